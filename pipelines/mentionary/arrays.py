@@ -1,0 +1,135 @@
+"""Keys, and the small array routines that every layer shares.
+
+Every key is a 63-bit hash: it fits SQL's BIGINT, and sorted keys are evenly spread, which makes a range
+of keys a partition and lets a look-up guess where to start.
+"""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+import numpy.typing as npt
+import xxhash
+
+Array: TypeAlias = npt.NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+KEY_BITS = 63
+KEY_MASK = (1 << KEY_BITS) - 1
+
+
+def compiled(function: Function) -> Function:
+    """Compile a hot loop on first use and keep the machine code on disk."""
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def text_key(text: str) -> int:
+    return xxhash.xxh3_64_intdigest(text.encode("utf-8", "surrogatepass")) & KEY_MASK
+
+
+def digest(*parts: object) -> str:
+    """A short stable name for JSON-like values."""
+    return xxhash.xxh3_64_hexdigest(json.dumps(parts, sort_keys=True).encode())
+
+
+def scramble(numbers: Array) -> Array:
+    """Turn integers such as page ids into keys (the SplitMix64 finaliser)."""
+    x = numbers.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
+    x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return ((x ^ (x >> np.uint64(31))) >> np.uint64(1)).astype(np.int64)
+
+
+def bucket_of(key: int, buckets: int) -> int:
+    return key * buckets >> KEY_BITS
+
+
+def bucket_slice(keys: Array, bucket: int, buckets: int) -> slice:
+    """The rows of sorted keys that fall in a bucket. The number of buckets is a power of two."""
+    width = (1 << KEY_BITS) // buckets
+    first, last = bucket * width, (bucket + 1) * width - 1
+    return slice(int(np.searchsorted(keys, first)), int(np.searchsorted(keys, last, side="right")))
+
+
+@compiled
+def find(keys: Array, key: int) -> int:
+    """The row of a key among sorted distinct keys, or -1."""
+    low, high = 0, len(keys) - 1
+    guesses = 0
+    while low <= high and keys[low] <= key <= keys[high]:
+        middle = (low + high) // 2
+        # Interpolating touches about four cache lines where halving touches twenty.
+        if guesses < 6 and high > low:
+            middle = min(high, low + int((key - keys[low]) / (keys[high] - keys[low]) * (high - low)))
+            guesses += 1
+        if keys[middle] == key:
+            return middle
+        if keys[middle] < key:
+            low = middle + 1
+        else:
+            high = middle - 1
+    return -1
+
+
+@compiled
+def find_all(keys: Array, wanted: Array) -> Array:
+    rows = np.empty(len(wanted), np.int64)
+    for i in range(len(wanted)):
+        rows[i] = find(keys, wanted[i])
+    return rows
+
+
+def pick(values: Array, rows: Array, missing: Any = 0) -> Array:
+    """`values[rows]`, with a stand-in where the row is -1."""
+    picked = np.full((len(rows), *values.shape[1:]), missing, values.dtype)
+    picked[rows >= 0] = values[rows[rows >= 0]]
+    return picked
+
+
+def offsets_of(lengths: Array | Sequence[int]) -> Array:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def owners(offsets: Array) -> Array:
+    """For each item of a ragged array, the number of the row that it is in."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def spread(starts: Array, ends: Array) -> Array:
+    """All the ranges `start..end`, one after another."""
+    offsets = offsets_of(ends - starts)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], ends - starts)
+
+
+def run_starts(*columns: Array) -> Array:
+    """True at each row that differs from the one before it in any column."""
+    starts = np.zeros(len(columns[0]), bool)
+    starts[:1] = True
+    for column in columns:
+        starts[1:] |= column[1:] != column[:-1]
+    return starts
+
+
+def run_offsets(*columns: Array) -> Array:
+    """Offsets of the runs of equal rows."""
+    return np.append(np.flatnonzero(run_starts(*columns)), len(columns[0]))
+
+
+def ranks_in_runs(*columns: Array) -> Array:
+    """0, 1, 2... along each run of equal rows."""
+    offsets = run_offsets(*columns)
+    return np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))
+
+
+def pack_strings(name: str, strings: Sequence[str]) -> dict[str, Array]:
+    encoded = [string.encode() for string in strings]
+    return {name: np.frombuffer(b"".join(encoded), np.uint8), f"{name}_offsets": offsets_of(list(map(len, encoded)))}
+
+
+def string_at(arrays: dict[str, Array], name: str, row: int) -> str:
+    offsets = arrays[f"{name}_offsets"]
+    return arrays[name][offsets[row] : offsets[row + 1]].tobytes().decode()

@@ -1,0 +1,1 @@
+"""Tokens, words and phrase keys, shared by training and linking."""

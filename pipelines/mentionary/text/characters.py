@@ -1,0 +1,58 @@
+"""The class of each character, as far as the tokeniser cares."""
+
+import unicodedata
+
+import numpy as np
+
+from mentionary.arrays import Array
+
+# A word is a run of the first four classes.
+LOWER, UPPER, DIGIT, MARK, SOLO, KATAKANA, SPACE, NEWLINE, DOT, STOP, JOINER, SUFFIX, PUNCTUATION = range(1, 14)
+
+_LISTED = {
+    ".": DOT,
+    "!?。！？।": STOP,
+    "-‐‑–'’‘ʼ`´/_・": JOINER,
+    "+#♯": SUFFIX,
+    "&": SOLO,
+    "\n\x0b\x0c\x85\u2028\u2029": NEWLINE,
+    "\u00ad\u200c\u200d": MARK,
+    "\u200b\u200e\u200f\ufeff": SPACE,
+    "ー": KATAKANA,
+}
+_SPECIAL = {character: kind for characters, kind in _LISTED.items() for character in characters}
+# Scripts that put no spaces between words: each character is a token, and a mention is a run of them.
+_UNSPACED = ("CJK", "IDEOGRAPHIC", "HIRAGANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
+
+# Filled as characters turn up: classifying all of Unicode would add a second to each start.
+_classes = np.zeros(0x110000, np.uint8)
+
+
+def classify(text: str) -> tuple[Array, Array]:
+    """The code points of a text, and their classes."""
+    points = np.frombuffer(bytearray(text.encode("utf-32-le", "surrogatepass")), np.uint32)
+    classes = _classes.take(points)
+    if not classes.all():
+        for point in set(points[classes == 0].tolist()):
+            _classes[point] = class_of(chr(point))
+        classes = _classes.take(points)
+    return points, classes
+
+
+def class_of(character: str) -> int:
+    if character in _SPECIAL:
+        return _SPECIAL[character]
+    category, name = unicodedata.category(character), unicodedata.name(character, "")
+    if category[0] == "L":
+        if name.startswith(_UNSPACED):
+            return SOLO
+        if "KATAKANA" in name:
+            return KATAKANA
+        return UPPER if category in ("Lu", "Lt") else LOWER
+    if category[0] == "M":
+        return SPACE if name.startswith("VARIATION SELECTOR") else MARK
+    if category[0] == "N":
+        return DIGIT
+    if category == "Sc":
+        return SOLO
+    return SPACE if character.isspace() else PUNCTUATION

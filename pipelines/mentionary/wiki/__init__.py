@@ -1,0 +1,1 @@
+"""MediaWiki: dump files, titles, wikitext, and the annotations that links make."""
