@@ -29,9 +29,20 @@ def text_key(text: str) -> int:
     return xxhash.xxh3_64_intdigest(text.encode("utf-8", "surrogatepass")) & KEY_MASK
 
 
+def text_keys(texts: Sequence[str]) -> Array:
+    return np.fromiter(map(text_key, texts), np.int64, len(texts))
+
+
 def digest(*parts: object) -> str:
     """A short stable name for JSON-like values."""
     return xxhash.xxh3_64_hexdigest(json.dumps(parts, sort_keys=True).encode())
+
+
+def array_digest(*arrays: Array) -> int:
+    state = xxhash.xxh3_64()
+    for array in arrays:
+        state.update(array.nbytes.to_bytes(8, "little") + array.tobytes())
+    return state.intdigest() & KEY_MASK
 
 
 def scramble(numbers: Array) -> Array:
@@ -125,11 +136,11 @@ def ranks_in_runs(*columns: Array) -> Array:
     return np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))
 
 
-def pack_strings(name: str, strings: Sequence[str]) -> dict[str, Array]:
-    encoded = [string.encode() for string in strings]
-    return {name: np.frombuffer(b"".join(encoded), np.uint8), f"{name}_offsets": offsets_of(list(map(len, encoded)))}
+def sum_runs(values: Array, offsets: Array) -> Array:
+    """The sum of each row of a ragged array of whole numbers."""
+    totals = offsets_of(values)
+    return totals[offsets[1:]] - totals[offsets[:-1]]
 
 
-def string_at(arrays: dict[str, Array], name: str, row: int) -> str:
-    offsets = arrays[f"{name}_offsets"]
-    return arrays[name][offsets[row] : offsets[row + 1]].tobytes().decode()
+def power_of_two(at_least: int) -> int:
+    return 1 << max(0, at_least - 1).bit_length()

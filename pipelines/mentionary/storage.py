@@ -1,6 +1,7 @@
 """Files that appear whole or not at all: JSON documents, and packs of memory-mapped arrays.
 
-A pack is a magic string, the length of its JSON header, the header, and the arrays, each aligned to 64 bytes.
+A pack is a magic string, the length of its JSON header, the header, the arrays, each aligned to 64 bytes, and
+a checksum of all that.
 """
 
 import json
@@ -47,7 +48,7 @@ def checksum(path: Path) -> str:
 
 
 def damaged(path: Path, cause: object) -> MentionaryError:
-    return MentionaryError(f"{path} is missing or damaged ({cause}). Restore it from a backup, or run `build --rebase`.")
+    return MentionaryError(f"{path} is missing or damaged ({cause}). Restore it from a backup, or build again.")
 
 
 def write_json(path: Path, document: Mapping[str, Any]) -> None:
@@ -69,7 +70,8 @@ def write_pack(path: Path, arrays: Mapping[str, Array]) -> None:
     _write(path, layout, {name: [array] for name, array in arrays.items()})
 
 
-def read_pack(path: Path) -> dict[str, Array]:
+def read_pack(path: Path, verify: bool = False) -> dict[str, Array]:
+    """Verifying reads the whole file, so it is for small packs. A file that was cut short is always noticed."""
     try:
         with path.open("rb") as file:
             # A private mapping gives writable arrays, so numba compiles each loop once, not once more for read-only.
@@ -84,7 +86,9 @@ def read_pack(path: Path) -> dict[str, Array]:
             position += -position % _ALIGNMENT
             arrays[name] = np.frombuffer(data, dtype, math.prod(shape), position).reshape(shape)
             position += arrays[name].nbytes
-    except (OSError, ValueError) as error:
+        if position + 8 != len(data) or (verify and xxhash.xxh3_64_digest(memoryview(data)[:-8]) != data[-8:]):
+            raise ValueError("its checksum does not match")
+    except (OSError, ValueError, KeyError, TypeError) as error:
         raise damaged(path, error) from error
     return arrays
 
@@ -114,12 +118,19 @@ def _pieces(parts: Sequence[Path], name: str) -> Iterator[Array]:
 
 def _write(path: Path, layout: Mapping[str, object], pieces: Mapping[str, Iterable[Array]]) -> None:
     header = json.dumps({"format": FORMAT_VERSION, "arrays": layout}).encode()
+    state = xxhash.xxh3_64()
     with writing(path) as file:
-        file.write(_MAGIC + len(header).to_bytes(8, "little") + header)
+
+        def put(data: bytes | memoryview) -> None:
+            file.write(data)
+            state.update(data)
+
+        put(_MAGIC + len(header).to_bytes(8, "little") + header)
         for name in layout:
-            file.write(bytes(-file.tell() % _ALIGNMENT))
+            put(bytes(-file.tell() % _ALIGNMENT))
             for piece in pieces[name]:
-                file.write(np.ascontiguousarray(piece).reshape(-1).view(np.uint8).data)
+                put(np.ascontiguousarray(piece).reshape(-1).view(np.uint8).data)
+        file.write(state.digest())
 
 
 def _check_format(path: Path, version: int) -> None:

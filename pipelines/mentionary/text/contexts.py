@@ -24,6 +24,10 @@ class Contexts(NamedTuple):
     def select(self, rows: Array | slice) -> "Contexts":
         return Contexts(self.terms, self.gaps, self.starts[rows], self.ends[rows])
 
+    def sentences_only(self) -> "Contexts":
+        """The same mentions, each with its own sentence as its whole context."""
+        return self._replace(gaps=np.where(self.gaps >= SENTENCE, SECTION, self.gaps).astype(np.uint8))
+
 
 @compiled
 def window(gaps: Array, start: int, end: int, side_words: int) -> tuple[int, int]:
@@ -49,8 +53,8 @@ def windows(gaps: Array, starts: Array, ends: Array, side_words: int) -> tuple[A
 
 
 @compiled
-def cut_out(codes: Array, gaps: Array, terms_by_code: Array, starts: Array, ends: Array, side_words: int) -> Contexts:
-    """Copy the contexts out of a long run of tokens, each as a section of its own."""
+def cut_out(codes: Array, gaps: Array, words: Array, starts: Array, ends: Array, side_words: int) -> Contexts:
+    """Copy the contexts out of a long run of tokens, each as a section of its own. `words` has each code's key."""
     lefts, rights = windows(gaps, starts, ends, side_words)
     size = 0
     for i in range(len(starts)):
@@ -60,7 +64,7 @@ def cut_out(codes: Array, gaps: Array, terms_by_code: Array, starts: Array, ends
     for i in range(len(starts)):
         copy.starts[i], copy.ends[i] = position + starts[i] - lefts[i], position + ends[i] - lefts[i]
         for token in range(lefts[i], rights[i]):
-            copy.terms[position] = terms_by_code[codes[token]]
+            copy.terms[position] = words[codes[token]] & 0xFFFFFFFF
             copy.gaps[position] = gaps[token] if token > lefts[i] else SECTION
             position += 1
     return copy

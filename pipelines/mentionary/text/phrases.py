@@ -78,10 +78,15 @@ def describe(tokens: a.Tokens, starts: Array, ends: Array) -> Phrases:
     return Phrases(mentions, heads, forms, caseless, shapes)
 
 
-def analyze_each(analyzer: a.Analyzer, texts: Sequence[str]) -> tuple[a.Tokens, Array, Array]:
-    """Tokenise many names in one go, each as if in mid-sentence. Gives the token range of each."""
+def analyze_each(
+    analyzer: a.Analyzer, texts: Sequence[str], cuts: Sequence[int]
+) -> tuple[a.Tokens, Array, Array, Array]:
+    """Tokenise many names in one go, each as if in mid-sentence.
+
+    Gives the first token of each, the token after it, and the token after its first `cuts[i]` characters.
+    """
     analysis = analyzer.analyze("\n\n".join(texts))
     offsets = offsets_of([len(text) + 2 for text in texts])
     starts, ends = analysis.covering(offsets[:-1], offsets[1:])
     analysis.tokens.gaps[starts[ends > starts]] = OPEN
-    return analysis.tokens, starts, ends
+    return analysis.tokens, starts, ends, analysis.covering(offsets[:-1], offsets[:-1] + np.array(cuts, np.int64))[1]

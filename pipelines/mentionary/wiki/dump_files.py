@@ -74,6 +74,10 @@ def read_site(path: Path) -> Site:
     )
 
 
+def is_compressed(path: Path) -> bool:
+    return _magic(path).startswith((b"BZh", b"\x1f\x8b"))
+
+
 def is_splittable(path: Path) -> bool:
     """Whether workers can start anywhere in the file. Otherwise it is unpacked first."""
     with reading(path), _open(path) as file:

@@ -20,7 +20,9 @@ _BRACKETS = re.compile(r"\[\[|\]\](?!\](?!\]))|\n\n")
 _CELLS = re.compile(r"\|\||!!")
 _EXTERNAL_LINK = re.compile(r"\[(?:https?:|ftp:)?//[^\s\[\]\x01]*+ ?([^\[\]\n]*+)\]")
 _ELISION = re.compile(r"'''(?<=\b[cdjlmnstL]''')(?=[^\W\d]|\x01)")  # l'''Odyssée'' is an apostrophe and italics
-_BLOCK_TAG = re.compile(r"</?(?:br|p|div|hr|li|ul|ol|dl|dd|dt|blockquote|center|table|t[dhr]|h[1-6])\b[^<>\x01]*+>", re.I)
+_BLOCK_TAG = re.compile(
+    r"</?(?:br|p|div|hr|li|ul|ol|dl|dd|dt|blockquote|center|table|t[dhr]|h[1-6])\b[^<>\x01]*+>", re.I
+)
 _INLINE_TAG = re.compile(
     r"</?(?:[bisuq]|abbr|bdi|big|cite|code|del|dfn|em|font|ins|kbd|mark|noinclude|nowiki|onlyinclude|poem|ref|r[bpt]|"
     r"ruby|samp|section|small|span|strike|strong|su[bp]|time|tt|var|wbr|gallery|math|caption)(?=[\s/>])[^<>\x01]*+>",

@@ -1,0 +1,57 @@
+"""What stays frozen from one dump to the next: the held-out rule, word weights and the shared model weights."""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from mentionary.arrays import KEY_MASK, Array, scramble
+from mentionary.local.words import WordWeights
+from mentionary.storage import read_json, read_pack, write_json
+
+_HELD_OUT_SHARE, _MAX_HELD_OUT = 0.02, 5000
+_MIN_ARTICLES_TO_HOLD_OUT = 500
+_HELD_OUT_SALT = 0x48454C44
+
+
+class Basis:
+    def __init__(self, folder: Path) -> None:
+        self._rule_path = folder / "basis.json"
+        self.words_path = folder / "words.pack"
+        self.weights_path = folder / "shared-weights.pack"
+
+    def settle_rule(self, articles: int) -> None:
+        if not self._rule_path.exists():
+            share = min(_HELD_OUT_SHARE, _MAX_HELD_OUT / articles) if articles >= _MIN_ARTICLES_TO_HOLD_OUT else 0.0
+            write_json(self._rule_path, {"articles": articles, "held_out_share": share})
+
+    @cached_property
+    def _rule(self) -> dict[str, float]:
+        return read_json(self._rule_path)
+
+    @property
+    def articles(self) -> int:
+        return int(self._rule["articles"])
+
+    def is_held_out(self, page_ids: Array) -> Array:
+        return _draw(page_ids) < self._rule["held_out_share"]
+
+    def is_for_fitting(self, page_ids: Array, at_most: int) -> Array:
+        """The lower half of the held-out articles. The upper half is only ever measured on."""
+        return _draw(page_ids) < min(self._rule["held_out_share"] / 2, at_most / self.articles)
+
+    @cached_property
+    def words(self) -> WordWeights:
+        return WordWeights(**read_pack(self.words_path))
+
+    @cached_property
+    def shared_weights(self) -> Array:
+        return read_pack(self.weights_path, verify=True)["weights"]
+
+    def verify(self) -> None:
+        if self.words_path.exists():
+            read_pack(self.words_path, verify=True)
+
+
+def _draw(page_ids: Array) -> Array:
+    return scramble(page_ids ^ np.int64(_HELD_OUT_SALT)) / KEY_MASK

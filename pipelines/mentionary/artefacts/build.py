@@ -1,0 +1,57 @@
+"""The names of one build's artefacts, and where they are kept."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from mentionary.settings import Recipe
+from mentionary.wiki.site import Site
+
+# A linker keeps every model shard open, and each costs a file descriptor.
+_MAX_MODEL_SHARDS = 16
+
+
+@dataclass(frozen=True)
+class Build:
+    """Each id is a digest of all that its artefact is made from."""
+
+    home: Path
+    site: Site
+    normaliser: str
+    recipe: Recipe
+    buckets: int
+    corpus_id: str
+    basis_id: str
+    id: str
+
+    @property
+    def corpus(self) -> Path:
+        return self.home / "corpus" / self.corpus_id
+
+    @property
+    def basis(self) -> Path:
+        return self.home / "basis" / self.basis_id
+
+    @property
+    def annotations(self) -> Path:
+        return self.home / "annotations" / self.id
+
+    @property
+    def models(self) -> Path:
+        return self.home / "models" / self.id
+
+    @property
+    def model_shards(self) -> int:
+        return min(self.buckets, _MAX_MODEL_SHARDS)
+
+    def to_json(self) -> dict[str, Any]:
+        """Without the home, so that the folder can be moved."""
+        return {name: value for name, value in asdict(self).items() if name != "home"}
+
+    @classmethod
+    def from_json(cls, home: Path, stored: dict[str, Any]) -> "Build":
+        return cls(home, **stored | {"site": Site(**stored["site"]), "recipe": Recipe(**stored["recipe"])})
+
+
+def numbered(folder: Path, name: str, number: int, suffix: str = "pack") -> Path:
+    return folder / f"{name}-{number:05d}.{suffix}"

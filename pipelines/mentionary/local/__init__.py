@@ -1,0 +1,1 @@
+"""The per-mention method: arrays in, arrays out, no I/O."""

@@ -1,0 +1,102 @@
+"""How likely a phrase is to be a link, by how it is written, and the search for known phrases in running text."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mentionary.arrays import Array, compiled, find, power_of_two
+from mentionary.text import phrases as p
+from mentionary.text.analyzer import WORD, Tokens
+from mentionary.text.tokenizer import SENTENCE
+
+_SMOOTHING = 2.0
+
+
+class Lexicon(NamedTuple):
+    keys: Array
+    chances: Array  # by phrase and shape, as bytes
+    reach: Array  # by the low bits of the key of two words: the longest phrase that starts with them
+
+
+def new_reach(phrases: int) -> Array:
+    return np.zeros(power_of_two(4 * phrases + 16), np.uint8)
+
+
+def extend_reach(reach: Array, heads: Array, lengths: Array) -> None:
+    longer = lengths > 1
+    np.maximum.at(reach, heads[longer] & (len(reach) - 1), lengths[longer])
+
+
+def to_byte(chances: Array | float) -> Array:
+    """Square roots keep small chances apart."""
+    return np.rint(255 * np.sqrt(chances)).astype(np.uint8)
+
+
+def estimate(seen: Array, linked: Array, is_name: Array, lengths: Array) -> Array:
+    """Chances by phrase and shape, from the number of articles that hold the phrase so, and that link it so.
+
+    A shape with few sightings leans on the phrase's others, so `new york` is spotted and `us` is not. Punctuation
+    changes what a phrase is, so that shape leans on nothing.
+    """
+    unseen = np.where(is_name, np.where(lengths > 1, 0.5, 0.2), 0.0)
+    overall = (linked.sum(axis=1) + _SMOOTHING * unseen) / (seen.sum(axis=1) + _SMOOTHING)
+    expected = np.repeat(overall[:, None], p.SHAPES, axis=1)
+    expected[:, p.PUNCTUATED] = 0
+    return np.minimum(1, (linked + _SMOOTHING * expected) / (seen + _SMOOTHING))
+
+
+@compiled
+def matches_at(tokens: Tokens, start: int, end: int, keys: Array, reach: Array, rows: Array) -> int:
+    """Set `rows[n - 1]` to the row of the phrase of n words at `start`, or -1. Gives the number set."""
+    codes, gaps, vocabulary = tokens
+    key, longest, length = 0, 2, 0
+    while length < longest and start + length < end and (length == 0 or gaps[start + length] < SENTENCE):
+        key = p.extended(key, vocabulary[codes[start + length], WORD])
+        if length == 1:
+            longest = reach[key & 0xFFFFFFFF & (len(reach) - 1)]
+            if not longest:
+                break
+        rows[length] = find(keys, key)
+        length += 1
+    return length
+
+
+@compiled
+def sightings(tokens: Tokens, starts: Array, ends: Array, link_ends: Array, keys: Array, reach: Array) -> Array:
+    """Row, shape and whether it is linked, packed in one number, for each phrase and shape of each token range.
+
+    `link_ends` holds, at a link's first token, the token after it. Phrases inside a longer link are not counted:
+    they could not have been linked.
+    """
+    found, count = np.empty(1 << 16, np.int64), 0
+    rows = np.empty(p.MAX_MENTION_WORDS, np.int64)
+    for page in range(len(starts)):
+        slots, linked_until = np.full(_table_size(ends[page] - starts[page]), -1, np.int64), 0
+        first = count
+        for start in range(starts[page], ends[page]):
+            linked_until = max(linked_until, link_ends[start])
+            if count + p.MAX_MENTION_WORDS > len(found):
+                found = np.concatenate((found, found))
+            for length in range(1, 1 + matches_at(tokens, start, ends[page], keys, reach, rows)):
+                is_link = start + length == link_ends[start]
+                if rows[length - 1] < 0 or (start + length <= linked_until and not is_link):
+                    continue
+                code = rows[length - 1] * p.SHAPES + p.shape_of(tokens, start, start + length)
+                slot = (code * 0x9E3779B1 >> 8) & (len(slots) - 1)
+                while slots[slot] >= 0 and found[slots[slot]] >> 1 != code:
+                    slot = (slot + 1) & (len(slots) - 1)
+                if slots[slot] < 0:
+                    if count - first + 2 > len(slots):
+                        continue
+                    slots[slot], found[count] = count, code << 1
+                    count += 1
+                found[slots[slot]] |= is_link
+    return found[:count]
+
+
+@compiled
+def _table_size(tokens: int) -> int:
+    size = 256
+    while size < 4 * tokens:
+        size *= 2
+    return size

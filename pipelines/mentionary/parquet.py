@@ -1,0 +1,48 @@
+"""Flat tables as Parquet. Apart from `storage`, so that linking does not import PyArrow."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from mentionary.arrays import Array
+from mentionary.storage import FORMAT_VERSION, damaged, writing
+from mentionary.tables import Table, where
+
+_ROW_GROUP = 1 << 16
+
+
+def write_parquet(path: Path, columns: Mapping[str, Array | list[str]]) -> None:
+    arrays = {name: pa.array(data, pa.string() if isinstance(data, list) else None) for name, data in columns.items()}
+    table = pa.table(arrays, metadata={"format": str(FORMAT_VERSION)})
+    with writing(path) as file:
+        pq.write_table(table, file, _ROW_GROUP, compression="zstd", use_dictionary=False, write_page_checksum=True)
+
+
+def read_parquet(path: Path, columns: list[str] | None = None) -> Table:
+    """Strings come as arrays of objects."""
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            return _arrays(file.read(columns, use_threads=False))
+    except (OSError, pa.ArrowException) as error:
+        raise damaged(path, error) from error
+
+
+def read_matching(path: Path, column: str, key: int) -> Table:
+    """The rows with a key, read from just the row groups that can hold it."""
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            index = file.schema_arrow.get_field_index(column)
+            ranges = [file.metadata.row_group(group).column(index).statistics for group in range(file.num_row_groups)]
+            groups = [group for group, span in enumerate(ranges) if span and span.min <= key <= span.max]
+            table = _arrays(file.read_row_groups(groups, use_threads=False))
+    except (OSError, pa.ArrowException) as error:
+        raise damaged(path, error) from error
+    return where(table, table[column] == key)
+
+
+def _arrays(table: Any) -> Table:
+    return {name: np.array(table[name]) for name in table.column_names}

@@ -1,0 +1,95 @@
+"""From dump files and settings to a plan: everything that the stages need, named by its content."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from mentionary.arrays import digest, power_of_two
+from mentionary.artefacts.build import Build
+from mentionary.errors import MentionaryError
+from mentionary.settings import Recipe, Settings
+from mentionary.storage import FORMAT_VERSION, checksum
+from mentionary.text.snowball import normaliser_name
+from mentionary.wiki.dump_files import check_ending, find_dump_files, is_compressed, is_splittable, read_site, reading
+from mentionary.wiki.page_props import find_page_props
+from mentionary.wiki.site import Site
+
+# In compressed bytes. The size never depends on the number of workers, so neither do the results.
+PARTITION_BYTES = 6 << 20
+PLAIN_EXPANSION = 4
+_MAX_PARTITIONS, _MAX_BUCKETS = 4096, 1024
+
+
+@dataclass(frozen=True)
+class Plan:
+    build: Build
+    previous: Build | None  # whose models may be reused
+    files: list[Path]
+    checksums: list[str]
+    page_props: Path | None
+    partition_bytes: int
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "build": self.build.to_json(),
+            "previous": self.previous and self.previous.to_json(),
+            "files": list(map(str, self.files)),
+            "checksums": self.checksums,
+            "page_props": self.page_props and str(self.page_props),
+            "partition_bytes": self.partition_bytes,
+        }
+
+    @classmethod
+    def from_json(cls, home: Path, stored: dict[str, Any]) -> "Plan":
+        return cls(
+            Build.from_json(home, stored["build"]),
+            stored["previous"] and Build.from_json(home, stored["previous"]),
+            list(map(Path, stored["files"])),
+            stored["checksums"],
+            stored["page_props"] and Path(stored["page_props"]),
+            stored["partition_bytes"],
+        )
+
+
+def make_plan(settings: Settings, paths: Sequence[Path], previous: Build | None, rebase: bool) -> Plan:
+    files = find_dump_files(paths)
+    site = _one_site(files, previous)
+    for file in filter(is_splittable, files):
+        check_ending(file)
+    page_props = find_page_props(files)
+    checksums = [_checksum(file) for file in files]
+    size = sum(file.stat().st_size // (1 if is_compressed(file) else PLAIN_EXPANSION) for file in files)
+    partition_bytes = max(PARTITION_BYTES, size // _MAX_PARTITIONS)
+    buckets = min(_MAX_BUCKETS, power_of_two(size // partition_bytes))
+
+    recipe = settings.recipe(previous.recipe if previous else Recipe())
+    normaliser = normaliser_name(site.language)
+    corpus_id = digest(FORMAT_VERSION, normaliser, checksums, page_props and _checksum(page_props), partition_bytes)
+    if previous and not rebase:
+        basis_id = previous.basis_id
+    else:
+        basis_id = digest(corpus_id, asdict(recipe), previous and previous.basis_id)
+    build_id = digest(corpus_id, basis_id, asdict(recipe))
+    build = Build(settings.home, site, normaliser, recipe, buckets, corpus_id, basis_id, build_id)
+    return Plan(build, previous, files, checksums, page_props, partition_bytes)
+
+
+def _checksum(path: Path) -> str:
+    with reading(path):
+        return checksum(path)
+
+
+def _one_site(files: Sequence[Path], previous: Build | None) -> Site:
+    sites = [read_site(file) for file in files]
+    for file, site in zip(files, sites, strict=True):
+        if site.name != sites[0].name:
+            raise MentionaryError(
+                f"{file} is from {site.name}, but {files[0]} is from {sites[0].name}. Give the files of one wiki."
+            )
+    if previous and previous.site.name != sites[0].name:
+        raise MentionaryError(
+            f"{files[0]} is from {sites[0].name}, but {previous.home} holds {previous.site.name}. "
+            "One home holds one wiki: set MENTIONARY_HOME to another folder."
+        )
+    return sites[0]

@@ -1,0 +1,150 @@
+"""Train-mentions: a model for each ambiguous mention, the spotter's counts, and the ranker on top of both."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from mentionary.arrays import digest, offsets_of, run_starts
+from mentionary.artefacts.annotations import each_mention, page_terms
+from mentionary.artefacts.basis import Basis
+from mentionary.artefacts.build import Build, numbered
+from mentionary.artefacts.corpus import Corpus
+from mentionary.artefacts.dictionary import annotations_path
+from mentionary.artefacts.entities import entities_path
+from mentionary.artefacts.models import Models, StoredModel, shard_path, shard_table
+from mentionary.errors import MentionaryError
+from mentionary.local import default_model, paper_model
+from mentionary.local.choice import Choices, fit_weights
+from mentionary.local.uses import Uses, choose, uses_digest
+from mentionary.parquet import read_parquet, write_parquet
+from mentionary.stages import ranker, spotter
+from mentionary.stages.plan import Plan
+from mentionary.stages.steps import Outcome, Steps, scratch
+from mentionary.storage import merge_packs, read_pack, write_pack
+from mentionary.tables import where
+from mentionary.text.analyzer import analyzer_for
+
+_SHARED_EXAMPLES = 40_000
+# No one mention, however common, sets the shared weights.
+_SHARED_WEIGHT_PER_MENTION = 20.0
+_WHOLE_PAGE = 1 << 30
+
+
+def train_mentions(plan: Plan, steps: Steps) -> None:
+    build, partitions = plan.build, Corpus(plan.build.corpus).partitions
+    is_paper = build.recipe.preset == "paper"
+    if not is_paper:
+        steps.run("shared weights", _fit_shared_weights, build)
+    steps.run("train", _train, plan, parts=build.buckets)
+    steps.run("pack models", _pack_models, build, parts=build.model_shards)
+    steps.run("index phrases", spotter.index_phrases, build)
+    steps.run("count phrases", spotter.count_phrases, build, parts=partitions)
+    steps.run("link chances", spotter.estimate_chances, build, partitions, parts=build.buckets)
+    steps.run("merge chances", spotter.merge_chances, build)
+    if not is_paper:
+        steps.run("read held-out articles", ranker.collect_examples, build, parts=partitions)
+        steps.run("fit ranker", ranker.fit_ranker, build, partitions)
+
+
+def versions_path(build: Build, bucket: int) -> Path:
+    """What the registry records of each model that was trained, not reused."""
+    return numbered(build.models, "versions", bucket, "parquet")
+
+
+def _fit_shared_weights(build: Build) -> Outcome:
+    basis = Basis(build.basis)
+    if basis.weights_path.exists():
+        return Outcome([])
+    parts, examples = [], 0
+    mentions = (
+        uses
+        for bucket in range(build.buckets)
+        for _, uses in each_mention(build, choose(read_parquet(annotations_path(build, bucket)), default_model.CAPS, 2))
+    )
+    for uses in mentions:
+        part = default_model.left_out_choices(uses, basis.words.idf)
+        part.weights[:] *= min(1.0, _SHARED_WEIGHT_PER_MENTION / max(part.weights.sum(), 1.0))
+        parts.append(part)
+        if (examples := examples + len(part.chosen)) >= _SHARED_EXAMPLES:
+            break
+    weights = default_model.BUILT_IN_WEIGHTS
+    if examples:
+        weights = fit_weights(_joined(parts), weights, default_model.STIFFNESS)
+    write_pack(basis.weights_path, {"weights": weights})
+    return Outcome([])
+
+
+def _joined(parts: list[Choices]) -> Choices:
+    shifts = offsets_of([len(part.features) for part in parts])
+    return Choices(
+        np.concatenate([part.features for part in parts]),
+        offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
+        np.concatenate([part.chosen + shift for part, shift in zip(parts, shifts[:-1], strict=True)]),
+        np.concatenate([part.weights for part in parts]),
+    )
+
+
+def _train(plan: Plan, bucket: int) -> Outcome:
+    build, basis, recipe = plan.build, Basis(plan.build.basis), plan.build.recipe
+    entities, is_paper = read_pack(entities_path(build)), recipe.preset == "paper"
+    chosen = choose(read_parquet(annotations_path(build, bucket)), (paper_model if is_paper else default_model).CAPS, 2)
+    settings = np.frombuffer(digest(build.basis_id, asdict(recipe)).encode(), np.uint8)
+    previous = Models(plan.previous) if plan.previous and plan.previous.id != build.id else None
+
+    def prepare(uses: Uses) -> tuple[int, Callable[[], default_model.Fitted]]:
+        if not is_paper:
+            return uses_digest(uses, settings), partial(
+                default_model.train, uses, basis.words.idf, basis.shared_weights
+            )
+        pages = page_terms(build, entities, uses.senses, _WHOLE_PAGE)
+        train = partial(paper_model.train, uses, pages, recipe.paper_words, recipe.paper_parts)
+        return uses_digest(uses, settings, *pages), train
+
+    models, trained = [], []
+    for mention, uses in each_mention(build, chosen):
+        fingerprint, train = prepare(uses)
+        stored = _reusable(previous, mention, fingerprint)
+        if stored is None:
+            fitted = train()
+            stored = StoredModel(fingerprint, fitted.model)
+            trained.append((mention, fingerprint, len(uses.senses), len(uses.labels), *fitted[1:]))
+        models.append((mention, stored))
+
+    part = numbered(scratch(build.models), "models", bucket)
+    write_pack(part, shard_table(models))
+    kinds = {
+        "mention": "i8",
+        "fingerprint": "i8",
+        "senses": "i8",
+        "examples": "i8",
+        "accuracy": "f8",
+        "prior_accuracy": "f8",
+    }
+    versions = {
+        name: np.array([row[place] for row in trained], kind) for place, (name, kind) in enumerate(kinds.items())
+    }
+    firsts = where(chosen, run_starts(chosen["mention"]) & np.isin(chosen["mention"], versions["mention"]))
+    phrases = Corpus(build.corpus).spell(firsts["partition"], firsts["start"], firsts["start"] + firsts["length"])
+    normal_form = analyzer_for(build.site.language).normal_form
+    texts = [" ".join(map(normal_form, phrase.split(" "))) for phrase in phrases]
+    write_parquet(versions_path(build, bucket), {**versions, "text": texts})
+    counts = {"models trained": len(trained), "models reused": len(models) - len(trained)}
+    return Outcome([part, versions_path(build, bucket)], counts)
+
+
+def _reusable(previous: Models | None, mention: int, fingerprint: int) -> StoredModel | None:
+    try:
+        stored = previous.get(mention) if previous else None
+    except MentionaryError:  # a damaged model is trained again
+        return None
+    return stored if stored and stored.fingerprint == fingerprint else None
+
+
+def _pack_models(build: Build, shard: int) -> Outcome:
+    size = build.buckets // build.model_shards
+    parts = [numbered(scratch(build.models), "models", shard * size + step) for step in range(size)]
+    merge_packs(shard_path(build, shard), parts)
+    return Outcome([shard_path(build, shard)])

@@ -1,0 +1,67 @@
+"""Tables as plain dicts of arrays.
+
+A column holds one value a row. Where a row has a list, `X_offsets` gives the bounds of each row's items in the
+column `X` and in every column `X.something`.
+"""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from mentionary.arrays import Array, offsets_of, spread
+
+Table: TypeAlias = dict[str, Array]
+_OFFSETS = "_offsets"
+
+
+def take(table: Table, rows: Array) -> Table:
+    taken, items = {}, {}
+    for name, offsets in table.items():
+        if name.endswith(_OFFSETS):
+            starts, ends = offsets[rows], offsets[rows + 1]
+            taken[name], items[name.removesuffix(_OFFSETS)] = offsets_of(ends - starts), spread(starts, ends)
+    return {
+        name: taken[name] if name in taken else column[items.get(name.partition(".")[0], rows)]
+        for name, column in table.items()
+    }
+
+
+def concatenate(tables: Sequence[Table]) -> Table:
+    return {
+        name: offsets_of(np.concatenate([np.diff(table[name]) for table in tables]))
+        if name.endswith(_OFFSETS)
+        else np.concatenate([table[name] for table in tables])
+        for name in tables[0]
+    }
+
+
+def sort_by(table: Table, *columns: Array) -> Table:
+    """Rows in order of the first column, then the second, and so on. Equal rows keep their order."""
+    return take(table, np.lexsort(columns[::-1]))
+
+
+def where(table: Table, keep: Array) -> Table:
+    return take(table, np.flatnonzero(keep))
+
+
+def items_of(table: Table, name: str, row: int) -> Array:
+    offsets = table[name.partition(".")[0] + _OFFSETS]
+    return table[name][offsets[row] : offsets[row + 1]]
+
+
+def string_column(name: str, strings: Sequence[str]) -> Table:
+    encoded = [string.encode() for string in strings]
+    return {
+        name: np.frombuffer(bytearray().join(encoded), np.uint8),
+        name + _OFFSETS: offsets_of(list(map(len, encoded))),
+    }
+
+
+def string_at(table: Table, name: str, row: int) -> str:
+    return items_of(table, name, row).tobytes().decode()
+
+
+def strings_of(table: Table, name: str) -> list[str]:
+    data, offsets = table[name].tobytes(), table[name + _OFFSETS].tolist()
+    return [data[offsets[row] : offsets[row + 1]].decode() for row in range(len(offsets) - 1)]
