@@ -1,1 +1,19 @@
-"""x"""
+"""Mentionary turns a Wikipedia dump into an entity linker. The names in `__all__` are its public Python surface."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from mentionary.errors import MentionaryError
+
+if TYPE_CHECKING:
+    from mentionary.linking.linker import Linker
+    from mentionary.linking.records import Candidate, Document, Explanation, Link, Result
+
+__all__ = ["Candidate", "Document", "Explanation", "Link", "Linker", "MentionaryError", "Result"]
+
+
+def __getattr__(name: str) -> Any:
+    """Imported when first used, so that `--help` and DAG files stay quick."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module("mentionary.linking.linker" if name == "Linker" else "mentionary.linking.records"), name)

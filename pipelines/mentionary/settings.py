@@ -38,10 +38,6 @@ class Settings(BaseSettings):
     paper_words: int | None = Field(default=None, ge=1, le=2000)
     paper_parts: int | None = Field(default=None, ge=1, le=16)
 
-    @property
-    def registry_url(self) -> str:
-        return self.database_url.get_secret_value() if self.database_url else f"sqlite:///{self.home}/registry.sqlite"
-
     def recipe(self, inherited: Recipe) -> Recipe:
         given = self.model_dump(include=set(vars(inherited)), exclude_none=True)
         return Recipe(**vars(inherited) | given)

@@ -15,6 +15,7 @@ _SMOOTHING = 2.0
 class Lexicon(NamedTuple):
     keys: Array
     chances: Array  # by phrase and shape, as bytes
+    is_proper: Array  # whether the wiki mostly writes it with capitals
     reach: Array  # by the low bits of the key of two words: the longest phrase that starts with them
 
 
@@ -59,6 +60,32 @@ def matches_at(tokens: Tokens, start: int, end: int, keys: Array, reach: Array, 
         rows[length] = find(keys, key)
         length += 1
     return length
+
+
+@compiled
+def spot(tokens: Tokens, base: Lexicon, overrides: Lexicon, floor: int) -> tuple[Array, Array, Array]:
+    """Token ranges of the leftmost, longest phrases whose chance is at least `floor`, and which are proper names."""
+    size = len(tokens.codes)
+    starts, ends, are_proper = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.bool_)
+    base_rows, override_rows = np.empty(p.MAX_MENTION_WORDS, np.int64), np.empty(p.MAX_MENTION_WORDS, np.int64)
+    start = count = 0
+    while start < size:
+        in_base = matches_at(tokens, start, size, base.keys, base.reach, base_rows)
+        in_overrides = matches_at(tokens, start, size, overrides.keys, overrides.reach, override_rows)
+        step = 1
+        for length in range(max(in_base, in_overrides), 0, -1):
+            if length <= in_overrides and override_rows[length - 1] >= 0:
+                chances, is_proper, row = overrides.chances, overrides.is_proper, override_rows[length - 1]
+            elif length <= in_base and base_rows[length - 1] >= 0:
+                chances, is_proper, row = base.chances, base.is_proper, base_rows[length - 1]
+            else:
+                continue
+            if chances[row, p.shape_of(tokens, start, start + length)] >= floor:
+                starts[count], ends[count], are_proper[count] = start, start + length, is_proper[row]
+                count, step = count + 1, length
+                break
+        start += step
+    return starts[:count], ends[:count], are_proper[:count]
 
 
 @compiled

@@ -12,7 +12,7 @@ import numpy as np
 
 from mentionary.arrays import Array, compiled
 from mentionary.local.default_model import Fitted
-from mentionary.local.linear import HEADER, PAPER
+from mentionary.local.linear import HEADER, PAPER, senses_of
 from mentionary.local.multinomial import fit_multinomial
 from mentionary.local.uses import Caps, Uses
 from mentionary.text.contexts import SIDE_WORDS, Contexts, window
@@ -83,3 +83,18 @@ def decode(model: Array) -> tuple[Parts, Array]:
 def score(model: Array, contexts: Contexts) -> Array:
     parts, weights = decode(model)
     return similarities(contexts, parts, weights.shape[1] // SIMILARITIES) @ weights[:, :-1].T + weights[:, -1]
+
+
+def word_weights(model: Array, context: Contexts, sense: int) -> list[tuple[int, float]]:
+    """For one use: each token that a part holds, and what it adds to a sense's lead over its closest rival."""
+    (parts, weights), is_own = decode(model), senses_of(model) == sense
+    lead = weights[is_own][0] - weights[np.where(is_own, -np.inf, score(model, context)[0]).argmax()]
+    left, right = window(context.gaps, context.starts[0], context.ends[0], SIDE_WORDS)
+    added, seen = [], set()
+    for token, term in enumerate(context.terms[left:right].tolist(), left):
+        for word in np.flatnonzero(parts.terms == term):
+            is_first, value, column = term not in seen, parts.values[word], SIMILARITIES * int(parts.numbers[word])
+            amounts = np.array([is_first, 1, is_first * value, value]) / np.log(right - left + 1)
+            added.append((token, float(amounts @ lead[column : column + SIMILARITIES])))
+        seen.add(term)
+    return added

@@ -37,7 +37,7 @@ class Tokens(NamedTuple):
     @property
     def terms(self) -> Array:
         """Each token's word key cut to 32 bits, which is enough to tell context words apart."""
-        return self.vocabulary[:, WORD].astype(np.uint32)[self.codes]
+        return self.vocabulary[:, WORD][self.codes].astype(np.uint32)
 
     @property
     def cases(self) -> Array:

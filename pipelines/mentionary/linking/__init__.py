@@ -1,0 +1,1 @@
+"""From text to links: spotting, candidates, ranking and coreference, over one release."""

@@ -1,0 +1,87 @@
+"""The chance of each candidate of each span, by the prior or by the local method."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from mentionary.arrays import Array, find, find_all, owners
+from mentionary.artefacts.dictionary import REDIRECT, TITLE
+from mentionary.linking.candidates import Passage, features_of, model_chances
+from mentionary.linking.snapshot import Known, Snapshot
+from mentionary.linking.spans import Readings
+from mentionary.local import lessons, linear, ranker
+from mentionary.tables import items_of
+
+NIL = -1
+Chances = dict[int, float]  # by row of the known entities
+
+
+@dataclass(slots=True)
+class Belief:
+    wiki: Chances = field(default_factory=dict)
+    taught: Chances | None = None  # what the examples claim, NIL included; the wiki's chances share the rest
+    antecedent: int | None = None  # the span that this one is short for
+
+    def chances(self) -> Chances:
+        if not self.taught:
+            return self.wiki
+        if self.taught.get(NIL, 0) > 0.5:
+            return {}
+        rest = 1 - sum(self.taught.values())
+        mixed = {row: rest * chance for row, chance in self.wiki.items()}
+        return mixed | {row: chance + mixed.get(row, 0) for row, chance in self.taught.items() if row != NIL}
+
+
+def prior_belief(known: Known, mention: int) -> Belief:
+    """Each sense's share of the links, a user's examples counted as links. A title breaks ties."""
+    entry = find(known.entries["key"], mention)
+    if entry < 0:
+        return Belief()
+    senses, links, names = (items_of(known.entries, name, entry) for name in ("senses", "senses.links", "senses.names"))
+    weights = links + np.where(names & (TITLE | REDIRECT), 0.01, 0.001)
+    counts = dict(zip(find_all(known.entities["key"], senses).tolist(), weights.tolist(), strict=True))
+    if mention in known.overrides:
+        for row in find_all(known.entities["key"], known.overrides[mention].taught).tolist():
+            counts[row] = counts.get(row, 0) + 1
+    total = sum(counts.values())
+    return Belief({row: count / total for row, count in counts.items() if row != NIL})
+
+
+def local_beliefs(snapshot: Snapshot, known: Known, passage: Passage, readings: Readings) -> list[Belief]:
+    offsets = passage.shortlist.offsets
+    if snapshot.build.recipe.preset == "paper":
+        chances = _paper_chances(snapshot, known, passage)
+    else:
+        chances = ranker.chances(snapshot.ranker.logits(features_of(snapshot, known, passage, readings)), offsets)
+    pairs, bounds = list(zip(passage.shortlist.entities.tolist(), chances.tolist(), strict=True)), offsets.tolist()
+    beliefs = [Belief(dict(pairs[bounds[use] : bounds[use + 1]])) for use in range(len(passage.rows))]
+    if known.overrides:
+        _add_lessons(known, passage, readings, beliefs)
+    return beliefs
+
+
+def _paper_chances(snapshot: Snapshot, known: Known, passage: Passage) -> Array:
+    """The modelled senses share out their prior by the model. The others keep theirs."""
+    senses, uses = passage.shortlist.senses, owners(passage.shortlist.offsets)
+    is_exact = known.entries["senses.names"][senses] & (TITLE | REDIRECT) > 0
+    votes = known.entries["senses.votes"][senses] + np.where(is_exact, 0.01, 0.001)
+    priors, modelled = votes / np.bincount(uses, votes)[uses], model_chances(snapshot, known, passage)
+    return np.where(modelled < 0, priors, modelled * np.bincount(uses, priors * (modelled >= 0))[uses])
+
+
+def _add_lessons(known: Known, passage: Passage, readings: Readings, beliefs: list[Belief]) -> None:
+    cues = None
+    for mention, uses in passage.by_mention():
+        if mention not in known.overrides or not len(lesson := known.overrides[mention].lesson):
+            continue
+        cues = cues or lessons.adapt_cues(passage.contexts, passage.cues)
+        senses = linear.senses_of(lesson)
+        answers = np.flatnonzero(senses != lessons.DEFERS)
+        rows = find_all(known.entities["key"], senses[answers]).tolist()
+        # The examples are about the phrase itself, and say less about a longer one that holds it.
+        weights = np.where(readings.cuts[passage.rows[uses], :2].any(axis=1), 0.5, 1.0)
+        chances = lessons.apply(lesson, cues, uses)[:, answers] * weights[:, None]
+        for use, values in zip(uses.tolist(), chances.tolist(), strict=True):
+            beliefs[use].taught = taught = dict.fromkeys(rows, 0.0)
+            for row, chance in zip(rows, values, strict=True):
+                taught[row] += chance

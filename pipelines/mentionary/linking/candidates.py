@@ -1,0 +1,120 @@
+"""The candidates of each span, with the chances that its mention's own model gives them, and their features."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from mentionary.arrays import Array, compiled, find_all, owners, run_offsets
+from mentionary.artefacts.dictionary import REDIRECT, TITLE
+from mentionary.linking.snapshot import Known, Snapshot
+from mentionary.linking.spans import Readings
+from mentionary.local import features as f
+from mentionary.local import linear, paper_model
+from mentionary.local.cues import Cues, read_cues
+from mentionary.local.uses import MAX_MODELLED_SENSES
+from mentionary.text.contexts import SIDE_WORDS, Contexts
+from mentionary.text.phrases import Phrases
+
+# A long text is ranked in passages, so that time and memory grow only with its length.
+_PASSAGE_WORDS = 4096
+_MARGIN = 3 * SIDE_WORDS
+_EXACT = TITLE | REDIRECT
+
+
+class Passage(NamedTuple):
+    """Some of a text's spans, with offsets that count from token `origin`."""
+
+    rows: Array
+    origin: int
+    contexts: Contexts
+    phrases: Phrases
+    cues: Cues
+    entries: Array  # rows of the known entries, or -1
+    shortlist: f.Shortlist
+
+    def by_mention(self) -> Iterator[tuple[int, Array]]:
+        order = np.argsort(self.phrases.mentions, kind="stable")
+        mentions = self.phrases.mentions[order]
+        bounds = run_offsets(mentions).tolist()
+        for number, mention in enumerate(mentions[bounds[:-1]].tolist()):
+            yield mention, order[bounds[number] : bounds[number + 1]]
+
+
+def passages(snapshot: Snapshot, known: Known, terms: Array, gaps: Array, readings: Readings) -> Iterator[Passage]:
+    count = max(1, -(-len(terms) // _PASSAGE_WORDS))
+    numbers = np.minimum(readings.spans.starts * count // max(1, len(terms)), count - 1)
+    order = np.argsort(numbers, kind="stable")
+    for rows in np.split(order, run_offsets(numbers[order])[1:-1]) if len(order) else ():
+        spans, number = readings.spans.select(rows), int(numbers[rows[0]])
+        first = max(0, number * len(terms) // count - _MARGIN)
+        end = max((number + 1) * len(terms) // count, int(spans.ends.max())) + _MARGIN
+        contexts = Contexts(terms[first:end], gaps[first:end], spans.starts - first, spans.ends - first)
+        cues = read_cues(contexts, spans.phrases.forms, spans.phrases.caseless, snapshot.words.idf)
+        entries = find_all(known.entries["key"], spans.phrases.mentions)
+        offsets, senses = _shortlist(known.entries["senses_offsets"], known.entries["senses.names"], entries)
+        shortlist = f.Shortlist(offsets, senses, find_all(known.entities["key"], known.entries["senses"][senses]))
+        yield Passage(rows, first, contexts, spans.phrases, cues, entries, shortlist)
+
+
+@compiled
+def _shortlist(sense_offsets: Array, names: Array, entries: Array) -> tuple[Array, Array]:
+    """The most used senses, and any that has the mention as its title or redirect."""
+    offsets, senses = np.zeros(len(entries) + 1, np.int64), np.empty(2 * MAX_MODELLED_SENSES * len(entries), np.int64)
+    count = 0
+    for use, entry in enumerate(entries):
+        if entry >= 0:
+            for sense in range(sense_offsets[entry], sense_offsets[entry + 1]):
+                if count - offsets[use] < MAX_MODELLED_SENSES * (2 if names[sense] & _EXACT else 1):
+                    senses[count] = sense
+                    count += 1
+        offsets[use + 1] = count
+    return offsets, senses[:count]
+
+
+def model_chances(snapshot: Snapshot, known: Known, passage: Passage) -> Array:
+    """For each candidate; -1 if no model covers it."""
+    offsets, keys = passage.shortlist.offsets, known.entries["senses"][passage.shortlist.senses]
+    chances, sizes = np.full(len(keys), -1.0), np.diff(offsets)
+    for mention, uses in passage.by_mention():
+        if sizes[uses[0]] > 1 and len(model := snapshot.model(mention)):
+            if model[0] == linear.PAPER:
+                scores = paper_model.score(model, passage.contexts.select(uses))
+            else:
+                scores = linear.score(model, passage.cues, passage.cues.values, uses)
+            _place(scores, linear.senses_of(model), uses, offsets, keys, chances)
+    return chances
+
+
+@compiled
+def _place(scores: Array, senses: Array, uses: Array, offsets: Array, keys: Array, chances: Array) -> None:
+    for number, use in enumerate(uses):
+        top, total = scores[number].max(), 0.0
+        for sense in range(len(senses)):
+            total += np.exp(scores[number, sense] - top)
+        for row in range(offsets[use], offsets[use + 1]):
+            for sense in range(len(senses)):
+                if senses[sense] == keys[row]:
+                    chances[row] = np.exp(scores[number, sense] - top) / total
+
+
+def features_of(snapshot: Snapshot, known: Known, passage: Passage, readings: Readings) -> Array:
+    entries, entities, shortlist = known.entries, known.entities, passage.shortlist
+    senses = f.Senses(*(entries[name] for name in _SENSE_COLUMNS))
+    described = f.Entities(*(entities[name] for name in _ENTITY_COLUMNS))
+    x = np.zeros((len(shortlist.senses), f.FEATURES), np.float32)
+    x[:, f.MODEL] = model_chances(snapshot, known, passage)
+    x[:, f.CUT_LEFT : f.CUT_IDF + 1] = readings.cuts[passage.rows[owners(shortlist.offsets)]]
+    f.add_counts(x, shortlist, senses, passage.entries, passage.phrases)
+    f.add_contexts(x, shortlist, described, passage.contexts, passage.phrases, passage.cues, snapshot.words.idf)
+    return x
+
+
+_SENSE_COLUMNS = (
+    "senses_offsets", "senses.links", "senses.votes", "senses.names", "forms_offsets", "forms", "forms.sense",
+    "forms.votes",
+)  # fmt: skip
+_ENTITY_COLUMNS = (
+    "page_id", "popularity", "is_person", "name_caseless", "ends_in_capital", "words_offsets", "words",
+    "profile_offsets", "profile", "profile.weight",
+)  # fmt: skip

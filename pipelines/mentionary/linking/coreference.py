@@ -1,0 +1,115 @@
+"""Short forms of names take after the longer names in the same text: `Nardelli` after `Bob Nardelli`.
+
+The rules are set by hand, since editors hardly ever link a short form of a name that they have already linked.
+"""
+
+from bisect import bisect
+from collections import defaultdict
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from mentionary.arrays import find, find_all
+from mentionary.artefacts.entities import look_like_people
+from mentionary.linking.beliefs import Belief, Chances
+from mentionary.linking.snapshot import Known, Snapshot
+from mentionary.linking.spans import Readings, Spans
+from mentionary.tables import items_of
+from mentionary.text import phrases as p
+from mentionary.text.analyzer import ALL_CAPITALS, CAPITALISED, LOWER_CASE, Analysis
+
+_MAX_NAME_WORDS = 8
+_PERSON_ODDS = 50.0
+_ACRONYM_SHARE = 0.9
+_NAMESAKE_BOOST = 8.0
+_UNCLAIMED_SHARE = 0.6
+
+ShortForm = tuple[int, ...] | str  # words, or an acronym's letters
+
+
+class _Name(NamedTuple):
+    start: int
+    span: int
+    is_person: bool
+
+
+def resolve(snapshot: Snapshot, known: Known, analysis: Analysis, readings: Readings, whole: Spans, beliefs: list[Belief]) -> None:
+    """Longer names go first, so that a chain of ever shorter forms agrees."""
+    tokens, lengths = analysis.tokens, whole.ends - whole.starts
+    rows = np.flatnonzero((lengths > 0) & (lengths <= _MAX_NAME_WORDS) & (whole.phrases.shapes != p.LOWER))
+    rows = rows[np.lexsort((whole.starts[rows], -lengths[rows]))]
+    is_unknown = ~snapshot.knows(whole.phrases.mentions[rows])
+    is_new_person = is_unknown & look_like_people(tokens, whole.starts[rows], whole.ends[rows], snapshot.words.given_names)
+    terms, cases, codes = tokens.terms.tolist(), tokens.cases.tolist(), tokens.codes
+    names: dict[tuple[ShortForm, bool], list[_Name]] = defaultdict(list)
+    found: dict[tuple[ShortForm, bool], list[_Name]] = defaultdict(list)
+    length = 0
+    for span, start, end, is_person in zip(*(column.tolist() for column in (rows, whole.starts[rows], whole.ends[rows], is_new_person)), strict=True):
+        if end - start != length:
+            length = end - start
+            for key, more in found.items():
+                names[key] = sorted(names[key] + more)
+            found.clear()
+        belief, words = beliefs[span], tuple(terms[start:end])
+        is_acronym = length == 1 and cases[start] == ALL_CAPITALS
+        letters = analysis.spellings[codes[start]].replace(".", "") if is_acronym else ""
+        if person := _nearest(names.get((words, True)), start):
+            mention = int(readings.spans.phrases.mentions[span])
+            _blend(belief, person.span, beliefs, _person_share(known, mention, beliefs[person.span].chances()))
+        elif spelt_out := _nearest(names.get((letters, False)), start):
+            _blend(belief, spelt_out.span, beliefs, _ACRONYM_SHARE * sum(beliefs[spelt_out.span].chances().values()) ** 0.5)
+        elif namesake := _nearest(names.get((words, False)), start):
+            _lean(belief, namesake.span, beliefs)
+        if length > 1 and cases[start] != LOWER_CASE:
+            chances = belief.chances()
+            is_person = is_person or bool(chances and known.entities["is_person"][max(chances, key=chances.__getitem__)])
+            initials = "".join(analysis.spellings[codes[token]][0] for token in range(start, end) if cases[token] == CAPITALISED)
+            for form in _short_forms(words, initials, is_person, bool(chances)):
+                found[form, is_person and not isinstance(form, str)].append(_Name(start, span, is_person))
+
+
+def _short_forms(words: tuple[int, ...], initials: str, is_person: bool, is_known: bool) -> set[ShortForm]:
+    forms: set[ShortForm] = {words[cut:] for cut in range(1, len(words))}
+    # What only looks like a person may be "Victoria Station", and then "Victoria" is something else.
+    if is_known:
+        forms |= {words[:cut] for cut in range(1, len(words))}
+        if len(initials) > 1:
+            forms.add(initials)
+    return forms if is_person or is_known else set()
+
+
+def _nearest(names: list[_Name] | None, start: int) -> _Name | None:
+    """The last one before, or else the first one after."""
+    return names[max(0, bisect(names, start, key=lambda name: name.start) - 1)] if names else None
+
+
+def _person_share(known: Known, mention: int, person: Chances) -> float:
+    """`Nardelli` is nearly sure to be the person. `France`, after `Anatole France`, is not."""
+    entry = find(known.entries["key"], mention)
+    if entry < 0:
+        return 1.0
+    rows = find_all(known.entities["key"], items_of(known.entries, "senses", entry)[:1])
+    is_other = len(rows) and not known.entities["is_person"][rows[0]] and person.get(int(rows[0]), 0) < 0.1
+    odds = _PERSON_ODDS / (1 + (sqrt(items_of(known.entries, "senses.votes", entry)[0]) if is_other else 0))
+    return odds / (1 + odds)
+
+
+def _blend(belief: Belief, antecedent: int, beliefs: list[Belief], share: float) -> None:
+    mixed = {row: (1 - share) * chance for row, chance in belief.wiki.items()}
+    for row, chance in beliefs[antecedent].chances().items():
+        mixed[row] = mixed.get(row, 0) + share * chance
+    belief.wiki, belief.antecedent = mixed, antecedent if share > 0.5 else None
+
+
+def _lean(belief: Belief, antecedent: int, beliefs: list[Belief]) -> None:
+    """`Red Sox` is likely the `Boston Red Sox`, but `New York` is not the `New York Times`: its own senses decide."""
+    if not (longer := beliefs[antecedent].chances()):
+        return
+    best, before = max(longer, key=longer.__getitem__), max(belief.wiki, key=belief.wiki.__getitem__, default=None)
+    own, unclaimed = belief.wiki.get(best, 0), 1 - sum(belief.wiki.values())
+    gain = longer[best] * (_NAMESAKE_BOOST - 1) * own
+    mixed = belief.wiki | {best: own + gain + longer[best] * _UNCLAIMED_SHARE * unclaimed}
+    belief.wiki = {row: chance / (1 + gain) for row, chance in mixed.items()}
+    if before != best == max(mixed, key=mixed.__getitem__):
+        belief.antecedent = antecedent

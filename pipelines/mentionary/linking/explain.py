@@ -1,0 +1,85 @@
+"""The words and counts behind a choice."""
+
+import numpy as np
+
+from mentionary.arrays import Array, find
+from mentionary.linking.beliefs import NIL, Belief
+from mentionary.linking.candidates import Passage
+from mentionary.linking.records import Explanation, Source
+from mentionary.linking.snapshot import Known, Snapshot
+from mentionary.local import lessons, linear, paper_model
+from mentionary.local.cues import FIRST_WORD, LEFT, Cues
+from mentionary.local.profiles import WEIGHT_SCALE
+from mentionary.tables import items_of, string_at
+from mentionary.text.analyzer import Analysis
+
+_WORDS_SHOWN = 6
+_MIN_WEIGHT = 0.005
+
+
+class Explainer:
+    """For the spans of one passage."""
+
+    def __init__(self, snapshot: Snapshot, known: Known, analysis: Analysis, passage: Passage) -> None:
+        self._snapshot, self._known, self._analysis, self._passage = snapshot, known, analysis, passage
+        self._lesson_cues: Cues | None = None
+
+    def explain(self, use: int, belief: Belief, via: str | None, is_prior: bool) -> Explanation:
+        known, mention, chances = self._known, int(self._passage.phrases.mentions[use]), belief.chances()
+        best = max(chances, key=chances.__getitem__, default=NIL)
+        key = lessons.NIL if best == NIL else int(known.entities["key"][best])
+        links = total = 0
+        if (entry := find(known.entries["key"], mention)) >= 0:
+            counts = items_of(known.entries, "senses.links", entry)
+            links, total = int(counts[items_of(known.entries, "senses", entry) == key].sum()), int(counts.sum())
+        examples = int(np.sum(known.overrides[mention].taught == key)) if mention in known.overrides else 0
+
+        source: Source = "counts" if links or best == NIL else "examples" if examples else "name"
+        weights: list[tuple[int, float]] = []
+        if belief.taught and belief.taught.get(best, 0) > 0.5 * chances.get(best, 1):
+            self._lesson_cues = self._lesson_cues or lessons.adapt_cues(self._passage.contexts, self._passage.cues)
+            source, weights = "examples", _linear_weights(known.overrides[mention].lesson, self._lesson_cues, use, key, FIRST_WORD)
+        elif belief.antecedent is not None:
+            source = "coreference"
+        elif best != NIL and not is_prior:
+            model = self._snapshot.model(mention)
+            if len(model) and key in linear.senses_of(model):
+                source, weights = "model", self._model_weights(model, use, key)
+            if self._snapshot.build.recipe.preset != "paper":
+                weights += self._profile_weights(use, best)
+        title = None if best == NIL else string_at(known.entities, "title", best)
+        return Explanation(source, title, links, total, examples, self._strongest(weights), via)
+
+    def _model_weights(self, model: Array, use: int, key: int) -> list[tuple[int, float]]:
+        if model[0] == linear.PAPER:
+            return paper_model.word_weights(model, self._passage.contexts.select(slice(use, use + 1)), key)
+        return _linear_weights(model, self._passage.cues, use, key, LEFT)
+
+    def _profile_weights(self, use: int, entity: int) -> list[tuple[int, float]]:
+        terms, weights = (items_of(self._known.entities, name, entity).tolist() for name in ("profile", "profile.weight"))
+        profile, cues = dict(zip(terms, weights, strict=True)), self._passage.cues
+        return [
+            (cues.tokens[cue], cues.values[cue] * profile.get(cues.terms[cue], 0) / WEIGHT_SCALE)
+            for cue in range(cues.offsets[use] + FIRST_WORD, cues.offsets[use + 1])
+        ]
+
+    def _strongest(self, weights: list[tuple[int, float]]) -> tuple[tuple[str, float], ...]:
+        totals: dict[str, float] = {}
+        for token, weight in weights:
+            if token >= 0:
+                word = self._analysis.spellings[self._analysis.tokens.codes[self._passage.origin + token]]
+                totals[word] = totals.get(word, 0) + float(weight)
+        ranked = sorted(totals.items(), key=lambda pair: -pair[1])[:_WORDS_SHOWN]
+        return tuple((word, round(weight, 3)) for word, weight in ranked if weight >= _MIN_WEIGHT)
+
+
+def _linear_weights(model: Array, cues: Cues, use: int, key: int, first_kind: int) -> list[tuple[int, float]]:
+    """What each cue adds to a sense's lead over its closest rival."""
+    senses, scores = linear.senses_of(model), linear.score(model, cues, cues.values, np.array([use]))[0]
+    own, rival = np.where(senses == key, scores, -np.inf).argmax(), np.where(senses != key, scores, -np.inf).argmax()
+    weights = []
+    for cue in range(cues.offsets[use] + first_kind, cues.offsets[use + 1]):
+        added = np.zeros(len(senses))
+        linear.add_cue(model, cues.terms[cue], cues.values[cue], added)
+        weights.append((cues.tokens[cue], added[own] - (added[rival] if rival != own else 0)))
+    return weights

@@ -1,0 +1,124 @@
+"""One document through a snapshot: spans, beliefs, coreference, links."""
+
+from dataclasses import dataclass
+from heapq import nlargest
+
+import numpy as np
+
+from mentionary.linking import coreference, spotter
+from mentionary.linking.beliefs import Belief, Chances, local_beliefs, prior_belief
+from mentionary.linking.candidates import passages
+from mentionary.linking.explain import Explainer
+from mentionary.linking.records import Candidate, Document, Explanation, Link, Method, Spot
+from mentionary.linking.snapshot import Snapshot
+from mentionary.linking.spans import Spans, given_spans, read_backing_off, read_whole
+from mentionary.tables import string_at
+
+
+@dataclass(frozen=True)
+class Options:
+    method: Method
+    spot: Spot
+    threshold: float
+    top_k: int
+    explain: bool
+
+
+def link_document(snapshot: Snapshot, document: Document, options: Options) -> tuple[Link, ...]:
+    return _Job(snapshot, document, options).links()
+
+
+class _Job:
+    """The spans are those asked for or spotted, then possible surnames, then names that only serve as antecedents."""
+
+    def __init__(self, snapshot: Snapshot, document: Document, options: Options) -> None:
+        self._snapshot, self._document, self._options = snapshot, document, options
+        self._analysis = snapshot.analyzer.analyze(document.text)
+        self._tokens, self._terms = self._analysis.tokens, self._analysis.tokens.terms
+        self._is_plain = options.method == "prior" or snapshot.build.recipe.preset == "paper"
+        self._spans, self._asked, self._wanted = self._find_spans()
+        self._readings = read_whole(self._spans) if self._is_plain else read_backing_off(snapshot, self._tokens, self._spans)
+        self._known = snapshot.gather(self._readings.spans.phrases.mentions)
+        self._described: dict[int, tuple[str, int | None, str | None, str]] = {}
+
+    def links(self) -> tuple[Link, ...]:
+        beliefs = self._beliefs()
+        explanations = self._explanations(beliefs) if self._options.explain else {}
+        if self._document.spans is not None:
+            return tuple(
+                self._link(*offsets, beliefs[span].chances(), explanations.get(span))
+                for span, offsets in enumerate(self._document.spans)
+            )
+        starts = self._analysis.starts[self._spans.starts[: self._wanted]].tolist()
+        ends = self._analysis.ends[self._spans.ends[: self._wanted] - 1].tolist()
+        links = (
+            self._link(starts[span], ends[span], beliefs[span].chances(), explanations.get(span))
+            for span in sorted(range(self._wanted), key=starts.__getitem__)
+            if span < self._asked or self._is_surname(beliefs[span])
+        )
+        return tuple(link for link in links if link.title is not None)
+
+    def _find_spans(self) -> tuple[Spans, int, int]:
+        snapshot, document = self._snapshot, self._document
+        if document.spans is None:
+            spans = spotted = spotter.spot(snapshot, self._analysis, self._options.spot)
+        else:
+            spans = given_spans(snapshot.analyzer, document.text, self._analysis, document.spans)
+        asked = len(spans.starts)
+        if self._is_plain:
+            return spans, asked, asked
+        if document.spans is None:
+            spans = spans.followed_by(spotter.possible_surnames(self._tokens, spotted))
+        else:
+            spotted = spotter.spot(snapshot, self._analysis, "all")
+        return spans.followed_by(spotter.longer_names(snapshot, self._tokens, spans, spotted)), asked, len(spans.starts)
+
+    def _beliefs(self) -> list[Belief]:
+        snapshot, known, mentions = self._snapshot, self._known, self._spans.phrases.mentions.tolist()
+        if self._options.method == "prior":
+            priors = {mention: prior_belief(known, mention) for mention in set(mentions)}
+            return [priors[mention] for mention in mentions]
+        found: dict[int, Belief] = {}
+        for passage in passages(snapshot, known, self._terms, self._tokens.gaps, self._readings):
+            found.update(zip(passage.rows.tolist(), local_beliefs(snapshot, known, passage, self._readings), strict=True))
+        beliefs = [found[span] for span in range(len(mentions))]
+        if not self._is_plain:
+            coreference.resolve(snapshot, known, self._analysis, self._readings, self._spans, beliefs)
+        return beliefs
+
+    def _is_surname(self, belief: Belief) -> bool:
+        if belief.antecedent is None or not (chances := belief.chances()):
+            return False
+        return bool(self._known.entities["is_person"][max(chances, key=chances.__getitem__)])
+
+    def _explanations(self, beliefs: list[Belief]) -> dict[int, Explanation]:
+        explanations, spans, read = {}, self._spans, self._readings.spans
+        is_cut = (read.starts != spans.starts) | (read.ends != spans.ends)
+        for passage in passages(self._snapshot, self._known, self._terms, self._tokens.gaps, self._readings):
+            explainer = Explainer(self._snapshot, self._known, self._analysis, passage)
+            for use in np.flatnonzero(passage.rows < self._wanted).tolist():
+                span = int(passage.rows[use])
+                if (antecedent := beliefs[span].antecedent) is not None:
+                    via: str | None = self._text_of(spans, antecedent)
+                else:
+                    via = self._text_of(read, span) if is_cut[span] else None
+                explanations[span] = explainer.explain(use, beliefs[span], via, self._options.method == "prior")
+        return explanations
+
+    def _text_of(self, spans: Spans, span: int) -> str:
+        return self._document.text[self._analysis.starts[spans.starts[span]] : self._analysis.ends[spans.ends[span] - 1]]
+
+    def _link(self, start: int, end: int, chances: Chances, explanation: Explanation | None) -> Link:
+        mention, top_k = self._document.text[start:end], self._options.top_k
+        ranked = nlargest(max(1, top_k), chances, key=chances.__getitem__)
+        candidates = tuple(Candidate(*self._describe(row), round(chances[row], 4)) for row in ranked) if top_k else None
+        if not ranked or (score := round(chances[ranked[0]], 4)) < self._options.threshold:
+            return Link(start, end, mention, candidates=candidates, explanation=explanation)
+        return Link(start, end, mention, *self._describe(ranked[0]), score, candidates, explanation)
+
+    def _describe(self, row: int) -> tuple[str, int | None, str | None, str]:
+        if row not in self._described:
+            entities = self._known.entities
+            title, page_id, qid = string_at(entities, "title", row), int(entities["page_id"][row]), entities["qid"][row]
+            self._described[row] = title, page_id or None, f"Q{qid}" if qid else None, self._snapshot.build.site.url(title)
+        return self._described[row]

@@ -1,0 +1,80 @@
+"""What goes into a linker, and what comes out."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+Method = Literal["prior", "local"]
+Spot = Literal["all", "names"]
+Source = Literal["counts", "name", "model", "examples", "coreference"]
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """Without `spans`, mentions are spotted."""
+
+    id: str | int | None
+    text: str
+    spans: tuple[tuple[int, int], ...] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    title: str
+    page_id: int | None
+    qid: str | None
+    url: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    """Why the best candidate came first."""
+
+    source: Source
+    title: str | None  # the best candidate, even if its score is under the threshold
+    links: int  # times that the wiki links this phrase to it
+    total_links: int  # times that the wiki links this phrase at all
+    examples: int  # a user's examples that link this phrase to it
+    words: tuple[tuple[str, float], ...]  # words of the text that spoke for it, the strongest first
+    via: str | None  # the longer mention that it refers to, or the part of it that was looked up
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """`text[start:end] == mention`. A link to nothing (NIL) has no title, and a score of 0."""
+
+    start: int
+    end: int
+    mention: str
+    title: str | None = None
+    page_id: int | None = None
+    qid: str | None = None
+    url: str | None = None
+    score: float = 0.0
+    candidates: tuple[Candidate, ...] | None = None
+    explanation: Explanation | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        document = {name: getattr(self, name) for name in _ALWAYS_SHOWN}
+        if self.candidates is not None:
+            document["candidates"] = list(map(asdict, self.candidates))
+        if self.explanation is not None:
+            document["explanation"] = asdict(self.explanation)
+        return document
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    id: str | int | None
+    release: int
+    links: tuple[Link, ...]
+
+    def __iter__(self) -> Iterator[Link]:
+        return iter(self.links)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"id": self.id, "release": self.release, "links": [link.to_json() for link in self.links]}
+
+
+_ALWAYS_SHOWN = ("start", "end", "mention", "title", "page_id", "qid", "url", "score")

@@ -1,0 +1,95 @@
+"""One release as memory-mapped files: a base, and the overrides that stand in for some of its mentions."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mentionary.arrays import Array, find_all
+from mentionary.artefacts.basis import Basis
+from mentionary.artefacts.build import Build
+from mentionary.artefacts.dictionary import dictionary_path
+from mentionary.artefacts.entities import entities_path
+from mentionary.artefacts.models import Models
+from mentionary.artefacts.override import NO_MODEL, Override, load_override
+from mentionary.artefacts.ranker import load_ranker
+from mentionary.artefacts.spotter import chances_path, reach_path
+from mentionary.local.link_chances import Lexicon, extend_reach, new_reach
+from mentionary.local.ranker import Ranker
+from mentionary.registry.records import OverrideRef
+from mentionary.storage import read_pack
+from mentionary.tables import Table, concatenate, take
+from mentionary.text.analyzer import analyzer_for
+from mentionary.text.phrases import SHAPES
+
+
+class Known(NamedTuple):
+    """What a release knows of the mentions of one text."""
+
+    entries: Table
+    entities: Table
+    overrides: dict[int, Override]
+
+
+class Snapshot:
+    def __init__(self, build: Build, overrides: Mapping[int, OverrideRef]) -> None:
+        self.build = build
+        self.analyzer = analyzer_for(build.site.language)
+        self.words = Basis(build.basis).words
+        self.dictionary = read_pack(dictionary_path(build))
+        self.entities = read_pack(entities_path(build))
+        self._models = Models(build)
+        self._references = overrides
+        self._overridden = np.array(sorted(overrides), np.int64)
+        self._loaded: dict[int, Override] = {}
+
+    @cached_property
+    def ranker(self) -> Ranker:
+        return load_ranker(self.build)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.dictionary["key"], **read_pack(chances_path(self.build)), **read_pack(reach_path(self.build)))
+
+    @cached_property
+    def override_lexicon(self) -> Lexicon:
+        rows = [self._references[key].spotting for key in self._overridden.tolist()]
+        reach = new_reach(len(rows))
+        extend_reach(reach, np.array([row.head for row in rows], np.int64), np.array([row.length for row in rows], np.uint8))
+        chances = np.array([row.chances for row in rows], np.uint8).reshape(-1, SHAPES)
+        return Lexicon(self._overridden, chances, np.array([row.is_proper for row in rows], bool), reach)
+
+    def knows(self, mentions: Array) -> Array:
+        return (find_all(self.dictionary["key"], mentions) >= 0) | (find_all(self._overridden, mentions) >= 0)
+
+    def override(self, mention: int) -> Override | None:
+        if mention in self._references and mention not in self._loaded:
+            self._loaded[mention] = load_override(self.build.home, self._references[mention].fingerprint)
+        return self._loaded.get(mention)
+
+    def model(self, mention: int) -> Array:
+        found = self.override(mention) or self._models.get(mention)
+        return found.model if found else NO_MODEL
+
+    def gather(self, mentions: Array) -> Known:
+        """The base's own tables, unless an override applies: then small copies with its rows swapped in."""
+        keys = sorted(self._references.keys() & mentions.tolist())
+        overrides = {key: override for key in keys if (override := self.override(key))}
+        if not overrides:
+            return Known(self.dictionary, self.entities, {})
+        entries = _merged(*(each.entry for each in overrides.values()), _rows(self.dictionary, mentions))
+        wanted = np.concatenate([entries["senses"], *(each.taught for each in overrides.values())])
+        entities = _merged(_rows(self.entities, wanted), *(each.entities for each in overrides.values()))
+        return Known(entries, entities, overrides)
+
+
+def _rows(table: Table, keys: Array) -> Table:
+    rows = find_all(table["key"], np.unique(keys))
+    return take(table, rows[rows >= 0])
+
+
+def _merged(*tables: Table) -> Table:
+    """Sorted by key. Of two rows with one key, the earlier table's wins."""
+    joined = concatenate(tables)
+    return take(joined, np.unique(joined["key"], return_index=True)[1])

@@ -1,0 +1,60 @@
+"""Finds the phrases of a text that the wiki's editors would link, and the names that short forms refer to."""
+
+import numpy as np
+
+from mentionary.arrays import Array, spread
+from mentionary.artefacts.entities import look_like_people
+from mentionary.linking.records import Spot
+from mentionary.linking.snapshot import Snapshot
+from mentionary.linking.spans import Spans, token_spans
+from mentionary.local import link_chances
+from mentionary.text import phrases as p
+from mentionary.text.analyzer import CAPITALISED, LOWER_CASE, Analysis, Tokens
+from mentionary.text.tokenizer import OPEN
+
+MIN_LINK_CHANCE = 0.05
+_FLOOR = int(link_chances.to_byte(MIN_LINK_CHANCE))
+
+
+def spot(snapshot: Snapshot, analysis: Analysis, what: Spot) -> Spans:
+    tokens, spellings = analysis.tokens, analysis.spellings
+    starts, ends, are_proper = link_chances.spot(tokens, snapshot.lexicon, snapshot.override_lexicon, _FLOOR)
+    spans = token_spans(tokens, starts, ends)
+    if what == "all":
+        return spans
+    shapes, is_single = spans.phrases.shapes, ends - starts == 1
+    # A number has no case, and neither has a word of some scripts: there, only numbers can be told from names.
+    is_number = is_single & np.array([spellings[code].isdigit() for code in tokens.codes[starts].tolist()], bool)
+    has_capitals = np.isin(shapes, (p.CAPITAL, p.CAPITAL_THEN_LOWER, p.LOWER_THEN_CAPITAL))
+    is_name = has_capitals | (are_proper & ~(is_single & (shapes == p.LOWER)))
+    return spans.select(np.flatnonzero(is_name & ~is_number))
+
+
+def possible_surnames(tokens: Tokens, spotted: Spans) -> Spans:
+    """Words outside any spotted phrase that end a spotted name. They are mentions if that name is a person's."""
+    is_name = (spotted.ends - spotted.starts > 1) & np.isin(spotted.phrases.shapes, (p.CAPITAL, p.OPENING))
+    last_words = tokens.codes[spotted.ends[is_name] - 1]
+    is_repeat = np.isin(tokens.codes, last_words) & (tokens.cases == CAPITALISED)
+    is_repeat[spread(spotted.starts, spotted.ends)] = False
+    starts = np.flatnonzero(is_repeat)
+    return token_spans(tokens, starts, starts + 1)
+
+
+def longer_names(snapshot: Snapshot, tokens: Tokens, spans: Spans, spotted: Spans) -> Spans:
+    """Names that are not among the spans, but that one of the spans may be short for."""
+    is_short = (spans.ends > spans.starts) & (spans.phrases.shapes != p.LOWER)
+    short_words = tokens.codes[spans.ends[is_short] - 1]
+    starts, ends = _capitalised_runs(tokens)
+    is_person = look_like_people(tokens, starts, ends, snapshot.words.given_names)
+    is_long = (spotted.ends - spotted.starts > 1) & (tokens.cases[spotted.starts] != LOWER_CASE)
+    starts, ends = np.append(starts[is_person], spotted.starts[is_long]), np.append(ends[is_person], spotted.ends[is_long])
+    is_wanted = np.isin(tokens.codes[starts], short_words) | np.isin(tokens.codes[ends - 1], short_words)
+    ranges = np.setdiff1d((starts << 32 | ends)[is_wanted], spans.starts << 32 | spans.ends)
+    return token_spans(tokens, ranges >> 32, ranges & 0xFFFFFFFF)
+
+
+def _capitalised_runs(tokens: Tokens) -> tuple[Array, Array]:
+    is_capitalised = tokens.cases == CAPITALISED
+    continues = np.zeros(len(is_capitalised) + 1, bool)
+    continues[1:-1] = is_capitalised[1:] & is_capitalised[:-1] & (tokens.gaps[1:] == OPEN)
+    return np.flatnonzero(is_capitalised & ~continues[:-1]), np.flatnonzero(is_capitalised & ~continues[1:]) + 1

@@ -1,0 +1,1 @@
+"""The registry: the only code that knows SQL. Rows leave it as the plain objects of `records`."""

@@ -1,0 +1,104 @@
+"""Connections and transactions, the same on SQLite and Postgres, and the schema's upkeep."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from mentionary.errors import MentionaryError
+from mentionary.registry.schema import HEAD
+from mentionary.settings import Settings
+
+# Not Alembic's default name, which Airflow's own tables use.
+VERSION_TABLE = "mentionary_schema"
+_WRITE_LOCK = 0x4D454E54
+_CONNECT_ARGUMENTS = {"sqlite": {"timeout": 120}, "postgresql": {"connect_timeout": 10}}
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        self._url = _url(settings)
+        arguments = _CONNECT_ARGUMENTS[self._url.get_backend_name()]
+        # No pool: an idle connection would not survive a fork or a restart of the server.
+        self._engine = sa.create_engine(self._url, poolclass=sa.NullPool, connect_args=arguments)
+        self._is_sqlite = self._engine.name == "sqlite"
+
+    def prepare(self, create: bool) -> bool:
+        """Bring the tables up to date. False if there are none, and none were asked for."""
+        if self._is_sqlite:
+            file = Path(self._url.database or "")
+            if not (create or file.exists()):
+                return False
+            file.parent.mkdir(parents=True, exist_ok=True)
+        with self.reading() as connection:
+            exists = sa.inspect(connection).has_table(VERSION_TABLE)
+            revision = connection.scalar(sa.text(f"SELECT version_num FROM {VERSION_TABLE}")) if exists else None
+        if revision and revision > HEAD:
+            raise MentionaryError(f"The registry has schema {revision}, from a newer Mentionary. Upgrade the package.")
+        if revision != HEAD and (exists or create):
+            self._migrate()
+        return exists or create
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        try:
+            with self._engine.begin() as connection:
+                yield connection
+        except (sa.exc.IntegrityError, sa.exc.DataError):
+            raise
+        except sa.exc.DatabaseError as error:
+            cause = str(error.orig).strip().partition("\n")[0]
+            where = self._url.database if self._is_sqlite else self._url.set(query={}).render_as_string()
+            raise MentionaryError(
+                f"The registry at {where} cannot be used: {cause}. Check it and MENTIONARY_DATABASE_URL."
+            ) from error
+
+    @contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        """One writer at a time. Readers go on, and see all of a transaction or none."""
+        with self.reading() as connection:
+            if self._is_sqlite:
+                connection.exec_driver_sql("PRAGMA foreign_keys = ON")
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_WRITE_LOCK)))
+            yield connection
+
+    def _migrate(self) -> None:
+        from alembic import command, config  # a tenth of a second that most commands can save
+
+        with self.writing() as connection:
+            settings = config.Config(attributes={"connection": connection})
+            settings.set_main_option("script_location", "mentionary.registry:migrations")
+            command.upgrade(settings, "head")
+
+
+def insert_new(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Rows whose key is there already are skipped."""
+    if rows:
+        insert = import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert
+        connection.execute(insert(table).on_conflict_do_nothing(), rows)
+
+
+def now() -> datetime:
+    """Times are stored in UTC, with no zone, which is all that SQLite can keep."""
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+def _url(settings: Settings) -> sa.URL:
+    if settings.database_url is None:
+        return sa.URL.create("sqlite", database=str(settings.home / "registry.sqlite"))
+    cure = "Give postgresql://USER:PASSWORD@HOST/DATABASE or sqlite:///FILE."
+    try:
+        url = sa.make_url(settings.database_url.get_secret_value())
+    except (sa.exc.ArgumentError, ValueError):
+        raise MentionaryError(f"MENTIONARY_DATABASE_URL is not a database URL. {cure}") from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise MentionaryError(f"MENTIONARY_DATABASE_URL names neither Postgres nor an SQLite file. {cure}")
+    return url.set(drivername="sqlite")

@@ -1,0 +1,1 @@
+"""Alembic migrations. `database` applies them when it opens a registry."""

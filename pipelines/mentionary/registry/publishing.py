@@ -1,0 +1,101 @@
+"""Writing releases. Each is one transaction that compares the pointer, adds rows and moves the pointer."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from mentionary.registry import schema as t
+from mentionary.registry.database import insert_new, now
+from mentionary.registry.records import Base, Change, Example, ModelVersion, Release, ReleaseKind
+from mentionary.registry.store import Registry
+
+_OPEN_ENDED = 2**31 - 1
+
+
+class Superseded(Exception):
+    """Another release became current in the meantime. Start again from that one."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    kind: ReleaseKind
+    parent: Release | None
+    base: str
+    changes: Sequence[Change]
+    models_trained: int
+    models_reused: int
+    note: str
+
+
+def register_base(registry: Registry, base: Base, dump: str, versions: Iterable[Sequence[ModelVersion]]) -> None:
+    """Apart from `publish`, and a batch at a time, so that updates need not wait for a whole wiki's rows."""
+    with registry.database.writing() as connection:
+        insert_new(connection, t.bases, [{**vars(base), "dump": dump, "created": now()}])
+    for batch in versions:
+        with registry.database.writing() as connection:
+            insert_new(connection, t.model_versions, [version._asdict() | {"base": base.id} for version in batch])
+
+
+def publish(registry: Registry, draft: Draft) -> Release:
+    with registry.database.writing() as connection:
+        _expect_current(connection, draft.parent)
+        number = (connection.scalar(sa.select(sa.func.max(t.releases.c.id))) or 0) + 1
+        line = _settle_line(connection, draft, number)
+        row = {name: value for name, value in vars(draft).items() if name != "changes"}
+        row |= {"id": number, "parent": draft.parent and draft.parent.id, "line": line, "created": now()}
+        connection.execute(sa.insert(t.releases), row)
+        texts: dict[str, str] = {}
+        for change in draft.changes:
+            ids = [example.id or _store_example(connection, example, texts) for example in change.examples]
+            row = {name: getattr(change, name) for name in ("mention", "fingerprint", "spotting", "undo_to")}
+            connection.execute(sa.insert(t.overrides), row | {"line": line, "release": number, "examples": ids})
+        versions = [change.version._asdict() for change in draft.changes if change.version]
+        insert_new(connection, t.model_versions, [row | {"base": draft.base, "release": number} for row in versions])
+        connection.execute(sa.update(t.pointer).values(release=number))
+    return registry.release(number)
+
+
+def move_pointer(registry: Registry, current: Release, target: Release) -> None:
+    with registry.database.writing() as connection:
+        _expect_current(connection, current)
+        connection.execute(sa.update(t.pointer).values(release=target.id))
+
+
+def _expect_current(connection: sa.Connection, release: Release | None) -> None:
+    if connection.scalar(sa.select(t.pointer.c.release)) != (release and release.id):
+        raise Superseded
+
+
+def _settle_line(connection: sa.Connection, draft: Draft, number: int) -> int:
+    """A build lists all its overrides anew. An update goes on with its parent's line, unless that has gone on."""
+    ancestors = {number: _OPEN_ENDED}
+    if draft.kind != "build" and draft.parent:
+        line = connection.execute(sa.select(t.releases.c.line).where(t.releases.c.id == draft.parent.id)).scalar_one()
+        if connection.scalar(sa.select(sa.func.max(t.releases.c.id)).where(t.releases.c.line == line)) == draft.parent.id:
+            return line
+        for row in connection.execute(sa.select(t.lineage).where(t.lineage.c.line == line)):
+            ancestors[row.ancestor] = min(row.last_release, draft.parent.id)
+    rows = [{"line": number, "ancestor": ancestor, "last_release": last} for ancestor, last in ancestors.items()]
+    connection.execute(sa.insert(t.lineage), rows)
+    return number
+
+
+def _store_example(connection: sa.Connection, example: Example, texts: dict[str, str]) -> int:
+    """An example that was given before keeps its id."""
+    if example.text not in texts:
+        texts[example.text] = _digest(example.text)
+        insert_new(connection, t.example_texts, [{"digest": texts[example.text], "text": example.text}])
+    digest = _digest([texts[example.text], example.start, example.end, example.title, example.page_id])
+    if known := connection.scalar(sa.select(t.examples.c.id).where(t.examples.c.digest == digest)):
+        return known
+    row = {name: value for name, value in vars(example).items() if name != "id"}
+    row |= {"digest": digest, "text": texts[example.text], "created": now()}
+    return connection.execute(sa.insert(t.examples).returning(t.examples.c.id), row).scalar_one()
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()

@@ -1,0 +1,106 @@
+"""What goes into the registry and what comes out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+ReleaseKind = Literal["build", "update", "rollback"]
+RunStatus = Literal["running", "stopped", "failed", "published"]
+
+
+@dataclass(frozen=True)
+class Release:
+    id: int
+    kind: ReleaseKind
+    parent: int | None
+    base: str
+    created: datetime
+    models_trained: int
+    models_reused: int
+    note: str
+
+
+@dataclass(frozen=True)
+class Base:
+    """The artefacts of one build, which a release and its updates share."""
+
+    id: str
+    build: dict[str, Any]
+    report: dict[str, Any]
+    threshold: float
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    start: int
+    end: int
+    title: str | None  # None is NIL
+    page_id: int | None  # finds the page again after it has moved
+    mention: int
+    source: str
+    id: int | None = None  # None until it is stored
+
+
+class Spotting(NamedTuple):
+    """A mention's row of the spotter's tables."""
+
+    head: int
+    length: int
+    is_proper: bool
+    chances: list[int]
+
+
+class OverrideRef(NamedTuple):
+    fingerprint: str
+    spotting: Spotting
+    examples: list[int]
+
+
+class ModelVersion(NamedTuple):
+    mention: int
+    fingerprint: str
+    text: str
+    senses: int
+    annotations: int
+    examples: int
+    accuracy: float | None
+    prior_accuracy: float | None
+
+
+@dataclass(frozen=True)
+class RecordedVersion:
+    version: ModelVersion
+    release: int  # the first that held it
+    base: str
+    created: datetime
+
+
+@dataclass(frozen=True)
+class Change:
+    """One mention's new state. Without a fingerprint, it goes back to the base's."""
+
+    mention: int
+    fingerprint: str | None = None
+    spotting: Spotting | None = None
+    examples: Sequence[Example] = ()
+    version: ModelVersion | None = None
+    undo_to: int | None = None  # the release that rolling this mention back returns to
+
+
+@dataclass(frozen=True)
+class Dump:
+    id: str
+    wiki: str
+    files: dict[str, str]  # path and checksum
+
+
+@dataclass(frozen=True)
+class Run:
+    id: int
+    status: RunStatus
+    plan: dict[str, Any]
+    report: dict[str, Any]  # by stage
+    error: str | None
+    release: int | None

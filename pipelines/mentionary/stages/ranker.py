@@ -1,0 +1,68 @@
+"""The ranker's steps of `train-mentions`: link the held-out articles as a user's text would be, and fit on that."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mentionary.arrays import Array, offsets_of, owners
+from mentionary.artefacts.articles import read_articles
+from mentionary.artefacts.basis import Basis
+from mentionary.artefacts.build import Build, numbered
+from mentionary.artefacts.ranker import ranker_path
+from mentionary.linking.candidates import features_of, passages
+from mentionary.linking.snapshot import Snapshot
+from mentionary.linking.spans import read_backing_off, token_spans
+from mentionary.local import ranker
+from mentionary.local.features import FEATURES
+from mentionary.stages.steps import Outcome, scratch
+from mentionary.storage import read_pack, write_pack
+from mentionary.tables import Table, concatenate, where
+from mentionary.text.analyzer import Tokens
+from mentionary.text.contexts import windows
+
+_MAX_ARTICLES = 800
+_NO_EXAMPLES = {
+    "rows_offsets": np.zeros(1, np.int64),
+    "rows": np.zeros((0, FEATURES), np.float32),
+    "rows.is_right": np.zeros(0, bool),
+}
+
+
+def collect_examples(build: Build, partition: int) -> Outcome:
+    articles, snapshot = read_articles(build, partition), Snapshot(build, {})
+    tokens, pages = articles.tokens, articles.pages
+    is_wanted = pages["is_held_out"] & Basis(build.basis).is_for_fitting(pages["page_id"], _MAX_ARTICLES)
+    links = where(articles.links, is_wanted[articles.links["page"]] & articles.links["in_prose"])
+    links = where(links, links["end"] > links["start"])
+    # Each link is seen twice: in its article, and in its sentence alone, as short texts are.
+    in_article = pages["start"][links["page"]], pages["prose_end"][links["page"]]
+    in_sentence = windows(tokens.gaps, links["start"], links["end"], -1)
+    parts = [_NO_EXAMPLES]
+    for firsts, ends in in_article, in_sentence:
+        for first in np.unique(firsts):
+            own, end = where(links, firsts == first), ends[firsts == first].max()
+            text = Tokens(tokens.codes[first:end], tokens.gaps[first:end], tokens.vocabulary)
+            parts += _examples(snapshot, text, own["start"] - first, own["end"] - first, own["entity"])
+    path = numbered(scratch(build.models), "ranker-examples", partition)
+    write_pack(path, concatenate(parts))
+    return Outcome([path], {"held-out links that fit the ranker": len(links["page"])})
+
+
+def _examples(snapshot: Snapshot, tokens: Tokens, starts: Array, ends: Array, answers: Array) -> Iterator[Table]:
+    readings = read_backing_off(snapshot, tokens, token_spans(tokens, starts, ends))
+    known = snapshot.gather(readings.spans.phrases.mentions)
+    for passage in passages(snapshot, known, tokens.terms, tokens.gaps, readings):
+        offsets, sizes = passage.shortlist.offsets, np.diff(passage.shortlist.offsets)
+        yield {
+            "rows_offsets": offsets_of(sizes[sizes > 0]),
+            "rows": features_of(snapshot, known, passage, readings),
+            "rows.is_right": known.entries["senses"][passage.shortlist.senses] == answers[passage.rows[owners(offsets)]],
+        }
+
+
+def fit_ranker(build: Build, partitions: int) -> Outcome:
+    parts = [read_pack(numbered(scratch(build.models), "ranker-examples", number)) for number in range(partitions)]
+    rows = concatenate(parts)
+    fitted = ranker.fit(ranker.Examples(rows["rows"], rows["rows_offsets"], rows["rows.is_right"]))
+    write_pack(ranker_path(build), fitted._asdict())
+    return Outcome([ranker_path(build)])
