@@ -16,4 +16,6 @@ def __getattr__(name: str) -> Any:
     """Imported when first used, so that `--help` and DAG files stay quick."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("mentionary.linking.linker" if name == "Linker" else "mentionary.linking.records"), name)
+    return getattr(
+        import_module("mentionary.linking.linker" if name == "Linker" else "mentionary.linking.records"), name
+    )

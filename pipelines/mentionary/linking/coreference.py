@@ -34,18 +34,24 @@ class _Name(NamedTuple):
     is_person: bool
 
 
-def resolve(snapshot: Snapshot, known: Known, analysis: Analysis, readings: Readings, whole: Spans, beliefs: list[Belief]) -> None:
+def resolve(
+    snapshot: Snapshot, known: Known, analysis: Analysis, readings: Readings, whole: Spans, beliefs: list[Belief]
+) -> None:
     """Longer names go first, so that a chain of ever shorter forms agrees."""
     tokens, lengths = analysis.tokens, whole.ends - whole.starts
     rows = np.flatnonzero((lengths > 0) & (lengths <= _MAX_NAME_WORDS) & (whole.phrases.shapes != p.LOWER))
     rows = rows[np.lexsort((whole.starts[rows], -lengths[rows]))]
     is_unknown = ~snapshot.knows(whole.phrases.mentions[rows])
-    is_new_person = is_unknown & look_like_people(tokens, whole.starts[rows], whole.ends[rows], snapshot.words.given_names)
+    is_new_person = is_unknown & look_like_people(
+        tokens, whole.starts[rows], whole.ends[rows], snapshot.words.given_names
+    )
     terms, cases, codes = tokens.terms.tolist(), tokens.cases.tolist(), tokens.codes
     names: dict[tuple[ShortForm, bool], list[_Name]] = defaultdict(list)
     found: dict[tuple[ShortForm, bool], list[_Name]] = defaultdict(list)
     length = 0
-    for span, start, end, is_person in zip(*(column.tolist() for column in (rows, whole.starts[rows], whole.ends[rows], is_new_person)), strict=True):
+    for span, start, end, is_person in zip(
+        *(column.tolist() for column in (rows, whole.starts[rows], whole.ends[rows], is_new_person)), strict=True
+    ):
         if end - start != length:
             length = end - start
             for key, more in found.items():
@@ -58,13 +64,19 @@ def resolve(snapshot: Snapshot, known: Known, analysis: Analysis, readings: Read
             mention = int(readings.spans.phrases.mentions[span])
             _blend(belief, person.span, beliefs, _person_share(known, mention, beliefs[person.span].chances()))
         elif spelt_out := _nearest(names.get((letters, False)), start):
-            _blend(belief, spelt_out.span, beliefs, _ACRONYM_SHARE * sum(beliefs[spelt_out.span].chances().values()) ** 0.5)
+            _blend(
+                belief, spelt_out.span, beliefs, _ACRONYM_SHARE * sum(beliefs[spelt_out.span].chances().values()) ** 0.5
+            )
         elif namesake := _nearest(names.get((words, False)), start):
             _lean(belief, namesake.span, beliefs)
         if length > 1 and cases[start] != LOWER_CASE:
             chances = belief.chances()
-            is_person = is_person or bool(chances and known.entities["is_person"][max(chances, key=chances.__getitem__)])
-            initials = "".join(analysis.spellings[codes[token]][0] for token in range(start, end) if cases[token] == CAPITALISED)
+            is_person = is_person or bool(
+                chances and known.entities["is_person"][max(chances, key=chances.__getitem__)]
+            )
+            initials = "".join(
+                analysis.spellings[codes[token]][0] for token in range(start, end) if cases[token] == CAPITALISED
+            )
             for form in _short_forms(words, initials, is_person, bool(chances)):
                 found[form, is_person and not isinstance(form, str)].append(_Name(start, span, is_person))
 

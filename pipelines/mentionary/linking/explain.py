@@ -38,7 +38,10 @@ class Explainer:
         weights: list[tuple[int, float]] = []
         if belief.taught and belief.taught.get(best, 0) > 0.5 * chances.get(best, 1):
             self._lesson_cues = self._lesson_cues or lessons.adapt_cues(self._passage.contexts, self._passage.cues)
-            source, weights = "examples", _linear_weights(known.overrides[mention].lesson, self._lesson_cues, use, key, FIRST_WORD)
+            source, weights = (
+                "examples",
+                _linear_weights(known.overrides[mention].lesson, self._lesson_cues, use, key, FIRST_WORD),
+            )
         elif belief.antecedent is not None:
             source = "coreference"
         elif best != NIL and not is_prior:
@@ -56,7 +59,9 @@ class Explainer:
         return _linear_weights(model, self._passage.cues, use, key, LEFT)
 
     def _profile_weights(self, use: int, entity: int) -> list[tuple[int, float]]:
-        terms, weights = (items_of(self._known.entities, name, entity).tolist() for name in ("profile", "profile.weight"))
+        terms, weights = (
+            items_of(self._known.entities, name, entity).tolist() for name in ("profile", "profile.weight")
+        )
         profile, cues = dict(zip(terms, weights, strict=True)), self._passage.cues
         return [
             (cues.tokens[cue], cues.values[cue] * profile.get(cues.terms[cue], 0) / WEIGHT_SCALE)

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, Self, get_args
+from typing import Any, Self
 
 from mentionary.artefacts.build import Build
 from mentionary.errors import MentionaryError
-from mentionary.linking.documents import checked, document_from, is_offset
-from mentionary.linking.pipeline import Options, link_document
+from mentionary.linking.documents import checked, document_from
+from mentionary.linking.pipeline import METHODS, Options, checked_options, link_document
 from mentionary.linking.records import Document, Method, Result, Spot
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.records import Release
@@ -40,7 +40,7 @@ class Linker:
     @property
     def methods(self) -> tuple[Method, ...]:
         """Those that the release holds. The last is the best, and the default."""
-        return ("prior", "local")
+        return METHODS
 
     def link(
         self,
@@ -75,16 +75,10 @@ class Linker:
     def _link(self, document: Document, options: Options) -> Result:
         return Result(document.id, self._release, link_document(self._snapshot, document, options))
 
-    def _options(self, method: Method | None, spot: Spot, threshold: float | None, top_k: int, explain: bool) -> Options:
-        if method is not None and method not in self.methods:
-            raise MentionaryError(f"Release {self._release} has no method {method!r}. Use {' or '.join(self.methods)}.")
-        if spot not in get_args(Spot):
-            raise MentionaryError(f"There is no way to spot {spot!r}. Use {' or '.join(get_args(Spot))}.")
-        if threshold is not None and not 0 <= threshold <= 1:
-            raise MentionaryError(f"The threshold is a probability from 0 to 1, not {threshold}.")
-        if not is_offset(top_k) or top_k < 0:
-            raise MentionaryError(f"top_k is the number of candidates to list, 0 or more, not {top_k!r}.")
-        return Options(method or self.methods[-1], spot, self._threshold if threshold is None else threshold, top_k, explain)
+    def _options(
+        self, method: Method | None, spot: Spot, threshold: float | None, top_k: int, explain: bool
+    ) -> Options:
+        return checked_options(method, spot, self._threshold if threshold is None else threshold, top_k, explain)
 
 
 def build_of(registry: Registry, release: Release) -> Build:

@@ -1,27 +1,42 @@
 """One document through a snapshot: spans, beliefs, coreference, links."""
 
-from dataclasses import dataclass
 from heapq import nlargest
+from typing import NamedTuple, get_args
 
 import numpy as np
 
+from mentionary.errors import MentionaryError
 from mentionary.linking import coreference, spotter
 from mentionary.linking.beliefs import Belief, Chances, local_beliefs, prior_belief
 from mentionary.linking.candidates import passages
+from mentionary.linking.documents import is_offset
 from mentionary.linking.explain import Explainer
 from mentionary.linking.records import Candidate, Document, Explanation, Link, Method, Spot
 from mentionary.linking.snapshot import Snapshot
 from mentionary.linking.spans import Spans, given_spans, read_backing_off, read_whole
 from mentionary.tables import string_at
 
+METHODS: tuple[Method, ...] = get_args(Method)
 
-@dataclass(frozen=True)
-class Options:
+
+class Options(NamedTuple):
     method: Method
     spot: Spot
     threshold: float
     top_k: int
     explain: bool
+
+
+def checked_options(method: Method | None, spot: Spot, threshold: float, top_k: int, explain: bool) -> Options:
+    if method is not None and method not in METHODS:
+        raise MentionaryError(f"This release has no method {method!r}. Use {' or '.join(METHODS)}.")
+    if spot not in get_args(Spot):
+        raise MentionaryError(f"There is no way to spot {spot!r}. Use {' or '.join(get_args(Spot))}.")
+    if not 0 <= threshold <= 1:
+        raise MentionaryError(f"The threshold is a probability from 0 to 1, not {threshold}.")
+    if not is_offset(top_k) or top_k < 0:
+        raise MentionaryError(f"top-k is the number of candidates to list, 0 or more, not {top_k!r}.")
+    return Options(method or METHODS[-1], spot, threshold, top_k, explain)
 
 
 def link_document(snapshot: Snapshot, document: Document, options: Options) -> tuple[Link, ...]:
@@ -37,7 +52,9 @@ class _Job:
         self._tokens, self._terms = self._analysis.tokens, self._analysis.tokens.terms
         self._is_plain = options.method == "prior" or snapshot.build.recipe.preset == "paper"
         self._spans, self._asked, self._wanted = self._find_spans()
-        self._readings = read_whole(self._spans) if self._is_plain else read_backing_off(snapshot, self._tokens, self._spans)
+        self._readings = (
+            read_whole(self._spans) if self._is_plain else read_backing_off(snapshot, self._tokens, self._spans)
+        )
         self._known = snapshot.gather(self._readings.spans.phrases.mentions)
         self._described: dict[int, tuple[str, int | None, str | None, str]] = {}
 
@@ -80,7 +97,9 @@ class _Job:
             return [priors[mention] for mention in mentions]
         found: dict[int, Belief] = {}
         for passage in passages(snapshot, known, self._terms, self._tokens.gaps, self._readings):
-            found.update(zip(passage.rows.tolist(), local_beliefs(snapshot, known, passage, self._readings), strict=True))
+            found.update(
+                zip(passage.rows.tolist(), local_beliefs(snapshot, known, passage, self._readings), strict=True)
+            )
         beliefs = [found[span] for span in range(len(mentions))]
         if not self._is_plain:
             coreference.resolve(snapshot, known, self._analysis, self._readings, self._spans, beliefs)
@@ -106,7 +125,9 @@ class _Job:
         return explanations
 
     def _text_of(self, spans: Spans, span: int) -> str:
-        return self._document.text[self._analysis.starts[spans.starts[span]] : self._analysis.ends[spans.ends[span] - 1]]
+        return self._document.text[
+            self._analysis.starts[spans.starts[span]] : self._analysis.ends[spans.ends[span] - 1]
+        ]
 
     def _link(self, start: int, end: int, chances: Chances, explanation: Explanation | None) -> Link:
         mention, top_k = self._document.text[start:end], self._options.top_k
@@ -120,5 +141,10 @@ class _Job:
         if row not in self._described:
             entities = self._known.entities
             title, page_id, qid = string_at(entities, "title", row), int(entities["page_id"][row]), entities["qid"][row]
-            self._described[row] = title, page_id or None, f"Q{qid}" if qid else None, self._snapshot.build.site.url(title)
+            self._described[row] = (
+                title,
+                page_id or None,
+                f"Q{qid}" if qid else None,
+                self._snapshot.build.site.url(title),
+            )
         return self._described[row]

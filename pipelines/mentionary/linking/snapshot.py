@@ -50,13 +50,17 @@ class Snapshot:
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return Lexicon(self.dictionary["key"], **read_pack(chances_path(self.build)), **read_pack(reach_path(self.build)))
+        return Lexicon(
+            self.dictionary["key"], **read_pack(chances_path(self.build)), **read_pack(reach_path(self.build))
+        )
 
     @cached_property
     def override_lexicon(self) -> Lexicon:
         rows = [self._references[key].spotting for key in self._overridden.tolist()]
         reach = new_reach(len(rows))
-        extend_reach(reach, np.array([row.head for row in rows], np.int64), np.array([row.length for row in rows], np.uint8))
+        extend_reach(
+            reach, np.array([row.head for row in rows], np.int64), np.array([row.length for row in rows], np.uint8)
+        )
         chances = np.array([row.chances for row in rows], np.uint8).reshape(-1, SHAPES)
         return Lexicon(self._overridden, chances, np.array([row.is_proper for row in rows], bool), reach)
 

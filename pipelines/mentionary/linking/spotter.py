@@ -47,7 +47,10 @@ def longer_names(snapshot: Snapshot, tokens: Tokens, spans: Spans, spotted: Span
     starts, ends = _capitalised_runs(tokens)
     is_person = look_like_people(tokens, starts, ends, snapshot.words.given_names)
     is_long = (spotted.ends - spotted.starts > 1) & (tokens.cases[spotted.starts] != LOWER_CASE)
-    starts, ends = np.append(starts[is_person], spotted.starts[is_long]), np.append(ends[is_person], spotted.ends[is_long])
+    starts, ends = (
+        np.append(starts[is_person], spotted.starts[is_long]),
+        np.append(ends[is_person], spotted.ends[is_long]),
+    )
     is_wanted = np.isin(tokens.codes[starts], short_words) | np.isin(tokens.codes[ends - 1], short_words)
     ranges = np.setdiff1d((starts << 32 | ends)[is_wanted], spans.starts << 32 | spans.ends)
     return token_spans(tokens, ranges >> 32, ranges & 0xFFFFFFFF)

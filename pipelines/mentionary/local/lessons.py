@@ -52,12 +52,17 @@ def teach(examples: Uses, wiki: Uses, descriptions: Mapping[int, Array], words: 
     sources = [(own, examples.labels), (old, wiki.labels + taught)]
     counts = _count_words(sources, [descriptions.get(entity) for entity in entities.tolist()], words)
     terms, classes = np.divmod(counts.keys, linear.MAX_SENSES)
-    sentences = np.unique(own.terms[own.offsets[:-1] + _SENTENCE].astype(np.int64) * linear.MAX_SENSES + examples.labels)
+    sentences = np.unique(
+        own.terms[own.offsets[:-1] + _SENTENCE].astype(np.int64) * linear.MAX_SENSES + examples.labels
+    )
     parts = [
         (terms, classes, _word_weights(counts.amounts, terms, words)),
         (np.full(size, _LENGTH_TERM), np.arange(size), _length_weights(counts.totals[:size])),
         (*np.divmod(sentences, linear.MAX_SENSES), np.full(len(sentences), _SAME_SENTENCE)),
-        *(_spelling_weights(kind, [*sources, (old, np.full_like(wiki.labels, size))], len(entities)) for kind in (FORM, CASELESS)),
+        *(
+            _spelling_weights(kind, [*sources, (old, np.full_like(wiki.labels, size))], len(entities))
+            for kind in (FORM, CASELESS)
+        ),
     ]
     terms, classes, weights = map(np.concatenate, zip(*parts, strict=True))
 
@@ -88,7 +93,10 @@ def adapt_cues(contexts: Contexts, cues: Cues) -> Cues:
     damping = np.sqrt(_FULL_WEIGHT_WORDS / np.maximum(lengths, _FULL_WEIGHT_WORDS)) / 1.5
     terms, values = cues.terms.copy(), (cues.nearness * damping[uses]).astype(np.float32)
     # Any word has a capital at the start of a sentence.
-    values[firsts + FORM], values[firsts + CASELESS] = 0.5 * (contexts.gaps.take(contexts.starts, mode="clip") < SENTENCE), 0.5
+    values[firsts + FORM], values[firsts + CASELESS] = (
+        0.5 * (contexts.gaps.take(contexts.starts, mode="clip") < SENTENCE),
+        0.5,
+    )
     terms[firsts + _LENGTH], values[firsts + _LENGTH] = _LENGTH_TERM, lengths * damping
     lefts, rights = windows(contexts.gaps, contexts.starts, contexts.ends, -1)
     terms[firsts + _SENTENCE] = [
@@ -145,7 +153,9 @@ def _spelling_weights(kind: int, sources: Sequence[tuple[Cues, Array]], classes:
     return np.repeat(spellings, classes), np.tile(np.arange(classes), len(spellings)), weights.ravel()
 
 
-def _left_out_scores(model: Array, cues: Cues, counted: Cues, labels: Array, counts: _Counts, words: WordWeights) -> Array:
+def _left_out_scores(
+    model: Array, cues: Cues, counted: Cues, labels: Array, counts: _Counts, words: WordWeights
+) -> Array:
     """The scores of the wiki's uses, each as if its own words (`counted`) had not gone into its class."""
     scores, every = linear.score(model, cues, cues.values, np.arange(len(labels))), np.arange(len(labels))
     rows, uses = _word_rows(cues)

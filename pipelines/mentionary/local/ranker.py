@@ -72,7 +72,9 @@ def fit(examples: Examples) -> Ranker:
         rows = spread(starts, ends)
         batch = Examples(inputs[rows], offsets_of(ends - starts), examples.is_right[rows])
         rate = _RATE * min(step / 50, 1 - step / _STEPS)
-        for weights, gradient, moment in zip(change, gradients(change, batch, start_logits[rows]), moments, strict=True):
+        for weights, gradient, moment in zip(
+            change, gradients(change, batch, start_logits[rows]), moments, strict=True
+        ):
             gradient += _PULL / size * weights
             moment[0] += 0.1 * (gradient - moment[0])
             moment[1] += 0.01 * (gradient**2 - moment[1])

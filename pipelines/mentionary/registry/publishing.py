@@ -75,7 +75,10 @@ def _settle_line(connection: sa.Connection, draft: Draft, number: int) -> int:
     ancestors = {number: _OPEN_ENDED}
     if draft.kind != "build" and draft.parent:
         line = connection.execute(sa.select(t.releases.c.line).where(t.releases.c.id == draft.parent.id)).scalar_one()
-        if connection.scalar(sa.select(sa.func.max(t.releases.c.id)).where(t.releases.c.line == line)) == draft.parent.id:
+        if (
+            connection.scalar(sa.select(sa.func.max(t.releases.c.id)).where(t.releases.c.line == line))
+            == draft.parent.id
+        ):
             return line
         for row in connection.execute(sa.select(t.lineage).where(t.lineage.c.line == line)):
             ancestors[row.ancestor] = min(row.last_release, draft.parent.id)

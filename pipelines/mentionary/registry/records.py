@@ -88,6 +88,10 @@ class Change:
     version: ModelVersion | None = None
     undo_to: int | None = None  # the release that rolling this mention back returns to
 
+    def leaves_as_is(self, override: OverrideRef | None) -> bool:
+        state = self.fingerprint, [example.id for example in self.examples]
+        return state == ((override.fingerprint, override.examples) if override else (None, []))
+
 
 @dataclass(frozen=True)
 class Dump:

@@ -83,7 +83,9 @@ class Registry:
     def versions(self, mention: int) -> list[RecordedVersion]:
         """Oldest first."""
         v, r = t.model_versions, t.releases
-        first = sa.func.coalesce(v.c.release, sa.select(sa.func.min(r.c.id)).where(r.c.base == v.c.base).scalar_subquery())
+        first = sa.func.coalesce(
+            v.c.release, sa.select(sa.func.min(r.c.id)).where(r.c.base == v.c.base).scalar_subquery()
+        )
         own = sa.select(v, first.label("first")).where(v.c.mention == mention).subquery()
         query = sa.select(own, r.c.created).join(r, r.c.id == own.c.first)
         return [
@@ -106,7 +108,10 @@ class Registry:
     def _examples(self, condition: sa.ColumnElement[bool]) -> list[Example]:
         digests = sa.select(t.examples.c.text).where(condition)
         rows = self._rows(sa.select(t.examples).where(condition).order_by(t.examples.c.id))
-        texts = {row.digest: row.text for row in self._rows(sa.select(t.example_texts).where(t.example_texts.c.digest.in_(digests)))}
+        texts = {
+            row.digest: row.text
+            for row in self._rows(sa.select(t.example_texts).where(t.example_texts.c.digest.in_(digests)))
+        }
         return [Example(**_values(Example, row) | {"text": texts[row.text]}) for row in rows]
 
     def _rows(self, query: sa.Executable) -> list[Any]:

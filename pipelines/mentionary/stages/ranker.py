@@ -56,7 +56,8 @@ def _examples(snapshot: Snapshot, tokens: Tokens, starts: Array, ends: Array, an
         yield {
             "rows_offsets": offsets_of(sizes[sizes > 0]),
             "rows": features_of(snapshot, known, passage, readings),
-            "rows.is_right": known.entries["senses"][passage.shortlist.senses] == answers[passage.rows[owners(offsets)]],
+            "rows.is_right": known.entries["senses"][passage.shortlist.senses]
+            == answers[passage.rows[owners(offsets)]],
         }
 
 

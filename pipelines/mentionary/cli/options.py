@@ -1,0 +1,40 @@
+"""Options that several commands share."""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from mentionary.registry.store import Registry
+
+
+class Format(StrEnum):
+    table = "table"
+    json = "json"
+
+
+def _lower(value: str | None) -> Any:
+    return value and value.lower()
+
+
+FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="For people, or for programs.")]
+MethodOption = Annotated[
+    str | None,
+    typer.Option(metavar="prior|local", callback=_lower, help="By default, the best that the release holds."),
+]
+ThresholdOption = Annotated[
+    float | None, typer.Option(metavar="P", help="A link that scores less is NIL. By default, the release's own.")
+]
+ReleaseOption = Annotated[int | None, typer.Option(metavar="N", help="By default, the current release.")]
+
+
+def spot_option(text: str) -> Any:
+    return typer.Option(metavar="all|names", callback=_lower, help=text)
+
+
+def open_registry(create: bool = False, **settings: Any) -> "Registry":
+    from mentionary.registry.store import Registry
+    from mentionary.settings import load_settings
+
+    return Registry.open(load_settings(**settings), create)

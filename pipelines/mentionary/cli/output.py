@@ -1,0 +1,61 @@
+"""Results on standard output, and notes on standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+# Users' text must not steer the terminal.
+_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNLIMITED_WIDTH = 100_000
+
+
+def note(message: str) -> None:
+    print(_shown(message), file=sys.stderr, flush=True)
+
+
+def say(message: str) -> None:
+    print(_shown(message))
+
+
+def print_json(document: Any, indent: int | None = 2) -> None:
+    print(json.dumps(document, indent=indent), flush=True)
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Columns of numbers are set to the right. Lines wrap only in a terminal."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    rows = list(rows)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for column, header in enumerate(headers):
+        is_number = any(type(row[column]) in (int, float) for row in rows)
+        table.add_column(header, justify="right" if is_number else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(_cell(value)) for value in row))
+    console = Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH)
+    with console.capture() as capture:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in capture.get().split("\n")), end="", flush=True)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool | None):
+        return "yes" if value else ""
+    return f"{value:.3f}" if isinstance(value, float) else f"{value:,}" if isinstance(value, int) else _shown(value)
+
+
+def _shown(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text)

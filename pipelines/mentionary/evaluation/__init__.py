@@ -1,0 +1,1 @@
+"""Gold files in their several formats, and scoring a linker against them."""

@@ -1,0 +1,48 @@
+"""A run's report: the figures of the first paper's Table 1, and all that was dropped."""
+
+from collections import Counter
+from typing import Any
+
+from mentionary.artefacts.basis import Basis
+from mentionary.registry.records import Release, Run
+from mentionary.registry.store import Registry
+from mentionary.stages.plan import Plan
+
+_GROWTH_THAT_DATES_A_BASIS = 2
+
+
+def summarise(registry: Registry, run: Run, release: Release | None) -> dict[str, Any]:
+    counts = Counter[str]()
+    for stage in run.report.values():
+        counts.update(stage["counts"])
+    figures: dict[str, float] = {"main entities (articles)": counts["articles"]}
+    figures |= {name: counts[name] for name in ("redirects", "disambiguation pages", "words of prose")}
+    advice = []
+    if "extend" in run.report:
+        extended = counts["annotations extended from links"] + counts["annotations extended from titles"]
+        figures |= {name: counts[name] for name in _FROM_EXTEND} | {"extended annotations": extended}
+        figures["average context length"] = round(
+            counts["words of context"] / max(1, counts["original annotations"] + extended)
+        )
+        basis = Basis(Plan.from_json(registry.settings.home, run.plan).build.basis)
+        if counts["articles"] > _GROWTH_THAT_DATES_A_BASIS * basis.articles:
+            advice.append(
+                f"The word weights come from a dump of only {basis.articles:,} articles. Build with --rebase."
+            )
+    return {
+        "run": run.id,
+        "release": release and release.id,
+        "models_trained": release and release.models_trained,
+        "models_reused": release and release.models_reused,
+        "figures": figures,
+        "dropped": {
+            name.removeprefix("dropped: "): count for name, count in counts.items() if name.startswith("dropped: ")
+        },
+        "advice": advice,
+        "stages": run.report,
+    }
+
+
+_FROM_EXTEND = (
+    "held-out articles", "entities", "mentions with one sense", "mentions with several senses", "original annotations",
+)  # fmt: skip

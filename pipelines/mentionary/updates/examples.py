@@ -1,0 +1,143 @@
+"""A user's examples: reading them, and finding the mention and the entity that each is about."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from mentionary.arrays import find, scramble, text_key, text_keys
+from mentionary.artefacts.corpus import Corpus
+from mentionary.artefacts.titles import DISAMBIGUATION, LOOP, follow
+from mentionary.errors import MentionaryError
+from mentionary.linking.documents import json_lines, naming
+from mentionary.linking.labelled import Labelled, labelled_from
+from mentionary.linking.snapshot import Snapshot
+from mentionary.linking.spans import given_spans
+from mentionary.local.lessons import NIL
+from mentionary.registry.records import Example
+from mentionary.storage import read_pack
+from mentionary.text.analyzer import WORD, Analyzer
+from mentionary.text.contexts import SIDE_WORDS, Contexts, cut_out
+from mentionary.text.phrases import MAX_MENTION_WORDS, Phrases, mention_key
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+class ExampleLine(NamedTuple):
+    place: str
+    labelled: Labelled
+
+
+class Placed(NamedTuple):
+    """An example as one base sees it."""
+
+    example: Example
+    entity: int
+    context: Contexts
+    phrase: Phrases  # of one row
+    mention_text: str
+
+
+def read_example_file(path: Path) -> list[ExampleLine]:
+    lines = []
+    for place, row in json_lines(path):
+        with naming(place):
+            labelled = labelled_from(row)
+            if bad := _UNSTORABLE.search(labelled.text):
+                raise MentionaryError(f"the text holds U+{ord(bad[0]):04X}, which cannot be stored. Take it out.")
+        lines.append(ExampleLine(place, labelled))
+    if not any(line.labelled.labels for line in lines):
+        raise MentionaryError(
+            f'{path} holds no examples. Write lines of {{"text", "links": [{{"start", "end", "title"}}]}}.'
+        )
+    return lines
+
+
+def key_of(analyzer: Analyzer, phrase: str) -> int:
+    if not (text := analyzer.mention_text(phrase)):
+        raise MentionaryError(f"{phrase!r} holds no word, so it is no mention.")
+    return mention_key(text)
+
+
+class ExampleReader:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._titles = read_pack(Corpus(snapshot.build.corpus).titles_path)
+
+    def accept(self, lines: Sequence[ExampleLine], mentions: set[int] | None) -> tuple[list[Example], int]:
+        """The examples of some mentions, or of all; and the number of spans that were left."""
+        accepted: dict[tuple[str, int, int], Example] = {}
+        left = 0
+        for place, (_, text, labels) in lines:
+            for start, end, title in labels:
+                words = self._snapshot.analyzer.mention_text(text[start:end])
+                if mentions is not None and mention_key(words) not in mentions:
+                    left += 1
+                    continue
+                with naming(place):
+                    if not words or words.count(" ") >= MAX_MENTION_WORDS:
+                        raise MentionaryError(
+                            f"span [{start}, {end}] is {text[start:end]!r:.80}, but a mention has 1 to "
+                            f"{MAX_MENTION_WORDS} words. Check the offsets."
+                        )
+                    example = Example(text, start, end, *self._target(title), mention_key(words), _printable(place))
+                    first = accepted.setdefault((text, start, end), example)
+                    if self.entity_of(first) != self.entity_of(example):
+                        raise MentionaryError(f"span [{start}, {end}] has another title in {first.source}. Keep one.")
+        return list(accepted.values()), left
+
+    def entity_of(self, example: Example) -> int:
+        """A page is followed through moves and redirects. One that has gone lives on under its title."""
+        if example.title is None:
+            return NIL
+        if (
+            example.page_id
+            and find(self._snapshot.entities["key"], key := int(scramble(np.array([example.page_id]))[0])) >= 0
+        ):
+            return key
+        return int(follow(self._titles, text_keys([example.title]))[0][0]) or text_key(example.title)
+
+    def place(self, examples: Sequence[Example]) -> dict[int, list[Placed]]:
+        """By mention, in the order given."""
+        by_text = defaultdict(list)
+        for number, example in enumerate(examples):
+            by_text[example.text].append(number)
+        placed: dict[int, Placed] = {}
+        for text, numbers in by_text.items():
+            placed.update(zip(numbers, self._place_in(text, [examples[number] for number in numbers]), strict=True))
+        by_mention = defaultdict(list)
+        for number in range(len(examples)):
+            by_mention[int(placed[number].phrase.mentions[0])].append(placed[number])
+        return dict(by_mention)
+
+    def _place_in(self, text: str, examples: list[Example]) -> Iterator[Placed]:
+        analyzer = self._snapshot.analyzer
+        analysis = analyzer.analyze(text)
+        spans = given_spans(analyzer, text, analysis, [(example.start, example.end) for example in examples])
+        codes, gaps, vocabulary = analysis.tokens
+        for row, example in enumerate(examples):
+            span = spans.select(np.array([row]))
+            context = cut_out(codes, gaps, vocabulary[:, WORD], span.starts, span.ends, SIDE_WORDS)
+            mention_text = analyzer.mention_text(text[example.start : example.end])
+            yield Placed(example, self.entity_of(example), context, span.phrases, mention_text)
+
+    def _target(self, given: str | None) -> tuple[str | None, int | None]:
+        if given is None:
+            return None, None
+        site, entities = self._snapshot.build.site, self._snapshot.entities
+        if (title := site.article_title(given.strip().removeprefix(site.article_url))) is None:
+            raise MentionaryError(f"{given!r:.80} cannot be the title of an article. Give a title, or null for NIL.")
+        (entity,), (status,) = follow(self._titles, text_keys([title]))
+        if status in (DISAMBIGUATION, LOOP):
+            fault = "a disambiguation page" if status == DISAMBIGUATION else "a redirect in a loop"
+            raise MentionaryError(f"{title!r} is {fault}, not an entity. Give the title of the sense that is meant.")
+        row = find(entities["key"], entity)
+        return title, (int(entities["page_id"][row]) or None) if row >= 0 else None
+
+
+def _printable(place: str) -> str:
+    """A file's name need not be UTF-8."""
+    return place.encode(errors="replace").decode()

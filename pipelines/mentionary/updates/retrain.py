@@ -1,0 +1,112 @@
+"""Retraining some mentions as one release, and carrying the active examples over to a new base."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from mentionary.arrays import find, text_key
+from mentionary.errors import MentionaryError
+from mentionary.linking.linker import build_of
+from mentionary.linking.snapshot import Snapshot
+from mentionary.registry.publishing import Draft, Superseded, publish
+from mentionary.registry.records import Change, Example, Release, ReleaseKind
+from mentionary.registry.store import Registry
+from mentionary.updates.examples import ExampleLine, ExampleReader, key_of, read_example_file
+from mentionary.updates.teaching import teach
+
+_MENTIONS_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Retrained:
+    release: Release | None  # None if nothing changed
+    added: int
+    forgotten: int  # those that a newer example of the same span replaced count too
+    left: int
+    new_entities: list[str]
+
+
+def retrain(registry: Registry, phrases: Sequence[str], example_file: Path | None, forget: Sequence[int]) -> Retrained:
+    if not (phrases or example_file or forget):
+        raise MentionaryError("There is nothing to retrain. Give a mention, --examples FILE or --forget EXAMPLE_ID.")
+    lines = read_example_file(example_file) if example_file else []
+    while True:
+        with suppress(Superseded):
+            return _retrain(registry, registry.release(), phrases, lines, forget)
+
+
+def _retrain(
+    registry: Registry, current: Release, phrases: Sequence[str], lines: list[ExampleLine], forget: Sequence[int]
+) -> Retrained:
+    base = Snapshot(build_of(registry, current), {})
+    reader, named = ExampleReader(base), {key_of(base.analyzer, phrase): phrase for phrase in phrases}
+    given, left = reader.accept(lines, set(named) or None)
+    if lines and not given:
+        raise MentionaryError(
+            f"None of the {left:,} spans in the example file is {' or '.join(map(repr, phrases))}. "
+            "Check the offsets, or name no mention to take all spans."
+        )
+    names = {key_of(base.analyzer, _phrase(each)): _phrase(each) for each in registry.examples(forget)}
+    names |= {each.mention: _phrase(each) for each in reversed(given)} | named
+    before = registry.overrides(current, names)
+    active = registry.examples([number for override in before.values() for number in override.examples])
+    if unknown := set(forget) - {example.id for example in active}:
+        raise MentionaryError(
+            f"Release {current.id} has no active example {min(unknown)}. `mentionary show MENTION` lists the ids."
+        )
+
+    examples = {_span(example): example for example in active if example.id not in forget}
+    for example in given:
+        older = examples.get(_span(example))
+        if older is None or reader.entity_of(older) != reader.entity_of(example):
+            examples[_span(example)] = example
+    placed = reader.place(list(examples.values()))
+    for mention, phrase in named.items():
+        if mention not in placed and mention not in before and find(base.dictionary["key"], mention) < 0:
+            raise MentionaryError(f"The wiki does not know {phrase!r}. Teach it with --examples FILE.")
+
+    changes = [teach(base, mention, placed.get(mention, []), current.id) for mention in names]
+    changes = [change for change in changes if not change.leaves_as_is(before.get(change.mention))]
+    added = [example for example in examples.values() if example.id is None]
+    note = _listed([names[change.mention] for change in changes])
+    release = publish_changes(registry, current, base, "update", changes, note) if changes else None
+    new = {each.title for each in added if each.title and _is_new(base, reader.entity_of(each), each.title)}
+    return Retrained(release, len(added), len(active) + len(added) - len(examples), left, sorted(new))
+
+
+def publish_changes(
+    registry: Registry, current: Release, base: Snapshot, kind: ReleaseKind, changes: Sequence[Change], note: str
+) -> Release:
+    counts = registry.base(current.base).report["train-mentions"]["counts"]
+    replaced = sum(len(base.model(change.mention)) > 0 for change in changes if change.version)
+    reused = counts["models trained"] + counts["models reused"] - replaced
+    trained = sum(change.version is not None for change in changes)
+    return publish(registry, Draft(kind, current, current.base, changes, trained, reused, note))
+
+
+def replay(registry: Registry, release: Release | None, base: Snapshot) -> list[Change]:
+    """A release's active examples, taught on another base."""
+    if release is None:
+        return []
+    ids = [number for override in registry.overrides(release).values() for number in override.examples]
+    undo_targets = registry.undo_targets(release)
+    placed = ExampleReader(base).place(registry.examples(ids))
+    return [teach(base, mention, examples, undo_targets.get(mention)) for mention, examples in placed.items()]
+
+
+def _is_new(base: Snapshot, entity: int, title: str) -> bool:
+    return entity == text_key(title) and find(base.entities["key"], entity) < 0
+
+
+def _span(example: Example) -> tuple[str, int, int]:
+    return example.text, example.start, example.end
+
+
+def _phrase(example: Example) -> str:
+    return " ".join(example.text[example.start : example.end].split())
+
+
+def _listed(phrases: list[str]) -> str:
+    more = len(phrases) - _MENTIONS_NAMED
+    return ", ".join(phrases[:_MENTIONS_NAMED]) + (f" and {more:,} more" if more > 0 else "")
