@@ -50,7 +50,8 @@ class Build:
 
     @classmethod
     def from_json(cls, home: Path, stored: dict[str, Any]) -> "Build":
-        return cls(home, **stored | {"site": Site(**stored["site"]), "recipe": Recipe(**stored["recipe"])})
+        parts: dict[str, Any] = {"site": Site(**stored["site"]), "recipe": Recipe(**stored["recipe"])}
+        return cls(home, **stored | parts)
 
 
 def numbered(folder: Path, name: str, number: int, suffix: str = "pack") -> Path:

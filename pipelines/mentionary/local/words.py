@@ -54,7 +54,7 @@ def new_slots(capacity: int) -> Array:
 @compiled
 def slot_of(slots: Array, terms: Array, term: int) -> int:
     """The slot that holds the term's index in `terms`, or else the empty slot (-1) where that index belongs."""
-    slot = np.int64(term) & (len(slots) - 1)
+    slot = int(term) & (len(slots) - 1)
     while slots[slot] >= 0 and terms[slots[slot]] != term:
         slot = (slot + 1) & (len(slots) - 1)
     return slot

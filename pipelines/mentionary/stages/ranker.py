@@ -21,7 +21,7 @@ from mentionary.text.analyzer import Tokens
 from mentionary.text.contexts import windows
 
 _MAX_ARTICLES = 800
-_NO_EXAMPLES = {
+_NO_EXAMPLES: Table = {
     "rows_offsets": np.zeros(1, np.int64),
     "rows": np.zeros((0, FEATURES), np.float32),
     "rows.is_right": np.zeros(0, bool),

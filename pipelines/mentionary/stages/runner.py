@@ -29,7 +29,7 @@ _BODIES: dict[str, tuple[Callable[[Plan, Steps], None], str]] = {
 
 def plan_run(registry: Registry, paths: Sequence[Path], rebase: bool) -> Run:
     current = registry.current()
-    plan = make_plan(registry.settings, paths, current and build_of(registry, current), rebase)
+    plan = make_plan(registry.settings, paths, build_of(registry, current) if current else None, rebase)
     files = dict(zip(map(str, plan.files), plan.checksums, strict=True))
     return start_run(registry, Dump(digest(plan.checksums), plan.build.site.name, files), plan.to_json())
 

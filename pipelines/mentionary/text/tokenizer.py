@@ -92,7 +92,7 @@ def number_spellings(points: Array, starts: Array, ends: Array) -> tuple[Array, 
     for token in range(len(starts)):
         spelling = 0
         for position in range(starts[token], ends[token]):
-            spelling = (spelling ^ np.int64(points[position])) * 0x2545F4914F6CDD1D
+            spelling = (spelling ^ int(points[position])) * 0x2545F4914F6CDD1D
             spelling ^= spelling >> 29
         slot = (spelling >> 20) & (size - 1)
         while slots[slot] >= 0 and hashes[slots[slot]] != spelling:

@@ -48,7 +48,7 @@ def is_disambiguation_template(name: str) -> bool:
 def replace_templates(text: str, render: Callable[[str], str]) -> str:
     """Replace each template, innermost first, by what `render` makes of its body. Stray braces are dropped."""
     braces = [(match.start(), match[0] == "{{") for match in _BRACES.finditer(text)]
-    paired, waiting = set(), []
+    paired, waiting = set[int](), []
     for position, opens in braces:
         if opens:
             waiting.append(position)

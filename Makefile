@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+
+.PHONY: demo test test-slow lint bench constraints
+
+demo: .venv/.product
+	rm -rf .demo
+	example/demo.sh .demo
+
+test: lint
+	$(BIN)/pytest
+
+test-slow: .venv/.development
+	$(BIN)/pytest -m slow
+
+lint: .venv/.development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.development
+	$(BIN)/python -m benchmarks $(BENCH)
+
+# Pins what is installed now.
+constraints: .venv/.development
+	$(BIN)/pip freeze --exclude-editable > constraints.txt
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.product: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e .
+	touch $@
+
+.venv/.development: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev,airflow]'
+	touch $@ .venv/.product

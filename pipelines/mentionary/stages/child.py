@@ -1,0 +1,44 @@
+"""Runs a step of a build in a process of its own, for the DAGs.
+
+Dask cannot start local workers inside an Airflow task: each would import the `airflow` script again, and die.
+"""
+
+import json
+import logging
+import signal
+import subprocess
+import sys
+import tempfile
+from typing import Any
+
+from mentionary.errors import MentionaryError
+
+_SECONDS_TO_STOP = 30
+
+
+def run_in_child(*arguments: str) -> dict[str, Any]:
+    """Logs the step's progress as it comes, and gives its report."""
+    command, last_line = [sys.executable, "-m", "mentionary", *arguments], ""
+    with (
+        tempfile.TemporaryFile() as report,
+        subprocess.Popen(command, stdout=report, stderr=subprocess.PIPE, text=True, errors="replace") as child,
+    ):
+        try:
+            for line in child.stderr or ():
+                last_line = line.rstrip()
+                logging.getLogger(__name__).info("%s", last_line)
+        except BaseException:  # the task timed out or was stopped
+            _stop(child)
+            raise
+        if child.wait():
+            raise MentionaryError(f"{arguments[0]} ended with status {child.returncode}. {last_line}")
+        report.seek(0)
+        return json.load(report)
+
+
+def _stop(child: subprocess.Popen[str]) -> None:
+    child.send_signal(signal.SIGINT)
+    try:
+        child.wait(_SECONDS_TO_STOP)
+    except subprocess.TimeoutExpired:
+        child.kill()
