@@ -29,9 +29,11 @@ PAGE_WORDS = 200
 _LENGTH, _SENTENCE = LEFT, RIGHT
 _LENGTH_TERM = 0x4C454E47
 _SAME_SENTENCE = 1000.0
-_SMOOTHING = 400.0
+_SMOOTHING = 800.0
+# No one rare word, which may be in an example by chance, decides alone.
+_MIN_FREQUENCY = 4e-5
 _PAGE_WEIGHT = 0.7
-_FULL_WEIGHT_WORDS = 12.0
+_FULL_WEIGHT_WORDS = 6.0
 _ORDINARY_SHARE = 0.3
 _HANDICAP = 1.5
 _FLIPS_ALLOWED = 0.02
@@ -89,7 +91,7 @@ def adapt_cues(contexts: Contexts, cues: Cues) -> Cues:
     firsts, uses = cues.offsets[:-1], owners(cues.offsets)
     is_word = np.arange(len(uses)) >= firsts[uses] + FIRST_WORD
     lengths = np.bincount(uses, is_word * cues.nearness, len(firsts))
-    # Words are not independent: past a dozen, each further one counts for less.
+    # Words are not independent: past a few, each further one counts for less.
     damping = np.sqrt(_FULL_WEIGHT_WORDS / np.maximum(lengths, _FULL_WEIGHT_WORDS)) / 1.5
     terms, values = cues.terms.copy(), (cues.nearness * damping[uses]).astype(np.float32)
     # Any word has a capital at the start of a sentence.
@@ -135,7 +137,8 @@ def _count_words(sources: Sequence[tuple[Cues, Array]], pages: Sequence[Array | 
 
 def _word_weights(amounts: Array, terms: Array, words: WordWeights) -> Array:
     """With `_length_weights`, the log of how much likelier a word is in a class than in the wiki."""
-    return np.log1p(amounts / (_SMOOTHING * words.frequency[terms & (len(words.frequency) - 1)]))
+    frequencies = _MIN_FREQUENCY + words.frequency[terms & (len(words.frequency) - 1)]
+    return np.log1p(amounts / (_SMOOTHING * frequencies))
 
 
 def _length_weights(totals: Array) -> Array:

@@ -1,0 +1,1 @@
+"""Measurements on the real sample. Each module has a `measure()` that gives rows of figures."""

@@ -1,0 +1,23 @@
+"""`python -m benchmarks [NAME...]` prints each benchmark's table, and keeps it in `results/`."""
+
+import json
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from mentionary.cli.output import print_table
+
+NAMES = ("build", "ingest", "commands", "accuracy", "per_mention", "teaching")
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(NAMES):
+        sys.exit(f"There is no benchmark {min(unknown)}. Choose from {', '.join(NAMES)}.")
+    for name in sys.argv[1:] or NAMES:
+        rows = import_module(f"benchmarks.{name}").measure()
+        print(f"\n{name}")
+        print_table(list(rows[0]), [list(row.values()) for row in rows])
+        rounded = [
+            {key: round(value, 3) if isinstance(value, float) else value for key, value in row.items()} for row in rows
+        ]
+        result = Path(__file__).parent / "results" / f"{name}.jsonl"
+        result.write_text("".join(json.dumps(row) + "\n" for row in rounded))

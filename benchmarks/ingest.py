@@ -1,0 +1,37 @@
+"""Ingest of the sample beside wikiextractor and bz2 alone, each as a whole process held to one core."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+from benchmarks.sample import MENTIONARY, ROOT, SAMPLE, WORK, Rows, process_options, run
+
+_DECOMPRESS = "import bz2, sys\nwith bz2.open(sys.argv[1]) as file:\n    while file.read(1 << 20): pass"
+
+
+def measure() -> Rows:
+    files, home = sorted(map(str, SAMPLE.glob("*.xml.bz2"))), WORK / "ingest"
+    run(WORK / "warm-up", "build", ROOT / "example" / "wiki.xml")
+    shutil.rmtree(home, ignore_errors=True)
+    extractor = [sys.executable, "-m", "wikiextractor.WikiExtractor", "--links", "--json", "--no-templates", "-q"]
+    seconds = {
+        "mentionary": _on_one_core([*MENTIONARY, "build", str(SAMPLE), "--until", "ingest"]),
+        "wikiextractor": sum(_on_one_core([*extractor, "--processes", "1", "-o", "-", file]) for file in files),
+        "bz2 alone": sum(_on_one_core([sys.executable, "-c", _DECOMPRESS, file]) for file in files),
+    }
+    shutil.rmtree(home)
+    return [
+        {"program": name, "seconds": round(value), "times as fast as wikiextractor": seconds["wikiextractor"] / value}
+        for name, value in seconds.items()
+    ]
+
+
+def _on_one_core(command: list[str]) -> float:
+    core, started = min(os.sched_getaffinity(0)), time.monotonic()
+    options = process_options(WORK / "ingest", MENTIONARY_WORKERS="1")
+    subprocess.run(
+        command, stdout=subprocess.DEVNULL, check=True, preexec_fn=lambda: os.sched_setaffinity(0, {core}), **options
+    )
+    return time.monotonic() - started

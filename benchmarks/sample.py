@@ -1,0 +1,58 @@
+"""The real data, and the homes that are built from it."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from mentionary.linking.linker import open_snapshot
+from mentionary.linking.snapshot import Snapshot
+from mentionary.registry.store import Registry
+from mentionary.settings import Settings
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = ROOT.parent / "shared" / "data"
+SAMPLE = DATA / "enwiki-sample"
+WORK = ROOT / ".bench"
+MENTIONARY = (sys.executable, "-m", "mentionary")
+GOLD = {
+    name: DATA / "gold" / file
+    for name, file in {
+        "wiki-dev": "wiki-dev.jsonl.gz",
+        "msnbc": "msnbc",
+        "cweb": "cweb.zelda.jsonl.gz",
+        "tweeki": "tweeki.zelda.jsonl.gz",
+        "reuters-128": "reuters-128.ttl",
+        "kore50": "kore50.ttl",
+        "spotlight": "spotlight.ttl",
+    }.items()
+}
+
+Rows = list[dict[str, Any]]
+
+
+def process_options(home: Path, **variables: str) -> dict[str, Any]:
+    """Away from the user's own settings and .env."""
+    WORK.mkdir(exist_ok=True)
+    others = {name: value for name, value in os.environ.items() if not name.startswith("MENTIONARY_")}
+    return {"cwd": WORK, "env": others | {"MENTIONARY_HOME": str(home), **variables}}
+
+
+def run(home: Path, *arguments: str | Path) -> str:
+    command = [*MENTIONARY, *map(str, arguments)]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, **process_options(home)).stdout
+
+
+def built(preset: str = "default") -> Path:
+    """A home whose release 1 is the sample's."""
+    home = WORK / preset
+    if not json.loads(run(home, "releases", "--format", "json")):
+        run(home, "build", SAMPLE, "--preset", preset)
+    return home
+
+
+def snapshot(preset: str = "default") -> Snapshot:
+    registry = Registry.open(Settings(home=built(preset), database_url=None))
+    return open_snapshot(registry, registry.release(1))

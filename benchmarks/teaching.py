@@ -1,0 +1,99 @@
+"""How well three sentences teach a sense, and what they cost the old senses.
+
+For each mention whose model at least halves the errors of the most common sense by context alone, the second sense is
+taken out of the wiki and taught again from three of its sentences, as an entity known by its title alone. Its other
+articles test the new sense. Articles of the other senses that the lesson has not seen test the old ones.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from benchmarks.sample import Rows, snapshot
+from mentionary.arrays import Array, find
+from mentionary.artefacts.annotations import each_mention, page_terms
+from mentionary.artefacts.basis import Basis
+from mentionary.artefacts.dictionary import annotations_path
+from mentionary.linking.snapshot import Snapshot
+from mentionary.local import default_model, lessons, linear
+from mentionary.local.cues import read_cues
+from mentionary.local.extension import ORIGINAL
+from mentionary.local.uses import Caps, Uses, choose
+from mentionary.local.words import WordWeights
+from mentionary.parquet import read_parquet
+from mentionary.tables import items_of, where
+from mentionary.text.contexts import windows
+
+_EXAMPLES, _MIN_ARTICLES = 3, 10
+_MIN_SENTENCE_WORDS = 10
+_CAPS = Caps(articles_per_sense=125, uses_per_article=1, uses_per_sense=125)
+Case = tuple[Uses, Uses, dict[int, Array], Uses, Uses]
+
+
+def measure() -> Rows:
+    release = snapshot()
+    return summarise(list(cases(release)), release.words)
+
+
+def summarise(trials: list[Case], words: WordWeights) -> Rows:
+    rows: dict[str, list[Any]] = {"a sentence": [], "a paragraph": []}
+    for examples, wiki, descriptions, new, old in trials:
+        lesson = lessons.teach(examples, wiki, descriptions, words)
+        rows["a sentence"].append([_share_taken(lesson, _shortened(uses), words) for uses in (new, old)])
+        rows["a paragraph"].append([_share_taken(lesson, uses, words) for uses in (new, old)])
+    means = {context: np.mean(shares, axis=0).tolist() for context, shares in rows.items()}
+    return [
+        {"tested on": context, "mentions": len(trials), "new sense found": found, "old senses kept": 1 - lost}
+        for context, (found, lost) in means.items()
+    ]
+
+
+def cases(release: Snapshot) -> Iterator[Case]:
+    build, entities = release.build, release.entities
+    for bucket in range(build.buckets):
+        annotations = read_parquet(annotations_path(build, bucket))
+        chosen = choose(where(annotations, annotations["flag"] == ORIGINAL), _CAPS, 2)
+        is_second = (chosen["label"] == 1) & (chosen["votes"] >= _MIN_ARTICLES)
+        wanted = np.isin(chosen["mention"], chosen["mention"][is_second]) & (chosen["label"] < lessons.MAX_WIKI_SENSES)
+        for _, every_use in each_mention(build, where(chosen, wanted)):
+            lefts, rights = windows(*every_use.contexts[1:], -1)
+            uses = _part(every_use, np.flatnonzero(rights - lefts >= _MIN_SENTENCE_WORDS))
+            if np.sum(uses.labels == 1) < _MIN_ARTICLES or not _is_told_apart(uses, release):
+                continue
+            titles = [items_of(entities, "words", find(entities["key"], key)) for key in uses.senses]
+            pages = page_terms(build, entities, uses.senses, lessons.PAGE_WORDS)
+            descriptions = dict(zip(uses.senses.tolist(), map(np.append, titles, pages), strict=True))
+            new, old = np.flatnonzero(uses.labels == 1), np.flatnonzero(uses.labels != 1)
+            examples = _shortened(_part(uses, new[:_EXAMPLES]))._replace(votes=np.array([_EXAMPLES]))
+            wiki = _part(uses, np.setdiff1d(old, old[::5]))
+            yield (
+                examples,
+                wiki,
+                descriptions | {int(uses.senses[1]): titles[1]},
+                _part(uses, new[_EXAMPLES:]),
+                _part(uses, old[::5]),
+            )
+
+
+def _is_told_apart(uses: Uses, release: Snapshot) -> bool:
+    """Many senses differ by a shade (Germany, Nazi Germany), or are one entity whose redirect the sample lacks."""
+    alike = uses._replace(forms=0 * uses.forms, caseless=0 * uses.caseless + 1, votes=np.bincount(uses.labels))
+    _, accuracy, prior = default_model.train(alike, release.words.idf, Basis(release.build.basis).shared_weights)
+    return accuracy is not None and prior is not None and 0 < 1 - prior >= 2 * (1 - accuracy)
+
+
+def _part(uses: Uses, rows: Array) -> Uses:
+    kept, labels = np.unique(uses.labels[rows], return_inverse=True)
+    columns = uses.forms[rows], uses.caseless[rows], uses.articles[rows]
+    return Uses(uses.contexts.select(rows), *columns, labels, uses.senses[kept], uses.votes[kept])
+
+
+def _shortened(uses: Uses) -> Uses:
+    return uses._replace(contexts=uses.contexts.sentences_only())
+
+
+def _share_taken(lesson: Array, uses: Uses, words: WordWeights) -> float:
+    cues = lessons.adapt_cues(uses.contexts, read_cues(uses.contexts, uses.forms, uses.caseless, words.idf))
+    chances = lessons.apply(lesson, cues, np.arange(len(uses.labels)))
+    return float(np.mean(chances[:, linear.senses_of(lesson) != lessons.DEFERS].sum(axis=1) > 0.5))
