@@ -17,6 +17,7 @@ from mentionary.wiki.templates import arguments, inline_text, is_disambiguation_
 
 _EDGE = "\x01"  # marks both ends of each anchor while the text around it is cleaned; XML cannot hold it
 _BRACKETS = re.compile(r"\[\[|\]\](?!\](?!\]))|\n\n")
+_FILE_OPTIONS = re.compile(r"(?:[^|\[\]\n]*+\|)++")
 _CELLS = re.compile(r"\|\||!!")
 _EXTERNAL_LINK = re.compile(r"\[(?:https?:|ftp:)?//[^\s\[\]\x01]*+ ?([^\[\]\n]*+)\]")
 _ELISION = re.compile(r"'''(?<=\b[cdjlmnstL]''')(?=[^\W\d]|\x01)")  # l'''Odyssée'' is an apostrophe and italics
@@ -100,7 +101,8 @@ class Scanner:
             limit = openings[number + 4].start() if number + 4 < len(openings) else len(text)
             end = _closing_brackets(text, opening.end(), limit)
             if end < 0:
-                position = opening.end()
+                options = _FILE_OPTIONS.match(text, opening.end())
+                position = options.end() if options else opening.end()
                 continue
             position = end + 2
             for name, value in arguments(self._without_files(text[opening.end() : end])):
@@ -113,7 +115,7 @@ class Scanner:
         lines: list[str] = []
         for raw in (*text.split("\n"), ""):
             line = raw.strip(" \t\r" + NOTHING)
-            if line and line[0] not in "*#:;=|!" and not line.startswith(("{|", "----")):
+            if line and line[0] not in "*#:;=|!" and not line.startswith("----") and "{|" not in line:
                 lines.append(line)
                 continue
             if lines:

@@ -1,0 +1,64 @@
+import logging
+import os
+from itertools import count
+
+import pytest
+from distributed import LocalCluster
+
+from support.dumps import topical_pages, write_dump
+from support.home import Home
+from support.needs import EXAMPLE
+from support.postgres import running_postgres
+
+
+@pytest.fixture(scope="session", autouse=True)
+def away_from_the_users_settings(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("MENTIONARY_")]:
+            patch.delenv(name)
+        folder = tmp_path_factory.mktemp("cwd")
+        patch.chdir(folder)
+        patch.setenv("MENTIONARY_HOME", str(folder / "unused"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def new_home(tmp_path_factory):
+    """Homes whose builds share one pair of Dask worker processes."""
+    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL, "memory_limit": None}
+    scheduler = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=2, threads_per_worker=1, scheduler_kwargs=scheduler, **options) as cluster:
+        folder, numbers = tmp_path_factory.mktemp("homes"), count()
+
+        def make(pages=None, site=None, **settings):
+            home = Home(folder / str(next(numbers)), **{"dask_address": cluster.scheduler_address} | settings)
+            if pages:
+                home.ok("build", write_dump(home.folder / "dump.xml", pages, **site or {}))
+            return home
+
+        yield make
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request):
+    return request.getfixturevalue("postgres").new_database() if request.param == "postgres" else None
+
+
+@pytest.fixture(scope="session")
+def example(new_home):
+    """Not to be changed by a test: take a copy."""
+    home = new_home()
+    home.ok("build", EXAMPLE / "wiki.xml")
+    return home
+
+
+@pytest.fixture(scope="session")
+def topical(new_home):
+    """Thousands of examples for each mention, and large enough to hold articles out. Not to be changed either."""
+    return new_home(topical_pages(9000))

@@ -1,0 +1,82 @@
+import random
+import re
+
+import numpy as np
+import pytest
+from nltk.stem.snowball import SnowballStemmer
+
+from mentionary.text import snowball
+from mentionary.text.analyzer import analyzer_for
+from mentionary.text.contexts import SIDE_WORDS, window
+from mentionary.text.phrases import describe, mention_key
+from mentionary.text.tokenizer import SENTENCE
+
+ENGLISH = analyzer_for("en")
+PLAIN_TOKEN = re.compile(
+    r"[^\W\d_](?:\.[^\W\d_](?![^\W_]))+\.?|[^\W\d_](?=\.)|[^\W_]+(?:[+#]++(?![^\W_])|[+#]{2}(?![+#]))?|[&$]"
+)
+
+
+def words(text):
+    analysis = ENGLISH.analyze(text)
+    return [text[start:end] for start, end in zip(analysis.starts, analysis.ends, strict=True)]
+
+
+def sentence_openers(text):
+    return np.array(words(text))[ENGLISH.analyze(text).tokens.gaps >= SENTENCE].tolist()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_tokens_agree_with_a_regular_expression(seed):
+    chance = random.Random(seed)
+    for _ in range(500):
+        text = "".join(chance.choices("abÉZ19 ..+#&$-'\n😀", k=chance.randrange(25)))
+        assert words(text) == PLAIN_TOKEN.findall(text), text
+
+
+def test_equal_spellings_share_a_code():
+    text = " ".join(random.Random(0).choices(["a", "A", "ab", "ba", "é", "abc"], k=300))
+    analysis = ENGLISH.analyze(text)
+    assert [analysis.spellings[code] for code in analysis.tokens.codes] == text.split()
+    assert len(analysis.spellings) == 6
+
+
+@pytest.mark.parametrize(
+    ("text", "openers"),
+    [
+        ("Dr. Smith met J. R. Jones. They left.", ["Dr", "They"]),
+        ("It is 3.5 km. Go now! Why? Because.", ["It", "Go", "Why", "Because"]),
+        ("One line\nbroken.\n\nnext paragraph", ["One", "next"]),
+        ("The U.S. Army came.", ["The"]),
+    ],
+)
+def test_sentences(text, openers):
+    assert sentence_openers(text) == openers
+
+
+@pytest.mark.parametrize(
+    "same",
+    [("New York", "NEW\r\nYORK", "new-york"), ("Café", "Cafe\u0301", "cafes"), ("U.S.", "US"), ("Ｏｓｌｏ", "Oslo")],
+)
+def test_spellings_of_one_mention(same):
+    assert len({ENGLISH.mention_text(phrase) for phrase in same}) == 1
+
+
+def test_the_key_of_tokens_is_the_key_of_their_text():
+    for phrase in "C++", "the Rolling Stones", "AT&T", "İzmir", "東京":
+        tokens = ENGLISH.analyze(phrase).tokens
+        keys = describe(tokens, np.array([0]), np.array([len(tokens.codes)])).mentions
+        assert keys.tolist() == [mention_key(ENGLISH.mention_text(phrase))]
+
+
+@pytest.mark.parametrize(("code", "name"), snowball.LANGUAGES.items())
+def test_stemmers_are_nltks(code, name):
+    sample = ["running", "nationalités", "häusern", "corriendo", "книгами", "المكتبات", "generously"]
+    assert list(map(snowball.stemmer(code), sample)) == list(map(SnowballStemmer(name).stem, sample))
+
+
+def test_a_context_is_whole_sentences_of_over_fifty_words_a_side():
+    gaps = ENGLISH.analyze(("Word " + "word " * 18 + "end. ") * 10).tokens.gaps
+    assert SIDE_WORDS == 50
+    assert window(gaps, 105, 106, SIDE_WORDS) == (40, 160)
+    assert window(gaps, 105, 106, -1) == (100, 120)
