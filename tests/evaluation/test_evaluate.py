@@ -40,7 +40,7 @@ def test_the_figures(example, gold):
             "ceiling": 4 / 5,
         }
     )
-    assert report["prior"]["accuracy"] == example.json("evaluate", gold, "--method", "prior")[0]["accuracy"] == 2 / 5
+    assert report["prior"]["accuracy"] == example.json("evaluate", gold, "--method", "prior")[0]["accuracy"] == 3 / 5
     assert example.json("evaluate", gold, "--threshold", "1")[0]["answers"] == 0
     assert "prior" in example.ok("evaluate", gold)
 

@@ -18,7 +18,8 @@ NIF = """@prefix nif: <http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif
 @prefix its: <http://www.w3.org/2005/11/its/rdf#> .
 <http://a/d> nif:isString "Café Noir met Zork .\\nOslo won"@en .
 """ + "".join(
-    f"<http://a/{a}> nif:referenceContext <http://a/d> ; nif:beginIndex {a} ; nif:endIndex '{b}' ; its:taIdentRef <{uri}> .\n"
+    f"<http://a/{a}> nif:referenceContext <http://a/d> ; nif:beginIndex {a} ;"
+    f" nif:endIndex '{b}' ; its:taIdentRef <{uri}> .\n"
     for a, b, uri in [
         (21, 25, "https://en.wikipedia.org/wiki/Oslo"),
         (0, 9, "http://dbpedia.org/resource/Caf%C3%A9_Noir"),

@@ -1,4 +1,4 @@
-"""Faults that users of other linkers report. Those of markup and redirects are tested with the scanner and the build."""
+"""Faults that users of other linkers report. Those of markup and redirects are in wiki/ and build/."""
 
 import random
 import unicodedata
@@ -14,7 +14,8 @@ NAMES = ["Oslo", "Bern", "Norway", "McDonald's", "New York", "York", "C++", "C#"
 @pytest.fixture(scope="module")
 def linker(new_home):
     links = ", ".join(
-        f"[[{name}]]" for name in [*NAMES, "United States|U.S.", "Norway|Norway's", "Alien: Resurrection"]
+        f"[[{name.replace('C#', 'C Sharp|C#')}]]"
+        for name in [*NAMES, "United States|U.S.", "Norway|Norway's", "Alien: Resurrection"]
     )
     pages = {f"List {number}": f"We saw {links}. Tell us about new things." for number in range(3)}
     pages |= {
@@ -51,7 +52,7 @@ def found(linker, text, **options):
         ("at McDonald’s", [("McDonald’s", "McDonald's")]),
         ("flights to new york", [("new york", "New York")]),
         ("NEW YORK", [("NEW YORK", "New York")]),
-        ("C++, C# or C", [("C++", "C++"), ("C#", "C#"), ("C", "C")]),
+        ("C++, C# or C", [("C++", "C++"), ("C#", "C Sharp"), ("C", "C")]),
         ("AT&T is in the U.S. with us", [("AT&T", "AT&T"), ("U.S.", "United States")]),
         ("See Alien: Resurrection", [("Alien: Resurrection", "Alien: Resurrection")]),
         ("Lonely Rock has the bird", [("Lonely Rock", "Lonely Rock"), ("the bird", "Rare Bird")]),

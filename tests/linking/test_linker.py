@@ -78,12 +78,19 @@ def people(new_home):
         ("They asked Nardelli", "Nardelli (firm)"),
         ("Bob Nardelli left. They asked Nardelli", "Bob Nardelli"),
         ("Denzel Washington won. They thanked Washington", "Denzel Washington"),
-        ("Jane Washington won. They thanked Washington", None),
         ("The World Health Organization met. We asked the WHO", "World Health Organization"),
     ],
 )
 def test_a_short_form_takes_after_the_longer_name(people, text, title):
     assert people.link(text, [(text.rindex(" ") + 1, len(text))]).links[0].title == title
+
+
+def test_an_unknown_person_makes_the_place_unlikely(people):
+    alone, after = (
+        people.link(text, [(len(text) - 10, len(text))], threshold=0).links[0].score
+        for text in ("They thanked Washington", "Jane Washington won. They thanked Washington")
+    )
+    assert after < 0.2 < 0.8 < alone
 
 
 def test_a_phrase_that_is_rarely_linked_is_not_spotted(people):

@@ -17,7 +17,7 @@ from mentionary.linking.snapshot import Known, Snapshot
 from mentionary.linking.spans import Readings, Spans
 from mentionary.tables import items_of
 from mentionary.text import phrases as p
-from mentionary.text.analyzer import ALL_CAPITALS, CAPITALISED, LOWER_CASE, Analysis
+from mentionary.text.analyzer import ALL_CAPITALS, CAPITALISED, CASE, LOWER_CASE, Analysis
 
 _MAX_NAME_WORDS = 8
 _PERSON_ODDS = 50.0
@@ -45,7 +45,7 @@ def resolve(
     is_new_person = is_unknown & look_like_people(
         tokens, whole.starts[rows], whole.ends[rows], snapshot.words.given_names
     )
-    terms, cases, codes = tokens.terms.tolist(), tokens.cases.tolist(), tokens.codes
+    terms, cases = tokens.terms.tolist(), tokens.cases.tolist()
     names: dict[tuple[ShortForm, bool], list[_Name]] = defaultdict(list)
     found: dict[tuple[ShortForm, bool], list[_Name]] = defaultdict(list)
     length = 0
@@ -58,8 +58,7 @@ def resolve(
                 names[key] = sorted(names[key] + more)
             found.clear()
         belief, words = beliefs[span], tuple(terms[start:end])
-        is_acronym = length == 1 and cases[start] == ALL_CAPITALS
-        letters = analysis.spellings[codes[start]].replace(".", "") if is_acronym else ""
+        letters = acronym_at(analysis, start) if length == 1 else ""
         if person := _nearest(names.get((words, True)), start):
             mention = int(readings.spans.phrases.mentions[span])
             _blend(belief, person.span, beliefs, _person_share(known, mention, beliefs[person.span].chances()))
@@ -74,11 +73,19 @@ def resolve(
             is_person = is_person or bool(
                 chances and known.entities["is_person"][max(chances, key=chances.__getitem__)]
             )
-            initials = "".join(
-                analysis.spellings[codes[token]][0] for token in range(start, end) if cases[token] == CAPITALISED
-            )
-            for form in _short_forms(words, initials, is_person, bool(chances)):
+            for form in _short_forms(words, initials_of(analysis, start, end), is_person, bool(chances)):
                 found[form, is_person and not isinstance(form, str)].append(_Name(start, span, is_person))
+
+
+def acronym_at(analysis: Analysis, token: int) -> str:
+    """Empty unless the word is all in capitals."""
+    code = analysis.tokens.codes[token]
+    return analysis.spellings[code].replace(".", "") if analysis.tokens.vocabulary[code, CASE] == ALL_CAPITALS else ""
+
+
+def initials_of(analysis: Analysis, start: int, end: int) -> str:
+    codes, vocabulary = analysis.tokens.codes[start:end].tolist(), analysis.tokens.vocabulary
+    return "".join(analysis.spellings[code][0] for code in codes if vocabulary[code, CASE] == CAPITALISED)
 
 
 def _short_forms(words: tuple[int, ...], initials: str, is_person: bool, is_known: bool) -> set[ShortForm]:

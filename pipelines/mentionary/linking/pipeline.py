@@ -88,7 +88,8 @@ class _Job:
             spans = spans.followed_by(spotter.possible_surnames(self._tokens, spotted))
         else:
             spotted = spotter.spot(snapshot, self._analysis, "all")
-        return spans.followed_by(spotter.longer_names(snapshot, self._tokens, spans, spotted)), asked, len(spans.starts)
+        antecedents = spotter.longer_names(snapshot, self._analysis, spans, spotted)
+        return spans.followed_by(antecedents), asked, len(spans.starts)
 
     def _beliefs(self) -> list[Belief]:
         snapshot, known, mentions = self._snapshot, self._known, self._spans.phrases.mentions.tolist()

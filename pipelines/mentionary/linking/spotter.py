@@ -4,6 +4,7 @@ import numpy as np
 
 from mentionary.arrays import Array, spread
 from mentionary.artefacts.entities import look_like_people
+from mentionary.linking.coreference import acronym_at, initials_of
 from mentionary.linking.records import Spot
 from mentionary.linking.snapshot import Snapshot
 from mentionary.linking.spans import Spans, token_spans
@@ -40,8 +41,9 @@ def possible_surnames(tokens: Tokens, spotted: Spans) -> Spans:
     return token_spans(tokens, starts, starts + 1)
 
 
-def longer_names(snapshot: Snapshot, tokens: Tokens, spans: Spans, spotted: Spans) -> Spans:
+def longer_names(snapshot: Snapshot, analysis: Analysis, spans: Spans, spotted: Spans) -> Spans:
     """Names that are not among the spans, but that one of the spans may be short for."""
+    tokens = analysis.tokens
     is_short = (spans.ends > spans.starts) & (spans.phrases.shapes != p.LOWER)
     short_words = tokens.codes[spans.ends[is_short] - 1]
     starts, ends = _capitalised_runs(tokens)
@@ -52,6 +54,10 @@ def longer_names(snapshot: Snapshot, tokens: Tokens, spans: Spans, spotted: Span
         np.append(ends[is_person], spotted.ends[is_long]),
     )
     is_wanted = np.isin(tokens.codes[starts], short_words) | np.isin(tokens.codes[ends - 1], short_words)
+    if acronyms := {acronym_at(analysis, token) for token in spans.starts[spans.ends - spans.starts == 1]} - {""}:
+        is_wanted |= np.array(
+            [initials_of(analysis, *name) in acronyms for name in zip(starts, ends, strict=True)], bool
+        )
     ranges = np.setdiff1d((starts << 32 | ends)[is_wanted], spans.starts << 32 | spans.ends)
     return token_spans(tokens, ranges >> 32, ranges & 0xFFFFFFFF)
 

@@ -36,13 +36,14 @@ def to_byte(chances: Array | float) -> Array:
 def estimate(seen: Array, linked: Array, is_name: Array, lengths: Array) -> Array:
     """Chances by phrase and shape, from the number of articles that hold the phrase so, and that link it so.
 
-    A shape with few sightings leans on the phrase's others, so `new york` is spotted and `us` is not. Punctuation
-    changes what a phrase is, so that shape leans on nothing.
+    A shape with few sightings leans on the phrase's others, so `new york` is spotted. Punctuation changes what a
+    phrase is, and a word that is seen in lower case is an ordinary word (`us`), so those lean on nothing.
     """
     unseen = np.where(is_name, np.where(lengths > 1, 0.5, 0.2), 0.0)
     overall = (linked.sum(axis=1) + _SMOOTHING * unseen) / (seen.sum(axis=1) + _SMOOTHING)
     expected = np.repeat(overall[:, None], p.SHAPES, axis=1)
     expected[:, p.PUNCTUATED] = 0
+    expected[(lengths == 1) & (seen[:, p.LOWER] > 0), p.LOWER] = 0
     return np.minimum(1, (linked + _SMOOTHING * expected) / (seen + _SMOOTHING))
 
 
