@@ -83,6 +83,11 @@ class ExampleReader:
                             f"span [{start}, {end}] is {text[start:end]!r:.80}, but a mention has 1 to "
                             f"{MAX_MENTION_WORDS} words. Check the offsets."
                         )
+                    if _cuts_a_word(text, start) or _cuts_a_word(text, end):
+                        raise MentionaryError(
+                            f"span [{start}, {end}] is {text[start:end]!r:.80}, which cuts through a word. "
+                            "Offsets count code points from 0, and the end is not included."
+                        )
                     example = Example(text, start, end, *self._target(title), mention_key(words), _printable(place))
                     first = accepted.setdefault((text, start, end), example)
                     if self.entity_of(first) != self.entity_of(example):
@@ -136,6 +141,11 @@ class ExampleReader:
             raise MentionaryError(f"{title!r} is {fault}, not an entity. Give the title of the sense that is meant.")
         row = find(entities["key"], entity)
         return title, (int(entities["page_id"][row]) or None) if row >= 0 else None
+
+
+def _cuts_a_word(text: str, offset: int) -> bool:
+    """The sign of offsets that are off by one. A capital starts a word of its own, as in `#visitOslo`."""
+    return text[offset - 1 : offset].isalpha() and text[offset : offset + 1].islower()
 
 
 def _printable(place: str) -> str:
