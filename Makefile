@@ -23,9 +23,9 @@ lint: .venv/.development
 bench: .venv/.development
 	$(BIN)/python -m benchmarks $(BENCH)
 
-# Pins what is installed now.
+# Pins what is installed now, leaving open whether torch is a CPU build.
 constraints: .venv/.development
-	$(BIN)/pip freeze --exclude-editable > constraints.txt
+	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

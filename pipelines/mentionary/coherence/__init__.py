@@ -1,0 +1,1 @@
+"""The document-level method: arrays in, arrays out, no I/O."""

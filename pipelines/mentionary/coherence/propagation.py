@@ -1,0 +1,47 @@
+"""Max-product belief propagation: each pair of chosen entities that the graph does not join costs the same."""
+
+import numpy as np
+
+from mentionary.arrays import Array, compiled
+
+_PENALTY = 1000.0
+_ROUNDS = 10
+_NEW_SHARE = 0.7
+
+
+@compiled
+def max_marginals(places: Array, sizes: Array, mentions: Array, counts: Array) -> Array:
+    """For each candidate, about minus the unjoined pairs of the best assignment that has it, the best being 0.
+
+    Candidate `a` of use `i` is row `places[i, a]` of `counts`, for `a < sizes[i]`. Uses of one mention do not
+    constrain each other: any sense would agree with itself.
+    """
+    uses, width = places.shape
+    messages, beliefs = np.zeros((uses, uses, width), np.float32), np.zeros((uses, width), np.float32)
+    fresh = np.empty(width, np.float32)
+    for _ in range(_ROUNDS):
+        for i in range(uses):
+            for j in range(uses if sizes[i] > 1 else 0):
+                if mentions[i] == mentions[j]:
+                    continue
+                top = np.float32(-np.inf)
+                for a in range(sizes[i]):
+                    best = np.float32(-np.inf)
+                    for b in range(sizes[j]):
+                        is_apart = places[i, a] != places[j, b] and counts[places[i, a], places[j, b]] == 0
+                        best = max(best, beliefs[j, b] - messages[j, i, b] - np.float32(is_apart))
+                    fresh[a], top = best, max(top, best)
+                for a in range(sizes[i]):
+                    change = np.float32(_NEW_SHARE) * (fresh[a] - top - messages[i, j, a])
+                    messages[i, j, a] += change
+                    beliefs[i, a] += change
+    for i in range(uses):
+        beliefs[i, sizes[i] :] = -np.inf
+        beliefs[i] -= beliefs[i].max()
+    return beliefs
+
+
+def to_chances(marginals: Array) -> Array:
+    """The paper's r_wiki. Rounding keeps candidates level that differ only by what the damping has left."""
+    powers = np.exp(_PENALTY * np.rint(marginals))
+    return powers / powers.sum(axis=1, keepdims=True)

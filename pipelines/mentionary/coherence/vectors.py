@@ -1,0 +1,79 @@
+"""Words and entities in one space.
+
+Word vectors are the singular vectors of the entities' profiles. An entity's vector is the weighted sum of its words'
+vectors, so each is made alone, and in any space of words.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mentionary.arrays import Array, compiled, pick
+
+DIMENSIONS = 96
+MAX_WORDS = 200_000
+_MIN_PROFILES_A_WORD = 2
+_SPARE_DIMENSIONS, _POWER_STEPS = 24, 3
+_BYTE_SCALE = 127
+
+
+class WordVectors(NamedTuple):
+    terms: Array  # sorted
+    vectors: Array  # of unit length, and then a row of zeros, which is row -1
+
+    def rows(self, terms: Array) -> Array:
+        rows = np.searchsorted(self.terms, terms)
+        rows[rows == len(self.terms)] = -1
+        return np.where(pick(self.terms, rows) == terms, rows, -1)
+
+
+def word_vectors(terms: Array, vectors: Array) -> WordVectors:
+    order = np.argsort(terms)
+    padded = np.vstack([unit(vectors[order]), np.zeros(vectors.shape[1])])
+    return WordVectors(terms[order].astype(np.uint32), padded.astype(np.float32))
+
+
+def learn_words(offsets: Array, terms: Array, weights: Array) -> WordVectors:
+    """From profiles, by a randomised singular value decomposition."""
+    from scipy.sparse import csr_array
+
+    vocabulary, columns, counts = np.unique(terms, return_inverse=True, return_counts=True)
+    kept = np.argsort(-counts, kind="stable")[: min(MAX_WORDS, np.count_nonzero(counts >= _MIN_PROFILES_A_WORD))]
+    if not len(kept):
+        return word_vectors(vocabulary[:0], np.zeros((0, 1)))
+    # Evening out the columns keeps the commonest words from taking all the dimensions.
+    values = (weights * counts[columns] ** -0.25).astype(np.float32)
+    matrix = csr_array((values, columns, offsets), (len(offsets) - 1, len(vocabulary)))[:, kept]
+    rank = min(DIMENSIONS + _SPARE_DIMENSIONS, *matrix.shape)
+    basis = np.random.default_rng(0).standard_normal((len(kept), rank), np.float32)
+    for _ in range(_POWER_STEPS):
+        basis = np.linalg.qr(matrix.T @ (matrix @ basis))[0]
+    projected = matrix @ basis
+    squares, rotation = np.linalg.eigh((projected.T @ projected).astype(np.float64))
+    best = np.argsort(-squares)[:DIMENSIONS]
+    vectors = unit(basis @ rotation[:, best] * np.maximum(squares[best], 0) ** 0.25)
+    # What all words share would make every entity look like every other.
+    return word_vectors(vocabulary[kept], vectors - np.average(vectors, axis=0, weights=counts[kept]))
+
+
+@compiled
+def weighted_sums(offsets: Array, rows: Array, weights: Array, vectors: Array) -> Array:
+    sums = np.zeros((len(offsets) - 1, vectors.shape[1]), np.float32)
+    for run in range(len(sums)):
+        for item in range(offsets[run], offsets[run + 1]):
+            for dimension in range(vectors.shape[1]):
+                sums[run, dimension] += weights[item] * vectors[rows[item], dimension]
+    return sums
+
+
+def unit(vectors: Array) -> Array:
+    return vectors / (np.sqrt(np.einsum("...d,...d->...", vectors, vectors))[..., None] + np.float32(1e-9))
+
+
+def to_bytes(vectors: Array) -> Array:
+    """Only the direction is kept."""
+    return np.rint(_BYTE_SCALE * vectors / (np.abs(vectors).max(axis=1, keepdims=True) + 1e-9)).astype(np.int8)
+
+
+def from_bytes(stored: Array) -> Array:
+    return unit(stored.astype(np.float32))
