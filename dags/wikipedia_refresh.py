@@ -1,7 +1,7 @@
 """
 ### Build or refresh the linker from a dump
 
-Runs each stage of `mentionary build` as a task, then publishes the release.
+Runs each stage of `mentionary build` as a task, independent ones side by side, then publishes the release.
 
 **Start it** with `path`: a dump file, or a folder of them, that the workers can read. The `MENTIONARY_*` variables
 of the workers say where the home, the registry and the Dask scheduler are.
@@ -17,7 +17,7 @@ from typing import Any
 
 from airflow.sdk import Param, dag, task
 
-from mentionary.stages import STAGES
+from mentionary.stages import NEEDS
 from mentionary.stages.child import run_in_child
 
 
@@ -30,6 +30,12 @@ from mentionary.stages.child import run_in_child
     default_args={"execution_timeout": timedelta(hours=24)},
     params={
         "path": Param(type="string", minLength=1, title="Dump", description="A dump file, or a folder of them."),
+        "corpus": Param(
+            None,
+            type=["null", "array"],
+            items={"type": "string"},
+            description="Unlabelled text for the document model, a path a line. Left empty, as in the current release.",
+        ),
         "preset": Param(
             None,
             type=["null", "string"],
@@ -43,6 +49,7 @@ def wikipedia_refresh() -> None:
     @task
     def plan(params: Any = None) -> int:
         options = [f"--preset={params['preset']}"] * bool(params["preset"]) + ["--rebase"] * params["rebase"]
+        options += [f"--corpus={path}" for path in params["corpus"] or ()]
         return run_in_child("plan", *options, "--", params["path"])["run"]
 
     @task(multiple_outputs=False)
@@ -53,10 +60,12 @@ def wikipedia_refresh() -> None:
     def publish(run: int) -> dict[str, Any]:
         return run_in_child("publish", str(run))
 
-    previous = run = plan()
-    for name in STAGES:
-        previous = previous >> stage.override(task_id=name)(name, run)
-    previous >> publish(run)
+    run = plan()
+    tasks = {name: stage.override(task_id=name)(name, run) for name in NEEDS}
+    for name, needs in NEEDS.items():
+        for need in needs:
+            tasks[need] >> tasks[name]
+    tasks["train-global"] >> publish(run)
 
 
 wikipedia_refresh()

@@ -14,6 +14,7 @@ link() {
     printf '\n%s\n' "$1"
     mentionary link --format table --explain "$1"
 }
+errand="Yesterday Jove summoned Mercury."
 comedy="My favourite Python sketch is the one that John Cleese performed with a parrot."
 
 heading "Build the example wiki. The first run also compiles the hot loops, which takes a minute or two."
@@ -24,6 +25,12 @@ link "Mercury is the closest planet to the Sun."
 link "The broken thermometer leaked toxic mercury."
 link "James Gosling wrote a compiler for Java. Gosling is from Canada."
 link "Farmers grow coffee on the volcanoes of Java."
+
+heading "No article says 'Jove', so only the link graph knows which Mercury goes with him."
+for method in prior local graph full; do
+    printf '\n%s: %s\n' "$method" "$errand"
+    mentionary link --format table --explain --method "$method" "$errand"
+done
 
 heading "The wiki has never heard of Monty Python."
 link "$comedy"

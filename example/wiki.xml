@@ -166,4 +166,8 @@ The vapour of mercury is a poison, and its compounds build up in fish.</text></r
     <title>Snake</title><ns>0</ns><id>34</id>
     <revision><text>A '''snake''' is a reptile without legs. Some kill with venom. Others, like the [[Python (snake)|python]], wait in the forest and crush their prey in their coils.</text></revision>
   </page>
+  <page>
+    <title>Jove</title><ns>0</ns><id>35</id><redirect title="Jupiter (mythology)" />
+    <revision><text>#REDIRECT [[Jupiter (mythology)]]</text></revision>
+  </page>
 </mediawiki>

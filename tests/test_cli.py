@@ -126,4 +126,6 @@ def test_the_demo_shows_the_difference(tmp_path):
     done = subprocess.run([EXAMPLE / "demo.sh", tmp_path], env=variables, capture_output=True, text=True, check=True)
     before, after = done.stdout.split("Three examples teach it")
     assert "Python   Monty Python" not in before
+    errands = before.split("The wiki has never")[0].split("Jove summoned")[1:]
+    assert ["Mercury (mythology)" in shown for shown in errands] == [False, False, True, True]
     assert all(f"ython   {title}" in after for title in ("Monty Python", "Python (snake)", "Python (programming"))

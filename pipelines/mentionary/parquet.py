@@ -1,4 +1,4 @@
-"""Flat tables as Parquet. Apart from `storage`, so that linking does not import PyArrow."""
+"""Tables as Parquet, without ragged columns. Apart from `storage`, so that linking does not import PyArrow."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,17 +16,18 @@ _ROW_GROUP = 1 << 16
 
 
 def write_parquet(path: Path, columns: Mapping[str, Array | list[str]]) -> None:
-    arrays = {name: pa.array(data, pa.string() if isinstance(data, list) else None) for name, data in columns.items()}
+    arrays = {name: _column(data) for name, data in columns.items()}
     table = pa.table(arrays, metadata={"format": str(FORMAT_VERSION)})
     with writing(path) as file:
         pq.write_table(table, file, _ROW_GROUP, compression="zstd", use_dictionary=False, write_page_checksum=True)
 
 
-def read_parquet(path: Path, columns: list[str] | None = None) -> Table:
+def read_parquet(path: Path, columns: list[str] | None = None, skipping: str | None = None) -> Table:
     """Strings come as arrays of objects."""
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
-            return _arrays(file.read(columns, use_threads=False))
+            wanted = [name for name in columns or file.schema_arrow.names if name != skipping]
+            return _arrays(file.read(wanted, use_threads=False))
     except (OSError, pa.ArrowException) as error:
         raise damaged(path, error) from error
 
@@ -44,5 +45,17 @@ def read_matching(path: Path, column: str, key: int) -> Table:
     return where(table, table[column] == key)
 
 
+def _column(data: Array | list[str]) -> Any:
+    if isinstance(data, list):
+        return pa.array(data, pa.string())
+    return pa.FixedSizeListArray.from_arrays(data.ravel(), data.shape[1]) if data.ndim == 2 else pa.array(data)
+
+
 def _arrays(table: Any) -> Table:
-    return {name: np.array(table[name]) for name in table.column_names}
+    return {name: _array(table[name]) for name in table.column_names}
+
+
+def _array(column: Any) -> Array:
+    if pa.types.is_fixed_size_list(column.type):
+        return np.array(column.combine_chunks().flatten()).reshape(-1, column.type.list_size)
+    return np.array(column)

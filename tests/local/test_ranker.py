@@ -30,9 +30,9 @@ def test_gradients_agree_with_differences():
 
 
 def test_fitting_learns_an_interaction():
-    fitted, unseen = ranker.fit(examples(0, 2000)), examples(1, 200)
+    fitted, unseen = ranker.fit(examples(0, 2000), ranker.built_in()), examples(1, 200)
     assert ranker.chances(fitted.logits(unseen.features), unseen.offsets)[unseen.is_right].min() > 0.8
 
 
 def test_too_few_examples_leave_the_built_in_weights():
-    np.testing.assert_equal(ranker.fit(examples(0, 20)), ranker.built_in())
+    np.testing.assert_equal(ranker.fit(examples(0, 20), ranker.built_in()), ranker.built_in())

@@ -4,7 +4,7 @@ import pytest
 
 from mentionary.stages import STAGES
 from support.airflow import running_airflow
-from support.home import Home
+from support.home import Home, write_lines
 from support.needs import EXAMPLE
 
 
@@ -21,7 +21,10 @@ def airflow(tmp_path_factory, home):
 
 def test_a_run_under_a_real_scheduler_publishes_a_release(airflow, home):
     path = shutil.copy(EXAMPLE / "wiki.xml", home.folder / "a $(dump) {{ x }}.xml")
-    assert airflow.run("wikipedia_refresh", path=str(path)) == dict.fromkeys(["plan", *STAGES, "publish"], "success")
+    corpus = write_lines(home.folder / "news.jsonl", [{"text": "NASA flew from Venus to Mercury."}])
+    states = airflow.run("wikipedia_refresh", path=str(path), corpus=[str(corpus)])
+    assert states == dict.fromkeys(["plan", *STAGES, "publish"], "success")
+    assert home.snapshot().build.inputs.corpus
     assert home.title("Mercury orbits the Sun.", "Mercury") == "Mercury (planet)"
     assert "ingest: scan" in airflow.logs("ingest")
 

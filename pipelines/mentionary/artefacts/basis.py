@@ -37,8 +37,13 @@ class Basis:
         return _draw(page_ids) < self._rule["held_out_share"]
 
     def is_for_fitting(self, page_ids: Array, at_most: int) -> Array:
-        """The lower half of the held-out articles. The upper half is only ever measured on."""
+        """The lower half of the held-out articles."""
         return _draw(page_ids) < min(self._rule["held_out_share"] / 2, at_most / self.articles)
+
+    def is_for_measuring(self, page_ids: Array, at_most: int) -> Array:
+        """The upper half, on which nothing is ever fitted."""
+        share = self._rule["held_out_share"]
+        return self.is_held_out(page_ids) & (_draw(page_ids) >= max(share / 2, share - at_most / self.articles))
 
     @cached_property
     def words(self) -> WordWeights:

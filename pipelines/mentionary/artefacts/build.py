@@ -4,11 +4,20 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from mentionary.arrays import digest
 from mentionary.settings import Recipe
 from mentionary.wiki.site import Site
 
 # A linker keeps every model shard open, and each costs a file descriptor.
 _MAX_MODEL_SHARDS = 16
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What a user gave the document-level stages, by the names of their copies in the home."""
+
+    corpus: str | None = None
+    word_vectors: str | None = None
 
 
 @dataclass(frozen=True)
@@ -22,7 +31,12 @@ class Build:
     buckets: int
     corpus_id: str
     basis_id: str
-    id: str
+    id: str  # of the stages up to train-mentions
+    inputs: Inputs | None = None  # None if the build ends there
+
+    @property
+    def base_id(self) -> str:
+        return digest(self.id, asdict(self.inputs)) if self.inputs else self.id
 
     @property
     def corpus(self) -> Path:
@@ -41,6 +55,22 @@ class Build:
         return self.home / "models" / self.id
 
     @property
+    def graph(self) -> Path:
+        return self.home / "graph" / self.id
+
+    @property
+    def vectors(self) -> Path:
+        return self.home / "vectors" / digest(self.id, self.inputs and self.inputs.word_vectors)
+
+    @property
+    def labels(self) -> Path:
+        return self.home / "labels" / self.base_id
+
+    @property
+    def global_model(self) -> Path:
+        return self.home / "global" / self.base_id
+
+    @property
     def model_shards(self) -> int:
         return min(self.buckets, _MAX_MODEL_SHARDS)
 
@@ -51,6 +81,7 @@ class Build:
     @classmethod
     def from_json(cls, home: Path, stored: dict[str, Any]) -> "Build":
         parts: dict[str, Any] = {"site": Site(**stored["site"]), "recipe": Recipe(**stored["recipe"])}
+        parts["inputs"] = Inputs(**stored["inputs"]) if stored.get("inputs") else None
         return cls(home, **stored | parts)
 
 

@@ -18,23 +18,37 @@ if TYPE_CHECKING:
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Dump files, or folders of them.")]
 Preset = Annotated[str | None, typer.Option(metavar="default|paper", help="By default, as in the current release.")]
 Rebase = Annotated[bool, typer.Option("--rebase", help="Make the word weights anew, and retrain every model.")]
+Corpus = Annotated[
+    list[Path] | None,
+    typer.Option(
+        metavar="FILE", help="Unlabelled text for the document model: JSON lines, Parquet or a folder of .txt."
+    ),
+]
+WordVectors = Annotated[Path | None, typer.Option(metavar="FILE", help="In word2vec's or GloVe's text form.")]
+Until = Annotated[str | None, typer.Option(metavar="STAGE", help=f"Stop after {', '.join(STAGES)}.")]
 
 
 def build(
     paths: Paths,
-    until: Annotated[str, typer.Option(metavar="STAGE", help=f"Stop after {', '.join(STAGES)}.")] = STAGES[-1],
+    corpus: Corpus = None,
+    word_vectors: WordVectors = None,
+    until: Until = None,
     preset: Preset = None,
     rebase: Rebase = False,
     output: FormatOption = Format.table,
 ) -> None:
     """Turn a dump into a release. Run it again to resume, or on a newer dump to refresh."""
+    from mentionary.stages.plan import Request
     from mentionary.stages.report import summarise
-    from mentionary.stages.runner import plan_run, publish_run
+    from mentionary.stages.runner import plan_of, plan_run, publish_run
 
-    stages = STAGES[: STAGES.index(_known_stage(until)) + 1]
+    until = until and _known_stage(until)
     registry = open_registry(create=True, preset=preset)
-    run = _run_stages(registry, plan_run(registry, paths, rebase), stages)
-    release = publish_run(registry, run.id) if stages == STAGES else None
+    run = plan_run(registry, Request(paths, rebase, until, corpus or (), word_vectors))
+    planned = plan_of(registry, run).stages
+    stages = STAGES[: STAGES.index(until) + 1] if until else planned
+    run = _run_stages(registry, run, stages)
+    release = publish_run(registry, run.id) if stages == planned else None
     report = summarise(registry, run, release)
     if output is Format.json:
         print_json(report)
@@ -42,17 +56,29 @@ def build(
         _print_report(report, stages[-1])
 
 
-def plan(paths: Paths, preset: Preset = None, rebase: Rebase = False) -> None:
+def plan(
+    paths: Paths,
+    corpus: Corpus = None,
+    word_vectors: WordVectors = None,
+    until: Until = None,
+    preset: Preset = None,
+    rebase: Rebase = False,
+) -> None:
+    from mentionary.stages.plan import Request
     from mentionary.stages.runner import plan_run
 
-    print_json({"run": plan_run(open_registry(create=True, preset=preset), paths, rebase).id}, None)
+    request = Request(paths, rebase, until and _known_stage(until), corpus or (), word_vectors)
+    print_json({"run": plan_run(open_registry(create=True, preset=preset), request).id}, None)
 
 
 def stage(name: str, run: int) -> None:
     from mentionary.registry.runs import read_run
+    from mentionary.stages.runner import plan_of
 
-    registry = open_registry()
-    print_json(_run_stages(registry, read_run(registry, run), (_known_stage(name),)).report[name], None)
+    registry, name = open_registry(), _known_stage(name)
+    found = read_run(registry, run)
+    is_planned = name in plan_of(registry, found).stages
+    print_json(_run_stages(registry, found, (name,)).report[name] if is_planned else {"planned": False}, None)
 
 
 def publish(run: int) -> None:

@@ -38,17 +38,22 @@ def evaluate(
     """Score a release against gold files, with the most common sense beside it."""
     from mentionary.evaluation.evaluate import Judge
     from mentionary.linking.linker import open_snapshot
-    from mentionary.linking.pipeline import checked_options
+    from mentionary.linking.pipeline import METHODS, Options, checked_options, methods_of
 
-    options = checked_options(cast(Method | None, method), cast(Spot, spot or "all"), threshold or 0, top_k, False)
+    def options_among(methods: tuple[Method, ...]) -> Options:
+        return checked_options(
+            methods, cast(Method | None, method), cast(Spot, spot or "all"), threshold or 0, top_k, False
+        )
+
     if predictions:
-        reports = _score_predictions(gold, predictions, options.threshold, release)
+        reports = _score_predictions(gold, predictions, options_among(METHODS).threshold, release)
     else:
         registry = open_registry()
         found = registry.release(release)
+        snapshot = open_snapshot(registry, found)
+        options = options_among(methods_of(snapshot.build))
         if threshold is None:
             options = options._replace(threshold=registry.base(found.base).threshold)
-        snapshot = open_snapshot(registry, found)
         judge, how = (
             Judge(snapshot.build),
             {"release": found.id, "method": options.method, "threshold": options.threshold},

@@ -91,4 +91,5 @@ def _reason(why: Explanation) -> str:
     parts += [f"{why.links:,} of {counted(why.total_links, 'link')}"] if why.total_links else []
     parts += ["named so by a title"] if why.source == "name" else []
     parts += ["words: " + ", ".join(word for word, _ in why.words)] if why.words else []
+    parts += ["agrees with " + ", ".join(why.supporters)] if why.supporters else []
     return "; ".join(parts)

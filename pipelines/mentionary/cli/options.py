@@ -21,7 +21,9 @@ def _lower(value: str | None) -> Any:
 FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="For people, or for programs.")]
 MethodOption = Annotated[
     str | None,
-    typer.Option(metavar="prior|local", callback=_lower, help="By default, the best that the release holds."),
+    typer.Option(
+        metavar="prior|local|graph|full", callback=_lower, help="By default, the best that the release holds."
+    ),
 ]
 ThresholdOption = Annotated[
     float | None, typer.Option(metavar="P", help="A link that scores less is NIL. By default, the release's own.")

@@ -38,9 +38,12 @@ class Judge:
         self._entity_of = cache(self._resolve)
         self._mention_of = cache(analyzer_for(self._site.language).mention_text)
 
+    def new_tally(self) -> Tally:
+        return Tally(self._entity_of, self._mention_of)
+
     def score_release(self, path: Path, snapshot: Snapshot, options: Options, spots: bool) -> dict[str, Any]:
         gold = read_gold(path, self._site.language)
-        own, prior, ceiling = (Tally(self._entity_of, self._mention_of) for _ in range(3))
+        own, prior, ceiling = (self.new_tally() for _ in range(3))
         for document in gold.documents:
             with naming(path):
                 asked = checked(
@@ -59,7 +62,7 @@ class Judge:
         return _report(path, gold, own) | beside
 
     def score_predictions(self, path: Path, predictions: Predictions) -> dict[str, Any]:
-        gold, tally = read_gold(path, self._site.language), Tally(self._entity_of, self._mention_of)
+        gold, tally = read_gold(path, self._site.language), self.new_tally()
         if not any(predictions.get(str(document.id)) for document in gold.documents):
             raise MentionaryError(
                 f"No prediction has the id of a document of {path}, such as {gold.documents[0].id!r}."

@@ -1,6 +1,7 @@
 """The chance of each candidate of each span, by the prior or by the local method."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -21,6 +22,7 @@ class Belief:
     wiki: Chances = field(default_factory=dict)
     taught: Chances | None = None  # what the examples claim, NIL included; the wiki's chances share the rest
     antecedent: int | None = None  # the span that this one is short for
+    supporters: dict[int, tuple[str, ...]] | None = None  # by a candidate's key; only for explanations
 
     def chances(self) -> Chances:
         if not self.taught:
@@ -47,26 +49,35 @@ def prior_belief(known: Known, mention: int) -> Belief:
     return Belief({row: count / total for row, count in counts.items() if row != NIL})
 
 
-def local_beliefs(snapshot: Snapshot, known: Known, passage: Passage, readings: Readings) -> list[Belief]:
+def priors_of(known: Known, passage: Passage) -> Array:
+    """For each candidate of the shortlist, its share of the articles that link the mention."""
+    senses, uses = passage.shortlist.senses, owners(passage.shortlist.offsets)
+    is_exact = known.entries["senses.names"][senses] & (TITLE | REDIRECT) > 0
+    votes = known.entries["senses.votes"][senses] + np.where(is_exact, 0.01, 0.001)
+    return votes / np.bincount(uses, votes)[uses]
+
+
+def local_chances(snapshot: Snapshot, known: Known, passage: Passage, readings: Readings) -> Array:
     offsets = passage.shortlist.offsets
-    if snapshot.build.recipe.preset == "paper":
-        chances = _paper_chances(snapshot, known, passage)
-    else:
-        chances = ranker.chances(snapshot.ranker.logits(features_of(snapshot, known, passage, readings)), offsets)
-    pairs, bounds = list(zip(passage.shortlist.entities.tolist(), chances.tolist(), strict=True)), offsets.tolist()
-    beliefs = [Belief(dict(pairs[bounds[use] : bounds[use + 1]])) for use in range(len(passage.rows))]
+    if snapshot.build.recipe.preset != "paper":
+        return ranker.chances(snapshot.ranker.logits(features_of(snapshot, known, passage, readings)), offsets)
+    # The modelled senses share out their prior by the model. The others keep theirs.
+    uses, priors, modelled = owners(offsets), priors_of(known, passage), model_chances(snapshot, known, passage)
+    return np.where(modelled < 0, priors, modelled * np.bincount(uses, priors * (modelled >= 0))[uses])
+
+
+def taught_beliefs(known: Known, passage: Passage, readings: Readings) -> list[Belief]:
+    """A belief for each use, with what the lessons say of it and nothing else yet."""
+    beliefs = [Belief() for _ in passage.rows]
     if known.overrides:
         _add_lessons(known, passage, readings, beliefs)
     return beliefs
 
 
-def _paper_chances(snapshot: Snapshot, known: Known, passage: Passage) -> Array:
-    """The modelled senses share out their prior by the model. The others keep theirs."""
-    senses, uses = passage.shortlist.senses, owners(passage.shortlist.offsets)
-    is_exact = known.entries["senses.names"][senses] & (TITLE | REDIRECT) > 0
-    votes = known.entries["senses.votes"][senses] + np.where(is_exact, 0.01, 0.001)
-    priors, modelled = votes / np.bincount(uses, votes)[uses], model_chances(snapshot, known, passage)
-    return np.where(modelled < 0, priors, modelled * np.bincount(uses, priors * (modelled >= 0))[uses])
+def add_wiki(passage: Passage, chances: Array, beliefs: list[Belief]) -> None:
+    pairs = list(zip(passage.shortlist.entities.tolist(), chances.tolist(), strict=True))
+    for belief, (start, end) in zip(beliefs, pairwise(passage.shortlist.offsets.tolist()), strict=True):
+        belief.wiki = dict(pairs[start:end])
 
 
 def _add_lessons(known: Known, passage: Passage, readings: Readings, beliefs: list[Belief]) -> None:

@@ -17,7 +17,7 @@ from mentionary.linking.snapshot import Known, Snapshot
 from mentionary.linking.spans import Readings, Spans
 from mentionary.tables import items_of
 from mentionary.text import phrases as p
-from mentionary.text.analyzer import ALL_CAPITALS, CAPITALISED, CASE, LOWER_CASE, Analysis
+from mentionary.text.analyzer import ALL_CAPITALS, CAPITALISED, CASE, LOWER_CASE, Analysis, Tokens
 
 _MAX_NAME_WORDS = 8
 _PERSON_ODDS = 50.0
@@ -75,6 +75,18 @@ def resolve(
             )
             for form in _short_forms(words, initials_of(analysis, start, end), is_person, bool(chances)):
                 found[form, is_person and not isinstance(form, str)].append(_Name(start, span, is_person))
+
+
+def as_full_names(snapshot: Snapshot, tokens: Tokens, spans: Spans) -> Spans:
+    """The spans, with each word of a person's name standing for the whole name. All are the base's own phrases."""
+    dictionary, entities, terms = snapshot.dictionary, snapshot.entities, tokens.terms.tolist()
+    usual = dictionary["senses"][dictionary["senses_offsets"][find_all(dictionary["key"], spans.phrases.mentions)]]
+    lengths, sources = spans.ends - spans.starts, np.arange(len(usual))
+    people = np.flatnonzero(entities["is_person"][find_all(entities["key"], usual)] & (lengths > 1))
+    names = {term: span for span in people for term in terms[spans.starts[span] : spans.ends[span]]}
+    for span in np.flatnonzero(lengths == 1):
+        sources[span] = names.get(terms[spans.starts[span]], span)
+    return spans._replace(phrases=spans.select(sources).phrases)
 
 
 def acronym_at(analysis: Analysis, token: int) -> str:

@@ -24,7 +24,7 @@ class Explainer:
         self._snapshot, self._known, self._analysis, self._passage = snapshot, known, analysis, passage
         self._lesson_cues: Cues | None = None
 
-    def explain(self, use: int, belief: Belief, via: str | None, is_prior: bool) -> Explanation:
+    def explain(self, use: int, belief: Belief, via: str | None, reads_words: bool) -> Explanation:
         known, mention, chances = self._known, int(self._passage.phrases.mentions[use]), belief.chances()
         best = max(chances, key=chances.__getitem__, default=NIL)
         key = lessons.NIL if best == NIL else int(known.entities["key"][best])
@@ -44,14 +44,15 @@ class Explainer:
             )
         elif belief.antecedent is not None:
             source = "coreference"
-        elif best != NIL and not is_prior:
+        elif best != NIL and reads_words:
             model = self._snapshot.model(mention)
             if len(model) and key in linear.senses_of(model):
                 source, weights = "model", self._model_weights(model, use, key)
             if self._snapshot.build.recipe.preset != "paper":
                 weights += self._profile_weights(use, best)
         title = None if best == NIL else string_at(known.entities, "title", best)
-        return Explanation(source, title, links, total, examples, self._strongest(weights), via)
+        supporters = (belief.supporters or {}).get(key, ())
+        return Explanation(source, title, links, total, examples, self._strongest(weights), via, supporters)
 
     def _model_weights(self, model: Array, use: int, key: int) -> list[tuple[int, float]]:
         if model[0] == linear.PAPER:

@@ -7,7 +7,7 @@ from typing import Any, Self
 from mentionary.artefacts.build import Build
 from mentionary.errors import MentionaryError
 from mentionary.linking.documents import checked, document_from
-from mentionary.linking.pipeline import METHODS, Options, checked_options, link_document
+from mentionary.linking.pipeline import Options, checked_options, link_document, methods_of
 from mentionary.linking.records import Document, Method, Result, Spot
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.records import Release
@@ -40,7 +40,7 @@ class Linker:
     @property
     def methods(self) -> tuple[Method, ...]:
         """Those that the release holds. The last is the best, and the default."""
-        return METHODS
+        return methods_of(self._snapshot.build)
 
     def link(
         self,
@@ -78,7 +78,9 @@ class Linker:
     def _options(
         self, method: Method | None, spot: Spot, threshold: float | None, top_k: int, explain: bool
     ) -> Options:
-        return checked_options(method, spot, self._threshold if threshold is None else threshold, top_k, explain)
+        return checked_options(
+            self.methods, method, spot, self._threshold if threshold is None else threshold, top_k, explain
+        )
 
 
 def build_of(registry: Registry, release: Release) -> Build:

@@ -5,12 +5,15 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
+from mentionary.arrays import Array
+from mentionary.artefacts.build import Build
 from mentionary.errors import MentionaryError
-from mentionary.linking import coreference, spotter
-from mentionary.linking.beliefs import Belief, Chances, local_beliefs, prior_belief
-from mentionary.linking.candidates import passages
+from mentionary.linking import agreement, coreference, spotter
+from mentionary.linking.beliefs import Belief, Chances, add_wiki, local_chances, prior_belief, priors_of, taught_beliefs
+from mentionary.linking.candidates import Passage, passages
 from mentionary.linking.documents import is_offset
 from mentionary.linking.explain import Explainer
+from mentionary.linking.gathering import Bystanders, bystanders_among, groups_of
 from mentionary.linking.records import Candidate, Document, Explanation, Link, Method, Spot
 from mentionary.linking.snapshot import Snapshot
 from mentionary.linking.spans import Spans, given_spans, read_backing_off, read_whole
@@ -27,16 +30,24 @@ class Options(NamedTuple):
     explain: bool
 
 
-def checked_options(method: Method | None, spot: Spot, threshold: float, top_k: int, explain: bool) -> Options:
-    if method is not None and method not in METHODS:
-        raise MentionaryError(f"This release has no method {method!r}. Use {' or '.join(METHODS)}.")
+def methods_of(build: Build) -> tuple[Method, ...]:
+    """The last is the best."""
+    return METHODS if build.inputs else ("prior", "local")
+
+
+def checked_options(
+    methods: tuple[Method, ...], method: Method | None, spot: Spot, threshold: float, top_k: int, explain: bool
+) -> Options:
+    if method is not None and method not in methods:
+        cure = ", or build with --until train-global" if method in METHODS else ""
+        raise MentionaryError(f"This release has no method {method!r}. Use {' or '.join(methods)}{cure}.")
     if spot not in get_args(Spot):
         raise MentionaryError(f"There is no way to spot {spot!r}. Use {' or '.join(get_args(Spot))}.")
     if not 0 <= threshold <= 1:
         raise MentionaryError(f"The threshold is a probability from 0 to 1, not {threshold}.")
     if not is_offset(top_k) or top_k < 0:
         raise MentionaryError(f"top-k is the number of candidates to list, 0 or more, not {top_k!r}.")
-    return Options(method or METHODS[-1], spot, threshold, top_k, explain)
+    return Options(method or methods[-1], spot, threshold, top_k, explain)
 
 
 def link_document(snapshot: Snapshot, document: Document, options: Options) -> tuple[Link, ...]:
@@ -50,7 +61,9 @@ class _Job:
         self._snapshot, self._document, self._options = snapshot, document, options
         self._analysis = snapshot.analyzer.analyze(document.text)
         self._tokens, self._terms = self._analysis.tokens, self._analysis.tokens.terms
-        self._is_plain = options.method == "prior" or snapshot.build.recipe.preset == "paper"
+        is_first_paper = options.method == "local" and snapshot.build.recipe.preset == "paper"
+        self._is_plain = options.method == "prior" or is_first_paper
+        self._bystanders: Bystanders | None = None
         self._spans, self._asked, self._wanted = self._find_spans()
         self._readings = (
             read_whole(self._spans) if self._is_plain else read_backing_off(snapshot, self._tokens, self._spans)
@@ -89,6 +102,9 @@ class _Job:
         else:
             spotted = spotter.spot(snapshot, self._analysis, "all")
         antecedents = spotter.longer_names(snapshot, self._analysis, spans, spotted)
+        if self._options.method == "full" and (document.spans is not None or self._options.spot != "all"):
+            everything = spotted if document.spans is not None else spotter.spot(snapshot, self._analysis, "all")
+            self._bystanders = bystanders_among(snapshot, everything, spans.followed_by(antecedents))
         return spans.followed_by(antecedents), asked, len(spans.starts)
 
     def _beliefs(self) -> list[Belief]:
@@ -98,13 +114,34 @@ class _Job:
             return [priors[mention] for mention in mentions]
         found: dict[int, Belief] = {}
         for passage in passages(snapshot, known, self._terms, self._tokens.gaps, self._readings):
-            found.update(
-                zip(passage.rows.tolist(), local_beliefs(snapshot, known, passage, self._readings), strict=True)
-            )
+            beliefs = taught_beliefs(known, passage, self._readings)
+            add_wiki(passage, self._chances(passage, beliefs), beliefs)
+            found.update(zip(passage.rows.tolist(), beliefs, strict=True))
         beliefs = [found[span] for span in range(len(mentions))]
         if not self._is_plain:
             coreference.resolve(snapshot, known, self._analysis, self._readings, self._spans, beliefs)
         return beliefs
+
+    def _chances(self, passage: Passage, beliefs: list[Belief]) -> Array:
+        snapshot, known, method = self._snapshot, self._known, self._options.method
+        chances = (
+            priors_of(known, passage) if method == "graph" else local_chances(snapshot, known, passage, self._readings)
+        )
+        if method == "local":
+            return chances
+        outcomes = []
+        for group in groups_of(
+            snapshot, known, passage, chances, self._bystanders, agreement.taught_entities(known, beliefs)
+        ):
+            if method == "graph":
+                agreed = agreement.graph_chances(known, passage, group, lambda span: self._text_of(self._spans, span))
+            else:
+                agreed = agreement.full_chances(snapshot, group)
+            outcomes.append((group, agreed))
+            if self._options.explain:
+                for use, supporters in agreement.supporters(snapshot, group, agreed).items():
+                    beliefs[use].supporters = supporters
+        return agreement.revised(passage, chances, outcomes)
 
     def _is_surname(self, belief: Belief) -> bool:
         if belief.antecedent is None or not (chances := belief.chances()):
@@ -122,7 +159,9 @@ class _Job:
                     via: str | None = self._text_of(spans, antecedent)
                 else:
                     via = self._text_of(read, span) if is_cut[span] else None
-                explanations[span] = explainer.explain(use, beliefs[span], via, self._options.method == "prior")
+                explanations[span] = explainer.explain(
+                    use, beliefs[span], via, self._options.method in ("local", "full")
+                )
         return explanations
 
     def _text_of(self, spans: Spans, span: int) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-Method = Literal["prior", "local"]
+Method = Literal["prior", "local", "graph", "full"]
 Spot = Literal["all", "names"]
 Source = Literal["counts", "name", "model", "examples", "coreference"]
 
@@ -38,6 +38,7 @@ class Explanation:
     examples: int  # a user's examples that link this phrase to it
     words: tuple[tuple[str, float], ...]  # words of the text that spoke for it, the strongest first
     via: str | None  # the longer mention that it refers to, or the part of it that was looked up
+    supporters: tuple[str, ...] = ()  # other entities of the text that the link graph ties it to
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,6 +9,7 @@ import numpy as np
 from mentionary.arrays import Array, find_all
 from mentionary.artefacts.basis import Basis
 from mentionary.artefacts.build import Build
+from mentionary.artefacts.coherence import Coherence
 from mentionary.artefacts.dictionary import dictionary_path
 from mentionary.artefacts.entities import entities_path
 from mentionary.artefacts.models import Models
@@ -36,7 +37,9 @@ class Snapshot:
     def __init__(self, build: Build, overrides: Mapping[int, OverrideRef]) -> None:
         self.build = build
         self.analyzer = analyzer_for(build.site.language)
-        self.words = Basis(build.basis).words
+        self.basis = Basis(build.basis)
+        self.words = self.basis.words
+        self.coherence = Coherence(build)
         self.dictionary = read_pack(dictionary_path(build))
         self.entities = read_pack(entities_path(build))
         self._models = Models(build)
@@ -65,7 +68,10 @@ class Snapshot:
         return Lexicon(self._overridden, chances, np.array([row.is_proper for row in rows], bool), reach)
 
     def knows(self, mentions: Array) -> Array:
-        return (find_all(self.dictionary["key"], mentions) >= 0) | (find_all(self._overridden, mentions) >= 0)
+        return (find_all(self.dictionary["key"], mentions) >= 0) | self.is_overridden(mentions)
+
+    def is_overridden(self, mentions: Array) -> Array:
+        return find_all(self._overridden, mentions) >= 0
 
     def override(self, mention: int) -> Override | None:
         if mention in self._references and mention not in self._loaded:

@@ -17,15 +17,20 @@ MIN_LINK_CHANCE = 0.05
 _FLOOR = int(link_chances.to_byte(MIN_LINK_CHANCE))
 
 
+def spot_all(snapshot: Snapshot, tokens: Tokens) -> tuple[Spans, Array]:
+    """Also which of them the wiki mostly writes with capitals."""
+    starts, ends, are_proper = link_chances.spot(tokens, snapshot.lexicon, snapshot.override_lexicon, _FLOOR)
+    return token_spans(tokens, starts, ends), are_proper
+
+
 def spot(snapshot: Snapshot, analysis: Analysis, what: Spot) -> Spans:
     tokens, spellings = analysis.tokens, analysis.spellings
-    starts, ends, are_proper = link_chances.spot(tokens, snapshot.lexicon, snapshot.override_lexicon, _FLOOR)
-    spans = token_spans(tokens, starts, ends)
+    spans, are_proper = spot_all(snapshot, tokens)
     if what == "all":
         return spans
-    shapes, is_single = spans.phrases.shapes, ends - starts == 1
+    shapes, is_single = spans.phrases.shapes, spans.ends - spans.starts == 1
     # A number has no case, and neither has a word of some scripts: there, only numbers can be told from names.
-    is_number = is_single & np.array([spellings[code].isdigit() for code in tokens.codes[starts].tolist()], bool)
+    is_number = is_single & np.array([spellings[code].isdigit() for code in tokens.codes[spans.starts].tolist()], bool)
     has_capitals = np.isin(shapes, (p.CAPITAL, p.CAPITAL_THEN_LOWER, p.LOWER_THEN_CAPITAL))
     is_name = has_capitals | (are_proper & ~(is_single & (shapes == p.LOWER)))
     return spans.select(np.flatnonzero(is_name & ~is_number))

@@ -17,7 +17,7 @@ _BUILT_IN = {
     f.NEAR_GAP: 3.0, f.TEXT_GAP: 3.0, f.CUT_LEFT: -1.0, f.CUT_RIGHT: -1.0, f.CUT_IDF: -2.0,
 }  # fmt: skip
 _HIDDEN = 48
-_MIN_EXAMPLES = 200
+MIN_EXAMPLES = 200
 _STEPS, _BATCH, _RATE = 2500, 256, 0.006
 _PULL = 8.0
 
@@ -48,13 +48,17 @@ def chances(logits: Array, offsets: Array) -> Array:
 def built_in() -> Ranker:
     direct = np.zeros(f.FEATURES, np.float32)
     direct[list(_BUILT_IN)] = list(_BUILT_IN.values())
-    return Ranker(direct, np.zeros((f.FEATURES, 0), np.float32), np.zeros(0, np.float32))
+    return linear_ranker(direct)
 
 
-def fit(examples: Examples) -> Ranker:
-    """Adam on the log loss, over standardised features."""
-    size, start = len(examples.offsets) - 1, built_in()
-    if size < _MIN_EXAMPLES:
+def linear_ranker(direct: Array) -> Ranker:
+    return Ranker(direct, np.zeros((len(direct), 0), np.float32), np.zeros(0, np.float32))
+
+
+def fit(examples: Examples, start: Ranker, pull: float = _PULL) -> Ranker:
+    """Adam on the log loss, over standardised features, of which the first is the bias. `start` is linear."""
+    size, width = len(examples.offsets) - 1, len(start.direct)
+    if size < MIN_EXAMPLES:
         return start
     means, scales = examples.features.mean(axis=0), examples.features.std(axis=0) + np.float32(0.05)
     means[f.BIAS], scales[f.BIAS] = 0, 1
@@ -63,8 +67,8 @@ def fit(examples: Examples) -> Ranker:
     inputs, start_logits = examples.features @ standardise, start.logits(examples.features)
 
     random = np.random.default_rng(0)
-    hidden = random.normal(0, f.FEATURES**-0.5, (f.FEATURES, _HIDDEN)).astype(np.float32)
-    change = Ranker(np.zeros(f.FEATURES, np.float32), hidden, np.zeros(_HIDDEN, np.float32))
+    hidden = random.normal(0, width**-0.5, (width, _HIDDEN)).astype(np.float32)
+    change = Ranker(np.zeros(width, np.float32), hidden, np.zeros(_HIDDEN, np.float32))
     moments = [np.zeros((2, *weights.shape), np.float32) for weights in change]
     for step in range(1, _STEPS + 1):
         uses = random.integers(size, size=_BATCH)
@@ -75,7 +79,7 @@ def fit(examples: Examples) -> Ranker:
         for weights, gradient, moment in zip(
             change, gradients(change, batch, start_logits[rows]), moments, strict=True
         ):
-            gradient += _PULL / size * weights
+            gradient += pull / size * weights
             moment[0] += 0.1 * (gradient - moment[0])
             moment[1] += 0.01 * (gradient**2 - moment[1])
             weights -= rate * moment[0] / (np.sqrt(moment[1]) + 1e-6)

@@ -30,6 +30,8 @@ def read_run(registry: Registry, number: int) -> Run:
 def update_run(
     registry: Registry, run: Run, status: RunStatus, error: str | None = None, release: int | None = None
 ) -> None:
-    values = {"status": status, "report": run.report, "error": error, "release": release, "updated": now()}
+    """Stages that run side by side each add their own part of the report."""
     with registry.database.writing() as connection:
+        report = connection.execute(sa.select(t.runs.c.report).where(t.runs.c.id == run.id)).scalar_one() | run.report
+        values = {"status": status, "report": report, "error": error, "release": release, "updated": now()}
         connection.execute(sa.update(t.runs).where(t.runs.c.id == run.id), values)

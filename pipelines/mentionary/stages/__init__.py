@@ -1,4 +1,15 @@
 """The stages of a build: the only code that knows Dask. This module itself is cheap to import."""
 
-# The one declaration of the order. The command line and the DAGs both follow it, and then publish.
-STAGES = ("ingest", "extend", "train-mentions")
+# The one declaration of the order: each stage, and those that it needs. The command line and the DAGs both follow it.
+NEEDS = {
+    "ingest": (),
+    "extend": ("ingest",),
+    "train-mentions": ("extend",),
+    "link-graph": ("extend",),
+    "embed": ("extend",),
+    "weak-labels": ("train-mentions", "link-graph", "embed"),
+    "train-global": ("weak-labels",),
+}
+STAGES = tuple(NEEDS)
+# Enough for a release that links with `local`.
+LOCAL_STAGES = STAGES[: STAGES.index("train-mentions") + 1]

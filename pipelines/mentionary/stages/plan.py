@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from mentionary.arrays import digest, power_of_two
-from mentionary.artefacts.build import Build
+from mentionary.artefacts.build import Build, Inputs
 from mentionary.errors import MentionaryError
 from mentionary.settings import Recipe, Settings
+from mentionary.stages import LOCAL_STAGES, STAGES
+from mentionary.stages.inputs import store_corpus, store_word_vectors
 from mentionary.storage import FORMAT_VERSION, checksum
 from mentionary.text.snowball import normaliser_name
 from mentionary.wiki.dump_files import check_ending, find_dump_files, is_compressed, is_splittable, read_site, reading
@@ -22,6 +24,17 @@ _MAX_PARTITIONS, _MAX_BUCKETS = 4096, 1024
 
 
 @dataclass(frozen=True)
+class Request:
+    """What a user asked of a build. What is left out is as in the current release."""
+
+    paths: Sequence[Path]
+    rebase: bool = False
+    until: str | None = None
+    corpus: Sequence[Path] = ()
+    word_vectors: Path | None = None
+
+
+@dataclass(frozen=True)
 class Plan:
     build: Build
     previous: Build | None  # whose models may be reused
@@ -29,6 +42,10 @@ class Plan:
     checksums: list[str]
     page_props: Path | None
     partition_bytes: int
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        return STAGES if self.build.inputs else LOCAL_STAGES
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -52,11 +69,12 @@ class Plan:
         )
 
 
-def make_plan(settings: Settings, paths: Sequence[Path], previous: Build | None, rebase: bool) -> Plan:
-    files = find_dump_files(paths)
+def make_plan(settings: Settings, request: Request, previous: Build | None) -> Plan:
+    files = find_dump_files(request.paths)
     site = _one_site(files, previous)
     for file in filter(is_splittable, files):
         check_ending(file)
+    inputs = _inputs(settings.home, request, site, previous)
     page_props = find_page_props(files)
     checksums = [_checksum(file) for file in files]
     size = sum(file.stat().st_size // (1 if is_compressed(file) else PLAIN_EXPANSION) for file in files)
@@ -66,13 +84,28 @@ def make_plan(settings: Settings, paths: Sequence[Path], previous: Build | None,
     recipe = settings.recipe(previous.recipe if previous else Recipe())
     normaliser = normaliser_name(site.language)
     corpus_id = digest(FORMAT_VERSION, normaliser, checksums, page_props and _checksum(page_props), partition_bytes)
-    if previous and not rebase:
+    if previous and not request.rebase:
         basis_id = previous.basis_id
     else:
         basis_id = digest(corpus_id, asdict(recipe), previous and previous.basis_id)
     build_id = digest(corpus_id, basis_id, asdict(recipe))
-    build = Build(settings.home, site, normaliser, recipe, buckets, corpus_id, basis_id, build_id)
+    build = Build(settings.home, site, normaliser, recipe, buckets, corpus_id, basis_id, build_id, inputs)
     return Plan(build, previous, files, checksums, page_props, partition_bytes)
+
+
+def _inputs(home: Path, request: Request, site: Site, previous: Build | None) -> Inputs | None:
+    is_given, inherited = request.corpus or request.word_vectors, previous.inputs if previous else Inputs()
+    if request.until in LOCAL_STAGES:
+        if is_given:
+            raise MentionaryError(f"No stage up to {request.until} reads a corpus or word vectors. Leave out --until.")
+        return None
+    if not (inherited or is_given or request.until):
+        return None
+    kept = inherited or Inputs()
+    return Inputs(
+        store_corpus(home, request.corpus) if request.corpus else kept.corpus,
+        store_word_vectors(home, request.word_vectors, site.language) if request.word_vectors else kept.word_vectors,
+    )
 
 
 def _checksum(path: Path) -> str:

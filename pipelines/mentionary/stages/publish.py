@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import product
 from math import isnan
 from typing import Any
 
@@ -9,7 +10,7 @@ from mentionary.arrays import digest
 from mentionary.artefacts.build import Build
 from mentionary.errors import MentionaryError
 from mentionary.linking.linker import build_of
-from mentionary.linking.pipeline import Options, link_document
+from mentionary.linking.pipeline import Options, link_document, methods_of
 from mentionary.linking.records import Document
 from mentionary.linking.snapshot import Snapshot
 from mentionary.parquet import read_parquet
@@ -28,11 +29,12 @@ DEFAULT_THRESHOLD = 0.05
 def publish_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> Release:
     build, snapshot = plan.build, Snapshot(plan.build, {})
     _try_out(snapshot)
-    counts, is_known = report["train-mentions"]["counts"], registry.is_released(build.id)
-    trained = 0 if is_known else counts["models trained"]
+    counts, is_known = report["train-mentions"]["counts"], registry.is_released(build.base_id)
+    has_same_models = is_known or (plan.previous and plan.previous.id == build.id)
+    trained = 0 if has_same_models else counts["models trained"]
     reused = counts["models trained"] + counts["models reused"] - trained
     if not is_known:
-        base = Base(build.id, build.to_json(), report, DEFAULT_THRESHOLD)
+        base = Base(build.base_id, build.to_json(), report, DEFAULT_THRESHOLD)
         register_base(registry, base, digest(plan.checksums), _versions(build))
     note = plan.files[0].name + (f" and {len(plan.files) - 1} more" if len(plan.files) > 1 else "")
     while True:
@@ -41,7 +43,7 @@ def publish_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> Rel
             raise MentionaryError(f"{build.home} has come to hold {wiki} meanwhile. One home holds one wiki.")
         changes = replay(registry, current, snapshot)
         with suppress(Superseded):
-            return publish(registry, Draft("build", current, build.id, changes, trained, reused, note))
+            return publish(registry, Draft("build", current, build.base_id, changes, trained, reused, note))
 
 
 def _versions(build: Build) -> Iterator[list[ModelVersion]]:
@@ -62,8 +64,8 @@ def _try_out(snapshot: Snapshot) -> None:
     """Link and teach once. A release that cannot is not published, and the first user finds the loops compiled."""
     phrases = read_parquet(versions_path(snapshot.build, 0), ["text"])["text"][:3].tolist() or ["nothing"]
     text = ". ".join(phrases)
-    for spans in None, ((0, len(text)),):
-        link_document(snapshot, Document(None, text, spans), Options("local", "all", 0, 1, True))
+    for method, spans in product(methods_of(snapshot.build), (None, ((0, len(text)),))):
+        link_document(snapshot, Document(None, text, spans), Options(method, "all", 0, 1, True))
     trial = Example(text, 0, len(phrases[0]), "Trial", None, 0, "")
     for mention, placed in ExampleReader(snapshot).place([trial]).items():
         learn(snapshot, mention, placed)

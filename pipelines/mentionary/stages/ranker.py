@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mentionary.arrays import Array, offsets_of, owners
-from mentionary.artefacts.articles import read_articles
-from mentionary.artefacts.basis import Basis
+from mentionary.artefacts.articles import Articles, read_articles
 from mentionary.artefacts.build import Build, numbered
 from mentionary.artefacts.ranker import ranker_path
 from mentionary.linking.candidates import features_of, passages
@@ -20,7 +19,7 @@ from mentionary.tables import Table, concatenate, where
 from mentionary.text.analyzer import Tokens
 from mentionary.text.contexts import windows
 
-_MAX_ARTICLES = 800
+MAX_ARTICLES = 800
 _NO_EXAMPLES: Table = {
     "rows_offsets": np.zeros(1, np.int64),
     "rows": np.zeros((0, FEATURES), np.float32),
@@ -30,22 +29,31 @@ _NO_EXAMPLES: Table = {
 
 def collect_examples(build: Build, partition: int) -> Outcome:
     articles, snapshot = read_articles(build, partition), Snapshot(build, {})
+    parts = [_NO_EXAMPLES]
+    for text in held_out_texts(articles, snapshot.basis.is_for_fitting(articles.pages["page_id"], MAX_ARTICLES)):
+        parts += _examples(snapshot, *text)
+    path, rows = numbered(scratch(build.models), "ranker-examples", partition), concatenate(parts)
+    write_pack(path, rows)
+    return Outcome([path], {"examples that fit the ranker": len(rows["rows_offsets"]) - 1})
+
+
+def held_out_texts(articles: Articles, is_wanted: Array) -> Iterator[tuple[Tokens, Array, Array, Array]]:
+    """Texts, with the token range and the entity of each link.
+
+    Each link is seen twice: in its article, and in its sentence alone, as short texts are.
+    """
     tokens, pages = articles.tokens, articles.pages
-    is_wanted = pages["is_held_out"] & Basis(build.basis).is_for_fitting(pages["page_id"], _MAX_ARTICLES)
-    links = where(articles.links, is_wanted[articles.links["page"]] & articles.links["in_prose"])
+    links = where(
+        articles.links, (pages["is_held_out"] & is_wanted)[articles.links["page"]] & articles.links["in_prose"]
+    )
     links = where(links, links["end"] > links["start"])
-    # Each link is seen twice: in its article, and in its sentence alone, as short texts are.
     in_article = pages["start"][links["page"]], pages["prose_end"][links["page"]]
     in_sentence = windows(tokens.gaps, links["start"], links["end"], -1)
-    parts = [_NO_EXAMPLES]
     for firsts, ends in in_article, in_sentence:
         for first in np.unique(firsts):
             own, end = where(links, firsts == first), ends[firsts == first].max()
             text = Tokens(tokens.codes[first:end], tokens.gaps[first:end], tokens.vocabulary)
-            parts += _examples(snapshot, text, own["start"] - first, own["end"] - first, own["entity"])
-    path = numbered(scratch(build.models), "ranker-examples", partition)
-    write_pack(path, concatenate(parts))
-    return Outcome([path], {"held-out links that fit the ranker": len(links["page"])})
+            yield text, own["start"] - first, own["end"] - first, own["entity"]
 
 
 def _examples(snapshot: Snapshot, tokens: Tokens, starts: Array, ends: Array, answers: Array) -> Iterator[Table]:
@@ -64,6 +72,6 @@ def _examples(snapshot: Snapshot, tokens: Tokens, starts: Array, ends: Array, an
 def fit_ranker(build: Build, partitions: int) -> Outcome:
     parts = [read_pack(numbered(scratch(build.models), "ranker-examples", number)) for number in range(partitions)]
     rows = concatenate(parts)
-    fitted = ranker.fit(ranker.Examples(rows["rows"], rows["rows_offsets"], rows["rows.is_right"]))
+    fitted = ranker.fit(ranker.Examples(rows["rows"], rows["rows_offsets"], rows["rows.is_right"]), ranker.built_in())
     write_pack(ranker_path(build), fitted._asdict())
     return Outcome([ranker_path(build)])

@@ -29,6 +29,14 @@ def summarise(registry: Registry, run: Run, release: Release | None) -> dict[str
             advice.append(
                 f"The word weights come from a dump of only {basis.articles:,} articles. Build with --rebase."
             )
+    figures |= {
+        name: counts[name] for name in ("graph edges", "weak labels", "rounds of global training") if name in counts
+    }
+    if "train-global" in run.report and not counts["rounds of global training"]:
+        advice.append(
+            "The wiki or the corpus is too small to train a document model, so this release has none. "
+            "`full` goes by the mentions' own models and the link graph."
+        )
     return {
         "run": run.id,
         "release": release and release.id,

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from mentionary.arrays import digest
 from mentionary.errors import MentionaryError
@@ -10,34 +9,46 @@ from mentionary.linking.linker import build_of
 from mentionary.registry.records import Dump, Release, Run
 from mentionary.registry.runs import read_run, start_run, update_run
 from mentionary.registry.store import Registry
-from mentionary.stages import STAGES
+from mentionary.stages import NEEDS
 from mentionary.stages.cluster import Cluster
+from mentionary.stages.embed import embed
 from mentionary.stages.extend import extend
 from mentionary.stages.ingest import ingest
-from mentionary.stages.plan import Plan, make_plan
+from mentionary.stages.link_graph import link_graph
+from mentionary.stages.plan import Plan, Request, make_plan
 from mentionary.stages.publish import publish_build
 from mentionary.stages.steps import Progress, Steps, run_stage
+from mentionary.stages.train_global import train_global
 from mentionary.stages.train_mentions import train_mentions
+from mentionary.stages.weak_labels import weak_labels
 
 # Each stage's function, and the folder of the build that it fills.
 _BODIES: dict[str, tuple[Callable[[Plan, Steps], None], str]] = {
     "ingest": (ingest, "corpus"),
     "extend": (extend, "annotations"),
     "train-mentions": (train_mentions, "models"),
+    "link-graph": (link_graph, "graph"),
+    "embed": (embed, "vectors"),
+    "weak-labels": (weak_labels, "labels"),
+    "train-global": (train_global, "global_model"),
 }
 
 
-def plan_run(registry: Registry, paths: Sequence[Path], rebase: bool) -> Run:
+def plan_run(registry: Registry, request: Request) -> Run:
     current = registry.current()
-    plan = make_plan(registry.settings, paths, build_of(registry, current) if current else None, rebase)
+    plan = make_plan(registry.settings, request, build_of(registry, current) if current else None)
     files = dict(zip(map(str, plan.files), plan.checksums, strict=True))
     return start_run(registry, Dump(digest(plan.checksums), plan.build.site.name, files), plan.to_json())
 
 
+def plan_of(registry: Registry, run: Run) -> Plan:
+    return Plan.from_json(registry.settings.home, run.plan)
+
+
 def run_one(registry: Registry, number: int, stage: str, cluster: Cluster, progress: Progress) -> Run:
     run = read_run(registry, number)
-    _expect_done(run, STAGES[: STAGES.index(stage)])
-    plan, (body, folder) = Plan.from_json(registry.settings.home, run.plan), _BODIES[stage]
+    plan, (body, folder) = plan_of(registry, run), _BODIES[stage]
+    _expect_done(run, NEEDS[stage])
     update_run(registry, run, "running")
     with _recording_failure(registry, run):
         run.report[stage] = run_stage(getattr(plan.build, folder), lambda steps: body(plan, steps), cluster, progress)
@@ -49,9 +60,9 @@ def publish_run(registry: Registry, number: int) -> Release:
     run = read_run(registry, number)
     if run.release is not None:  # a retried task
         return registry.release(run.release)
-    _expect_done(run, STAGES)
+    _expect_done(run, plan_of(registry, run).stages)
     with _recording_failure(registry, run):
-        release = publish_build(registry, Plan.from_json(registry.settings.home, run.plan), run.report)
+        release = publish_build(registry, plan_of(registry, run), run.report)
     update_run(registry, run, "published", release=release.id)
     return release
 

@@ -19,6 +19,8 @@ from mentionary.tables import Table, concatenate, sort_by, take
 
 # Called with a step's name, its finished parts and all its parts.
 Progress = Callable[[str, int, int], None]
+# What a stage leaves in this file of its folder goes into its report, and so into the registry.
+METRICS = "metrics.json"
 
 
 class Outcome(NamedTuple):
@@ -42,7 +44,13 @@ class Steps:
         jobs = [arguments] if parts is None else [(*arguments, part) for part in range(parts)]
         self.run_each(name, function, jobs)
 
-    def run_each(self, name: str, function: Callable[..., Outcome], jobs: Sequence[tuple[Any, ...]]) -> None:
+    def run_in_turn(self, name: str, function: Callable[..., Outcome], *arguments: Any, parts: int) -> None:
+        """As `run`, for parts that each need the one before."""
+        self.run_each(name, function, [(*arguments, part) for part in range(parts)], in_turn=True)
+
+    def run_each(
+        self, name: str, function: Callable[..., Outcome], jobs: Sequence[tuple[Any, ...]], in_turn: bool = False
+    ) -> None:
         markers = [numbered(scratch(self._folder), f"done-{name}", part, "json") for part in range(len(jobs))]
         waiting = [
             (self._folder, marker, function, job)
@@ -51,7 +59,9 @@ class Steps:
         ]
         if jobs:
             self._progress(name, len(jobs) - len(waiting), len(jobs))
-        for done, _ in enumerate(self._cluster.map(_run_part, waiting), len(jobs) - len(waiting) + 1):
+        batches = [[job] for job in waiting] if in_turn else [waiting]
+        finished = (result for batch in batches for result in self._cluster.map(_run_part, batch))
+        for done, _ in enumerate(finished, len(jobs) - len(waiting) + 1):
             self._progress(name, done, len(jobs))
         for marker in map(read_json, markers):
             self.counts.update(marker["counts"])
@@ -78,7 +88,8 @@ def run_stage(folder: Path, body: Callable[[Steps], None], cluster: Cluster, pro
         for unfinished in folder.glob(".*"):
             unfinished.unlink()
     manifest = read_json(folder / "manifest.json")
-    return {"reused": is_reused, "seconds": manifest["seconds"], "counts": manifest["counts"]}
+    metrics = {"metrics": read_json(folder / METRICS)} if METRICS in manifest["files"] else {}
+    return {"reused": is_reused, "seconds": manifest["seconds"], "counts": manifest["counts"], **metrics}
 
 
 def _run_part(folder: Path, marker: Path, function: Callable[..., Outcome], arguments: tuple[Any, ...]) -> None:

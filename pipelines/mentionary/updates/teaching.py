@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mentionary.arrays import Array, bucket_of, find, find_all, pick
+from mentionary.arrays import Array, bucket_of, find, find_all, offsets_of, pick
 from mentionary.artefacts.annotations import each_mention, page_terms
+from mentionary.artefacts.coherence import entity_vectors
 from mentionary.artefacts.dictionary import annotations_path, empty_entry
 from mentionary.artefacts.entities import new_entities
 from mentionary.artefacts.override import Override
@@ -51,6 +52,8 @@ def learn(base: Snapshot, mention: int, placed: Sequence[Placed]) -> tuple[Overr
     descriptions = _descriptions(base, base.entities, np.append(examples.senses, wiki.senses))
     lesson = lessons.teach(examples, wiki, descriptions | _descriptions(base, added, added["key"]), base.words)
     override = Override(entry, added, model, lesson, examples.senses[examples.labels])
+    if base.build.inputs and unknown:
+        override = override._replace(vectors=_new_vectors(base, added, placed))
 
     truth = np.append(override.taught, wiki.senses[wiki.labels])
     answers = np.concatenate([_answers(base, override, uses) for uses in (examples, wiki) if len(uses.labels)])
@@ -58,6 +61,14 @@ def learn(base: Snapshot, mention: int, placed: Sequence[Placed]) -> tuple[Overr
     metrics = float(np.mean(answers == truth)), float(commonest / len(truth))
     senses = len({*entry["senses"].tolist(), *titles})
     return override, ModelVersion(mention, "", placed[0].mention_text, senses, len(wiki.labels), len(placed), *metrics)
+
+
+def _new_vectors(base: Snapshot, added: Table, placed: Sequence[Placed]) -> Array:
+    """The words of its examples stand in for a new entity's profile."""
+    terms = [np.concatenate([each.context.terms for each in placed if each.entity == key]) for key in added["key"]]
+    profile = {"profile_offsets": offsets_of([len(each) for each in terms]), "profile": np.concatenate(terms)}
+    idf = base.words.idf[profile["profile"] & (len(base.words.idf) - 1)]
+    return entity_vectors(base.coherence.words, added | profile | {"profile.weight": idf})
 
 
 def spotting_of(base: Snapshot, mention: int, placed: Sequence[Placed]) -> Spotting:

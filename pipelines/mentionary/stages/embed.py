@@ -1,0 +1,48 @@
+"""Embed: word vectors for a basis that has none, and a vector for each entity."""
+
+import numpy as np
+
+from mentionary.arrays import bucket_slice
+from mentionary.artefacts.build import Build, numbered
+from mentionary.artefacts.coherence import Coherence, entity_vectors
+from mentionary.artefacts.entities import entities_path
+from mentionary.coherence.vectors import learn_words
+from mentionary.stages.plan import Plan
+from mentionary.stages.steps import Outcome, Steps, scratch
+from mentionary.storage import merge_packs, read_pack, write_pack
+from mentionary.tables import take
+
+# The budget: the words are learnt from the profiles of this many entities, the most popular.
+_MAX_PROFILES = 150_000
+_PROFILE = "profile_offsets", "profile", "profile.weight"
+
+
+def embed(plan: Plan, steps: Steps) -> None:
+    steps.run("words", _embed_words, plan.build)
+    steps.run("entities", _embed_entities, plan.build, parts=plan.build.buckets)
+    steps.run("merge", _merge, plan.build)
+
+
+def _embed_words(build: Build) -> Outcome:
+    path = Coherence(build).words_path
+    if not path.exists():
+        entities = read_pack(entities_path(build))
+        rows = np.sort(np.argsort(-entities["popularity"], kind="stable")[:_MAX_PROFILES])
+        profiles = take({name: entities[name] for name in _PROFILE}, rows)
+        write_pack(path, learn_words(*(profiles[name] for name in _PROFILE))._asdict())
+    return Outcome([], {"words with a vector": len(read_pack(path, verify=True)["terms"])})
+
+
+def _embed_entities(build: Build, bucket: int) -> Outcome:
+    entities = read_pack(entities_path(build))
+    rows = bucket_slice(entities["key"], bucket, build.buckets)
+    vectors = entity_vectors(Coherence(build).words, take(entities, np.arange(rows.start, rows.stop)))
+    path = numbered(scratch(build.vectors), "entities", bucket)
+    write_pack(path, {"vectors": vectors})
+    return Outcome([path], {"entities with a vector": vectors.any(axis=1).sum()})
+
+
+def _merge(build: Build) -> Outcome:
+    path = Coherence(build).entities_path
+    merge_packs(path, [numbered(scratch(build.vectors), "entities", bucket) for bucket in range(build.buckets)])
+    return Outcome([path])

@@ -1,0 +1,123 @@
+"""Weak-labels: E+ and E- for the names in unlabelled text, and the held-out articles in the same form."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from mentionary.arrays import scramble
+from mentionary.artefacts.articles import read_articles
+from mentionary.artefacts.build import Build
+from mentionary.artefacts.coherence import input_path
+from mentionary.artefacts.corpus import Corpus
+from mentionary.artefacts.labels import held_out_path, labels_path, write_groups
+from mentionary.coherence import network
+from mentionary.errors import MentionaryError
+from mentionary.linking import agreement, coreference, spotter
+from mentionary.linking.beliefs import local_chances, priors_of
+from mentionary.linking.candidates import passages
+from mentionary.linking.gathering import Bystanders, Group, bystanders_among, groups_of
+from mentionary.linking.snapshot import Snapshot
+from mentionary.linking.spans import Spans, read_backing_off, token_spans
+from mentionary.parquet import read_parquet
+from mentionary.stages.inputs import MAX_TEXTS
+from mentionary.stages.plan import Plan
+from mentionary.stages.ranker import MAX_ARTICLES, held_out_texts
+from mentionary.stages.steps import Outcome, Steps
+from mentionary.storage import read_pack
+from mentionary.tables import Table, strings_of
+from mentionary.text.analyzer import Analysis, Tokens
+
+_CORPUS_PARTS = 16
+_ARTICLE_WORDS = 400
+# How many unjoined pairs a factor of e in the local chance is worth, in choosing E+.
+_SHARPNESS = 2.0
+
+
+def weak_labels(plan: Plan, steps: Steps) -> None:
+    build, partitions = plan.build, Corpus(plan.build.corpus).partitions
+    if build.inputs and build.inputs.corpus:
+        steps.run(
+            "label", _label_corpus, build, input_path(build.home, build.inputs.corpus, "parquet"), parts=_CORPUS_PARTS
+        )
+        if not steps.counts["names in the texts"]:
+            raise MentionaryError(
+                f"The corpus holds no name that {build.site.name} knows. Give texts in the wiki's language."
+            )
+    else:
+        steps.run("label", _label_articles, build, parts=partitions)
+    steps.run("read held-out articles", _read_held_out, build, parts=partitions)
+
+
+def _label_corpus(build: Build, path: Path, part: int) -> Outcome:
+    snapshot = Snapshot(build, {})
+    return _label(snapshot, map(snapshot.analyzer.analyze, read_parquet(path)["text"][part::_CORPUS_PARTS]), part)
+
+
+def _label_articles(build: Build, partition: int) -> Outcome:
+    """The start of some articles, with their links hidden."""
+    corpus, articles = Corpus(build.corpus), read_articles(build, partition)
+    pages, (codes, gaps, vocabulary) = articles.pages, articles.tokens
+    rows = np.flatnonzero(pages["is_article"] & pages["is_evidence"])
+    rows = rows[np.argsort(scramble(pages["page_id"][rows]))[: -(-MAX_TEXTS // corpus.partitions)]]
+    spellings, nowhere = strings_of(read_pack(corpus.tokens_path(partition)), "spellings"), np.zeros(0, np.int64)
+    ranges = map(slice, pages["start"][rows], np.minimum(pages["prose_end"], pages["start"] + _ARTICLE_WORDS)[rows])
+    texts = (Analysis(Tokens(codes[each], gaps[each], vocabulary), nowhere, nowhere, spellings) for each in ranges)
+    return _label(Snapshot(build, {}), texts, partition)
+
+
+def _label(snapshot: Snapshot, texts: Iterator[Analysis], part: int) -> Outcome:
+    groups: list[Table] = []
+    counts = {"unlabelled texts": 0, "names in the texts": 0, "weak labels": 0}
+    for analysis in texts:
+        names = spotter.spot(snapshot, analysis, "names")
+        counts["unlabelled texts"] += 1
+        counts["names in the texts"] += len(names.starts)
+        names = coreference.as_full_names(snapshot, analysis.tokens, names)
+        is_paper = snapshot.build.recipe.preset == "paper"
+        for group in _groups(snapshot, analysis.tokens, names, None, by_prior=is_paper):
+            if labels := int(np.sum(group.subgraph.sizes > network.POSITIVES_IN_TRAINING)):
+                merits = group.marginals + (0 if is_paper else _SHARPNESS * np.log(group.uses.chances + 1e-12))
+                positives = network.best_slots(merits, network.POSITIVES_IN_TRAINING)
+                groups.append(group.uses._asdict() | {"positives": positives})
+                counts["weak labels"] += labels
+    write_groups(path := labels_path(snapshot.build, part), groups)
+    return Outcome([path], counts)
+
+
+def _read_held_out(build: Build, partition: int) -> Outcome:
+    articles, snapshot = read_articles(build, partition), Snapshot(build, {})
+    page_ids, groups = articles.pages["page_id"], list[Table]()
+    fitted_on, measured_on = (
+        pick(page_ids, MAX_ARTICLES) for pick in (snapshot.basis.is_for_fitting, snapshot.basis.is_for_measuring)
+    )
+    for is_for_fitting, is_wanted in (True, fitted_on), (False, measured_on):
+        for tokens, starts, ends, answers in held_out_texts(articles, is_wanted):
+            spans = token_spans(tokens, starts, ends)
+            others = bystanders_among(snapshot, spotter.spot_all(snapshot, tokens)[0], spans)
+            for group in _groups(snapshot, tokens, spans, others, by_prior=False):
+                groups.append(
+                    group.uses._asdict()
+                    | {
+                        "positives": network.best_slots(group.marginals, network.POSITIVES_IN_LINKING),
+                        "features": agreement.full_features(snapshot, group).reshape(len(group.spans), -1),
+                        "is_asked": group.spans >= 0,
+                        "is_right": group.keys == answers[group.spans, None],
+                        "is_for_fitting": np.full(len(group.spans), is_for_fitting),
+                    }
+                )
+    write_groups(path := held_out_path(build, partition), groups)
+    fitting = sum(int(np.sum(group["is_asked"] & group["is_for_fitting"])) for group in groups)
+    return Outcome([path], {"examples that fit the join": fitting})
+
+
+def _groups(
+    snapshot: Snapshot, tokens: Tokens, spans: Spans, others: Bystanders | None, by_prior: bool
+) -> Iterator[Group]:
+    """With `spans` numbering the text's spans, not the passage's."""
+    readings = read_backing_off(snapshot, tokens, spans)
+    known = snapshot.gather(readings.spans.phrases.mentions)
+    for passage in passages(snapshot, known, tokens.terms, tokens.gaps, readings):
+        chances = priors_of(known, passage) if by_prior else local_chances(snapshot, known, passage, readings)
+        for group in groups_of(snapshot, known, passage, chances, others):
+            yield group._replace(spans=np.where(group.spans >= 0, passage.rows[group.spans], -1))
