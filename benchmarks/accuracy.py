@@ -1,26 +1,29 @@
-"""Accuracy on every gold set, spans given, at the release's own threshold."""
+"""Each method on every gold set, spans given, at the release's threshold; and `full` refitted without the network."""
 
 import json
-from typing import Any
 
-from benchmarks.sample import GOLD, Rows, built, run
+from benchmarks.sample import GOLD, Rows, built, run, snapshot
+from benchmarks.scoring import gain, mentions_of, right_answers
+from mentionary.coherence import join
+from mentionary.linking.pipeline import METHODS
+from mentionary.stages.train_global import held_out_examples
+
+_GAINS = ("local", "prior"), ("graph", "prior"), ("full", "local"), ("full", "no network")
 
 
 def measure() -> Rows:
-    return [
-        {
-            "gold": name,
-            "mentions": default["mentions"],
-            "prior": default["prior"]["accuracy"],
-            "local": default["accuracy"],
-            "ceiling": default["ceiling"],
-            "local micro F1": default["micro_f1"],
-            "paper prior": paper["prior"]["accuracy"],
-            "paper local": paper["accuracy"],
-        }
-        for name, default, paper in zip(GOLD, _reports("default"), _reports("paper"), strict=True)
-    ]
-
-
-def _reports(preset: str) -> list[dict[str, Any]]:
-    return json.loads(run(built(preset), "evaluate", *GOLD.values(), "--format", "json", "--release", "1"))
+    whole, ablated, rows = snapshot(), snapshot(), []
+    ablated.coherence.network = None
+    ablated.coherence.join = join.fit(held_out_examples(whole.build, None)[0])
+    reports = json.loads(run(built(), "evaluate", *GOLD.values(), "--format=json", "--release=1", "--method=local"))
+    for gold, report in zip(GOLD, reports, strict=True):
+        right = {method: right_answers(whole, gold, method) for method in METHODS}
+        right["no network"] = right_answers(ablated, gold, "full")
+        mentions = int(mentions_of(gold).sum())
+        rows.append(
+            {"gold": gold, "mentions": mentions}
+            | {method: int(counts.sum()) / mentions for method, counts in right.items()}
+            | {"ceiling": report["ceiling"]}
+            | {f"{better} over {worse}": gain(gold, right[better], right[worse]) for better, worse in _GAINS}
+        )
+    return rows

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import psutil
 
-from benchmarks.sample import MENTIONARY, ROOT, SAMPLE, WORK, Rows, process_options, run
+from benchmarks.sample import CORPUS, MENTIONARY, ROOT, SAMPLE, WORK, Rows, process_options, run
 from mentionary.stages import STAGES
 
 
@@ -17,7 +17,7 @@ def measure() -> Rows:
     for folder in home, WORK / "warm-up":
         shutil.rmtree(folder, ignore_errors=True)
     run(WORK / "warm-up", "build", ROOT / "example" / "wiki.xml")  # compiles the loops
-    number = str(json.loads(run(home, "plan", SAMPLE))["run"])
+    number = str(json.loads(run(home, "plan", SAMPLE, *CORPUS))["run"])
     rows = []
     for step in [*(("stage", name) for name in STAGES), ("publish",)]:
         before = _megabytes_in_home()

@@ -15,6 +15,7 @@ from mentionary.settings import Settings
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT.parent / "shared" / "data"
 SAMPLE = DATA / "enwiki-sample"
+CORPUS = [f"--corpus={DATA / 'news' / name}.jsonl.gz" for name in ("reuters-21578", "bbc-2005")]
 WORK = ROOT / ".bench"
 MENTIONARY = (sys.executable, "-m", "mentionary")
 GOLD = {
@@ -49,7 +50,7 @@ def built(preset: str = "default") -> Path:
     """A home whose release 1 is the sample's."""
     home = WORK / preset
     if not json.loads(run(home, "releases", "--format", "json")):
-        run(home, "build", SAMPLE, "--preset", preset)
+        run(home, "build", SAMPLE, "--preset", preset, *(CORPUS if preset == "default" else ["--until=train-mentions"]))
     return home
 
 

@@ -1,0 +1,45 @@
+"""Right answers by document, and intervals for the differences between them."""
+
+from functools import cache
+
+import numpy as np
+
+from benchmarks.sample import GOLD
+from mentionary.arrays import Array
+from mentionary.evaluation.evaluate import Judge
+from mentionary.evaluation.formats import read_gold
+from mentionary.evaluation.gold import GoldDocument
+from mentionary.linking.documents import checked
+from mentionary.linking.pipeline import Options, link_document
+from mentionary.linking.records import Method
+from mentionary.linking.snapshot import Snapshot
+from mentionary.stages.publish import DEFAULT_THRESHOLD
+
+_RESAMPLES = 2000
+
+
+@cache
+def documents_of(gold: str) -> list[GoldDocument]:
+    return read_gold(GOLD[gold], "en").documents
+
+
+def mentions_of(gold: str) -> Array:
+    return np.array([sum(map(bool, document.titles.values())) for document in documents_of(gold)])
+
+
+def right_answers(snapshot: Snapshot, gold: str, method: Method) -> Array:
+    judge, options, right = Judge(snapshot.build), Options(method, "all", DEFAULT_THRESHOLD, 0, False), []
+    for document in documents_of(gold):
+        asked = checked(document.id, document.text, sorted({*document.titles, *document.unscored}))
+        links, tally = link_document(snapshot, asked, options), judge.new_tally()
+        tally.add(document, {(link.start, link.end): link.title for link in links if link.title})
+        right.append(tally.scores().right)
+    return np.array(right)
+
+
+def gain(gold: str, better: Array, worse: Array) -> str:
+    """With its 95% interval, from resampling whole documents."""
+    mentions, differences = mentions_of(gold), better - worse
+    draws = np.random.default_rng(0).integers(len(mentions), size=(_RESAMPLES, len(mentions)))
+    low, high = np.quantile(differences[draws].sum(axis=1) / mentions[draws].sum(axis=1), [0.025, 0.975])
+    return f"{differences.sum() / mentions.sum():+.3f} ({low:+.3f}, {high:+.3f})"
