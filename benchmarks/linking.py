@@ -2,6 +2,8 @@
 
 import time
 
+from threadpoolctl import threadpool_limits
+
 from benchmarks.sample import Rows, built
 from benchmarks.scoring import documents_of
 from mentionary import Document, Linker
@@ -23,6 +25,7 @@ def measure() -> Rows:
 
 
 def _seconds(linker: Linker, documents: list[Document], method: Method) -> float:
-    started = time.process_time()
-    list(linker.link_many(documents, method=method))
-    return time.process_time() - started
+    with threadpool_limits(1):  # idle BLAS threads spin, which would count as work
+        started = time.process_time()
+        list(linker.link_many(documents, method=method))
+        return time.process_time() - started
