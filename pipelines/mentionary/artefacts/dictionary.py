@@ -17,6 +17,7 @@ from mentionary.text.phrases import MAX_MENTION_WORDS, describe
 
 # Bits of `senses.names`.
 TITLE, REDIRECT, BARE_TITLE, SHORT_TITLE, SURNAME, LISTED = NAME_KINDS = tuple(1 << bit for bit in range(6))
+EXACT = TITLE | REDIRECT
 
 MAX_SENSES = 1024
 _MAX_UNLINKED_SENSES = 16
@@ -49,14 +50,14 @@ def compile_entries(annotations: Table, names: Table, entities: Table) -> tuple[
     """The entries of some mentions, and how many senses were cut."""
     senses = _senses(annotations, names)
     popularity = entities["popularity"][find_all(entities["key"], senses["entity"])]
-    is_exact = senses["names"] & (TITLE | REDIRECT) > 0
+    is_exact = senses["names"] & EXACT > 0
     senses = sort_by(senses, senses["mention"], -senses["votes"], ~is_exact, -popularity, senses["entity"])
     keep = (senses["votes"] > 0) | (ranks_in_runs(senses["mention"], senses["votes"]) < _MAX_UNLINKED_SENSES)
-    keep &= (ranks_in_runs(senses["mention"]) < MAX_SENSES) | (senses["names"] & (TITLE | REDIRECT) > 0)
+    keep &= (ranks_in_runs(senses["mention"]) < MAX_SENSES) | (senses["names"] & EXACT > 0)
     senses = where(senses, keep)
     offsets = run_offsets(senses["mention"])
     firsts = take(senses, offsets[:-1])
-    is_named = sum_runs(senses["names"] & (TITLE | REDIRECT | BARE_TITLE), offsets) > 0
+    is_named = sum_runs(senses["names"] & (EXACT | BARE_TITLE), offsets) > 0
     entries = {
         "key": firsts["mention"],
         "head": firsts["head"],

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from mentionary.arrays import Array, find, find_all, owners
-from mentionary.artefacts.dictionary import REDIRECT, TITLE
+from mentionary.artefacts.dictionary import EXACT
 from mentionary.linking.candidates import Passage, features_of, model_chances
 from mentionary.linking.snapshot import Known, Snapshot
 from mentionary.linking.spans import Readings
@@ -40,7 +40,7 @@ def prior_belief(known: Known, mention: int) -> Belief:
     if entry < 0:
         return Belief()
     senses, links, names = (items_of(known.entries, name, entry) for name in ("senses", "senses.links", "senses.names"))
-    weights = links + np.where(names & (TITLE | REDIRECT), 0.01, 0.001)
+    weights = _smoothed(links, names)
     counts = dict(zip(find_all(known.entities["key"], senses).tolist(), weights.tolist(), strict=True))
     if mention in known.overrides:
         for row in find_all(known.entities["key"], known.overrides[mention].taught).tolist():
@@ -52,9 +52,13 @@ def prior_belief(known: Known, mention: int) -> Belief:
 def priors_of(known: Known, passage: Passage) -> Array:
     """For each candidate of the shortlist, its share of the articles that link the mention."""
     senses, uses = passage.shortlist.senses, owners(passage.shortlist.offsets)
-    is_exact = known.entries["senses.names"][senses] & (TITLE | REDIRECT) > 0
-    votes = known.entries["senses.votes"][senses] + np.where(is_exact, 0.01, 0.001)
+    votes = _smoothed(known.entries["senses.votes"][senses], known.entries["senses.names"][senses])
     return votes / np.bincount(uses, votes)[uses]
+
+
+def _smoothed(counts: Array, names: Array) -> Array:
+    """A sense that nobody links keeps a chance, and a title or redirect breaks a tie."""
+    return counts + np.where(names & EXACT, 0.01, 0.001)
 
 
 def local_chances(snapshot: Snapshot, known: Known, passage: Passage, readings: Readings) -> Array:

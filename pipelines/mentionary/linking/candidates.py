@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mentionary.arrays import Array, compiled, find_all, owners, run_offsets
-from mentionary.artefacts.dictionary import REDIRECT, TITLE
+from mentionary.artefacts.dictionary import EXACT
 from mentionary.linking.snapshot import Known, Snapshot
 from mentionary.linking.spans import Readings
 from mentionary.local import features as f
@@ -19,7 +19,6 @@ from mentionary.text.phrases import Phrases
 # A long text is ranked in passages, so that time and memory grow only with its length.
 _PASSAGE_WORDS = 4096
 _MARGIN = 3 * SIDE_WORDS
-_EXACT = TITLE | REDIRECT
 
 
 class Passage(NamedTuple):
@@ -65,7 +64,7 @@ def _shortlist(sense_offsets: Array, names: Array, entries: Array) -> tuple[Arra
     for use, entry in enumerate(entries):
         if entry >= 0:
             for sense in range(sense_offsets[entry], sense_offsets[entry + 1]):
-                if count - offsets[use] < MAX_MODELLED_SENSES * (2 if names[sense] & _EXACT else 1):
+                if count - offsets[use] < MAX_MODELLED_SENSES * (2 if names[sense] & EXACT else 1):
                     senses[count] = sense
                     count += 1
         offsets[use + 1] = count

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mentionary.arrays import Array, find_all, offsets_of, owners, pick, spread
-from mentionary.artefacts.dictionary import REDIRECT, TITLE
+from mentionary.artefacts.dictionary import EXACT
 from mentionary.coherence import evidence
 from mentionary.coherence.groups import Uses, cut, in_groups, read_words
 from mentionary.coherence.vectors import from_bytes, weighted_sums
@@ -48,7 +48,7 @@ def bystanders_among(snapshot: Snapshot, spotted: Spans, spans: Spans) -> Bystan
     firsts, ends = dictionary["senses_offsets"][entries], dictionary["senses_offsets"][entries + 1]
     votes = np.diff(offsets_of(dictionary["senses.votes"][spread(firsts, ends)])[offsets_of(ends - firsts)])
     # A title or redirect is one more vote, so that a name that nobody links gives evidence too.
-    is_exact = dictionary["senses.names"][firsts] & (TITLE | REDIRECT) > 0
+    is_exact = dictionary["senses.names"][firsts] & EXACT > 0
     shares = (dictionary["senses.votes"][firsts] + is_exact) / (votes + is_exact + 0.5)
     keep = shares >= _MIN_BYSTANDER_SHARE
     return Bystanders(spotted.select(rows[keep]), dictionary["senses"][firsts[keep]], shares[keep])
