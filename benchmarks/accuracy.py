@@ -1,4 +1,4 @@
-"""Each method on every gold set, spans given, at the release's threshold; and `full` refitted without the network."""
+"""Each method on every gold set, spans given and always answering; and `full` refitted without the network."""
 
 import json
 
@@ -6,6 +6,7 @@ from benchmarks.sample import GOLD, Rows, built, run, snapshot
 from benchmarks.scoring import gain, mentions_of, right_answers
 from mentionary.coherence import join
 from mentionary.linking.pipeline import METHODS
+from mentionary.stages.publish import DEFAULT_THRESHOLD
 from mentionary.stages.train_global import held_out_examples
 
 _GAINS = ("local", "prior"), ("graph", "prior"), ("full", "local"), ("full", "no network")
@@ -19,6 +20,7 @@ def measure() -> Rows:
     for gold, report in zip(GOLD, reports, strict=True):
         right = {method: right_answers(whole, gold, method) for method in METHODS}
         right["no network"] = right_answers(ablated, gold, "full")
+        right["full at its threshold"] = right_answers(whole, gold, "full", DEFAULT_THRESHOLD)
         mentions = int(mentions_of(gold).sum())
         rows.append(
             {"gold": gold, "mentions": mentions}

@@ -1,13 +1,14 @@
-"""Accuracy of the paper preset's per-mention models on every gold set, spans given."""
+"""Each method of the paper preset on every gold set, spans given and always answering."""
 
-import json
-
-from benchmarks.sample import GOLD, Rows, built, run
+from benchmarks.sample import GOLD, Rows, snapshot
+from benchmarks.scoring import mentions_of, right_answers
+from mentionary.linking.pipeline import METHODS
 
 
 def measure() -> Rows:
-    reports = json.loads(run(built("paper"), "evaluate", *GOLD.values(), "--format", "json", "--release", "1"))
+    paper = snapshot("paper")
     return [
-        {"gold": name, "prior": report["prior"]["accuracy"], "local": report["accuracy"]}
-        for name, report in zip(GOLD, reports, strict=True)
+        {"gold": gold}
+        | {method: float(right_answers(paper, gold, method).sum() / mentions_of(gold).sum()) for method in METHODS}
+        for gold in GOLD
     ]

@@ -50,7 +50,7 @@ def built(preset: str = "default") -> Path:
     """A home whose release 1 is the sample's."""
     home = WORK / preset
     if not json.loads(run(home, "releases", "--format", "json")):
-        run(home, "build", SAMPLE, "--preset", preset, *(CORPUS if preset == "default" else ["--until=train-mentions"]))
+        run(home, "build", SAMPLE, "--preset", preset, *CORPUS)
     return home
 
 

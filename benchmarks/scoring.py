@@ -13,7 +13,6 @@ from mentionary.linking.documents import checked
 from mentionary.linking.pipeline import Options, link_document
 from mentionary.linking.records import Method
 from mentionary.linking.snapshot import Snapshot
-from mentionary.stages.publish import DEFAULT_THRESHOLD
 
 _RESAMPLES = 2000
 
@@ -27,8 +26,8 @@ def mentions_of(gold: str) -> Array:
     return np.array([sum(map(bool, document.titles.values())) for document in documents_of(gold)])
 
 
-def right_answers(snapshot: Snapshot, gold: str, method: Method) -> Array:
-    judge, options, right = Judge(snapshot.build), Options(method, "all", DEFAULT_THRESHOLD, 0, False), []
+def right_answers(snapshot: Snapshot, gold: str, method: Method, threshold: float = 0) -> Array:
+    judge, options, right = Judge(snapshot.build), Options(method, "all", threshold, 0, False), []
     for document in documents_of(gold):
         asked = checked(document.id, document.text, sorted({*document.titles, *document.unscored}))
         links, tally = link_document(snapshot, asked, options), judge.new_tally()

@@ -1,4 +1,8 @@
+import os
 import random
+import shutil
+import signal
+import time
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +16,7 @@ from mentionary.stages import train_global
 from mentionary.stages.inputs import store_corpus, store_word_vectors
 from mentionary.updates.examples import key_of
 from support.dumps import TOPICS, topical_sentence, write_dump
-from support.home import span_of, write_lines
+from support.home import Home, span_of, write_lines
 from support.needs import EXAMPLE
 
 WIKI = EXAMPLE / "wiki.xml"
@@ -140,3 +144,30 @@ def test_a_loss_that_turns_nan_stops_the_stage(trained, monkeypatch):
     monkeypatch.setattr(Trainer, "update", lambda *_: np.nan)
     with pytest.raises(MentionaryError, match="loss turned NaN"):
         train_global._train_round(trained.snapshot().build, 0)
+
+
+@pytest.mark.slow
+def test_the_paper_preset_trains_its_own_network_and_links_with_it(trained, tmp_path):
+    home, chance = Home(tmp_path, **trained.settings), random.Random(1)
+    texts = [{"text": topical_sentence(chance, entity, "Zork")} for entity in chance.choices(list(TOPICS), k=1200)]
+    corpus = write_lines(tmp_path / "news.jsonl", texts)
+    home.ok("build", trained.folder / "dump.xml", "--preset", "paper", "--corpus", corpus)
+    assert read_labels(home.snapshot().build)[0]["window"].shape[1] == 100
+    assert home.snapshot().coherence.network is not None
+    text = "Zork met Friend of ar."
+    link = home.linker().link(text, [span_of(text, "Zork")], top_k=9, threshold=0).links[0]
+    assert sum(each.score for each in link.candidates[:3]) == pytest.approx(1, abs=1e-3)
+
+
+@pytest.mark.slow
+def test_training_that_is_killed_goes_on_to_the_same_network(trained, tmp_path):
+    home = trained.copy(tmp_path)
+    home.settings = {"workers": 1}
+    shutil.rmtree(home.path / "global")
+    with home.start("build", trained.folder / "dump.xml") as build:
+        while not list(home.path.glob("global/*/scratch/done-train-*")):
+            assert build.poll() is None
+            time.sleep(0.05)
+        os.killpg(build.pid, signal.SIGKILL)
+    assert "train-global: train 1/" in home.run("build", trained.folder / "dump.xml").err
+    assert home.stored("global/*/network.pack") == trained.stored("global/*/network.pack")

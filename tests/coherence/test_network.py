@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from mentionary.coherence import network
+from mentionary.coherence.design import DEFAULT
 from mentionary.coherence.groups import WIDTH, Uses, cut, in_groups
 from mentionary.coherence.training import Labelled, Trainer
 from mentionary.coherence.vectors import unit, word_vectors
@@ -21,7 +22,7 @@ def random_group(random, count):
 
 
 def new_trainer(seed=0):
-    return Trainer(network.initial_weights(DIMENSIONS)._asdict(), WORDS, seed)
+    return Trainer(network.initial_weights(DIMENSIONS)._asdict(), WORDS, DEFAULT, seed)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -33,7 +34,9 @@ def test_numpy_gives_the_scores_that_torch_does_for_a_padded_batch(seed):
     batched = [scores.detach().cpu().numpy() for scores in trainer.scores(trainer.batch(groups))]
     for number, (uses, entities, positives) in enumerate(groups):
         is_filled = uses.chances > 0
-        for ours, theirs in zip(network.scores(weights, uses, entities, WORDS, positives), batched, strict=True):
+        for ours, theirs in zip(
+            network.scores(weights, uses, entities, WORDS, positives, DEFAULT.best_words), batched, strict=True
+        ):
             np.testing.assert_allclose(ours[is_filled], theirs[number, : len(ours)][is_filled], atol=1e-4)
 
 
@@ -46,7 +49,7 @@ def test_the_loss_falls():
 def test_a_checkpoint_goes_on_as_if_unbroken():
     groups, unbroken = [random_group(np.random.default_rng(0), 9)], new_trainer()
     unbroken.update(groups)
-    resumed = Trainer({name: array.copy() for name, array in unbroken.state().items()}, WORDS, 0)
+    resumed = Trainer({name: array.copy() for name, array in unbroken.state().items()}, WORDS, DEFAULT, 0)
     for trainer in unbroken, resumed:
         new_trainer(seed=5)  # the same dropout for both
         trainer.update(groups)

@@ -79,10 +79,25 @@ def people(new_home):
         ("Bob Nardelli left. They asked Nardelli", "Bob Nardelli"),
         ("Denzel Washington won. They thanked Washington", "Denzel Washington"),
         ("The World Health Organization met. We asked the WHO", "World Health Organization"),
+        ("Jane Grey, Washington lost. They thanked Washington", "Washington (state)"),
+        ("We left Jane, Washington. We saw Washington", "Washington (state)"),
     ],
 )
 def test_a_short_form_takes_after_the_longer_name(people, text, title):
     assert people.link(text, [(text.rindex(" ") + 1, len(text))]).links[0].title == title
+
+
+@pytest.mark.parametrize(
+    ("text", "mention", "title"),
+    [
+        ("Mr Washington won, and we thanked Denzel Washington.", "Mr Washington", "Denzel Washington"),
+        ("They asked Bob Q. Nardelli", "Bob Q. Nardelli", "Bob Nardelli"),
+        ("They asked the Organization, World Health", "Organization, World Health", "World Health Organization"),
+        ("They asked Jane Nardelli", "Jane Nardelli", None),
+    ],
+)
+def test_a_name_that_the_wiki_never_used_is_found_by_its_words(people, text, mention, title):
+    assert people.link(text, [span_of(text, mention)], threshold=0).links[0].title == title
 
 
 def test_an_unknown_person_makes_the_place_unlikely(people):

@@ -5,11 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from mentionary.arrays import digest
+from mentionary.coherence import design
 from mentionary.settings import Recipe
 from mentionary.wiki.site import Site
 
 # A linker keeps every model shard open, and each costs a file descriptor.
 _MAX_MODEL_SHARDS = 16
+# Raised when the stages after ingest come to write something else, so that no folder of an older build is reused.
+REVISION = 2
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,15 @@ class Build:
     basis_id: str
     id: str  # of the stages up to train-mentions
     inputs: Inputs | None = None  # None if the build ends there
+    revision: int = 1
+
+    @property
+    def searches_titles(self) -> bool:
+        return self.revision >= 2 and self.recipe.preset != "paper"
+
+    @property
+    def design(self) -> design.Design:
+        return design.PAPER if self.revision >= 2 and self.recipe.preset == "paper" else design.DEFAULT
 
     @property
     def base_id(self) -> str:

@@ -8,7 +8,8 @@ import numpy as np
 from mentionary.arrays import Array
 from mentionary.artefacts.build import Build
 from mentionary.coherence.graph import Graph
-from mentionary.coherence.network import Weights
+from mentionary.coherence.groups import Uses
+from mentionary.coherence.network import Weights, scores
 from mentionary.coherence.vectors import WordVectors, to_bytes, unit, weighted_sums
 from mentionary.local.ranker import Ranker
 from mentionary.storage import read_pack
@@ -22,6 +23,7 @@ class Coherence:
 
     def __init__(self, build: Build) -> None:
         given = build.inputs and build.inputs.word_vectors
+        self._design = build.design
         self.graph_path = build.graph / "graph.pack"
         self.words_path = input_path(build.home, given, "pack") if given else build.basis / "word-vectors.pack"
         self.entities_path = build.vectors / "entities.pack"
@@ -51,6 +53,9 @@ class Coherence:
     @cached_property
     def join(self) -> Ranker:
         return Ranker(**read_pack(self.join_path, verify=True))
+
+    def scores(self, weights: Weights, uses: Uses, vectors: Array, positives: Array) -> tuple[Array, Array]:
+        return scores(weights, uses, vectors, self.words.vectors, positives, self._design.best_words)
 
 
 def input_path(home: Path, digest: str, suffix: str) -> Path:

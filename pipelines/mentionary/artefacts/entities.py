@@ -12,14 +12,24 @@ import numpy as np
 
 from mentionary.arrays import Array, find_all, offsets_of, spread
 from mentionary.artefacts.build import Build
+from mentionary.local.title_search import Titled
 from mentionary.tables import Table, string_column
 from mentionary.text.analyzer import CAPITALISED, LOWER_CASE, Analyzer, Tokens
 from mentionary.text.phrases import analyze_each, describe
+from mentionary.text.tokenizer import OPEN
 from mentionary.wiki.site import without_qualifier
 
 
 def entities_path(build: Build) -> Path:
     return build.annotations / "entities.pack"
+
+
+def title_index_path(build: Build) -> Path:
+    return build.annotations / "title-index.pack"
+
+
+def titled(entities: Table) -> Titled:
+    return Titled(*(entities[name] for name in ("words_offsets", "words", "name_length", "popularity")))
 
 
 def bare_entities(keys: Array, titles: Sequence[str]) -> Table:
@@ -61,10 +71,12 @@ class Titles:
 
 
 def look_like_people(tokens: Tokens, starts: Array, ends: Array, given_names: Array) -> Array:
-    """Two or three capitalised words, of which the first is a given name."""
+    """Two or three capitalised words, of which the first is a given name. `Orlando, Florida` is nobody."""
     capitals = offsets_of(tokens.cases == CAPITALISED)
     lengths = ends - starts
     likely = (lengths >= 2) & (lengths <= 3) & (capitals[ends] - capitals[starts] == lengths)
+    breaks = offsets_of(tokens.gaps != OPEN)
+    likely[likely] = breaks[ends[likely]] == breaks[starts[likely] + 1]
     likely[likely] = find_all(given_names, tokens.terms[starts[likely]].astype(np.int64)) >= 0
     return likely
 

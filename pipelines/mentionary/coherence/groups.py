@@ -12,7 +12,6 @@ GROUP_SIZE = 64
 CONSIDERED, BY_CHANCE, BY_CONTEXT = 30, 4, 3
 WIDTH = BY_CHANCE + BY_CONTEXT
 PHRASE_WORDS = 3
-_SIDE_TOKENS, _SIDE_WORDS = 50, 25
 
 
 class Uses(NamedTuple):
@@ -36,12 +35,12 @@ def in_groups(count: int) -> Iterator[slice]:
     return (slice(*bounds) for bounds in pairwise(count * number // max(1, groups) for number in range(groups + 1)))
 
 
-def read_words(word_rows: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
+def read_words(word_rows: Array, starts: Array, ends: Array, side_words: int) -> tuple[Array, Array]:
     """`window` and `phrase` of token ranges, given each token's row of the word vectors."""
     known = np.flatnonzero(word_rows >= 0)
-    places = np.searchsorted(known, starts)[:, None] + np.arange(-_SIDE_WORDS, _SIDE_WORDS)
+    places = np.searchsorted(known, starts)[:, None] + np.arange(-side_words, side_words)
     tokens = pick(known, np.where(places < len(known), places, -1).ravel(), -1).reshape(places.shape)
-    tokens[np.abs(tokens - starts[:, None]) > _SIDE_TOKENS] = -1
+    tokens[np.abs(tokens - starts[:, None]) > 2 * side_words] = -1
     padded, steps = np.append(word_rows, -1).astype(np.int32), np.arange(PHRASE_WORDS)
     inside = np.where(starts[:, None] + steps < ends[:, None], starts[:, None] + steps, -1)
     near = np.hstack([starts[:, None] - 1 - steps, inside, ends[:, None] + steps])

@@ -4,7 +4,6 @@ import numpy as np
 
 from mentionary.arrays import Array
 from mentionary.coherence import evidence as e
-from mentionary.coherence import network
 from mentionary.coherence.groups import Uses, ragged
 from mentionary.coherence.propagation import to_chances
 from mentionary.coherence.vectors import unit
@@ -21,8 +20,6 @@ NETWORK_FEATURES = [_FIRST_LEAD - 2, _FIRST_LEAD - 1, FEATURES - 2, FEATURES - 1
 
 _MIN_DOUBT = 0.003
 _BUILT_IN_CLOSENESS = 2.0  # enough to settle a doubt, too little to overrule plain words
-# Strong, since the local ranker has already been fitted on the same links.
-_PULL = 100.0
 
 
 def features(uses: Uses, subgraph: e.Subgraph, marginals: Array, entities: Array, words: Array, articles: int) -> Array:
@@ -45,10 +42,8 @@ def features(uses: Uses, subgraph: e.Subgraph, marginals: Array, entities: Array
     return x
 
 
-def add_network(
-    x: Array, weights: network.Weights, uses: Uses, entities: Array, words: Array, positives: Array
-) -> None:
-    signals = np.stack(network.scores(weights, uses, entities, words, positives), axis=-1)
+def add_network(x: Array, uses: Uses, scores: tuple[Array, Array]) -> None:
+    signals = np.stack(scores, axis=-1)
     x[..., NETWORK_FEATURES] = np.concatenate([signals, _leads(signals, uses.chances)], axis=-1)
 
 
@@ -62,7 +57,7 @@ def fit(examples: ranker.Examples) -> ranker.Ranker:
     direct[LOCAL_FEATURE] = 1
     if len(examples.offsets) <= ranker.MIN_EXAMPLES:
         direct[_FIRST_LEAD + FIRST_SUPPORT + e.CLOSENESS] = _BUILT_IN_CLOSENESS
-    return ranker.fit(examples, ranker.linear_ranker(direct), _PULL)
+    return ranker.fit(examples, ranker.linear_ranker(direct))
 
 
 def rescore(fitted: ranker.Ranker, x: Array, is_filled: Array) -> Array:

@@ -8,9 +8,9 @@ from mentionary.arrays import Array
 from mentionary.coherence.groups import PHRASE_WORDS, Uses
 
 HIDDEN = 100
-BEST_WORDS = 15
 POSITIVES_IN_TRAINING, POSITIVES_IN_LINKING = 2, 3
 MIN_PRIOR = 1e-3
+MARGIN = 0.1
 MASKED = -1e9
 
 
@@ -49,14 +49,16 @@ def best_slots(marginals: Array, count: int) -> Array:
     return np.argsort(-np.rint(marginals), axis=1, kind="stable")[:, :count]
 
 
-def scores(weights: Weights, uses: Uses, entities: Array, words: Array, positives: Array) -> tuple[Array, Array]:
+def scores(
+    weights: Weights, uses: Uses, entities: Array, words: Array, positives: Array, best_words: int
+) -> tuple[Array, Array]:
     """s and ŝ, by use and slot. `entities` are the candidates' vectors, and `words` all the word vectors."""
     is_filled, window = uses.chances > 0, words[uses.window]
     count, width, dimensions = entities.shape
     relevance = (entities * weights.word_attention) @ window.transpose(0, 2, 1)
     relevance = np.where(uses.window >= 0, np.where(is_filled[..., None], relevance, MASKED).max(axis=1), MASKED)
-    floor = np.partition(relevance, -BEST_WORDS, axis=1)[:, -BEST_WORDS, None]
-    context = _softmax(np.where(relevance >= floor, relevance, MASKED))[:, None] @ window
+    floor = np.partition(relevance, -best_words, axis=1)[:, -best_words, None]
+    context = softmax(np.where(relevance >= floor, relevance, MASKED))[:, None] @ window
     local = np.einsum("nkd,nd->nk", entities, context[:, 0] * weights.word_fit)
 
     present = np.maximum(1, (uses.phrase >= 0).reshape(count, 3, PHRASE_WORDS, 1).sum(axis=2, dtype=np.float32))
@@ -70,12 +72,12 @@ def scores(weights: Weights, uses: Uses, entities: Array, words: Array, positive
     others = entities[rows, np.where(is_filled[rows, positives], positives, positives[:, :1])].transpose(1, 0, 2)
     pairs = (entities[is_filled] * weights.relation) @ others.reshape(-1, dimensions).T
     best = pairs.reshape(len(pairs), -1, count).max(axis=1)
-    local[is_filled] += np.einsum("rm,rm->r", best, _softmax(affinity)[np.nonzero(is_filled)[0], :-1])
+    local[is_filled] += np.einsum("rm,rm->r", best, softmax(affinity)[np.nonzero(is_filled)[0], :-1])
 
     inputs = np.stack([local, np.log(uses.priors + np.float32(MIN_PRIOR))], axis=-1).reshape(-1, 2)
     return local, (np.maximum(inputs @ weights.hidden + weights.hidden_bias, 0) @ weights.output).reshape(count, width)
 
 
-def _softmax(values: Array) -> Array:
+def softmax(values: Array) -> Array:
     powers = np.exp(values - values.max(axis=-1, keepdims=True))
     return powers / powers.sum(axis=-1, keepdims=True)

@@ -9,11 +9,10 @@ from torch import Tensor
 from torch.nn.functional import dropout
 
 from mentionary.arrays import Array
+from mentionary.coherence.design import Design
 from mentionary.coherence.groups import PHRASE_WORDS, Uses
-from mentionary.coherence.network import BEST_WORDS, HIDDEN, MASKED, MIN_PRIOR, Weights
+from mentionary.coherence.network import HIDDEN, MARGIN, MASKED, MIN_PRIOR, Weights
 
-MARGIN = 0.1
-_RATE = 0.003
 _DROPOUT = 0.3
 _MOMENTS = "exp_avg", "exp_avg_sq"
 
@@ -41,12 +40,13 @@ class Batch(NamedTuple):
 class Trainer:
     """`state` holds the weights, and after the first updates Adam's moments too."""
 
-    def __init__(self, state: dict[str, Array], words: Array, seed: int) -> None:
+    def __init__(self, state: dict[str, Array], words: Array, design: Design, seed: int) -> None:
         torch.manual_seed(seed)
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self._words = torch.as_tensor(words, device=self._device)
         self._weights = {name: self._tensor(state[name]).requires_grad_() for name in Weights._fields}
-        self._optimiser = torch.optim.Adam(self._weights.values(), _RATE)
+        self._optimiser = torch.optim.Adam(self._weights.values(), design.rate)
+        self._best_words = design.best_words
         if "updates" in state:
             for name, weights in self._weights.items():
                 moments = {moment: self._tensor(state[f"{name}.{moment}"]) for moment in _MOMENTS}
@@ -86,7 +86,7 @@ class Trainer:
         window = self._words[batch.window]
         relevance = torch.einsum("gnkd,gnwd->gnkw", entities * w["word_attention"], window)
         relevance = relevance.masked_fill(~is_filled[..., None], MASKED).amax(2).masked_fill(batch.window < 0, MASKED)
-        floor = relevance.topk(BEST_WORDS).values[..., -1:]
+        floor = relevance.topk(self._best_words).values[..., -1:]
         context = torch.einsum("gnw,gnwd->gnd", relevance.masked_fill(relevance < floor, MASKED).softmax(-1), window)
         local = torch.einsum("gnkd,gnd->gnk", entities, context * w["word_fit"])
 

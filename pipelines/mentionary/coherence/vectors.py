@@ -10,7 +10,6 @@ import numpy as np
 
 from mentionary.arrays import Array, compiled, pick
 
-DIMENSIONS = 96
 MAX_WORDS = 200_000
 _MIN_PROFILES_A_WORD = 2
 _SPARE_DIMENSIONS, _POWER_STEPS = 24, 3
@@ -33,7 +32,7 @@ def word_vectors(terms: Array, vectors: Array) -> WordVectors:
     return WordVectors(terms[order].astype(np.uint32), padded.astype(np.float32))
 
 
-def learn_words(offsets: Array, terms: Array, weights: Array) -> WordVectors:
+def learn_words(offsets: Array, terms: Array, weights: Array, dimensions: int) -> WordVectors:
     """From profiles, by a randomised singular value decomposition."""
     from scipy.sparse import csr_array
 
@@ -44,13 +43,13 @@ def learn_words(offsets: Array, terms: Array, weights: Array) -> WordVectors:
     # Evening out the columns keeps the commonest words from taking all the dimensions.
     values = (weights * counts[columns] ** -0.25).astype(np.float32)
     matrix = csr_array((values, columns, offsets), (len(offsets) - 1, len(vocabulary)))[:, kept]
-    rank = min(DIMENSIONS + _SPARE_DIMENSIONS, *matrix.shape)
+    rank = min(dimensions + _SPARE_DIMENSIONS, *matrix.shape)
     basis = np.random.default_rng(0).standard_normal((len(kept), rank), np.float32)
     for _ in range(_POWER_STEPS):
         basis = np.linalg.qr(matrix.T @ (matrix @ basis))[0]
     projected = matrix @ basis
     squares, rotation = np.linalg.eigh((projected.T @ projected).astype(np.float64))
-    best = np.argsort(-squares)[:DIMENSIONS]
+    best = np.argsort(-squares)[:dimensions]
     vectors = unit(basis @ rotation[:, best] * np.maximum(squares[best], 0) ** 0.25)
     # What all words share would make every entity look like every other.
     return word_vectors(vocabulary[kept], vectors - np.average(vectors, axis=0, weights=counts[kept]))

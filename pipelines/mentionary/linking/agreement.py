@@ -13,8 +13,8 @@ from mentionary.linking.gathering import Group
 from mentionary.linking.snapshot import Known, Snapshot
 from mentionary.tables import string_at
 
-# The paper's weights for s_c.
-_SPELLING, _PRIOR, _GRAPH = 0.1, 1.0, 0.95
+# The paper's weights for spelling, prior and graph in s_c.
+_ALONE, _WITH_NETWORK = (0.1, 1.0, 0.95), (0.2, 0.2, 0.05)
 _SUPPORTERS_SHOWN = 3
 _MIN_SUPPORT = 0.01
 
@@ -39,22 +39,47 @@ def full_features(snapshot: Snapshot, group: Group) -> Array:
 def full_chances(snapshot: Snapshot, group: Group) -> Array:
     model, x = snapshot.coherence, full_features(snapshot, group)
     if model.network:
-        positives = network.best_slots(group.marginals, network.POSITIVES_IN_LINKING)
-        join.add_network(x, model.network, group.uses, group.vectors, model.words.vectors, positives)
+        join.add_network(x, group.uses, _network_scores(snapshot, model.network, group))
     return join.rescore(model.join, x, group.uses.chances > 0)
 
 
-def graph_chances(known: Known, passage: Passage, group: Group, text_of: Callable[[int], str]) -> Array:
+def graph_chances(group: Group, spelling: Array) -> Array:
     """The paper's s_c, as shares of its sum."""
+    scores = _candidate_scores(group, spelling, _ALONE)
+    return scores / scores.sum(axis=1, keepdims=True)
+
+
+def paper_chances(snapshot: Snapshot, group: Group, spelling: Array) -> Array:
+    """The paper's final score, ŝ + s_c, as a softmax over E+."""
+    if not (weights := snapshot.coherence.network):
+        return graph_chances(group, spelling)
+    scores = _network_scores(snapshot, weights, group)[1] + _candidate_scores(group, spelling, _WITH_NETWORK)
+    is_kept = np.zeros(scores.shape, bool)
+    np.put_along_axis(is_kept, network.best_slots(group.marginals, network.POSITIVES_IN_LINKING), True, axis=1)
+    return network.softmax(np.where(is_kept & (group.uses.chances > 0), scores / network.MARGIN, network.MASKED))
+
+
+def spelling_of(known: Known, passage: Passage, group: Group, text_of: Callable[[int], str]) -> Array:
+    """By use and slot: how alike the mention and the title are."""
     from rapidfuzz.distance import Levenshtein
 
-    scores = _PRIOR * group.uses.priors + _GRAPH * to_chances(group.marginals)
+    likeness = np.zeros(group.slots.shape)
     for use in np.flatnonzero((group.spans >= 0) & (group.subgraph.sizes > 1)).tolist():
         text = text_of(int(passage.rows[group.spans[use]])).lower()
         for slot, row in enumerate(passage.shortlist.entities[group.slots[use, : group.subgraph.sizes[use]]].tolist()):
-            title = string_at(known.entities, "title", row).lower()
-            scores[use, slot] += _SPELLING * Levenshtein.normalized_similarity(text, title)
-    return scores / scores.sum(axis=1, keepdims=True)
+            likeness[use, slot] = Levenshtein.normalized_similarity(
+                text, string_at(known.entities, "title", row).lower()
+            )
+    return likeness
+
+
+def _candidate_scores(group: Group, spelling: Array, weights: tuple[float, float, float]) -> Array:
+    return weights[0] * spelling + weights[1] * group.uses.priors + weights[2] * to_chances(group.marginals)
+
+
+def _network_scores(snapshot: Snapshot, weights: network.Weights, group: Group) -> tuple[Array, Array]:
+    positives = network.best_slots(group.marginals, network.POSITIVES_IN_LINKING)
+    return snapshot.coherence.scores(weights, group.uses, group.vectors, positives)
 
 
 def revised(passage: Passage, chances: Array, outcomes: list[tuple[Group, Array]]) -> Array:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mentionary.arrays import Array, find, find_all, owners
+from mentionary.arrays import Array, find, find_all, owners, pick
 from mentionary.artefacts.dictionary import EXACT
 from mentionary.linking.candidates import Passage, features_of, model_chances
 from mentionary.linking.snapshot import Known, Snapshot
@@ -52,7 +52,7 @@ def prior_belief(known: Known, mention: int) -> Belief:
 def priors_of(known: Known, passage: Passage) -> Array:
     """For each candidate of the shortlist, its share of the articles that link the mention."""
     senses, uses = passage.shortlist.senses, owners(passage.shortlist.offsets)
-    votes = _smoothed(known.entries["senses.votes"][senses], known.entries["senses.names"][senses])
+    votes = _smoothed(pick(known.entries["senses.votes"], senses), pick(known.entries["senses.names"], senses))
     return votes / np.bincount(uses, votes)[uses]
 
 

@@ -51,32 +51,43 @@ def passages(snapshot: Snapshot, known: Known, terms: Array, gaps: Array, readin
         contexts = Contexts(terms[first:end], gaps[first:end], spans.starts - first, spans.ends - first)
         cues = read_cues(contexts, spans.phrases.forms, spans.phrases.caseless, snapshot.words.idf)
         entries = find_all(known.entries["key"], spans.phrases.mentions)
-        offsets, senses = _shortlist(known.entries["senses_offsets"], known.entries["senses.names"], entries)
-        shortlist = f.Shortlist(offsets, senses, find_all(known.entities["key"], known.entries["senses"][senses]))
+        bounds, entities, names = (known.entries[name] for name in ("senses_offsets", "senses", "senses.names"))
+        offsets, senses, keys = _shortlist(bounds, entities, names, entries, readings.similar[rows])
+        shortlist = f.Shortlist(offsets, senses, keys, find_all(known.entities["key"], keys))
         yield Passage(rows, first, contexts, spans.phrases, cues, entries, shortlist)
 
 
 @compiled
-def _shortlist(sense_offsets: Array, names: Array, entries: Array) -> tuple[Array, Array]:
-    """The most used senses, and any that has the mention as its title or redirect."""
-    offsets, senses = np.zeros(len(entries) + 1, np.int64), np.empty(2 * MAX_MODELLED_SENSES * len(entries), np.int64)
-    count = 0
+def _shortlist(
+    sense_offsets: Array, entities: Array, names: Array, entries: Array, similar: Array
+) -> tuple[Array, Array, Array]:
+    """The most used senses, any that has the mention as its title or redirect, and the similar titles."""
+    capacity, count = 2 * MAX_MODELLED_SENSES * len(entries) + similar.size, 0
+    offsets, senses, keys = (
+        np.zeros(len(entries) + 1, np.int64),
+        np.empty(capacity, np.int64),
+        np.empty(capacity, np.int64),
+    )
     for use, entry in enumerate(entries):
         if entry >= 0:
             for sense in range(sense_offsets[entry], sense_offsets[entry + 1]):
                 if count - offsets[use] < MAX_MODELLED_SENSES * (2 if names[sense] & EXACT else 1):
-                    senses[count] = sense
+                    senses[count], keys[count] = sense, entities[sense]
                     count += 1
+        for key in similar[use]:
+            if key and key not in keys[offsets[use] : count]:
+                senses[count], keys[count] = -1, key
+                count += 1
         offsets[use + 1] = count
-    return offsets, senses[:count]
+    return offsets, senses[:count], keys[:count]
 
 
 def model_chances(snapshot: Snapshot, known: Known, passage: Passage) -> Array:
     """For each candidate; -1 if no model covers it."""
-    offsets, keys = passage.shortlist.offsets, known.entries["senses"][passage.shortlist.senses]
+    offsets, keys = passage.shortlist.offsets, passage.shortlist.keys
     chances, sizes = np.full(len(keys), -1.0), np.diff(offsets)
     for mention, uses in passage.by_mention():
-        if sizes[uses[0]] > 1 and len(model := snapshot.model(mention)):
+        if sizes[uses].max() > 1 and len(model := snapshot.model(mention)):
             if model[0] == linear.PAPER:
                 scores = paper_model.score(model, passage.contexts.select(uses))
             else:
@@ -104,6 +115,7 @@ def features_of(snapshot: Snapshot, known: Known, passage: Passage, readings: Re
     x = np.zeros((len(shortlist.senses), f.FEATURES), np.float32)
     x[:, f.MODEL] = model_chances(snapshot, known, passage)
     x[:, f.CUT_LEFT : f.CUT_IDF + 1] = readings.cuts[passage.rows[owners(shortlist.offsets)]]
+    f.add_similarity(x, shortlist, readings.similar[passage.rows], readings.shares[passage.rows])
     f.add_counts(x, shortlist, senses, passage.entries, passage.phrases)
     f.add_contexts(x, shortlist, described, passage.contexts, passage.phrases, passage.cues, snapshot.words.idf)
     return x

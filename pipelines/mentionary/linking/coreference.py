@@ -10,20 +10,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import find, find_all
+from mentionary.arrays import Array, find, find_all
 from mentionary.artefacts.entities import look_like_people
 from mentionary.linking.beliefs import Belief, Chances
 from mentionary.linking.snapshot import Known, Snapshot
-from mentionary.linking.spans import Readings, Spans
+from mentionary.linking.spans import Spans
+from mentionary.local.words import MIN_IDF
 from mentionary.tables import items_of
 from mentionary.text import phrases as p
 from mentionary.text.analyzer import ALL_CAPITALS, CAPITALISED, CASE, LOWER_CASE, Analysis, Tokens
+from mentionary.text.tokenizer import OPEN
 
 _MAX_NAME_WORDS = 8
-_PERSON_ODDS = 50.0
+_SURNAME_ODDS, _GIVEN_NAME_ODDS = 50.0, 8.0
+_TITLED_SHARE = 0.8
 _ACRONYM_SHARE = 0.9
 _NAMESAKE_BOOST = 8.0
 _UNCLAIMED_SHARE = 0.6
+_MIN_GUESS = 0.1
 
 ShortForm = tuple[int, ...] | str  # words, or an acronym's letters
 
@@ -31,50 +35,63 @@ ShortForm = tuple[int, ...] | str  # words, or an acronym's letters
 class _Name(NamedTuple):
     start: int
     span: int
-    is_person: bool
+    is_start: bool  # whether the short form is how the name starts
 
 
-def resolve(
-    snapshot: Snapshot, known: Known, analysis: Analysis, readings: Readings, whole: Spans, beliefs: list[Belief]
-) -> None:
+def resolve(snapshot: Snapshot, known: Known, analysis: Analysis, whole: Spans, beliefs: list[Belief]) -> None:
     """Longer names go first, so that a chain of ever shorter forms agrees."""
     tokens, lengths = analysis.tokens, whole.ends - whole.starts
     rows = np.flatnonzero((lengths > 0) & (lengths <= _MAX_NAME_WORDS) & (whole.phrases.shapes != p.LOWER))
-    rows = rows[np.lexsort((whole.starts[rows], -lengths[rows]))]
-    is_unknown = ~snapshot.knows(whole.phrases.mentions[rows])
-    is_new_person = is_unknown & look_like_people(
-        tokens, whole.starts[rows], whole.ends[rows], snapshot.words.given_names
-    )
-    terms, cases = tokens.terms.tolist(), tokens.cases.tolist()
+    starts, ends, is_unknown = whole.starts[rows], whole.ends[rows], ~snapshot.knows(whole.phrases.mentions[rows])
+    is_new_person = is_unknown & look_like_people(tokens, starts, ends, snapshot.words.given_names)
+    # `Mr Brown` is as long as `Gordon Brown`, but has to come after it.
+    ranks = 2 * (ends - starts) - (is_unknown & ~is_new_person)
+    order = np.lexsort((starts, -ranks))
+    terms, cases, opens_tail = tokens.terms.tolist(), tokens.cases.tolist(), _tail_starts(snapshot, tokens).tolist()
     names: dict[tuple[ShortForm, bool], list[_Name]] = defaultdict(list)
     found: dict[tuple[ShortForm, bool], list[_Name]] = defaultdict(list)
-    length = 0
-    for span, start, end, is_person in zip(
-        *(column.tolist() for column in (rows, whole.starts[rows], whole.ends[rows], is_new_person)), strict=True
-    ):
-        if end - start != length:
-            length = end - start
+    last_rank, columns = 0, (rows, starts, ends, ranks, is_unknown, is_new_person)
+    for span, start, end, rank, is_new, is_person in zip(*(each[order].tolist() for each in columns), strict=True):
+        if rank != last_rank:
+            last_rank = rank
             for key, more in found.items():
                 names[key] = sorted(names[key] + more)
             found.clear()
-        belief, words = beliefs[span], tuple(terms[start:end])
+        belief, words, length = beliefs[span], tuple(terms[start:end]), end - start
         letters = acronym_at(analysis, start) if length == 1 else ""
-        if person := _nearest(names.get((words, True)), start):
-            mention = int(readings.spans.phrases.mentions[span])
-            _blend(belief, person.span, beliefs, _person_share(known, mention, beliefs[person.span].chances()))
+        head = next((at - start for at in range(start + 1, end) if opens_tail[at]), length)
+        # `Roald Dahl` is a whole name, even after `Roald Dahl Plass`.
+        if (length == 1 or is_new) and (person := _nearest(names.get((words, True)), start)):
+            mention, odds = int(whole.phrases.mentions[span]), _GIVEN_NAME_ODDS if person.is_start else _SURNAME_ODDS
+            _blend(belief, person.span, beliefs, _person_share(known, mention, beliefs[person.span].chances(), odds))
         elif spelt_out := _nearest(names.get((letters, False)), start):
-            _blend(
-                belief, spelt_out.span, beliefs, _ACRONYM_SHARE * sum(beliefs[spelt_out.span].chances().values()) ** 0.5
-            )
+            share = _ACRONYM_SHARE * sum(beliefs[spelt_out.span].chances().values()) ** 0.5
+            _blend(belief, spelt_out.span, beliefs, share)
         elif namesake := _nearest(names.get((words, False)), start):
             _lean(belief, namesake.span, beliefs)
+        elif (
+            is_new
+            and not is_person
+            and head == length == 2
+            and (titled := _nearest(names.get((words[1:], True)), start))
+        ):
+            _blend(belief, titled.span, beliefs, _TITLED_SHARE)
+            continue
         if length > 1 and cases[start] != LOWER_CASE:
             chances = belief.chances()
-            is_person = is_person or bool(
-                chances and known.entities["is_person"][max(chances, key=chances.__getitem__)]
-            )
-            for form in _short_forms(words, initials_of(analysis, start, end), is_person, bool(chances)):
-                found[form, is_person and not isinstance(form, str)].append(_Name(start, span, is_person))
+            best = max(chances, key=chances.__getitem__, default=-1)
+            is_known = best >= 0 and (not is_new or chances[best] > _MIN_GUESS)
+            is_person = is_person or bool(is_known and known.entities["is_person"][best])
+            # What only looks like a person may be "Victoria Station", and then "Victoria" is something else.
+            # And "Senator Kennedy" does not make "Senator" his name.
+            has_starts = is_known and (not is_person or words[0] in items_of(known.entities, "words", best))
+            for cut in range(1, length if is_person or is_known else 0):
+                if cut < head:
+                    found[words[cut:], is_person].append(_Name(start, span, False))
+                if has_starts:
+                    found[words[:cut], is_person].append(_Name(start, span, True))
+            if is_known and len(initials := initials_of(analysis, start, end)) > 1:
+                found[initials, False].append(_Name(start, span, False))
 
 
 def as_full_names(snapshot: Snapshot, tokens: Tokens, spans: Spans) -> Spans:
@@ -100,14 +117,10 @@ def initials_of(analysis: Analysis, start: int, end: int) -> str:
     return "".join(analysis.spellings[code][0] for code in codes if vocabulary[code, CASE] == CAPITALISED)
 
 
-def _short_forms(words: tuple[int, ...], initials: str, is_person: bool, is_known: bool) -> set[ShortForm]:
-    forms: set[ShortForm] = {words[cut:] for cut in range(1, len(words))}
-    # What only looks like a person may be "Victoria Station", and then "Victoria" is something else.
-    if is_known:
-        forms |= {words[:cut] for cut in range(1, len(words))}
-        if len(initials) > 1:
-            forms.add(initials)
-    return forms if is_person or is_known else set()
+def _tail_starts(snapshot: Snapshot, tokens: Tokens) -> Array:
+    """What follows a comma or a word like `of` names something else: `Dallas, Texas`, `Henry I of England`."""
+    idf = snapshot.words.idf[tokens.terms & (len(snapshot.words.idf) - 1)]
+    return (tokens.gaps != OPEN) | np.roll((tokens.cases == LOWER_CASE) & (idf < MIN_IDF), 1)
 
 
 def _nearest(names: list[_Name] | None, start: int) -> _Name | None:
@@ -115,14 +128,14 @@ def _nearest(names: list[_Name] | None, start: int) -> _Name | None:
     return names[max(0, bisect(names, start, key=lambda name: name.start) - 1)] if names else None
 
 
-def _person_share(known: Known, mention: int, person: Chances) -> float:
+def _person_share(known: Known, mention: int, person: Chances, odds: float) -> float:
     """`Nardelli` is nearly sure to be the person. `France`, after `Anatole France`, is not."""
     entry = find(known.entries["key"], mention)
     if entry < 0:
         return 1.0
     rows = find_all(known.entities["key"], items_of(known.entries, "senses", entry)[:1])
     is_other = len(rows) and not known.entities["is_person"][rows[0]] and person.get(int(rows[0]), 0) < 0.1
-    odds = _PERSON_ODDS / (1 + (sqrt(items_of(known.entries, "senses.votes", entry)[0]) if is_other else 0))
+    odds /= 1 + (sqrt(items_of(known.entries, "senses.votes", entry)[0]) if is_other else 0)
     return odds / (1 + odds)
 
 

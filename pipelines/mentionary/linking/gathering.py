@@ -82,13 +82,13 @@ def groups_of(
         sure_chances = np.append(sure_chances, bystanders.chances[inside])
     mentions, starts, ends = map(np.concatenate, zip(*parts, strict=True))
     offsets = offsets_of(np.append(np.diff(offsets)[asked], np.ones(len(sure_keys), np.int64)))
-    keys = np.append(known.entries["senses"][passage.shortlist.senses[listed]], sure_keys)
+    keys = np.append(passage.shortlist.keys[listed], sure_keys)
     priors = np.append(priors_of(known, passage)[listed], sure_chances).astype(np.float32)
     chances = np.maximum(np.append(chances[listed], sure_chances), _MIN_CHANCE).astype(np.float32)
 
     rows, words = find_all(snapshot.entities["key"], keys), snapshot.coherence.words
     vectors = _vectors(snapshot, known, keys, rows)
-    window, phrase = read_words(words.rows(contexts.terms), starts, ends)
+    window, phrase = read_words(words.rows(contexts.terms), starts, ends, snapshot.build.design.side_words)
     bounds = np.arange(len(window) + 1) * window.shape[1]
     context = weighted_sums(bounds, window.ravel(), np.ones(window.size, np.float32), words.vectors)
     slots = cut(offsets, chances, np.einsum("rd,rd->r", vectors[:-1], context[owners(offsets)]))

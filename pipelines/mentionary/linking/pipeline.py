@@ -7,6 +7,7 @@ import numpy as np
 
 from mentionary.arrays import Array
 from mentionary.artefacts.build import Build
+from mentionary.coherence import design
 from mentionary.errors import MentionaryError
 from mentionary.linking import agreement, coreference, spotter
 from mentionary.linking.beliefs import Belief, Chances, add_wiki, local_chances, prior_belief, priors_of, taught_beliefs
@@ -62,13 +63,17 @@ class _Job:
         self._analysis = snapshot.analyzer.analyze(document.text)
         self._tokens, self._terms = self._analysis.tokens, self._analysis.tokens.terms
         is_first_paper = options.method == "local" and snapshot.build.recipe.preset == "paper"
+        self._is_second_paper = options.method == "full" and snapshot.build.design == design.PAPER
         self._is_plain = options.method == "prior" or is_first_paper
         self._bystanders: Bystanders | None = None
         self._spans, self._asked, self._wanted = self._find_spans()
         self._readings = (
-            read_whole(self._spans) if self._is_plain else read_backing_off(snapshot, self._tokens, self._spans)
+            read_whole(self._spans)
+            if self._is_plain
+            # Only the ranker can tell how little a similar title is worth.
+            else read_backing_off(snapshot, self._tokens, self._spans, searches=options.method != "graph")
         )
-        self._known = snapshot.gather(self._readings.spans.phrases.mentions)
+        self._known = snapshot.gather(self._readings.spans.phrases.mentions, self._readings.similar)
         self._described: dict[int, tuple[str, int | None, str | None, str]] = {}
 
     def links(self) -> tuple[Link, ...]:
@@ -102,7 +107,11 @@ class _Job:
         else:
             spotted = spotter.spot(snapshot, self._analysis, "all")
         antecedents = spotter.longer_names(snapshot, self._analysis, spans, spotted)
-        if self._options.method == "full" and (document.spans is not None or self._options.spot != "all"):
+        if (
+            self._options.method == "full"
+            and not self._is_second_paper
+            and (document.spans is not None or self._options.spot != "all")
+        ):
             everything = spotted if document.spans is not None else spotter.spot(snapshot, self._analysis, "all")
             self._bystanders = bystanders_among(snapshot, everything, spans.followed_by(antecedents))
         return spans.followed_by(antecedents), asked, len(spans.starts)
@@ -119,22 +128,26 @@ class _Job:
             found.update(zip(passage.rows.tolist(), beliefs, strict=True))
         beliefs = [found[span] for span in range(len(mentions))]
         if not self._is_plain:
-            coreference.resolve(snapshot, known, self._analysis, self._readings, self._spans, beliefs)
+            coreference.resolve(snapshot, known, self._analysis, self._spans, beliefs)
         return beliefs
 
     def _chances(self, passage: Passage, beliefs: list[Belief]) -> Array:
         snapshot, known, method = self._snapshot, self._known, self._options.method
-        chances = (
-            priors_of(known, passage) if method == "graph" else local_chances(snapshot, known, passage, self._readings)
-        )
+        by_prior = method == "graph" or self._is_second_paper
+        chances = priors_of(known, passage) if by_prior else local_chances(snapshot, known, passage, self._readings)
         if method == "local":
             return chances
         outcomes = []
         for group in groups_of(
             snapshot, known, passage, chances, self._bystanders, agreement.taught_entities(known, beliefs)
         ):
-            if method == "graph":
-                agreed = agreement.graph_chances(known, passage, group, lambda span: self._text_of(self._spans, span))
+            if by_prior:
+                spelling = agreement.spelling_of(known, passage, group, lambda span: self._text_of(self._spans, span))
+                agreed = (
+                    agreement.graph_chances(group, spelling)
+                    if method == "graph"
+                    else agreement.paper_chances(snapshot, group, spelling)
+                )
             else:
                 agreed = agreement.full_chances(snapshot, group)
             outcomes.append((group, agreed))

@@ -11,18 +11,21 @@ from mentionary.artefacts.basis import Basis
 from mentionary.artefacts.build import Build
 from mentionary.artefacts.coherence import Coherence
 from mentionary.artefacts.dictionary import dictionary_path
-from mentionary.artefacts.entities import entities_path
+from mentionary.artefacts.entities import entities_path, title_index_path
 from mentionary.artefacts.models import Models
 from mentionary.artefacts.override import NO_MODEL, Override, load_override
 from mentionary.artefacts.ranker import load_ranker
 from mentionary.artefacts.spotter import chances_path, reach_path
 from mentionary.local.link_chances import Lexicon, extend_reach, new_reach
 from mentionary.local.ranker import Ranker
+from mentionary.local.title_search import TitleIndex
 from mentionary.registry.records import OverrideRef
 from mentionary.storage import read_pack
 from mentionary.tables import Table, concatenate, take
 from mentionary.text.analyzer import analyzer_for
 from mentionary.text.phrases import SHAPES
+
+_NO_KEYS = np.zeros(0, np.int64)
 
 
 class Known(NamedTuple):
@@ -50,6 +53,10 @@ class Snapshot:
     @cached_property
     def ranker(self) -> Ranker:
         return load_ranker(self.build)
+
+    @cached_property
+    def title_index(self) -> TitleIndex:
+        return TitleIndex(**read_pack(title_index_path(self.build)))
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -82,14 +89,16 @@ class Snapshot:
         found = self.override(mention) or self._models.get(mention)
         return found.model if found else NO_MODEL
 
-    def gather(self, mentions: Array) -> Known:
+    def gather(self, mentions: Array, more_entities: Array = _NO_KEYS) -> Known:
         """The base's own tables, unless an override applies: then small copies with its rows swapped in."""
         keys = sorted(self._references.keys() & mentions.tolist())
         overrides = {key: override for key in keys if (override := self.override(key))}
         if not overrides:
             return Known(self.dictionary, self.entities, {})
         entries = _merged(*(each.entry for each in overrides.values()), _rows(self.dictionary, mentions))
-        wanted = np.concatenate([entries["senses"], *(each.taught for each in overrides.values())])
+        wanted = np.concatenate(
+            [entries["senses"], more_entities.ravel(), *(each.taught for each in overrides.values())]
+        )
         entities = _merged(_rows(self.entities, wanted), *(each.entities for each in overrides.values()))
         return Known(entries, entities, overrides)
 

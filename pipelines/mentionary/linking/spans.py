@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, offsets_of, run_starts, spread, text_key
-from mentionary.artefacts.entities import look_like_people
+from mentionary.arrays import Array, offsets_of, pick, run_starts, spread, text_key
+from mentionary.artefacts.entities import look_like_people, titled
 from mentionary.linking.snapshot import Snapshot
+from mentionary.local import title_search
 from mentionary.text.analyzer import CASELESS, Analysis, Analyzer, Tokens
 from mentionary.text.phrases import MAX_MENTION_WORDS, Phrases, analyze_each, describe
 
@@ -32,6 +33,8 @@ class Readings(NamedTuple):
 
     spans: Spans
     cuts: Array  # for each: whether words were cut on the left, on the right, and their highest idf
+    similar: Array  # for each unknown phrase, by rank: the key of an entity with a similar title, or 0
+    shares: Array  # for each of those, the shares of the phrase and of the title that are in both
 
 
 def token_spans(tokens: Tokens, starts: Array, ends: Array) -> Spans:
@@ -51,11 +54,13 @@ def given_spans(analyzer: Analyzer, text: str, analysis: Analysis, offsets: Sequ
 
 
 def read_whole(spans: Spans) -> Readings:
-    return Readings(spans, np.zeros((len(spans.starts), 3), np.float32))
+    size, width = len(spans.starts), title_search.SIMILAR
+    cuts, shares = np.zeros((size, 3), np.float32), np.zeros((size, width, 2), np.float32)
+    return Readings(spans, cuts, np.zeros((size, width), np.int64), shares)
 
 
-def read_backing_off(snapshot: Snapshot, tokens: Tokens, spans: Spans) -> Readings:
-    """Read an unknown phrase as its most telling known start or end: `Acme Corp` as `Acme`.
+def read_backing_off(snapshot: Snapshot, tokens: Tokens, spans: Spans, searches: bool = True) -> Readings:
+    """Search the titles for an unknown phrase, and read it as its most telling known part: `Acme Corp` as `Acme`.
 
     A person's name is not cut: `Jane Washington` has nothing to do with `Washington`.
     """
@@ -66,7 +71,14 @@ def read_backing_off(snapshot: Snapshot, tokens: Tokens, spans: Spans) -> Readin
     readings = read_whole(spans.select(np.arange(len(lengths))))
     starts, ends = spans.starts[rows], spans.ends[rows]
     ends -= (tokens.vocabulary[tokens.codes[ends - 1], CASELESS] == _POSSESSIVE) & (ends - starts > 1)
-    ways = np.where(look_like_people(tokens, starts, ends, snapshot.words.given_names), 1, ends - starts)
+    is_person = look_like_people(tokens, starts, ends, snapshot.words.given_names)
+    if searches and snapshot.build.searches_titles:
+        entities = snapshot.entities
+        similar, readings.shares[rows] = title_search.search(
+            snapshot.title_index, titled(entities), snapshot.words.idf, tokens.terms, starts, ends, is_person
+        )
+        readings.similar[rows] = pick(entities["key"], similar.ravel()).reshape(similar.shape)
+    ways = np.where(is_person, 1, ends - starts)
     owner, cut = np.tile(np.repeat(np.arange(len(rows)), ways), 2), spread(np.zeros_like(ways), ways)
     lefts, rights = np.append(cut, 0 * cut), np.append(0 * cut, cut)
     parts = token_spans(tokens, starts[owner] + lefts, ends[owner] - rights)

@@ -20,9 +20,10 @@ from mentionary.text.contexts import Contexts
     SAME_SPELLING, SAME_CASE, MENTION_IN_TITLE, OTHER_WORDS, OTHER_WORDS_NEAR, OTHER_WORDS_IN_TEXT,
     POPULARITY, HAS_PAGE, IS_PERSON, PROFILE_SIZE, NEAR_COSINE, TEXT_COSINE, NEAR_GAP, TEXT_GAP,
     IS_LOWER_CASE, IS_SHOUTED, LENGTH, TEXT_LENGTH, CUT_LEFT, CUT_RIGHT, CUT_IDF,
-) = range(43)
+    ONLY_SIMILAR, PHRASE_SHARE, TITLE_SHARE, WHOLE_PHRASE, SIMILARITY_GAP, SIMILAR_TITLES,
+) = range(49)
 # fmt: on
-FEATURES = CUT_IDF + 1
+FEATURES = SIMILAR_TITLES + 1
 
 _MIN_CHANCE = 3e-4
 _UNLINKED_VOTES = 0.2
@@ -60,7 +61,8 @@ class Shortlist(NamedTuple):
     """The candidates of use i are `offsets[i]:offsets[i + 1]`."""
 
     offsets: Array
-    senses: Array  # rows of the dictionary's senses
+    senses: Array  # rows of the dictionary's senses, or -1 for an entity that only has a similar title
+    keys: Array
     entities: Array  # rows of the entities
 
 
@@ -78,8 +80,8 @@ def add_counts(x: Array, shortlist: Shortlist, senses: Senses, entries: Array, p
             is_spelt_so = senses.forms[form] == phrases.caseless[use]
             by_form[1, senses.form_senses[form]] += senses.form_votes[form] * is_spelt_so
         form_totals = by_form[0].sum(), by_form[1].sum()
-        count = shortlist.offsets[use + 1] - shortlist.offsets[use]
-        for row in range(shortlist.offsets[use], shortlist.offsets[use + 1]):
+        count = (shortlist.senses[shortlist.offsets[use] : shortlist.offsets[use + 1]] >= 0).sum()
+        for row in range(shortlist.offsets[use], shortlist.offsets[use] + count):
             sense = shortlist.senses[row]
             share = (senses.votes[sense] + _UNLINKED_VOTES) / (all_votes + _UNLINKED_VOTES * count)
             x[row, BIAS], x[row, HAS_MODEL] = 1, x[row, MODEL] >= 0
@@ -95,6 +97,23 @@ def add_counts(x: Array, shortlist: Shortlist, senses: Senses, entries: Array, p
                 x[row, column + 2] = np.log1p(form_totals[kind])
             for bit in range(IS_LISTED + 1 - IS_TITLE):
                 x[row, IS_TITLE + bit] = senses.names[sense] >> bit & 1
+
+
+@compiled
+def add_similarity(x: Array, shortlist: Shortlist, similar: Array, shares: Array) -> None:
+    for use in range(len(similar)):
+        if not similar[use, 0]:
+            continue
+        likeness, count = shares[use, :, 0] * np.sqrt(shares[use, :, 1]), np.count_nonzero(similar[use])
+        for row in range(shortlist.offsets[use], shortlist.offsets[use + 1]):
+            x[row, SIMILARITY_GAP], x[row, SIMILAR_TITLES] = -likeness.max(), np.log1p(count)
+            if shortlist.senses[row] < 0:
+                x[row, BIAS], x[row, ONLY_SIMILAR], x[row, MODEL] = 1, 1, 0
+            for rank in range(count):
+                if similar[use, rank] == shortlist.keys[row]:
+                    x[row, PHRASE_SHARE], x[row, TITLE_SHARE] = shares[use, rank, 0], shares[use, rank, 1]
+                    x[row, WHOLE_PHRASE] = shares[use, rank, 0] > 0.999
+                    x[row, SIMILARITY_GAP] += likeness[rank]
 
 
 class _Bag(NamedTuple):

@@ -15,11 +15,12 @@ _BUILT_IN = {
     f.BIAS: 0.5, f.MODEL_LOG: 1.0, f.VOTES: 0.3, f.FORM_SHARE: 0.2, f.IS_TITLE: 0.5, f.IS_REDIRECT: 0.5,
     f.SAME_SPELLING: 0.5, f.IS_SURNAME: -0.5, f.OTHER_WORDS_NEAR: 1.5, f.OTHER_WORDS_IN_TEXT: 1.0, f.NEAR_COSINE: 3.0,
     f.NEAR_GAP: 3.0, f.TEXT_GAP: 3.0, f.CUT_LEFT: -1.0, f.CUT_RIGHT: -1.0, f.CUT_IDF: -2.0,
+    f.ONLY_SIMILAR: -6.0, f.WHOLE_PHRASE: 2.0, f.TITLE_SHARE: 2.5,
 }  # fmt: skip
 _HIDDEN = 48
 MIN_EXAMPLES = 200
 _STEPS, _BATCH, _RATE = 2500, 256, 0.006
-_PULL = 8.0
+_PULL = 100.0
 
 
 class Ranker(NamedTuple):
@@ -28,6 +29,7 @@ class Ranker(NamedTuple):
     output: Array
 
     def logits(self, features: Array) -> Array:
+        features = features[..., : len(self.direct)]  # a ranker knows only those of the revision that fitted it
         return features @ self.direct + np.maximum(features @ self.hidden, 0) @ self.output
 
 
@@ -55,7 +57,7 @@ def linear_ranker(direct: Array) -> Ranker:
     return Ranker(direct, np.zeros((len(direct), 0), np.float32), np.zeros(0, np.float32))
 
 
-def fit(examples: Examples, start: Ranker, pull: float = _PULL) -> Ranker:
+def fit(examples: Examples, start: Ranker) -> Ranker:
     """Adam on the log loss, over standardised features, of which the first is the bias. `start` is linear."""
     size, width = len(examples.offsets) - 1, len(start.direct)
     if size < MIN_EXAMPLES:
@@ -79,7 +81,7 @@ def fit(examples: Examples, start: Ranker, pull: float = _PULL) -> Ranker:
         for weights, gradient, moment in zip(
             change, gradients(change, batch, start_logits[rows]), moments, strict=True
         ):
-            gradient += pull / size * weights
+            gradient += _PULL / size * weights
             moment[0] += 0.1 * (gradient - moment[0])
             moment[1] += 0.01 * (gradient**2 - moment[1])
             weights -= rate * moment[0] / (np.sqrt(moment[1]) + 1e-6)

@@ -28,8 +28,8 @@ def _embed_words(build: Build) -> Outcome:
     if not path.exists():
         entities = read_pack(entities_path(build))
         rows = np.sort(np.argsort(-entities["popularity"], kind="stable")[:_MAX_PROFILES])
-        profiles = take({name: entities[name] for name in _PROFILE}, rows)
-        write_pack(path, learn_words(*(profiles[name] for name in _PROFILE))._asdict())
+        offsets, terms, weights = take({name: entities[name] for name in _PROFILE}, rows).values()
+        write_pack(path, learn_words(offsets, terms, weights, build.design.dimensions)._asdict())
     return Outcome([], {"words with a vector": len(read_pack(path, verify=True)["terms"])})
 
 

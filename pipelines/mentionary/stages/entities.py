@@ -8,9 +8,17 @@ from mentionary.artefacts.articles import read_articles
 from mentionary.artefacts.basis import Basis
 from mentionary.artefacts.build import Build, numbered
 from mentionary.artefacts.corpus import Corpus
-from mentionary.artefacts.entities import Titles, bare_entities, entities_path, look_like_people
+from mentionary.artefacts.entities import (
+    Titles,
+    bare_entities,
+    entities_path,
+    look_like_people,
+    title_index_path,
+    titled,
+)
 from mentionary.artefacts.titles import MISSING
 from mentionary.local import profiles
+from mentionary.local.title_search import index_titles
 from mentionary.local.words import count_articles, weigh_words
 from mentionary.stages.steps import Outcome, read_runs, scratch, write_run
 from mentionary.storage import merge_packs, read_pack, write_pack
@@ -142,4 +150,5 @@ def _first_after(positions: Array, starts: Array, ends: Array) -> Array:
 def merge_entities(build: Build) -> Outcome:
     parts = [numbered(scratch(build.annotations), "entities", bucket) for bucket in range(build.buckets)]
     merge_packs(entities_path(build), parts)
-    return Outcome([entities_path(build)])
+    write_pack(title_index_path(build), index_titles(titled(read_pack(entities_path(build))))._asdict())
+    return Outcome([entities_path(build), title_index_path(build)])

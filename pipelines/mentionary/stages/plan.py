@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mentionary.arrays import digest, power_of_two
-from mentionary.artefacts.build import Build, Inputs
+from mentionary.artefacts.build import REVISION, Build, Inputs
 from mentionary.errors import MentionaryError
 from mentionary.settings import Recipe, Settings
 from mentionary.stages import LOCAL_STAGES, STAGES
@@ -88,8 +88,8 @@ def make_plan(settings: Settings, request: Request, previous: Build | None) -> P
         basis_id = previous.basis_id
     else:
         basis_id = digest(corpus_id, asdict(recipe), previous and previous.basis_id)
-    build_id = digest(corpus_id, basis_id, asdict(recipe))
-    build = Build(settings.home, site, normaliser, recipe, buckets, corpus_id, basis_id, build_id, inputs)
+    build_id = digest(corpus_id, basis_id, asdict(recipe), REVISION)
+    build = Build(settings.home, site, normaliser, recipe, buckets, corpus_id, basis_id, build_id, inputs, REVISION)
     return Plan(build, previous, files, checksums, page_props, partition_bytes)
 
 

@@ -58,14 +58,13 @@ def held_out_texts(articles: Articles, is_wanted: Array) -> Iterator[tuple[Token
 
 def _examples(snapshot: Snapshot, tokens: Tokens, starts: Array, ends: Array, answers: Array) -> Iterator[Table]:
     readings = read_backing_off(snapshot, tokens, token_spans(tokens, starts, ends))
-    known = snapshot.gather(readings.spans.phrases.mentions)
+    known = snapshot.gather(readings.spans.phrases.mentions, readings.similar)
     for passage in passages(snapshot, known, tokens.terms, tokens.gaps, readings):
         offsets, sizes = passage.shortlist.offsets, np.diff(passage.shortlist.offsets)
         yield {
             "rows_offsets": offsets_of(sizes[sizes > 0]),
             "rows": features_of(snapshot, known, passage, readings),
-            "rows.is_right": known.entries["senses"][passage.shortlist.senses]
-            == answers[passage.rows[owners(offsets)]],
+            "rows.is_right": passage.shortlist.keys == answers[passage.rows[owners(offsets)]],
         }
 
 

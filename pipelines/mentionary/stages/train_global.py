@@ -20,7 +20,6 @@ from mentionary.tables import Table, concatenate, take
 
 _MIN_LABELS, _MIN_HELD_OUT = 1000, 200
 _ROUNDS, _PATIENCE = 8, 2
-_UPDATES_A_ROUND, _GROUPS_AN_UPDATE = 250, 16
 _GROUPS_TO_VALIDATE = 2000
 
 
@@ -41,15 +40,15 @@ def _train_round(build: Build, number: int) -> Outcome:
     """Each round goes on from the last one's checkpoint, which also holds the curves so far."""
     from mentionary.coherence.training import Labelled, Trainer
 
-    model = Coherence(build)
+    model, design = Coherence(build), build.design
     start = network.initial_weights(model.entities.shape[1])._asdict() | {"loss": np.zeros(0), "accuracy": np.zeros(0)}
     state = read_pack(_checkpoint(build, number - 1), verify=True) if number else start
     if not number or len(state["accuracy"]) - 1 - state["accuracy"].argmax() < _PATIENCE:
         groups, random = read_labels(build), np.random.default_rng(number)
         groups.sort(key=lambda group: len(group["mentions"]))  # a batch of neighbours needs little padding
-        trainer, losses = Trainer(state, model.words.vectors, number), []
-        for first in random.integers(1 - _GROUPS_AN_UPDATE, len(groups), size=_UPDATES_A_ROUND):
-            batch = groups[max(0, first) : first + _GROUPS_AN_UPDATE]
+        trainer, losses = Trainer(state, model.words.vectors, design, number), []
+        for first in random.integers(1 - design.groups_an_update, len(groups), size=design.updates_a_round):
+            batch = groups[max(0, first) : first + design.groups_an_update]
             losses.append(trainer.update([Labelled(uses_of(g), _vectors(model, g), g["positives"]) for g in batch]))
             if not np.isfinite(losses[-1]):
                 raise MentionaryError(
@@ -74,14 +73,16 @@ def _vectors(model: Coherence, group: Table) -> Array:
     return from_bytes(model.entities[group["entities"]] * (group["entities"] >= 0)[..., None])
 
 
+def _scores(model: Coherence, weights: network.Weights, group: Table) -> tuple[Array, Array]:
+    return model.scores(weights, uses_of(group), _vectors(model, group), group["positives"])
+
+
 def _accuracy(build: Build, weights: network.Weights) -> float:
     """Of ŝ alone, on the held-out links that have the right entity among several candidates."""
     model, hits = Coherence(build), list[bool]()
     groups = [group for group in read_held_out(build, skipping="features") if group["is_for_fitting"][0]]
     for group in groups[:: 1 + len(groups) // _GROUPS_TO_VALIDATE]:
-        scores = network.scores(
-            weights, uses_of(group), _vectors(model, group), model.words.vectors, group["positives"]
-        )[1]
+        scores = _scores(model, weights, group)[1]
         rows = np.flatnonzero(group["is_asked"] & group["is_right"].any(axis=1) & (group["chances"][:, 1] > 0))
         hits += group["is_right"][rows, np.where(group["chances"] > 0, scores, -np.inf)[rows].argmax(axis=1)].tolist()
     return sum(hits) / max(1, len(hits))
@@ -113,9 +114,7 @@ def held_out_examples(build: Build, weights: network.Weights | None) -> list[ran
     for group in read_held_out(build):
         x, is_asked = group["features"].reshape(*group["chances"].shape, -1), group["is_asked"]
         if weights:
-            join.add_network(
-                x, weights, uses_of(group), _vectors(model, group), model.words.vectors, group["positives"]
-            )
+            join.add_network(x, uses_of(group), _scores(model, weights, group))
         is_filled = (group["chances"] > 0) & is_asked[:, None]
         parts.append(
             {

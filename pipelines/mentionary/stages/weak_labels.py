@@ -30,8 +30,6 @@ from mentionary.text.analyzer import Analysis, Tokens
 
 _CORPUS_PARTS = 16
 _ARTICLE_WORDS = 400
-# How many unjoined pairs a factor of e in the local chance is worth, in choosing E+.
-_SHARPNESS = 2.0
 
 
 def weak_labels(plan: Plan, steps: Steps) -> None:
@@ -77,8 +75,7 @@ def _label(snapshot: Snapshot, texts: Iterator[Analysis], part: int) -> Outcome:
         is_paper = snapshot.build.recipe.preset == "paper"
         for group in _groups(snapshot, analysis.tokens, names, None, by_prior=is_paper):
             if labels := int(np.sum(group.subgraph.sizes > network.POSITIVES_IN_TRAINING)):
-                merits = group.marginals + (0 if is_paper else _SHARPNESS * np.log(group.uses.chances + 1e-12))
-                positives = network.best_slots(merits, network.POSITIVES_IN_TRAINING)
+                positives = network.best_slots(group.marginals, network.POSITIVES_IN_TRAINING)
                 groups.append(group.uses._asdict() | {"positives": positives})
                 counts["weak labels"] += labels
     write_groups(path := labels_path(snapshot.build, part), groups)
@@ -87,7 +84,7 @@ def _label(snapshot: Snapshot, texts: Iterator[Analysis], part: int) -> Outcome:
 
 def _read_held_out(build: Build, partition: int) -> Outcome:
     articles, snapshot = read_articles(build, partition), Snapshot(build, {})
-    page_ids, groups = articles.pages["page_id"], list[Table]()
+    page_ids, groups, is_paper = articles.pages["page_id"], list[Table](), build.recipe.preset == "paper"
     fitted_on, measured_on = (
         pick(page_ids, MAX_ARTICLES) for pick in (snapshot.basis.is_for_fitting, snapshot.basis.is_for_measuring)
     )
@@ -95,7 +92,7 @@ def _read_held_out(build: Build, partition: int) -> Outcome:
         for tokens, starts, ends, answers in held_out_texts(articles, is_wanted):
             spans = token_spans(tokens, starts, ends)
             others = bystanders_among(snapshot, spotter.spot_all(snapshot, tokens)[0], spans)
-            for group in _groups(snapshot, tokens, spans, others, by_prior=False):
+            for group in _groups(snapshot, tokens, spans, None if is_paper else others, by_prior=is_paper):
                 groups.append(
                     group.uses._asdict()
                     | {
@@ -116,7 +113,7 @@ def _groups(
 ) -> Iterator[Group]:
     """With `spans` numbering the text's spans, not the passage's."""
     readings = read_backing_off(snapshot, tokens, spans)
-    known = snapshot.gather(readings.spans.phrases.mentions)
+    known = snapshot.gather(readings.spans.phrases.mentions, readings.similar)
     for passage in passages(snapshot, known, tokens.terms, tokens.gaps, readings):
         chances = priors_of(known, passage) if by_prior else local_chances(snapshot, known, passage, readings)
         for group in groups_of(snapshot, known, passage, chances, others):
