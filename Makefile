@@ -1,12 +1,15 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
-export PATH := $(BIN):$(PATH)
+export PATH := $(BIN):$(PATH):$(CURDIR)/.tools/bin
 
-.PHONY: demo test test-slow lint bench constraints
+.PHONY: demo airflow test test-slow lint bench constraints
 
 demo: .venv/.product
 	rm -rf .demo
 	example/demo.sh .demo
+
+airflow: .venv/.airflow
+	@exec $(BIN)/python example/local_airflow.py .airflow
 
 test: lint
 	$(BIN)/pytest
@@ -34,6 +37,10 @@ $(BIN)/python:
 	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e .
 	touch $@
 
+.venv/.airflow: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[airflow]'
+	touch $@ .venv/.product
+
 .venv/.development: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev,airflow]'
-	touch $@ .venv/.product
+	touch $@ .venv/.product .venv/.airflow

@@ -1,71 +1,94 @@
 """
 ### Build or refresh the linker from a dump
 
-Runs each stage of `mentionary build` as a task, independent ones side by side, then publishes the release.
+Waits for a new complete dump, downloads it, runs each stage of `mentionary build` as a task, puts the result to the
+gate, and publishes it. Updates that were made meanwhile are in the new release.
 
-**Start it** with `path`: a dump file, or a folder of them, that the workers can read. The `MENTIONARY_*` variables
-of the workers say where the home, the registry and the Dask scheduler are.
+**Each day** it follows the wiki that `MENTIONARY_WIKI` names, and skips if that is unset or has no new dump. A dump
+that has been through the gate is not built again, so a refusal or a rollback stands.
 
-**If a task fails**, the current release is untouched, and the task's error gives the cause and the cure. Mend that and
-clear the task: it goes on from its finished partitions. If the dump itself was replaced, start a new run.
+**By hand**, give a wiki, or the path of a dump. An empty form builds `MENTIONARY_WIKI`, or else `MENTIONARY_DUMP`.
 
-**To undo** a published release, run `mentionary rollback`.
+**If a task fails**, the current release is untouched, and the log's last error gives the cause and the cure. Only an
+outage of the registry, Dask or the dump site is retried. Mend the cause and clear the task: it goes on from its
+finished partitions. If the dump itself was replaced, start a new run.
+
+**If `gate` fails**, it has refused the build, which is recorded with the reason. Look at `mentionary diff N`, and
+publish it all the same with `mentionary promote N`.
+
+**To undo** a release, use *Mentionary* in the menu, or `mentionary rollback`.
 """
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from airflow.sdk import Param, dag, task
+from airflow.sdk import Param, PokeReturnValue, dag, task
+from airflow.sdk.exceptions import AirflowSkipException
 
-from mentionary.stages import NEEDS
-from mentionary.stages.child import run_in_child
+from mentionary.orchestration import tasks as t
+from mentionary.stages import STAGES
+
+SCHEDULED_WAIT_HOURS = 6
 
 
 @dag(
-    schedule=None,
-    catchup=False,
-    max_active_runs=1,
-    doc_md=__doc__,
-    tags=["mentionary"],
-    default_args={"execution_timeout": timedelta(hours=24)},
+    schedule="0 6 * * *",
     params={
-        "path": Param(type="string", minLength=1, title="Dump", description="A dump file, or a folder of them."),
-        "corpus": Param(
-            None,
-            type=["null", "array"],
-            items={"type": "string"},
-            description="Unlabelled text for the document model, a path a line. Left empty, as in the current release.",
+        "wiki": t.optional("string", "Wiki", "Download this wiki's newest complete dump: enwiki, simplewiki..."),
+        "date": t.optional("string", "Date", "Download the dump of this date, new or not.", format="date"),
+        "path": t.optional("string", "Dump", "In place of a download: a dump file, or a folder of them."),
+        "wait_hours": t.optional(
+            "number", "Hours to wait", "For a new dump. Left empty, only a scheduled run waits.", minimum=0, maximum=720
         ),
-        "preset": Param(
-            None,
-            type=["null", "string"],
-            enum=[None, "default", "paper"],
-            description="Left empty, as in the current release.",
+        "corpus": t.corpus_field(),
+        "preset": t.optional(
+            "string", "Preset", "Left empty, as in the current release.", enum=[None, "default", "paper"]
         ),
-        "rebase": Param(False, type="boolean", description="Make the word weights anew, and retrain every model."),
+        "rebase": Param(
+            False, type="boolean", title="Rebase", description="Make the word weights anew, and retrain every model."
+        ),
     },
+    # Two at a time, so that a run that waits does not hold up one started by hand.
+    **t.dag_options(__doc__, timedelta(hours=24), max_active_runs=2),
 )
 def wikipedia_refresh() -> None:
-    @task
-    def plan(params: Any = None) -> int:
+    @task.sensor(
+        mode="reschedule",
+        poke_interval=10,
+        exponential_backoff=True,
+        max_wait=timedelta(minutes=30),
+        timeout=timedelta(days=31),
+        execution_timeout=timedelta(minutes=30),
+    )
+    def wait_for_dump(params: Any = None, dag_run: Any = None) -> PokeReturnValue:
+        from mentionary.orchestration.refresh import ready, source_of
+
+        is_scheduled = dag_run.run_type == "scheduled"
+        with t.retrying_only_outages():
+            source = source_of(params, is_scheduled)
+            found = source and ready(source, params, t.log.info)
+        if not source:
+            raise AirflowSkipException("MENTIONARY_WIKI is not set, so there is no wiki to follow.")
+        hours = SCHEDULED_WAIT_HOURS * is_scheduled if params["wait_hours"] is None else params["wait_hours"]
+        if not found and datetime.now(UTC) >= dag_run.start_date + timedelta(hours=hours):
+            raise AirflowSkipException("There is no new complete dump.")
+        return PokeReturnValue(bool(found), found)
+
+    @task(multiple_outputs=False)
+    def download(source: dict[str, str]) -> dict[str, str]:
+        return source if "path" in source else t.mentionary("download", *dated(source), "--", source["wiki"])
+
+    @task(execution_timeout=timedelta(hours=2))
+    def plan(dump: dict[str, str], params: Any = None) -> int:
         options = [f"--preset={params['preset']}"] * bool(params["preset"]) + ["--rebase"] * params["rebase"]
-        options += [f"--corpus={path}" for path in params["corpus"] or ()]
-        return run_in_child("plan", *options, "--", params["path"])["run"]
+        options += [f"--corpus={path}" for path in params["corpus"] or () if path]
+        return t.mentionary("plan", *dated(dump), *options, "--", dump["path"])["run"]
 
-    @task(multiple_outputs=False)
-    def stage(name: str, run: int) -> dict[str, Any]:
-        return run_in_child("stage", name, str(run))
+    t.build_and_publish(plan(download(wait_for_dump())), STAGES)
 
-    @task(multiple_outputs=False)
-    def publish(run: int) -> dict[str, Any]:
-        return run_in_child("publish", str(run))
 
-    run = plan()
-    tasks = {name: stage.override(task_id=name)(name, run) for name in NEEDS}
-    for name, needs in NEEDS.items():
-        for need in needs:
-            tasks[need] >> tasks[name]
-    tasks["train-global"] >> publish(run)
+def dated(source: dict[str, str]) -> list[str]:
+    return [f"--date={source['date']}"] if "date" in source else []
 
 
 wikipedia_refresh()

@@ -1,5 +1,9 @@
-"""The one exception that users are meant to see."""
+"""The exceptions that users are meant to see."""
 
 
 class MentionaryError(Exception):
     """A mistake or fault that the user can mend. Its message gives the cause and the cure."""
+
+
+class Unavailable(MentionaryError):
+    """The registry, the cluster or the dump site does not answer. The same call may work later."""

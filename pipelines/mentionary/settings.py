@@ -1,11 +1,12 @@
 """Settings: where things are (`Settings`), and how a release is made (`Recipe`)."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from mentionary.errors import MentionaryError
 
@@ -22,6 +23,13 @@ class Recipe:
     paper_parts: int = 1
 
 
+def _paths(given: Any) -> Any:
+    return [Path(path).expanduser() for path in given.split(os.pathsep) if path] if isinstance(given, str) else given
+
+
+_FORMS = {"mirror": "Give an http:// or https:// address with no login", "contact": "Give one line of ASCII"}
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="MENTIONARY_", env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore"
@@ -31,6 +39,16 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     dask_address: str | None = None
     workers: int | None = Field(default=None, ge=1)
+
+    # Where dumps come from. `wiki` and `dump` are what the refresh DAG builds unless its form says otherwise.
+    wiki: str | None = None
+    dump: Path | None = None
+    mirror: str = Field(default="https://dumps.wikimedia.org", pattern=r"^https?://[\w.:\[\]-]+(/[!-~]*)?$")
+    contact: str | None = Field(default=None, pattern="^[ -~]+$")
+
+    gate_margin: float = Field(default=0.01, ge=0, le=1)
+    gate_shrink: float = Field(default=0.2, ge=0, le=1)
+    gate_gold: Annotated[tuple[Path, ...], NoDecode, BeforeValidator(_paths)] = ()
 
     # The recipe. None means: as in the current release.
     preset: Annotated[Preset | None, BeforeValidator(lambda name: name and name.lower())] = None
@@ -49,6 +67,8 @@ def load_settings(**given: Any) -> Settings:
         settings = Settings(**{name: value for name, value in given.items() if value is not None})
     except ValidationError as error:
         first = error.errors()[0]
-        raise MentionaryError(f"Bad setting MENTIONARY_{str(first['loc'][0]).upper()}: {first['msg']}.") from error
+        name = str(first["loc"][0])
+        # Not chained: pydantic's own message repeats the value, which may hold a password.
+        raise MentionaryError(f"Bad setting MENTIONARY_{name.upper()}: {_FORMS.get(name, first['msg'])}.") from None
     settings.home = settings.home.expanduser().resolve()
     return settings

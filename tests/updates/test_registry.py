@@ -14,6 +14,7 @@ from mentionary.registry.publishing import Draft, Superseded, move_pointer, publ
 from mentionary.registry.records import Change, Spotting
 from mentionary.registry.runs import read_run
 from mentionary.stages import STAGES
+from mentionary.updates.examples import read_example_file
 from mentionary.updates.retrain import retrain
 from support.dumps import topical_pages, write_dump
 from support.home import labelled, write_lines
@@ -113,7 +114,7 @@ def test_updates_at_the_same_time_are_all_kept(home):
     registry, phrases = home.registry(), [f"Phrase{number}" for number in range(6)]
     files = [write_lines(home.folder / phrase, [labelled(phrase, phrase, "Jaguar")]) for phrase in phrases]
     with ThreadPoolExecutor(3) as pool:
-        done = list(pool.map(lambda file: retrain(registry, [], file, []), files))
+        done = list(pool.map(lambda file: retrain(registry, [], read_example_file(file), []), files))
     assert sorted(each.release.id for each in done) == list(range(2, 8))
     assert [link.mention for link in home.linker().link(", ".join(phrases))] == phrases
 

@@ -13,6 +13,7 @@ from mentionary.wiki.site import Site
 _MAX_MODEL_SHARDS = 16
 # Raised when the stages after ingest come to write something else, so that no folder of an older build is reused.
 REVISION = 2
+DOWNLOADS = "downloads"
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Build:
     id: str  # of the stages up to train-mentions
     inputs: Inputs | None = None  # None if the build ends there
     revision: int = 1
+    dated: str | None = None  # of a dump that was downloaded
 
     @property
     def searches_titles(self) -> bool:
@@ -95,6 +97,10 @@ class Build:
         parts: dict[str, Any] = {"site": Site(**stored["site"]), "recipe": Recipe(**stored["recipe"])}
         parts["inputs"] = Inputs(**stored["inputs"]) if stored.get("inputs") else None
         return cls(home, **stored | parts)
+
+
+def download_folder(home: Path, dated: str) -> Path:
+    return home / DOWNLOADS / dated
 
 
 def numbered(folder: Path, name: str, number: int, suffix: str = "pack") -> Path:

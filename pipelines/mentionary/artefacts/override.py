@@ -27,13 +27,13 @@ class Override(NamedTuple):
         for part, table in {"entry": self.entry, "entities": self.entities}.items():
             arrays |= {f"{part}/{name}": table[name] for name in sorted(table)}
         fingerprint = f"{array_digest(*arrays.values()):016x}"
-        write_pack(_path(home, fingerprint), arrays)
+        write_pack(override_path(home, fingerprint), arrays)
         return fingerprint
 
 
 def load_override(home: Path, fingerprint: str) -> Override:
     # Copied, so that thousands of overrides do not each hold a file open.
-    arrays = {name: array.copy() for name, array in read_pack(_path(home, fingerprint), verify=True).items()}
+    arrays = {name: array.copy() for name, array in read_pack(override_path(home, fingerprint), verify=True).items()}
     entry, entities = (
         {name.removeprefix(part): array for name, array in arrays.items() if name.startswith(part)}
         for part in ("entry/", "entities/")
@@ -43,5 +43,5 @@ def load_override(home: Path, fingerprint: str) -> Override:
     )
 
 
-def _path(home: Path, fingerprint: str) -> Path:
+def override_path(home: Path, fingerprint: str) -> Path:
     return home / "overrides" / f"{fingerprint}.pack"

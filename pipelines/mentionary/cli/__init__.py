@@ -5,7 +5,7 @@ import io
 import os
 import sys
 
-from mentionary.errors import MentionaryError
+from mentionary.errors import MentionaryError, Unavailable
 
 
 def main() -> None:
@@ -19,6 +19,6 @@ def main() -> None:
         app(prog_name="mentionary")
     except (MentionaryError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
-        sys.exit(os.EX_IOERR if isinstance(error, OSError) else 1)
+        sys.exit(os.EX_TEMPFAIL if isinstance(error, Unavailable) else os.EX_IOERR if isinstance(error, OSError) else 1)
     finally:
         gc.freeze()  # the same at exit

@@ -2,7 +2,7 @@
 
 import typer
 
-from mentionary.cli import build, evaluate, link, updates
+from mentionary.cli import build, evaluate, link, releases, updates
 
 app = typer.Typer(
     help="Turn a Wikipedia dump into an entity linker, and keep it current. Data lives in MENTIONARY_HOME.",
@@ -18,12 +18,16 @@ for command in (
     link.link,
     updates.retrain,
     updates.show,
-    updates.releases,
-    updates.rollback,
+    releases.releases,
+    releases.diff,
+    releases.rollback,
+    releases.promote,
+    releases.pin,
+    releases.cleanup,
     evaluate.evaluate,
 ):
     app.command()(command)
 
 # How the DAGs run a build, a task at a time. These are not public.
-for step in build.plan, build.stage, build.publish:
+for step in build.download, build.plan, build.stage, build.gate, build.publish:
     app.command(hidden=True)(step)

@@ -8,14 +8,16 @@ import typer
 from mentionary.cli.options import Format, FormatOption, open_registry
 from mentionary.cli.output import counted, note, print_json, print_table, say
 from mentionary.cli.progress import showing_progress
+from mentionary.cli.releases import verdict_lines
 from mentionary.errors import MentionaryError
 from mentionary.stages import STAGES
 
 if TYPE_CHECKING:
-    from mentionary.registry.records import Run
+    from mentionary.registry.records import Release, Run
     from mentionary.registry.store import Registry
 
-Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Dump files, or folders of them.")]
+Paths = Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...", help="Dump files, or folders of them.")]
+Date = Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="With --wiki: the dump of this date.")]
 Preset = Annotated[str | None, typer.Option(metavar="default|paper", help="By default, as in the current release.")]
 Rebase = Annotated[bool, typer.Option("--rebase", help="Make the word weights anew, and retrain every model.")]
 Corpus = Annotated[
@@ -29,7 +31,10 @@ Until = Annotated[str | None, typer.Option(metavar="STAGE", help=f"Stop after {'
 
 
 def build(
-    paths: Paths,
+    paths: Paths = None,
+    wiki: Annotated[str | None, typer.Option(metavar="NAME", help="Download this wiki's newest complete dump.")] = None,
+    date: Date = None,
+    mirror: Annotated[str | None, typer.Option(metavar="URL", help="With --wiki: a mirror of the dump site.")] = None,
     corpus: Corpus = None,
     word_vectors: WordVectors = None,
     until: Until = None,
@@ -37,16 +42,26 @@ def build(
     rebase: Rebase = False,
     output: FormatOption = Format.table,
 ) -> None:
-    """Turn a dump into a release. Run it again to resume, or on a newer dump to refresh."""
+    """Turn a dump into a release. Run it again to resume, or on a newer dump to refresh.
+
+    With --corpus and no dump, train only the document model.
+    """
     from mentionary.stages.plan import Request
     from mentionary.stages.report import summarise
     from mentionary.stages.runner import plan_of, plan_run, publish_run
 
     until = until and _known_stage(until)
-    registry = open_registry(create=True, preset=preset)
-    run = plan_run(registry, Request(paths, rebase, until, corpus or (), word_vectors))
+    if (paths and wiki) or not (paths or wiki or corpus or word_vectors or until):
+        raise MentionaryError("Give either dump files or --wiki NAME.")
+    if (date or mirror) and not wiki:
+        raise MentionaryError("--date and --mirror say what --wiki downloads. Give --wiki NAME, or leave them out.")
+    registry, dated = open_registry(create=True, preset=preset, mirror=mirror), None
+    if wiki:
+        folder, dated = _download(registry, wiki, date)
+        paths = [folder]
+    run = plan_run(registry, Request(paths or (), rebase, until, corpus or (), word_vectors, dated))
     planned = plan_of(registry, run).stages
-    stages = STAGES[: STAGES.index(until) + 1] if until else planned
+    stages = planned[: planned.index(until) + 1] if until else planned
     run = _run_stages(registry, run, stages)
     release = publish_run(registry, run.id) if stages == planned else None
     report = summarise(registry, run, release)
@@ -54,10 +69,17 @@ def build(
         print_json(report)
     else:
         _print_report(report, stages[-1])
+    _fail_if_refused(release)
+
+
+def download(wiki: str, date: Date = None) -> None:
+    folder, dated = _download(open_registry(create=True), wiki, date)
+    print_json({"path": str(folder), "date": dated}, None)
 
 
 def plan(
-    paths: Paths,
+    paths: Paths = None,
+    date: Date = None,
     corpus: Corpus = None,
     word_vectors: WordVectors = None,
     until: Until = None,
@@ -67,7 +89,7 @@ def plan(
     from mentionary.stages.plan import Request
     from mentionary.stages.runner import plan_run
 
-    request = Request(paths, rebase, until and _known_stage(until), corpus or (), word_vectors)
+    request = Request(paths or (), rebase, until and _known_stage(until), corpus or (), word_vectors, date)
     print_json({"run": plan_run(open_registry(create=True, preset=preset), request).id}, None)
 
 
@@ -81,13 +103,43 @@ def stage(name: str, run: int) -> None:
     print_json(_run_stages(registry, found, (name,)).report[name] if is_planned else {"planned": False}, None)
 
 
-def publish(run: int) -> None:
-    from mentionary.registry.runs import read_run
-    from mentionary.stages.report import summarise
-    from mentionary.stages.runner import publish_run
+def gate(run: int) -> None:
+    from mentionary.stages.runner import GATE, gate_run, publish_run
 
     registry = open_registry()
-    print_json(summarise(registry, read_run(registry, run), publish_run(registry, run)), None)
+    verdict = gate_run(registry, run).report[GATE]
+    for line in verdict_lines(verdict):
+        note(line)
+    if verdict["reasons"]:
+        _fail_if_refused(publish_run(registry, run))
+    print_json(verdict, None)
+
+
+def publish(run: int) -> None:
+    from mentionary.stages.runner import publish_run
+
+    _fail_if_refused(release := publish_run(open_registry(), run))
+    note(_published(release.id, release.models_trained, release.models_reused))
+    print_json(
+        {"release": release.id, "models_trained": release.models_trained, "models_reused": release.models_reused}, None
+    )
+
+
+def _download(registry: "Registry", wiki: str, date: str | None) -> tuple[Path, str]:
+    from mentionary.stages.fetch import fetch_dump, parse_date
+
+    with showing_progress("download") as progress:
+        folder, day = fetch_dump(registry, wiki, parse_date(date) if date else None, progress, note)
+    return folder, day.isoformat()
+
+
+def _fail_if_refused(release: "Release | None") -> None:
+    if release and release.gate and release.status == "refused":
+        raise MentionaryError(
+            f"The gate refused release {release.id}, so release {release.parent} stays current: "
+            f"{'; '.join(release.gate['reasons'])}. See `mentionary diff {release.id}`; "
+            f"`mentionary promote {release.id}` publishes it all the same."
+        )
 
 
 def _known_stage(name: str) -> str:
@@ -101,7 +153,7 @@ def _run_stages(registry: "Registry", run: "Run", stages: tuple[str, ...]) -> "R
     from mentionary.stages.runner import run_one
 
     try:
-        with Cluster(registry.settings) as cluster:
+        with Cluster(registry.settings, note) as cluster:
             for name in stages:
                 with showing_progress(name) as progress:
                     run = run_one(registry, run.id, name, cluster, progress)
@@ -119,8 +171,13 @@ def _print_report(report: dict[str, Any], last_stage: str) -> None:
     )
     for advice in report["advice"]:
         note(advice)
-    if report["release"] is None:
+    for line in verdict_lines(report["gate"]) if report["gate"] else ():
+        note(line)
+    if report["release"]:
+        say("\n" + _published(report["release"], report["models_trained"], report["models_reused"]))
+    elif not report["refused"]:
         say(f"\nStopped after {last_stage}, with no release. Run it without --until to go on.")
-    else:
-        trained = counted(report["models_trained"], "model")
-        say(f"\nRelease {report['release']} is current: {trained} trained, {report['models_reused']:,} reused.")
+
+
+def _published(release: int, trained: int, reused: int) -> str:
+    return f"Release {release} is current: {counted(trained, 'model')} trained, {reused:,} reused."

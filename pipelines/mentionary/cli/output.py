@@ -43,6 +43,10 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     print("\n".join(line.rstrip() for line in capture.get().split("\n")), end="", flush=True)
 
 
+def print_records(columns: Sequence[str], rows: Iterable[dict[str, Any]]) -> None:
+    print_table([name.replace("_", " ") for name in columns], ([row[name] for name in columns] for row in rows))
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
 

@@ -1,13 +1,12 @@
-"""`retrain`, `show`, `releases` and `rollback`."""
+"""`retrain` and `show`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from mentionary.cli.options import Format, FormatOption, open_registry
-from mentionary.cli.output import counted, note, one_line, print_json, print_table, say
+from mentionary.cli.output import counted, note, one_line, print_json, print_records, say
 
 _SENSES_SHOWN = 20
 _SNIPPET = 30
@@ -26,8 +25,11 @@ def retrain(
 ) -> None:
     """Teach mentions from examples, as one new release. No other mention changes."""
     from mentionary.updates import retrain as updates
+    from mentionary.updates.examples import read_example_file
 
-    done = updates.retrain(open_registry(), mentions or [], examples, forget or [])
+    done = updates.retrain(
+        open_registry(), mentions or [], read_example_file(examples) if examples else [], forget or []
+    )
     if done.left:
         say(f"Left {counted(done.left, 'span')} of other mentions.")
     for title in done.new_entities:
@@ -61,58 +63,10 @@ def show(mention: Annotated[str, typer.Argument(metavar="MENTION")], output: For
     _section("Examples", ("id", "active", "title", "text"), examples)
 
 
-def releases(output: FormatOption = Format.table) -> None:
-    """List the releases, newest first."""
-    from mentionary.registry.store import NoRelease
-
-    try:
-        registry = open_registry()
-        current, found = registry.current(), registry.releases()
-    except NoRelease as error:
-        note(str(error))
-        current, found = None, []
-    rows = [
-        {
-            "id": each.id,
-            "current": each == current,
-            **asdict(each),
-            "created": each.created.isoformat(timespec="seconds"),
-        }
-        for each in found
-    ]
-    if output is Format.json:
-        print_json(rows)
-    elif rows:
-        _table(("id", "current", "kind", "parent", "created", "models_trained", "models_reused", "note"), rows)
-
-
-def rollback(
-    mention: Annotated[
-        str | None, typer.Option("--mention", metavar="MENTION", help="Take back only this mention.")
-    ] = None,
-    to: Annotated[
-        int | None, typer.Option(metavar="N", help="The release to go back to. By default, one step.")
-    ] = None,
-) -> None:
-    """Go back to an earlier release, or take one mention back to it."""
-    from mentionary.updates.rollback import roll_back, roll_back_mention
-
-    if mention is None:
-        say(f"Release {roll_back(open_registry(), to).id} is current.")
-    elif release := roll_back_mention(open_registry(), mention, to):
-        say(f"Release {release.id} is current: {release.note}.")
-    else:
-        say(f"Nothing changed: {one_line(mention)} is the same in that release.")
-
-
 def _section(title: str, columns: tuple[str, ...], rows: list[dict[str, Any]]) -> None:
     say(f"\n{title}" + ("" if rows else ": none"))
     if rows:
-        _table(columns, rows)
-
-
-def _table(columns: tuple[str, ...], rows: list[dict[str, Any]]) -> None:
-    print_table([name.replace("_", " ") for name in columns], ([row[name] for name in columns] for row in rows))
+        print_records(columns, rows)
 
 
 def _snippet(example: dict[str, Any]) -> str:

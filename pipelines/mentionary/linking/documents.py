@@ -48,24 +48,24 @@ def open_text(path: Path, newline: str | None = None) -> Iterator[IO[str]]:
 def json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     """The place and the object of each line that is not blank. Keys are lower-cased."""
     with open_text(path) as file:
-        for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE_CHARACTERS + 1), ""), 1):
-            place = f"{'standard input' if path == STANDARD_INPUT else path}, line {number}"
-            if len(line) > _MAX_LINE_CHARACTERS:
-                raise MentionaryError(
-                    f"{place}: longer than the limit of {_MAX_LINE_CHARACTERS:,} characters. Split it."
-                )
-            if line.isspace():
-                continue
-            try:
-                row = json.loads(line, object_pairs_hook=lambda pairs: {key.lower(): value for key, value in pairs})
-            except (ValueError, RecursionError) as error:
-                cause = f"{error.msg}, at column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
-                raise MentionaryError(
-                    f"{place}: not valid JSON ({cause}). Write one JSON object on each line."
-                ) from error
-            if not isinstance(row, dict):
-                raise MentionaryError(f"{place}: not a JSON object. Write one JSON object on each line.")
-            yield place, row
+        yield from json_lines_in(file, "standard input" if path == STANDARD_INPUT else path)
+
+
+def json_lines_in(file: IO[str], source: object) -> Iterator[tuple[str, dict[str, Any]]]:
+    for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE_CHARACTERS + 1), ""), 1):
+        place = f"{source}, line {number}"
+        if len(line) > _MAX_LINE_CHARACTERS:
+            raise MentionaryError(f"{place}: longer than the limit of {_MAX_LINE_CHARACTERS:,} characters. Split it.")
+        if line.isspace():
+            continue
+        try:
+            row = json.loads(line, object_pairs_hook=lambda pairs: {key.lower(): value for key, value in pairs})
+        except (ValueError, RecursionError) as error:
+            cause = f"{error.msg}, at column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
+            raise MentionaryError(f"{place}: not valid JSON ({cause}). Write one JSON object on each line.") from error
+        if not isinstance(row, dict):
+            raise MentionaryError(f"{place}: not a JSON object. Write one JSON object on each line.")
+        yield place, row
 
 
 def read_documents(path: Path) -> Iterator[Document]:

@@ -84,6 +84,8 @@ class Linker:
 
 
 def build_of(registry: Registry, release: Release) -> Build:
+    if release.status == "removed":
+        raise MentionaryError(f"Release {release.id} was removed by a cleanup. `mentionary pin` keeps a release.")
     return Build.from_json(registry.settings.home, registry.base(release.base).build)
 
 

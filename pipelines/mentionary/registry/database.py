@@ -9,14 +9,18 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from mentionary.errors import MentionaryError
+from mentionary.errors import MentionaryError, Unavailable
 from mentionary.registry.schema import HEAD
 from mentionary.settings import Settings
 
 # Not Alembic's default name, which Airflow's own tables use.
 VERSION_TABLE = "mentionary_schema"
 _WRITE_LOCK = 0x4D454E54
-_CONNECT_ARGUMENTS = {"sqlite": {"timeout": 120}, "postgresql": {"connect_timeout": 10}}
+_CONNECT_ARGUMENTS = {
+    "sqlite": {"timeout": 120},
+    # A server that vanishes in mid-query is given up after a minute, not after the system's two hours.
+    "postgresql": {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10, "tcp_user_timeout": 60_000},
+}
 
 
 class Database:
@@ -53,7 +57,7 @@ class Database:
         except sa.exc.DatabaseError as error:
             cause = str(error.orig).strip().partition("\n")[0]
             where = self._url.database if self._is_sqlite else self._url.set(query={}).render_as_string()
-            raise MentionaryError(
+            raise (Unavailable if isinstance(error, sa.exc.OperationalError) else MentionaryError)(
                 f"The registry at {where} cannot be used: {cause}. Check it and MENTIONARY_DATABASE_URL."
             ) from error
 

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from mentionary.registry import schema as t
 from mentionary.registry.database import insert_new, now
-from mentionary.registry.records import Base, Change, Example, ModelVersion, Release, ReleaseKind
+from mentionary.registry.records import Base, Change, Example, ModelVersion, Release, ReleaseKind, ReleaseStatus
 from mentionary.registry.store import Registry
 
 _OPEN_ENDED = 2**31 - 1
@@ -29,12 +29,14 @@ class Draft:
     models_trained: int
     models_reused: int
     note: str
+    gate: dict[str, Any] | None = None
+    status: ReleaseStatus = "published"
 
 
-def register_base(registry: Registry, base: Base, dump: str, versions: Iterable[Sequence[ModelVersion]]) -> None:
+def register_base(registry: Registry, base: Base, versions: Iterable[Sequence[ModelVersion]]) -> None:
     """Apart from `publish`, and a batch at a time, so that updates need not wait for a whole wiki's rows."""
     with registry.database.writing() as connection:
-        insert_new(connection, t.bases, [{**vars(base), "dump": dump, "created": now()}])
+        insert_new(connection, t.bases, [{**vars(base), "created": now()}])
     for batch in versions:
         with registry.database.writing() as connection:
             insert_new(connection, t.model_versions, [version._asdict() | {"base": base.id} for version in batch])
@@ -55,7 +57,8 @@ def publish(registry: Registry, draft: Draft) -> Release:
             connection.execute(sa.insert(t.overrides), row | {"line": line, "release": number, "examples": ids})
         versions = [change.version._asdict() for change in draft.changes if change.version]
         insert_new(connection, t.model_versions, [row | {"base": draft.base, "release": number} for row in versions])
-        connection.execute(sa.update(t.pointer).values(release=number))
+        if draft.status == "published":
+            connection.execute(sa.update(t.pointer).values(release=number))
     return registry.release(number)
 
 
@@ -63,6 +66,7 @@ def move_pointer(registry: Registry, current: Release, target: Release) -> None:
     with registry.database.writing() as connection:
         _expect_current(connection, current)
         connection.execute(sa.update(t.pointer).values(release=target.id))
+        connection.execute(sa.update(t.releases).where(t.releases.c.id == target.id).values(status="published"))
 
 
 def _expect_current(connection: sa.Connection, release: Release | None) -> None:

@@ -6,7 +6,8 @@ from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 ReleaseKind = Literal["build", "update", "rollback"]
-RunStatus = Literal["running", "stopped", "failed", "published"]
+RunStatus = Literal["running", "stopped", "failed", "published", "refused"]
+ReleaseStatus = Literal["published", "refused", "removed"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,9 @@ class Release:
     models_trained: int
     models_reused: int
     note: str
+    status: ReleaseStatus
+    pinned: bool
+    gate: dict[str, Any] | None  # the verdict on a build
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Base:
     """The artefacts of one build, which a release and its updates share."""
 
     id: str
+    dump: str
     build: dict[str, Any]
     report: dict[str, Any]
     threshold: float
@@ -108,3 +113,4 @@ class Run:
     report: dict[str, Any]  # by stage
     error: str | None
     release: int | None
+    updated: datetime

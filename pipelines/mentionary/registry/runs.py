@@ -1,5 +1,6 @@
 """Dumps, and the runs of the stages over them."""
 
+from datetime import UTC
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,10 +12,10 @@ from mentionary.registry.records import Dump, Run, RunStatus
 from mentionary.registry.store import Registry
 
 
-def start_run(registry: Registry, dump: Dump, plan: dict[str, Any]) -> Run:
+def start_run(registry: Registry, dump: Dump, plan: dict[str, Any], report: dict[str, Any]) -> Run:
     with registry.database.writing() as connection:
         insert_new(connection, t.dumps, [{**vars(dump), "created": now()}])
-        row = {"dump": dump.id, "status": "running", "plan": plan, "report": {}, "created": now(), "updated": now()}
+        row = {"dump": dump.id, "status": "running", "plan": plan, "report": report, "created": now(), "updated": now()}
         number = connection.execute(sa.insert(t.runs).returning(t.runs.c.id), row).scalar_one()
     return read_run(registry, number)
 
@@ -24,7 +25,16 @@ def read_run(registry: Registry, number: int) -> Run:
         row = connection.execute(sa.select(t.runs).where(t.runs.c.id == number)).first()
     if row is None:
         raise MentionaryError(f"There is no run {number} in this registry. Start one with `mentionary build`.")
-    return Run(row.id, row.status, row.plan, row.report, row.error, row.release)
+    return _run(row)
+
+
+def read_runs(registry: Registry) -> list[Run]:
+    with registry.database.reading() as connection:
+        return list(map(_run, connection.execute(sa.select(t.runs).order_by(t.runs.c.id))))
+
+
+def _run(row: Any) -> Run:
+    return Run(row.id, row.status, row.plan, row.report, row.error, row.release, row.updated.replace(tzinfo=UTC))
 
 
 def update_run(

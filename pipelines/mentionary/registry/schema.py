@@ -1,9 +1,9 @@
 """The tables, as the newest migration leaves them."""
 
 import sqlalchemy as sa
-from sqlalchemy import JSON, BigInteger, Column, DateTime, Float, ForeignKey, Integer, String, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, DateTime, Float, ForeignKey, Integer, String, Table, Text
 
-HEAD = "0001"
+HEAD = "0002"
 metadata = sa.MetaData()
 
 # One row, which names the current release.
@@ -61,6 +61,9 @@ releases = Table(
     Column("models_trained", Integer, nullable=False),
     Column("models_reused", Integer, nullable=False),
     Column("note", Text, nullable=False),
+    Column("status", String(16), nullable=False, server_default="published"),
+    Column("pinned", Boolean, nullable=False, server_default=sa.false()),
+    Column("gate", JSON),
 )
 
 # The releases of `line` see the overrides that the line `ancestor` wrote up to `last_release`.

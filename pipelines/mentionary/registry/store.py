@@ -51,8 +51,10 @@ class Registry:
             raise MentionaryError(f"There is no release {number}. `mentionary releases` lists them.")
         return _release(rows[0])
 
-    def releases(self) -> list[Release]:
-        return list(map(_release, self._rows(sa.select(t.releases).order_by(t.releases.c.id.desc()))))
+    def releases(self, before: int = _MAX_ID, limit: int | None = None) -> list[Release]:
+        """Newest first."""
+        query = sa.select(t.releases).where(t.releases.c.id < min(before, _MAX_ID)).order_by(t.releases.c.id.desc())
+        return list(map(_release, self._rows(query.limit(limit))))
 
     def founding_build(self, release: Release) -> Release:
         """The build that a release descends from, or is."""
@@ -61,10 +63,11 @@ class Registry:
 
     def base(self, base_id: str) -> Base:
         row = self._rows(sa.select(t.bases).where(t.bases.c.id == base_id))[0]
-        return Base(row.id, row.build, row.report, row.threshold)
+        return Base(row.id, row.dump, row.build, row.report, row.threshold)
 
     def is_released(self, base_id: str) -> bool:
-        return bool(self._rows(sa.select(t.releases.c.id).where(t.releases.c.base == base_id).limit(1)))
+        query = sa.select(t.releases.c.id).where(t.releases.c.base == base_id, t.releases.c.status != "removed")
+        return bool(self._rows(query.limit(1)))
 
     def overrides(self, release: Release, mentions: Collection[int] | None = None) -> dict[int, OverrideRef]:
         """One query, however many releases came before."""
@@ -92,6 +95,12 @@ class Registry:
             RecordedVersion(ModelVersion(*row[: len(ModelVersion._fields)]), row.first, row.base, _utc(row.created))
             for row in self._rows(query.order_by(own.c.first, own.c.examples))
         ]
+
+    def mention_texts(self, mentions: Collection[int]) -> list[str]:
+        """Of those that have had a model; the ones with the most annotations first."""
+        v = t.model_versions
+        query = sa.select(v.c.text).where(v.c.mention.in_(mentions)).group_by(v.c.text)
+        return [row.text for row in self._rows(query.order_by(sa.func.max(v.c.annotations).desc(), v.c.text))]
 
     def examples(self, ids: Collection[int]) -> list[Example]:
         wanted = sorted(number for number in ids if 0 < number <= _MAX_ID)

@@ -13,3 +13,4 @@ NEEDS = {
 STAGES = tuple(NEEDS)
 # Enough for a release that links with `local`.
 LOCAL_STAGES = STAGES[: STAGES.index("train-mentions") + 1]
+DOCUMENT_STAGES = STAGES[len(LOCAL_STAGES) :]

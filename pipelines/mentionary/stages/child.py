@@ -5,13 +5,14 @@ Dask cannot start local workers inside an Airflow task: each would import the `a
 
 import json
 import logging
+import os
 import signal
 import subprocess
 import sys
 import tempfile
 from typing import Any
 
-from mentionary.errors import MentionaryError
+from mentionary.errors import MentionaryError, Unavailable
 
 _SECONDS_TO_STOP = 30
 
@@ -26,12 +27,16 @@ def run_in_child(*arguments: str) -> dict[str, Any]:
         try:
             for line in child.stderr or ():
                 last_line = line.rstrip()
-                logging.getLogger(__name__).info("%s", last_line)
+                logging.getLogger("airflow.task.mentionary").info("%s", last_line)
         except BaseException:  # the task timed out or was stopped
             _stop(child)
             raise
         if child.wait():
-            raise MentionaryError(f"{arguments[0]} ended with status {child.returncode}. {last_line}")
+            # A kill, such as for lack of memory, may not happen twice.
+            is_transient = child.returncode == os.EX_TEMPFAIL or child.returncode < 0
+            raise (Unavailable if is_transient else MentionaryError)(
+                f"{arguments[0]} ended with status {child.returncode}. {last_line}"
+            )
         report.seek(0)
         return json.load(report)
 

@@ -2,25 +2,29 @@
 
 import logging
 import signal
+import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, suppress
+from queue import Empty, SimpleQueue
 from typing import Any, Self
 
 import dask
 from dask.system import CPU_COUNT
-from distributed import Client, KilledWorker, LocalCluster, as_completed
+from distributed import Client, KilledWorker, LocalCluster
+from distributed.client import ClosedClientError
 
-from mentionary.errors import MentionaryError
+from mentionary.errors import MentionaryError, Unavailable
 from mentionary.settings import Settings
 
-_CONNECT_SECONDS = 15
+_CONNECT_SECONDS, _CHECK_SECONDS, _PATIENCE_SECONDS = 15, 5, 60
 # Small fits cost two or three times the CPU when each starts its own threads.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class Cluster:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, log: Callable[[str], None]) -> None:
+        self._settings, self._log = settings, log
         self._client: Client | None = None
         self._resources = ExitStack()
 
@@ -35,31 +39,60 @@ class Cluster:
         if not jobs:
             return
         client = self._client = self._client or self._connect()
-        futures = client.map(_guarded, [_Call(function, job) for job in jobs], pure=False)
+        finished = SimpleQueue[Any]()
+        futures = []
         try:
-            for future in as_completed(futures, loop=client.loop):
-                result = future.result()
+            futures = client.map(_guarded, [_Call(function, job) for job in jobs], pure=False)
+            for future in futures:
+                future.add_done_callback(finished.put)
+            for _ in futures:
+                result = self._next(client, finished).result(_CONNECT_SECONDS)
                 if isinstance(result, MentionaryError | OSError):
-                    raise result
+                    raise _Returned(result)
                 yield result
+        except _Returned as returned:
+            raise returned.args[0] from None
         except KilledWorker as error:
-            raise MentionaryError(
+            raise Unavailable(
                 "Workers keep dying on one partition, most likely for lack of memory. Use fewer workers "
                 "(MENTIONARY_WORKERS); the same command goes on from the finished partitions."
             ) from error
+        except (CancelledError, ClosedClientError, OSError) as error:
+            raise self._lost("has stopped answering") from error
         finally:
-            client.cancel(futures)
+            for future in futures:
+                future.release()  # cancels what has not started, and waits for no answer
+
+    def _next(self, client: Client, finished: SimpleQueue[Any]) -> Any:
+        """Dask itself would wait for ever on a scheduler that is frozen, or has no workers."""
+        had_workers = time.monotonic()
+        while True:
+            with suppress(Empty):
+                return finished.get(timeout=_CHECK_SECONDS)
+            if client.scheduler is None:
+                raise self._lost("has stopped answering")
+            if client.sync(client.scheduler.ncores, callback_timeout=_PATIENCE_SECONDS):
+                had_workers = time.monotonic()
+            elif time.monotonic() - had_workers > _PATIENCE_SECONDS:
+                raise self._lost(f"has had no workers for {_PATIENCE_SECONDS} s")
+
+    def _lost(self, fault: str) -> Unavailable:
+        return Unavailable(
+            f"The Dask scheduler at {self._settings.dask_address or 'loopback'} {fault}. Check the cluster; "
+            "the same command goes on from the finished partitions."
+        )
 
     def _connect(self) -> Client:
-        address = self._settings.dask_address
-        if address is None:
-            return self._resources.enter_context(Client(self._start_workers(), set_as_default=False))
+        address = self._settings.dask_address or self._start_workers()
         try:
-            return self._resources.enter_context(Client(address, timeout=_CONNECT_SECONDS, set_as_default=False))
+            client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
-            raise MentionaryError(
+            raise (Unavailable if isinstance(error, OSError) else MentionaryError)(
                 f"No Dask scheduler answers at {address} ({error}). Start it, or unset MENTIONARY_DASK_ADDRESS."
             ) from error
+        self._resources.callback(_close, client)
+        self._log(f"Dask dashboard: {client.dashboard_link}")
+        return client
 
     def _start_workers(self) -> LocalCluster:
         self._resources.enter_context(
@@ -81,8 +114,7 @@ class Cluster:
                 n_workers=self._settings.workers or CPU_COUNT,
                 threads_per_worker=1,
                 host="127.0.0.1",
-                dashboard_address=None,
-                scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+                dashboard_address="127.0.0.1:0",
                 memory_limit=None,  # it would count the pages of memory-mapped files
                 silence_logs=logging.CRITICAL,
             )
@@ -104,3 +136,12 @@ def _guarded(call: _Call) -> Any:
         return call.function(*call.arguments)
     except (MentionaryError, OSError) as error:
         return error
+
+
+class _Returned(Exception):
+    """Carries a worker's own error past the handlers of Dask's."""
+
+
+def _close(client: Client) -> None:
+    with suppress(OSError):
+        client.close(timeout=_CONNECT_SECONDS)

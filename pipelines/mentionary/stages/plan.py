@@ -1,7 +1,7 @@
 """From dump files and settings to a plan: everything that the stages need, named by its content."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ from mentionary.arrays import digest, power_of_two
 from mentionary.artefacts.build import REVISION, Build, Inputs
 from mentionary.errors import MentionaryError
 from mentionary.settings import Recipe, Settings
-from mentionary.stages import LOCAL_STAGES, STAGES
+from mentionary.stages import DOCUMENT_STAGES, LOCAL_STAGES, STAGES
 from mentionary.stages.inputs import store_corpus, store_word_vectors
 from mentionary.storage import FORMAT_VERSION, checksum
 from mentionary.text.snowball import normaliser_name
@@ -27,11 +27,12 @@ _MAX_PARTITIONS, _MAX_BUCKETS = 4096, 1024
 class Request:
     """What a user asked of a build. What is left out is as in the current release."""
 
-    paths: Sequence[Path]
+    paths: Sequence[Path]  # with none, only the document model is trained again
     rebase: bool = False
     until: str | None = None
     corpus: Sequence[Path] = ()
     word_vectors: Path | None = None
+    dated: str | None = None  # if the paths are a whole wiki's dump, which was downloaded
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class Plan:
 
     @property
     def stages(self) -> tuple[str, ...]:
+        if not self.files:
+            return DOCUMENT_STAGES
         return STAGES if self.build.inputs else LOCAL_STAGES
 
     def to_json(self) -> dict[str, Any]:
@@ -70,6 +73,8 @@ class Plan:
 
 
 def make_plan(settings: Settings, request: Request, previous: Build | None) -> Plan:
+    if not request.paths:
+        return _for_document_model(settings, request, previous)
     files = find_dump_files(request.paths)
     site = _one_site(files, previous)
     for file in filter(is_splittable, files):
@@ -81,7 +86,7 @@ def make_plan(settings: Settings, request: Request, previous: Build | None) -> P
     partition_bytes = max(PARTITION_BYTES, size // _MAX_PARTITIONS)
     buckets = min(_MAX_BUCKETS, power_of_two(size // partition_bytes))
 
-    recipe = settings.recipe(previous.recipe if previous else Recipe())
+    recipe = settings.recipe(previous.recipe if previous else Recipe(keep_missing_targets=not request.dated))
     normaliser = normaliser_name(site.language)
     corpus_id = digest(FORMAT_VERSION, normaliser, checksums, page_props and _checksum(page_props), partition_bytes)
     if previous and not request.rebase:
@@ -89,8 +94,21 @@ def make_plan(settings: Settings, request: Request, previous: Build | None) -> P
     else:
         basis_id = digest(corpus_id, asdict(recipe), previous and previous.basis_id)
     build_id = digest(corpus_id, basis_id, asdict(recipe), REVISION)
-    build = Build(settings.home, site, normaliser, recipe, buckets, corpus_id, basis_id, build_id, inputs, REVISION)
+    build = Build(
+        settings.home, site, normaliser, recipe, buckets, corpus_id, basis_id, build_id, inputs, REVISION, request.dated
+    )
     return Plan(build, previous, files, checksums, page_props, partition_bytes)
+
+
+def _for_document_model(settings: Settings, request: Request, previous: Build | None) -> Plan:
+    if not previous:
+        raise MentionaryError("There is no release yet whose document model could be trained. Build from a dump first.")
+    if request.rebase or request.until in LOCAL_STAGES or settings.recipe(previous.recipe) != previous.recipe:
+        raise MentionaryError(
+            "Without a dump, only the document model is trained, on the current settings. Give the dump."
+        )
+    inputs = _inputs(settings.home, replace(request, until=STAGES[-1]), previous.site, previous)
+    return Plan(replace(previous, inputs=inputs), previous, [], [], None, 0)
 
 
 def _inputs(home: Path, request: Request, site: Site, previous: Build | None) -> Inputs | None:

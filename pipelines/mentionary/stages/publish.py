@@ -1,22 +1,25 @@
-"""Publish: record a finished build, teach it the active examples, and make it current."""
+"""Publish: teach a finished build the active examples, put it to the gate, record it, and make it current."""
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import asdict, replace
 from itertools import product
 from math import isnan
 from typing import Any
 
 from mentionary.arrays import digest
 from mentionary.artefacts.build import Build
+from mentionary.artefacts.locks import no_cleanup
 from mentionary.errors import MentionaryError
-from mentionary.linking.linker import build_of
+from mentionary.linking.linker import build_of, open_snapshot
 from mentionary.linking.pipeline import Options, link_document, methods_of
 from mentionary.linking.records import Document
 from mentionary.linking.snapshot import Snapshot
 from mentionary.parquet import read_parquet
 from mentionary.registry.publishing import Draft, Superseded, publish, register_base
-from mentionary.registry.records import Base, Example, ModelVersion, Release
+from mentionary.registry.records import Base, Change, Dump, Example, ModelVersion, OverrideRef, Release
 from mentionary.registry.store import Registry
+from mentionary.stages.gate import Contender, judge
 from mentionary.stages.plan import Plan
 from mentionary.stages.train_mentions import versions_path
 from mentionary.updates.examples import ExampleReader
@@ -26,24 +29,70 @@ from mentionary.updates.teaching import learn
 DEFAULT_THRESHOLD = 0.05
 
 
-def publish_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> Release:
+def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[str, Any]:
+    """Judges the build as it would be published: with the active examples taught."""
+    base, current = Snapshot(plan.build, {}), _current(registry, plan)
+    _try_out(base)
+    with no_cleanup(plan.build.home):
+        changes = replay(registry, current, base)
+        taught = {
+            each.mention: OverrideRef(each.fingerprint, each.spotting, [])
+            for each in changes
+            if each.fingerprint and each.spotting
+        }
+        candidate, incumbent = Contender(Snapshot(plan.build, taught), DEFAULT_THRESHOLD, report), None
+        if current:
+            held = registry.base(current.base)
+            incumbent = Contender(open_snapshot(registry, current), held.threshold, held.report)
+        examples = [example for change in changes for example in change.examples]
+        return asdict(judge(registry.settings, candidate, incumbent, current.id if current else None, examples))
+
+
+def publish_build(registry: Registry, plan: Plan, report: dict[str, Any], verdict: dict[str, Any]) -> Release:
+    """A build that the gate refused is recorded too, but does not become current."""
     build, snapshot = plan.build, Snapshot(plan.build, {})
-    _try_out(snapshot)
     counts, is_known = report["train-mentions"]["counts"], registry.is_released(build.base_id)
     has_same_models = is_known or (plan.previous and plan.previous.id == build.id)
     trained = 0 if has_same_models else counts["models trained"]
     reused = counts["models trained"] + counts["models reused"] - trained
     if not is_known:
-        base = Base(build.base_id, build.to_json(), report, DEFAULT_THRESHOLD)
-        register_base(registry, base, digest(plan.checksums), _versions(build))
-    note = plan.files[0].name + (f" and {len(plan.files) - 1} more" if len(plan.files) > 1 else "")
-    while True:
-        current = registry.current()
-        if current and (wiki := build_of(registry, current).site.name) != build.site.name:
-            raise MentionaryError(f"{build.home} has come to hold {wiki} meanwhile. One home holds one wiki.")
-        changes = replay(registry, current, snapshot)
-        with suppress(Superseded):
-            return publish(registry, Draft("build", current, build.base_id, changes, trained, reused, note))
+        base = Base(build.base_id, dump_of(registry, plan).id, build.to_json(), report, DEFAULT_THRESHOLD)
+        register_base(registry, base, _versions(build))
+    changes = list[Change]()
+    with no_cleanup(build.home):
+        while True:
+            current = _current(registry, plan)
+            if current and current.base != (verdict["against"] and registry.release(verdict["against"]).base):
+                verdict = gate_build(registry, plan, report)
+            changes = replay(registry, current, snapshot, changes)
+            draft = Draft("build", current, build.base_id, changes, trained, reused, _note(plan), verdict)
+            with suppress(Superseded):
+                return publish(registry, replace(draft, status="refused") if verdict["reasons"] else draft)
+
+
+def dump_of(registry: Registry, plan: Plan) -> Dump:
+    files = dict(zip(map(str, plan.files), plan.checksums, strict=True))
+    name = registry.base(plan.previous.base_id).dump if plan.previous and not files else digest(plan.checksums)
+    return Dump(name, plan.build.site.name, files)
+
+
+def _current(registry: Registry, plan: Plan) -> Release | None:
+    if current := registry.current():
+        held = build_of(registry, current)
+        if held.site.name != plan.build.site.name:
+            raise MentionaryError(f"{held.home} has come to hold {held.site.name} meanwhile. One home holds one wiki.")
+        if not plan.files and held.id != plan.build.id:
+            raise MentionaryError(
+                f"Release {current.id} has become current meanwhile, with other mention models. "
+                "Start again, to train the document model on those."
+            )
+    return current
+
+
+def _note(plan: Plan) -> str:
+    if not plan.files:
+        return "the document model alone"
+    return plan.files[0].name + (f" and {len(plan.files) - 1} more" if len(plan.files) > 1 else "")
 
 
 def _versions(build: Build) -> Iterator[list[ModelVersion]]:

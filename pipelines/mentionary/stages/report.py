@@ -7,13 +7,14 @@ from mentionary.artefacts.basis import Basis
 from mentionary.registry.records import Release, Run
 from mentionary.registry.store import Registry
 from mentionary.stages.plan import Plan
+from mentionary.stages.runner import stage_reports
 
 _GROWTH_THAT_DATES_A_BASIS = 2
 
 
 def summarise(registry: Registry, run: Run, release: Release | None) -> dict[str, Any]:
     counts = Counter[str]()
-    for stage in run.report.values():
+    for stage in stage_reports(run).values():
         counts.update(stage["counts"])
     figures: dict[str, float] = {"main entities (articles)": counts["articles"]}
     figures |= {name: counts[name] for name in ("redirects", "disambiguation pages", "words of prose")}
@@ -39,7 +40,9 @@ def summarise(registry: Registry, run: Run, release: Release | None) -> dict[str
         )
     return {
         "run": run.id,
-        "release": release and release.id,
+        "release": release.id if release and release.status != "refused" else None,
+        "refused": release.id if release and release.status == "refused" else None,
+        "gate": release and release.gate,
         "models_trained": release and release.models_trained,
         "models_reused": release and release.models_reused,
         "figures": figures,
@@ -47,7 +50,7 @@ def summarise(registry: Registry, run: Run, release: Release | None) -> dict[str
             name.removeprefix("dropped: "): count for name, count in counts.items() if name.startswith("dropped: ")
         },
         "advice": advice,
-        "stages": run.report,
+        "stages": stage_reports(run),
     }
 
 

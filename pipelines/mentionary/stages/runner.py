@@ -2,26 +2,30 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import Any
 
-from mentionary.arrays import digest
+from mentionary.artefacts.locks import no_cleanup
 from mentionary.errors import MentionaryError
+from mentionary.evaluation.formats import read_gold
+from mentionary.linking.documents import naming
 from mentionary.linking.linker import build_of
-from mentionary.registry.records import Dump, Release, Run
+from mentionary.registry.records import Release, Run
 from mentionary.registry.runs import read_run, start_run, update_run
 from mentionary.registry.store import Registry
-from mentionary.stages import NEEDS
+from mentionary.stages import LOCAL_STAGES, NEEDS
 from mentionary.stages.cluster import Cluster
 from mentionary.stages.embed import embed
 from mentionary.stages.extend import extend
 from mentionary.stages.ingest import ingest
 from mentionary.stages.link_graph import link_graph
 from mentionary.stages.plan import Plan, Request, make_plan
-from mentionary.stages.publish import publish_build
+from mentionary.stages.publish import dump_of, gate_build, publish_build
 from mentionary.stages.steps import Progress, Steps, run_stage
 from mentionary.stages.train_global import train_global
 from mentionary.stages.train_mentions import train_mentions
 from mentionary.stages.weak_labels import weak_labels
 
+GATE = "gate"
 # Each stage's function, and the folder of the build that it fills.
 _BODIES: dict[str, tuple[Callable[[Plan, Steps], None], str]] = {
     "ingest": (ingest, "corpus"),
@@ -35,10 +39,15 @@ _BODIES: dict[str, tuple[Callable[[Plan, Steps], None], str]] = {
 
 
 def plan_run(registry: Registry, request: Request) -> Run:
-    current = registry.current()
-    plan = make_plan(registry.settings, request, build_of(registry, current) if current else None)
-    files = dict(zip(map(str, plan.files), plan.checksums, strict=True))
-    return start_run(registry, Dump(digest(plan.checksums), plan.build.site.name, files), plan.to_json())
+    for path in registry.settings.gate_gold:  # a bad one should not take a whole build to find
+        with naming("MENTIONARY_GATE_GOLD"):
+            read_gold(path, "en")
+    with no_cleanup(registry.settings.home):
+        current = registry.current()
+        plan = make_plan(registry.settings, request, build_of(registry, current) if current else None)
+        earlier = registry.base(current.base).report if current and not plan.files else {}
+        report = {stage: earlier[stage] for stage in LOCAL_STAGES if stage in earlier}
+        return start_run(registry, dump_of(registry, plan), plan.to_json(), report)
 
 
 def plan_of(registry: Registry, run: Run) -> Plan:
@@ -56,15 +65,31 @@ def run_one(registry: Registry, number: int, stage: str, cluster: Cluster, progr
     return run
 
 
+def gate_run(registry: Registry, number: int) -> Run:
+    """Leaves the verdict in the run's report."""
+    run = read_run(registry, number)
+    if run.status != "published":
+        _expect_done(run, plan_of(registry, run).stages)
+        with _recording_failure(registry, run):
+            run.report[GATE] = gate_build(registry, plan_of(registry, run), stage_reports(run))
+        update_run(registry, run, "stopped")
+    return run
+
+
 def publish_run(registry: Registry, number: int) -> Release:
     run = read_run(registry, number)
     if run.release is not None:  # a retried task
         return registry.release(run.release)
-    _expect_done(run, plan_of(registry, run).stages)
+    if GATE not in run.report:
+        run = gate_run(registry, number)
     with _recording_failure(registry, run):
-        release = publish_build(registry, plan_of(registry, run), run.report)
-    update_run(registry, run, "published", release=release.id)
+        release = publish_build(registry, plan_of(registry, run), stage_reports(run), run.report[GATE])
+    update_run(registry, run, "refused" if release.status == "refused" else "published", release=release.id)
     return release
+
+
+def stage_reports(run: Run) -> dict[str, Any]:
+    return {stage: run.report[stage] for stage in NEEDS if stage in run.report}
 
 
 def _expect_done(run: Run, stages: Sequence[str]) -> None:

@@ -1,6 +1,5 @@
 """Plan, run, commit: what lets any stage be killed and go on from its finished parts."""
 
-import fcntl
 import shutil
 import time
 from collections import Counter
@@ -12,6 +11,7 @@ import numpy as np
 
 from mentionary.arrays import bucket_slice
 from mentionary.artefacts.build import numbered
+from mentionary.artefacts.locks import locked
 from mentionary.errors import MentionaryError
 from mentionary.stages.cluster import Cluster
 from mentionary.storage import checksum, read_json, read_pack, write_json, write_pack
@@ -76,9 +76,7 @@ class Steps:
 
 def run_stage(folder: Path, body: Callable[[Steps], None], cluster: Cluster, progress: Progress) -> dict[str, Any]:
     """Run a stage unless its outputs are there and whole. Gives its report."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # a second build of the same inputs waits, and finds the work done
+    with locked(folder):  # a second build of the same inputs waits, and finds the work done
         is_reused = _is_whole(folder, folder / "manifest.json")
         if not is_reused:
             started, steps = time.monotonic(), Steps(folder, cluster, progress)

@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -42,8 +42,12 @@ class Placed(NamedTuple):
 
 
 def read_example_file(path: Path) -> list[ExampleLine]:
+    return example_lines(json_lines(path), path)
+
+
+def example_lines(rows: Iterable[tuple[str, dict[str, Any]]], source: object) -> list[ExampleLine]:
     lines = []
-    for place, row in json_lines(path):
+    for place, row in rows:
         with naming(place):
             labelled = labelled_from(row)
             if bad := _UNSTORABLE.search(labelled.text):
@@ -51,7 +55,7 @@ def read_example_file(path: Path) -> list[ExampleLine]:
         lines.append(ExampleLine(place, labelled))
     if not any(line.labelled.labels for line in lines):
         raise MentionaryError(
-            f'{path} holds no examples. Write lines of {{"text", "links": [{{"start", "end", "title"}}]}}.'
+            f'{source} holds no examples. Write lines of {{"text", "links": [{{"start", "end", "title"}}]}}.'
         )
     return lines
 
@@ -95,15 +99,15 @@ class ExampleReader:
         return list(accepted.values()), left
 
     def entity_of(self, example: Example) -> int:
+        return self.entity_named(example.title, example.page_id)
+
+    def entity_named(self, title: str | None, page_id: int | None) -> int:
         """A page is followed through moves and redirects. One that has gone lives on under its title."""
-        if example.title is None:
+        if title is None:
             return NIL
-        if (
-            example.page_id
-            and find(self._snapshot.entities["key"], key := int(scramble(np.array([example.page_id]))[0])) >= 0
-        ):
+        if page_id and find(self._snapshot.entities["key"], key := int(scramble(np.array([page_id]))[0])) >= 0:
             return key
-        return int(follow(self._titles, text_keys([example.title]))[0][0]) or text_key(example.title)
+        return int(follow(self._titles, text_keys([title]))[0][0]) or text_key(title)
 
     def place(self, examples: Sequence[Example]) -> dict[int, list[Placed]]:
         """By mention, in the order given."""

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from mentionary.arrays import find, text_key
+from mentionary.artefacts.locks import no_cleanup
 from mentionary.errors import MentionaryError
 from mentionary.linking.linker import build_of
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.publishing import Draft, Superseded, publish
 from mentionary.registry.records import Change, Example, Release, ReleaseKind
 from mentionary.registry.store import Registry
-from mentionary.updates.examples import ExampleLine, ExampleReader, key_of, read_example_file
+from mentionary.updates.examples import ExampleLine, ExampleReader, key_of
 from mentionary.updates.teaching import teach
 
 _MENTIONS_NAMED = 5
@@ -25,19 +25,21 @@ class Retrained:
     forgotten: int  # those that a newer example of the same span replaced count too
     left: int
     new_entities: list[str]
+    examples: list[Example]  # those that were given or withdrawn
 
 
-def retrain(registry: Registry, phrases: Sequence[str], example_file: Path | None, forget: Sequence[int]) -> Retrained:
-    if not (phrases or example_file or forget):
+def retrain(
+    registry: Registry, phrases: Sequence[str], lines: Sequence[ExampleLine], forget: Sequence[int]
+) -> Retrained:
+    if not (phrases or lines or forget):
         raise MentionaryError("There is nothing to retrain. Give a mention, --examples FILE or --forget EXAMPLE_ID.")
-    lines = read_example_file(example_file) if example_file else []
     while True:
-        with suppress(Superseded):
+        with no_cleanup(registry.settings.home), suppress(Superseded):
             return _retrain(registry, registry.release(), phrases, lines, forget)
 
 
 def _retrain(
-    registry: Registry, current: Release, phrases: Sequence[str], lines: list[ExampleLine], forget: Sequence[int]
+    registry: Registry, current: Release, phrases: Sequence[str], lines: Sequence[ExampleLine], forget: Sequence[int]
 ) -> Retrained:
     base = Snapshot(build_of(registry, current), {})
     reader, named = ExampleReader(base), {key_of(base.analyzer, phrase): phrase for phrase in phrases}
@@ -72,7 +74,8 @@ def _retrain(
     note = _listed([names[change.mention] for change in changes])
     release = publish_changes(registry, current, base, "update", changes, note) if changes else None
     new = {each.title for each in added if each.title and _is_new(base, reader.entity_of(each), each.title)}
-    return Retrained(release, len(added), len(active) + len(added) - len(examples), left, sorted(new))
+    touched = given + [example for example in active if example.id in forget]
+    return Retrained(release, len(added), len(active) + len(added) - len(examples), left, sorted(new), touched)
 
 
 def publish_changes(
@@ -85,14 +88,19 @@ def publish_changes(
     return publish(registry, Draft(kind, current, current.base, changes, trained, reused, note))
 
 
-def replay(registry: Registry, release: Release | None, base: Snapshot) -> list[Change]:
-    """A release's active examples, taught on another base."""
+def replay(registry: Registry, release: Release | None, base: Snapshot, known: Sequence[Change] = ()) -> list[Change]:
+    """A release's active examples, taught on another base. What an earlier try has taught is `known`."""
     if release is None:
         return []
     ids = [number for override in registry.overrides(release).values() for number in override.examples]
     undo_targets = registry.undo_targets(release)
     placed = ExampleReader(base).place(registry.examples(ids))
-    return [teach(base, mention, examples, undo_targets.get(mention)) for mention, examples in placed.items()]
+    taught = {(change.undo_to, *change.examples): change for change in known}
+    return [
+        taught.get((undo_targets.get(mention), *(each.example for each in examples)))
+        or teach(base, mention, examples, undo_targets.get(mention))
+        for mention, examples in placed.items()
+    ]
 
 
 def _is_new(base: Snapshot, entity: int, title: str) -> bool:

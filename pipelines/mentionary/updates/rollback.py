@@ -5,6 +5,7 @@ from contextlib import suppress
 import numpy as np
 
 from mentionary.arrays import find, find_all
+from mentionary.artefacts.locks import no_cleanup
 from mentionary.artefacts.override import NO_MODEL, Override
 from mentionary.errors import MentionaryError
 from mentionary.linking.linker import build_of, open_snapshot
@@ -24,9 +25,13 @@ def roll_back(registry: Registry, number: int | None) -> Release:
         current = registry.release()
         if number is None and current.parent is None:
             raise MentionaryError(f"Release {current.id} is the first, so there is nothing to roll back to.")
-        target = registry.release(current.parent if number is None else number)
-        open_snapshot(registry, target)  # its files must still be there
-        with suppress(Superseded):
+        with no_cleanup(registry.settings.home), suppress(Superseded):
+            target = registry.release(current.parent if number is None else number)
+            if target.status == "refused":
+                raise MentionaryError(
+                    f"The gate refused release {target.id}. `mentionary promote {target.id}` overrides it."
+                )
+            open_snapshot(registry, target)  # its files must still be there
             move_pointer(registry, current, target)
             return target
 
@@ -34,7 +39,7 @@ def roll_back(registry: Registry, number: int | None) -> Release:
 def roll_back_mention(registry: Registry, phrase: str, number: int | None) -> Release | None:
     """Publishes a release that differs in this mention alone. None if it is as it was already."""
     while True:
-        with suppress(Superseded):
+        with no_cleanup(registry.settings.home), suppress(Superseded):
             return _roll_back_mention(registry, registry.release(), phrase, number)
 
 
@@ -49,7 +54,7 @@ def _roll_back_mention(registry: Registry, current: Release, phrase: str, number
     next_undo = registry.undo_targets(target, mention).get(mention)
     examples = registry.examples(then.examples if then else [])
 
-    if target.base == current.base:
+    if target.base == current.base and target.status != "removed":
         change = Change(mention, then and then.fingerprint, then and then.spotting, examples, undo_to=next_undo)
     elif number is None and undo_to is not None:
         # What is undone is a user's update, not the refreshes that have come since.

@@ -1,0 +1,52 @@
+"""
+### Train the document model again
+
+Makes weak labels from a corpus and trains on them. It needs no dump, and reuses every mention model of the current
+release. The result goes through the gate, as a refresh does.
+
+**Start it** by hand, or emit an event of the Asset `mentionary_corpus` with the extra `{"paths": ["/in/news.jsonl"]}`.
+With no paths, it uses the current release's corpus.
+
+**If a task fails**, the current release is untouched, and the log's last error gives the cause and the cure. Only an
+outage is retried. Mend the cause and clear the task. If a refresh was published meanwhile, start a new run.
+
+**If `gate` fails**, `mentionary diff N` shows the refused build, and `mentionary promote N` publishes it all the same.
+"""
+
+from datetime import timedelta
+from typing import Any
+
+from airflow.sdk import dag, task
+from airflow.sdk.exceptions import AirflowFailException
+
+from mentionary.orchestration import tasks as t
+from mentionary.stages import DOCUMENT_STAGES
+
+
+@dag(
+    schedule=[t.CORPUS],
+    params={
+        "corpus": t.corpus_field(),
+        "word_vectors": t.optional(
+            "string",
+            "Word vectors",
+            "A file in word2vec's or GloVe's text form. Left empty, as in the current release.",
+        ),
+    },
+    **t.dag_options(__doc__, timedelta(hours=12), max_active_runs=1),
+)
+def global_model_training() -> None:
+    @task(execution_timeout=timedelta(hours=2))
+    def plan(params: Any = None, triggering_asset_events: Any = None) -> int:
+        events = sorted(triggering_asset_events.get(t.CORPUS, ()), key=lambda event: event.timestamp)
+        paths = params["corpus"] or (events[-1].extra.get("paths", []) if events else [])
+        if not isinstance(paths, list):
+            raise AirflowFailException('The event\'s "paths" must be a list.')
+        options = [f"--corpus={path}" for path in paths if path]
+        options += [f"--word-vectors={params['word_vectors']}"] * bool(params["word_vectors"])
+        return t.mentionary("plan", *options)["run"]
+
+    t.build_and_publish(plan(), DOCUMENT_STAGES)
+
+
+global_model_training()

@@ -1,0 +1,55 @@
+"""
+### Fix single mentions
+
+Retrains some mentions from your examples, as one new release in which nothing else changes. The log shows the answers
+before and after.
+
+**Start it** from this form or the REST API. An example is one line of JSON; a null title teaches NIL:
+
+    {"text": "The Python troupe made a film.", "links": [{"start": 4, "end": 10, "title": "Monty Python"}]}
+
+**If it fails**, nothing was stored, and the log's last error names the line at fault. Mend it and start a new run. Only
+an outage of the registry is retried. A run that would change nothing is skipped.
+
+**To undo** it, open the mention under *Mentionary* in the menu, or run `mentionary rollback --mention MENTION`.
+"""
+
+from datetime import timedelta
+from typing import Any
+
+from airflow.sdk import dag, task
+from airflow.sdk.exceptions import AirflowSkipException
+
+from mentionary.orchestration import tasks as t
+
+
+@dag(
+    schedule=None,
+    params={
+        "mentions": t.optional(
+            "array", "Mentions", "One a line. Left empty, every mention in the examples.", items={"type": "string"}
+        ),
+        "examples": t.optional("string", "Examples", "JSON lines, pasted in.", format="multiline"),
+        "examples_file": t.optional("string", "File of examples", "The path of a file of JSON lines."),
+        "forget": t.optional(
+            "array", "Examples to withdraw", "Their ids, which a mention's page lists.", items={"type": "integer"}
+        ),
+    },
+    **t.dag_options(__doc__, timedelta(hours=1), max_active_runs=4),
+)
+def mention_update() -> None:
+    @task(multiple_outputs=False, outlets=[t.RELEASE])
+    def retrain(params: Any = None, outlet_events: Any = None) -> dict[str, Any]:
+        from mentionary.orchestration.update import update
+
+        with t.retrying_only_outages():
+            done = update(params, t.log.info)
+        if not done:
+            raise AirflowSkipException("Nothing changed: the current release has learnt all of this already.")
+        outlet_events[t.RELEASE].extra = {"release": done["release"]}
+        return done
+
+    retrain()
+
+
+mention_update()

@@ -1,0 +1,43 @@
+"""
+### Free the disk
+
+Each week, removes the files that nothing needs any more. It keeps the current release, pinned ones, the newest builds
+with their updates, a refused build that no later one has replaced, unfinished builds of the last 7 days, the newest
+download, and every example. `mentionary cleanup` does the same.
+
+**To see** what would go, start it with *Dry run*. **To keep** an older release, run `mentionary pin N`.
+
+**If it fails**, no kept release has lost anything, and the next run removes the rest. Only an outage is retried.
+"""
+
+from datetime import timedelta
+from typing import Any
+
+from airflow.sdk import Param, dag, task
+from airflow.sdk.exceptions import AirflowSkipException
+
+from mentionary.orchestration import tasks as t
+
+
+@dag(
+    schedule="0 3 * * 0",
+    params={
+        "keep": Param(3, type="integer", minimum=1, title="Builds to keep", description="The newest published ones."),
+        "dry_run": Param(False, type="boolean", title="Dry run", description="Only list what would be removed."),
+    },
+    **t.dag_options(__doc__, timedelta(hours=4), max_active_runs=1),
+)
+def registry_cleanup() -> None:
+    @task(multiple_outputs=False)
+    def clean_up(params: Any = None) -> dict[str, Any]:
+        if not t.mentionary("releases", "--format=json"):
+            raise AirflowSkipException("There is no release yet.")
+        found = t.mentionary("cleanup", f"--keep={params['keep']}", "--format=json", *["--dry-run"] * params["dry_run"])
+        for path, size in found["bytes"].items():
+            t.log.info("%s %s (%s bytes)", "Would remove" if found["dry_run"] else "Removed", path, f"{size:,}")
+        return {"dry_run": found["dry_run"], "releases": len(found["releases"]), "bytes": sum(found["bytes"].values())}
+
+    clean_up()
+
+
+registry_cleanup()

@@ -1,0 +1,27 @@
+"""Locks between the processes that share a home. They end with their process, however that ends."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def locked(folder: Path, mode: int = fcntl.LOCK_EX) -> Iterator[None]:
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("a+") as lock:
+        fcntl.flock(lock, mode)
+        yield
+
+
+def is_locked(folder: Path) -> bool:
+    try:
+        with locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB):
+            return False
+    except BlockingIOError:
+        return True
+
+
+def no_cleanup(home: Path) -> AbstractContextManager[None]:
+    """For the time between storing or choosing a file and recording in the registry that it is needed."""
+    return locked(home, fcntl.LOCK_SH)

@@ -1,0 +1,97 @@
+"""What the DAGs share. Importing this touches neither the registry nor the network, and loads nothing heavy."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from airflow.sdk import Asset, Param, task
+from airflow.sdk.exceptions import AirflowFailException
+
+from mentionary.errors import MentionaryError, Unavailable
+from mentionary.stages import NEEDS
+from mentionary.stages.child import run_in_child
+
+# Its events have the extra {"release": N}.
+RELEASE = Asset("mentionary_release")
+# Users emit its events, with the extra {"paths": [...]}.
+CORPUS = Asset("mentionary_corpus")
+
+log = logging.getLogger("airflow.task.mentionary")
+
+
+def dag_options(run_book: str | None, timeout: timedelta, max_active_runs: int) -> dict[str, Any]:
+    defaults = {
+        "execution_timeout": timeout,
+        "retries": 4,
+        "retry_delay": timedelta(seconds=20),
+        "retry_exponential_backoff": 3.0,
+        "on_failure_callback": report_failure,
+    }
+    return {
+        "doc_md": run_book,
+        "tags": ["mentionary"],
+        "catchup": False,
+        "max_active_runs": max_active_runs,
+        "default_args": defaults,
+    }
+
+
+def optional(kind: str, title: str, description: str, **schema: Any) -> Param:
+    """A field of the trigger form that may be left empty."""
+    return Param(None, type=["null", kind], title=title, description=description, **schema)
+
+
+def corpus_field() -> Param:
+    description = "Unlabelled text for the document model, a path a line. Left empty, as in the current release."
+    return optional("array", "Corpus", description, items={"type": "string"})
+
+
+def report_failure(context: Any) -> None:
+    """Runs once no retry is left."""
+    failed = context["ti"]
+    log.error(
+        "Mentionary: %s failed for good in %s, run %s. Cause: %s The DAG's run book says how to go on.",
+        failed.task_id, failed.dag_id, failed.run_id, context.get("exception"),
+    )  # fmt: skip
+
+
+@contextmanager
+def retrying_only_outages() -> Iterator[None]:
+    """Bad input, a refusal or a bug would only fail again."""
+    try:
+        yield
+    except Unavailable:
+        raise
+    except Exception as error:
+        raise AirflowFailException(str(error) if isinstance(error, MentionaryError) else repr(error)) from error
+
+
+def mentionary(*arguments: object) -> dict[str, Any]:
+    with retrying_only_outages():
+        return run_in_child(*map(str, arguments))
+
+
+def build_and_publish(run: Any, stages: Sequence[str]) -> None:
+    """Adds a task for each stage, independent ones side by side, and then the gate and the publishing."""
+
+    @task(multiple_outputs=False)
+    def stage(name: str, run: int) -> dict[str, Any]:
+        return mentionary("stage", name, run)
+
+    @task(multiple_outputs=False, execution_timeout=timedelta(hours=2))
+    def gate(run: int) -> dict[str, Any]:
+        return mentionary("gate", run)
+
+    @task(multiple_outputs=False, execution_timeout=timedelta(hours=2), outlets=[RELEASE])
+    def publish(run: int, outlet_events: Any = None) -> dict[str, Any]:
+        published = mentionary("publish", run)
+        outlet_events[RELEASE].extra = {"release": published["release"]}
+        return published
+
+    tasks = {name: stage.override(task_id=name)(name, run) for name in stages}
+    for name in stages:
+        for need in tasks.keys() & NEEDS[name]:
+            tasks[need] >> tasks[name]
+    tasks[stages[-1]] >> gate(run) >> publish(run)

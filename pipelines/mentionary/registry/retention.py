@@ -1,0 +1,26 @@
+"""Which releases are kept."""
+
+from collections.abc import Collection
+
+import sqlalchemy as sa
+
+from mentionary.registry import schema as t
+from mentionary.registry.records import Release
+from mentionary.registry.store import Registry
+
+
+def set_pinned(registry: Registry, release: Release, pinned: bool) -> None:
+    with registry.database.writing() as connection:
+        connection.execute(sa.update(t.releases).where(t.releases.c.id == release.id).values(pinned=pinned))
+
+
+def mark_removed(registry: Registry, kept_bases: Collection[str]) -> None:
+    """Their rows stay, as history, and because examples are reached through them."""
+    with registry.database.writing() as connection:
+        connection.execute(sa.update(t.releases).where(t.releases.c.base.not_in(kept_bases)).values(status="removed"))
+
+
+def override_fingerprints(registry: Registry, bases: Collection[str]) -> set[str]:
+    query = sa.select(t.overrides.c.fingerprint).join(t.releases, t.releases.c.id == t.overrides.c.release)
+    with registry.database.reading() as connection:
+        return set(connection.scalars(query.where(t.releases.c.base.in_(bases), t.releases.c.status != "removed")))

@@ -1,0 +1,97 @@
+"""Removes the files that no kept release and no unfinished build needs. Examples live in the registry, and stay."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from mentionary.artefacts.build import DOWNLOADS, Build, download_folder
+from mentionary.artefacts.coherence import input_path
+from mentionary.artefacts.locks import is_locked, locked
+from mentionary.artefacts.override import override_path
+from mentionary.linking.linker import open_snapshot
+from mentionary.registry.records import Release
+from mentionary.registry.retention import mark_removed, override_fingerprints
+from mentionary.registry.runs import read_runs
+from mentionary.registry.store import Registry
+
+RESUMABLE_FOR = timedelta(days=7)
+_KINDS = "corpus", "basis", "annotations", "models", "graph", "vectors", "labels", "global", "inputs", "overrides"
+# Whatever else a user keeps in the home is not ours to remove.
+_OUR_NAME = re.compile(r"[0-9a-f]{16}(\.pack|\.parquet)?")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+class Cleaned(NamedTuple):
+    releases: list[int]
+    sizes: dict[str, int]  # in bytes, by path within the home
+
+
+def clean_up(registry: Registry, keep: int, dry_run: bool) -> Cleaned:
+    home = registry.settings.home
+    # With the registry of another home, nothing here would seem needed.
+    open_snapshot(registry, registry.release())
+    with locked(home):
+        releases = [release for release in registry.releases() if release.status != "removed"]
+        bases = _kept_bases(releases, registry.release(), keep)
+        needed = {override_path(home, fingerprint) for fingerprint in override_fingerprints(registry, bases)}
+        for base in bases:
+            needed.update(_files_of(Build.from_json(home, registry.base(base).build)))
+        needed.update(_for_unfinished_runs(registry))
+        unused = [path for path in _removable(home) if path not in needed]
+        cleaned = Cleaned(
+            sorted(release.id for release in releases if release.base not in bases),
+            {path.relative_to(home).as_posix(): _size(path) for path in unused},
+        )
+        if not dry_run:
+            mark_removed(registry, bases)  # first, so that a kill leaves no release with half its files
+            for path in unused:
+                shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+    return cleaned
+
+
+def _kept_bases(releases: list[Release], current: Release, keep: int) -> set[str]:
+    """`releases` come newest first. A refused build is kept until a later one has been published."""
+    published = [release for release in releases if release.kind == "build" and release.status == "published"]
+    waiting = [release for release in releases if release.status == "refused" and release.id > published[0].id]
+    newest = list(dict.fromkeys(release.base for release in published))[:keep]
+    return {
+        current.base,
+        *newest,
+        *(each.base for each in waiting[:keep]),
+        *(each.base for each in releases if each.pinned),
+    }
+
+
+def _files_of(build: Build) -> Iterator[Path]:
+    yield from (build.corpus, build.basis, build.annotations, build.models)
+    if build.inputs:
+        yield from (build.graph, build.vectors, build.labels, build.global_model)
+        for name, suffix in (build.inputs.corpus, "parquet"), (build.inputs.word_vectors, "pack"):
+            if name:
+                yield input_path(build.home, name, suffix)
+
+
+def _for_unfinished_runs(registry: Registry) -> Iterator[Path]:
+    home = registry.settings.home
+    for run in read_runs(registry):
+        if run.release is None and datetime.now(UTC) - run.updated < RESUMABLE_FOR:
+            for stored in filter(None, (run.plan["build"], run.plan["previous"])):
+                yield from _files_of(Build.from_json(home, stored))
+            yield from (Path(file).parent for file in run.plan["files"])
+
+
+def _removable(home: Path) -> Iterator[Path]:
+    for kind in _KINDS:
+        yield from sorted(path for path in (home / kind).glob("*") if _OUR_NAME.fullmatch(path.name))
+    # The newest dump serves a --rebase. An older one may be on its way to a build that was given its date.
+    days = sorted(path.name for path in (home / DOWNLOADS).glob("*") if _DATE.fullmatch(path.name))
+    for folder in (download_folder(home, day) for day in days[:-1]):
+        if not is_locked(folder):
+            yield folder
+
+
+def _size(path: Path) -> int:
+    return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())

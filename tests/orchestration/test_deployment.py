@@ -1,0 +1,208 @@
+"""One deployment, as the compose file describes it. The tests follow an operator's days, and build on each other."""
+
+import json
+from urllib.error import HTTPError
+from urllib.request import Request
+
+import pytest
+from playwright.sync_api import expect
+
+from support.airflow import DIRECT, Airflow, wait_for
+from support.browser import chromium
+from support.deployment import SECRETS, compose_config, deployed
+from support.dumps import topical_pages, write_dump
+from support.home import Home, labelled, write_lines
+from support.mirror import running_site
+
+BAND, SINGER = "The band <b>Java</b> played {{ 6 * 7 }} concerts.", "The singer Mercury led Queen."
+METAL, QUASAR = "The toxic liquid metal Mercury", "Astronomers found a Quasar."
+MARKUP = "Java & 'friends'"
+FIRST = topical_pages(60)
+SECOND = FIRST | {"Quasar": "A bright thing.", "Sky": "We saw a [[Quasar]]."}
+
+
+@pytest.fixture(scope="module")
+def site():
+    with running_site() as site:
+        yield site
+
+
+@pytest.fixture(scope="module")
+def deployment(tmp_path_factory, postgres, site):
+    with deployed(tmp_path_factory.mktemp("deployed"), postgres, {"MENTIONARY_MIRROR": site.url}) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def airflow(deployment):
+    return deployment.airflow
+
+
+@pytest.fixture(scope="module")
+def home(deployment):
+    return Home(deployment.folder, database_url=deployment.variables("scheduler")["MENTIONARY_DATABASE_URL"])
+
+
+def answers(home):
+    return [home.title(*use) for use in ((METAL, "Mercury"), (BAND, "Java"), (SINGER, "Mercury"), (QUASAR, "Quasar"))]
+
+
+def pasted(text, mention, title):
+    return "\ufeff" + json.dumps(labelled(text, mention, title)) + "\r\n\r\n"
+
+
+def test_the_compose_file_needs_its_secrets_and_publishes_on_loopback(deployment, tmp_path):
+    assert "in docker/.env" in compose_config(tmp_path, {}).stderr
+    services = deployment.services
+    assert {port["host_ip"] for service in services.values() for port in service.get("ports", ())} == {"127.0.0.1"}
+    for name in services.keys() - {"prepare", "postgres"}:
+        assert wait_for(lambda name=name: deployment.is_healthy(name), f"{name} is not healthy")
+
+
+def test_a_first_dump_is_waited_for_and_built(airflow, site, home):
+    site.export("2026-01-01", FIRST, is_finished=False)
+    run = airflow.start("wikipedia_refresh", wiki="testwiki", wait_hours=1)
+    wait_for(lambda: run.tasks.get("wait_for_dump") == "up_for_reschedule", "the run did not wait")
+    site.export("2026-01-01", FIRST, parts=2)
+    assert set(run.wait().tasks.values()) == {"success"}
+    assert all(line in run.log("ingest") for line in ("ingest: scan", "Dask dashboard: http://127.0.0.1"))
+    assert (answers(home)[0], answers(home)[3], airflow.published()) == ("Mercury (element)", None, [1])
+    assert set(airflow.run("wikipedia_refresh", wiki="testwiki").tasks.values()) == {"skipped"}
+
+
+def test_a_mention_is_fixed_through_the_rest_api(airflow, home):
+    before = answers(home)
+    run = airflow.run("mention_update", mentions=["Java"], examples=pasted(BAND, "Java", MARKUP))
+    assert answers(home) == [before[0], MARKUP, *before[2:]]
+    assert all(part in run.log("retrain") for part in (f"before {before[1]}", f"after {MARKUP}", "{{ 6 * 7 }}"))
+    assert airflow.published() == [1, 2]
+
+
+def test_a_second_dump_holds_the_update_made_while_it_was_built(airflow, site, home):
+    site.run("20260201", SECOND)
+    refresh = airflow.start("wikipedia_refresh", wiki="testwiki")
+    wait_for(lambda: refresh.tasks.get("plan") == "success", "the refresh did not start")
+    file = home.example_file("Mercury", "Freddie Mercury", [SINGER])
+    assert airflow.run("mention_update", examples_file=str(file)).state == refresh.wait().state == "success"
+    assert answers(home) == ["Mercury (element)", MARKUP, "Freddie Mercury", "Quasar"]
+    assert (home.current()["kind"], home.current()["models_trained"], airflow.published()) == ("build", 0, [1, 2, 3, 4])
+
+
+def test_a_dump_that_the_gate_refuses_changes_nothing(airflow, home):
+    before, path = answers(home), write_dump(home.folder / "a $(dump) {{ x }}.xml", topical_pages(8))
+    run = airflow.run("wikipedia_refresh", path=str(path))
+    assert (run.tasks["gate"], run.tries("gate"), run.tasks["publish"]) == ("failed", 1, "upstream_failed")
+    assert all(part in run.log("gate") for part in ("articles fell from 68 to 14", "gate failed for good"))
+    assert (answers(home), airflow.published()[-1]) == (before, 4)
+
+
+@pytest.mark.parametrize(
+    ("dag", "form", "task", "cause"),
+    [
+        ("wikipedia_refresh", {"path": "--absent.xml"}, "plan", "--absent.xml does not exist"),
+        ("wikipedia_refresh", {"path": "x", "wiki": "testwiki"}, "wait_for_dump", "Leave one out"),
+        ("mention_update", {"examples": "\n{oops"}, "retrain", "the pasted examples, line 2: not valid JSON"),
+    ],
+)
+def test_a_bad_form_fails_once_with_its_cause(airflow, dag, form, task, cause):
+    run = airflow.run(dag, **form)
+    assert (run.state, run.tries(task), cause in run.log(task)) == ("failed", 1, True)
+
+
+def test_a_value_of_the_wrong_type_starts_no_run(airflow):
+    with pytest.raises(HTTPError) as refusal:
+        airflow.start("registry_cleanup", keep=0)
+    assert (refusal.value.code, "keep" in refusal.value.read().decode()) == (400, True)
+
+
+def test_the_pages_need_a_login_and_writes_a_permission(airflow, home):
+    def status(path, token=None, form=None, **headers):
+        headers |= {"Cookie": f"_token={token}"} if token else {}
+        try:
+            return DIRECT.open(Request(f"{airflow.url}/mentionary/{path}", form, headers)).status
+        except HTTPError as error:
+            return error.code
+
+    guest = Airflow(airflow.folder, airflow.url, "guest", "guest").token
+    paths = "", "releases/1", "mention?text=Java"
+    assert [status(path) for path in paths] + [status("rollback", form=b"to=1")] == [401] * 4
+    assert [status(path, guest) for path in (*paths, "releases/99", "openapi.json")] == [200, 200, 200, 400, 404]
+    assert status("rollback", guest, b"to=1") == status("rollback", airflow.token, b"to=1", Origin="http://x") == 403
+    assert home.current()["id"] == 4
+
+
+def test_an_operator_looks_and_rolls_back_in_the_browser(airflow, home):
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 1400, "height": 900})
+        page.goto(airflow.url)
+        page.locator("input[name=username]").fill("admin")
+        page.locator("input[name=password]").fill(airflow.password)
+        page.keyboard.press("Enter")
+        page.get_by_role("link", name="Mentionary").first.click()
+        frame = page.frame_locator("iframe")
+
+        def look(name, heading):
+            frame.get_by_role("heading", name=heading).first.wait_for()
+            page.screenshot(path=home.folder / f"{name}.png")
+
+        look("releases", "Releases")
+        expect(frame.get_by_role("row", name="Release 5")).to_contain_text("articles fell from 68 to 14")
+        frame.get_by_role("link", name="Release 4").click()
+        look("release", "The gate")
+        expect(frame.get_by_role("row", name="entities added")).to_contain_text("Quasar")
+        frame.get_by_label("Mention").fill("Java")
+        frame.get_by_role("button", name="Show").click()
+        look("mention", "Senses")
+        expect(frame.get_by_role("row", name="active")).to_contain_text(BAND)
+        frame.get_by_role("button", name="Undo the last update").click()
+        frame.get_by_text("withdrawn").wait_for()
+        assert answers(home)[1].startswith("Java (")
+
+        frame.get_by_role("link", name="All releases").click()
+        frame.get_by_role("button", name="Roll back to 3").click()
+        frame.get_by_role("row", name="Release 3 current").wait_for()
+        assert answers(home) == ["Mercury (element)", MARKUP, "Freddie Mercury", None]
+
+        page.goto(f"{airflow.url}/dags/mention_update")
+        page.get_by_role("button", name="Trigger").first.click()
+        page.get_by_text("File of examples").wait_for()
+        page.screenshot(path=home.folder / "form.png", animations="disabled")
+
+
+def test_a_corpus_event_trains_the_document_model_alone(airflow, home):
+    before = answers(home)
+    corpus = write_lines(home.folder / "news.jsonl", [{"text": "We saw Java and Mercury."}])
+    event = {"asset_id": airflow.asset("mentionary_corpus"), "extra": {"paths": [str(corpus)]}}
+    airflow.call("/api/v2/assets/events", event)
+    (run,) = wait_for(lambda: airflow.runs("global_model_training", "asset_triggered"), "no run was started")
+    assert (run.wait().state, home.current()["models_trained"], answers(home)) == ("success", 0, before)
+    assert home.snapshot().build.inputs.corpus
+
+
+def test_the_cleanup_has_a_dry_run(airflow, home):
+    before = answers(home)
+    assert "Would remove corpus/" in airflow.run("registry_cleanup", keep=1, dry_run=True).log("clean_up")
+    assert "removed" not in {release["status"] for release in home.json("releases")}
+    assert "Removed corpus/" in airflow.run("registry_cleanup", keep=1).log("clean_up")
+    assert answers(home) == before
+
+
+@pytest.mark.slow
+def test_a_task_outlives_an_outage_of_dask_and_twenty_updates_all_land(airflow, deployment, home):
+    deployment.kill("dask-scheduler", "dask-workers")
+    run = airflow.start("wikipedia_refresh", path=str(write_dump(home.folder / "third.xml", topical_pages(90))))
+    wait_for(lambda: run.tasks.get("ingest") == "up_for_retry", "the task did not fail")
+    for service in "dask-scheduler", "dask-workers":
+        deployment.start(service)
+    assert (run.wait().state, "No Dask scheduler answers" in run.log("ingest")) == ("success", True)
+
+    phrases = [f"Phrase{number}" for number in range(20)]
+    runs = [airflow.start("mention_update", examples=pasted(phrase, phrase, "Jaguar")) for phrase in phrases]
+    assert {run.wait().state for run in runs} == {"success"}
+    assert [link.mention for link in home.linker().link(", ".join(phrases))] == phrases
+
+
+def test_no_password_is_in_a_log(deployment):
+    logs = "".join(path.read_text() for path in deployment.folder.rglob("*.log"))
+    assert "ingest: scan" in logs
+    assert not [secret for secret in SECRETS.values() if secret in logs]
