@@ -7,7 +7,19 @@ from pathlib import Path
 
 from mentionary.cli.output import print_table
 
-NAMES = ("build", "ingest", "commands", "accuracy", "paper", "cap", "vectors", "linking", "per_mention", "teaching")
+NAMES = (
+    "build",
+    "refresh",
+    "ingest",
+    "commands",
+    "accuracy",
+    "paper",
+    "cap",
+    "vectors",
+    "linking",
+    "per_mention",
+    "teaching",
+)
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(NAMES):

@@ -6,14 +6,14 @@ import subprocess
 import sys
 import time
 
-from benchmarks.sample import MENTIONARY, ROOT, SAMPLE, WORK, Rows, process_options, run
+from benchmarks.sample import MENTIONARY, SAMPLE, WORK, Rows, process_options, warm_up
 
 _DECOMPRESS = "import bz2, sys\nwith bz2.open(sys.argv[1]) as file:\n    while file.read(1 << 20): pass"
 
 
 def measure() -> Rows:
     files, home = sorted(map(str, SAMPLE.glob("*.xml.bz2"))), WORK / "ingest"
-    run(WORK / "warm-up", "build", ROOT / "example" / "wiki.xml")
+    warm_up()
     shutil.rmtree(home, ignore_errors=True)
     extractor = [sys.executable, "-m", "wikiextractor.WikiExtractor", "--links", "--json", "--no-templates", "-q"]
     seconds = {

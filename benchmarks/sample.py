@@ -2,10 +2,15 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from mentionary.linking.linker import open_snapshot
 from mentionary.linking.snapshot import Snapshot
@@ -57,3 +62,30 @@ def built(preset: str = "default") -> Path:
 def snapshot(preset: str = "default") -> Snapshot:
     registry = Registry.open(Settings(home=built(preset), database_url=None))
     return open_snapshot(registry, registry.release(1))
+
+
+def warm_up() -> None:
+    """Compiles the loops."""
+    shutil.rmtree(WORK / "warm-up", ignore_errors=True)
+    run(WORK / "warm-up", "build", ROOT / "example" / "wiki.xml")
+
+
+def watch(home: Path, *arguments: str) -> dict[str, int]:
+    """What a command costs on two workers."""
+    started, peaks, cpu = time.monotonic(), dict[int, int](), dict[int, float]()
+    options = process_options(home, MENTIONARY_WORKERS="2")
+    with psutil.Popen([*MENTIONARY, *arguments], stdout=subprocess.DEVNULL, **options) as client:
+        while client.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                for process in client, *client.children(recursive=True):
+                    peaks[process.pid] = max(peaks.get(process.pid, 0), process.memory_info().rss >> 20)
+                    cpu[process.pid] = sum(process.cpu_times()[:2])
+            time.sleep(0.05)
+    if client.returncode:
+        raise subprocess.CalledProcessError(client.returncode, arguments)
+    return {
+        "seconds": round(time.monotonic() - started),
+        "CPU seconds": round(sum(cpu.values())),
+        "client MiB": peaks.pop(client.pid),
+        "worker MiB": max(peaks.values(), default=0),
+    }

@@ -44,6 +44,18 @@ def test_the_migrations_make_the_schema(new_home, database_url):
         assert context.get_current_revision() == schema.HEAD
 
 
+def test_a_registry_of_the_first_schema_opens_whole(home):
+    teach_both(home)
+    with home.registry().database.writing() as connection:
+        for column in "status", "pinned", "gate":
+            connection.execute(sa.text(f"ALTER TABLE releases DROP COLUMN {column}"))
+        connection.execute(sa.text(f"UPDATE {VERSION_TABLE} SET version_num = '0001'"))
+    assert answers(home) == (True, True)
+    assert [(each["status"], each["pinned"]) for each in home.json("releases")] == [("published", False)] * 3
+    home.ok("rollback")
+    assert answers(home) == (True, False)
+
+
 def test_a_newer_schema_is_refused(home):
     with home.registry().database.writing() as connection:
         connection.execute(sa.text(f"UPDATE {VERSION_TABLE} SET version_num = '9999'"))

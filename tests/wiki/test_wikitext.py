@@ -20,7 +20,7 @@ MARKUP = [
 
 
 def scan(wikitext, site=SITE):
-    scanned = Scanner(site, Counter()).scan(wikitext)
+    scanned = Scanner(site).scan(wikitext)
     anchors = [scanned.text[start:end] for start, end in zip(scanned.starts, scanned.ends, strict=True)]
     return scanned.text[: scanned.prose_end], list(zip(anchors, scanned.targets, strict=True)), scanned
 
@@ -95,7 +95,7 @@ def test_disambiguation_marks(mark):
 
 @pytest.mark.parametrize("rounds", [3000, pytest.param(300_000, marks=pytest.mark.slow)])
 def test_any_markup_gives_ordered_links_within_the_text(rounds):
-    chance, scanner = random.Random(rounds), Scanner(SITE, Counter())
+    chance, scanner = random.Random(rounds), Scanner(SITE)
     for _ in range(rounds):
         wikitext = "".join(chance.choices([*MARKUP, "[[a]]", "[[a|b]]"], k=chance.randrange(30)))
         scanned = scanner.scan(wikitext)

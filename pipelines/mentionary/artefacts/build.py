@@ -11,7 +11,7 @@ from mentionary.wiki.site import Site
 
 # A linker keeps every model shard open, and each costs a file descriptor.
 _MAX_MODEL_SHARDS = 16
-# Raised when the stages after ingest come to write something else, so that no folder of an older build is reused.
+# Raised when the stages come to write something else, so that no page, and no folder after ingest, is reused.
 REVISION = 2
 DOWNLOADS = "downloads"
 

@@ -38,6 +38,9 @@ class Corpus:
     def links_path(self, partition: int) -> Path:
         return numbered(self.folder, "links", partition, "parquet")
 
+    def paths(self, partition: int) -> tuple[Path, Path, Path]:
+        return self.tokens_path(partition), self.pages_path(partition), self.links_path(partition)
+
     def tokens(self, partition: int) -> Tokens:
         return _tokens(read_pack(self.tokens_path(partition)))
 

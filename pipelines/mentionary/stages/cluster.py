@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, suppress
+from multiprocessing import resource_tracker
 from queue import Empty, SimpleQueue
 from typing import Any, Self
 
@@ -108,6 +109,7 @@ class Cluster:
             )
         )
         # Ctrl-C reaches every process of the group. Workers inherit this mask, and leave the stopping to us.
+        resource_tracker.ensure_running()  # starting it would clear the mask
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
             cluster = LocalCluster(

@@ -18,6 +18,7 @@ def summarise(registry: Registry, run: Run, release: Release | None) -> dict[str
         counts.update(stage["counts"])
     figures: dict[str, float] = {"main entities (articles)": counts["articles"]}
     figures |= {name: counts[name] for name in ("redirects", "disambiguation pages", "words of prose")}
+    figures |= {"unchanged pages": counts["unchanged pages"]} if counts["unchanged pages"] else {}
     advice = []
     if "extend" in run.report:
         extended = counts["annotations extended from links"] + counts["annotations extended from titles"]

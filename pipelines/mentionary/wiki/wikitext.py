@@ -6,7 +6,6 @@ those asides that hold a link follow the prose, a paragraph each.
 
 import html
 import re
-from collections import Counter
 from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
@@ -44,12 +43,12 @@ class Scanned(NamedTuple):
     targets: list[str]
     is_disambiguation: bool
     is_person: bool
+    outside_links: int  # those that lead out of the articles
 
 
 class Scanner:
-    def __init__(self, site: Site, dropped: Counter[str]) -> None:
+    def __init__(self, site: Site) -> None:
         self._site = site
-        self._dropped = dropped
         self._title = lru_cache(1 << 18)(site.article_title)
         names = "|".join(map(re.escape, site.names_of(FILE_NAMESPACE)))
         self._file = re.compile(rf"\[\[ *+(?i:{names}) *+:")
@@ -58,10 +57,11 @@ class Scanner:
         self._link = re.compile(rf"\[\[([^\[\]|\n]*+)(?:\|([^\[\]]*+))?\]\]({trail}*+)")
         self._asides: list[str] = []
         self._is_disambiguation = self._is_person = False
+        self._outside_links = 0
 
     def scan(self, wikitext: str) -> Scanned:
         """Raises NestedTooDeep past the limit on nested templates."""
-        self._asides, self._is_person = [], False
+        self._asides, self._is_person, self._outside_links = [], False, 0
         text = strip_tags(wikitext.replace(_EDGE, ""))
         self._is_disambiguation = "__DISAMBIG__" in text
         prose = self._prose(self._without_files(replace_templates(text, self._render_template)))
@@ -71,9 +71,8 @@ class Scanner:
         pieces = (f"{prose}\n\n{asides}" if asides else prose).split(_EDGE)
         edges = list(accumulate(map(len, pieces[:-1])))
         prose_end = len(prose) - prose.count(_EDGE)
-        return Scanned(
-            "".join(pieces), prose_end, edges[0::2], edges[1::2], targets, self._is_disambiguation, self._is_person
-        )
+        marks = self._is_disambiguation, self._is_person, self._outside_links
+        return Scanned("".join(pieces), prose_end, edges[0::2], edges[1::2], targets, *marks)
 
     def _set_aside(self, text: str) -> None:
         if "[[" in text:
@@ -137,7 +136,7 @@ class Scanner:
                 self._is_person |= bool(_PERSON_CATEGORY.search(target))
                 pieces.append(trail + after)
             else:
-                self._dropped["link out of the articles"] += 1
+                self._outside_links += 1
                 pieces.append(f"{label or target.lstrip(':')}{trail}{after}")
         return "".join(pieces)
 
