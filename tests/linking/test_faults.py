@@ -1,4 +1,4 @@
-"""Faults that users of other linkers report. Those of markup and redirects are in wiki/ and build/."""
+"""Faults that users of other linkers report. Those of markup and redirects are in wiki/ and stages/."""
 
 import random
 import unicodedata

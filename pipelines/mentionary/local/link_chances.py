@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled, find, power_of_two
+from mentionary.arrays import Array, compiled, find, find_all, power_of_two
 from mentionary.text import phrases as p
 from mentionary.text.analyzer import WORD, Tokens
 from mentionary.text.tokenizer import SENTENCE
@@ -48,8 +48,11 @@ def estimate(seen: Array, linked: Array, is_name: Array, lengths: Array) -> Arra
 
 
 @compiled
-def matches_at(tokens: Tokens, start: int, end: int, keys: Array, reach: Array, rows: Array) -> int:
-    """Set `rows[n - 1]` to the row of the phrase of n words at `start`, or -1. Gives the number set."""
+def matches_at(tokens: Tokens, start: int, end: int, keys: Array, reach: Array, singles: Array, rows: Array) -> int:
+    """Set `rows[n - 1]` to the row of the phrase of n words at `start`, or -1. Gives the number set.
+
+    `singles` has the row of each word of the vocabulary.
+    """
     codes, gaps, vocabulary = tokens
     key, longest, length = 0, 2, 0
     while length < longest and start + length < end and (length == 0 or gaps[start + length] < SENTENCE):
@@ -58,7 +61,7 @@ def matches_at(tokens: Tokens, start: int, end: int, keys: Array, reach: Array, 
             longest = reach[key & 0xFFFFFFFF & (len(reach) - 1)]
             if not longest:
                 break
-        rows[length] = find(keys, key)
+        rows[length] = find(keys, key) if length else singles[codes[start]]
         length += 1
     return length
 
@@ -69,10 +72,12 @@ def spot(tokens: Tokens, base: Lexicon, overrides: Lexicon, floor: int) -> tuple
     size = len(tokens.codes)
     starts, ends, are_proper = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.bool_)
     base_rows, override_rows = np.empty(p.MAX_MENTION_WORDS, np.int64), np.empty(p.MAX_MENTION_WORDS, np.int64)
+    base_singles = find_all(base.keys, tokens.vocabulary[:, WORD])
+    override_singles = find_all(overrides.keys, tokens.vocabulary[:, WORD])
     start = count = 0
     while start < size:
-        in_base = matches_at(tokens, start, size, base.keys, base.reach, base_rows)
-        in_overrides = matches_at(tokens, start, size, overrides.keys, overrides.reach, override_rows)
+        in_base = matches_at(tokens, start, size, base.keys, base.reach, base_singles, base_rows)
+        in_overrides = matches_at(tokens, start, size, overrides.keys, overrides.reach, override_singles, override_rows)
         step = 1
         for length in range(max(in_base, in_overrides), 0, -1):
             if length <= in_overrides and override_rows[length - 1] >= 0:
@@ -97,15 +102,15 @@ def sightings(tokens: Tokens, starts: Array, ends: Array, link_ends: Array, keys
     they could not have been linked.
     """
     found, count = np.empty(1 << 16, np.int64), 0
-    rows = np.empty(p.MAX_MENTION_WORDS, np.int64)
+    rows, singles = np.empty(p.MAX_MENTION_WORDS, np.int64), find_all(keys, tokens.vocabulary[:, WORD])
     for page in range(len(starts)):
         slots, linked_until = np.full(_table_size(ends[page] - starts[page]), -1, np.int64), 0
         first = count
+        while count + len(slots) > len(found):
+            found = np.concatenate((found, found))
         for start in range(starts[page], ends[page]):
             linked_until = max(linked_until, link_ends[start])
-            if count + p.MAX_MENTION_WORDS > len(found):
-                found = np.concatenate((found, found))
-            for length in range(1, 1 + matches_at(tokens, start, ends[page], keys, reach, rows)):
+            for length in range(1, 1 + matches_at(tokens, start, ends[page], keys, reach, singles, rows)):
                 is_link = start + length == link_ends[start]
                 if rows[length - 1] < 0 or (start + length <= linked_until and not is_link):
                     continue
