@@ -5,8 +5,7 @@ import json
 from benchmarks.sample import GOLD, Rows, built, run, snapshot
 from benchmarks.scoring import gain, mentions_of, right_answers
 from mentionary.coherence import join
-from mentionary.linking.pipeline import METHODS
-from mentionary.stages.publish import DEFAULT_THRESHOLD
+from mentionary.linking.options import METHODS
 from mentionary.stages.train_global import held_out_examples
 
 _GAINS = ("local", "prior"), ("graph", "prior"), ("full", "local"), ("full", "no network")
@@ -20,7 +19,7 @@ def measure() -> Rows:
     for gold, report in zip(GOLD, reports, strict=True):
         right = {method: right_answers(whole, gold, method) for method in METHODS}
         right["no network"] = right_answers(ablated, gold, "full")
-        right["full at its threshold"] = right_answers(whole, gold, "full", DEFAULT_THRESHOLD)
+        right["full at its threshold"] = right_answers(whole, gold, "full", whole.threshold)
         mentions = int(mentions_of(gold).sum())
         rows.append(
             {"gold": gold, "mentions": mentions}

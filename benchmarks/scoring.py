@@ -9,8 +9,10 @@ from mentionary.arrays import Array
 from mentionary.evaluation.evaluate import Judge
 from mentionary.evaluation.formats import read_gold
 from mentionary.evaluation.gold import GoldDocument
+from mentionary.evaluation.metrics import Tally
 from mentionary.linking.documents import checked
-from mentionary.linking.pipeline import Options, link_document
+from mentionary.linking.options import Options
+from mentionary.linking.pipeline import link_document
 from mentionary.linking.records import Method
 from mentionary.linking.snapshot import Snapshot
 
@@ -30,7 +32,7 @@ def right_answers(snapshot: Snapshot, gold: str, method: Method, threshold: floa
     judge, options, right = Judge(snapshot.build), Options(method, "all", threshold, 0, False), []
     for document in documents_of(gold):
         asked = checked(document.id, document.text, sorted({*document.titles, *document.unscored}))
-        links, tally = link_document(snapshot, asked, options), judge.new_tally()
+        links, tally = link_document(snapshot, asked, options), Tally(judge.entity_of, str)
         tally.add(document, {(link.start, link.end): link.title for link in links if link.title})
         right.append(tally.scores().right)
     return np.array(right)

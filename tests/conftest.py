@@ -5,6 +5,7 @@ from itertools import count
 import pytest
 from distributed import LocalCluster
 
+from support.biographies import biography_pages
 from support.dumps import topical_pages, write_dump
 from support.home import Home
 from support.needs import EXAMPLE
@@ -62,3 +63,9 @@ def example(new_home):
 def topical(new_home):
     """Thousands of examples for each mention, and large enough to hold articles out. Not to be changed either."""
     return new_home(topical_pages(9000))
+
+
+@pytest.fixture(scope="session")
+def biographies(new_home):
+    """With a learned spotter and calibrated scores. Not to be changed."""
+    return new_home(biography_pages(3000))

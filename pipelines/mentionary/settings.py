@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from mentionary.errors import MentionaryError
 
 Preset = Literal["default", "paper"]
+Pruner = Literal["none", "mention", "candidate", "threshold"]
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,9 @@ class Recipe:
     keep_missing_targets: bool = True
     paper_words: int = 100
     paper_parts: int = 1
+    pruner: Pruner = "none"
+    pruner_beta0: float = -0.05
+    pruner_beta1: float = -0.02
 
 
 def _paths(given: Any) -> Any:
@@ -55,6 +59,9 @@ class Settings(BaseSettings):
     keep_missing_targets: bool | None = None
     paper_words: int | None = Field(default=None, ge=1, le=2000)
     paper_parts: int | None = Field(default=None, ge=1, le=16)
+    pruner: Annotated[Pruner | None, BeforeValidator(lambda name: name and name.lower())] = None
+    pruner_beta0: float | None = Field(default=None, ge=-1, le=1)
+    pruner_beta1: float | None = Field(default=None, ge=-2, le=2)
 
     def recipe(self, inherited: Recipe) -> Recipe:
         given = self.model_dump(include=set(vars(inherited)), exclude_none=True)

@@ -14,6 +14,7 @@ from mentionary.text.contexts import SIDE_WORDS
 
 # Annotations whose contexts are in memory at once: some 150 MB.
 _BATCH = 250_000
+WHOLE_PAGE = 1 << 30
 
 
 def each_mention(build: Build, chosen: Table) -> Iterator[tuple[int, Uses]]:

@@ -1,4 +1,4 @@
-"""What stays frozen from one dump to the next: the held-out rule, word weights and the shared model weights."""
+"""What stays frozen from one dump to the next: the held-out rule, word weights, shared model weights, the spotter."""
 
 from functools import cached_property
 from pathlib import Path
@@ -6,6 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from mentionary.arrays import KEY_MASK, Array, scramble
+from mentionary.local.habits import Habits
+from mentionary.local.proposals import Spotter
+from mentionary.local.ranker import Ranker
 from mentionary.local.words import WordWeights
 from mentionary.storage import read_json, read_pack, write_json
 
@@ -19,6 +22,8 @@ class Basis:
         self._rule_path = folder / "basis.json"
         self.words_path = folder / "words.pack"
         self.weights_path = folder / "shared-weights.pack"
+        self.habits_path = folder / "habits.pack"
+        self.spotter_path = folder / "spotter.pack"
 
     def settle_rule(self, articles: int) -> None:
         if not self._rule_path.exists():
@@ -53,9 +58,20 @@ class Basis:
     def shared_weights(self) -> Array:
         return read_pack(self.weights_path, verify=True)["weights"]
 
+    @cached_property
+    def habits(self) -> Habits:
+        return Habits(**read_pack(self.habits_path))
+
+    @cached_property
+    def spotter(self) -> Spotter | None:
+        """None if the wiki was too small to learn one."""
+        stored = read_pack(self.spotter_path, verify=True)
+        rankers = (Ranker(*(stored[f"{name}.{part}"] for part in Ranker._fields)) for name in Spotter._fields)
+        return Spotter(*rankers) if stored else None
+
     def verify(self) -> None:
-        if self.words_path.exists():
-            read_pack(self.words_path, verify=True)
+        for path in filter(Path.exists, (self.words_path, self.habits_path)):
+            read_pack(path, verify=True)
 
 
 def _draw(page_ids: Array) -> Array:

@@ -12,7 +12,7 @@ from mentionary.wiki.site import Site
 # A linker keeps every model shard open, and each costs a file descriptor.
 _MAX_MODEL_SHARDS = 16
 # Raised when the stages come to write something else, so that no page, and no folder after ingest, is reused.
-REVISION = 2
+REVISION = 3
 DOWNLOADS = "downloads"
 
 
@@ -43,6 +43,11 @@ class Build:
     @property
     def searches_titles(self) -> bool:
         return self.revision >= 2 and self.recipe.preset != "paper"
+
+    @property
+    def reads_raw_text(self) -> bool:
+        """Whether it has a learned spotter and calibrated scores, as far as its wiki is large enough."""
+        return self.revision >= 3
 
     @property
     def design(self) -> design.Design:

@@ -31,18 +31,18 @@ def write_groups(path: Path, groups: Sequence[Table]) -> None:
 
 
 def read_labels(build: Build) -> list[Table]:
-    return list(_groups_in(build.labels.glob("labels-*.parquet")))
+    return list(read_groups(build.labels.glob("labels-*.parquet")))
 
 
 def read_held_out(build: Build, skipping: str | None = None) -> Iterator[Table]:
-    return _groups_in(build.labels.glob("held-out-*.parquet"), skipping)
+    return read_groups(build.labels.glob("held-out-*.parquet"), skipping)
 
 
 def uses_of(group: Table) -> Uses:
     return Uses(*(group[name] for name in Uses._fields))
 
 
-def _groups_in(paths: Iterable[Path], skipping: str | None = None) -> Iterator[Table]:
+def read_groups(paths: Iterable[Path], skipping: str | None = None) -> Iterator[Table]:
     for path in sorted(paths):
         table = read_parquet(path, skipping=skipping)
         for start, end in pairwise(run_offsets(table["group"]).tolist()):

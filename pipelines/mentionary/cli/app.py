@@ -2,7 +2,7 @@
 
 import typer
 
-from mentionary.cli import build, evaluate, link, releases, updates
+from mentionary.cli import build, evaluate, experiment, link, releases, updates
 
 app = typer.Typer(
     help="Turn a Wikipedia dump into an entity linker, and keep it current. Data lives in MENTIONARY_HOME.",
@@ -25,6 +25,9 @@ for command in (
     releases.pin,
     releases.cleanup,
     evaluate.evaluate,
+    evaluate.calibrate,
+    updates.suggest,
+    experiment.experiment,
 ):
     app.command()(command)
 

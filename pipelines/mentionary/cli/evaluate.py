@@ -1,7 +1,7 @@
-"""`evaluate`."""
+"""`evaluate` and `calibrate`."""
 
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
@@ -14,12 +14,17 @@ from mentionary.cli.options import (
     open_registry,
     spot_option,
 )
-from mentionary.cli.output import note, print_json, print_table
+from mentionary.cli.output import note, print_json, print_records, print_table, say
+from mentionary.errors import MentionaryError
 from mentionary.linking.records import Method, Spot
+
+if TYPE_CHECKING:
+    from mentionary.evaluation.evaluate import Scored
 
 _COLUMNS = {
     "accuracy": "accuracy", "precision": "precision", "micro F1": "micro_f1", "macro F1": "macro_f1",
-    "mention mean": "mention_mean", "ceiling": "ceiling",
+    "mention mean": "mention_mean", "ceiling": "ceiling", "NIL accuracy": "nil_accuracy",
+    "calibration error": "calibration_error",
 }  # fmt: skip
 
 
@@ -34,38 +39,80 @@ def evaluate(
     threshold: ThresholdOption = None,
     top_k: Annotated[int, typer.Option(metavar="K", help="Count only the K best candidates in the ceiling.")] = 0,
     release: ReleaseOption = None,
+    page: Annotated[Path | None, typer.Option("--report", metavar="FILE", help="Also write an HTML page.")] = None,
 ) -> None:
     """Score a release against gold files, with the most common sense beside it."""
     from mentionary.evaluation.evaluate import Judge
     from mentionary.linking.linker import open_snapshot
-    from mentionary.linking.pipeline import METHODS, Options, checked_options, methods_of
+    from mentionary.linking.options import METHODS, Options, checked_options, methods_of
 
     def options_among(methods: tuple[Method, ...]) -> Options:
         return checked_options(
             methods, cast(Method | None, method), cast(Spot, spot or "all"), threshold or 0, top_k, False
         )
 
+    if page and (
+        page.is_dir()
+        or not page.parent.is_dir()
+        or page.resolve() in (each.resolve() for each in (*gold, predictions) if each)
+    ):
+        raise MentionaryError(f"The report cannot be written to {page}. Name a new file in a folder that exists.")
+    how: dict[str, Any] = {"method": "predictions"}
     if predictions:
-        reports = _score_predictions(gold, predictions, options_among(METHODS).threshold, release)
+        scored = _score_predictions(gold, predictions, options_among(METHODS).threshold, release)
     else:
         registry = open_registry()
         found = registry.release(release)
         snapshot = open_snapshot(registry, found)
-        options = options_among(methods_of(snapshot.build))
+        options, judge = options_among(methods_of(snapshot.build)), Judge(snapshot.build)
         if threshold is None:
-            options = options._replace(threshold=registry.base(found.base).threshold)
-        judge, how = (
-            Judge(snapshot.build),
-            {"release": found.id, "method": options.method, "threshold": options.threshold},
-        )
-        reports = [judge.score_release(path, snapshot, options, spot is not None) | how for path in gold]
+            options = options._replace(threshold=snapshot.threshold)
+        how = {"release": found.id, "method": options.method, "threshold": options.threshold}
+        scored = [judge.score_release(path, snapshot, options, spot is not None) for path in gold]
+    for each in scored:
+        each.report.update(how)
+    if page:
+        from mentionary.evaluation.page import render_page
+
+        page.write_bytes(render_page(scored))
     if output is Format.json:
-        print_json(reports)
+        print_json([each.report for each in scored])
     else:
-        _print_reports(reports)
+        _print_reports([each.report for each in scored], bool(spot or predictions))
 
 
-def _score_predictions(gold: list[Path], path: Path, threshold: float, release: int | None) -> list[dict[str, Any]]:
+def calibrate(
+    gold: Annotated[list[Path] | None, typer.Argument(metavar="[GOLD]...", help="As for `evaluate`.")] = None,
+    spot: Annotated[str | None, spot_option("Calibrate for raw text. The gold must mark every such mention.")] = None,
+    reset: Annotated[bool, typer.Option("--reset", help="Go back to the scores and threshold as built.")] = False,
+    output: FormatOption = Format.table,
+) -> None:
+    """Adapt the scores and the default threshold to your domain, as a new release."""
+    from mentionary.evaluation import calibrate as adapting
+    from mentionary.evaluation.gold import flaw_lines
+    from mentionary.linking.options import METHODS, checked_options
+
+    if bool(gold) == reset:
+        raise MentionaryError("Give either gold files or --reset.")
+    checked_options(METHODS, None, cast(Spot, spot or "all"), 0, 0, False)
+    registry = open_registry()
+    if gold:
+        found = adapting.calibrate(registry, gold, cast(Spot | None, spot))
+    else:
+        found = {"release": adapting.publish_adaptation(registry, registry.release(), None, "as built").id}
+    if output is Format.json:
+        print_json(found)
+        return
+    if gold:
+        for path, each in found["gold"].items():
+            for line in flaw_lines(each["flaws"], each["flaw_places"]):
+                note(f"{Path(path).name}: {line}")
+        rows = ({"method": method} | each for method, each in found["methods"].items())
+        print_records(("method", "answers", "error_before", "error_after"), rows)
+    say(f"Release {found['release']} is current" + (f", with the threshold {found['threshold']}." if gold else "."))
+
+
+def _score_predictions(gold: list[Path], path: Path, threshold: float, release: int | None) -> list["Scored"]:
     from mentionary.evaluation.evaluate import Judge, read_predictions
     from mentionary.linking.linker import build_of
     from mentionary.registry.store import NoRelease
@@ -76,17 +123,24 @@ def _score_predictions(gold: list[Path], path: Path, threshold: float, release: 
     except NoRelease:
         note("There is no release, so titles are compared without following redirects.")
         judge = Judge(None)
-    predictions = read_predictions(path, threshold)
-    return [judge.score_predictions(each, predictions) | {"method": "predictions"} for each in gold]
+    predictions = read_predictions(path)
+    return [judge.score_predictions(each, predictions, threshold) for each in gold]
 
 
-def _print_reports(reports: list[dict[str, Any]]) -> None:
-    rows = []
+def _print_reports(reports: list[dict[str, Any]], is_raw_text: bool) -> None:
+    from mentionary.evaluation.gold import flaw_lines
+
+    rows, raw_rows = [], []
     for report in reports:
         name = Path(report["gold"]).name
         rows.append([name, report["mentions"], report["method"], *map(report.get, _COLUMNS.values())])
         if report["method"] != "prior" and "prior" in report:
             rows.append(["", None, "prior", *map(report["prior"].get, _COLUMNS.values())])
-        for flaw, count in report["flaws"].items():
-            note(f"{name}: {count:,} x {flaw}")
+        for task in "spotting", "end_to_end":
+            raw_rows += [[name, task.replace("_", " "), match, *each.values()] for match, each in report[task].items()]
+        for line in flaw_lines(report["flaws"], report["flaw_places"]):
+            note(f"{name}: {line}")
     print_table(["gold", "mentions", "method", *_COLUMNS], rows)
+    if is_raw_text:
+        say("")
+        print_table(["gold", "task", "spans", "precision", "recall", "F1"], raw_rows)

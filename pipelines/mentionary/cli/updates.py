@@ -1,12 +1,15 @@
-"""`retrain` and `show`."""
+"""`retrain`, `show` and `suggest`."""
 
+import json
+import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import typer
 
-from mentionary.cli.options import Format, FormatOption, open_registry
+from mentionary.cli.options import Format, FormatOption, open_registry, spot_option
 from mentionary.cli.output import counted, note, one_line, print_json, print_records, say
+from mentionary.linking.records import Spot
 
 _SENSES_SHOWN = 20
 _SNIPPET = 30
@@ -61,6 +64,37 @@ def show(mention: Annotated[str, typer.Argument(metavar="MENTION")], output: For
         for each in found["examples"]
     ]
     _section("Examples", ("id", "active", "title", "text"), examples)
+
+
+def suggest(
+    corpus: Annotated[list[Path], typer.Argument(metavar="FILE...", help="JSON lines, Parquet or a folder of .txt.")],
+    mentions: Annotated[int, typer.Option(metavar="N", min=1, help="How many mentions to list.")] = 20,
+    examples: Annotated[int, typer.Option(metavar="K", min=1, help="How many uses of each.")] = 3,
+    spot: Annotated[str, spot_option("What to look for.")] = "names",
+) -> None:
+    """Write the frequent mentions that the linker is least sure of, as an example file to correct for `retrain`."""
+    from mentionary.linking.corpora import texts_in
+    from mentionary.linking.linker import open_snapshot
+    from mentionary.linking.options import checked_options, methods_of
+    from mentionary.updates import suggest as updates
+
+    registry = open_registry()
+    snapshot = open_snapshot(registry, registry.release())
+    options = checked_options(methods_of(snapshot.build), None, cast(Spot, spot), snapshot.threshold, 0, False)
+    texts = (text for path in corpus for text in texts_in(path, updates.TEXT_CHARACTERS))
+    doubts = updates.suggest(snapshot, texts, options, mentions, examples)
+    # For editing by hand, so with its accents, unless a terminal would act on what the texts hold.
+    is_ascii = sys.stdout.isatty() or (sys.stdout.encoding or "utf-8").lower() != "utf-8"
+    for doubt in doubts:
+        first = doubt.examples[0]["links"][0]
+        note(f"{one_line(first['mention'])}: in {counted(doubt.texts, 'text')}, now {first['title'] or 'NIL'}")
+        for example in doubt.examples:
+            print(json.dumps(example, ensure_ascii=is_ascii))
+    note(
+        "Correct each title, or delete its line, and run `mentionary retrain --examples FILE`."
+        if doubts
+        else "The linker is sure of every mention that it found."
+    )
 
 
 def _section(title: str, columns: tuple[str, ...], rows: list[dict[str, Any]]) -> None:

@@ -1,5 +1,6 @@
 """The weakly supervised model, for linking: one group at a time, in NumPy. `training` holds its twin in torch."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -27,8 +28,12 @@ class Weights(NamedTuple):
     output: Array
 
 
-def initial_weights(dimensions: int) -> Weights:
-    random, ones = np.random.default_rng(0), np.ones(dimensions)
+def weights_in(state: Mapping[str, Array]) -> Weights:
+    return Weights(*(state[name] for name in Weights._fields))
+
+
+def initial_weights(dimensions: int, seed: int = 0) -> Weights:
+    random, ones = np.random.default_rng(seed), np.ones(dimensions)
     weights = Weights(
         word_attention=ones,
         word_fit=ones,

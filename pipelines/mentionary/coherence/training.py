@@ -40,11 +40,16 @@ class Batch(NamedTuple):
 class Trainer:
     """`state` holds the weights, and after the first updates Adam's moments too."""
 
-    def __init__(self, state: dict[str, Array], words: Array, design: Design, seed: int) -> None:
+    def __init__(
+        self, state: dict[str, Array], words: Array, design: Design, seed: int, without: str | None = None
+    ) -> None:
         torch.manual_seed(seed)
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self._words = torch.as_tensor(words, device=self._device)
         self._weights = {name: self._tensor(state[name]).requires_grad_() for name in Weights._fields}
+        if without:  # for an ablation: these weights are zero, and stay so
+            self._weights[without] = torch.zeros_like(self._weights[without], requires_grad=True)
+            self._weights[without].register_hook(torch.zeros_like)  # type: ignore[no-untyped-call]
         self._optimiser = torch.optim.Adam(self._weights.values(), design.rate)
         self._best_words = design.best_words
         if "updates" in state:

@@ -9,9 +9,9 @@ from typing import Any
 from xml.etree import ElementTree
 
 from mentionary.errors import MentionaryError
-from mentionary.evaluation.gold import Annotation, Gold, title_in
+from mentionary.evaluation.gold import Annotation, Gold, flaw_lines, title_in
 from mentionary.linking.documents import checked, json_lines, naming, open_text
-from mentionary.linking.labelled import labelled_from
+from mentionary.linking.labelled import labels_from
 
 _NIL_NAMES = ("", "nil", "--nme--", "*null*")
 _AIDA_START = re.compile(r"-DOCSTART-\s*\(?([^)\t]*)", re.IGNORECASE)
@@ -29,20 +29,18 @@ def read_gold(path: Path, language: str) -> Gold:
     else:
         _read_json_lines(path, gold)
     if not any(document.titles for document in gold.documents):
-        raise MentionaryError(f"{path} holds no labelled mention, so there is nothing to score against.")
+        flaws = "".join(f" {line}." for line in flaw_lines(gold.flaws, gold.places))
+        raise MentionaryError(f"{path} holds no labelled mention, so there is nothing to score against.{flaws}")
     return gold
 
 
 def _read_json_lines(path: Path, gold: Gold) -> None:
     for number, (place, row) in enumerate(json_lines(path), 1):
         with naming(place):
-            if "index" in row and "links" not in row:
-                document = checked(row.get("id"), row.get("text"), None)
-                document_id, text, annotations = document.id, document.text, _zelda_annotations(row)
-            else:
-                document_id, text, labels = labelled_from(row)
-                annotations = [Annotation(*label) for label in labels]
-        gold.add(number if document_id is None else document_id, text, annotations)
+            is_zelda = "index" in row and "links" not in row
+            annotations = _zelda_annotations(row) if is_zelda else [Annotation(*label) for label in labels_from(row)]
+            document = checked(row.get("id"), row.get("text"), None)
+        gold.add(number if document.id is None else document.id, document.text, annotations)
 
 
 def _zelda_annotations(row: dict[str, Any]) -> list[Annotation]:
@@ -102,7 +100,7 @@ def _read_nif(path: Path, gold: Gold, language: str) -> None:
         try:
             start, end = (int(str(graph.value(node, name))) for name in (nif.beginIndex, nif.endIndex))
         except ValueError:
-            gold.flaws["link without offsets (left out)"] += 1
+            gold.note("link without offsets (left out)", node)
             continue
         wiki, title = title_in(str(uri)) or (language, None)
         mention = graph.value(node, nif.anchorOf)

@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import unquote
 
 _WIKI_URI = re.compile(
     r"https?://(?:([a-z-]+)\.)?(?:dbpedia\.org/(?:resource|page)|(?:m\.)?wikipedia\.org/wiki)/(.+)", re.I
 )
+
+_PLACES_KEPT = 5
 
 Span = tuple[int, int]
 
@@ -33,28 +36,48 @@ class GoldDocument(NamedTuple):
 class Gold:
     documents: list[GoldDocument] = field(default_factory=list)
     flaws: Counter[str] = field(default_factory=Counter)
+    places: dict[str, list[str]] = field(default_factory=dict)  # the first few of each flaw
+
+    def note(self, flaw: str, document_id: object, span: Span | None = None) -> None:
+        self.flaws[flaw] += 1
+        if self.flaws[flaw] <= _PLACES_KEPT:
+            self.places.setdefault(flaw, []).append(f"document {document_id}" + (f" at {list(span)}" if span else ""))
 
     def add(self, document_id: str | int, text: str, annotations: Iterable[Annotation]) -> None:
         titles: dict[Span, list[str]] = {}
-        unscored = set()
-        for start, end, title, mention, is_scored in sorted(annotations, key=lambda annotation: annotation[:2]):
+        unscored, reached = set(), 0
+        ordered = sorted(annotations, key=lambda annotation: annotation[:2])
+        if not ordered:
+            self.note("document with no links", document_id)
+        for start, end, title, mention, is_scored in ordered:
+            note = partial(self.note, document_id=document_id, span=(start, end))
             if not 0 <= start < end <= len(text):
-                self.flaws["span outside its text (left out)"] += 1
+                note("span outside its text (left out)")
                 continue
             if not is_scored:
-                self.flaws["link to another wiki (left out)"] += 1
+                note("link to another wiki (left out)")
                 unscored.add((start, end))
                 continue
             if mention is not None and text[start:end].split() != mention.split():
-                self.flaws["span that misses its mention"] += 1
+                note("span that misses its mention")
             if text[start].isspace() or text[end - 1].isspace():
-                self.flaws["span that starts or ends in a space"] += 1
+                note("span that starts or ends in a space")
             elif _cuts_word(text, start) or _cuts_word(text, end):
-                self.flaws["span that cuts a word"] += 1
+                note("span that cuts a word")
             if (start, end) in titles:
-                self.flaws["span labelled twice (either title is right)"] += 1
+                note("span labelled twice (either title is right)")
+            elif start < reached:
+                note("span that overlaps another")
+            reached = max(reached, end)
             titles.setdefault((start, end), []).extend([title] if title else [])
         self.documents.append(GoldDocument(document_id, text, titles, unscored - titles.keys()))
+
+
+def flaw_lines(flaws: Mapping[str, int], places: Mapping[str, list[str]]) -> list[str]:
+    return [
+        f"{count:,} x {flaw}" + (f", first in {'; '.join(places[flaw])}" if flaw in places else "")
+        for flaw, count in flaws.items()
+    ]
 
 
 def title_in(uri: str) -> tuple[str, str] | None:

@@ -1,11 +1,12 @@
 """Held-out articles as texts with links, for linking as a user's text would be."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import find_all, offsets_of
+from mentionary.arrays import find_all, offsets_of, pick
 from mentionary.artefacts.articles import read_articles
 from mentionary.artefacts.basis import Basis
 from mentionary.artefacts.build import Build
@@ -17,8 +18,9 @@ from mentionary.tables import string_at, where
 from mentionary.text import tokenizer as t
 
 MAX_ARTICLES = 300
+SENTENCE_END = "\u3002"
 # The corpus keeps the kind of each gap, not its characters. These are read back as the same kinds.
-_GAPS = {t.OPEN: " ", t.BROKEN: ", ", t.SENTENCE: "\u3002", t.PARAGRAPH: "\n\n", t.SECTION: "\n\n"}
+_GAPS = {t.OPEN: " ", t.BROKEN: ", ", t.SENTENCE: SENTENCE_END, t.PARAGRAPH: "\n\n", t.SECTION: "\n\n"}
 
 
 class Answer(NamedTuple):
@@ -26,6 +28,7 @@ class Answer(NamedTuple):
     end: int
     title: str | None
     page_id: int | None
+    entity: int = 0  # its key in the build that it is from
 
 
 def held_out_articles(build: Build, rival: Build) -> Iterator[tuple[str, list[Answer]]]:
@@ -35,33 +38,28 @@ def held_out_articles(build: Build, rival: Build) -> Iterator[tuple[str, list[An
         page_ids = read_parquet(corpus.pages_path(partition), ["page_id"])["page_id"]
         is_wanted = Basis(build.basis).is_for_measuring(page_ids, MAX_ARTICLES)
         is_wanted &= Basis(rival.basis).is_for_measuring(page_ids, Basis(rival.basis).articles)
-        if is_wanted.any():
-            yield from _articles_in(build, partition, np.flatnonzero(is_wanted).tolist())
+        yield from articles_in(build, partition, np.flatnonzero(is_wanted).tolist())
 
 
-def _articles_in(build: Build, partition: int, pages: list[int]) -> Iterator[tuple[str, list[Answer]]]:
-    articles, entities = read_articles(build, partition), read_pack(entities_path(build))
-    shard, links = read_pack(Corpus(build.corpus).tokens_path(partition)), articles.links
+def articles_in(build: Build, partition: int, pages: list[int]) -> Iterator[tuple[str, list[Answer]]]:
+    """With the links to entities that the build lacks too, since no answer to those is right."""
+    if not pages:
+        return
+    articles = read_articles(replace(build, recipe=replace(build.recipe, keep_missing_targets=True)), partition)
+    entities, shard = read_pack(entities_path(build)), read_pack(Corpus(build.corpus).tokens_path(partition))
+    links = articles.links
     links = where(links, np.isin(links["page"], pages) & links["in_prose"] & (links["end"] > links["start"]))
-    links["row"] = find_all(entities["key"], links["entity"])
+    links["page_id"] = pick(entities["page_id"], find_all(entities["key"], links["entity"]))
     for page in pages:
-        own = where(links, (links["page"] == page) & (links["row"] >= 0))
-        if not (len(own["row"]) and articles.pages["is_held_out"][page]):
+        own = where(links, links["page"] == page)
+        if not (len(own["page"]) and articles.pages["is_held_out"][page]):
             continue
         tokens = slice(articles.pages["start"][page], articles.pages["prose_end"][page])
         gaps, codes = shard["gaps"][tokens].tolist(), shard["codes"][tokens].tolist()
-        pieces = [
-            piece
-            for gap, code in zip(gaps, codes, strict=True)
-            for piece in (_GAPS[gap], string_at(shard, "spellings", code))
-        ]
+        spellings = {code: string_at(shard, "spellings", code) for code in set(codes)}
+        pieces = [piece for gap, code in zip(gaps, codes, strict=True) for piece in (_GAPS[gap], spellings[code])]
         bounds = offsets_of([len(piece) for piece in pieces])
-        starts, ends = (
-            bounds[2 * (own["start"] - tokens.start) + 1],
-            bounds[2 * (np.minimum(own["end"], tokens.stop) - tokens.start)],
-        )
-        answers = [
-            Answer(start, end, string_at(entities, "title", row), int(entities["page_id"][row]) or None)
-            for start, end, row in zip(starts.tolist(), ends.tolist(), own["row"].tolist(), strict=True)
-        ]
-        yield "".join(pieces), answers
+        starts = bounds[2 * (own["start"] - tokens.start) + 1]
+        ends = bounds[2 * (np.minimum(own["end"], tokens.stop) - tokens.start)]
+        columns = starts, ends, own["target"], own["page_id"], own["entity"]
+        yield "".join(pieces), list(map(Answer, *(column.tolist() for column in columns)))

@@ -14,7 +14,7 @@ from mentionary.linking.snapshot import Known, Snapshot
 from mentionary.tables import string_at
 
 # The paper's weights for spelling, prior and graph in s_c.
-_ALONE, _WITH_NETWORK = (0.1, 1.0, 0.95), (0.2, 0.2, 0.05)
+ALONE, WITH_NETWORK = (0.1, 1.0, 0.95), (0.2, 0.2, 0.05)
 _SUPPORTERS_SHOWN = 3
 _MIN_SUPPORT = 0.01
 
@@ -45,7 +45,7 @@ def full_chances(snapshot: Snapshot, group: Group) -> Array:
 
 def graph_chances(group: Group, spelling: Array) -> Array:
     """The paper's s_c, as shares of its sum."""
-    scores = _candidate_scores(group, spelling, _ALONE)
+    scores = candidate_scores(group, spelling, ALONE)
     return scores / scores.sum(axis=1, keepdims=True)
 
 
@@ -53,7 +53,7 @@ def paper_chances(snapshot: Snapshot, group: Group, spelling: Array) -> Array:
     """The paper's final score, ŝ + s_c, as a softmax over E+."""
     if not (weights := snapshot.coherence.network):
         return graph_chances(group, spelling)
-    scores = _network_scores(snapshot, weights, group)[1] + _candidate_scores(group, spelling, _WITH_NETWORK)
+    scores = _network_scores(snapshot, weights, group)[1] + candidate_scores(group, spelling, WITH_NETWORK)
     is_kept = np.zeros(scores.shape, bool)
     np.put_along_axis(is_kept, network.best_slots(group.marginals, network.POSITIVES_IN_LINKING), True, axis=1)
     return network.softmax(np.where(is_kept & (group.uses.chances > 0), scores / network.MARGIN, network.MASKED))
@@ -73,7 +73,7 @@ def spelling_of(known: Known, passage: Passage, group: Group, text_of: Callable[
     return likeness
 
 
-def _candidate_scores(group: Group, spelling: Array, weights: tuple[float, float, float]) -> Array:
+def candidate_scores(group: Group, spelling: Array, weights: tuple[float, float, float]) -> Array:
     return weights[0] * spelling + weights[1] * group.uses.priors + weights[2] * to_chances(group.marginals)
 
 

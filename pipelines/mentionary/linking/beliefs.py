@@ -1,5 +1,6 @@
 """The chance of each candidate of each span, by the prior or by the local method."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -22,6 +23,7 @@ class Belief:
     wiki: Chances = field(default_factory=dict)
     taught: Chances | None = None  # what the examples claim, NIL included; the wiki's chances share the rest
     antecedent: int | None = None  # the span that this one is short for
+    pruned: Collection[int] = ()  # the rows that the mention's pruner would not let through
     supporters: dict[int, tuple[str, ...]] | None = None  # by a candidate's key; only for explanations
 
     def chances(self) -> Chances:
@@ -67,7 +69,12 @@ def local_chances(snapshot: Snapshot, known: Known, passage: Passage, readings: 
         return ranker.chances(snapshot.ranker.logits(features_of(snapshot, known, passage, readings)), offsets)
     # The modelled senses share out their prior by the model. The others keep theirs.
     uses, priors, modelled = owners(offsets), priors_of(known, passage), model_chances(snapshot, known, passage)
-    return np.where(modelled < 0, priors, modelled * np.bincount(uses, priors * (modelled >= 0))[uses])
+    chances = np.where(modelled < 0, priors, modelled * np.bincount(uses, priors * (modelled >= 0))[uses])
+    # A mention with no model goes to the page that has it as a title or redirect.
+    is_exact = (pick(known.entries["senses.names"], passage.shortlist.senses) & EXACT > 0) * 1.0
+    exact, has_model = np.bincount(uses, is_exact)[uses], np.bincount(uses, modelled >= 0)[uses] > 0
+    falls_back = (exact > 0) & ~has_model & snapshot.build.reads_raw_text
+    return np.where(falls_back, is_exact * priors / (np.bincount(uses, is_exact * priors)[uses] + 1e-12), chances)
 
 
 def taught_beliefs(known: Known, passage: Passage, readings: Readings) -> list[Belief]:

@@ -42,7 +42,8 @@ def bystanders_among(snapshot: Snapshot, spotted: Spans, spans: Spans) -> Bystan
     taken = np.zeros(max(spotted.ends.max(initial=0), spans.ends.max(initial=0)), bool)
     taken[spread(spans.starts, spans.ends)] = True
     totals, mentions = offsets_of(taken), spotted.phrases.mentions
-    rows = np.flatnonzero((totals[spotted.ends] == totals[spotted.starts]) & ~snapshot.is_overridden(mentions))
+    is_free = totals[spotted.ends] == totals[spotted.starts]
+    rows = np.flatnonzero(is_free & snapshot.knows(mentions) & ~snapshot.is_overridden(mentions))
     rows = np.sort(rows[np.unique(mentions[rows], return_index=True)[1]])
     entries, dictionary = find_all(snapshot.dictionary["key"], mentions[rows]), snapshot.dictionary
     firsts, ends = dictionary["senses_offsets"][entries], dictionary["senses_offsets"][entries + 1]

@@ -7,7 +7,8 @@ from typing import Any, Self
 from mentionary.artefacts.build import Build
 from mentionary.errors import MentionaryError
 from mentionary.linking.documents import checked, document_from
-from mentionary.linking.pipeline import Options, checked_options, link_document, methods_of
+from mentionary.linking.options import Options, checked_options, methods_of
+from mentionary.linking.pipeline import link_document
 from mentionary.linking.records import Document, Method, Result, Spot
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.records import Release
@@ -18,15 +19,15 @@ from mentionary.settings import load_settings
 class Linker:
     """Links text with one release, whatever is published after it was opened. Threads may share it."""
 
-    def __init__(self, release: int, threshold: float, snapshot: Snapshot) -> None:
-        self._release, self._threshold, self._snapshot = release, threshold, snapshot
+    def __init__(self, release: int, snapshot: Snapshot) -> None:
+        self._release, self._threshold, self._snapshot = release, snapshot.threshold, snapshot
 
     @classmethod
     def open(cls, home: str | os.PathLike[str] | None = None, release: int | None = None) -> Self:
         """By default, the current release of `MENTIONARY_HOME`. Only this call uses the registry."""
         registry = Registry.open(load_settings(home=home))
         found = registry.release(release)
-        return cls(found.id, registry.base(found.base).threshold, open_snapshot(registry, found))
+        return cls(found.id, open_snapshot(registry, found))
 
     @property
     def release(self) -> int:
@@ -53,7 +54,7 @@ class Linker:
         top_k: int = 0,
         explain: bool = False,
     ) -> Result:
-        """With `spans`, one link for each, in order. Without, mentions are spotted, and NIL ones are left out."""
+        """With `spans`, one link for each, in order. Without, mentions are spotted; only `names` keeps NIL ones."""
         return self._link(checked(None, text, spans), self._options(method, spot, threshold, top_k, explain))
 
     def link_many(
@@ -90,4 +91,4 @@ def build_of(registry: Registry, release: Release) -> Build:
 
 
 def open_snapshot(registry: Registry, release: Release) -> Snapshot:
-    return Snapshot(build_of(registry, release), registry.overrides(release))
+    return Snapshot(build_of(registry, release), registry.overrides(release), release.adapted)

@@ -1,7 +1,7 @@
 """One release as memory-mapped files: a base, and the overrides that stand in for some of its mentions."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from mentionary.arrays import Array, find_all
 from mentionary.artefacts.basis import Basis
 from mentionary.artefacts.build import Build
+from mentionary.artefacts.calibration import load_calibration
 from mentionary.artefacts.coherence import Coherence
 from mentionary.artefacts.dictionary import dictionary_path
 from mentionary.artefacts.entities import entities_path, title_index_path
@@ -17,9 +18,10 @@ from mentionary.artefacts.override import NO_MODEL, Override, load_override
 from mentionary.artefacts.ranker import load_ranker
 from mentionary.artefacts.spotter import chances_path, reach_path
 from mentionary.local.link_chances import Lexicon, extend_reach, new_reach
+from mentionary.local.pruners import split_off
 from mentionary.local.ranker import Ranker
 from mentionary.local.title_search import TitleIndex
-from mentionary.registry.records import OverrideRef
+from mentionary.registry.records import Adaptation, OverrideRef
 from mentionary.storage import read_pack
 from mentionary.tables import Table, concatenate, take
 from mentionary.text.analyzer import analyzer_for
@@ -37,8 +39,10 @@ class Known(NamedTuple):
 
 
 class Snapshot:
-    def __init__(self, build: Build, overrides: Mapping[int, OverrideRef]) -> None:
-        self.build = build
+    def __init__(self, build: Build, overrides: Mapping[int, OverrideRef], adapted: Adaptation | None = None) -> None:
+        self.build, self._adapted = build, adapted
+        self.adjustments = adapted["methods"] if adapted else {}
+        self._calibration = cache(partial(load_calibration, build))
         self.analyzer = analyzer_for(build.site.language)
         self.basis = Basis(build.basis)
         self.words = self.basis.words
@@ -49,6 +53,15 @@ class Snapshot:
         self._references = overrides
         self._overridden = np.array(sorted(overrides), np.int64)
         self._loaded: dict[int, Override] = {}
+
+    @property
+    def threshold(self) -> float:
+        if self._adapted:
+            return self._adapted["threshold"]
+        return self._calibration("full" if self.build.inputs else "local")[1]
+
+    def calibrator(self, method: str) -> Ranker | None:
+        return self._calibration(method)[0]
 
     @cached_property
     def ranker(self) -> Ranker:
@@ -86,6 +99,10 @@ class Snapshot:
         return self._loaded.get(mention)
 
     def model(self, mention: int) -> Array:
+        return split_off(self.stored_model(mention))[0]
+
+    def stored_model(self, mention: int) -> Array:
+        """With its pruner, if it has one."""
         found = self.override(mention) or self._models.get(mention)
         return found.model if found else NO_MODEL
 

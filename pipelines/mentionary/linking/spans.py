@@ -13,6 +13,7 @@ from mentionary.text.analyzer import CASELESS, Analysis, Analyzer, Tokens
 from mentionary.text.phrases import MAX_MENTION_WORDS, Phrases, analyze_each, describe
 
 _POSSESSIVE = text_key("s")
+MAX_SUFFIXES = 2
 
 
 class Spans(NamedTuple):
@@ -71,6 +72,9 @@ def read_backing_off(snapshot: Snapshot, tokens: Tokens, spans: Spans, searches:
     readings = read_whole(spans.select(np.arange(len(lengths))))
     starts, ends = spans.starts[rows], spans.ends[rows]
     ends -= (tokens.vocabulary[tokens.codes[ends - 1], CASELESS] == _POSSESSIVE) & (ends - starts > 1)
+    if snapshot.build.reads_raw_text:
+        is_read = _without_suffixes(snapshot, tokens, readings.spans, rows, ends)
+        rows, starts, ends = rows[~is_read], starts[~is_read], ends[~is_read]
     is_person = look_like_people(tokens, starts, ends, snapshot.words.given_names)
     if searches and snapshot.build.searches_titles:
         entities = snapshot.entities
@@ -95,6 +99,21 @@ def read_backing_off(snapshot: Snapshot, tokens: Tokens, spans: Spans, searches:
     readings.spans.starts[places], readings.spans.ends[places] = best.starts, best.ends
     _replace(readings.spans.phrases, places, best.phrases)
     return readings
+
+
+def _without_suffixes(snapshot: Snapshot, tokens: Tokens, spans: Spans, rows: Array, ends: Array) -> Array:
+    """Reads `Boeing Co` as `Boeing`, with no doubt on that account. Gives which of the rows were read so."""
+    starts, is_read, is_open = spans.starts[rows], np.zeros(len(rows), bool), np.ones(len(rows), bool)
+    for cut in range(1, MAX_SUFFIXES + 1):
+        is_open &= ~is_read & (ends - cut > starts)
+        is_open[is_open] = snapshot.basis.habits.are_suffixes(tokens, ends[is_open] - cut)
+        if not is_open.any():
+            break
+        shorter = token_spans(tokens, starts, ends - cut)
+        found = np.flatnonzero(is_open & snapshot.knows(shorter.phrases.mentions))
+        is_read[found], spans.ends[rows[found]] = True, shorter.ends[found]
+        _replace(spans.phrases, rows[found], shorter.select(found).phrases)
+    return is_read
 
 
 def _replace(phrases: Phrases, rows: Array, others: Phrases) -> None:

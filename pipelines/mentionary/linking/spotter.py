@@ -1,74 +1,116 @@
-"""Finds the phrases of a text that the wiki's editors would link, and the names that short forms refer to."""
+"""The mentions of a raw text: by the learned spotter or else the dictionary, with a user's examples above both."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, spread
+from mentionary.arrays import KEY_MASK, Array, find_all, pick, text_keys
 from mentionary.artefacts.entities import look_like_people
-from mentionary.linking.coreference import acronym_at, initials_of
-from mentionary.linking.records import Spot
+from mentionary.linking import learned_spotter
+from mentionary.linking.learned_spotter import Found
+from mentionary.linking.short_forms import capitalised_runs
 from mentionary.linking.snapshot import Snapshot
 from mentionary.linking.spans import Spans, token_spans
-from mentionary.local import link_chances
+from mentionary.local import habits, link_chances
 from mentionary.text import phrases as p
-from mentionary.text.analyzer import CAPITALISED, LOWER_CASE, Analysis, Tokens
-from mentionary.text.tokenizer import OPEN
+from mentionary.text.analyzer import CAPITALISED, NO_CASE, WORD, Analysis, Tokens
+from mentionary.text.tokenizer import SENTENCE
 
-MIN_LINK_CHANCE = 0.05
-_FLOOR = int(link_chances.to_byte(MIN_LINK_CHANCE))
-
-
-def spot_all(snapshot: Snapshot, tokens: Tokens) -> tuple[Spans, Array]:
-    """Also which of them the wiki mostly writes with capitals."""
-    starts, ends, are_proper = link_chances.spot(tokens, snapshot.lexicon, snapshot.override_lexicon, _FLOOR)
-    return token_spans(tokens, starts, ends), are_proper
+_FLOOR = int(link_chances.to_byte(0.05))
+TAUGHT_CHANCE = int(link_chances.to_byte(0.9))
+_LAST_DAYS, _NO_DAYS = text_keys(["27", "28", "29"]), text_keys(["33", "34", "37"])
 
 
-def spot(snapshot: Snapshot, analysis: Analysis, what: Spot) -> Spans:
-    tokens, spellings = analysis.tokens, analysis.spellings
-    spans, are_proper = spot_all(snapshot, tokens)
-    if what == "all":
-        return spans
-    shapes, is_single = spans.phrases.shapes, spans.ends - spans.starts == 1
-    # A number has no case, and neither has a word of some scripts: there, only numbers can be told from names.
-    is_number = is_single & np.array([spellings[code].isdigit() for code in tokens.codes[spans.starts].tolist()], bool)
-    has_capitals = np.isin(shapes, (p.CAPITAL, p.CAPITAL_THEN_LOWER, p.LOWER_THEN_CAPITAL))
-    is_name = has_capitals | (are_proper & ~(is_single & (shapes == p.LOWER)))
-    return spans.select(np.flatnonzero(is_name & ~is_number))
+class Spotted(NamedTuple):
+    spans: Spans
+    is_name: Array
+    chances: Array  # that an editor would link it
+    shares: Array  # that these are its bounds
+
+    def select(self, rows: Array) -> "Spotted":
+        return Spotted(self.spans.select(rows), *(column[rows] for column in self[1:]))
 
 
-def possible_surnames(tokens: Tokens, spotted: Spans) -> Spans:
-    """Words outside any spotted phrase that end a spotted name. They are mentions if that name is a person's."""
-    is_name = (spotted.ends - spotted.starts > 1) & np.isin(spotted.phrases.shapes, (p.CAPITAL, p.OPENING))
-    last_words = tokens.codes[spotted.ends[is_name] - 1]
-    is_repeat = np.isin(tokens.codes, last_words) & (tokens.cases == CAPITALISED)
-    is_repeat[spread(spotted.starts, spotted.ends)] = False
-    starts = np.flatnonzero(is_repeat)
-    return token_spans(tokens, starts, starts + 1)
+def known_phrases(snapshot: Snapshot, tokens: Tokens) -> Spans:
+    """The leftmost, longest phrases that are often linked. Enough for evidence about given spans, and cheap."""
+    return token_spans(tokens, *link_chances.spot(tokens, snapshot.lexicon, snapshot.override_lexicon, _FLOOR)[:2])
 
 
-def longer_names(snapshot: Snapshot, analysis: Analysis, spans: Spans, spotted: Spans) -> Spans:
-    """Names that are not among the spans, but that one of the spans may be short for."""
-    tokens = analysis.tokens
-    is_short = (spans.ends > spans.starts) & (spans.phrases.shapes != p.LOWER)
-    short_words = tokens.codes[spans.ends[is_short] - 1]
-    starts, ends = _capitalised_runs(tokens)
-    is_person = look_like_people(tokens, starts, ends, snapshot.words.given_names)
-    is_long = (spotted.ends - spotted.starts > 1) & (tokens.cases[spotted.starts] != LOWER_CASE)
-    starts, ends = (
-        np.append(starts[is_person], spotted.starts[is_long]),
-        np.append(ends[is_person], spotted.ends[is_long]),
+def spot(snapshot: Snapshot, analysis: Analysis, wants_names: bool) -> Spotted:
+    tokens, spotter = analysis.tokens, snapshot.basis.spotter if snapshot.build.reads_raw_text else None
+    if spotter:
+        found = _with_taught(snapshot, tokens, learned_spotter.find(snapshot, spotter, tokens))
+    else:
+        found = _sure(tokens, *link_chances.spot(tokens, snapshot.lexicon, snapshot.override_lexicon, _FLOOR))
+        if snapshot.build.reads_raw_text:
+            found = _with_unknown_names(snapshot, tokens, found, wants_names)
+    spans = token_spans(tokens, found.starts, found.ends)
+    spans.phrases.shapes[:] = found.shapes
+    return Spotted(spans, _are_names(snapshot, analysis, found), found.chances, found.shares)
+
+
+def _sure(tokens: Tokens, starts: Array, ends: Array, are_proper: Array) -> Found:
+    return Found(starts, ends, p.describe(tokens, starts, ends).shapes, are_proper, *np.ones((2, len(starts))))
+
+
+def _with_taught(snapshot: Snapshot, tokens: Tokens, found: Found) -> Found:
+    """A taught phrase yields only to a longer one around it: a known one, or any if the wiki has the phrase too."""
+    overrides = snapshot.override_lexicon
+    if not len(overrides.keys):
+        return found
+    taught = _sure(tokens, *link_chances.spot(tokens, overrides, overrides, TAUGHT_CHANCE))
+    around = np.searchsorted(found.starts, taught.starts, side="right") - 1
+    starts, ends = pick(found.starts, around), pick(found.ends, around)
+    is_inside = (ends >= taught.ends) & (ends - starts > taught.ends - taught.starts)
+    is_known, is_around_known = (
+        find_all(snapshot.dictionary["key"], p.describe(tokens, *bounds).mentions) >= 0
+        for bounds in (taught[:2], (starts, ends))
     )
-    is_wanted = np.isin(tokens.codes[starts], short_words) | np.isin(tokens.codes[ends - 1], short_words)
-    if acronyms := {acronym_at(analysis, token) for token in spans.starts[spans.ends - spans.starts == 1]} - {""}:
-        is_wanted |= np.array(
-            [initials_of(analysis, *name) in acronyms for name in zip(starts, ends, strict=True)], bool
-        )
-    ranges = np.setdiff1d((starts << 32 | ends)[is_wanted], spans.starts << 32 | spans.ends)
-    return token_spans(tokens, ranges >> 32, ranges & 0xFFFFFFFF)
+    return _overlaid(found, taught.select(~(is_inside & (is_known | is_around_known))))
 
 
-def _capitalised_runs(tokens: Tokens) -> tuple[Array, Array]:
-    is_capitalised = tokens.cases == CAPITALISED
-    continues = np.zeros(len(is_capitalised) + 1, bool)
-    continues[1:-1] = is_capitalised[1:] & is_capitalised[:-1] & (tokens.gaps[1:] == OPEN)
-    return np.flatnonzero(is_capitalised & ~continues[:-1]), np.flatnonzero(is_capitalised & ~continues[1:]) + 1
+def _with_unknown_names(snapshot: Snapshot, tokens: Tokens, found: Found, wants_names: bool) -> Found:
+    """For a wiki too small to learn from: runs of capitals that hold no longer or taught phrase."""
+    is_ordinary = snapshot.basis.habits.of(tokens.vocabulary)[tokens.codes, habits.CAPITAL] < 0.5
+    is_opening = tokens.gaps >= SENTENCE
+    starts, ends = capitalised_runs(tokens, (tokens.cases == CAPITALISED) & ~(is_opening & is_ordinary))
+    is_wanted = look_like_people(tokens, starts, ends, snapshot.words.given_names)
+    is_wanted |= wants_names & ((ends - starts > 1) | ~is_opening[starts]) & (ends - starts <= p.MAX_MENTION_WORDS)
+    mentions = p.describe(tokens, found.starts, found.ends).mentions
+    is_new = snapshot.is_overridden(mentions) & (find_all(snapshot.dictionary["key"], mentions) < 0)
+    is_wanted &= ~_overlaps(starts, ends, found.select((found.ends - found.starts > 1) | is_new))
+    is_wanted &= ~np.isin(starts << 32 | ends, found.starts << 32 | found.ends)
+    return _overlaid(found, _sure(tokens, starts[is_wanted], ends[is_wanted], is_wanted[is_wanted]))
+
+
+def _overlaid(found: Found, winners: Found) -> Found:
+    kept = found.select(~_overlaps(found.starts, found.ends, winners))
+    joined = Found(*map(np.concatenate, zip(kept, winners, strict=True)))
+    return joined.select(np.argsort(joined.starts))
+
+
+def _overlaps(starts: Array, ends: Array, others: Found) -> Array:
+    return np.searchsorted(others.starts, ends) > np.searchsorted(others.ends, starts, side="right")
+
+
+def _are_names(snapshot: Snapshot, analysis: Analysis, found: Found) -> Array:
+    tokens, is_single = analysis.tokens, found.ends - found.starts == 1
+    # A number has no case, and neither has a word of some scripts: there, only numbers can be told from names.
+    is_number = tokens.cases == NO_CASE
+    is_number[is_number] = [not analysis.spellings[code][0].isalpha() for code in tokens.codes[is_number].tolist()]
+    has_capitals = np.isin(found.shapes, (p.CAPITAL, p.CAPITAL_THEN_LOWER, p.LOWER_THEN_CAPITAL))
+    is_name = has_capitals | (found.are_proper & ~(is_single & (found.shapes == p.LOWER)))
+    numbers = np.diff(np.append(0, np.cumsum(is_number))[[found.starts, found.ends]], axis=0)[0]
+    words = found.ends - found.starts - numbers
+    maybe_dates = np.flatnonzero(is_name & (words == 1))
+    first_words = found.starts[maybe_dates] + is_number[found.starts[maybe_dates]]
+    is_name[maybe_dates] = ~_are_months(snapshot, tokens.vocabulary[tokens.codes[first_words], WORD])
+    return is_name & (words > 0)
+
+
+def _are_months(snapshot: Snapshot, words: Array) -> Array:
+    """In any language, a month is a word that the wiki links with the last days, but with no number beyond them."""
+    days, words = np.append(_LAST_DAYS, _NO_DAYS), words[:, None]
+    keys = np.stack([words * p.MULTIPLIER + days, days * p.MULTIPLIER + words]) & KEY_MASK
+    is_known = (find_all(snapshot.dictionary["key"], keys.ravel()) >= 0).reshape(keys.shape).max(axis=0)
+    return is_known[:, : len(_LAST_DAYS)].min(axis=1) & ~is_known[:, len(_LAST_DAYS) :].max(axis=1)

@@ -10,7 +10,7 @@ import numpy as np
 from mentionary.arrays import Array, compiled
 from mentionary.local.cues import Cues
 
-LINEAR, PAPER = 1, 2
+LINEAR, PAPER, PRUNED = 1, 2, 3
 MAX_SENSES = 1 << 12
 HEADER = 3
 _SENSE_MASK = MAX_SENSES - 1

@@ -47,6 +47,10 @@ def chances(logits: Array, offsets: Array) -> Array:
     return powers / (1 + np.bincount(uses, powers, len(offsets)))[uses]
 
 
+def sigmoid(logits: Array) -> Array:
+    return 1 / (1 + np.exp(-np.clip(logits.astype(np.float64), -50, 50)))
+
+
 def built_in() -> Ranker:
     direct = np.zeros(f.FEATURES, np.float32)
     direct[list(_BUILT_IN)] = list(_BUILT_IN.values())
@@ -57,7 +61,7 @@ def linear_ranker(direct: Array) -> Ranker:
     return Ranker(direct, np.zeros((len(direct), 0), np.float32), np.zeros(0, np.float32))
 
 
-def fit(examples: Examples, start: Ranker) -> Ranker:
+def fit(examples: Examples, start: Ranker, steps: int = _STEPS) -> Ranker:
     """Adam on the log loss, over standardised features, of which the first is the bias. `start` is linear."""
     size, width = len(examples.offsets) - 1, len(start.direct)
     if size < MIN_EXAMPLES:
@@ -72,12 +76,12 @@ def fit(examples: Examples, start: Ranker) -> Ranker:
     hidden = random.normal(0, width**-0.5, (width, _HIDDEN)).astype(np.float32)
     change = Ranker(np.zeros(width, np.float32), hidden, np.zeros(_HIDDEN, np.float32))
     moments = [np.zeros((2, *weights.shape), np.float32) for weights in change]
-    for step in range(1, _STEPS + 1):
+    for step in range(1, steps + 1):
         uses = random.integers(size, size=_BATCH)
         starts, ends = examples.offsets[uses], examples.offsets[uses + 1]
         rows = spread(starts, ends)
         batch = Examples(inputs[rows], offsets_of(ends - starts), examples.is_right[rows])
-        rate = _RATE * min(step / 50, 1 - step / _STEPS)
+        rate = _RATE * min(step / 50, 1 - step / steps)
         for weights, gradient, moment in zip(
             change, gradients(change, batch, start_logits[rows]), moments, strict=True
         ):

@@ -10,7 +10,16 @@ import sqlalchemy as sa
 
 from mentionary.registry import schema as t
 from mentionary.registry.database import insert_new, now
-from mentionary.registry.records import Base, Change, Example, ModelVersion, Release, ReleaseKind, ReleaseStatus
+from mentionary.registry.records import (
+    Adaptation,
+    Base,
+    Change,
+    Example,
+    ModelVersion,
+    Release,
+    ReleaseKind,
+    ReleaseStatus,
+)
 from mentionary.registry.store import Registry
 
 _OPEN_ENDED = 2**31 - 1
@@ -31,6 +40,7 @@ class Draft:
     note: str
     gate: dict[str, Any] | None = None
     status: ReleaseStatus = "published"
+    adapted: Adaptation | None = None  # of a calibration; any other release keeps its parent's
 
 
 def register_base(registry: Registry, base: Base, versions: Iterable[Sequence[ModelVersion]]) -> None:
@@ -49,6 +59,8 @@ def publish(registry: Registry, draft: Draft) -> Release:
         line = _settle_line(connection, draft, number)
         row = {name: value for name, value in vars(draft).items() if name != "changes"}
         row |= {"id": number, "parent": draft.parent and draft.parent.id, "line": line, "created": now()}
+        if draft.parent and draft.kind != "calibration":
+            row["adapted"] = draft.parent.adapted
         connection.execute(sa.insert(t.releases), row)
         texts: dict[str, str] = {}
         for change in draft.changes:

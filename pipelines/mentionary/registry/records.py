@@ -3,11 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypedDict
 
-ReleaseKind = Literal["build", "update", "rollback"]
+ReleaseKind = Literal["build", "update", "rollback", "calibration"]
 RunStatus = Literal["running", "stopped", "failed", "published", "refused"]
 ReleaseStatus = Literal["published", "refused", "removed"]
+
+
+class Adaptation(TypedDict):
+    """What `calibrate` found. Later releases inherit it."""
+
+    threshold: float
+    methods: dict[str, list[float]]  # the slope and the shift of each one's logit
 
 
 @dataclass(frozen=True)
@@ -23,6 +30,7 @@ class Release:
     status: ReleaseStatus
     pinned: bool
     gate: dict[str, Any] | None  # the verdict on a build
+    adapted: Adaptation | None
 
 
 @dataclass(frozen=True)

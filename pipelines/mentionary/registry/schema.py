@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from sqlalchemy import JSON, BigInteger, Boolean, Column, DateTime, Float, ForeignKey, Integer, String, Table, Text
 
-HEAD = "0002"
+HEAD = "0003"
 metadata = sa.MetaData()
 
 # One row, which names the current release.
@@ -64,6 +64,7 @@ releases = Table(
     Column("status", String(16), nullable=False, server_default="published"),
     Column("pinned", Boolean, nullable=False, server_default=sa.false()),
     Column("gate", JSON),
+    Column("adapted", JSON),
 )
 
 # The releases of `line` see the overrides that the line `ancestor` wrote up to `last_release`.
@@ -122,5 +123,16 @@ examples = Table(
     Column("page_id", BigInteger),
     Column("mention", BigInteger, nullable=False, index=True),
     Column("source", Text, nullable=False),
+    Column("created", DateTime, nullable=False),
+)
+
+experiments = Table(
+    "experiments",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("release", ForeignKey("releases.id"), nullable=False),
+    Column("settings", JSON, nullable=False),
+    Column("rows", JSON, nullable=False),
     Column("created", DateTime, nullable=False),
 )

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from mentionary.evaluation.evaluate import Judge
 from mentionary.evaluation.held_out import Answer, held_out_articles
-from mentionary.linking.pipeline import Options, link_document, methods_of
+from mentionary.linking.options import Options, methods_of
+from mentionary.linking.pipeline import link_document
 from mentionary.linking.records import Document
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.records import Example
@@ -23,12 +24,11 @@ _BEYOND_CHANCE = 2
 
 class Contender(NamedTuple):
     snapshot: Snapshot
-    threshold: float
     report: dict[str, Any]  # by stage
 
     @property
     def options(self) -> Options:
-        return Options(methods_of(self.snapshot.build)[-1], "all", self.threshold, 0, False)
+        return Options(methods_of(self.snapshot.build)[-1])  # always answering: thresholds differ by release
 
 
 @dataclass
@@ -73,7 +73,9 @@ def judge(
     if examples:
         check("users' examples", len(examples), [sum(_hits(each, _by_text(examples))) for each in both])
     for path in settings.gate_gold:
-        reports = [Judge(each.snapshot.build).score_release(path, each.snapshot, each.options, False) for each in both]
+        reports = [
+            Judge(each.snapshot.build).score_release(path, each.snapshot, each.options, False).report for each in both
+        ]
         if reports[0]["mentions"]:
             check(path.name, reports[0]["mentions"], [report["right"] for report in reports])
 

@@ -5,14 +5,13 @@ from heapq import heappush, heappushpop
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from mentionary.arrays import Array, array_digest, digest, text_key
 from mentionary.artefacts.coherence import input_path
 from mentionary.coherence.vectors import MAX_WORDS, word_vectors
 from mentionary.errors import MentionaryError
-from mentionary.linking.documents import json_lines, open_text
+from mentionary.linking.corpora import texts_in
+from mentionary.linking.documents import open_text
 from mentionary.parquet import write_parquet
 from mentionary.storage import write_pack
 from mentionary.text.analyzer import analyzer_for
@@ -26,47 +25,16 @@ def store_corpus(home: Path, paths: Sequence[Path]) -> str:
     """Keeps the distinct texts of lowest hash, so that their order and their files do not matter."""
     heap: list[int] = []
     kept: dict[int, str] = {}
-    for path in paths:
-        is_empty = True
-        for whole in _texts_in(path):
-            text = whole.strip().replace("\r\n", "\n")[:TEXT_CHARACTERS].encode(errors="replace").decode()
-            is_empty = is_empty and not text
-            if text and (key := -text_key(text)) not in kept:
-                kept[key] = text
-                if len(heap) < MAX_TEXTS:
-                    heappush(heap, key)
-                else:
-                    del kept[heappushpop(heap, key)]
-        if is_empty:
-            raise MentionaryError(f"{path} holds no text. Give JSON lines, Parquet or a folder of .txt files.")
+    for text in (text for path in paths for text in texts_in(path, TEXT_CHARACTERS)):
+        if (key := -text_key(text)) not in kept:
+            kept[key] = text
+            if len(heap) < MAX_TEXTS:
+                heappush(heap, key)
+            else:
+                del kept[heappushpop(heap, key)]
     name = digest(keys := sorted(kept))
     write_parquet(input_path(home, name, "parquet"), {"text": [kept[key] for key in keys]})
     return name
-
-
-def _texts_in(path: Path) -> Iterator[str]:
-    if path.is_dir() or path.suffix.lower() == ".txt":
-        for each in sorted(path.rglob("*.[tT][xX][tT]")) if path.is_dir() else [path]:
-            with open_text(each) as file:
-                yield file.read(2 * TEXT_CHARACTERS)
-    elif path.suffix.lower() == ".parquet":
-        yield from _parquet_texts(path)
-    else:
-        for place, row in json_lines(path):
-            if not isinstance(row.get("text"), str):
-                raise MentionaryError(f'{place}: no "text". Write lines of {{"text": "..."}}.')
-            yield row["text"]
-
-
-def _parquet_texts(path: Path) -> Iterator[str]:
-    try:
-        with pq.ParquetFile(path) as file:
-            if not (names := [name for name in file.schema_arrow.names if name.lower() == "text"]):
-                raise MentionaryError(f"{path} has no column named text. Rename the one that holds the texts.")
-            for batch in file.iter_batches(1024, columns=names[:1]):
-                yield from filter(None, batch[0].cast(pa.large_string()).to_pylist())
-    except (OSError, pa.ArrowException) as error:
-        raise MentionaryError(f"{path} cannot be read as Parquet: {error}") from error
 
 
 def store_word_vectors(home: Path, path: Path, language: str) -> str:

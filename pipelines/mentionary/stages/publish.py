@@ -12,7 +12,8 @@ from mentionary.artefacts.build import Build
 from mentionary.artefacts.locks import no_cleanup
 from mentionary.errors import MentionaryError
 from mentionary.linking.linker import build_of, open_snapshot
-from mentionary.linking.pipeline import Options, link_document, methods_of
+from mentionary.linking.options import Options, methods_of
+from mentionary.linking.pipeline import link_document
 from mentionary.linking.records import Document
 from mentionary.linking.snapshot import Snapshot
 from mentionary.parquet import read_parquet
@@ -26,8 +27,6 @@ from mentionary.updates.examples import ExampleReader
 from mentionary.updates.retrain import replay
 from mentionary.updates.teaching import learn
 
-DEFAULT_THRESHOLD = 0.05
-
 
 def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[str, Any]:
     """Judges the build as it would be published: with the active examples taught."""
@@ -40,10 +39,9 @@ def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[s
             for each in changes
             if each.fingerprint and each.spotting
         }
-        candidate, incumbent = Contender(Snapshot(plan.build, taught), DEFAULT_THRESHOLD, report), None
+        candidate, incumbent = Contender(Snapshot(plan.build, taught), report), None
         if current:
-            held = registry.base(current.base)
-            incumbent = Contender(open_snapshot(registry, current), held.threshold, held.report)
+            incumbent = Contender(open_snapshot(registry, current), registry.base(current.base).report)
         examples = [example for change in changes for example in change.examples]
         return asdict(judge(registry.settings, candidate, incumbent, current.id if current else None, examples))
 
@@ -56,7 +54,7 @@ def publish_build(registry: Registry, plan: Plan, report: dict[str, Any], verdic
     trained = 0 if has_same_models else counts["models trained"]
     reused = counts["models trained"] + counts["models reused"] - trained
     if not is_known:
-        base = Base(build.base_id, dump_of(registry, plan).id, build.to_json(), report, DEFAULT_THRESHOLD)
+        base = Base(build.base_id, dump_of(registry, plan).id, build.to_json(), report, snapshot.threshold)
         register_base(registry, base, _versions(build))
     changes = list[Change]()
     with no_cleanup(build.home):
@@ -114,7 +112,7 @@ def _try_out(snapshot: Snapshot) -> None:
     phrases = read_parquet(versions_path(snapshot.build, 0), ["text"])["text"][:3].tolist() or ["nothing"]
     text = ". ".join(phrases)
     for method, spans in product(methods_of(snapshot.build), (None, ((0, len(text)),))):
-        link_document(snapshot, Document(None, text, spans), Options(method, "all", 0, 1, True))
+        link_document(snapshot, Document(None, text, spans), Options(method, "names", 0, 1, True))
     trial = Example(text, 0, len(phrases[0]), "Trial", None, 0, "")
     for mention, placed in ExampleReader(snapshot).place([trial]).items():
         learn(snapshot, mention, placed)

@@ -52,7 +52,7 @@ def held_out_texts(articles: Articles, is_wanted: Array) -> Iterator[tuple[Token
     for firsts, ends in in_article, in_sentence:
         for first in np.unique(firsts):
             own, end = where(links, firsts == first), ends[firsts == first].max()
-            text = Tokens(tokens.codes[first:end], tokens.gaps[first:end], tokens.vocabulary)
+            text = tokens.part(slice(first, end))[0]
             yield text, own["start"] - first, own["end"] - first, own["entity"]
 
 

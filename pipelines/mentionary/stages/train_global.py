@@ -13,6 +13,7 @@ from mentionary.coherence import join, network
 from mentionary.coherence.vectors import from_bytes
 from mentionary.errors import MentionaryError
 from mentionary.local import ranker
+from mentionary.stages.calibrate import calibrate
 from mentionary.stages.plan import Plan
 from mentionary.stages.steps import METRICS, Outcome, Steps, scratch
 from mentionary.storage import read_json, read_pack, write_json, write_pack
@@ -30,6 +31,7 @@ def train_global(plan: Plan, steps: Steps) -> None:
     rounds = _ROUNDS if is_trainable else 0
     steps.run_in_turn("train", _train_round, build, parts=rounds)
     steps.run("fit the join", _fit_join, build, rounds)
+    calibrate(build, ("graph", "full"), steps)
 
 
 def _checkpoint(build: Build, number: int) -> Path:
@@ -38,43 +40,43 @@ def _checkpoint(build: Build, number: int) -> Path:
 
 def _train_round(build: Build, number: int) -> Outcome:
     """Each round goes on from the last one's checkpoint, which also holds the curves so far."""
-    from mentionary.coherence.training import Labelled, Trainer
-
-    model, design = Coherence(build), build.design
-    start = network.initial_weights(model.entities.shape[1])._asdict() | {"loss": np.zeros(0), "accuracy": np.zeros(0)}
+    weights = network.initial_weights(Coherence(build).entities.shape[1])
+    start = weights._asdict() | {"loss": np.zeros(0), "accuracy": np.zeros(0)}
     state = read_pack(_checkpoint(build, number - 1), verify=True) if number else start
     if not number or len(state["accuracy"]) - 1 - state["accuracy"].argmax() < _PATIENCE:
-        groups, random = read_labels(build), np.random.default_rng(number)
-        groups.sort(key=lambda group: len(group["mentions"]))  # a batch of neighbours needs little padding
-        trainer, losses = Trainer(state, model.words.vectors, design, number), []
-        for first in random.integers(1 - design.groups_an_update, len(groups), size=design.updates_a_round):
-            batch = groups[max(0, first) : first + design.groups_an_update]
-            losses.append(trainer.update([Labelled(uses_of(g), _vectors(model, g), g["positives"]) for g in batch]))
-            if not np.isfinite(losses[-1]):
-                raise MentionaryError(
-                    "The document model's loss turned NaN, so nothing was published. Build with other word vectors or "
-                    "another corpus, or with --until train-mentions."
-                )
-        trained = trainer.state()
-        accuracy = _accuracy(build, _weights_in(trained))
-        state = trained | {
-            "loss": np.append(state["loss"], np.mean(losses)),
-            "accuracy": np.append(state["accuracy"], accuracy),
-        }
+        trained, loss = train_a_round(build, read_labels(build), state, number)
+        accuracy = _accuracy(build, network.weights_in(trained))
+        state = trained | {"loss": np.append(state["loss"], loss), "accuracy": np.append(state["accuracy"], accuracy)}
     write_pack(_checkpoint(build, number), state)
     return Outcome([_checkpoint(build, number)])
 
 
-def _weights_in(state: Table) -> network.Weights:
-    return network.Weights(*(state[name] for name in network.Weights._fields))
+def train_a_round(
+    build: Build, groups: list[Table], state: Table, seed: int, without: str | None = None
+) -> tuple[Table, float]:
+    """The new state, and the mean loss."""
+    from mentionary.coherence.training import Labelled, Trainer
+
+    model, design, random = Coherence(build), build.design, np.random.default_rng(seed)
+    groups = sorted(groups, key=lambda group: len(group["mentions"]))  # a batch of neighbours needs little padding
+    trainer, losses = Trainer(state, model.words.vectors, design, seed, without), []
+    for first in random.integers(1 - design.groups_an_update, len(groups), size=design.updates_a_round):
+        batch = groups[max(0, first) : first + design.groups_an_update]
+        losses.append(trainer.update([Labelled(uses_of(g), vectors_of(model, g), g["positives"]) for g in batch]))
+        if not np.isfinite(losses[-1]):
+            raise MentionaryError(
+                "The document model's loss turned NaN, so nothing was published. Build with other word vectors or "
+                "another corpus, or with --until train-mentions."
+            )
+    return trainer.state(), float(np.mean(losses))
 
 
-def _vectors(model: Coherence, group: Table) -> Array:
+def vectors_of(model: Coherence, group: Table) -> Array:
     return from_bytes(model.entities[group["entities"]] * (group["entities"] >= 0)[..., None])
 
 
 def _scores(model: Coherence, weights: network.Weights, group: Table) -> tuple[Array, Array]:
-    return model.scores(weights, uses_of(group), _vectors(model, group), group["positives"])
+    return model.scores(weights, uses_of(group), vectors_of(model, group), group["positives"])
 
 
 def _accuracy(build: Build, weights: network.Weights) -> float:
@@ -92,7 +94,7 @@ def _fit_join(build: Build, rounds: int) -> Outcome:
     model, weights, metrics = Coherence(build), None, dict[str, Any]()
     if rounds:
         last = read_pack(_checkpoint(build, rounds - 1), verify=True)
-        weights = _weights_in(read_pack(_checkpoint(build, int(last["accuracy"].argmax())), verify=True))
+        weights = network.weights_in(read_pack(_checkpoint(build, int(last["accuracy"].argmax())), verify=True))
         metrics = {name: last[name].round(4).tolist() for name in ("loss", "accuracy")}
     fitting, measuring = held_out_examples(build, weights)
     fitted = join.fit(fitting)

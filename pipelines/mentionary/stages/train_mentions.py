@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mentionary.arrays import digest, offsets_of, run_starts
-from mentionary.artefacts.annotations import each_mention, page_terms
+from mentionary.arrays import Array, digest, offsets_of, run_starts
+from mentionary.artefacts.annotations import WHOLE_PAGE, each_mention, page_terms
 from mentionary.artefacts.basis import Basis
 from mentionary.artefacts.build import Build, numbered
 from mentionary.artefacts.corpus import Corpus
@@ -21,7 +21,10 @@ from mentionary.local.choice import Choices, fit_weights
 from mentionary.local.uses import Uses, choose, uses_digest
 from mentionary.parquet import read_parquet, write_parquet
 from mentionary.stages import ranker, spotter
+from mentionary.stages.calibrate import calibrate
+from mentionary.stages.learn_spotter import learn_spotter
 from mentionary.stages.plan import Plan
+from mentionary.stages.prune import likeness_of, with_pruner
 from mentionary.stages.steps import Outcome, Steps, scratch
 from mentionary.storage import merge_packs, read_pack, write_pack
 from mentionary.tables import where
@@ -30,7 +33,6 @@ from mentionary.text.analyzer import analyzer_for
 _SHARED_EXAMPLES = 40_000
 # No one mention, however common, sets the shared weights.
 _SHARED_WEIGHT_PER_MENTION = 20.0
-_WHOLE_PAGE = 1 << 30
 
 
 def train_mentions(plan: Plan, steps: Steps) -> None:
@@ -44,9 +46,11 @@ def train_mentions(plan: Plan, steps: Steps) -> None:
     steps.run("count phrases", spotter.count_phrases, build, parts=partitions)
     steps.run("link chances", spotter.estimate_chances, build, partitions, parts=build.buckets)
     steps.run("merge chances", spotter.merge_chances, build)
+    learn_spotter(build, steps)
     if not is_paper:
         steps.run("read held-out articles", ranker.collect_examples, build, parts=partitions)
         steps.run("fit ranker", ranker.fit_ranker, build, partitions)
+    calibrate(build, ("prior", "local"), steps)
 
 
 def versions_path(build: Build, bucket: int) -> Path:
@@ -94,22 +98,28 @@ def _train(plan: Plan, bucket: int) -> Outcome:
     settings = np.frombuffer(digest(build.basis_id, asdict(recipe)).encode(), np.uint8)
     previous = Models(plan.previous) if plan.previous and plan.previous.id != build.id else None
 
-    def prepare(uses: Uses) -> tuple[int, Callable[[], default_model.Fitted]]:
+    def prepare(uses: Uses, *more: Array) -> tuple[int, Callable[[], default_model.Fitted]]:
         if not is_paper:
-            return uses_digest(uses, settings), partial(
+            return uses_digest(uses, settings, *more), partial(
                 default_model.train, uses, basis.words.idf, basis.shared_weights
             )
-        pages = page_terms(build, entities, uses.senses, _WHOLE_PAGE)
+        pages = page_terms(build, entities, uses.senses, WHOLE_PAGE)
         train = partial(paper_model.train, uses, pages, recipe.paper_words, recipe.paper_parts)
-        return uses_digest(uses, settings, *pages), train
+        return uses_digest(uses, settings, *more, *pages), train
 
     models, trained = [], []
     for mention, uses in each_mention(build, chosen):
-        fingerprint, train = prepare(uses)
+        likeness = [] if recipe.pruner == "none" else [likeness_of(uses, entities)]
+        fingerprint, train = prepare(uses, *likeness)
         stored = _reusable(previous, mention, fingerprint)
         if stored is None:
             fitted = train()
-            stored = StoredModel(fingerprint, fitted.model)
+            model = (
+                with_pruner(fitted.model, mention, uses, likeness[0], basis.words.idf, recipe)
+                if likeness
+                else fitted.model
+            )
+            stored = StoredModel(fingerprint, model)
             trained.append((mention, fingerprint, len(uses.senses), len(uses.labels), *fitted[1:]))
         models.append((mention, stored))
 

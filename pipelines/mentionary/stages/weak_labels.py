@@ -55,12 +55,15 @@ def _label_corpus(build: Build, path: Path, part: int) -> Outcome:
 def _label_articles(build: Build, partition: int) -> Outcome:
     """The start of some articles, with their links hidden."""
     corpus, articles = Corpus(build.corpus), read_articles(build, partition)
-    pages, (codes, gaps, vocabulary) = articles.pages, articles.tokens
+    pages = articles.pages
     rows = np.flatnonzero(pages["is_article"] & pages["is_evidence"])
     rows = rows[np.argsort(scramble(pages["page_id"][rows]))[: -(-MAX_TEXTS // corpus.partitions)]]
     spellings, nowhere = strings_of(read_pack(corpus.tokens_path(partition)), "spellings"), np.zeros(0, np.int64)
     ranges = map(slice, pages["start"][rows], np.minimum(pages["prose_end"], pages["start"] + _ARTICLE_WORDS)[rows])
-    texts = (Analysis(Tokens(codes[each], gaps[each], vocabulary), nowhere, nowhere, spellings) for each in ranges)
+    texts = (
+        Analysis(tokens, nowhere, nowhere, [spellings[code] for code in used.tolist()])
+        for tokens, used in map(articles.tokens.part, ranges)
+    )
     return _label(Snapshot(build, {}), texts, partition)
 
 
@@ -68,12 +71,13 @@ def _label(snapshot: Snapshot, texts: Iterator[Analysis], part: int) -> Outcome:
     groups: list[Table] = []
     counts = {"unlabelled texts": 0, "names in the texts": 0, "weak labels": 0}
     for analysis in texts:
-        names = spotter.spot(snapshot, analysis, "names")
+        spotted = spotter.spot(snapshot, analysis, wants_names=True)
+        names = spotted.spans.select(spotted.is_name & snapshot.knows(spotted.spans.phrases.mentions))
         counts["unlabelled texts"] += 1
         counts["names in the texts"] += len(names.starts)
         names = coreference.as_full_names(snapshot, analysis.tokens, names)
         is_paper = snapshot.build.recipe.preset == "paper"
-        for group in _groups(snapshot, analysis.tokens, names, None, by_prior=is_paper):
+        for group in groups_in(snapshot, analysis.tokens, names, None, by_prior=is_paper):
             if labels := int(np.sum(group.subgraph.sizes > network.POSITIVES_IN_TRAINING)):
                 positives = network.best_slots(group.marginals, network.POSITIVES_IN_TRAINING)
                 groups.append(group.uses._asdict() | {"positives": positives})
@@ -91,8 +95,8 @@ def _read_held_out(build: Build, partition: int) -> Outcome:
     for is_for_fitting, is_wanted in (True, fitted_on), (False, measured_on):
         for tokens, starts, ends, answers in held_out_texts(articles, is_wanted):
             spans = token_spans(tokens, starts, ends)
-            others = bystanders_among(snapshot, spotter.spot_all(snapshot, tokens)[0], spans)
-            for group in _groups(snapshot, tokens, spans, None if is_paper else others, by_prior=is_paper):
+            others = bystanders_among(snapshot, spotter.known_phrases(snapshot, tokens), spans)
+            for group in groups_in(snapshot, tokens, spans, None if is_paper else others, by_prior=is_paper):
                 groups.append(
                     group.uses._asdict()
                     | {
@@ -108,7 +112,7 @@ def _read_held_out(build: Build, partition: int) -> Outcome:
     return Outcome([path], {"examples that fit the join": fitting})
 
 
-def _groups(
+def groups_in(
     snapshot: Snapshot, tokens: Tokens, spans: Spans, others: Bystanders | None, by_prior: bool
 ) -> Iterator[Group]:
     """With `spans` numbering the text's spans, not the passage's."""

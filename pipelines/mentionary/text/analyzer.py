@@ -43,6 +43,11 @@ class Tokens(NamedTuple):
     def cases(self) -> Array:
         return self.vocabulary[:, CASE][self.codes]
 
+    def part(self, tokens: slice) -> tuple["Tokens", Array]:
+        """Some tokens with a vocabulary of just their words, and the rows that those have here."""
+        used, codes = np.unique(self.codes[tokens], return_inverse=True)
+        return Tokens(codes.astype(np.int32), self.gaps[tokens], self.vocabulary[used]), used
+
 
 class Analysis(NamedTuple):
     """Tokens with their code-point offsets, and the spelling of each vocabulary row."""

@@ -16,7 +16,7 @@ MAX_MENTION_WORDS = 16
 LOWER, LOWER_THEN_CAPITAL, CAPITAL_THEN_LOWER, CAPITAL, OPENING_THEN_LOWER, OPENING, SHOUTED, PUNCTUATED = range(8)
 SHAPES = 8
 
-_MULTIPLIER = 0x5851F42D4C957F2D
+MULTIPLIER = 0x5851F42D4C957F2D
 
 
 class Phrases(NamedTuple):
@@ -30,13 +30,13 @@ class Phrases(NamedTuple):
 @compiled
 def extended(key: int, word: int) -> int:
     """The key of a phrase with one more word. The empty phrase has key 0."""
-    return (key * _MULTIPLIER + word) & KEY_MASK
+    return (key * MULTIPLIER + word) & KEY_MASK
 
 
 def mention_key(mention_text: str) -> int:
     key = 0
     for word in mention_text.split(" "):
-        key = (key * _MULTIPLIER + text_key(word)) & KEY_MASK
+        key = (key * MULTIPLIER + text_key(word)) & KEY_MASK
     return key
 
 

@@ -34,7 +34,10 @@ def compare(registry: Registry, first: int | None, second: int | None) -> dict[s
         *_mentions(registry, before, after),
         *_taught(registry, old, new),
     ]
-    settings = [_settings(snapshot.build) for snapshot in (before, after)]
+    settings = [
+        _settings(each.build) | {"threshold": each.threshold, "calibration": each.adjustments or None}
+        for each in (before, after)
+    ]
     return {
         "from": old.id,
         "to": new.id,

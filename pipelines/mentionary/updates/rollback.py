@@ -80,4 +80,4 @@ def _self_contained(old: Snapshot, mention: int) -> Override:
     entry = take(known.entries, np.array([find(known.entries["key"], mention)]))
     lesson, taught = (override.lesson, override.taught) if override else (NO_MODEL, np.zeros(0, np.int64))
     rows = find_all(known.entities["key"], np.union1d(entry["senses"], taught))
-    return Override(entry, take(known.entities, rows[rows >= 0]), old.model(mention), lesson, taught)
+    return Override(entry, take(known.entities, rows[rows >= 0]), old.stored_model(mention), lesson, taught)

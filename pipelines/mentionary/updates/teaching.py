@@ -12,9 +12,10 @@ from mentionary.artefacts.entities import new_entities
 from mentionary.artefacts.override import Override
 from mentionary.errors import MentionaryError
 from mentionary.linking.snapshot import Snapshot
+from mentionary.linking.spotter import TAUGHT_CHANCE
 from mentionary.local import lessons, linear, paper_model
 from mentionary.local.cues import read_cues
-from mentionary.local.link_chances import to_byte
+from mentionary.local.pruners import split_off
 from mentionary.local.uses import Uses, choose
 from mentionary.parquet import read_matching
 from mentionary.registry.records import Change, ModelVersion, Spotting
@@ -22,8 +23,6 @@ from mentionary.tables import Table, items_of, take
 from mentionary.text import phrases as p
 from mentionary.text.contexts import join
 from mentionary.updates.examples import Placed
-
-_TAUGHT_CHANCE = int(to_byte(0.9))
 
 
 def teach(base: Snapshot, mention: int, placed: Sequence[Placed], undo_to: int | None) -> Change:
@@ -38,7 +37,7 @@ def teach(base: Snapshot, mention: int, placed: Sequence[Placed], undo_to: int |
 
 
 def learn(base: Snapshot, mention: int, placed: Sequence[Placed]) -> tuple[Override, ModelVersion]:
-    entry, model, examples = _entry(base, mention, placed[0]), base.model(mention), _as_uses(placed)
+    entry, model, examples = _entry(base, mention, placed[0]), base.stored_model(mention), _as_uses(placed)
     if len(examples.senses) > lessons.MAX_TAUGHT_SENSES:
         raise MentionaryError(
             f"The examples give {placed[0].mention_text!r} over {lessons.MAX_TAUGHT_SENSES:,} senses. Leave some out."
@@ -87,7 +86,7 @@ def spotting_of(base: Snapshot, mention: int, placed: Sequence[Placed]) -> Spott
         shapes |= set(range(p.SHAPES)) - {p.PUNCTUATED}
     elif shapes - {p.SHOUTED}:
         shapes |= {p.CAPITAL, p.SHOUTED, p.OPENING}
-    chances = [max(chance, _TAUGHT_CHANCE * (shape in shapes)) for shape, chance in enumerate(chances)]
+    chances = [max(chance, TAUGHT_CHANCE * (shape in shapes)) for shape, chance in enumerate(chances)]
     return Spotting(head, length, is_proper, chances)
 
 
@@ -133,7 +132,7 @@ def _descriptions(base: Snapshot, entities: Table, keys: Array) -> dict[int, Arr
 def _answers(base: Snapshot, override: Override, uses: Uses) -> Array:
     """By the lesson, or where that defers, by the mention's model."""
     cues, every = read_cues(uses.contexts, uses.forms, uses.caseless, base.words.idf), np.arange(len(uses.labels))
-    model, senses = override.model, override.entry["senses"]
+    model, senses = split_off(override.model)[0], override.entry["senses"]
     if len(model):
         is_paper = model[0] == linear.PAPER
         scores = paper_model.score(model, uses.contexts) if is_paper else linear.score(model, cues, cues.values, every)

@@ -1,0 +1,93 @@
+"""Texts with known links as the second paper's groups: to train on Wikipedia's links, and to measure on."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from mentionary.arrays import Array, scramble
+from mentionary.artefacts.articles import read_articles
+from mentionary.artefacts.basis import Basis
+from mentionary.artefacts.build import Build
+from mentionary.artefacts.corpus import Corpus
+from mentionary.artefacts.labels import write_groups
+from mentionary.coherence import network
+from mentionary.evaluation.evaluate import Judge
+from mentionary.evaluation.held_out import MAX_ARTICLES, articles_in
+from mentionary.linking import agreement
+from mentionary.linking.beliefs import priors_of
+from mentionary.linking.gathering import groups_of
+from mentionary.linking.job import Job
+from mentionary.linking.options import Options
+from mentionary.linking.records import Document
+from mentionary.linking.snapshot import Snapshot
+from mentionary.linking.spans import token_spans
+from mentionary.parquet import read_parquet
+from mentionary.stages.weak_labels import groups_in
+from mentionary.tables import Table, where
+
+_TRAINING_ARTICLES, _LINKS_AN_ARTICLE = 3000, 64
+
+Linked = tuple[Document, list[int]]  # with the entity of each span
+
+
+def from_held_out(build: Build, partition: int, path: Path) -> int:
+    page_ids = read_parquet(Corpus(build.corpus).pages_path(partition), ["page_id"])["page_id"]
+    pages = np.flatnonzero(Basis(build.basis).is_for_measuring(page_ids, MAX_ARTICLES)).tolist()
+    texts = (
+        (Document(None, text, tuple(answer[:2] for answer in answers)), [answer.entity for answer in answers])
+        for text, answers in articles_in(build, partition, pages)
+    )
+    return _to_measure_on(build, texts, path)
+
+
+def from_gold(build: Build, gold: Path, path: Path) -> int:
+    judge, texts = Judge(build), []
+    for document in judge.read(gold).documents:
+        linked = {span: judge.entity_of(titles[0]) for span, titles in document.titles.items() if titles}
+        texts.append((Document(None, document.text, tuple(linked)), list(linked.values())))
+    return _to_measure_on(build, texts, path)
+
+
+def from_articles(build: Build, partition: int, path: Path) -> None:
+    """E+ is the editor's link alone."""
+    articles, snapshot, groups = read_articles(build, partition), Snapshot(build, {}), []
+    pages, links = articles.pages, articles.evidence
+    links = where(links, links["in_prose"] & (links["end"] > links["start"]))
+    rows = np.unique(links["page"])
+    for page in rows[
+        np.argsort(scramble(pages["page_id"][rows]))[: -(-_TRAINING_ARTICLES // Corpus(build.corpus).partitions)]
+    ]:
+        own, first = np.flatnonzero(links["page"] == page)[:_LINKS_AN_ARTICLE], pages["start"][page]
+        tokens = articles.tokens.part(slice(first, pages["prose_end"][page]))[0]
+        spans = token_spans(tokens, links["start"][own] - first, links["end"][own] - first)
+        for group in groups_in(snapshot, tokens, spans, None, by_prior=True):
+            is_right = group.keys == links["entity"][own][group.spans, None]
+            if len(kept := np.flatnonzero(is_right.any(axis=1))):
+                positives = np.repeat(is_right[kept].argmax(axis=1)[:, None], network.POSITIVES_IN_TRAINING, axis=1)
+                groups.append(group.uses.select(kept)._asdict() | {"positives": positives})
+    write_groups(path, groups)
+
+
+def _to_measure_on(build: Build, texts: Iterable[Linked], path: Path) -> int:
+    """Gives the number of links, with or without a candidate."""
+    snapshot, groups, links = Snapshot(build, {}), list[Table](), 0
+    for document, entities in texts:
+        groups += _groups(snapshot, document, np.array(entities, np.int64))
+        links += len(entities)
+    write_groups(path, groups)
+    return links
+
+
+def _groups(snapshot: Snapshot, document: Document, entities: Array) -> Iterator[Table]:
+    job = Job(snapshot, document, Options("prior"))
+    for passage in job.passages():
+        for group in groups_of(snapshot, job.known, passage, priors_of(job.known, passage)):
+            spelling = agreement.spelling_of(job.known, passage, group, lambda span: job.text_of(job.spans, span))
+            yield group.uses._asdict() | {
+                "positives": network.best_slots(group.marginals, network.POSITIVES_IN_LINKING),
+                "ranking": network.best_slots(group.marginals, group.keys.shape[1]),
+                "alone": agreement.candidate_scores(group, spelling, agreement.ALONE),
+                "with_network": agreement.candidate_scores(group, spelling, agreement.WITH_NETWORK),
+                "is_right": group.keys == entities[passage.rows[group.spans], None],
+            }

@@ -1,0 +1,65 @@
+"""Runs experiments on the cluster, and records each as it finishes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mentionary.errors import MentionaryError
+from mentionary.evaluation.formats import read_gold
+from mentionary.experiments import FIRST_PAPER, SECOND_PAPER
+from mentionary.experiments.first_paper import first_paper
+from mentionary.experiments.second_paper import second_paper
+from mentionary.linking.linker import build_of
+from mentionary.registry.experiments import record_experiment
+from mentionary.registry.records import Release
+from mentionary.registry.store import Registry
+from mentionary.stages.cluster import Cluster
+from mentionary.stages.steps import Progress
+
+
+class Design(NamedTuple):
+    seed: int
+    mentions: int
+    seeds: int
+    gold: Sequence[Path]
+
+
+def run_experiments(
+    registry: Registry,
+    release: Release,
+    names: list[str],
+    design: Design,
+    progress: Progress,
+    log: Callable[[str], None],
+) -> Iterator[dict[str, Any]]:
+    """With no names, all that the release allows."""
+    build = build_of(registry, release)
+    for path in design.gold:
+        read_gold(path, build.site.language)
+    can_measure = bool(design.gold or registry.base(release.base).report["extend"]["counts"]["held-out articles"])
+    if not build.inputs and SECOND_PAPER.keys() & names:
+        raise MentionaryError(f"Release {release.id} has no document model. Build with --until train-global.")
+    if not names and not (build.inputs and can_measure):
+        log("The second paper's experiments are left out: they need a document model, and held-out articles or --gold.")
+        names = list(FIRST_PAPER)
+    first, second = ([name for name in paper if name in names or not names] for paper in (FIRST_PAPER, SECOND_PAPER))
+    with Cluster(registry.settings, log) as cluster:
+
+        def fan_out(step: str, function: Callable[..., Any], jobs: list[tuple[Any, ...]]) -> list[Any]:
+            results = {}
+            for number, result in cluster.map(_numbered, [(n, function, job) for n, job in enumerate(jobs)]):
+                results[number] = result
+                progress(step, len(results), len(jobs))
+            return [results[number] for number in range(len(jobs))]
+
+        settings: dict[str, Any] = {"seed": design.seed, "mentions": design.mentions}
+        for name, rows in first_paper(build, first, design.mentions, design.seed, fan_out):
+            yield record_experiment(registry, name=name, release=release.id, settings=settings, rows=rows)
+        settings = {"seed": design.seed, "seeds": design.seeds, "gold": list(map(str, design.gold))}
+        seeds = range(design.seed, design.seed + design.seeds)
+        for name, rows in second_paper(build, second, design.gold, seeds, fan_out) if second else ():
+            yield record_experiment(registry, name=name, release=release.id, settings=settings, rows=rows)
+
+
+def _numbered(number: int, function: Callable[..., Any], job: tuple[Any, ...]) -> tuple[int, Any]:
+    return number, function(*job)

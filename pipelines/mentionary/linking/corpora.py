@@ -1,0 +1,46 @@
+"""Unlabelled texts: JSON lines, Parquet, or a folder of text files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from mentionary.errors import MentionaryError
+from mentionary.linking.documents import json_lines, open_text
+
+
+def texts_in(path: Path, characters: int) -> Iterator[str]:
+    """The start of each text that is not blank."""
+    is_empty = True
+    for whole in _texts_in(path, 2 * characters):
+        if text := whole.strip().replace("\r\n", "\n")[:characters].encode(errors="replace").decode():
+            is_empty = False
+            yield text
+    if is_empty:
+        raise MentionaryError(f"{path} holds no text. Give JSON lines, Parquet or a folder of .txt files.")
+
+
+def _texts_in(path: Path, characters: int) -> Iterator[str]:
+    if path.is_dir() or path.suffix.lower() == ".txt":
+        for each in sorted(path.rglob("*.[tT][xX][tT]")) if path.is_dir() else [path]:
+            with open_text(each) as file:
+                yield file.read(characters)
+    elif path.suffix.lower() == ".parquet":
+        yield from _parquet_texts(path)
+    else:
+        for place, row in json_lines(path):
+            if not isinstance(row.get("text"), str):
+                raise MentionaryError(f'{place}: no "text". Write lines of {{"text": "..."}}.')
+            yield row["text"]
+
+
+def _parquet_texts(path: Path) -> Iterator[str]:
+    try:
+        with pq.ParquetFile(path) as file:
+            if not (names := [name for name in file.schema_arrow.names if name.lower() == "text"]):
+                raise MentionaryError(f"{path} has no column named text. Rename the one that holds the texts.")
+            for batch in file.iter_batches(1024, columns=names[:1]):
+                yield from filter(None, batch[0].cast(pa.large_string()).to_pylist())
+    except (OSError, pa.ArrowException) as error:
+        raise MentionaryError(f"{path} cannot be read as Parquet: {error}") from error

@@ -1,0 +1,73 @@
+"""How the wiki writes each word: with a capital or without, and inside the links next to it or outside them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mentionary.arrays import Array, compiled, find_all, pick
+from mentionary.text.analyzer import CASE, CASELESS, LOWER_CASE, NO_CASE, Tokens
+from mentionary.text.tokenizer import OPEN, SENTENCE
+
+# Each is a share. A word joins a side if it is in the link of a capitalised neighbour there; add 1 for the word
+# with a capital. So `President` does not join to the right, `New` does, and `of` sometimes.
+CAPITAL, JOINS_LEFT, JOINS_RIGHT, BEFORE_LINK, AFTER_LINK = 0, 1, 3, 5, 6
+# For a short word: of the links that end with it, those that mean the same without it.
+OPTIONAL = AFTER_LINK + 1
+SHARES = OPTIONAL + 1
+SEEN = SHARES  # the logarithm of its count, from 0 to 1
+
+_USUAL = np.array([0.8, 0.02, 0.8, 0.02, 0.7, 0.05, 0.05, 0])
+_SMOOTHING = np.array([0.5, 2, 2, 2, 2, 10, 10, 10])
+_MOST_SEEN = 1e8
+SUFFIX_LETTERS, _SUFFIX_SHARE = 4, 0.2
+
+
+class Habits(NamedTuple):
+    keys: Array  # sorted, of lower-cased spellings
+    values: Array  # as bytes
+
+    def of(self, vocabulary: Array) -> Array:
+        """A row for each row of a vocabulary."""
+        rows = find_all(self.keys, np.ascontiguousarray(vocabulary[:, CASELESS]))
+        return pick(self.values, rows, _UNSEEN) / np.float32(255)
+
+    def are_suffixes(self, tokens: Tokens, places: Array) -> Array:
+        """Words such as `Inc` and `AG`, which go on a name without changing what it means."""
+        words = tokens.vocabulary[tokens.codes[places]]
+        return (self.of(words)[:, OPTIONAL] >= _SUFFIX_SHARE) & (words[:, CASE] != NO_CASE)
+
+
+@compiled
+def count(tokens: Tokens, starts: Array, ends: Array, links: Array) -> Array:
+    """For each row of the vocabulary, the chances and then the hits of each share. `links` numbers each token's."""
+    codes, gaps, vocabulary = tokens
+    counts, cases = np.zeros((len(vocabulary), 2 * SHARES), np.int32), vocabulary[:, CASE].astype(np.uint8)
+    for page in range(len(starts)):
+        for token in range(starts[page], ends[page]):
+            code = codes[token]
+            has_capital = int(LOWER_CASE < cases[code] < NO_CASE)
+            if gaps[token] < SENTENCE and cases[code] != NO_CASE:
+                counts[code, CAPITAL] += 1
+                counts[code, SHARES + CAPITAL] += has_capital
+            for other, joins, borders in (token - 1, JOINS_LEFT, AFTER_LINK), (token + 1, JOINS_RIGHT, BEFORE_LINK):
+                counts[code, borders] += 1
+                if starts[page] <= other < ends[page] and links[other] and gaps[max(token, other)] == OPEN:
+                    counts[code, SHARES + borders] += links[other] != links[token]
+                    if LOWER_CASE < cases[codes[other]] < NO_CASE:
+                        counts[code, joins + has_capital] += 1
+                        counts[code, SHARES + joins + has_capital] += links[other] == links[token]
+    return counts
+
+
+def count_optional(counts: Array, codes: Array, means_the_same: Array) -> None:
+    np.add.at(counts[:, OPTIONAL], codes, 1)
+    np.add.at(counts[:, SHARES + OPTIONAL], codes, means_the_same)
+
+
+def summarise(counts: Array) -> Array:
+    shares = (counts[:, SHARES:] + _SMOOTHING * _USUAL) / (counts[:, :SHARES] + _SMOOTHING)
+    seen = np.minimum(1, np.log1p(counts[:, BEFORE_LINK]) / np.log(_MOST_SEEN))
+    return np.rint(255 * np.column_stack([shares, seen])).astype(np.uint8)
+
+
+_UNSEEN = summarise(np.zeros((1, 2 * SHARES)))[0]

@@ -1,0 +1,58 @@
+"""From a user's unlabelled text: the frequent mentions that the linker is least sure of, as examples to correct."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from mentionary.linking.options import Options
+from mentionary.linking.pipeline import link_document
+from mentionary.linking.records import Document, Link
+from mentionary.linking.snapshot import Snapshot
+from mentionary.text.phrases import MAX_MENTION_WORDS
+
+TEXT_CHARACTERS = 100_000
+_CONTEXT = 200
+_CANDIDATES = 5
+_SURE = 0.8
+
+
+@dataclass
+class Doubt:
+    """A mention counts once a text, by its least sure use there."""
+
+    texts: int = 0
+    total: float = 0  # of the chances of being wrong
+    examples: list[dict[str, Any]] = field(default_factory=list)
+
+
+def suggest(snapshot: Snapshot, texts: Iterable[str], options: Options, mentions: int, examples: int) -> list[Doubt]:
+    doubts, key_of = defaultdict[str, Doubt](Doubt), lru_cache(1 << 16)(snapshot.analyzer.mention_text)
+    for text in texts:
+        links = link_document(snapshot, Document(None, text), options._replace(threshold=0, top_k=_CANDIDATES))
+        least_sure = {key_of(link.mention): link for link in sorted(links, key=lambda link: -link.score)}
+        for key, link in least_sure.items():
+            doubt = doubts[key]
+            doubt.texts, doubt.total = doubt.texts + 1, doubt.total + max(0, _SURE - link.score)
+            if link.score < _SURE and len(doubt.examples) < examples and key.count(" ") < MAX_MENTION_WORDS:
+                example = _example(text, link, options.threshold)
+                doubt.examples += [example] * all(each["text"] != example["text"] for each in doubt.examples)
+    return sorted((each for each in doubts.values() if each.examples), key=lambda each: -each.total)[:mentions]
+
+
+def _example(text: str, link: Link, threshold: float) -> dict[str, Any]:
+    """The title is what the linker answers now."""
+    first = text.find(" ", link.start - _CONTEXT, link.start) + 1 if link.start > _CONTEXT else 0
+    first = max(first, link.start - _CONTEXT)
+    end = link.end + _CONTEXT
+    end = max(link.end, text.rfind(" ", link.end, end)) if end < len(text) else end
+    found = {
+        "mention": link.mention,
+        "title": link.title if link.score >= threshold else None,
+        "candidates": [candidate.title for candidate in link.candidates or ()],
+        "score": link.score,
+        "start": link.start - first,
+        "end": link.end - first,
+    }
+    return {"links": [found], "text": text[first:end].replace("\0", " ")}
