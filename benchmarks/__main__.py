@@ -13,6 +13,8 @@ NAMES = (
     "ingest",
     "commands",
     "accuracy",
+    "raw_text",
+    "experiments",
     "paper",
     "cap",
     "vectors",

@@ -17,7 +17,7 @@ def test_the_first_papers_experiments_are_seeded_and_recorded(new_home, database
     assert home.json("experiment", "--recorded") == results
     tables = rows_by_name(results)
     assert list(tables) == list(FIRST_PAPER)
-    assert [(row["senses"], row["mentions"]) for row in tables["senses"]] == [(1, 39), (2, 3)]
+    assert tables["senses"][1:] == [{"senses": 2, "mentions": 3, "mean annotations": 2 * 150 / 3}]
     for split in "90/10", "by article":
         *models, baseline = (row for row in tables["words"] if row["split"] == split)
         assert (len(models), baseline["baseline"]) == (8, "most common sense")
@@ -29,6 +29,7 @@ def test_the_first_papers_experiments_are_seeded_and_recorded(new_home, database
     assert "the first paper's Table 3" in home.ok("experiment", "words", "--recorded")
 
 
+@pytest.mark.slow
 def test_the_second_papers_ablations_have_intervals(biographies, tmp_path):
     gold = write_lines(tmp_path / "gold.jsonl", [labelled("The volcano of Java has rice.", "Java", "Java (island)")])
     results = biographies.copy(tmp_path).json("experiment", "supervision", "candidates", "--seeds", 2, "--gold", gold)

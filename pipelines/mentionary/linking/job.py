@@ -15,7 +15,7 @@ from mentionary.linking.options import Options
 from mentionary.linking.pruning import add_pruned, drop_common_verbs
 from mentionary.linking.records import Document
 from mentionary.linking.snapshot import Snapshot
-from mentionary.linking.spans import Spans, given_spans, read_backing_off, read_whole
+from mentionary.linking.spans import Readings, Spans, given_spans, read_backing_off, read_whole
 
 
 class Job:
@@ -30,12 +30,7 @@ class Job:
         self._bystanders: Bystanders | None = None
         self.spotted: spotter.Spotted | None = None
         self.spans, self.asked, self.wanted = self._find_spans()
-        self.readings = (
-            read_whole(self.spans)
-            if self._is_plain
-            # Only the ranker can tell how little a similar title is worth.
-            else read_backing_off(snapshot, self.analysis.tokens, self.spans, searches=options.method != "graph")
-        )
+        self.readings = self._read()
         self.known = snapshot.gather(self.readings.spans.phrases.mentions, self.readings.similar)
         self.beliefs = self._beliefs()
         if is_first_paper and snapshot.build.reads_raw_text:
@@ -74,6 +69,15 @@ class Job:
         if self._options.method == "full" and not self._is_second_paper and (wants_names or not self.spotted):
             self._bystanders = bystanders_among(snapshot, around, spans.followed_by(antecedents))
         return spans.followed_by(antecedents), asked, len(spans.starts)
+
+    def _read(self) -> Readings:
+        if self._is_plain:
+            return read_whole(self.spans)
+        # Only the ranker can tell how little a similar title is worth.
+        snapshot, searches = self._snapshot, self._options.method != "graph"
+        # A wiki too small for a learned spotter also knows too few given names to tell people by.
+        may_be_people = bool(self.spotted) and snapshot.build.reads_raw_text and not snapshot.basis.spotter
+        return read_backing_off(snapshot, self.analysis.tokens, self.spans, searches, may_be_people)
 
     def _beliefs(self) -> list[Belief]:
         snapshot, known, mentions = self._snapshot, self.known, self.spans.phrases.mentions.tolist()

@@ -60,7 +60,9 @@ def read_whole(spans: Spans) -> Readings:
     return Readings(spans, cuts, np.zeros((size, width), np.int64), shares)
 
 
-def read_backing_off(snapshot: Snapshot, tokens: Tokens, spans: Spans, searches: bool = True) -> Readings:
+def read_backing_off(
+    snapshot: Snapshot, tokens: Tokens, spans: Spans, searches: bool = True, may_be_people: bool = False
+) -> Readings:
     """Search the titles for an unknown phrase, and read it as its most telling known part: `Acme Corp` as `Acme`.
 
     A person's name is not cut: `Jane Washington` has nothing to do with `Washington`.
@@ -75,7 +77,7 @@ def read_backing_off(snapshot: Snapshot, tokens: Tokens, spans: Spans, searches:
     if snapshot.build.reads_raw_text:
         is_read = _without_suffixes(snapshot, tokens, readings.spans, rows, ends)
         rows, starts, ends = rows[~is_read], starts[~is_read], ends[~is_read]
-    is_person = look_like_people(tokens, starts, ends, snapshot.words.given_names)
+    is_person = look_like_people(tokens, starts, ends, snapshot.words.given_names) | may_be_people
     if searches and snapshot.build.searches_titles:
         entities = snapshot.entities
         similar, readings.shares[rows] = title_search.search(

@@ -1,0 +1,82 @@
+"""Raw text beside spaCy's names with their most common sense; calibration; and the spotter's share of the time."""
+
+import json
+import subprocess
+import time
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks.sample import GOLD, WORK, Rows, snapshot
+from benchmarks.scoring import documents_of
+from mentionary.evaluation.evaluate import Guesses, Judge
+from mentionary.evaluation.gold import Gold
+from mentionary.evaluation.outcomes import Guess, calibration_error, precision_recall
+from mentionary.linking import spotter
+from mentionary.linking.options import METHODS, Options
+from mentionary.linking.pipeline import link_document
+from mentionary.linking.records import Document
+from mentionary.linking.snapshot import Snapshot
+
+_FIND_NAMES = """
+import json, sys, spacy
+numbers = {"DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL"}
+documents = spacy.load("en_core_web_sm").pipe(json.load(sys.stdin))
+print(json.dumps([[(e.start_char, e.end_char) for e in each.ents if e.label_ not in numbers] for each in documents]))
+"""
+
+
+def measure() -> Rows:
+    release, rows = snapshot(), list[tuple[str, float]]()
+    judge = Judge(release.build)
+    for name in "msnbc", "reuters-128":
+        gold = Gold(documents_of(name))
+        ours = judge.outcomes(gold, judge.guesses(gold, release, Options("full", "names"), True), release.threshold)
+        for who, outcomes in ("full", ours), ("spaCy and prior", judge.outcomes(gold, _by_spacy(release, gold))):
+            figures = outcomes.figures()
+            rows += [(f"{name}, {who}: {task} F1", figures[task]["exact"]["f1"]) for task in ("spotting", "end_to_end")]
+            rows += [(f"{name}, {who}: NIL accuracy", figures["nil_accuracy"])] * (name != "msnbc")
+    others = [document for name in GOLD if name != "wiki-dev" for document in documents_of(name)]
+    for name, documents, methods in ("wiki-dev", documents_of("wiki-dev"), METHODS), ("the others", others, ["full"]):
+        for method in methods:
+            outcomes = judge.outcomes(gold := Gold(documents), judge.guesses(gold, release, Options(method), False))
+            _, precision, recall = precision_recall(*outcomes.scored(), outcomes.linked)
+            rows.append((f"{name}, {method}: calibration error", calibration_error(*outcomes.scored())))
+            rows.append((f"{name}, {method}: recall at precision .90", recall[precision >= 0.9].max(initial=0)))
+    rows += [("the default threshold", release.threshold), ("spotting's share of the time", _spotting_share(release))]
+    return [{"what": what, "result": float(result)} for what, result in rows]
+
+
+def _by_spacy(release: Snapshot, gold: Gold) -> list[Guesses]:
+    if not (folder := WORK / "spacy").exists():
+        packages = "python=3.11", "spacy-model-en_core_web_sm"
+        subprocess.run(["micromamba", "create", "-qy", "--prefix", folder, "-c", "conda-forge", *packages], check=True)
+    texts = [document.text for document in gold.documents]
+    names = subprocess.check_output(
+        [folder / "bin" / "python", "-I", "-c", _FIND_NAMES], input=json.dumps(texts).encode()
+    )
+    documents = (Document(None, text, spans) for text, spans in zip(texts, json.loads(names), strict=True))
+    return [
+        {
+            (link.start, link.end): Guess(link.title, link.score)
+            for link in link_document(release, each, Options("prior"))
+        }
+        for each in documents
+    ]
+
+
+def _spotting_share(release: Snapshot) -> float:
+    """On msnbc, on one thread; the best of four rounds."""
+    texts, seconds = [document.text for document in documents_of("msnbc")], []
+    analyses = list(map(release.analyzer.analyze, texts))
+    with threadpool_limits(1):
+        for _ in range(4):
+            times = [time.process_time()]
+            for analysis in analyses:
+                spotter.spot(release, analysis, wants_names=True)
+            times.append(time.process_time())
+            for text in texts:
+                link_document(release, Document(None, text), Options("full", "names"))
+            seconds.append(np.diff([*times, time.process_time()]))
+    spotting, linking = np.min(seconds, axis=0)
+    return spotting / linking
