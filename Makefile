@@ -34,11 +34,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.product: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e .
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[build,serve]'
 	touch $@
 
 .venv/.airflow: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[airflow]'
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[airflow,serve]'
 	touch $@ .venv/.product
 
 .venv/.development: pyproject.toml constraints.txt | $(BIN)/python

@@ -19,6 +19,8 @@ NAMES = (
     "cap",
     "vectors",
     "linking",
+    "service",
+    "batch",
     "per_mention",
     "teaching",
 )

@@ -1,12 +1,9 @@
 """What the default experiments cost, beside the `build` benchmark. Their tables go to `results/papers.jsonl`."""
 
 import json
-from pathlib import Path
 
-from benchmarks.sample import Rows, built, run, watch
+from benchmarks.sample import RESULTS, Rows, built, last_build, run, watch
 from mentionary.experiments import FIRST_PAPER, SECOND_PAPER
-
-_RESULTS = Path(__file__).parent / "results"
 
 
 def measure() -> Rows:
@@ -16,6 +13,6 @@ def measure() -> Rows:
     )
     newest = recorded[-len(FIRST_PAPER | SECOND_PAPER) :]
     lines = (json.dumps({"experiment": each["name"]} | row) for each in newest for row in each["rows"])
-    (_RESULTS / "papers.jsonl").write_text("".join(line + "\n" for line in lines))
-    build = sum(json.loads(line)["seconds"] for line in (_RESULTS / "build.jsonl").read_text().splitlines())
+    (RESULTS / "papers.jsonl").write_text("".join(line + "\n" for line in lines))
+    build = sum(row["seconds"] for row in last_build())
     return [cost | {"times a build": cost["seconds"] / build}]

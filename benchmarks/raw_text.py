@@ -49,7 +49,7 @@ def measure() -> Rows:
 
 def _by_spacy(release: Snapshot, gold: Gold) -> list[Guesses]:
     if not (folder := WORK / "spacy").exists():
-        packages = "python=3.11", "spacy-model-en_core_web_sm"
+        packages = "python=3.11", "click", "spacy-model-en_core_web_sm"
         subprocess.run(["micromamba", "create", "-qy", "--prefix", folder, "-c", "conda-forge", *packages], check=True)
     texts = [document.text for document in gold.documents]
     names = subprocess.check_output(

@@ -1,4 +1,4 @@
-"""A refresh beside a clean build, up to train-mentions, on the sample with 1% of its pages edited, added or removed."""
+"""A refresh with 1% of the pages edited, added or removed, beside the `build` benchmark, up to train-mentions."""
 
 import bz2
 import json
@@ -7,7 +7,7 @@ import re
 import shutil
 from pathlib import Path
 
-from benchmarks.sample import SAMPLE, WORK, Rows, run, warm_up, watch
+from benchmarks.sample import SAMPLE, WORK, Rows, built, last_build, run, watch
 from mentionary.stages import LOCAL_STAGES
 
 _SHARE_OF_EACH_CHANGE = 0.01 / 3
@@ -15,22 +15,24 @@ _PAGE = re.compile(r"<page>.*?</page>", re.DOTALL)
 
 
 def measure() -> Rows:
-    home, rows = WORK / "refresh", []
+    home = WORK / "refresh"
     shutil.rmtree(home, ignore_errors=True)
-    warm_up()
-    for name, dump in ("clean build", SAMPLE), ("refresh", changed_sample()):
-        number = str(json.loads(run(home, "plan", dump, "--until", LOCAL_STAGES[-1]))["run"])
-        costs = {stage: watch(home, "stage", stage, number) for stage in LOCAL_STAGES}
-        published = json.loads(run(home, "publish", number))
-        cpu = sum(cost["CPU seconds"] for cost in costs.values())
-        rows.append(
-            {"what": name, **{stage: cost["CPU seconds"] for stage, cost in costs.items()}, "CPU seconds": cpu}
-            | {"of a clean build": cpu / rows[0]["CPU seconds"] if rows else 1.0}
-            | {"worker MiB": max(cost["worker MiB"] for cost in costs.values())}
-            | {"models reused": published["models_reused"] / (published["models_reused"] + published["models_trained"])}
-        )
+    shutil.copytree(built(), home)
+    number = str(json.loads(run(home, "plan", changed_sample(), "--until", LOCAL_STAGES[-1]))["run"])
+    costs = {
+        "clean build": [row for row in last_build() if row["stage"] in LOCAL_STAGES],
+        "refresh": [watch(home, "stage", stage, number) for stage in LOCAL_STAGES],
+    }
+    counts = json.loads(run(home, "stage", LOCAL_STAGES[-1], number))["counts"]
     shutil.rmtree(home)
-    return rows
+    cpu = {name: [row["CPU seconds"] for row in rows] for name, rows in costs.items()}
+    reused = counts["models reused"] / (counts["models reused"] + counts["models trained"])
+    return [
+        {"what": name, **dict(zip(LOCAL_STAGES, cpu[name], strict=True))}
+        | {"of a clean build": sum(cpu[name]) / sum(cpu["clean build"])}
+        | {"worker MiB": max(row["worker MiB"] for row in rows), "models reused": reused * (name == "refresh")}
+        for name, rows in costs.items()
+    ]
 
 
 def changed_sample() -> Path:

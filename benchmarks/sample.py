@@ -21,6 +21,7 @@ ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT.parent / "shared" / "data"
 SAMPLE = DATA / "enwiki-sample"
 CORPUS = [f"--corpus={DATA / 'news' / name}.jsonl.gz" for name in ("reuters-21578", "bbc-2005")]
+RESULTS = ROOT / "benchmarks" / "results"
 WORK = ROOT / ".bench"
 MENTIONARY = (sys.executable, "-m", "mentionary")
 GOLD = {
@@ -89,3 +90,8 @@ def watch(home: Path, *arguments: str) -> dict[str, int]:
         "client MiB": peaks.pop(client.pid),
         "worker MiB": max(peaks.values(), default=0),
     }
+
+
+def last_build() -> Rows:
+    """For ratios, run the `build` benchmark just before."""
+    return list(map(json.loads, (RESULTS / "build.jsonl").read_text().splitlines()))

@@ -4,10 +4,10 @@ FROM python:3.11-slim
 WORKDIR /opt/mentionary
 COPY pyproject.toml constraints.txt README.md ./
 COPY pipelines pipelines
-RUN pip install --no-cache-dir -c constraints.txt '.[airflow]' && rm -rf build pipelines
 COPY dags dags
 COPY plugins plugins
 COPY example example
+RUN pip install --no-cache-dir -c constraints.txt '.[airflow,serve]' && rm -rf build pipelines
 COPY docker/prepare.py docker/
 
 # New volumes take their owner from these folders.

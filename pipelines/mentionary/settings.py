@@ -44,6 +44,8 @@ class Settings(BaseSettings):
     dask_address: str | None = None
     workers: int | None = Field(default=None, ge=1)
 
+    token: SecretStr | None = None  # lets the service take corrections
+
     # Where dumps come from. `wiki` and `dump` are what the refresh DAG builds unless its form says otherwise.
     wiki: str | None = None
     dump: Path | None = None

@@ -43,7 +43,7 @@ def goes_on(home, dump):
     return home.stored()
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("number", [signal.SIGINT, pytest.param(signal.SIGKILL, marks=pytest.mark.slow)])
 def test_a_build_that_is_stopped_goes_on_to_the_same_models(new_home, dump, undisturbed, number):
     home = new_home(dask_address=None, workers=1)
     build = in_mid_stage(home, dump)
@@ -53,6 +53,7 @@ def test_a_build_that_is_stopped_goes_on_to_the_same_models(new_home, dump, undi
     assert goes_on(home, dump) == undisturbed
 
 
+@pytest.mark.slow
 def test_a_scheduler_that_dies_in_mid_stage_is_an_outage(new_home, dump, undisturbed):
     address, shared = f"tcp://127.0.0.1:{free_port()}", new_home().settings
     quiet = "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
@@ -75,6 +76,7 @@ def test_a_scheduler_that_dies_in_mid_stage_is_an_outage(new_home, dump, undistu
     assert goes_on(home, dump) == undisturbed
 
 
+@pytest.mark.slow
 def test_a_registry_that_stops_in_mid_stage_is_an_outage(new_home, dump, undisturbed):
     with running_postgres() as postgres:
         home = new_home(database_url=postgres.new_database().replace("@", ":s3cret@"))

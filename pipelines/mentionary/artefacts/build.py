@@ -6,6 +6,7 @@ from typing import Any
 
 from mentionary.arrays import digest
 from mentionary.coherence import design
+from mentionary.errors import MentionaryError
 from mentionary.settings import Recipe
 from mentionary.wiki.site import Site
 
@@ -99,6 +100,8 @@ class Build:
 
     @classmethod
     def from_json(cls, home: Path, stored: dict[str, Any]) -> "Build":
+        if stored.get("revision", 1) > REVISION:
+            raise MentionaryError(f"The release in {home} is from a newer Mentionary. Upgrade the package to open it.")
         parts: dict[str, Any] = {"site": Site(**stored["site"]), "recipe": Recipe(**stored["recipe"])}
         parts["inputs"] = Inputs(**stored["inputs"]) if stored.get("inputs") else None
         return cls(home, **stored | parts)

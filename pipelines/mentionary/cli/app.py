@@ -2,7 +2,7 @@
 
 import typer
 
-from mentionary.cli import build, evaluate, experiment, link, releases, updates
+from mentionary.cli import build, deploying, evaluate, experiment, link, releases, updates
 
 app = typer.Typer(
     help="Turn a Wikipedia dump into an entity linker, and keep it current. Data lives in MENTIONARY_HOME.",
@@ -28,6 +28,9 @@ for command in (
     evaluate.calibrate,
     updates.suggest,
     experiment.experiment,
+    deploying.serve,
+    deploying.export,
+    deploying.deploy,
 ):
     app.command()(command)
 

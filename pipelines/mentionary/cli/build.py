@@ -10,6 +10,7 @@ from mentionary.cli.output import counted, note, print_json, print_table, say
 from mentionary.cli.progress import showing_progress
 from mentionary.cli.releases import verdict_lines
 from mentionary.errors import MentionaryError
+from mentionary.extras import need
 from mentionary.stages import STAGES
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ def build(
 
     With --corpus and no dump, train only the document model.
     """
+    need("build")
     from mentionary.stages.plan import Request
     from mentionary.stages.report import summarise
     from mentionary.stages.runner import plan_of, plan_run, publish_run

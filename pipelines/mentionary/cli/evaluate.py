@@ -12,6 +12,7 @@ from mentionary.cli.options import (
     ReleaseOption,
     ThresholdOption,
     open_registry,
+    open_snapshot,
     spot_option,
 )
 from mentionary.cli.output import note, print_json, print_records, print_table, say
@@ -43,7 +44,6 @@ def evaluate(
 ) -> None:
     """Score a release against gold files, with the most common sense beside it."""
     from mentionary.evaluation.evaluate import Judge
-    from mentionary.linking.linker import open_snapshot
     from mentionary.linking.options import METHODS, Options, checked_options, methods_of
 
     def options_among(methods: tuple[Method, ...]) -> Options:
@@ -61,13 +61,11 @@ def evaluate(
     if predictions:
         scored = _score_predictions(gold, predictions, options_among(METHODS).threshold, release)
     else:
-        registry = open_registry()
-        found = registry.release(release)
-        snapshot = open_snapshot(registry, found)
+        number, snapshot = open_snapshot(release)
         options, judge = options_among(methods_of(snapshot.build)), Judge(snapshot.build)
         if threshold is None:
             options = options._replace(threshold=snapshot.threshold)
-        how = {"release": found.id, "method": options.method, "threshold": options.threshold}
+        how = {"release": number, "method": options.method, "threshold": options.threshold}
         scored = [judge.score_release(path, snapshot, options, spot is not None) for path in gold]
     for each in scored:
         each.report.update(how)
@@ -114,12 +112,10 @@ def calibrate(
 
 def _score_predictions(gold: list[Path], path: Path, threshold: float, release: int | None) -> list["Scored"]:
     from mentionary.evaluation.evaluate import Judge, read_predictions
-    from mentionary.linking.linker import build_of
     from mentionary.registry.store import NoRelease
 
     try:
-        registry = open_registry()
-        judge = Judge(build_of(registry, registry.release(release)))
+        judge = Judge(open_snapshot(release)[1].build)
     except NoRelease:
         note("There is no release, so titles are compared without following redirects.")
         judge = Judge(None)

@@ -10,6 +10,7 @@ from mentionary.cli.output import note, print_json, print_table, say
 from mentionary.cli.progress import showing_progress
 from mentionary.errors import MentionaryError
 from mentionary.experiments import FIRST_PAPER, SECOND_PAPER
+from mentionary.extras import need
 
 _NAMES = ", ".join(FIRST_PAPER | SECOND_PAPER)
 
@@ -35,6 +36,7 @@ def experiment(
         results = [each for each in read_experiments(registry) if each["name"] in names or not names]
         results = [each for each in results if release in (None, each["release"])]
     else:
+        need("build")
         from mentionary.experiments.run import Design, run_experiments
 
         with showing_progress("experiment") as progress:

@@ -7,10 +7,13 @@ from typing import Annotated, Any, cast
 
 import typer
 
-from mentionary.cli.options import MethodOption, ReleaseOption, ThresholdOption, spot_option
-from mentionary.cli.output import counted, one_line, print_json, print_table, say
+from mentionary.cli.options import MethodOption, ReleaseOption, ThresholdOption, open_snapshot, spot_option
+from mentionary.cli.output import counted, note, one_line, print_json, print_table, say
+from mentionary.cli.progress import showing_progress
 from mentionary.errors import MentionaryError
-from mentionary.linking.records import Document, Explanation, Link, Method, Result, Spot
+from mentionary.linking.records import Document, Explanation, Link, Result
+
+_OUTPUTS = ".jsonl", ".parquet"
 
 
 class LinkFormat(StrEnum):
@@ -22,7 +25,19 @@ def link(
     text: Annotated[str | None, typer.Argument(metavar="TEXT", help="The text to link.")] = None,
     source: Annotated[
         Path | None,
-        typer.Option("--input", metavar="FILE", help='JSON lines of {"id", "text", "spans"}; - is standard input.'),
+        typer.Option(
+            "--input", metavar="FILE", help="JSON lines, Parquet, CSV, a .txt or a folder; - is standard input."
+        ),
+    ] = None,
+    form: Annotated[
+        str | None,
+        typer.Option("--input-format", metavar="jsonl|parquet|csv|tsv|text", help="By default, as its name says."),
+    ] = None,
+    text_column: Annotated[str, typer.Option(metavar="NAME", help="The column or key of the texts.")] = "text",
+    id_column: Annotated[str | None, typer.Option(metavar="NAME", help="By default `id`, if there is one.")] = None,
+    destination: Annotated[
+        Path | None,
+        typer.Option("--output", metavar="FILE", help="A .jsonl or .parquet. A large job uses Dask, and resumes."),
     ] = None,
     output: Annotated[
         LinkFormat | None,
@@ -40,24 +55,37 @@ def link(
     """Link the mentions of a text, or of each document in a file."""
     if (text is None) == (source is None):
         raise MentionaryError("Give either a text or --input FILE.")
-    from mentionary.linking.documents import read_documents
+    if (destination or form or id_column or text_column != "text") and not source:
+        raise MentionaryError("--output, --input-format and the columns are for --input FILE.")
     from mentionary.linking.linker import Linker
+    from mentionary.linking.sources import Source, read_documents
 
-    results = Linker.open(release=release).link_many(
-        read_documents(source) if source else [Document(None, text or "")],
-        method=cast(Method | None, method),
-        spot=cast(Spot, spot),
-        threshold=threshold,
-        top_k=top_k,
-        explain=explain,
+    number, snapshot = open_snapshot(release)
+    options = {"method": method, "spot": spot, "threshold": threshold, "top_k": top_k, "explain": explain}
+    documents = (
+        read_documents(Source(source, form and form.lower(), text_column, id_column))
+        if source
+        else [Document(None, text or "")]
     )
+    results = (linker := Linker(number, snapshot)).link_many(documents, **cast(Any, options))
+    if source and destination:
+        if destination.resolve().is_relative_to(source.resolve()) or destination.suffix.lower() not in _OUTPUTS:
+            raise MentionaryError("--output must end in .jsonl or .parquet, and be apart from the input.")
+        from mentionary.settings import load_settings
+        from mentionary.stages.batch import link_to_file
+
+        with showing_progress("link") as progress:
+            identity, count = (number, snapshot.to_json()), lambda done: progress("documents", done, 0)
+            done = link_to_file(linker, identity, documents, options, destination, load_settings(), count, note)
+        note(f"Linked {counted(done, 'document')} with release {number} into {destination}.")
+        return
     is_table = sys.stdout.isatty() if output is None else output is LinkFormat.table
-    for number, result in enumerate(results, 1):
+    for place, result in enumerate(results, 1):
         if not is_table:
             print_json(result.to_json(), None)
             continue
         if source:
-            say(("\n" if number > 1 else "") + f"Document {one_line(str(number if result.id is None else result.id))}")
+            say(("\n" if place > 1 else "") + f"Document {one_line(str(place if result.id is None else result.id))}")
         _print_result(result, top_k > 1, explain)
 
 

@@ -5,7 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from mentionary.errors import MentionaryError
+
 if TYPE_CHECKING:
+    from mentionary.linking.snapshot import Snapshot
     from mentionary.registry.store import Registry
 
 
@@ -35,8 +38,18 @@ def spot_option(text: str) -> Any:
     return typer.Option(metavar="all|names", callback=_lower, help=text)
 
 
-def open_registry(create: bool = False, **settings: Any) -> "Registry":
+def open_registry(create: bool = False, **given: Any) -> "Registry":
+    from mentionary.linking.exports import is_export
     from mentionary.registry.store import Registry
     from mentionary.settings import load_settings
 
-    return Registry.open(load_settings(**settings), create)
+    if is_export((settings := load_settings(**given)).home):
+        raise MentionaryError(f"{settings.home} is an export, which can only link. Use the home that it came from.")
+    return Registry.open(settings, create)
+
+
+def open_snapshot(release: int | None = None) -> tuple[int, "Snapshot"]:
+    from mentionary.linking.linker import open_release
+    from mentionary.settings import load_settings
+
+    return open_release(load_settings(), release)

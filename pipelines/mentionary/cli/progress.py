@@ -21,7 +21,9 @@ def showing_progress(stage: str) -> Iterator[Callable[[str, int, int], None]]:
     columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(stage, total=None)
-        yield lambda step, done, total: bar.update(task, description=f"{stage}: {step}", completed=done, total=total)
+        yield lambda step, done, total: bar.update(
+            task, description=f"{stage}: {step}", completed=done, total=total or None
+        )
 
 
 class _Lines:
@@ -31,4 +33,4 @@ class _Lines:
     def __call__(self, step: str, done: int, total: int) -> None:
         if step != self._step or time.monotonic() - self._last > _SECONDS_BETWEEN_LINES:
             self._step, self._last = step, time.monotonic()
-            note(f"{self._stage}: {step} {done}/{total}")
+            note(f"{self._stage}: {step} {done}" + f"/{total}" * bool(total))

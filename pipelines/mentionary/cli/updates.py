@@ -7,7 +7,7 @@ from typing import Annotated, Any, cast
 
 import typer
 
-from mentionary.cli.options import Format, FormatOption, open_registry, spot_option
+from mentionary.cli.options import Format, FormatOption, open_registry, open_snapshot, spot_option
 from mentionary.cli.output import counted, note, one_line, print_json, print_records, say
 from mentionary.linking.records import Spot
 
@@ -74,12 +74,10 @@ def suggest(
 ) -> None:
     """Write the frequent mentions that the linker is least sure of, as an example file to correct for `retrain`."""
     from mentionary.linking.corpora import texts_in
-    from mentionary.linking.linker import open_snapshot
     from mentionary.linking.options import checked_options, methods_of
     from mentionary.updates import suggest as updates
 
-    registry = open_registry()
-    snapshot = open_snapshot(registry, registry.release())
+    _, snapshot = open_snapshot()
     options = checked_options(methods_of(snapshot.build), None, cast(Spot, spot), snapshot.threshold, 0, False)
     texts = (text for path in corpus for text in texts_in(path, updates.TEXT_CHARACTERS))
     doubts = updates.suggest(snapshot, texts, options, mentions, examples)

@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from mentionary.errors import MentionaryError
 from mentionary.linking.documents import json_lines, open_text
+from mentionary.linking.sources import parquet_rows
 
 
 def texts_in(path: Path, characters: int) -> Iterator[str]:
@@ -27,20 +25,9 @@ def _texts_in(path: Path, characters: int) -> Iterator[str]:
             with open_text(each) as file:
                 yield file.read(characters)
     elif path.suffix.lower() == ".parquet":
-        yield from _parquet_texts(path)
+        yield from (str(row["text"]) for _, row in parquet_rows(path, ["text"]) if row["text"])
     else:
         for place, row in json_lines(path):
             if not isinstance(row.get("text"), str):
                 raise MentionaryError(f'{place}: no "text". Write lines of {{"text": "..."}}.')
             yield row["text"]
-
-
-def _parquet_texts(path: Path) -> Iterator[str]:
-    try:
-        with pq.ParquetFile(path) as file:
-            if not (names := [name for name in file.schema_arrow.names if name.lower() == "text"]):
-                raise MentionaryError(f"{path} has no column named text. Rename the one that holds the texts.")
-            for batch in file.iter_batches(1024, columns=names[:1]):
-                yield from filter(None, batch[0].cast(pa.large_string()).to_pylist())
-    except (OSError, pa.ArrowException) as error:
-        raise MentionaryError(f"{path} cannot be read as Parquet: {error}") from error

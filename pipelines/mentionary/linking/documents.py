@@ -48,7 +48,11 @@ def open_text(path: Path, newline: str | None = None) -> Iterator[IO[str]]:
 def json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     """The place and the object of each line that is not blank. Keys are lower-cased."""
     with open_text(path) as file:
-        yield from json_lines_in(file, "standard input" if path == STANDARD_INPUT else path)
+        yield from json_lines_in(file, name_of(path))
+
+
+def name_of(path: Path) -> str:
+    return "standard input" if path == STANDARD_INPUT else str(path)
 
 
 def json_lines_in(file: IO[str], source: object) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -66,13 +70,6 @@ def json_lines_in(file: IO[str], source: object) -> Iterator[tuple[str, dict[str
         if not isinstance(row, dict):
             raise MentionaryError(f"{place}: not a JSON object. Write one JSON object on each line.")
         yield place, row
-
-
-def read_documents(path: Path) -> Iterator[Document]:
-    for place, row in json_lines(path):
-        with naming(place):
-            document = document_from(row)
-        yield document
 
 
 def document_from(source: Document | Mapping[str, Any] | str) -> Document:

@@ -1,19 +1,23 @@
 """The linker that users hold."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
+from pathlib import Path
 from typing import Any, Self
 
 from mentionary.artefacts.build import Build
 from mentionary.errors import MentionaryError
 from mentionary.linking.documents import checked, document_from
+from mentionary.linking.exports import is_export, open_export
 from mentionary.linking.options import Options, checked_options, methods_of
 from mentionary.linking.pipeline import link_document
 from mentionary.linking.records import Document, Method, Result, Spot
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.records import Release
 from mentionary.registry.store import Registry
-from mentionary.settings import load_settings
+from mentionary.settings import Settings, load_settings
 
 
 class Linker:
@@ -24,10 +28,12 @@ class Linker:
 
     @classmethod
     def open(cls, home: str | os.PathLike[str] | None = None, release: int | None = None) -> Self:
-        """By default, the current release of `MENTIONARY_HOME`. Only this call uses the registry."""
-        registry = Registry.open(load_settings(home=home))
-        found = registry.release(release)
-        return cls(found.id, open_snapshot(registry, found))
+        """A home or an export; by default, the current release of `MENTIONARY_HOME`. Only this uses the registry."""
+        return cls(*open_release(load_settings(home=home), release))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It travels to another process as a path and a description, and maps the same files there."""
+        return _reopened, (self._release, self._snapshot.build.home, json.dumps(self._snapshot.to_json()))
 
     @property
     def release(self) -> int:
@@ -73,6 +79,32 @@ class Linker:
         options = self._options(method, spot, threshold, top_k, explain)
         return (self._link(document_from(document), options) for document in documents)
 
+    def link_column(
+        self,
+        column: Any,
+        *,
+        method: Method | None = None,
+        spot: Spot = "all",
+        threshold: float | None = None,
+        top_k: int = 0,
+        explain: bool = False,
+    ) -> Any:
+        """For a pandas or Dask series of texts, one of lists of links as dicts. A missing text has none."""
+        options = self._options(method, spot, threshold, top_k, explain)
+        if getattr(column, "ndim", None) != 1 or not hasattr(column, "fillna"):
+            raise MentionaryError("link_column takes one column of a pandas or Dask frame. For a list, call link_many.")
+        if hasattr(column, "map_partitions"):
+            return column.map_partitions(partial(self._link_series, options), meta=("links", object))
+        return self._link_series(options, column)
+
+    def _link_series(self, options: Options, texts: Any) -> Any:
+        pairs = zip(texts.index, texts, texts.isna(), strict=True)
+        results = (
+            self._link(checked(str(name), "" if is_missing else text, None), options)
+            for name, text, is_missing in pairs
+        )
+        return type(texts)([result.to_json()["links"] for result in results], texts.index, object, "links")
+
     def _link(self, document: Document, options: Options) -> Result:
         return Result(document.id, self._release, link_document(self._snapshot, document, options))
 
@@ -82,6 +114,22 @@ class Linker:
         return checked_options(
             self.methods, method, spot, self._threshold if threshold is None else threshold, top_k, explain
         )
+
+
+@lru_cache(1)
+def _reopened(release: int, home: Path, stored: str) -> Linker:
+    return Linker(release, Snapshot.from_json(home, json.loads(stored)))
+
+
+def open_release(settings: Settings, number: int | None) -> tuple[int, Snapshot]:
+    if not is_export(settings.home):
+        registry = Registry.open(settings)
+        found = registry.release(number)
+        return found.id, open_snapshot(registry, found)
+    held, snapshot = open_export(settings.home)
+    if number not in (None, held):
+        raise MentionaryError(f"{settings.home} is an export of release {held}, and holds no release {number}.")
+    return held, snapshot
 
 
 def build_of(registry: Registry, release: Release) -> Build:

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from functools import cache, cached_property, partial
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from mentionary.local.link_chances import Lexicon, extend_reach, new_reach
 from mentionary.local.pruners import split_off
 from mentionary.local.ranker import Ranker
 from mentionary.local.title_search import TitleIndex
-from mentionary.registry.records import Adaptation, OverrideRef
+from mentionary.registry.records import Adaptation, OverrideRef, Spotting
 from mentionary.storage import read_pack
 from mentionary.tables import Table, concatenate, take
 from mentionary.text.analyzer import analyzer_for
@@ -50,9 +51,22 @@ class Snapshot:
         self.dictionary = read_pack(dictionary_path(build))
         self.entities = read_pack(entities_path(build))
         self._models = Models(build)
-        self._references = overrides
+        self.references = overrides
         self._overridden = np.array(sorted(overrides), np.int64)
         self._loaded: dict[int, Override] = {}
+
+    def to_json(self) -> dict[str, Any]:
+        """All that the registry says of it."""
+        overrides = [[mention, *each] for mention, each in self.references.items()]
+        return {"build": self.build.to_json(), "overrides": overrides, "adapted": self._adapted}
+
+    @classmethod
+    def from_json(cls, home: Path, stored: dict[str, Any]) -> Self:
+        overrides = {
+            mention: OverrideRef(fingerprint, Spotting(*spotting), examples)
+            for mention, fingerprint, spotting, examples in stored["overrides"]
+        }
+        return cls(Build.from_json(home, stored["build"]), overrides, stored["adapted"])
 
     @property
     def threshold(self) -> float:
@@ -79,7 +93,7 @@ class Snapshot:
 
     @cached_property
     def override_lexicon(self) -> Lexicon:
-        rows = [self._references[key].spotting for key in self._overridden.tolist()]
+        rows = [self.references[key].spotting for key in self._overridden.tolist()]
         reach = new_reach(len(rows))
         extend_reach(
             reach, np.array([row.head for row in rows], np.int64), np.array([row.length for row in rows], np.uint8)
@@ -94,8 +108,8 @@ class Snapshot:
         return find_all(self._overridden, mentions) >= 0
 
     def override(self, mention: int) -> Override | None:
-        if mention in self._references and mention not in self._loaded:
-            self._loaded[mention] = load_override(self.build.home, self._references[mention].fingerprint)
+        if mention in self.references and mention not in self._loaded:
+            self._loaded[mention] = load_override(self.build.home, self.references[mention].fingerprint)
         return self._loaded.get(mention)
 
     def model(self, mention: int) -> Array:
@@ -108,7 +122,7 @@ class Snapshot:
 
     def gather(self, mentions: Array, more_entities: Array = _NO_KEYS) -> Known:
         """The base's own tables, unless an override applies: then small copies with its rows swapped in."""
-        keys = sorted(self._references.keys() & mentions.tolist())
+        keys = sorted(self.references.keys() & mentions.tolist())
         overrides = {key: override for key in keys if (override := self.override(key))}
         if not overrides:
             return Known(self.dictionary, self.entities, {})

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, suppress
+from itertools import islice
 from multiprocessing import resource_tracker
 from queue import Empty, SimpleQueue
 from typing import Any, Self
@@ -37,17 +38,24 @@ class Cluster:
 
     def map(self, function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]) -> Iterator[Any]:
         """Results, in the order in which they finish."""
-        if not jobs:
-            return
+        return self.stream(function, iter(jobs), len(jobs)) if jobs else iter(())
+
+    def stream(self, function: Callable[..., Any], jobs: Iterator[tuple[Any, ...]], ahead: int = 0) -> Iterator[Any]:
+        """As `map`, taking only so many jobs ahead of the results: by default, two for each worker."""
         client = self._client = self._client or self._connect()
-        finished = SimpleQueue[Any]()
-        futures = []
+        finished, futures = SimpleQueue[Any](), set[Any]()
         try:
-            futures = client.map(_guarded, [_Call(function, job) for job in jobs], pure=False)
-            for future in futures:
-                future.add_done_callback(finished.put)
-            for _ in futures:
-                result = self._next(client, finished).result(_CONNECT_SECONDS)
+            ahead = ahead or 2 * max(1, sum(client.nthreads().values()))
+            while True:
+                calls = [_Call(function, job) for job in islice(jobs, ahead - len(futures))]
+                for future in client.map(_guarded, calls, pure=False) if calls else ():
+                    futures.add(future)
+                    future.add_done_callback(finished.put)
+                if not futures:
+                    return
+                futures.remove(future := self._next(client, finished))
+                result = future.result(_CONNECT_SECONDS)
+                future.release()
                 if isinstance(result, MentionaryError | OSError):
                     raise _Returned(result)
                 yield result

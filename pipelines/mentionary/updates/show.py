@@ -29,7 +29,7 @@ def describe_mention(registry: Registry, phrase: str) -> dict[str, Any]:
     mention = key_of(Snapshot(build, {}).analyzer, phrase)
     overrides = registry.overrides(release, [mention])
     snapshot, override = Snapshot(build, overrides), overrides.get(mention)
-    senses, versions = _senses(snapshot.gather(np.array([mention])), mention), registry.versions(mention)
+    senses, versions = senses_of(snapshot.gather(np.array([mention])), mention), registry.versions(mention)
     active = registry.examples(override.examples if override else [])
     examples = {example.id or 0: example for example in (*registry.examples_of(mention), *active)}
     if not (senses or versions or examples):
@@ -51,7 +51,7 @@ def describe_mention(registry: Registry, phrase: str) -> dict[str, Any]:
     }
 
 
-def _senses(known: Known, mention: int) -> list[dict[str, Any]]:
+def senses_of(known: Known, mention: int) -> list[dict[str, Any]]:
     if (entry := find(known.entries["key"], mention)) < 0:
         return []
     columns = (items_of(known.entries, f"senses{name}", entry).tolist() for name in ("", ".links", ".votes", ".names"))

@@ -1,0 +1,1 @@
+"""A file for each revision of the schema."""

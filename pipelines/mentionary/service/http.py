@@ -1,0 +1,90 @@
+"""What every route shares: limits, content types, errors and metrics."""
+
+import json
+import os
+import time
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from fastapi import HTTPException, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest, multiprocess
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from mentionary.errors import Unavailable
+
+MAX_BODY_BYTES = 2 << 20
+MAX_BATCH = 1000
+
+
+class Json(JSONResponse):
+    """In ASCII, since a text may hold half of a surrogate pair."""
+
+    def render(self, content: Any) -> bytes:
+        return json.dumps(content, separators=(",", ":")).encode()
+
+
+def taking(*types: str) -> Callable[[Request], Awaitable[None]]:
+    async def check(request: Request) -> None:
+        given = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+        if request.method == "POST" and given not in types:
+            raise HTTPException(415, f"The Content-Type must be {' or '.join(types)}, not {given or 'missing'}.")
+
+    return check
+
+
+async def refuse(_: Request, error: Exception) -> Json:
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        if first["type"] == "json_invalid":
+            return Json({"detail": f"The body is not valid JSON: {first['ctx']['error']}, at {first['loc'][-1]}."}, 400)
+        return Json({"detail": f"{'.'.join(map(str, first['loc']))}: {first['msg']}."}, 422)
+    return Json({"detail": str(error)}, 503 if isinstance(error, Unavailable) else 400)
+
+
+class Metrics:
+    def __init__(self) -> None:
+        own = self._registry = CollectorRegistry()
+        self.requests = Counter("mentionary_requests", "Requests answered.", ["route", "status"], registry=own)
+        self.seconds = Histogram("mentionary_request_seconds", "Time to answer.", ["route"], registry=own)
+        self.release = Gauge("mentionary_release", "The release in use.", registry=own, multiprocess_mode="mostrecent")
+        if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
+            self._registry = CollectorRegistry()
+            multiprocess.MultiProcessCollector(self._registry)  # type: ignore[no-untyped-call]
+
+    def text(self) -> bytes:
+        return generate_latest(self._registry)
+
+
+class Guard:
+    """Refuses a body past the limit before it is read, and counts each request."""
+
+    def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
+        self._app, self._metrics = app, metrics
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started, size, status = time.monotonic(), 0, 500
+        declared = int(dict(scope["headers"]).get(b"content-length", 0))
+
+        async def limited() -> Message:
+            nonlocal size
+            if declared <= MAX_BODY_BYTES:
+                message = await receive()
+                if (size := size + len(message.get("body", b""))) <= MAX_BODY_BYTES:
+                    return message
+            raise HTTPException(413, f"The body is over the limit of {MAX_BODY_BYTES:,} bytes. Split it.")
+
+        async def noted(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            await self._app(scope, limited, noted)
+        finally:
+            route = getattr(scope.get("route"), "path", "other")
+            self._metrics.requests.labels(route, status).inc()
+            self._metrics.seconds.labels(route).observe(time.monotonic() - started)

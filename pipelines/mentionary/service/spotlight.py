@@ -1,0 +1,123 @@
+"""DBpedia Spotlight's routes, in its JSON, where every number is a string."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from fastapi import APIRouter, Depends, Form, HTTPException, Query, Request, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from mentionary.arrays import find, scramble, text_key
+from mentionary.linking.records import Candidate, Link, Spot
+from mentionary.service.following import Current, Following, Held
+from mentionary.service.http import Json, taking
+from mentionary.service.uris import resource_name, resource_uri
+
+_CANDIDATES = 10
+
+
+class Parameters(BaseModel):
+    """Spotlight's filters and other spotters are refused, since they cannot be honoured."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    text: str
+    confidence: float | None = Field(None, ge=0, le=1, description="The threshold.")
+    support: int = Field(0, description="The fewest articles that must link to an entity.")
+    spotter: Literal["Default"] = "Default"
+    disambiguator: Literal["Default"] = "Default"
+    policy: Literal["whitelist", "blacklist"] = "whitelist"
+    types: Literal[""] = ""
+    sparql: Literal[""] = ""
+    coreferenceResolution: Literal["true", "True"] = "true"
+    spot: Spot = "all"
+
+
+def _annotate(held: Held, asked: Parameters) -> dict[str, Any]:
+    resources = [
+        {"@URI": resource_uri(best.title, best.url), "@support": str(_support(held, best)), "@types": ""}
+        | {"@surfaceForm": link.mention, "@offset": str(link.start), "@similarityScore": str(best.score)}
+        | {"@percentageOfSecondRank": _second_rank(link, 0)}
+        for link in _links(held, asked)
+        for best in (link.candidates or ())[:1]
+    ]
+    confidence = held.linker.threshold if asked.confidence is None else asked.confidence
+    echoed = {"@text": asked.text, "@confidence": str(confidence), "@support": str(asked.support)}
+    return (
+        echoed
+        | {"@types": "", "@sparql": "", "@policy": asked.policy}
+        | ({"Resources": resources} if resources else {})
+    )
+
+
+def _candidates(held: Held, asked: Parameters) -> dict[str, Any]:
+    forms = []
+    for link in _links(held, asked):
+        resources = [
+            {"@label": each.title, "@uri": resource_name(each.title), "@support": str(support), "@types": ""}
+            | {"@finalScore": str(each.score), "@contextualScore": str(each.score)}
+            | {"@percentageOfSecondRank": _second_rank(link, rank)}
+            for rank, each in enumerate(link.candidates or ())
+            if (support := _support(held, each)) >= asked.support
+        ]
+        forms.append(_form(link) | _one_or_many("resource", resources))
+    return {"annotation": {"@text": asked.text} | _one_or_many("surfaceForm", forms)}
+
+
+def _spot(held: Held, asked: Parameters) -> dict[str, Any]:
+    links = _links(held, asked.model_copy(update={"confidence": asked.confidence or 0}))
+    return {"annotation": {"@text": asked.text} | _one_or_many("surfaceForm", list(map(_form, links)))}
+
+
+def _links(held: Held, asked: Parameters) -> list[Link]:
+    links = held.linker.link(asked.text, spot=asked.spot, threshold=asked.confidence, top_k=_CANDIDATES)
+    return [
+        link for link in links if link.title and link.candidates and _support(held, link.candidates[0]) >= asked.support
+    ]
+
+
+def _support(held: Held, entity: Candidate) -> int:
+    entities = held.snapshot.entities
+    row = find(entities["key"], scramble(np.array([entity.page_id]))[0] if entity.page_id else text_key(entity.title))
+    return int(entities["popularity"][row]) if row >= 0 else 0
+
+
+def _second_rank(link: Link, rank: int) -> str:
+    own, following = [*(each.score for each in (link.candidates or ())[rank:]), 0.0][:2]
+    return str(round(following / own, 4) if own else 0.0)
+
+
+def _form(link: Link) -> dict[str, Any]:
+    return {"@name": link.mention, "@offset": str(link.start)}
+
+
+def _one_or_many(name: str, items: list[dict[str, Any]]) -> dict[str, Any]:
+    return {name: items if len(items) > 1 else items[0]} if items else {}
+
+
+async def _wants_json(request: Request) -> None:
+    accepted = request.headers.get("accept", "*/*").lower()
+    if not any(kind in accepted for kind in ("application/json", "application/*", "*/*")):
+        raise HTTPException(406, "Only JSON is offered. Send Accept: application/json.")
+    if request.method == "POST" and request.query_params:
+        raise HTTPException(400, "With POST, give every parameter in the form, and none in the address.")
+
+
+def _add_routes(name: str, answer: Callable[[Held, Parameters], dict[str, Any]]) -> None:
+    async def by_get(asked: Annotated[Parameters, Query()], held: Current, follower: Following) -> Response:
+        return Json(await follower.run(answer, held, asked), headers={"Mentionary-Release": str(held.linker.release)})
+
+    async def by_post(asked: Annotated[Parameters, Form()], held: Current, follower: Following) -> Response:
+        return await by_get(asked, held, follower)
+
+    add = partial(router.add_api_route, f"/{name}", name=f"spotlight_{name}")
+    add(by_get, methods=["GET"])
+    add(by_post, methods=["POST"])
+
+
+router = APIRouter(
+    prefix="/rest", dependencies=[Depends(taking("application/x-www-form-urlencoded")), Depends(_wants_json)]
+)
+for _name, _answer in {"annotate": _annotate, "candidates": _candidates, "spot": _spot}.items():
+    _add_routes(_name, _answer)

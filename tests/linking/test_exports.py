@@ -1,0 +1,51 @@
+import json
+
+import pytest
+
+from mentionary import Linker, MentionaryError
+from support.home import Home
+
+TEXT = "The band Java played for Jane Washington in Oslo, near a volcano."
+
+
+@pytest.fixture
+def export(biographies, tmp_path):
+    home, export = (
+        biographies.copy(tmp_path / "cluster"),
+        Home(tmp_path / "laptop", database_url="postgresql://127.0.0.1:1/x"),
+    )
+    home.teach("Java", "Java (band)", [TEXT])
+    home.ok("export", export.path)
+    export.origin = home
+    return export
+
+
+def test_an_export_links_as_its_release_does_with_nothing_else(export):
+    def answers(linker):
+        return [linker.link(TEXT, method=method, spot="names", explain=True) for method in linker.methods]
+
+    expected, files = answers(export.origin.linker()), set(export.path.rglob("*"))
+    assert "exists already" in export.origin.error("export", export.path)
+    export.origin.path.rename(export.folder / "gone")
+    assert answers(export.linker()) == expected
+    assert json.loads(export.ok("link", TEXT))["release"] == 2
+    assert export.json("evaluate", export.example_file("Java", "Java (band)", [TEXT]))[0]["right"] == 1
+    assert "can only link" in export.error("retrain", "Java")
+    assert "holds no release 1" in export.error("link", TEXT, "--release", 1)
+    assert set(export.path.rglob("*")) == files
+
+
+def test_any_damage_is_refused_by_name(export):
+    for path in (each for each in export.path.rglob("*") if each.is_file() and each.name != "EXPORT"):
+        whole = path.read_bytes()
+        for damage in lambda p=path, w=whole: p.write_bytes(w[:-9] + bytes([w[-9] ^ 1]) + w[-8:]), path.unlink:
+            damage()
+            with pytest.raises(MentionaryError, match=f"{path.name} is missing or damaged"):
+                Linker.open(export.path)
+        path.write_bytes(whole)
+
+
+def test_a_newer_format_is_refused(export):
+    manifest = export.path / "release.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 99}))
+    assert "release.json has format 99, from a newer Mentionary" in export.error("link", TEXT)

@@ -1,0 +1,145 @@
+import json
+
+import pytest
+import spotlight
+from rdflib import RDF, Graph, Literal, URIRef
+from requests import HTTPError
+
+from mentionary.evaluation.formats import read_gold
+from mentionary.service.nif import ITS, NIF
+from support.home import write_lines
+from support.needs import real_data
+from support.service import serving
+
+TEXT = '😀 """Mercury""" is the <b>closest</b> planet to the Sun,\r\nsays Zork\\.'
+PLANET, DBPEDIA = "Mercury_(planet)", "http://dbpedia.org/resource/"
+
+
+def request_for(text, spans=()):
+    graph, context = Graph(), URIRef(f"http://example.org/d#char=0,{len(text)}")
+    graph += [(context, RDF.type, NIF.Context), (context, NIF.isString, Literal(text, "en"))]
+    for number, (start, end) in enumerate(spans):
+        node = URIRef(f"http://example.org/span{number}")
+        graph += [
+            (node, NIF.referenceContext, context),
+            (node, NIF.beginIndex, Literal(start)),
+            (node, NIF.endIndex, Literal(str(end))),
+        ]
+    return graph.serialize(format="turtle")
+
+
+def post_nif(service, turtle):
+    return service.post("/nif", content=turtle, headers={"Content-Type": "application/x-turtle; charset=UTF-8"})
+
+
+def linked(service, turtle):
+    graph = Graph().parse(data=post_nif(service, turtle).raise_for_status().content, format="turtle")
+    (text,) = map(str, graph.objects(None, NIF.isString))
+    found = {}
+    for node, uri in graph.subject_objects(ITS.taIdentRef):
+        start, end, _ = (graph.value(node, name).value for name in (NIF.beginIndex, NIF.endIndex, ITS.taConfidence))
+        assert text[start:end] == str(graph.value(node, NIF.anchorOf))
+        found[start, end] = str(uri)
+    return text, found
+
+
+def test_nif_with_spans_and_without(service):
+    zork = TEXT.index("Zork"), TEXT.index("Zork") + 4
+    given = {(5, 12): DBPEDIA + PLANET, zork: "http://aksw.org/notInWiki/Zork"}
+    assert linked(service, request_for(TEXT, [zork, (5, 12)])) == (TEXT, given)
+    assert {DBPEDIA + PLANET, DBPEDIA + "Sun"} <= set(linked(service, request_for(TEXT))[1].values())
+    assert linked(service, "\ufeff" + request_for(TEXT).replace("😀", "\\uD83D\\uDE00")) == linked(
+        service, request_for(TEXT)
+    )
+
+
+@pytest.mark.parametrize(
+    ("turtle", "cause"),
+    [
+        ("<a> <b> ", "not valid Turtle"),
+        (b"\xff", "not valid Turtle"),
+        ("", "no nif:isString"),
+        (request_for("Mars", [(2, 9)]), "is out of range"),
+        (request_for("Mars", [("x", 2)]), "needs a whole nif:beginIndex"),
+        (request_for("Mars").replace("example.org/d", "example.org/a b"), "not valid"),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_bad_turtle_is_refused(service, turtle, cause):
+    reply = post_nif(service, turtle)
+    assert (reply.status_code, cause in reply.text) == (400, True), reply.text
+
+
+def test_gerbils_own_requests_are_answered(service, example):
+    requests = real_data("gold/gerbil-requests.ttl").read_text().split("@prefix rdf: ")[1:]
+    replies = [linked(service, "@prefix rdf: " + each) for each in requests]
+    assert [sorted(found) for _, found in replies] == [
+        [(each.start, each.end) for each in example.linker().link(text)] for text, _ in replies
+    ]
+    assert len(replies) == 50
+
+
+def test_scoring_through_nif_equals_evaluate(new_home, tmp_path):
+    path, rows = real_data("gold/kore50.ttl"), []
+    documents = read_gold(path, "en").documents
+    links = (
+        f"[[{titles[0]}|{each.text[start:end]}]]"
+        for each in documents[::2]
+        for (start, end), titles in each.titles.items()
+    )
+    home = new_home({"Names": ", ".join(links)})
+    with serving(home) as client:
+        for each in documents:
+            found = linked(client, request_for(each.text, each.titles))[1]
+            answers = [
+                {"start": start, "end": end, "title": uri} for (start, end), uri in found.items() if DBPEDIA in uri
+            ]
+            rows.append({"id": each.id, "links": answers})
+    (through,), (direct,) = (
+        home.json("evaluate", path, *how) for how in (["--predictions", write_lines(tmp_path / "r", rows)], [])
+    )
+    assert (through["right"], through["answers"]) == (direct["right"], direct["answers"])
+    assert 40 < direct["right"] < direct["answers"]
+
+
+@pytest.fixture
+def rest(service, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    return f"{service.url}/rest"
+
+
+def test_pyspotlight_annotates(rest, example):
+    resources, links = (
+        spotlight.annotate(f"{rest}/annotate", TEXT, confidence=0.3),
+        example.linker().link(TEXT, threshold=0.3),
+    )
+    assert [(each["surfaceForm"], each["offset"], each["similarityScore"]) for each in resources] == [
+        (each.mention, each.start, each.score) for each in links
+    ]
+    assert resources[0]["URI"] == DBPEDIA + PLANET
+    most = max(each["support"] for each in resources)
+    assert {each["support"] for each in spotlight.annotate(f"{rest}/annotate", TEXT, support=most)} == {most}
+    with pytest.raises(spotlight.SpotlightException, match="No Resources"):
+        spotlight.annotate(f"{rest}/annotate", "nothing")
+
+
+def test_candidates_and_spots_are_objects_or_lists(rest, service):
+    (form,) = spotlight.candidates(f"{rest}/candidates", "It is Mercury")
+    assert (form["offset"], PLANET in [each["uri"] for each in form["resource"]]) == (6, True)
+    assert spotlight.candidates(f"{rest}/candidates", "Canada")[0]["resource"]["label"] == "Canada"
+    assert service.get("/rest/spot?text=In+Canada").json() == {
+        "annotation": {"@text": "In Canada", "surfaceForm": {"@name": "Canada", "@offset": "3"}}
+    }
+    assert (
+        service.post("/rest/annotate", data={"text": "Mars"}).json() == service.get("/rest/annotate?text=Mars").json()
+    )
+
+
+@pytest.mark.parametrize(
+    "given", [{"types": "DBpedia:Place"}, {"sparql": "x"}, {"spotter": "SpotXmlParser"}, {"url": "x"}]
+)
+def test_what_cannot_be_honoured_is_refused(rest, service, given):
+    with pytest.raises(HTTPError) as refusal:
+        spotlight.annotate(f"{rest}/annotate", "Mars", filters=given)
+    assert next(iter(given)) in json.loads(refusal.value.response.text)["detail"]
+    assert service.get("/rest/annotate?text=Mars", headers={"Accept": "text/xml"}).status_code == 406
