@@ -11,6 +11,7 @@ from mentionary.errors import MentionaryError, Unavailable
 def main() -> None:
     # The imports make no garbage, and looking for some takes a fifth of a short command's time.
     gc.set_threshold(200_000, 20, 20)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # linking's matrices are small, and idle threads spin
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     from mentionary.cli.app import app

@@ -14,6 +14,14 @@ function element(tag, properties, ...children) {
   return made;
 }
 
+function onKey(target, matches, action) {
+  target.addEventListener("keydown", (event) => {
+    if (!matches(event)) return;
+    event.preventDefault();
+    action();
+  });
+}
+
 function say(message, isError = false) {
   Object.assign(byId("status"), { textContent: message, className: isError ? "error" : "" });
 }
@@ -59,7 +67,7 @@ function showText() {
   let position = 0;
   for (const each of shown.links) {
     each.mark = element("span", { role: "button", tabIndex: 0, onclick: () => open(each) }, each.mention);
-    each.mark.onkeydown = (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), open(each));
+    onKey(each.mark, ({ key }) => key === "Enter" || key === " ", () => open(each));
     pieces.append(shown.characters.slice(position, each.start).join(""), each.mark);
     position = each.end;
   }
@@ -132,9 +140,9 @@ async function correct(title) {
 }
 
 byId("asking").onsubmit = byId("spot").onchange = reporting(() => link(byId("text").value));
-byId("text").onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.form.requestSubmit();
+onKey(byId("text"), ({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey), () => byId("asking").requestSubmit());
 byId("threshold").oninput = showThreshold;
-byId("details").onkeydown = (event) => event.key === "Escape" && close();
+onKey(byId("details"), ({ key }) => key === "Escape", close);
 byId("correcting").onsubmit = reporting(() => correct(byId("title").value));
 byId("nil").onclick = reporting(() => correct(null));
 
