@@ -56,7 +56,7 @@ class Component:
         if self._always_spots or not doc.has_annotation("ENT_IOB"):
             links = self._linker.link(doc.text, **self._options)
             spans = [self._span(doc, link, _LABEL) for link in links]
-            doc.ents = filter_spans(spans)  # type: ignore[assignment]
+            doc.ents = filter_spans(spans)
             return doc
         names, others = ([each for each in doc.ents if (each.label_ in _NUMBERS) == are] for are in (False, True))
         links = self._linker.link(doc.text, [(each.start_char, each.end_char) for each in names], **self._options)
