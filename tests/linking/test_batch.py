@@ -23,7 +23,7 @@ def test_every_form_gives_the_same_results(example, tmp_path):
     expected = results(example, write_lines(tmp_path / "old habit.txt", ROWS))
     assert [each["id"] for each in expected] == ["d0", "d1", "d2"]
     frame = pd.DataFrame(ROWS).rename(columns={"id": "Key", "text": "BODY"})
-    frame.to_csv(tmp_path / "a.CSV", encoding="utf-8-sig", lineterminator="\r\n\r\n")
+    frame.to_csv(tmp_path / "a.CSV", sep=";", encoding="utf-8-sig", lineterminator="\r\n\r\n")
     frame.to_csv(tmp_path / "b.tsv.gz", sep="\t")
     frame.to_parquet(tmp_path / "c.parquet")
     frame.to_json(tmp_path / "d.data", orient="records", lines=True)
@@ -42,7 +42,7 @@ def test_every_form_gives_the_same_results(example, tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("id;text\n1;Mars", "no column named text. Its columns are ['id;text']"),
+        ("\nid;body\n1;Mars", "no column named text. Its columns are ['id', 'body']"),
         ("id,text\n1,Mars, and Venus", "line 2: 3 cells, but the header has 2"),
         ('text\n"Mars', "line 2: not valid CSV"),
     ],

@@ -17,7 +17,7 @@ _NAMES = ", ".join(FIRST_PAPER | SECOND_PAPER)
 
 def experiment(
     names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help=f"By default all: {_NAMES}.")] = None,
-    mentions: Annotated[int, typer.Option(metavar="N", min=1, help="First paper: how many mentions to draw.")] = 4000,
+    mentions: Annotated[int, typer.Option(metavar="N", min=1, help="First paper: how many mentions to draw.")] = 1000,
     gold: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Second paper: also measure on this.")] = None,
     seeds: Annotated[int, typer.Option(metavar="K", min=1, help="Second paper: runs of each model.")] = 3,
     seed: Annotated[int, typer.Option(metavar="S", min=0, max=2**31, help="The same seed gives the same figures.")] = 0,

@@ -4,6 +4,7 @@ import csv
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -83,10 +84,14 @@ def _holds_documents(path: Path) -> bool:
     return False
 
 
-def _csv_rows(path: Path, delimiter: str, needed: Sequence[str]) -> Rows:
+def _csv_rows(path: Path, default: str, needed: Sequence[str]) -> Rows:
+    """Spreadsheets write commas, semicolons or tabs, and the header shows which."""
     csv.field_size_limit(MAX_CHARACTERS)
     with open_text(path, newline="") as file:
-        reader = csv.reader(file, delimiter=delimiter, strict=delimiter == ",")
+        lines = [file.readline()]
+        while lines[-1].isspace():
+            lines.append(file.readline())
+        reader = csv.reader(chain(lines, file), delimiter=max(default + ",;\t", key=lines[-1].count), strict=True)
         rows = (cells for cells in reader if any(map(str.strip, cells)))
         try:
             header = next(rows, [])
