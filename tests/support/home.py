@@ -4,6 +4,7 @@ import io
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
@@ -80,6 +81,8 @@ class Home:
     def start(self, *arguments, **options):
         """In a process, and a process group, of its own."""
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+        # A test run in a shell's background ignores Ctrl-C, and its children would too.
+        pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
         command = [sys.executable, "-m", "mentionary", *map(str, arguments)]
         return subprocess.Popen(command, env=os.environ | self.variables, **pipes | options)
 
