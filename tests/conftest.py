@@ -7,7 +7,7 @@ from distributed import LocalCluster
 
 from support.biographies import biography_pages
 from support.dumps import topical_pages, write_dump
-from support.home import Home
+from support.home import Home, write_lines
 from support.needs import EXAMPLE
 from support.postgres import running_postgres
 
@@ -67,5 +67,9 @@ def topical(new_home):
 
 @pytest.fixture(scope="session")
 def biographies(new_home):
-    """With a learned spotter and calibrated scores. Not to be changed."""
-    return new_home(biography_pages(3000))
+    """With a learned spotter and calibrated scores. Its corpus is too small for a network. Not to be changed."""
+    home = new_home()
+    texts = [{"text": f"The report {number} praised Oslo, Java and New York."} for number in range(40)]
+    dump = write_dump(home.folder / "dump.xml", biography_pages(3000))
+    home.ok("build", dump, "--corpus", write_lines(home.folder / "news.jsonl", texts))
+    return home
