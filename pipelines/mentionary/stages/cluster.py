@@ -93,6 +93,7 @@ class Cluster:
 
     def _connect(self) -> Client:
         address = self._settings.dask_address or self._start_workers()
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs a traceback for a lost scheduler
         try:
             client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
