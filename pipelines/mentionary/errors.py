@@ -7,3 +7,7 @@ class MentionaryError(Exception):
 
 class Unavailable(MentionaryError):
     """The registry, the cluster or the dump site does not answer. The same call may work later."""
+
+
+class Damaged(MentionaryError):
+    """A stored file is missing, or cannot be read."""

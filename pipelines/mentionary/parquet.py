@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from mentionary.arrays import Array
 from mentionary.storage import FORMAT_VERSION, damaged, writing
+from mentionary.store import fetched
 from mentionary.tables import Table, where
 
 _ROW_GROUP = 1 << 16
@@ -25,7 +26,7 @@ def write_parquet(path: Path, columns: Mapping[str, Array | list[str]]) -> None:
 def read_parquet(path: Path, columns: list[str] | None = None, skipping: str | None = None) -> Table:
     """Strings come as arrays of objects."""
     try:
-        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+        with pq.ParquetFile(fetched(path), page_checksum_verification=True) as file:
             wanted = [name for name in columns or file.schema_arrow.names if name != skipping]
             return _arrays(file.read(wanted, use_threads=False))
     except (OSError, pa.ArrowException) as error:
@@ -35,7 +36,7 @@ def read_parquet(path: Path, columns: list[str] | None = None, skipping: str | N
 def read_matching(path: Path, column: str, key: int) -> Table:
     """The rows with a key, read from just the row groups that can hold it."""
     try:
-        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+        with pq.ParquetFile(fetched(path), page_checksum_verification=True) as file:
             index = file.schema_arrow.get_field_index(column)
             ranges = [file.metadata.row_group(group).column(index).statistics for group in range(file.num_row_groups)]
             groups = [group for group, span in enumerate(ranges) if span and span.min <= key <= span.max]

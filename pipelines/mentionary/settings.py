@@ -31,7 +31,11 @@ def _paths(given: Any) -> Any:
     return [Path(path).expanduser() for path in given.split(os.pathsep) if path] if isinstance(given, str) else given
 
 
-_FORMS = {"mirror": "Give an http:// or https:// address with no login", "contact": "Give one line of ASCII"}
+_FORMS = {
+    "mirror": "Give an http:// or https:// address with no login",
+    "contact": "Give one line of ASCII",
+    "storage_url": "Give an address such as s3://BUCKET/FOLDER, with no login",
+}
 
 
 class Settings(BaseSettings):
@@ -41,6 +45,7 @@ class Settings(BaseSettings):
 
     home: Path = Path("~/.mentionary")
     database_url: SecretStr | None = None
+    storage_url: str | None = Field(default=None, pattern=r"^[a-z0-9]+://[^@\s]+$")
     dask_address: str | None = None
     workers: int | None = Field(default=None, ge=1)
 

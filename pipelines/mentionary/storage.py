@@ -8,6 +8,8 @@ import json
 import math
 import mmap
 import os
+import re
+import sys
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -18,11 +20,17 @@ import numpy as np
 import xxhash
 
 from mentionary.arrays import Array
-from mentionary.errors import MentionaryError
+from mentionary.errors import Damaged
+from mentionary.store import FULL_DISK, fetched, upload, where
 
 FORMAT_VERSION = 1
 _MAGIC = b"MENTPACK"
 _ALIGNMENT = 64
+# A private mapping gives writable arrays, so numba compiles each loop once, not once more for read-only. Nothing is
+# ever written, so Linux is told to reserve no memory for it (MAP_NORESERVE), or it would refuse a whole wiki's tables.
+_MAPPING = mmap.MAP_PRIVATE | (0x4000 if sys.platform == "linux" else 0)
+# Older JSON files have no seal. One changed byte cannot hide both its name and the start of its value.
+_SEAL = re.compile(rb'\n "seal":|: "xxh3:')
 
 
 @contextmanager
@@ -34,35 +42,66 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             os.fsync(file.fileno())
+        upload(temporary, path)
         temporary.replace(path)
+    except OSError as error:
+        if error.errno in FULL_DISK:
+            raise _no_room(path) from error
+        raise
     finally:
         temporary.unlink(missing_ok=True)
 
 
 def checksum(path: Path) -> str:
-    state = xxhash.xxh3_64()
     with path.open("rb") as file:
-        while block := file.read(1 << 22):
-            state.update(block)
+        return checksum_of(file)
+
+
+def checksum_of(file: IO[bytes], size: int = sys.maxsize) -> str:
+    state = xxhash.xxh3_64()
+    while block := file.read(min(size, 1 << 22)):
+        state.update(block)
+        size -= len(block)
     return state.hexdigest()
 
 
-def damaged(path: Path, cause: object) -> MentionaryError:
-    return MentionaryError(f"{path} is missing or damaged ({cause}). Restore it from a backup, or build again.")
+def damaged(path: Path, cause: object) -> Exception:
+    if getattr(cause, "errno", None) in FULL_DISK:
+        return _no_room(path)
+    return Damaged(f"{where(path)} is missing or damaged ({cause}). Restore it from a backup, or build again.")
+
+
+def _no_room(path: Path) -> OSError:
+    return OSError(f"The disk is full, so {path} cannot be written. Free some space, and run the same command again.")
 
 
 def write_json(path: Path, document: Mapping[str, Any]) -> None:
     with writing(path) as file:
-        file.write(json.dumps({"format": FORMAT_VERSION, **document}, indent=1).encode())
+        file.write(_sealed({"format": FORMAT_VERSION, **document}))
 
 
 def read_json(path: Path) -> dict[str, Any]:
     try:
-        document = json.loads(path.read_bytes())
-        _check_format(path, document.pop("format"))
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        return parse_json(path, fetched(path).read_bytes())
+    except OSError as error:
         raise damaged(path, error) from error
-    return document
+
+
+def parse_json(path: Path, data: bytes) -> dict[str, Any]:
+    try:
+        document = json.loads(data)
+        _check_format(path, document["format"])
+        document.pop("seal", None)
+        if _SEAL.search(data) and data != _sealed(document):
+            raise ValueError("its checksum does not match")
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise damaged(path, error) from error
+    return {name: value for name, value in document.items() if name != "format"}
+
+
+def _sealed(document: dict[str, Any]) -> bytes:
+    seal = "xxh3:" + xxhash.xxh3_64_hexdigest(json.dumps(document).encode())
+    return json.dumps(document | {"seal": seal}, indent=1).encode()
 
 
 def write_pack(path: Path, arrays: Mapping[str, Array]) -> None:
@@ -73,9 +112,8 @@ def write_pack(path: Path, arrays: Mapping[str, Array]) -> None:
 def read_pack(path: Path, verify: bool = False) -> dict[str, Array]:
     """Verifying reads the whole file, so it is for small packs. A file that was cut short is always noticed."""
     try:
-        with path.open("rb") as file:
-            # A private mapping gives writable arrays, so numba compiles each loop once, not once more for read-only.
-            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+        with fetched(path).open("rb") as file:
+            data = mmap.mmap(file.fileno(), 0, _MAPPING)
         if data[:8] != _MAGIC:
             raise ValueError("not a pack")
         position = 16 + int.from_bytes(data[8:16], "little")
@@ -88,7 +126,7 @@ def read_pack(path: Path, verify: bool = False) -> dict[str, Array]:
             position += arrays[name].nbytes
         if position + 8 != len(data) or (verify and xxhash.xxh3_64_digest(memoryview(data)[:-8]) != data[-8:]):
             raise ValueError("its checksum does not match")
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, KeyError, TypeError, SyntaxError) as error:
         raise damaged(path, error) from error
     return arrays
 
@@ -135,4 +173,4 @@ def _write(path: Path, layout: Mapping[str, object], pieces: Mapping[str, Iterab
 
 def _check_format(path: Path, version: int) -> None:
     if version > FORMAT_VERSION:
-        raise MentionaryError(f"{path} has format {version}, from a newer Mentionary. Upgrade the package to open it.")
+        raise Damaged(f"{where(path)} has format {version}, from a newer Mentionary. Upgrade the package to open it.")

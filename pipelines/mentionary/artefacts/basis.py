@@ -11,6 +11,7 @@ from mentionary.local.proposals import Spotter
 from mentionary.local.ranker import Ranker
 from mentionary.local.words import WordWeights
 from mentionary.storage import read_json, read_pack, write_json
+from mentionary.store import exists
 
 _HELD_OUT_SHARE, _MAX_HELD_OUT = 0.02, 5000
 _MIN_ARTICLES_TO_HOLD_OUT = 500
@@ -19,20 +20,20 @@ _HELD_OUT_SALT = 0x48454C44
 
 class Basis:
     def __init__(self, folder: Path) -> None:
-        self._rule_path = folder / "basis.json"
+        self.rule_path = folder / "basis.json"
         self.words_path = folder / "words.pack"
         self.weights_path = folder / "shared-weights.pack"
         self.habits_path = folder / "habits.pack"
         self.spotter_path = folder / "spotter.pack"
 
     def settle_rule(self, articles: int) -> None:
-        if not self._rule_path.exists():
+        if not exists(self.rule_path):
             share = min(_HELD_OUT_SHARE, _MAX_HELD_OUT / articles) if articles >= _MIN_ARTICLES_TO_HOLD_OUT else 0.0
-            write_json(self._rule_path, {"articles": articles, "held_out_share": share})
+            write_json(self.rule_path, {"articles": articles, "held_out_share": share})
 
     @cached_property
     def _rule(self) -> dict[str, float]:
-        return read_json(self._rule_path)
+        return read_json(self.rule_path)
 
     @property
     def articles(self) -> int:
@@ -68,10 +69,6 @@ class Basis:
         stored = read_pack(self.spotter_path, verify=True)
         rankers = (Ranker(*(stored[f"{name}.{part}"] for part in Ranker._fields)) for name in Spotter._fields)
         return Spotter(*rankers) if stored else None
-
-    def verify(self) -> None:
-        for path in filter(Path.exists, (self.words_path, self.habits_path)):
-            read_pack(path, verify=True)
 
 
 def _draw(page_ids: Array) -> Array:

@@ -14,6 +14,7 @@ from mentionary.arrays import run_offsets
 from mentionary.artefacts.build import Build, numbered
 from mentionary.coherence.groups import Uses
 from mentionary.parquet import read_parquet, write_parquet
+from mentionary.store import matching
 from mentionary.tables import Table, concatenate
 
 
@@ -31,11 +32,11 @@ def write_groups(path: Path, groups: Sequence[Table]) -> None:
 
 
 def read_labels(build: Build) -> list[Table]:
-    return list(read_groups(build.labels.glob("labels-*.parquet")))
+    return list(read_groups(matching(build.labels, "labels-*.parquet")))
 
 
 def read_held_out(build: Build, skipping: str | None = None) -> Iterator[Table]:
-    return read_groups(build.labels.glob("held-out-*.parquet"), skipping)
+    return read_groups(matching(build.labels, "held-out-*.parquet"), skipping)
 
 
 def uses_of(group: Table) -> Uses:
@@ -43,7 +44,7 @@ def uses_of(group: Table) -> Uses:
 
 
 def read_groups(paths: Iterable[Path], skipping: str | None = None) -> Iterator[Table]:
-    for path in sorted(paths):
+    for path in paths:
         table = read_parquet(path, skipping=skipping)
         for start, end in pairwise(run_offsets(table["group"]).tolist()):
             yield {name: column[start:end] for name, column in table.items()}

@@ -24,6 +24,7 @@ for command in (
     releases.promote,
     releases.pin,
     releases.cleanup,
+    releases.verify,
     evaluate.evaluate,
     evaluate.calibrate,
     updates.suggest,

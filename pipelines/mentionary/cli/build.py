@@ -61,7 +61,7 @@ def build(
     if wiki:
         folder, dated = _download(registry, wiki, date)
         paths = [folder]
-    run = plan_run(registry, Request(paths or (), rebase, until, corpus or (), word_vectors, dated))
+    run = plan_run(registry, Request(paths or (), rebase, until, corpus or (), word_vectors, dated), note)
     planned = plan_of(registry, run).stages
     stages = planned[: planned.index(until) + 1] if until else planned
     run = _run_stages(registry, run, stages)
@@ -92,7 +92,7 @@ def plan(
     from mentionary.stages.runner import plan_run
 
     request = Request(paths or (), rebase, until and _known_stage(until), corpus or (), word_vectors, date)
-    print_json({"run": plan_run(open_registry(create=True, preset=preset), request).id}, None)
+    print_json({"run": plan_run(open_registry(create=True, preset=preset), request, note).id}, None)
 
 
 def stage(name: str, run: int) -> None:

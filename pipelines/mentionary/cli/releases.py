@@ -1,4 +1,4 @@
-"""`releases`, `diff`, `rollback`, `promote`, `pin` and `cleanup`."""
+"""`releases`, `diff`, `rollback`, `promote`, `pin`, `cleanup` and `verify`."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -8,6 +8,7 @@ import typer
 
 from mentionary.cli.options import Format, FormatOption, open_registry
 from mentionary.cli.output import counted, note, one_line, print_json, print_records, print_table, say
+from mentionary.errors import MentionaryError
 
 
 def releases(output: FormatOption = Format.table) -> None:
@@ -119,6 +120,31 @@ def cleanup(
         print_table(("path", "bytes"), cleaned.sizes.items())
     verb, megabytes = "Would remove" if dry_run else "Removed", sum(cleaned.sizes.values()) / 10**6
     say(f"{verb} {counted(len(cleaned.releases), 'release')} and {megabytes:,.1f} MB.")
+
+
+def verify(
+    release: Annotated[int | None, typer.Option(metavar="N", help="By default, every release that is kept.")] = None,
+    output: FormatOption = Format.table,
+) -> None:
+    """Read every stored file, and name those that are missing or damaged."""
+    from mentionary.linking.exports import faults_in_export, is_export
+    from mentionary.settings import load_settings
+    from mentionary.updates import verify as updates
+
+    if is_export(home := load_settings().home):
+        faults, cure = [updates.fault_at(path, True) for path in faults_in_export(home)], "Copy the export again."
+    else:
+        faults = updates.verify(open_registry(), release)
+        is_current = any(each.in_current_release for each in faults)
+        cure = "Build again, or restore a backup." if is_current else "Restore a backup, or run `mentionary cleanup`."
+    if output is Format.json:
+        print_json([each._asdict() for each in faults])
+    else:
+        for path, fault, is_current in faults:
+            say(f"{fault}: {one_line(path)}" + " (not in the current release)" * (not is_current))
+    if faults:
+        raise MentionaryError(f"{counted(len(faults), 'file')} missing or damaged, such as {faults[0].path}. {cure}")
+    note("Every file is whole.")
 
 
 def verdict_lines(verdict: dict[str, Any]) -> Iterator[str]:

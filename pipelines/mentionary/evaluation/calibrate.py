@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from mentionary.arrays import Array
-from mentionary.artefacts.locks import no_cleanup
 from mentionary.errors import MentionaryError
 from mentionary.evaluation.evaluate import Judge
 from mentionary.evaluation.gold import Gold
@@ -52,7 +51,7 @@ def calibrate(registry: Registry, paths: Sequence[Path], spot: Spot | None) -> d
 
 def publish_adaptation(registry: Registry, fitted_on: Release, adapted: Adaptation | None, note: str) -> Release:
     while True:
-        with no_cleanup(registry.settings.home), suppress(Superseded):
+        with registry.no_cleanup(), suppress(Superseded):
             if (current := registry.release()).base != fitted_on.base:
                 raise MentionaryError(f"Release {current.id}, of another build, has become current. Start again.")
             models, note = current.models_trained + current.models_reused, note.encode(errors="replace").decode()

@@ -13,6 +13,7 @@ from mentionary.artefacts.corpus import Corpus
 from mentionary.artefacts.labels import write_groups
 from mentionary.coherence import network
 from mentionary.evaluation.evaluate import Judge
+from mentionary.evaluation.gold import Gold
 from mentionary.evaluation.held_out import MAX_ARTICLES, articles_in
 from mentionary.linking import agreement
 from mentionary.linking.beliefs import priors_of
@@ -41,9 +42,9 @@ def from_held_out(build: Build, partition: int, path: Path) -> int:
     return _to_measure_on(build, texts, path)
 
 
-def from_gold(build: Build, gold: Path, path: Path) -> int:
+def from_gold(build: Build, gold: Gold, path: Path) -> int:
     judge, texts = Judge(build), []
-    for document in judge.read(gold).documents:
+    for document in gold.documents:
         linked = {span: judge.entity_of(titles[0]) for span, titles in document.titles.items() if titles}
         texts.append((Document(None, document.text, tuple(linked)), list(linked.values())))
     return _to_measure_on(build, texts, path)

@@ -1,8 +1,9 @@
 """The second paper's tables and figures: its network trained in several ways, each over several seeds."""
 
+import uuid
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,9 +16,11 @@ from mentionary.artefacts.labels import read_groups, read_labels, uses_of
 from mentionary.coherence import network
 from mentionary.coherence.groups import WIDTH
 from mentionary.errors import MentionaryError
+from mentionary.evaluation.formats import read_gold
 from mentionary.experiments import linked_groups
 from mentionary.experiments.first_paper import FanOut, Rows
 from mentionary.stages.train_global import train_a_round, vectors_of
+from mentionary.store import EXPERIMENTS, matching, remove
 from mentionary.tables import Table
 
 _HELD_OUT = "held-out articles"
@@ -45,12 +48,15 @@ def second_paper(
     build: Build, names: list[str], gold: Sequence[Path], seeds: range, fan_out: FanOut
 ) -> Iterator[tuple[str, Rows]]:
     partitions = range(Corpus(build.corpus).partitions)
-    # In the home, which is the one folder that all workers see.
-    with TemporaryDirectory(prefix=".experiment-", dir=build.home) as temporary:
-        folder = Path(temporary)
+    folder = build.home / EXPERIMENTS / uuid.uuid4().hex  # in the home, which all workers can reach
+    with ExitStack() as temporary:
+        temporary.callback(remove, folder)
         jobs: list[tuple[Any, ...]] = [(build, number, folder / f"0-{number}.parquet") for number in partitions]
         links = [sum(fan_out("read held-out articles", linked_groups.from_held_out, jobs))]
-        jobs = [(build, path.resolve(), folder / f"{number}-0.parquet") for number, path in enumerate(gold, 1)]
+        jobs = [
+            (build, read_gold(path, build.site.language), folder / f"{number}-0.parquet")
+            for number, path in enumerate(gold, 1)
+        ]
         links += fan_out("read gold", linked_groups.from_gold, jobs)
         sets = [
             (number, name, links[number])
@@ -69,7 +75,7 @@ def second_paper(
         for name in names:
             rows: Rows = []
             for number, measured_on, size in sets:
-                groups = list(read_groups(folder.glob(f"{number}-*.parquet")))
+                groups = list(read_groups(matching(folder, f"{number}-*.parquet")))
                 found = _recalls(groups, size) if name == "candidates" else []
                 for label, variant in _TABLES.get(name, {}).items():
                     found.append({_HEADINGS[name]: label} | _interval(right[variants.index(variant), :, number] / size))
@@ -86,7 +92,7 @@ _HEADINGS = {"supervision": "trained on", "ablations": "model", "documents": "do
 def _train(build: Build, folder: Path, sets: int, variant: Variant, seed: int) -> list[int]:
     """The right answers in each set, by ŝ + s_c over E+, after one round of training."""
     model, random = Coherence(build), np.random.default_rng(seed)
-    groups = list(read_groups(folder.glob("links-*.parquet"))) if variant.on_links else read_labels(build)
+    groups = list(read_groups(matching(folder, "links-*.parquet"))) if variant.on_links else read_labels(build)
     if not groups:
         raise MentionaryError("The release has no weak labels to train on. Build it with a larger --corpus.")
     groups = [groups[number] for number in random.permutation(len(groups))[: variant.documents]]
@@ -99,7 +105,7 @@ def _train(build: Build, folder: Path, sets: int, variant: Variant, seed: int) -
         np.put_along_axis(is_kept, group["positives"], True, axis=1)
         return _right(group, np.where(is_kept, scores + group["with_network"], -np.inf))
 
-    return [sum(map(right, read_groups(folder.glob(f"{number}-*.parquet")))) for number in range(sets)]
+    return [sum(map(right, read_groups(matching(folder, f"{number}-*.parquet")))) for number in range(sets)]
 
 
 def _right(group: Table, scores: Array) -> int:

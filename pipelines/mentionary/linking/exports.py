@@ -3,15 +3,9 @@
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from mentionary.arrays import digest
-from mentionary.artefacts.build import Build
-from mentionary.artefacts.coherence import Coherence
-from mentionary.artefacts.corpus import Corpus
-from mentionary.artefacts.dictionary import dictionary_path
-from mentionary.artefacts.entities import entities_path, title_index_path
-from mentionary.artefacts.override import override_path
+from mentionary.artefacts.inventory import faults_listed
 from mentionary.errors import MentionaryError
 from mentionary.linking.snapshot import Snapshot
 from mentionary.storage import checksum, damaged, read_json, read_pack, write_json
@@ -34,7 +28,7 @@ def export_release(release: int, snapshot: Snapshot, folder: Path) -> int:
         (folder / "EXPORT").write_text(
             "A release of Mentionary. Point MENTIONARY_HOME or Linker.open at this folder.\n"
         )
-        for path in _files(snapshot):
+        for path in snapshot.files():
             if path.suffix == ".pack":  # or the export's checksum would vouch for a file that was damaged before
                 read_pack(path, verify=True)
             (copy := folder / path.relative_to(home)).parent.mkdir(parents=True, exist_ok=True)
@@ -49,21 +43,14 @@ def export_release(release: int, snapshot: Snapshot, folder: Path) -> int:
 
 def open_export(folder: Path) -> tuple[int, Snapshot]:
     """Reads every file once, to check it."""
-    manifest: dict[str, Any] = read_json(folder / _MANIFEST)
-    if manifest.pop("checksum", None) != digest(manifest):
-        raise damaged(folder / _MANIFEST, "its checksum does not match")
-    for name, expected in manifest["files"].items():
-        if not (folder / name).is_file() or checksum(folder / name) != expected:
-            raise MentionaryError(f"{folder / name} is missing or damaged. Copy the export again.")
+    for path in faults_in_export(folder):
+        raise MentionaryError(f"{path} is missing or damaged. Copy the export again.")
+    manifest = read_json(folder / _MANIFEST)
     return manifest["release"], Snapshot.from_json(folder, manifest["snapshot"])
 
 
-def _files(snapshot: Snapshot) -> Iterator[Path]:
-    build: Build = snapshot.build
-    yield from (Corpus(build.corpus).titles_path, dictionary_path(build), entities_path(build))
-    yield from [title_index_path(build)] * build.searches_titles
-    paths = {*build.basis.glob("*.pack"), *build.basis.glob("*.json"), *build.models.glob("*.pack")}
-    if build.inputs:
-        model = Coherence(build)
-        paths |= {model.graph_path, model.words_path, model.entities_path, *build.global_model.glob("*.pack")}
-    yield from sorted(paths | {override_path(build.home, each.fingerprint) for each in snapshot.references.values()})
+def faults_in_export(folder: Path) -> Iterator[Path]:
+    manifest = read_json(folder / _MANIFEST)
+    if manifest.pop("checksum", None) != digest(manifest):
+        raise damaged(folder / _MANIFEST, "its checksum does not match")
+    return faults_listed(folder, folder / _MANIFEST)

@@ -18,6 +18,7 @@ from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.records import Release
 from mentionary.registry.store import Registry
 from mentionary.settings import Settings, load_settings
+from mentionary.store import attach, url_behind
 
 
 class Linker:
@@ -33,7 +34,8 @@ class Linker:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It travels to another process as a path and a description, and maps the same files there."""
-        return _reopened, (self._release, self._snapshot.build.home, json.dumps(self._snapshot.to_json()))
+        home = self._snapshot.build.home
+        return _reopened, (self._release, home, json.dumps(self._snapshot.to_json()), url_behind(home))
 
     @property
     def release(self) -> int:
@@ -117,7 +119,8 @@ class Linker:
 
 
 @lru_cache(1)
-def _reopened(release: int, home: Path, stored: str) -> Linker:
+def _reopened(release: int, home: Path, stored: str, storage_url: str | None = None) -> Linker:
+    attach(home, storage_url)
     return Linker(release, Snapshot.from_json(home, json.loads(stored)))
 
 
@@ -125,7 +128,8 @@ def open_release(settings: Settings, number: int | None) -> tuple[int, Snapshot]
     if not is_export(settings.home):
         registry = Registry.open(settings)
         found = registry.release(number)
-        return found.id, open_snapshot(registry, found)
+        return found.id, open_snapshot(registry, found).cached()
+    attach(settings.home, None)
     held, snapshot = open_export(settings.home)
     if number not in (None, held):
         raise MentionaryError(f"{settings.home} is an export of release {held}, and holds no release {number}.")

@@ -14,8 +14,9 @@ from mentionary.artefacts.calibration import load_calibration
 from mentionary.artefacts.coherence import Coherence
 from mentionary.artefacts.dictionary import dictionary_path
 from mentionary.artefacts.entities import entities_path, title_index_path
+from mentionary.artefacts.inventory import linking_files
 from mentionary.artefacts.models import Models
-from mentionary.artefacts.override import NO_MODEL, Override, load_override
+from mentionary.artefacts.override import NO_MODEL, Override, load_override, override_path
 from mentionary.artefacts.ranker import load_ranker
 from mentionary.artefacts.spotter import chances_path, reach_path
 from mentionary.local.link_chances import Lexicon, extend_reach, new_reach
@@ -23,7 +24,8 @@ from mentionary.local.pruners import split_off
 from mentionary.local.ranker import Ranker
 from mentionary.local.title_search import TitleIndex
 from mentionary.registry.records import Adaptation, OverrideRef, Spotting
-from mentionary.storage import read_pack
+from mentionary.storage import damaged, read_pack
+from mentionary.store import fetched, url_behind
 from mentionary.tables import Table, concatenate, take
 from mentionary.text.analyzer import analyzer_for
 from mentionary.text.phrases import SHAPES
@@ -67,6 +69,20 @@ class Snapshot:
             for mention, fingerprint, spotting, examples in stored["overrides"]
         }
         return cls(Build.from_json(home, stored["build"]), overrides, stored["adapted"])
+
+    def files(self) -> list[Path]:
+        """All that linking reads."""
+        overrides = {override_path(self.build.home, each.fingerprint) for each in self.references.values()}
+        return [*linking_files(self.build), *sorted(overrides)]
+
+    def cached(self) -> Self:
+        """With a store behind the home, it then needs that no more."""
+        for path in self.files() if url_behind(self.build.home) else ():
+            try:
+                fetched(path)
+            except OSError as error:
+                raise damaged(path, error) from error
+        return self
 
     @property
     def threshold(self) -> float:

@@ -1,7 +1,7 @@
 """Connections and transactions, the same on SQLite and Postgres, and the schema's upkeep."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
@@ -71,6 +71,23 @@ class Database:
             else:
                 connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_WRITE_LOCK)))
             yield connection
+
+    @contextmanager
+    def advisory_lock(self, key: int, shared: bool) -> Iterator[None]:
+        """It ends with its connection. An SQLite registry has only one machine, and needs none."""
+        held = ExitStack()
+        try:
+            if not self._is_sqlite:
+                with ExitStack() as taking:
+                    lock = sa.func.pg_advisory_lock_shared if shared else sa.func.pg_advisory_lock
+                    connection = taking.enter_context(self.reading())
+                    connection.execute(sa.select(lock(sa.cast(key, sa.BigInteger))))
+                    connection.commit()
+                    held = taking.pop_all()
+            yield
+        finally:
+            with suppress(Unavailable):
+                held.close()
 
     def _migrate(self) -> None:
         from alembic import command, config  # a tenth of a second that most commands can save

@@ -1,17 +1,23 @@
 """Reading the registry: releases, what they override, model versions and examples."""
 
-from collections.abc import Collection
+import fcntl
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import fields
 from datetime import UTC
+from pathlib import Path
 from typing import Any, Self
 
 import sqlalchemy as sa
 
+from mentionary.arrays import text_key
 from mentionary.errors import MentionaryError
+from mentionary.locks import locked
 from mentionary.registry import schema as t
 from mentionary.registry.database import Database
 from mentionary.registry.records import Base, Example, ModelVersion, OverrideRef, RecordedVersion, Release, Spotting
 from mentionary.settings import Settings
+from mentionary.store import attach
 
 _MAX_ID = 2**31 - 1
 _IDS_PER_QUERY = 10_000
@@ -34,7 +40,20 @@ class Registry:
         database = Database(settings)
         if not database.prepare(create):
             raise NoRelease(settings)
+        attach(settings.home, settings.storage_url)
         return cls(settings, database)
+
+    @contextmanager
+    def locked(self, folder: Path, shared: bool = False) -> Iterator[None]:
+        """Machines that share a store, and so no folder, meet in the database."""
+        key = text_key(folder.relative_to(self.settings.home).as_posix())
+        across_machines = self.database.advisory_lock(key, shared) if self.settings.storage_url else nullcontext()
+        with locked(folder, fcntl.LOCK_SH if shared else fcntl.LOCK_EX), across_machines:
+            yield
+
+    def no_cleanup(self) -> AbstractContextManager[None]:
+        """For the time between storing or choosing a file and recording that it is needed."""
+        return self.locked(self.settings.home, shared=True)
 
     def current(self) -> Release | None:
         rows = self._rows(sa.select(t.releases).join(t.pointer))

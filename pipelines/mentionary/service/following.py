@@ -65,7 +65,7 @@ class Follower:
             try:
                 current = self.registry().release()
                 if not self.held or self.held.linker.release != current.id:
-                    self._hold(current.id, open_snapshot(self.registry(), current))
+                    self._hold(current.id, open_snapshot(self.registry(), current).cached())
                 self.fault = None
             except Exception as error:  # whatever it is, the release in hand still answers
                 if self.fault != str(error):

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from mentionary.arrays import digest
-from mentionary.artefacts.locks import locked
 from mentionary.errors import MentionaryError
 from mentionary.extras import has
 from mentionary.linking.linker import Linker
 from mentionary.linking.records import Document
 from mentionary.linking.results import join_parts
+from mentionary.locks import locked
 from mentionary.settings import Settings
 from mentionary.storage import writing
 
@@ -47,20 +47,20 @@ def link_to_file(
             if parts[-1].exists():
                 done += len(chunk)
             else:
-                yield linker, chunk, options, parts[-1]
+                yield linker, chunk, options, parts[-1].name
 
     with locked(folder), ExitStack() as resources:
         jobs = unfinished()
         first = list(islice(jobs, _CHUNKS_FOR_DASK))
         if done:
             log(f"Going on after {done:,} finished documents.")
-        results: Iterable[tuple[Path, int, bytes]] = (_link_chunk(*job) for job in chain(first, jobs))
+        results: Iterable[tuple[str, int, bytes]] = (_link_chunk(*job) for job in chain(first, jobs))
         if len(first) == _CHUNKS_FOR_DASK and has("build") and (settings.dask_address or settings.workers != 1):
             from mentionary.stages.cluster import Cluster
 
             results = resources.enter_context(Cluster(settings, log)).stream(_link_chunk, chain(first, jobs))
         for part, count, lines in results:
-            with writing(part) as file:
+            with writing(folder / part) as file:
                 file.write(lines)
             progress(done := done + count)
         join_parts(parts, output, bool(options["top_k"]), options["explain"])
@@ -80,7 +80,7 @@ def _chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
         yield chunk
 
 
-def _link_chunk(linker: Linker, chunk: list[Document], options: dict[str, Any], part: Path) -> tuple[Path, int, bytes]:
+def _link_chunk(linker: Linker, chunk: list[Document], options: dict[str, Any], part: str) -> tuple[str, int, bytes]:
     """The client stores the results, so workers need not see the output's folder."""
     lines = (json.dumps(result.to_json()) + "\n" for result in linker.link_many(chunk, **options))
     return part, len(chunk), "".join(lines).encode()

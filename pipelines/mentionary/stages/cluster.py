@@ -3,6 +3,7 @@
 import logging
 import signal
 import time
+import uuid
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, suppress
@@ -18,6 +19,8 @@ from distributed.client import ClosedClientError
 
 from mentionary.errors import MentionaryError, Unavailable
 from mentionary.settings import Settings
+from mentionary.stages.calls import Place, checking_caller, drop_caches, packed
+from mentionary.store import url_behind
 
 _CONNECT_SECONDS, _CHECK_SECONDS, _PATIENCE_SECONDS = 15, 5, 60
 # Small fits cost two or three times the CPU when each starts its own threads.
@@ -29,6 +32,8 @@ class Cluster:
         self._settings, self._log = settings, log
         self._client: Client | None = None
         self._resources = ExitStack()
+        url = url_behind(settings.home)
+        self._place = Place(settings.home, url, uuid.uuid4().hex if url and settings.dask_address else None)
 
     def __enter__(self) -> Self:
         return self
@@ -43,19 +48,27 @@ class Cluster:
     def stream(self, function: Callable[..., Any], jobs: Iterator[tuple[Any, ...]], ahead: int = 0) -> Iterator[Any]:
         """As `map`, taking only so many jobs ahead of the results: by default, two for each worker."""
         client = self._client = self._client or self._connect()
-        finished, futures = SimpleQueue[Any](), set[Any]()
+        finished, futures, caller = SimpleQueue[Any](), set[Any](), checking_caller()
         try:
             ahead = ahead or 2 * max(1, sum(client.nthreads().values()))
             while True:
-                calls = [_Call(function, job) for job in islice(jobs, ahead - len(futures))]
-                for future in client.map(_guarded, calls, pure=False) if calls else ():
+                calls = [packed(self._place, function, job) for job in islice(jobs, ahead - len(futures))]
+                for future in client.map(caller, calls, pure=False) if calls else ():
                     futures.add(future)
                     future.add_done_callback(finished.put)
                 if not futures:
                     return
                 futures.remove(future := self._next(client, finished))
-                result = future.result(_CONNECT_SECONDS)
+                try:
+                    refusal, result = future.result(_CONNECT_SECONDS)
+                except TimeoutError:  # its worker has left with the result, and Dask runs it again
+                    futures.add(future)
+                    future.add_done_callback(finished.put)
+                    self._expect_scheduler(client)
+                    continue
                 future.release()
+                if refusal:
+                    raise MentionaryError(f"{refusal} Install the same version there, and restart the worker.")
                 if isinstance(result, MentionaryError | OSError):
                     raise _Returned(result)
                 yield result
@@ -78,12 +91,16 @@ class Cluster:
         while True:
             with suppress(Empty):
                 return finished.get(timeout=_CHECK_SECONDS)
-            if client.scheduler is None:
-                raise self._lost("has stopped answering")
-            if client.sync(client.scheduler.ncores, callback_timeout=_PATIENCE_SECONDS):
+            if self._expect_scheduler(client):
                 had_workers = time.monotonic()
             elif time.monotonic() - had_workers > _PATIENCE_SECONDS:
                 raise self._lost(f"has had no workers for {_PATIENCE_SECONDS} s")
+
+    def _expect_scheduler(self, client: Client) -> dict[str, int]:
+        """Gives its workers."""
+        if client.scheduler is None:
+            raise self._lost("has stopped answering")
+        return client.sync(client.scheduler.ncores, callback_timeout=_PATIENCE_SECONDS)
 
     def _lost(self, fault: str) -> Unavailable:
         return Unavailable(
@@ -100,7 +117,7 @@ class Cluster:
             raise (Unavailable if isinstance(error, OSError) else MentionaryError)(
                 f"No Dask scheduler answers at {address} ({error}). Start it, or unset MENTIONARY_DASK_ADDRESS."
             ) from error
-        self._resources.callback(_close, client)
+        self._resources.callback(_close, client, self._place.cache)
         self._log(f"Dask dashboard: {client.dashboard_link}")
         return client
 
@@ -134,25 +151,13 @@ class Cluster:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-class _Call:
-    """Opaque to Dask, which would otherwise search the arguments for tasks and rebuild the dataclasses."""
-
-    def __init__(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
-        self.function, self.arguments = function, arguments
-
-
-def _guarded(call: _Call) -> Any:
-    """A user's mistake travels back as a value, so that no worker logs a traceback for it."""
-    try:
-        return call.function(*call.arguments)
-    except (MentionaryError, OSError) as error:
-        return error
-
-
 class _Returned(Exception):
     """Carries a worker's own error past the handlers of Dask's."""
 
 
-def _close(client: Client) -> None:
+def _close(client: Client, cache: str | None) -> None:
+    if cache and client.scheduler:
+        with suppress(OSError, CancelledError):
+            client.run(drop_caches, cache, on_error="ignore")
     with suppress(OSError):
         client.close(timeout=_CONNECT_SECONDS)

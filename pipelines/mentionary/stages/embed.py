@@ -10,6 +10,7 @@ from mentionary.coherence.vectors import learn_words
 from mentionary.stages.plan import Plan
 from mentionary.stages.steps import Outcome, Steps, scratch
 from mentionary.storage import merge_packs, read_pack, write_pack
+from mentionary.store import exists
 from mentionary.tables import take
 
 # The budget: the words are learnt from the profiles of this many entities, the most popular.
@@ -25,7 +26,7 @@ def embed(plan: Plan, steps: Steps) -> None:
 
 def _embed_words(build: Build) -> Outcome:
     path = Coherence(build).words_path
-    if not path.exists():
+    if not exists(path):
         entities = read_pack(entities_path(build))
         rows = np.sort(np.argsort(-entities["popularity"], kind="stable")[:_MAX_PROFILES])
         offsets, terms, weights = take({name: entities[name] for name in _PROFILE}, rows).values()

@@ -22,6 +22,7 @@ from mentionary.local.title_search import index_titles
 from mentionary.local.words import count_articles, weigh_words
 from mentionary.stages.steps import Outcome, read_runs, scratch, write_run
 from mentionary.storage import merge_packs, read_pack, write_pack
+from mentionary.store import exists
 from mentionary.tables import Table, concatenate, sort_by, strings_of, take, where
 from mentionary.text.analyzer import CAPITALISED, WORD, analyzer_for
 from mentionary.text.tokenizer import OPEN
@@ -75,7 +76,7 @@ def _first_words(build: Build, articles: Table) -> Table:
 
 def weigh_basis_words(build: Build, partitions: int) -> Outcome:
     basis = Basis(build.basis)
-    if basis.words_path.exists():
+    if exists(basis.words_path):
         return Outcome([])
     slots = min(_MAX_WORD_SLOTS, max(_MIN_WORD_SLOTS, power_of_two(100 * basis.articles)))
     in_articles, in_all = np.zeros(slots, np.int64), np.zeros(slots, np.int64)

@@ -29,7 +29,6 @@ _STORED = ("mention", "entity", "article", "flag", "partition", "start", "length
 def extend(plan: Plan, steps: Steps) -> None:
     build, corpus, basis = plan.build, Corpus(plan.build.corpus), Basis(plan.build.basis)
     partitions = corpus.partitions
-    basis.verify()
     basis.settle_rule(corpus.counts["articles"])
     steps.run("list entities", entity_steps.list_entities, build, parts=partitions)
     steps.run("weigh words", entity_steps.weigh_basis_words, build, partitions)

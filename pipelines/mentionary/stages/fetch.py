@@ -5,9 +5,9 @@ from datetime import date
 from pathlib import Path
 
 from mentionary.artefacts.build import download_folder
-from mentionary.artefacts.locks import locked
 from mentionary.errors import MentionaryError
 from mentionary.linking.linker import build_of
+from mentionary.locks import locked
 from mentionary.mirror.catalogue import Catalogue, NoCompleteDump
 from mentionary.mirror.client import Mirror
 from mentionary.mirror.download import download

@@ -90,6 +90,15 @@ def judge(
     return verdict
 
 
+def judge_by_counts(
+    settings: Settings, report: dict[str, Any], earlier: dict[str, Any], against: int, cause: Exception
+) -> Verdict:
+    """A damaged release must not stand in the way of the build that replaces it."""
+    verdict = Verdict(against, notes=[f"Release {against} cannot be measured, so the gate went by the counts: {cause}"])
+    _check_counts(verdict, settings.gate_shrink, [_counts(report), _counts(earlier)])
+    return verdict
+
+
 def _counts(report: dict[str, Any]) -> dict[str, int]:
     extended = report["extend"]["counts"]
     mentions = extended["mentions with one sense"] + extended["mentions with several senses"]

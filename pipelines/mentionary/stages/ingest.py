@@ -1,6 +1,7 @@
 """Ingest: dump files to a corpus of tokens, pages and links, and the table of titles."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from mentionary.stages.plan import PLAIN_EXPANSION, Plan
 from mentionary.stages.steps import Outcome, Steps, scratch
 from mentionary.stages.unchanged import copies, index_last_dump, known_pages
 from mentionary.storage import write_pack
+from mentionary.store import exists, size_of, store_of, upload
 from mentionary.tables import concatenate
 from mentionary.text.analyzer import analyzer_for
 from mentionary.wiki.dump_files import is_compressed, is_splittable, unpack
@@ -27,21 +29,33 @@ from mentionary.wiki.wikitext import Scanner
 
 def ingest(plan: Plan, steps: Steps) -> None:
     build = plan.build
-    copies = {
+    files = [_for_workers(build, file, number) for number, file in enumerate(plan.files)]
+    unpacked = {
         file: numbered(scratch(build.corpus), "unpacked", number, "xml")
-        for number, file in enumerate(plan.files)
-        if not is_splittable(file)
+        for number, file in enumerate(files)
+        if not is_splittable(plan.files[number])
     }
-    steps.run_each("unpack", _unpack, list(copies.items()))
-    ranges = [part for file in plan.files for part in _ranges(copies.get(file, file), plan.partition_bytes)]
+    steps.run_each("unpack", _unpack, list(unpacked.items()))
+    ranges = [part for file in files for part in _ranges(unpacked.get(file, file), plan.partition_bytes)]
     index_last_dump(plan, steps)
     steps.run_each("scan", _scan, [(build, plan.previous, *part, number) for number, part in enumerate(ranges)])
-    steps.run("titles", _titles, plan, len(ranges))
+    page_props = plan.page_props and _for_workers(build, plan.page_props, len(files))
+    steps.run("titles", _titles, replace(plan, page_props=page_props), len(ranges))
     steps.counts["partitions"] = len(ranges)
 
 
+def _for_workers(build: Build, file: Path, number: int) -> Path:
+    """With a store, workers read a copy there, since they may share no folder with this process."""
+    copy = scratch(build.corpus) / f"input-{number}" / file.name
+    if not store_of(copy):
+        return file
+    if not exists(copy):
+        upload(file, copy)
+    return copy
+
+
 def _ranges(file: Path, partition_bytes: int) -> list[tuple[Path, int, int]]:
-    size = file.stat().st_size
+    size = size_of(file)
     count = -(-size // (partition_bytes * (1 if is_compressed(file) else PLAIN_EXPANSION)))
     return [(file, size * part // count, size * (part + 1) // count) for part in range(count)]
 
@@ -52,7 +66,7 @@ def _unpack(file: Path, copy: Path) -> Outcome:
 
 
 def _scan(build: Build, last: Build | None, file: Path, start: int, end: int, partition: int) -> Outcome:
-    dropped, scanner, known = Counter[str](), Scanner(build.site), known_pages(build)
+    dropped, scanner, known = Counter[str](), Scanner(build.site), known_pages(build, last)
     pages, places, scans, hashes = [], [], [], []
     for page in read_pages(file, start, end, build.site, dropped):
         row = find(known["text_hash"], text_hash := text_key(page.text))

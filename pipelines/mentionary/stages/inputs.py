@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from mentionary.arrays import Array, array_digest, digest, text_key
+from mentionary.arrays import Array, array_digest, text_key
 from mentionary.artefacts.coherence import input_path
+from mentionary.artefacts.inventory import corpus_name
 from mentionary.coherence.vectors import MAX_WORDS, word_vectors
 from mentionary.errors import MentionaryError
 from mentionary.linking.corpora import texts_in
@@ -32,8 +33,8 @@ def store_corpus(home: Path, paths: Sequence[Path]) -> str:
                 heappush(heap, key)
             else:
                 del kept[heappushpop(heap, key)]
-    name = digest(keys := sorted(kept))
-    write_parquet(input_path(home, name, "parquet"), {"text": [kept[key] for key in keys]})
+    name = corpus_name(texts := [kept[key] for key in sorted(kept)])
+    write_parquet(input_path(home, name, "parquet"), {"text": texts})
     return name
 
 

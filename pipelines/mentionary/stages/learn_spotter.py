@@ -17,6 +17,7 @@ from mentionary.parquet import read_parquet
 from mentionary.stages.ranker import MAX_ARTICLES
 from mentionary.stages.steps import Outcome, Steps, read_runs, scratch, write_run
 from mentionary.storage import merge_packs, read_pack, write_pack
+from mentionary.store import exists
 from mentionary.tables import Table, concatenate, sort_by, take, where
 from mentionary.text.analyzer import CASELESS, Tokens
 from mentionary.text.phrases import describe
@@ -32,7 +33,8 @@ _NO_EXAMPLES: Table = {"features": np.zeros((0, proposals.FEATURES), np.float32)
 
 
 def learn_spotter(build: Build, steps: Steps) -> None:
-    if Basis(build.basis).spotter_path.exists():
+    basis = Basis(build.basis)
+    if exists(basis.spotter_path) and exists(basis.habits_path):
         return
     partitions = Corpus(build.corpus).partitions
     steps.run("count words", _count_words, build, parts=partitions)

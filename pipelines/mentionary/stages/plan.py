@@ -89,15 +89,27 @@ def make_plan(settings: Settings, request: Request, previous: Build | None) -> P
     recipe = settings.recipe(previous.recipe if previous else Recipe(keep_missing_targets=not request.dated))
     normaliser = normaliser_name(site.language)
     corpus_id = digest(FORMAT_VERSION, normaliser, checksums, page_props and _checksum(page_props), partition_bytes)
-    if previous and not request.rebase:
-        basis_id = previous.basis_id
-    else:
-        basis_id = digest(corpus_id, asdict(recipe), previous and previous.basis_id)
-    build_id = digest(corpus_id, basis_id, asdict(recipe), REVISION)
+    basis_id = previous.basis_id if previous else None
+    if request.rebase or not basis_id:
+        basis_id = _new_basis_id(corpus_id, recipe, basis_id)
+    build_id = _build_id(corpus_id, basis_id, recipe)
     build = Build(
         settings.home, site, normaliser, recipe, buckets, corpus_id, basis_id, build_id, inputs, REVISION, request.dated
     )
     return Plan(build, previous, files, checksums, page_props, partition_bytes)
+
+
+def rebased(build: Build) -> Build:
+    basis_id = _new_basis_id(build.corpus_id, build.recipe, build.basis_id)
+    return replace(build, basis_id=basis_id, id=_build_id(build.corpus_id, basis_id, build.recipe))
+
+
+def _new_basis_id(corpus_id: str, recipe: Recipe, old: str | None) -> str:
+    return digest(corpus_id, asdict(recipe), old)
+
+
+def _build_id(corpus_id: str, basis_id: str, recipe: Recipe) -> str:
+    return digest(corpus_id, basis_id, asdict(recipe), REVISION)
 
 
 def _for_document_model(settings: Settings, request: Request, previous: Build | None) -> Plan:

@@ -9,8 +9,8 @@ from typing import Any
 
 from mentionary.arrays import digest
 from mentionary.artefacts.build import Build
-from mentionary.artefacts.locks import no_cleanup
-from mentionary.errors import MentionaryError
+from mentionary.artefacts.inventory import faults_of
+from mentionary.errors import Damaged, MentionaryError
 from mentionary.linking.linker import build_of, open_snapshot
 from mentionary.linking.options import Options, methods_of
 from mentionary.linking.pipeline import link_document
@@ -20,7 +20,7 @@ from mentionary.parquet import read_parquet
 from mentionary.registry.publishing import Draft, Superseded, publish, register_base
 from mentionary.registry.records import Base, Change, Dump, Example, ModelVersion, OverrideRef, Release
 from mentionary.registry.store import Registry
-from mentionary.stages.gate import Contender, judge
+from mentionary.stages.gate import Contender, judge, judge_by_counts
 from mentionary.stages.plan import Plan
 from mentionary.stages.train_mentions import versions_path
 from mentionary.updates.examples import ExampleReader
@@ -32,18 +32,25 @@ def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[s
     """Judges the build as it would be published: with the active examples taught."""
     base, current = Snapshot(plan.build, {}), _current(registry, plan)
     _try_out(base)
-    with no_cleanup(plan.build.home):
+    with registry.no_cleanup():
         changes = replay(registry, current, base)
         taught = {
             each.mention: OverrideRef(each.fingerprint, each.spotting, [])
             for each in changes
             if each.fingerprint and each.spotting
         }
-        candidate, incumbent = Contender(Snapshot(plan.build, taught), report), None
-        if current:
-            incumbent = Contender(open_snapshot(registry, current), registry.base(current.base).report)
+        candidate = Contender(Snapshot(plan.build, taught), report)
         examples = [example for change in changes for example in change.examples]
-        return asdict(judge(registry.settings, candidate, incumbent, current.id if current else None, examples))
+        if not current:
+            return asdict(judge(registry.settings, candidate, None, None, examples))
+        earlier = registry.base(current.base).report
+        try:
+            incumbent = Contender(open_snapshot(registry, current), earlier)
+            return asdict(judge(registry.settings, candidate, incumbent, current.id, examples))
+        except Damaged as error:
+            if any(any(faults_of(path)) for path in candidate.snapshot.files()):
+                raise
+            return asdict(judge_by_counts(registry.settings, report, earlier, current.id, error))
 
 
 def publish_build(registry: Registry, plan: Plan, report: dict[str, Any], verdict: dict[str, Any]) -> Release:
@@ -57,7 +64,7 @@ def publish_build(registry: Registry, plan: Plan, report: dict[str, Any], verdic
         base = Base(build.base_id, dump_of(registry, plan).id, build.to_json(), report, snapshot.threshold)
         register_base(registry, base, _versions(build))
     changes = list[Change]()
-    with no_cleanup(build.home):
+    with registry.no_cleanup():
         while True:
             current = _current(registry, plan)
             if current and current.base != (verdict["against"] and registry.release(verdict["against"]).base):

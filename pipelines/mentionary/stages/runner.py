@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
-from mentionary.artefacts.locks import no_cleanup
+from mentionary.artefacts.inventory import basis_files, stage_folders
 from mentionary.errors import MentionaryError
 from mentionary.evaluation.formats import read_gold
 from mentionary.linking.documents import naming
@@ -18,6 +19,7 @@ from mentionary.stages.embed import embed
 from mentionary.stages.extend import extend
 from mentionary.stages.ingest import ingest
 from mentionary.stages.link_graph import link_graph
+from mentionary.stages.mending import mended
 from mentionary.stages.plan import Plan, Request, make_plan
 from mentionary.stages.publish import dump_of, gate_build, publish_build
 from mentionary.stages.steps import Progress, Steps, run_stage
@@ -26,25 +28,25 @@ from mentionary.stages.train_mentions import train_mentions
 from mentionary.stages.weak_labels import weak_labels
 
 GATE = "gate"
-# Each stage's function, and the folder of the build that it fills.
-_BODIES: dict[str, tuple[Callable[[Plan, Steps], None], str]] = {
-    "ingest": (ingest, "corpus"),
-    "extend": (extend, "annotations"),
-    "train-mentions": (train_mentions, "models"),
-    "link-graph": (link_graph, "graph"),
-    "embed": (embed, "vectors"),
-    "weak-labels": (weak_labels, "labels"),
-    "train-global": (train_global, "global_model"),
+_BODIES: dict[str, Callable[[Plan, Steps], None]] = {
+    "ingest": ingest,
+    "extend": extend,
+    "train-mentions": train_mentions,
+    "link-graph": link_graph,
+    "embed": embed,
+    "weak-labels": weak_labels,
+    "train-global": train_global,
 }
 
 
-def plan_run(registry: Registry, request: Request) -> Run:
+def plan_run(registry: Registry, request: Request, log: Callable[[str], None]) -> Run:
     for path in registry.settings.gate_gold:  # a bad one should not take a whole build to find
         with naming("MENTIONARY_GATE_GOLD"):
             read_gold(path, "en")
-    with no_cleanup(registry.settings.home):
+    with registry.no_cleanup():
         current = registry.current()
         plan = make_plan(registry.settings, request, build_of(registry, current) if current else None)
+        plan = mended(registry, plan, log)
         earlier = registry.base(current.base).report if current and not plan.files else {}
         report = {stage: earlier[stage] for stage in LOCAL_STAGES if stage in earlier}
         return start_run(registry, dump_of(registry, plan), plan.to_json(), report)
@@ -56,11 +58,14 @@ def plan_of(registry: Registry, run: Run) -> Plan:
 
 def run_one(registry: Registry, number: int, stage: str, cluster: Cluster, progress: Progress) -> Run:
     run = read_run(registry, number)
-    plan, (body, folder) = plan_of(registry, run), _BODIES[stage]
+    plan = plan_of(registry, run)
+    folder = stage_folders(plan.build)[stage]
+    of_basis = [path for path, maker in basis_files(plan.build).items() if maker == stage]
     _expect_done(run, NEEDS[stage])
     update_run(registry, run, "running")
-    with _recording_failure(registry, run):
-        run.report[stage] = run_stage(getattr(plan.build, folder), lambda steps: body(plan, steps), cluster, progress)
+    # A second build of the same inputs waits, and finds the work done.
+    with _recording_failure(registry, run), registry.locked(folder):
+        run.report[stage] = run_stage(folder, of_basis, partial(_BODIES[stage], plan), cluster, progress)
     update_run(registry, run, "stopped")
     return run
 

@@ -15,7 +15,7 @@ from mentionary.artefacts.corpus import Corpus
 from mentionary.artefacts.dictionary import annotations_path
 from mentionary.artefacts.entities import entities_path
 from mentionary.artefacts.models import Models, StoredModel, shard_path, shard_table
-from mentionary.errors import MentionaryError
+from mentionary.errors import Damaged
 from mentionary.local import default_model, paper_model
 from mentionary.local.choice import Choices, fit_weights
 from mentionary.local.uses import Uses, choose, uses_digest
@@ -27,6 +27,7 @@ from mentionary.stages.plan import Plan
 from mentionary.stages.prune import likeness_of, with_pruner
 from mentionary.stages.steps import Outcome, Steps, scratch
 from mentionary.storage import merge_packs, read_pack, write_pack
+from mentionary.store import exists
 from mentionary.tables import where
 from mentionary.text.analyzer import analyzer_for
 
@@ -60,7 +61,7 @@ def versions_path(build: Build, bucket: int) -> Path:
 
 def _fit_shared_weights(build: Build) -> Outcome:
     basis = Basis(build.basis)
-    if basis.weights_path.exists():
+    if exists(basis.weights_path):
         return Outcome([])
     parts, examples = [], 0
     mentions = (
@@ -148,7 +149,7 @@ def _train(plan: Plan, bucket: int) -> Outcome:
 def _reusable(previous: Models | None, mention: int, fingerprint: int) -> StoredModel | None:
     try:
         stored = previous.get(mention) if previous else None
-    except MentionaryError:  # a damaged model is trained again
+    except Damaged:  # a damaged model is trained again
         return None
     return stored if stored and stored.fingerprint == fingerprint else None
 

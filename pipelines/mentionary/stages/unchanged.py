@@ -8,13 +8,15 @@ import numpy as np
 from mentionary.arrays import Array, run_starts
 from mentionary.artefacts.build import Build
 from mentionary.artefacts.corpus import Corpus
+from mentionary.artefacts.inventory import faults_of
 from mentionary.artefacts.texts import Texts, read_texts, select
 from mentionary.artefacts.titles import page_place
-from mentionary.errors import MentionaryError
+from mentionary.errors import Damaged
 from mentionary.parquet import read_parquet
 from mentionary.stages.plan import Plan
 from mentionary.stages.steps import Outcome, Steps, read_runs, scratch, write_run
-from mentionary.storage import checksum, read_json, read_pack, write_pack
+from mentionary.storage import read_json, read_pack, write_pack
+from mentionary.store import exists
 from mentionary.tables import Table, sort_by, where
 
 _NONE: Table = {"text_hash": np.zeros(0, np.int64), "place": np.zeros(0, np.int64)}
@@ -25,18 +27,19 @@ def index_last_dump(plan: Plan, steps: Steps) -> None:
         return
     try:
         corpus, files = Corpus(last.corpus), read_json(last.corpus / "manifest.json")["files"]
-    except MentionaryError:
+    except Damaged:
         return
     jobs = [
         (plan.build, corpus, {path: files[path.name] for path in corpus.paths(partition)}, partition)
         for partition in range(corpus.partitions)
     ]
-    steps.run_each("list last dump", _list_pages, jobs)
-    steps.run("index last dump", _merge, plan.build, len(jobs))
+    # Named, since another release may have become current before a killed run goes on.
+    steps.run_each(f"list dump {last.corpus_id}", _list_pages, jobs)
+    steps.run(f"index dump {last.corpus_id}", _merge, plan.build, last, len(jobs))
 
 
-def known_pages(build: Build) -> Table:
-    return read_pack(_index_path(build)) if _index_path(build).exists() else _NONE
+def known_pages(build: Build, last: Build | None) -> Table:
+    return read_pack(_index_path(build, last)) if last and exists(_index_path(build, last)) else _NONE
 
 
 def copies(last: Build, places: Array) -> Iterator[Texts]:
@@ -49,14 +52,14 @@ def _rules(build: Build) -> tuple[object, ...]:
     return build.site, build.normaliser, build.revision
 
 
-def _index_path(build: Build) -> Path:
-    return scratch(build.corpus) / "last-dump.pack"
+def _index_path(build: Build, last: Build) -> Path:
+    return scratch(build.corpus) / f"dump-{last.corpus_id}.pack"
 
 
 def _list_pages(build: Build, last: Corpus, checksums: dict[Path, str], partition: int) -> Outcome:
     """The pages of a damaged partition are left out, and so parsed again."""
     known = _NONE
-    if all(path.exists() and checksum(path) == value for path, value in checksums.items()):
+    if not any(any(faults_of(path, value)) for path, value in checksums.items()):
         pages = read_parquet(last.pages_path(partition))
         if "outside_links" in pages:
             rows = np.flatnonzero(pages["end"] > pages["start"])
@@ -64,8 +67,8 @@ def _list_pages(build: Build, last: Corpus, checksums: dict[Path, str], partitio
     return Outcome([write_run(build.corpus, "last-dump", partition, known, "text_hash")])
 
 
-def _merge(build: Build, partitions: int) -> Outcome:
+def _merge(build: Build, last: Build, partitions: int) -> Outcome:
     known = read_runs(build.corpus, "last-dump", partitions, "text_hash", 0, 1)
     known = sort_by(known, known["text_hash"])
-    write_pack(_index_path(build), where(known, run_starts(known["text_hash"])))
-    return Outcome([_index_path(build)])
+    write_pack(_index_path(build, last), where(known, run_starts(known["text_hash"])))
+    return Outcome([_index_path(build, last)])

@@ -1,24 +1,24 @@
 """Removes the files that no kept release and no unfinished build needs. Examples live in the registry, and stay."""
 
 import re
-import shutil
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
 from mentionary.artefacts.build import DOWNLOADS, Build, download_folder
-from mentionary.artefacts.coherence import input_path
-from mentionary.artefacts.locks import is_locked, locked
+from mentionary.artefacts.inventory import expect_files, input_files, stage_folders
 from mentionary.artefacts.override import override_path
-from mentionary.linking.linker import open_snapshot
+from mentionary.linking.linker import build_of
+from mentionary.locks import is_locked
 from mentionary.registry.records import Release
 from mentionary.registry.retention import mark_removed, override_fingerprints
 from mentionary.registry.runs import read_runs
 from mentionary.registry.store import Registry
+from mentionary.store import ARTEFACTS, local_sizes_in, remove, sizes_in
 
 RESUMABLE_FOR = timedelta(days=7)
-_KINDS = "corpus", "basis", "annotations", "models", "graph", "vectors", "labels", "global", "inputs", "overrides"
 # Whatever else a user keeps in the home is not ours to remove.
 _OUR_NAME = re.compile(r"[0-9a-f]{16}(\.pack|\.parquet)?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -32,23 +32,23 @@ class Cleaned(NamedTuple):
 def clean_up(registry: Registry, keep: int, dry_run: bool) -> Cleaned:
     home = registry.settings.home
     # With the registry of another home, nothing here would seem needed.
-    open_snapshot(registry, registry.release())
-    with locked(home):
+    expect_files(build_of(registry, registry.release()))
+    with registry.locked(home):
         releases = [release for release in registry.releases() if release.status != "removed"]
         bases = _kept_bases(releases, registry.release(), keep)
         needed = {override_path(home, fingerprint) for fingerprint in override_fingerprints(registry, bases)}
         for base in bases:
             needed.update(_files_of(Build.from_json(home, registry.base(base).build)))
         needed.update(_for_unfinished_runs(registry))
-        unused = [path for path in _removable(home) if path not in needed]
+        unused = {path: size for path, size in _removable(home).items() if path not in needed}
         cleaned = Cleaned(
             sorted(release.id for release in releases if release.base not in bases),
-            {path.relative_to(home).as_posix(): _size(path) for path in unused},
+            {path.relative_to(home).as_posix(): size for path, size in unused.items()},
         )
         if not dry_run:
             mark_removed(registry, bases)  # first, so that a kill leaves no release with half its files
             for path in unused:
-                shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink()
+                remove(path)
     return cleaned
 
 
@@ -65,13 +65,8 @@ def _kept_bases(releases: list[Release], current: Release, keep: int) -> set[str
     }
 
 
-def _files_of(build: Build) -> Iterator[Path]:
-    yield from (build.corpus, build.basis, build.annotations, build.models)
-    if build.inputs:
-        yield from (build.graph, build.vectors, build.labels, build.global_model)
-        for name, suffix in (build.inputs.corpus, "parquet"), (build.inputs.word_vectors, "pack"):
-            if name:
-                yield input_path(build.home, name, suffix)
+def _files_of(build: Build) -> list[Path]:
+    return [build.basis, *stage_folders(build).values(), *input_files(build)]
 
 
 def _for_unfinished_runs(registry: Registry) -> Iterator[Path]:
@@ -83,15 +78,15 @@ def _for_unfinished_runs(registry: Registry) -> Iterator[Path]:
             yield from (Path(file).parent for file in run.plan["files"])
 
 
-def _removable(home: Path) -> Iterator[Path]:
-    for kind in _KINDS:
-        yield from sorted(path for path in (home / kind).glob("*") if _OUR_NAME.fullmatch(path.name))
+def _removable(home: Path) -> dict[Path, int]:
+    """With their sizes. What is only in this machine's cache of a store goes too."""
+    sizes = Counter[Path]()
+    for kind in ARTEFACTS:
+        sizes.update(dict.fromkeys(sorted((home / kind).glob("*")), 0))
+        for file, size in (local_sizes_in(home / kind) | sizes_in(home / kind)).items():
+            sizes[home / kind / file.relative_to(home / kind).parts[0]] += size
+    found = {path: size for path, size in sizes.items() if _OUR_NAME.fullmatch(path.name)}
     # The newest dump serves a --rebase. An older one may be on its way to a build that was given its date.
     days = sorted(path.name for path in (home / DOWNLOADS).glob("*") if _DATE.fullmatch(path.name))
-    for folder in (download_folder(home, day) for day in days[:-1]):
-        if not is_locked(folder):
-            yield folder
-
-
-def _size(path: Path) -> int:
-    return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())
+    old = (download_folder(home, day) for day in days[:-1])
+    return found | {folder: sum(local_sizes_in(folder).values()) for folder in old if not is_locked(folder)}

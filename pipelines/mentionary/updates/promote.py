@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 
-from mentionary.artefacts.locks import no_cleanup
 from mentionary.errors import MentionaryError
 from mentionary.linking.linker import build_of
 from mentionary.linking.snapshot import Snapshot
@@ -16,7 +15,7 @@ from mentionary.updates.retrain import replay
 def promote(registry: Registry, number: int | None) -> Release:
     """Makes a refused build current. If examples have come since, that takes a new release, which learns them."""
     while True:
-        with no_cleanup(registry.settings.home), suppress(Superseded):
+        with registry.no_cleanup(), suppress(Superseded):
             current, refused = registry.release(), _refused(registry, number)
             base = Snapshot(build_of(registry, refused), {})
             if refused.parent == current.id:
@@ -28,7 +27,7 @@ def promote(registry: Registry, number: int | None) -> Release:
 
 
 def pin(registry: Registry, number: int, pinned: bool) -> None:
-    with no_cleanup(registry.settings.home):
+    with registry.no_cleanup():
         build_of(registry, release := registry.release(number))  # it must still be there
         set_pinned(registry, release, pinned)
 

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from mentionary.arrays import find, text_key
-from mentionary.artefacts.locks import no_cleanup
 from mentionary.errors import MentionaryError
 from mentionary.linking.linker import build_of
 from mentionary.linking.snapshot import Snapshot
@@ -34,7 +33,7 @@ def retrain(
     if not (phrases or lines or forget):
         raise MentionaryError("There is nothing to retrain. Give a mention, --examples FILE or --forget EXAMPLE_ID.")
     while True:
-        with no_cleanup(registry.settings.home), suppress(Superseded):
+        with registry.no_cleanup(), suppress(Superseded):
             return _retrain(registry, registry.release(), phrases, lines, forget)
 
 

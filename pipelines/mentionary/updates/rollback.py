@@ -5,10 +5,10 @@ from contextlib import suppress
 import numpy as np
 
 from mentionary.arrays import find, find_all
-from mentionary.artefacts.locks import no_cleanup
+from mentionary.artefacts.inventory import expect_files
 from mentionary.artefacts.override import NO_MODEL, Override
 from mentionary.errors import MentionaryError
-from mentionary.linking.linker import build_of, open_snapshot
+from mentionary.linking.linker import build_of
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.publishing import Superseded, move_pointer
 from mentionary.registry.records import Change, Release
@@ -25,13 +25,13 @@ def roll_back(registry: Registry, number: int | None) -> Release:
         current = registry.release()
         if number is None and current.parent is None:
             raise MentionaryError(f"Release {current.id} is the first, so there is nothing to roll back to.")
-        with no_cleanup(registry.settings.home), suppress(Superseded):
+        with registry.no_cleanup(), suppress(Superseded):
             target = registry.release(current.parent if number is None else number)
             if target.status == "refused":
                 raise MentionaryError(
                     f"The gate refused release {target.id}. `mentionary promote {target.id}` overrides it."
                 )
-            open_snapshot(registry, target)  # its files must still be there
+            expect_files(build_of(registry, target))
             move_pointer(registry, current, target)
             return target
 
@@ -39,7 +39,7 @@ def roll_back(registry: Registry, number: int | None) -> Release:
 def roll_back_mention(registry: Registry, phrase: str, number: int | None) -> Release | None:
     """Publishes a release that differs in this mention alone. None if it is as it was already."""
     while True:
-        with no_cleanup(registry.settings.home), suppress(Superseded):
+        with registry.no_cleanup(), suppress(Superseded):
             return _roll_back_mention(registry, registry.release(), phrase, number)
 
 

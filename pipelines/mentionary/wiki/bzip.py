@@ -5,53 +5,56 @@ checksum. Wrapped in a header and a trailer, a block is a whole stream. This hol
 """
 
 import bz2
-import itertools
-import mmap
 from collections.abc import Iterator
-from pathlib import Path
+from typing import IO
 
 _BLOCK_MARK, _END_MARK = 0x314159265359, 0x177245385090
-_SEARCH_WINDOW = 1 << 20
+_WINDOW, _MARK_BYTES = 1 << 20, 7
 _MAX_BLOCK_BITS = 8 << 21  # a block holds 900 kB at most, and hardly grows when it will not compress
 
 
-def blocks(path: Path, start: int) -> Iterator[tuple[int, bytes]]:
+def blocks(file: IO[bytes], start: int) -> Iterator[tuple[int, bytes]]:
     """The file offset and the decompressed bytes of each block that begins at or after `start`."""
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        marks = itertools.chain(_marks(data, _BLOCK_MARK, start, len(data)), [8 * len(data)])
-        first = next(marks)
-        for following in marks:
-            block = _decompress(data, first, following)
-            if block is None:  # about once in a thousand dumps, compressed bits look like a mark by chance
-                following = next(marks, following)
-                block = _decompress(data, first, following)
-            if block is None:
-                raise OSError(f"the bz2 block at byte {first // 8:,} does not decompress")
-            yield first // 8, block
-            first = following
+    data, searched, marks, is_read = b"", 0, list[int](), False
+    file.seek(start)
+    while True:
+        while len(marks) < 3 and not is_read:
+            data += (more := file.read(_WINDOW))
+            is_read = not more or (bool(marks) and 8 * len(data) - marks[-1] > 2 * _MAX_BLOCK_BITS)
+            end = len(data) if is_read else max(searched, len(data) - _MARK_BYTES)
+            marks += _marks(data, _BLOCK_MARK, searched, end) + [8 * len(data)] * is_read
+            searched = end
+        if len(marks) < 2:
+            return
+        # About once in a thousand dumps, compressed bits look like a mark by chance.
+        if (block := _decompress(data, marks[0], marks[1])) is None and len(marks) > 2:
+            del marks[1]
+            block = _decompress(data, marks[0], marks[1])
+        if block is None:
+            raise OSError(f"the bz2 block at byte {start + marks[0] // 8:,} does not decompress")
+        yield start + marks[0] // 8, block
+        used = marks[1] // 8
+        data, start, searched, marks = data[used:], start + used, searched - used, [m - 8 * used for m in marks[1:]]
 
 
-def _marks(data: mmap.mmap, mark: int, start: int, end: int) -> Iterator[int]:
+def _marks(data: bytes, mark: int, start: int, end: int) -> list[int]:
     """Bit positions of a mark that begins within the bytes `start..end`, in order."""
-    for low in range(start, end, _SEARCH_WINDOW):
-        high = min(low + _SEARCH_WINDOW, end)
-        found = []
-        for shift in range(8):
-            whole_bytes = (mark << (8 - shift)).to_bytes(7)[1:6]
-            position = low
-            while (position := data.find(whole_bytes, position + 1, high + 5)) >= 0:
-                bit = 8 * (position - 1) + shift
-                if _bits(data, bit, bit + 48) == mark:
-                    found.append(bit)
-        yield from sorted(found)
+    found = []
+    for shift in range(8):
+        whole_bytes, position = (mark << (8 - shift)).to_bytes(7)[1:6], start
+        while (position := data.find(whole_bytes, position + 1, end + 5)) >= 0:
+            bit = 8 * (position - 1) + shift
+            if _bits(data, bit, bit + 48) == mark:
+                found.append(bit)
+    return sorted(found)
 
 
-def _bits(data: mmap.mmap, start: int, end: int) -> int:
+def _bits(data: bytes, start: int, end: int) -> int:
     return (int.from_bytes(data[start // 8 : (end + 7) // 8]) >> (-end % 8)) & ((1 << (end - start)) - 1)
 
 
-def _decompress(data: mmap.mmap, start: int, following: int) -> bytes | None:
-    end = next(_marks(data, _END_MARK, max(start // 8, following // 8 - 64), following // 8), following)
+def _decompress(data: bytes, start: int, following: int) -> bytes | None:
+    end = min(_marks(data, _END_MARK, max(start // 8, following // 8 - 64), following // 8), default=following)
     if not 80 < end - start <= _MAX_BLOCK_BITS:
         return None
     checksum = _bits(data, start + 48, start + 80)

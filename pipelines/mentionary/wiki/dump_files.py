@@ -10,11 +10,13 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 from mentionary.errors import MentionaryError
 from mentionary.storage import writing
+from mentionary.store import streamed
 from mentionary.wiki import bzip
 from mentionary.wiki.site import Site
 
@@ -101,10 +103,10 @@ def check_ending(path: Path) -> None:
 
 def chunks(path: Path, start: int, boundary: int = 0) -> Iterator[tuple[int, bytes]]:
     """File offset and XML of each piece from `start` on. No piece of a plain file lies across `boundary`."""
-    if _magic(path).startswith(b"BZh"):
-        yield from bzip.blocks(path, start)
-        return
-    with path.open("rb") as file:
+    with streamed(path) as file:
+        if file.read(3) == b"BZh":
+            yield from bzip.blocks(file, start)
+            return
         file.seek(start)
         while data := file.read(min(_CHUNK, boundary - start) if start < boundary else _CHUNK):
             yield start, data
@@ -123,13 +125,21 @@ def _check_tail(path: Path, tail: bytes) -> None:
 
 
 def _magic(path: Path) -> bytes:
-    with path.open("rb") as file:
+    with streamed(path) as file:
         return file.read(3)
 
 
-def _open(path: Path) -> io.BufferedIOBase:
+@contextmanager
+def _open(path: Path) -> Iterator[IO[bytes] | io.BufferedIOBase]:
     magic = _magic(path)
-    return bz2.open(path) if magic == b"BZh" else gzip.open(path) if magic[:2] == b"\x1f\x8b" else path.open("rb")
+    with streamed(path) as file:
+        yield (
+            bz2.BZ2File(file)
+            if magic == b"BZh"
+            else gzip.GzipFile(fileobj=file, mode="rb")
+            if magic[:2] == b"\x1f\x8b"
+            else file
+        )
 
 
 def _utf8_chunks(path: Path) -> Iterator[bytes]:

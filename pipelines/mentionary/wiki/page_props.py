@@ -11,6 +11,7 @@ import numpy as np
 
 from mentionary.arrays import Array
 from mentionary.errors import MentionaryError
+from mentionary.store import streamed
 from mentionary.wiki.dump_files import reading
 
 _COLUMN = re.compile(rb"\s*`(\w+)` ")
@@ -39,7 +40,7 @@ def read_page_props(path: Path) -> PageProps:
     pages, qids, disambiguations = array("q"), array("q"), array("q")
     columns: list[bytes] = []
     row = None
-    with reading(path), gzip.open(path) as file:
+    with reading(path), streamed(path) as packed, gzip.open(packed) as file:
         for line in file:
             if row is None and (column := _COLUMN.match(line)):
                 columns.append(column[1])

@@ -2,7 +2,7 @@
 
 import fcntl
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -20,8 +20,3 @@ def is_locked(folder: Path) -> bool:
             return False
     except BlockingIOError:
         return True
-
-
-def no_cleanup(home: Path) -> AbstractContextManager[None]:
-    """For the time between storing or choosing a file and recording in the registry that it is needed."""
-    return locked(home, fcntl.LOCK_SH)

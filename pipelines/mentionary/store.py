@@ -1,0 +1,168 @@
+"""Object storage behind a home, through fsspec. The home's own folder is then a cache of it.
+
+Code names an artefact by its path in the home, wherever it is kept. These functions do the right thing for any path.
+"""
+
+import errno
+import fcntl
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any
+
+from mentionary.errors import MentionaryError, Unavailable
+
+ARTEFACTS = "corpus", "basis", "annotations", "models", "graph", "vectors", "labels", "global", "inputs", "overrides"
+EXPERIMENTS = "experiments"
+FULL_DISK = errno.ENOSPC, errno.EDQUOT
+_READ_AHEAD = 4 << 20
+
+
+class Store:
+    def __init__(self, home: Path, url: str) -> None:
+        self.home, self.url = home, url.rstrip("/")
+
+    def url_of(self, path: Path) -> str:
+        return f"{self.url}/{path.relative_to(self.home).as_posix()}"
+
+    def call(self, method: str, *arguments: object, **options: object) -> Any:
+        with self.naming_faults():
+            return getattr(self._system, method)(*arguments, **options)
+
+    def sizes(self, folder: Path) -> dict[Path, int]:
+        found, root = self.call("find", self.url_of(folder), detail=True), self.call("_strip_protocol", self.url)
+        return {self.home / Path(name).relative_to(root): each["size"] for name, each in found.items()}
+
+    @contextmanager
+    def naming_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except (FileNotFoundError, MentionaryError):
+            raise
+        except Exception as error:  # each of fsspec's backends has its own kinds
+            if getattr(error, "errno", None) in FULL_DISK:
+                raise
+            if isinstance(error, PermissionError) or "Credentials" in type(error).__name__:
+                raise MentionaryError(f"The store at {self.url} refuses: {error}. Check its credentials.") from error
+            raise Unavailable(
+                f"The store at {self.url} does not answer: {error}. Check it, and run the same command again."
+            ) from error
+
+    @cached_property
+    def _system(self) -> Any:
+        try:
+            import fsspec
+
+            return fsspec.url_to_fs(self.url, use_listings_cache=False)[0]
+        except (ImportError, ValueError) as error:
+            raise MentionaryError(
+                f"{self.url} cannot be opened: {error}. For S3: pip install 'mentionary[s3]'"
+            ) from error
+
+
+_stores: dict[Path, Store] = {}
+
+
+def attach(home: Path, url: str | None) -> None:
+    if url is None:
+        _stores.pop(home, None)
+    elif url_behind(home) != url.rstrip("/"):
+        _stores[home] = Store(home, url)
+
+
+def url_behind(home: Path) -> str | None:
+    return _stores[home].url if home in _stores else None
+
+
+def store_of(path: Path) -> Store | None:
+    """None for a file that is only local, such as a user's own."""
+    for home, store in tuple(_stores.items()):
+        if path != home and path.is_relative_to(home) and path.relative_to(home).parts[0] in (*ARTEFACTS, EXPERIMENTS):
+            return store
+    return None
+
+
+def where(path: Path) -> str:
+    return store.url_of(path) if (store := store_of(path)) else str(path)
+
+
+def upload(source: Path, path: Path) -> None:
+    """Does nothing for a path that is only local."""
+    if store := store_of(path):
+        try:
+            store.call("put_file", str(source), store.url_of(path))
+        except FileNotFoundError as error:
+            raise MentionaryError(f"{store.url} cannot be written to: {error}. Create the bucket.") from error
+
+
+def fetched(path: Path) -> Path:
+    """The same path, with the file in the cache."""
+    if (store := store_of(path)) and not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f".{path.name}.fetching")
+        with partial.open("ab") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)  # the workers of one machine download it once
+            if not path.exists():
+                store.call("get_file", store.url_of(path), str(partial))
+                partial.replace(path)
+    return path
+
+
+def evict(path: Path) -> None:
+    """Drops the cached copy of a file, or of a folder's files."""
+    if store_of(path):
+        for each in path.rglob("*.*") if path.is_dir() else [path]:
+            each.unlink(missing_ok=True)
+
+
+@contextmanager
+def streamed(path: Path) -> Iterator[IO[bytes]]:
+    """The stored file itself, never a cached copy. Only what is read is downloaded."""
+    if store := store_of(path):
+        with store.call("open", store.url_of(path), "rb", block_size=_READ_AHEAD) as file:
+            file.read = store.naming_faults()(file.read)
+            yield file
+    else:
+        with path.open("rb") as file:
+            yield file
+
+
+def size_of(path: Path) -> int:
+    return store.call("size", store.url_of(path)) if (store := store_of(path)) else path.stat().st_size
+
+
+def exists(path: Path) -> bool:
+    with suppress(FileNotFoundError):
+        return size_of(path) >= 0
+    return False
+
+
+def sizes_in(folder: Path) -> dict[Path, int]:
+    """Of every stored file below a folder."""
+    return store.sizes(folder) if (store := store_of(folder)) else local_sizes_in(folder)
+
+
+def local_sizes_in(folder: Path) -> dict[Path, int]:
+    sizes = {}
+    for path in folder.rglob("*"):
+        with suppress(FileNotFoundError):  # a running build's temporary file
+            if path.is_file():
+                sizes[path] = path.stat().st_size
+    return sizes
+
+
+def matching(folder: Path, pattern: str) -> list[Path]:
+    return sorted(path for path in sizes_in(folder) if path.parent == folder and path.match(pattern))
+
+
+def remove(path: Path) -> None:
+    """A file or a folder, from the store and from this machine."""
+    if store := store_of(path):
+        with suppress(FileNotFoundError):
+            store.call("rm", store.url_of(path), recursive=True)
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
