@@ -3,12 +3,13 @@
 import re
 import struct
 import unicodedata
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from mentionary.arrays import Array, text_key
+from mentionary.memo import Memo
 from mentionary.text import snowball
 from mentionary.text.characters import classify
 from mentionary.text.tokenizer import BROKEN, OPEN, PERIOD, SENTENCE, number_spellings, tokenize
@@ -65,8 +66,8 @@ class Analysis(NamedTuple):
 
 class Analyzer:
     def __init__(self, language: str) -> None:
-        self._stem = lru_cache(1 << 19)(snowball.stemmer(language))
-        self._row = lru_cache(1 << 19)(self._describe)
+        self._stem = Memo(snowball.stemmer(language)).__getitem__
+        self._row = Memo(self._describe).__getitem__
 
     def analyze(self, text: str) -> Analysis:
         points, classes = classify(text)
@@ -96,7 +97,7 @@ class Analyzer:
         return " ".join(self.normal_form(analysis.spellings[code]) for code in analysis.tokens.codes)
 
     def _describe(self, spelling: str) -> bytes:
-        spelling = unicodedata.normalize("NFC", spelling)
+        spelling = spelling if spelling.isascii() else unicodedata.normalize("NFC", spelling)
         if spelling[0].isupper():
             case = ALL_CAPITALS if spelling.isupper() and len(spelling) > 1 else CAPITALISED
         else:

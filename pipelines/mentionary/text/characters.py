@@ -4,7 +4,7 @@ import unicodedata
 
 import numpy as np
 
-from mentionary.arrays import Array
+from mentionary.arrays import Array, compiled
 
 # A word is a run of the first four classes.
 LOWER, UPPER, DIGIT, MARK, SOLO, KATAKANA, SPACE, NEWLINE, DOT, STOP, JOINER, SUFFIX, PUNCTUATION = range(1, 14)
@@ -30,13 +30,23 @@ _classes = np.zeros(0x110000, np.uint8)
 
 def classify(text: str) -> tuple[Array, Array]:
     """The code points of a text, and their classes."""
-    points = np.frombuffer(bytearray(text.encode("utf-32-le", "surrogatepass")), np.uint32)
-    classes = _classes.take(points)
-    if not classes.all():
-        for point in set(points[classes == 0].tolist()):
+    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    classes, unknown = _look_up(_classes, points)
+    if unknown:
+        places = np.flatnonzero(classes == 0)
+        for point in np.unique(points[places]).tolist():
             _classes[point] = class_of(chr(point))
-        classes = _classes.take(points)
+        classes[places] = _classes[points[places]]
     return points, classes
+
+
+@compiled
+def _look_up(table: Array, points: Array) -> tuple[Array, int]:
+    classes, unknown = np.empty(len(points), np.uint8), 0
+    for place in range(len(points)):
+        classes[place] = table[points[place]]
+        unknown += classes[place] == 0
+    return classes, unknown
 
 
 def class_of(character: str) -> int:

@@ -6,6 +6,7 @@ stemmer module and the few NLTK modules that it imports are run privately, leavi
 
 import builtins
 import importlib.util
+import re
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -18,12 +19,27 @@ LANGUAGES = {
     "pt": "portuguese", "ro": "romanian", "ru": "russian", "simple": "english", "sv": "swedish",
 }  # fmt: skip
 
+_PLAIN = re.compile("[a-z0-9]+").fullmatch
+# Every suffix that the English stemmer acts on ends in one of these.
+_ENGLISH_ENDINGS = (
+    "s", "e", "y", "ed", "ing", "li", "nci", "iti", "ogi", "al", "ful", "ll", "er", "ator", "ion", "ism", "ant", "ent",
+    "ic",
+)  # fmt: skip
+
 
 def stemmer(language: str) -> Callable[[str], str]:
     """The stemmer for a wiki's language code. Words of a language that Snowball lacks stay as they are."""
     if language not in LANGUAGES:
         return str
-    return _load("nltk.stem.snowball").SnowballStemmer(LANGUAGES[language]).stem
+    stem = _load("nltk.stem.snowball").SnowballStemmer(LANGUAGES[language]).stem
+    if LANGUAGES[language] != "english":
+        return stem
+
+    def stem_english(word: str) -> str:
+        """Most distinct words are names, with no suffix to lose."""
+        return word if not word.endswith(_ENGLISH_ENDINGS) and _PLAIN(word) else stem(word)
+
+    return stem_english
 
 
 def normaliser_name(language: str) -> str:

@@ -28,6 +28,8 @@ _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
 _ILLEGAL = re.compile(r"[<>\[\]{}|\x00-\x1f\ud800-\udfff]")
 _QUALIFIER = re.compile(r" \([^()]*\)$")
 _MAX_TITLE_LENGTH = 255
+# Nine targets in ten, which need none of the rules but the capital.
+_PLAIN_TITLE = re.compile(r"[A-Za-z0-9(),.'-]++(?: [A-Za-z0-9(),.'-]++)*+").fullmatch
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ class Site:
 
     def article_title(self, target: str) -> str | None:
         """The article that a link's target names, or None if it names something else."""
+        if _PLAIN_TITLE(target) and len(target) <= _MAX_TITLE_LENGTH:
+            return target[0].upper() + target[1:] if self.capitalises else target
         if "%" in target:
             target = unquote(target)
         if "&" in target:

@@ -6,7 +6,6 @@ those asides that hold a link follow the prose, a paragraph each.
 
 import html
 import re
-from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -20,6 +19,7 @@ _FILE_OPTIONS = re.compile(r"(?:[^|\[\]\n]*+\|)++")
 _CELLS = re.compile(r"\|\||!!")
 _EXTERNAL_LINK = re.compile(r"\[(?:https?:|ftp:)?//[^\s\[\]\x01]*+ ?([^\[\]\n]*+)\]")
 _ELISION = re.compile(r"'''(?<=\b[cdjlmnstL]''')(?=[^\W\d]|\x01)")  # l'''Odyssée'' is an apostrophe and italics
+_QUOTES = re.compile("''+")
 _BLOCK_TAG = re.compile(
     r"</?(?:br|p|div|hr|li|ul|ol|dl|dd|dt|blockquote|center|table|t[dhr]|h[1-6])\b[^<>\x01]*+>", re.I
 )
@@ -49,7 +49,7 @@ class Scanned(NamedTuple):
 class Scanner:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._title = lru_cache(1 << 18)(site.article_title)
+        self._title = site.article_title
         names = "|".join(map(re.escape, site.names_of(FILE_NAMESPACE)))
         self._file = re.compile(rf"\[\[ *+(?i:{names}) *+:")
         # Letters right after a link belong to its anchor.
@@ -159,11 +159,25 @@ def _cells(row: str) -> str:
 
 
 def _clean(text: str) -> str:
-    text = _EXTERNAL_LINK.sub(r"\1", text)
-    if "''" in text:
-        text = _ELISION.sub("'", text.replace("'''''", NOTHING).replace("''''", "'" + NOTHING))
-        text = text.replace("'''", "").replace("''", "")
+    """Each pass is skipped unless a search for one character, which is many times as fast, says that it may match."""
+    if "[" in text:
+        text = _EXTERNAL_LINK.sub(r"\1", text)
+    if "'" in text:
+        text = _QUOTES.sub(_without_quotes, text)
     if "<" in text:
         text = _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", text))
-    text = _MAGIC_WORD.sub("", text).replace("[[", "").replace("]]", "").replace(NOTHING, "")
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if "_" in text:
+        text = _MAGIC_WORD.sub("", text)
+    for debris in "[[", "]]", NOTHING:
+        text = text.replace(debris, "") if debris[0] in text else text
+    return _ENTITY.sub(_unescaped, text) if "&" in text else text
+
+
+def _without_quotes(quotes: re.Match[str]) -> str:
+    """Two, three or five make italics and bold; one more is an apostrophe."""
+    is_elision = len(quotes[0]) == 3 and _ELISION.match(quotes.string, quotes.start())
+    return "'" if is_elision or len(quotes[0]) % 5 in (1, 4) else ""
+
+
+def _unescaped(entity: re.Match[str]) -> str:
+    return html.unescape(entity[0])
