@@ -23,6 +23,12 @@ NAMES = (
     "batch",
     "per_mention",
     "teaching",
+    "local_release",
+    "training",
+    "linking_peers",
+    "scale",
+    "hot_mention",
+    "registry",
 )
 
 if __name__ == "__main__":

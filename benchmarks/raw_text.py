@@ -1,13 +1,12 @@
 """Raw text beside spaCy's names with their most common sense; calibration; and the spotter's share of the time."""
 
-import json
-import subprocess
 import time
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.sample import GOLD, WORK, Rows, snapshot
+from benchmarks.peers import with_spacy
+from benchmarks.sample import GOLD, Rows, snapshot
 from benchmarks.scoring import documents_of
 from mentionary.evaluation.evaluate import Guesses, Judge
 from mentionary.evaluation.gold import Gold
@@ -48,14 +47,9 @@ def measure() -> Rows:
 
 
 def _by_spacy(release: Snapshot, gold: Gold) -> list[Guesses]:
-    if not (folder := WORK / "spacy").exists():
-        packages = "python=3.11", "click", "spacy-model-en_core_web_sm"
-        subprocess.run(["micromamba", "create", "-qy", "--prefix", folder, "-c", "conda-forge", *packages], check=True)
     texts = [document.text for document in gold.documents]
-    names = subprocess.check_output(
-        [folder / "bin" / "python", "-I", "-c", _FIND_NAMES], input=json.dumps(texts).encode()
-    )
-    documents = (Document(None, text, spans) for text, spans in zip(texts, json.loads(names), strict=True))
+    names = with_spacy(_FIND_NAMES, texts)
+    documents = (Document(None, text, spans) for text, spans in zip(texts, names, strict=True))
     return [
         {
             (link.start, link.end): Guess(link.title, link.score)

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ from mentionary.linking.linker import open_snapshot
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.store import Registry
 from mentionary.settings import Settings
+from mentionary.stages import STAGES
+from mentionary.store import local_sizes_in
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT.parent / "shared" / "data"
@@ -71,25 +74,44 @@ def warm_up() -> None:
     run(WORK / "warm-up", "build", ROOT / "example" / "wiki.xml")
 
 
-def watch(home: Path, *arguments: str) -> dict[str, int]:
-    """What a command costs on two workers."""
-    started, peaks, cpu = time.monotonic(), dict[int, int](), dict[int, float]()
-    options = process_options(home, MENTIONARY_WORKERS="2")
-    with psutil.Popen([*MENTIONARY, *arguments], stdout=subprocess.DEVNULL, **options) as client:
+def watch(home: Path, *arguments: str | Path, workers: int = 2) -> dict[str, int]:
+    return watch_program([*MENTIONARY, *arguments], **process_options(home, MENTIONARY_WORKERS=str(workers)))
+
+
+def watch_program(command: list[str | Path], **options: Any) -> dict[str, int]:
+    """Peaks are of a process's own memory. The resident size also counts mapped files, which the system can drop."""
+    started, own, resident, cpu = time.monotonic(), Counter[int](), 0, dict[int, float]()
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, **options) as client:
         while client.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 for process in client, *client.children(recursive=True):
-                    peaks[process.pid] = max(peaks.get(process.pid, 0), process.memory_info().rss >> 20)
-                    cpu[process.pid] = sum(process.cpu_times()[:2])
-            time.sleep(0.05)
+                    memory = process.memory_info()
+                    own[process.pid] = max(own[process.pid], memory.rss - memory.shared >> 20)
+                    resident, cpu[process.pid] = max(resident, memory.rss >> 20), sum(process.cpu_times()[:2])
+            time.sleep(0.1)
     if client.returncode:
-        raise subprocess.CalledProcessError(client.returncode, arguments)
+        raise subprocess.CalledProcessError(client.returncode, command)
     return {
         "seconds": round(time.monotonic() - started),
         "CPU seconds": round(sum(cpu.values())),
-        "client MiB": peaks.pop(client.pid),
-        "worker MiB": max(peaks.values(), default=0),
+        "client MiB": own.pop(client.pid),
+        "worker MiB": max(own.values(), default=0),
+        "resident MiB": resident,
     }
+
+
+def watch_stages(home: Path, *inputs: str | Path) -> Rows:
+    """A build from nothing, a process for each stage."""
+    shutil.rmtree(home, ignore_errors=True)
+    number, rows = str(json.loads(run(home, "plan", *inputs))["run"]), []
+    for step in [*(("stage", name) for name in STAGES), ("publish",)]:
+        before = _megabytes_in(home)
+        rows.append({"stage": step[-1], **watch(home, *step, number), "disk MB": _megabytes_in(home) - before})
+    return rows
+
+
+def _megabytes_in(folder: Path) -> int:
+    return sum(local_sizes_in(folder).values()) // 10**6
 
 
 def last_build() -> Rows:

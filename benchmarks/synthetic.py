@@ -55,6 +55,11 @@ def write_corpus(path: Path) -> list[str]:
     return texts
 
 
+def commonest_name() -> str:
+    buffer = np.empty(100, np.uint8)
+    return buffer[: _name(buffer, 0, 0, 0)].tobytes().decode()
+
+
 @compiled
 def _article(out: Array, entity: int, words: int) -> int:
     np.random.seed(entity)

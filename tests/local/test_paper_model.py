@@ -1,31 +1,11 @@
-from collections import Counter
-from math import log
-
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
 from mentionary.local import linear, paper_model
 from mentionary.local.multinomial import fit_multinomial
+from support.plain_paper_model import plain_features
 from support.uses import WORDS, random_uses
-
-
-def plain_features(contexts, pages, words, parts):
-    rows = [[] for _ in contexts]
-    for page in pages:
-        tf_idf = {w: n * log(len(pages) / sum(w in other for other in pages)) for w, n in sorted(Counter(page).items())}
-        top = sorted((word for word in tf_idf if tf_idf[word]), key=lambda word: -tf_idf[word])[:words]
-        for first in range(0, len(top), words // parts):
-            for row, context in zip(rows, contexts, strict=True):
-                shared = [word for word in top[first : first + words // parts] if word in context]
-                sums = [
-                    len(shared),
-                    sum(context.count(word) for word in shared),
-                    sum(tf_idf[word] for word in shared),
-                    sum(context.count(word) * tf_idf[word] for word in shared),
-                ]
-                row += [value / log(len(context) + 1) for value in sums]
-    return np.array(rows)
 
 
 @pytest.mark.parametrize(("senses", "words", "parts"), [(2, 100, 1), (3, 12, 3), (5, 20, 2)])

@@ -1,0 +1,64 @@
+"""Linking beside its peers, in CPU time on one thread; the best of three rounds."""
+
+import gzip
+import json
+import time
+from collections.abc import Callable
+from itertools import islice
+
+from tests.support.plain_linker import PlainLinker
+from threadpoolctl import threadpool_limits
+
+from benchmarks.peers import with_spacy
+from benchmarks.sample import DATA, Rows, built, snapshot
+from benchmarks.scoring import documents_of
+from mentionary import Linker
+
+_STORIES, _ARTICLES = 200, 60
+_TIME_NER = """
+import json, os, sys, time
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+import spacy
+texts, nlp, seconds = json.load(sys.stdin), spacy.load("en_core_web_sm", enable=["ner"]), []
+for _ in range(3):
+    started = time.process_time()
+    assert any([document.ents for document in nlp.pipe(texts, batch_size=16)])
+    seconds.append(time.process_time() - started)
+print(min(seconds))
+"""
+
+
+def measure() -> Rows:
+    linker, plain = Linker.open(built(), release=1), PlainLinker(snapshot())
+    with gzip.open(DATA / "news" / "bbc-2005.jsonl.gz") as file:
+        stories = [json.loads(line)["text"] for line in islice(file, 0, 10 * _STORIES, 10)]
+    articles = [(each.text, sorted(each.titles)) for each in documents_of("wiki-dev")[:_ARTICLES]]
+    raw = _seconds(lambda: list(linker.link_many(stories, method="full"))), with_spacy(_TIME_NER, stories)
+    given = (
+        _seconds(lambda: [linker.link(*each, method="local") for each in articles]),
+        _seconds(lambda: [plain.chances(*each) for each in articles]),
+    )
+    return [
+        _row("raw news, `full`; spaCy's NER", stories, *raw),
+        _row("given spans, `local`; plain Python", [text for text, _ in articles], *given),
+    ]
+
+
+def _row(what: str, texts: list[str], ours: float, theirs: float) -> dict[str, object]:
+    words = sum(len(text.split()) for text in texts)
+    return {
+        "what": what,
+        "words/s": round(words / ours),
+        "the peer's": round(words / theirs),
+        "times as fast": theirs / ours,
+    }
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    rounds = []
+    with threadpool_limits(1):
+        for _ in range(3):
+            started = time.process_time()
+            work()
+            rounds.append(time.process_time() - started)
+    return min(rounds)

@@ -1,0 +1,52 @@
+"""The first paper's models, features included, beside plain Python and scikit-learn. CPU seconds, on one thread.
+
+For a quarter of wiki-dev's ambiguous mentions. Both sides are given the same contexts and pages.
+"""
+
+import time
+import warnings
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from tests.support.plain_paper_model import plain_features
+from threadpoolctl import threadpool_limits
+
+from benchmarks.per_mention import gold_uses
+from benchmarks.sample import Rows, snapshot
+from mentionary.artefacts.annotations import WHOLE_PAGE, each_mention, page_terms
+from mentionary.artefacts.dictionary import annotations_path
+from mentionary.local import paper_model
+from mentionary.local.uses import choose
+from mentionary.parquet import read_parquet
+from mentionary.tables import where
+from mentionary.text.contexts import SIDE_WORDS, windows
+
+_WORDS, _PARTS = 100, 1
+
+
+def measure() -> Rows:
+    release, cases = snapshot(), []
+    build, wanted = release.build, list(gold_uses(release))
+    for bucket in range(0, build.buckets, 4):
+        annotations = read_parquet(annotations_path(build, bucket))
+        chosen = choose(where(annotations, np.isin(annotations["mention"], wanted)), paper_model.CAPS, 2)
+        for _, uses in each_mention(build, chosen):
+            if any(map(len, pages := page_terms(build, release.entities, uses.senses, WHOLE_PAGE))):
+                cases.append((uses, pages))
+    paper_model.train(*cases[0], _WORDS, _PARTS)
+    ours = theirs = agreed = 0.0
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        for uses, pages in cases:
+            contexts = [
+                uses.contexts.terms[a:b].tolist() for a, b in zip(*windows(*uses.contexts[1:], SIDE_WORDS), strict=True)
+            ]
+            plain_pages, started = [page.tolist() for page in pages], time.process_time()
+            model = paper_model.train(uses, pages, _WORDS, _PARTS).model
+            between = time.process_time()
+            features = plain_features(contexts, plain_pages, _WORDS, _PARTS)
+            fitted = LogisticRegression().fit(features, uses.labels)
+            ours, theirs = ours + between - started, theirs + time.process_time() - between
+            agreed += np.sum(fitted.predict(features) == paper_model.score(model, uses.contexts).argmax(axis=1))
+    annotations = sum(len(uses.labels) for uses, _ in cases)
+    sizes = {"models": len(cases), "annotations": annotations, "same answers": float(agreed / annotations)}
+    return [sizes | {"Mentionary": ours, "scikit-learn": theirs, "times as fast": theirs / ours}]

@@ -1,0 +1,28 @@
+import random
+import re
+
+import pytest
+
+from mentionary.linking.job import Job
+from mentionary.linking.options import Options
+from mentionary.linking.records import Document
+from mentionary.tables import string_at
+from support.dumps import TOPICS, topical_sentence
+from support.plain_linker import PlainLinker
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_local_gives_the_chances_of_the_plain_version(biographies, seed):
+    chance, snapshot = random.Random(seed), biographies.snapshot()
+    mentions = "Java", "java", "MERCURY", "Jaguar", "Oslo", "volcano"
+    text = " ".join(
+        topical_sentence(chance, chance.choice(list(TOPICS)), chance.choice(mentions)) for _ in range(3 + 9 * seed)
+    )
+    spans = tuple(match.span() for match in re.finditer("|".join(mentions), text))
+
+    beliefs = Job(snapshot, Document(None, text, spans), Options("local")).beliefs
+    found = [
+        {string_at(snapshot.entities, "title", row): value for row, value in each.wiki.items()} for each in beliefs
+    ]
+    assert all(found)
+    assert found == [pytest.approx(each, abs=1e-4) for each in PlainLinker(snapshot).chances(text, spans)]
