@@ -18,11 +18,19 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 KEY_BITS = 63
 KEY_MASK = (1 << KEY_BITS) - 1
+# Among evenly spread keys, so many guesses land beside the right one.
+_JUMPS = 4
 
 
 def compiled(function: Function) -> Function:
     """Compile a hot loop on first use and keep the machine code on disk."""
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def inlined(function: Function) -> Function:
+    """As `compiled`, for a small helper that makes no array, and so need not count references to any."""
+    options = {"cache": True, "nogil": True, "error_model": "numpy", "forceinline": True, "_nrt": False}
+    return cast(Function, numba.njit(**options)(function))
 
 
 def text_key(text: str) -> int:
@@ -64,32 +72,54 @@ def bucket_slice(keys: Array, bucket: int, buckets: int) -> slice:
     return slice(int(np.searchsorted(keys, first)), int(np.searchsorted(keys, last, side="right")))
 
 
-@compiled
+@inlined
 def find(keys: Array, key: int) -> int:
     """The row of a key among sorted distinct keys, or -1."""
-    low, high = 0, len(keys) - 1
-    guesses = 0
-    while low <= high and keys[low] <= key <= keys[high]:
-        middle = (low + high) // 2
-        # Interpolating touches about four cache lines where halving touches twenty.
-        if guesses < 6 and high > low:
-            middle = min(high, low + int((key - keys[low]) / (keys[high] - keys[low]) * (high - low)))
-            guesses += 1
-        if keys[middle] == key:
-            return middle
-        if keys[middle] < key:
-            low = middle + 1
-        else:
-            high = middle - 1
-    return -1
+    if not len(keys):
+        return -1
+    row, slope = 0, _slope(keys)
+    for _ in range(_JUMPS):
+        row = _jump(keys, key, row, slope)
+    return _search_around(keys, key, row)
 
 
 @compiled
 def find_all(keys: Array, wanted: Array) -> Array:
-    rows = np.empty(len(wanted), np.int64)
-    for i in range(len(wanted)):
-        rows[i] = find(keys, wanted[i])
+    """Many keys jump together, so that they wait for memory at the same time."""
+    if not len(keys):
+        return np.full(len(wanted), -1, np.int64)
+    rows, slope = np.zeros(len(wanted), np.int64), _slope(keys)
+    for first in range(0, len(wanted), 128):
+        end = min(first + 128, len(wanted))
+        for _ in range(_JUMPS):
+            for i in range(first, end):
+                rows[i] = _jump(keys, wanted[i], rows[i], slope)
+        for i in range(first, end):
+            rows[i] = _search_around(keys, wanted[i], rows[i])
     return rows
+
+
+@inlined
+def _slope(keys: Array) -> float:
+    return (len(keys) - 1) / (float(keys[-1]) - float(keys[0]) + 1)
+
+
+@inlined
+def _jump(keys: Array, key: int, row: int, slope: float) -> int:
+    return int(min(len(keys) - 1.0, max(0.0, row + 0.5 + (float(key) - float(keys[row])) * slope)))
+
+
+@inlined
+def _search_around(keys: Array, key: int, row: int) -> int:
+    low, high, step, last = row, row, 1, len(keys) - 1
+    while keys[low] > key and low > 0:
+        low, high, step = max(0, low - step), low, 2 * step
+    while keys[high] < key and high < last:
+        low, high, step = high, min(last, high + step), 2 * step
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if keys[middle] < key else (low, middle)
+    return low if keys[low] == key else -1
 
 
 def pick(values: Array, rows: Array, missing: Any = 0) -> Array:

@@ -156,7 +156,8 @@ def test_the_paper_preset_trains_its_own_network_and_links_with_it(trained, tmp_
     assert home.snapshot().coherence.network is not None
     text = "Zork met Friend of ar."
     link = home.linker().link(text, [span_of(text, "Zork")], top_k=9, threshold=0).links[0]
-    assert sum(each.score for each in link.candidates[:3]) == pytest.approx(1, abs=1e-3)
+    assert link.score > 0.3
+    assert {each.score for each in link.candidates[3:]} == {0}  # outside E+
 
 
 @pytest.mark.slow

@@ -28,10 +28,12 @@ class Articles(NamedTuple):
         return where(self.links, self.pages["is_evidence"][self.links["page"]])
 
 
-def read_articles(build: Build, partition: int) -> Articles:
+def read_articles(build: Build, partition: int, with_targets: bool = False) -> Articles:
+    """The links' targets as strings take longer to read than all the rest."""
     corpus = Corpus(build.corpus)
     titles = read_pack(corpus.titles_path)
-    pages, links = read_parquet(corpus.pages_path(partition)), read_parquet(corpus.links_path(partition))
+    pages = read_parquet(corpus.pages_path(partition))
+    links = read_parquet(corpus.links_path(partition), skipping=None if with_targets else "target")
     kept_statuses = [t.ARTICLE, t.MISSING] if build.recipe.keep_missing_targets else [t.ARTICLE]
 
     rows = find_all(titles["key"], pages["key"])

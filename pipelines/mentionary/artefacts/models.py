@@ -39,12 +39,15 @@ class Models:
         self._build = build
         self._shards: dict[int, tuple[Table, Array]] = {}
 
-    def get(self, mention: int) -> StoredModel | None:
-        number = bucket_of(mention, self._build.model_shards)
+    def shard(self, number: int) -> tuple[Table, Array]:
+        """With a mark for each model that has been checked."""
         if number not in self._shards:
             shard = read_pack(shard_path(self._build, number))
             self._shards[number] = shard, np.zeros(len(shard["key"]), bool)
-        shard, is_checked = self._shards[number]
+        return self._shards[number]
+
+    def get(self, mention: int) -> StoredModel | None:
+        shard, is_checked = self.shard(number := bucket_of(mention, self._build.model_shards))
         row = find(shard["key"], mention)
         if row < 0:
             return None

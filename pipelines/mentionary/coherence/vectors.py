@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled, pick
+from mentionary.arrays import Array, compiled, find_all
 
 MAX_WORDS = 200_000
 _MIN_PROFILES_A_WORD = 2
@@ -21,9 +21,7 @@ class WordVectors(NamedTuple):
     vectors: Array  # of unit length, and then a row of zeros, which is row -1
 
     def rows(self, terms: Array) -> Array:
-        rows = np.searchsorted(self.terms, terms)
-        rows[rows == len(self.terms)] = -1
-        return np.where(pick(self.terms, rows) == terms, rows, -1)
+        return find_all(self.terms, terms)
 
 
 def word_vectors(terms: Array, vectors: Array) -> WordVectors:
@@ -60,8 +58,9 @@ def weighted_sums(offsets: Array, rows: Array, weights: Array, vectors: Array) -
     sums = np.zeros((len(offsets) - 1, vectors.shape[1]), np.float32)
     for run in range(len(sums)):
         for item in range(offsets[run], offsets[run + 1]):
+            weight, row = weights[item], rows[item] % len(vectors)
             for dimension in range(vectors.shape[1]):
-                sums[run, dimension] += weights[item] * vectors[rows[item], dimension]
+                sums[run, dimension] += weight * vectors[row, dimension]
     return sums
 
 

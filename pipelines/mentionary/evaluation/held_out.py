@@ -45,7 +45,8 @@ def articles_in(build: Build, partition: int, pages: list[int]) -> Iterator[tupl
     """With the links to entities that the build lacks too, since no answer to those is right."""
     if not pages:
         return
-    articles = read_articles(replace(build, recipe=replace(build.recipe, keep_missing_targets=True)), partition)
+    keeping_all = replace(build, recipe=replace(build.recipe, keep_missing_targets=True))
+    articles = read_articles(keeping_all, partition, with_targets=True)
     entities, shard = read_pack(entities_path(build)), read_pack(Corpus(build.corpus).tokens_path(partition))
     links = articles.links
     links = where(links, np.isin(links["page"], pages) & links["in_prose"] & (links["end"] > links["start"]))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from mentionary.artefacts.build import Build
-from mentionary.errors import MentionaryError
+from mentionary.errors import Damaged, MentionaryError
 from mentionary.linking.documents import checked, document_from
 from mentionary.linking.exports import is_export, open_export
 from mentionary.linking.options import Options, checked_options, methods_of
@@ -126,14 +126,26 @@ def _reopened(release: int, home: Path, stored: str, storage_url: str | None = N
 
 def open_release(settings: Settings, number: int | None) -> tuple[int, Snapshot]:
     if not is_export(settings.home):
-        registry = Registry.open(settings)
-        found = registry.release(number)
-        return found.id, open_snapshot(registry, found).cached()
+        return hold_release(Registry.open(settings), number)
     attach(settings.home, None)
     held, snapshot = open_export(settings.home)
     if number not in (None, held):
         raise MentionaryError(f"{settings.home} is an export of release {held}, and holds no release {number}.")
     return held, snapshot
+
+
+def hold_release(registry: Registry, number: int | None) -> tuple[int, Snapshot]:
+    """A cleanup marks a release before it removes a file. So one that is unmarked after opening was opened whole."""
+    while True:
+        release = registry.release(number)
+        try:
+            snapshot = open_snapshot(registry, release).held()
+        except Damaged:
+            if registry.release(release.id).status != "removed":
+                raise
+        else:
+            if registry.release(release.id).status != "removed":
+                return release.id, snapshot
 
 
 def build_of(registry: Registry, release: Release) -> Build:

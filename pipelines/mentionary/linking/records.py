@@ -57,7 +57,10 @@ class Link:
     explanation: Explanation | None = None
 
     def to_json(self) -> dict[str, Any]:
-        document = {name: getattr(self, name) for name in _ALWAYS_SHOWN}
+        document: dict[str, Any] = {
+            "start": self.start, "end": self.end, "mention": self.mention, "title": self.title,
+            "page_id": self.page_id, "qid": self.qid, "url": self.url, "score": self.score,
+        }  # fmt: skip
         if self.candidates is not None:
             document["candidates"] = list(map(asdict, self.candidates))
         if self.explanation is not None:
@@ -76,6 +79,3 @@ class Result:
 
     def to_json(self) -> dict[str, Any]:
         return {"id": self.id, "release": self.release, "links": [link.to_json() for link in self.links]}
-
-
-_ALWAYS_SHOWN = ("start", "end", "mention", "title", "page_id", "qid", "url", "score")

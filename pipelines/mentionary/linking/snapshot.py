@@ -1,9 +1,11 @@
 """One release as memory-mapped files: a base, and the overrides that stand in for some of its mentions."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cache, cached_property, partial
+from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, get_args
 
 import numpy as np
 
@@ -19,6 +21,8 @@ from mentionary.artefacts.models import Models
 from mentionary.artefacts.override import NO_MODEL, Override, load_override, override_path
 from mentionary.artefacts.ranker import load_ranker
 from mentionary.artefacts.spotter import chances_path, reach_path
+from mentionary.errors import Damaged
+from mentionary.linking.records import Method
 from mentionary.local.link_chances import Lexicon, extend_reach, new_reach
 from mentionary.local.pruners import split_off
 from mentionary.local.ranker import Ranker
@@ -31,6 +35,8 @@ from mentionary.text.analyzer import analyzer_for
 from mentionary.text.phrases import SHAPES
 
 _NO_KEYS = np.zeros(0, np.int64)
+# Further ones are read when first used, so that opening a release stays quick.
+_OVERRIDES_HELD = 500
 
 
 class Known(NamedTuple):
@@ -75,13 +81,24 @@ class Snapshot:
         overrides = {override_path(self.build.home, each.fingerprint) for each in self.references.values()}
         return [*linking_files(self.build), *sorted(overrides)]
 
-    def cached(self) -> Self:
-        """With a store behind the home, it then needs that no more."""
+    def held(self) -> Self:
+        """Opens its files now, so that it outlives their cleanup, and needs no store. A damaged one fails when used."""
         for path in self.files() if url_behind(self.build.home) else ():
             try:
                 fetched(path)
             except OSError as error:
                 raise damaged(path, error) from error
+        parts = (self, "ranker title_index lexicon"), (self.basis, "articles habits spotter")
+        openers: list[Callable[[], object]] = [
+            *(partial(getattr, part, name) for part, names in parts for name in names.split()),
+            *(partial(getattr, self.coherence, name) for name in ("graph", "words", "entities", "network", "join")),
+            *(partial(self._calibration, method) for method in get_args(Method)),
+            *(partial(self._models.shard, number) for number in range(self.build.model_shards)),
+            *(partial(self.override, mention) for mention in islice(self.references, _OVERRIDES_HELD)),
+        ]
+        for opener in openers:
+            with suppress(Damaged):
+                opener()
         return self
 
     @property

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled
+from mentionary.arrays import Array, compiled, inlined
 from mentionary.local.words import MIN_IDF, new_slots, slot_of, weight_of
 from mentionary.text.contexts import SIDE_WORDS, Contexts, window, windows
 
@@ -72,7 +72,7 @@ def read_cues(contexts: Contexts, forms: Array, caseless: Array, idf: Array) -> 
     return Cues(cues.offsets, cues.terms[:used], cues.values[:used], cues.nearness[:used], cues.tokens[:used])
 
 
-@compiled
+@inlined
 def _neighbour(cues: Cues, cue: int, terms: Array, token: int, salt: int, idf: Array) -> None:
     """A neighbour is salted, to be a term apart from the same word further off. A sentence's edge is one too."""
     cues.tokens[cue] = token

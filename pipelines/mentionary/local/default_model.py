@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled
+from mentionary.arrays import Array, compiled, inlined
 from mentionary.local import linear
 from mentionary.local.choice import Choices, fit_weights
 from mentionary.local.cues import FIRST_WORD, LEFT, RIGHT, Cues, read_cues
@@ -130,7 +130,7 @@ def _vote_shares(articles: Array, labels: Array) -> Array:
     return shares
 
 
-@compiled
+@inlined
 def _add(sums: _Sums, cues: Cues, numbers: Array, use: int, sense: int, share: float) -> None:
     sums.masses[sense] += share
     sums.votes[sense] += share
@@ -143,10 +143,10 @@ def _add(sums: _Sums, cues: Cues, numbers: Array, use: int, sense: int, share: f
         sums.totals[numbers[cue]] += amount
 
 
-@compiled
+@inlined
 def _word_sums(sums: _Sums, cues: Cues, numbers: Array, use: int, dots: Array, parts: Array) -> None:
-    dots[:] = 0
-    parts[:] = 0
+    for sense in range(len(dots)):
+        dots[sense] = parts[sense] = 0
     for cue in range(cues.offsets[use] + FIRST_WORD, cues.offsets[use + 1]):
         term, value = numbers[cue], cues.values[cue]
         part = value / (sums.totals[term] + _SHARE_SMOOTHING)
@@ -155,7 +155,7 @@ def _word_sums(sums: _Sums, cues: Cues, numbers: Array, use: int, dots: Array, p
             parts[sense] += part * sums.cues[term, sense]
 
 
-@compiled
+@inlined
 def _agreement(sums: _Sums, kind: int, term: int, sense: int) -> float:
     """How typical of a sense a spelling or a neighbour is."""
     seen, mass = sums.cues[term, sense], sums.masses[sense]
@@ -163,7 +163,10 @@ def _agreement(sums: _Sums, kind: int, term: int, sense: int) -> float:
         return np.sqrt(seen / (mass + 1)) if seen > 1e-6 else 0.0
     if sums.totals[term] < 1e-6:
         return 0.0
-    return np.log((seen * sums.masses.sum() / sums.totals[term] + _FORM_SMOOTHING) / (mass + _FORM_SMOOTHING))
+    whole = 0.0
+    for each in sums.masses:
+        whole += each
+    return np.log((seen * whole / sums.totals[term] + _FORM_SMOOTHING) / (mass + _FORM_SMOOTHING))
 
 
 @compiled

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled
+from mentionary.arrays import Array, compiled, inlined
 from mentionary.local.cues import FIRST_WORD, Cues
 from mentionary.local.profiles import WEIGHT_SCALE
 from mentionary.local.words import MIN_IDF, new_slots, slot_of, weight_of
@@ -175,13 +175,13 @@ def _bag_of(terms: Array, idf: Array) -> _Bag:
     return bag
 
 
-@compiled
+@inlined
 def _place(bag: _Bag, term: int) -> int:
     """A word that the text lacks gets -1, where the arrays hold zero."""
     return bag.slots[slot_of(bag.slots, bag.terms, term)]
 
 
-@compiled
+@inlined
 def _compare_title(x: Array, title: Array, mention: Array, bag: _Bag, idf: Array) -> None:
     shared = others = 0
     total = near = in_text = 0.0
@@ -199,7 +199,7 @@ def _compare_title(x: Array, title: Array, mention: Array, bag: _Bag, idf: Array
     x[OTHER_WORDS_NEAR], x[OTHER_WORDS_IN_TEXT] = near / (total + 1), in_text / (total + 1)
 
 
-@compiled
+@inlined
 def _compare_profile(x: Array, entities: Entities, entity: int, bag: _Bag) -> None:
     first, end = entities.profile_offsets[entity], entities.profile_offsets[entity + 1]
     near = in_text = 0.0

@@ -7,7 +7,7 @@ A packed weight is a float whose low 12 bits hold the number of its sense.
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled
+from mentionary.arrays import Array, compiled, inlined
 from mentionary.local.cues import Cues
 
 LINEAR, PAPER, PRUNED = 1, 2, 3
@@ -29,7 +29,7 @@ def senses_of(model: Array) -> Array:
     return model[HEADER : HEADER + 2 * int(model[1])].view(np.int64)
 
 
-@compiled
+@inlined
 def add_cue(model: Array, term: int, value: float, scores: Array) -> None:
     first, size = HEADER + 3 * np.int64(model[1]), np.int64(model[2])
     low, high = first, first + size

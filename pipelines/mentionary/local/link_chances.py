@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled, find, find_all, power_of_two
+from mentionary.arrays import Array, compiled, find_all, power_of_two
 from mentionary.text import phrases as p
 from mentionary.text.analyzer import WORD, Tokens
 from mentionary.text.tokenizer import SENTENCE
@@ -48,22 +48,23 @@ def estimate(seen: Array, linked: Array, is_name: Array, lengths: Array) -> Arra
 
 
 @compiled
-def matches_at(tokens: Tokens, start: int, end: int, keys: Array, reach: Array, singles: Array, rows: Array) -> int:
-    """Set `rows[n - 1]` to the row of the phrase of n words at `start`, or -1. Gives the number set.
-
-    `singles` has the row of each word of the vocabulary.
-    """
+def matches(tokens: Tokens, first: int, end: int, keys: Array, reach: Array) -> tuple[Array, Array]:
+    """Offsets and rows. For each of the tokens `first:end`: the row, or -1, of its phrase of 1, 2, 3... words."""
     codes, gaps, vocabulary = tokens
-    key, longest, length = 0, 2, 0
-    while length < longest and start + length < end and (length == 0 or gaps[start + length] < SENTENCE):
-        key = p.extended(key, vocabulary[codes[start + length], WORD])
-        if length == 1:
-            longest = reach[key & 0xFFFFFFFF & (len(reach) - 1)]
-            if not longest:
-                break
-        rows[length] = find(keys, key) if length else singles[codes[start]]
-        length += 1
-    return length
+    words, offsets = vocabulary[:, WORD][codes[first:end]], np.ones(end - first + 1, np.int64)
+    for start in range(len(words) - 1):
+        offsets[start + 1] = reach[p.extended(words[start], words[start + 1]) & 0xFFFFFFFF & (len(reach) - 1)]
+    offsets[0] = left_in_sentence = 0
+    for start in range(len(words) - 1, -1, -1):
+        offsets[start + 1] = max(1, min(offsets[start + 1], left_in_sentence + 1))
+        left_in_sentence = 0 if gaps[first + start] >= SENTENCE else left_in_sentence + 1
+    offsets = np.cumsum(offsets)
+    phrases = np.empty(offsets[-1], np.int64)
+    for start in range(len(words)):
+        key = 0
+        for step in range(offsets[start + 1] - offsets[start]):
+            key = phrases[offsets[start] + step] = p.extended(key, words[start + step])
+    return offsets, find_all(keys, phrases)
 
 
 @compiled
@@ -71,23 +72,22 @@ def spot(tokens: Tokens, base: Lexicon, overrides: Lexicon, floor: int) -> tuple
     """Token ranges of the leftmost, longest phrases whose chance is at least `floor`, and which are proper names."""
     size = len(tokens.codes)
     starts, ends, are_proper = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.bool_)
-    base_rows, override_rows = np.empty(p.MAX_MENTION_WORDS, np.int64), np.empty(p.MAX_MENTION_WORDS, np.int64)
-    base_singles = find_all(base.keys, tokens.vocabulary[:, WORD])
-    override_singles = find_all(overrides.keys, tokens.vocabulary[:, WORD])
+    base_offsets, base_rows = matches(tokens, 0, size, base.keys, base.reach)
+    override_offsets, override_rows = matches(tokens, 0, size, overrides.keys, overrides.reach)
     start = count = 0
     while start < size:
-        in_base = matches_at(tokens, start, size, base.keys, base.reach, base_singles, base_rows)
-        in_overrides = matches_at(tokens, start, size, overrides.keys, overrides.reach, override_singles, override_rows)
-        step = 1
+        in_base = base_offsets[start + 1] - base_offsets[start]
+        in_overrides, step = override_offsets[start + 1] - override_offsets[start], 1
         for length in range(max(in_base, in_overrides), 0, -1):
-            if length <= in_overrides and override_rows[length - 1] >= 0:
-                chances, is_proper, row = overrides.chances, overrides.is_proper, override_rows[length - 1]
-            elif length <= in_base and base_rows[length - 1] >= 0:
-                chances, is_proper, row = base.chances, base.is_proper, base_rows[length - 1]
-            else:
+            taught = override_rows[override_offsets[start] + length - 1] if length <= in_overrides else -1
+            known = base_rows[base_offsets[start] + length - 1] if length <= in_base else -1
+            if taught < 0 and known < 0:
                 continue
-            if chances[row, p.shape_of(tokens, start, start + length)] >= floor:
-                starts[count], ends[count], are_proper[count] = start, start + length, is_proper[row]
+            shape = p.shape_of(tokens, start, start + length)
+            chance = overrides.chances[taught, shape] if taught >= 0 else base.chances[known, shape]
+            if chance >= floor:
+                starts[count], ends[count] = start, start + length
+                are_proper[count] = overrides.is_proper[taught] if taught >= 0 else base.is_proper[known]
                 count, step = count + 1, length
                 break
         start += step
@@ -102,19 +102,19 @@ def sightings(tokens: Tokens, starts: Array, ends: Array, link_ends: Array, keys
     they could not have been linked.
     """
     found, count = np.empty(1 << 16, np.int64), 0
-    rows, singles = np.empty(p.MAX_MENTION_WORDS, np.int64), find_all(keys, tokens.vocabulary[:, WORD])
     for page in range(len(starts)):
         slots, linked_until = np.full(_table_size(ends[page] - starts[page]), -1, np.int64), 0
-        first = count
+        first, (offsets, rows) = count, matches(tokens, starts[page], ends[page], keys, reach)
         while count + len(slots) > len(found):
             found = np.concatenate((found, found))
         for start in range(starts[page], ends[page]):
             linked_until = max(linked_until, link_ends[start])
-            for length in range(1, 1 + matches_at(tokens, start, ends[page], keys, reach, singles, rows)):
-                is_link = start + length == link_ends[start]
-                if rows[length - 1] < 0 or (start + length <= linked_until and not is_link):
+            own, following = offsets[start - starts[page]], offsets[start - starts[page] + 1]
+            for length in range(1, 1 + following - own):
+                row, is_link = rows[own + length - 1], start + length == link_ends[start]
+                if row < 0 or (start + length <= linked_until and not is_link):
                     continue
-                code = rows[length - 1] * p.SHAPES + p.shape_of(tokens, start, start + length)
+                code = row * p.SHAPES + p.shape_of(tokens, start, start + length)
                 slot = (code * 0x9E3779B1 >> 8) & (len(slots) - 1)
                 while slots[slot] >= 0 and found[slots[slot]] >> 1 != code:
                     slot = (slot + 1) & (len(slots) - 1)

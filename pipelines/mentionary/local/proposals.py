@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled, find_all
+from mentionary.arrays import Array, compiled, inlined
 from mentionary.local import habits as h
 from mentionary.local.casing import Casing
-from mentionary.local.link_chances import Lexicon, matches_at
+from mentionary.local.link_chances import Lexicon, matches
 from mentionary.local.ranker import Ranker
 from mentionary.text import phrases as p
-from mentionary.text.analyzer import ALL_CAPITALS, LOWER_CASE, NO_CASE, WORD, Tokens
+from mentionary.text.analyzer import ALL_CAPITALS, LOWER_CASE, NO_CASE, Tokens
 from mentionary.text.tokenizer import OPEN, SENTENCE
 
 # fmt: off
@@ -57,18 +57,16 @@ class Usage(NamedTuple):
 @compiled
 def propose(tokens: Tokens, casing: Casing, lexicon: Lexicon) -> Proposals:
     size, cases, count = len(tokens.codes), casing.cases, 0
-    found, rows = np.empty((4, 2 * size + p.MAX_MENTION_WORDS), np.int64), np.empty(p.MAX_MENTION_WORDS, np.int64)
-    singles = find_all(lexicon.keys, tokens.vocabulary[:, WORD])
+    offsets, rows = matches(tokens, 0, size, lexicon.keys, lexicon.reach)
+    found = np.empty((4, len(rows) + _MAX_NAME_WORDS * size), np.int64)
     for start in range(size):
-        if count + p.MAX_MENTION_WORDS > found.shape[1]:
-            found = np.concatenate((found, found), axis=1)
-        known, named = matches_at(tokens, start, size, lexicon.keys, lexicon.reach, singles, rows), 0
+        known, named = offsets[start + 1] - offsets[start], 0
         if LOWER_CASE < cases[start] < NO_CASE:
             named = 1
             while named < _MAX_NAME_WORDS and start + named < size and _goes_on(tokens.gaps, casing, start + named):
                 named += 1
         for length in range(1, 1 + max(known, named)):
-            end, row = start + length, rows[length - 1] if length <= known else -1
+            end, row = start + length, rows[offsets[start] + length - 1] if length <= known else -1
             is_name = length <= named and cases[end - 1] != LOWER_CASE
             if is_name or row >= 0:
                 shape = p.shape_of(tokens, start, end)
@@ -80,7 +78,7 @@ def propose(tokens: Tokens, casing: Casing, lexicon: Lexicon) -> Proposals:
     return Proposals(found[0, :count].copy(), found[1, :count].copy(), found[2, :count].copy(), found[3, :count].copy())
 
 
-@compiled
+@inlined
 def _goes_on(gaps: Array, casing: Casing, token: int) -> bool:
     """A name may hold the lower-case words that links do, such as `of` and `van`."""
     joins = max(casing.habits[token, h.JOINS_LEFT], casing.habits[token, h.JOINS_RIGHT])

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled, find, offsets_of, owners, ranks_in_runs, run_offsets
+from mentionary.arrays import Array, compiled, find, inlined, offsets_of, owners, ranks_in_runs, run_offsets
 from mentionary.local.words import weight_of
 
 SIMILAR = 6
@@ -70,7 +70,7 @@ def search(
     return found, shares
 
 
-@compiled
+@inlined
 def _overlap(entities: Titled, row: int, words: Array, weights: Array, idf: Array) -> tuple[float, float]:
     title = entities.words[entities.word_offsets[row] : entities.word_offsets[row + 1]]
     shared = whole = 0.0

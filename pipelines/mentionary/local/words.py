@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled
+from mentionary.arrays import Array, compiled, inlined
 
 # Words in more than half of all articles say nothing about a sense.
 MIN_IDF = 0.7
@@ -18,7 +18,7 @@ class WordWeights(NamedTuple):
     given_names: Array  # sorted terms that start the names of people
 
 
-@compiled
+@inlined
 def weight_of(table: Array, term: int) -> float:
     return table[term & (len(table) - 1)]
 
@@ -51,7 +51,7 @@ def new_slots(capacity: int) -> Array:
     return np.full(size, -1, np.int32)
 
 
-@compiled
+@inlined
 def slot_of(slots: Array, terms: Array, term: int) -> int:
     """The slot that holds the term's index in `terms`, or else the empty slot (-1) where that index belongs."""
     slot = int(term) & (len(slots) - 1)

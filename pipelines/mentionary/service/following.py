@@ -12,7 +12,7 @@ from fastapi import Depends, Request
 
 from mentionary.errors import Unavailable
 from mentionary.linking.exports import is_export, open_export
-from mentionary.linking.linker import Linker, open_snapshot
+from mentionary.linking.linker import Linker, hold_release
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.store import Registry
 from mentionary.settings import Settings
@@ -65,7 +65,7 @@ class Follower:
             try:
                 current = self.registry().release()
                 if not self.held or self.held.linker.release != current.id:
-                    self._hold(current.id, open_snapshot(self.registry(), current).cached())
+                    self._hold(*hold_release(self.registry(), None))
                 self.fault = None
             except Exception as error:  # whatever it is, the release in hand still answers
                 if self.fault != str(error):

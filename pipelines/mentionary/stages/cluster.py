@@ -25,6 +25,9 @@ from mentionary.store import url_behind
 _CONNECT_SECONDS, _CHECK_SECONDS, _PATIENCE_SECONDS = 15, 5, 60
 # Small fits cost two or three times the CPU when each starts its own threads.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Dask's default trims the heap at every free, which makes array code a third slower. Huge pages speed up bz2 as much.
+_TUNABLES = "hugetlb=1", "arena_max=1", f"mmap_threshold={32 << 20}", f"trim_threshold={256 << 20}"
+_ALLOCATOR = {"MALLOC_TRIM_THRESHOLD_": None, "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{each}" for each in _TUNABLES)}
 
 
 class Cluster:
@@ -129,8 +132,7 @@ class Cluster:
                     "distributed.scheduler.worker-ttl": None,
                     "distributed.worker.profile.enabled": False,
                     "distributed.admin.system-monitor.gil.enabled": False,
-                    # Dask's default trims the heap at every free, which makes array code a third slower.
-                    "distributed.nanny.pre-spawn-environ": _ONE_THREAD | {"MALLOC_TRIM_THRESHOLD_": None},
+                    "distributed.nanny.pre-spawn-environ": _ONE_THREAD | _ALLOCATOR,
                 }
             )
         )

@@ -32,7 +32,7 @@ _MIN_WORD_SLOTS, _MAX_WORD_SLOTS = 1 << 18, 1 << 23
 
 def list_entities(build: Build, partition: int) -> Outcome:
     """Send each entity's title, and the links to it, to its bucket. Count the partition's words on the way."""
-    articles = read_articles(build, partition)
+    articles = read_articles(build, partition, with_targets=True)
     pages, links = articles.pages, articles.evidence
     own = where(pages, pages["is_article"])
     with_pages = bare_entities(own["entity"], own["title"].tolist()) | {

@@ -15,7 +15,7 @@ from mentionary.linking.snapshot import Snapshot
 from mentionary.local import habits, proposals, ranker
 from mentionary.parquet import read_parquet
 from mentionary.stages.ranker import MAX_ARTICLES
-from mentionary.stages.steps import Outcome, Steps, read_runs, scratch, write_run
+from mentionary.stages.steps import Outcome, Step, Steps, read_runs, scratch, step, write_run
 from mentionary.storage import merge_packs, read_pack, write_pack
 from mentionary.store import exists
 from mentionary.tables import Table, concatenate, sort_by, take, where
@@ -32,16 +32,17 @@ _NO_EXAMPLES: Table = {"features": np.zeros((0, proposals.FEATURES), np.float32)
 }
 
 
-def learn_spotter(build: Build, steps: Steps) -> None:
+def prepare_spotter(build: Build, steps: Steps) -> list[Step]:
+    """Gives the step that is left, which has one part and can run beside others."""
     basis = Basis(build.basis)
     if exists(basis.spotter_path) and exists(basis.habits_path):
-        return
+        return []
     partitions = Corpus(build.corpus).partitions
     steps.run("count words", _count_words, build, parts=partitions)
     steps.run("word habits", _summarise, build, partitions, parts=build.buckets)
     steps.run("merge habits", _merge_habits, build)
     steps.run("read held-out spans", _collect_examples, build, parts=partitions)
-    steps.run("fit spotter", _fit, build, partitions)
+    return [step("fit spotter", _fit, build, partitions)]
 
 
 def _count_words(build: Build, partition: int) -> Outcome:

@@ -72,9 +72,10 @@ class Steps:
         is_done = [part.marker in self._left_over and _is_whole(self._folder, part.marker) for part in parts]
         for part in compress(parts, is_done):
             self._record(part.step, read_json(part.marker))
+        if not parts:
+            return
         waiting, label = [(part,) for part, done in zip(parts, is_done, strict=True) if not done], steps[-1].name
-        if parts:
-            self._progress(label, sum(is_done), len(parts))
+        self._progress(label, sum(is_done), len(parts))
         batches = [[job] for job in waiting] if in_turn else [waiting]
         finished = (result for batch in batches for result in self._cluster.map(_run_part, batch))
         for done, (name, marker) in enumerate(finished, sum(is_done) + 1):

@@ -22,10 +22,10 @@ from mentionary.local.uses import Uses, choose, uses_digest
 from mentionary.parquet import read_parquet, write_parquet
 from mentionary.stages import ranker, spotter
 from mentionary.stages.calibrate import calibrate
-from mentionary.stages.learn_spotter import learn_spotter
+from mentionary.stages.learn_spotter import prepare_spotter
 from mentionary.stages.plan import Plan
 from mentionary.stages.prune import likeness_of, with_pruner
-from mentionary.stages.steps import Outcome, Steps, scratch
+from mentionary.stages.steps import Outcome, Steps, scratch, step
 from mentionary.storage import merge_packs, read_pack, write_pack
 from mentionary.store import exists
 from mentionary.tables import where
@@ -38,19 +38,26 @@ _SHARED_WEIGHT_PER_MENTION = 20.0
 
 def train_mentions(plan: Plan, steps: Steps) -> None:
     build, partitions = plan.build, Corpus(plan.build.corpus).partitions
-    is_paper = build.recipe.preset == "paper"
-    if not is_paper:
-        steps.run("shared weights", _fit_shared_weights, build)
-    steps.run("train", _train, plan, parts=build.buckets)
-    steps.run("pack models", _pack_models, build, parts=build.model_shards)
+    is_default = build.recipe.preset != "paper"
     steps.run("index phrases", spotter.index_phrases, build)
-    steps.run("count phrases", spotter.count_phrases, build, parts=partitions)
-    steps.run("link chances", spotter.estimate_chances, build, partitions, parts=build.buckets)
-    steps.run("merge chances", spotter.merge_chances, build)
-    learn_spotter(build, steps)
-    if not is_paper:
-        steps.run("read held-out articles", ranker.collect_examples, build, parts=partitions)
+    steps.run_together(
+        *[step("shared weights", _fit_shared_weights, build)] * is_default,
+        step("count phrases", spotter.count_phrases, build, parts=partitions),
+    )
+    steps.run_together(
+        step("link chances", spotter.estimate_chances, build, partitions, parts=build.buckets),
+        step("train", _train, plan, parts=build.buckets),
+    )
+    steps.run_together(
+        step("merge chances", spotter.merge_chances, build),
+        step("pack models", _pack_models, build, parts=build.model_shards),
+    )
+    fitting = prepare_spotter(build, steps)
+    if is_default:
+        steps.run_together(*fitting, step("read held-out articles", ranker.collect_examples, build, parts=partitions))
         steps.run("fit ranker", ranker.fit_ranker, build, partitions)
+    else:
+        steps.run_together(*fitting)
     calibrate(build, ("prior", "local"), steps)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled, offsets_of
+from mentionary.arrays import Array, compiled, inlined, offsets_of
 from mentionary.text.tokenizer import SECTION, SENTENCE
 
 SIDE_WORDS = 50
@@ -29,7 +29,7 @@ class Contexts(NamedTuple):
         return self._replace(gaps=np.where(self.gaps >= SENTENCE, SECTION, self.gaps).astype(np.uint8))
 
 
-@compiled
+@inlined
 def window(gaps: Array, start: int, end: int, side_words: int) -> tuple[int, int]:
     """Token bounds of a context. With `side_words` of -1, those of the mention's own sentence."""
     left, right = start, end

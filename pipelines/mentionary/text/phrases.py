@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import KEY_MASK, Array, compiled, offsets_of, text_key
+from mentionary.arrays import KEY_MASK, Array, compiled, inlined, offsets_of, text_key
 from mentionary.text import analyzer as a
 from mentionary.text.tokenizer import OPEN, SENTENCE
 
@@ -27,7 +27,7 @@ class Phrases(NamedTuple):
     shapes: Array
 
 
-@compiled
+@inlined
 def extended(key: int, word: int) -> int:
     """The key of a phrase with one more word. The empty phrase has key 0."""
     return (key * MULTIPLIER + word) & KEY_MASK
@@ -40,7 +40,7 @@ def mention_key(mention_text: str) -> int:
     return key
 
 
-@compiled
+@inlined
 def shape_of(tokens: a.Tokens, start: int, end: int) -> int:
     codes, gaps, vocabulary = tokens
     shouted = True

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled
+from mentionary.arrays import Array, compiled, inlined
 from mentionary.text import characters as c
 
 # The gap before a token, from weakest to strongest. A PERIOD is settled later, as OPEN or SENTENCE.
@@ -27,7 +27,7 @@ def tokenize(points: Array, classes: Array) -> tuple[Array, Array, Array]:
     return starts[:count].copy(), ends[:count].copy(), gaps[:count].copy()
 
 
-@compiled
+@inlined
 def _token_end(classes: Array, start: int) -> int:
     size, first, end = len(classes), classes[start], start + 1
     if first >= c.SOLO:
@@ -50,7 +50,7 @@ def _token_end(classes: Array, start: int) -> int:
     return suffix if suffix == size or classes[suffix] > c.MARK or suffix == end + 2 else end
 
 
-@compiled
+@inlined
 def _gap(points: Array, classes: Array, start: int, end: int) -> int:
     if end == start + 1 and classes[start] == c.SPACE:
         return OPEN
