@@ -1,5 +1,6 @@
 """Tables as Parquet, without ragged columns. Apart from `storage`, so that linking does not import PyArrow."""
 
+import io
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+import xxhash
 
 from mentionary.arrays import Array
 from mentionary.storage import FORMAT_VERSION, damaged, writing
@@ -14,6 +16,8 @@ from mentionary.store import fetched
 from mentionary.tables import Table, where
 
 _ROW_GROUP = 1 << 16
+_SEAL_KEY, _SEAL_START = b"mentionary.seal", b"mentionary.xxh3:"
+_BLANK_SEAL = _SEAL_START + b"0" * 16
 
 
 def write_parquet(path: Path, columns: Mapping[str, Array | list[str]]) -> None:
@@ -21,6 +25,25 @@ def write_parquet(path: Path, columns: Mapping[str, Array | list[str]]) -> None:
     table = pa.table(arrays, metadata={"format": str(FORMAT_VERSION)})
     with writing(path) as file:
         pq.write_table(table, file, _ROW_GROUP, compression="zstd", use_dictionary=False, write_page_checksum=True)
+
+
+def write_sealed(path: Path, texts: list[str]) -> None:
+    """A column of texts, in a file that holds its own checksum, since no manifest lists it."""
+    table = pa.table({"text": _column(texts)}, metadata={"format": str(FORMAT_VERSION), _SEAL_KEY: _BLANK_SEAL})
+    pq.write_table(table, file := io.BytesIO(), _ROW_GROUP, compression="zstd", write_page_checksum=True)
+    with writing(path) as stored:
+        stored.write(_sealed(file.getvalue()))
+
+
+def has_broken_seal(data: bytes) -> bool:
+    """Older files have none. One changed byte cannot hide both its key and the start of its value."""
+    return (_SEAL_KEY in data or _SEAL_START in data) and (_SEAL_START not in data or data != _sealed(data))
+
+
+def _sealed(data: bytes) -> bytes:
+    before, _, rest = data.rpartition(_SEAL_START)
+    after = rest[len(_BLANK_SEAL) - len(_SEAL_START) :]
+    return before + _SEAL_START + xxhash.xxh3_64_hexdigest(before + after).encode() + after
 
 
 def read_parquet(path: Path, columns: list[str] | None = None, skipping: str | None = None) -> Table:

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from support.airflow import wait_for
-from support.dumps import topical_pages, write_dump
+from support.dumps import topical_pages, write_parts
 from support.postgres import free_port, running_postgres
 
 LOCAL = "--until", "train-mentions"
@@ -16,11 +16,7 @@ LOCAL = "--until", "train-mentions"
 
 @pytest.fixture(scope="module")
 def dump(tmp_path_factory):
-    """A folder of files, since each is at least one partition."""
-    folder, pages = tmp_path_factory.mktemp("dump"), list(topical_pages(6000).items())
-    for part in range(30):
-        write_dump(folder / f"{part:02}.xml", dict(pages[part::30]))
-    return folder
+    return write_parts(tmp_path_factory.mktemp("dump"), topical_pages(6000), 30)
 
 
 @pytest.fixture(scope="module")

@@ -36,6 +36,14 @@ def write_dump(path, pages, **options):
     return path
 
 
+def write_parts(folder, pages, parts):
+    """A folder of files, since each is at least one partition."""
+    folder.mkdir(exist_ok=True)
+    for part in range(parts):
+        write_dump(folder / f"{part:02}.xml", dict(list(pages.items())[part::parts]))
+    return folder
+
+
 TOPICS = {
     "Java (island)": "island volcano rice Indonesia coast village monsoon temple ferry harvest",
     "Java (language)": "compiler bytecode class software developer library runtime syntax server code",

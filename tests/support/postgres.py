@@ -22,7 +22,7 @@ def free_port():
 
 class Postgres:
     def __init__(self, programs, folder):
-        self._programs, self._folder, self._port, self._numbers = programs, folder, free_port(), count()
+        self.programs, self._folder, self._port, self._numbers = programs, folder, free_port(), count()
 
     def new_database(self):
         name = f"test{next(self._numbers)}"
@@ -39,7 +39,7 @@ class Postgres:
 
     def run(self, program, *arguments):
         user = "nobody" if os.geteuid() == 0 else None  # Postgres refuses to run as root
-        command = [self._programs / program, "-D", "data", *arguments]
+        command = [self.programs / program, "-D", "data", *arguments]
         subprocess.run(command, cwd=self._folder, user=user, check=True, stdout=subprocess.DEVNULL)
 
     def _url(self, database):

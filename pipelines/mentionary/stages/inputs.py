@@ -13,7 +13,7 @@ from mentionary.coherence.vectors import MAX_WORDS, word_vectors
 from mentionary.errors import MentionaryError
 from mentionary.linking.corpora import texts_in
 from mentionary.linking.documents import open_text
-from mentionary.parquet import write_parquet
+from mentionary.parquet import write_sealed
 from mentionary.storage import write_pack
 from mentionary.text.analyzer import analyzer_for
 
@@ -34,7 +34,7 @@ def store_corpus(home: Path, paths: Sequence[Path]) -> str:
             else:
                 del kept[heappushpop(heap, key)]
     name = corpus_name(texts := [kept[key] for key in sorted(kept)])
-    write_parquet(input_path(home, name, "parquet"), {"text": texts})
+    write_sealed(input_path(home, name, "parquet"), texts)
     return name
 
 
