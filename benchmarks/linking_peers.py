@@ -4,6 +4,7 @@ import gzip
 import json
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
 
 from tests.support.plain_linker import PlainLinker
@@ -13,6 +14,11 @@ from benchmarks.peers import with_spacy
 from benchmarks.sample import DATA, Rows, built, snapshot
 from benchmarks.scoring import documents_of
 from mentionary import Linker
+from mentionary.arrays import Array
+from mentionary.linking.beliefs import local_chances
+from mentionary.linking.candidates import passages
+from mentionary.linking.snapshot import Snapshot
+from mentionary.linking.spans import given_spans, read_whole
 
 _STORIES, _ARTICLES = 200, 60
 _TIME_NER = """
@@ -34,14 +40,24 @@ def measure() -> Rows:
         stories = [json.loads(line)["text"] for line in islice(file, 0, 10 * _STORIES, 10)]
     articles = [(each.text, sorted(each.titles)) for each in documents_of("wiki-dev")[:_ARTICLES]]
     raw = _seconds(lambda: list(linker.link_many(stories, method="full"))), with_spacy(_TIME_NER, stories)
-    given = (
-        _seconds(lambda: [linker.link(*each, method="local") for each in articles]),
-        _seconds(lambda: [plain.chances(*each) for each in articles]),
+    whole, same_steps, plainly = (
+        _seconds(lambda link=link: [link(*each) for each in articles])
+        for link in (partial(linker.link, method="local"), partial(_chances, plain.snapshot), plain.chances)
     )
+    texts = [text for text, _ in articles]
     return [
         _row("raw news, `full`; spaCy's NER", stories, *raw),
-        _row("given spans, `local`; plain Python", [text for text, _ in articles], *given),
+        _row("given spans, all of `local`; plain Python", texts, whole, plainly),
+        _row("just the steps that plain Python has", texts, same_steps, plainly),
     ]
+
+
+def _chances(release: Snapshot, text: str, offsets: list[tuple[int, int]]) -> list[Array]:
+    analysis = release.analyzer.analyze(text)
+    readings = read_whole(given_spans(release.analyzer, text, analysis, offsets))
+    known, tokens = release.gather(readings.spans.phrases.mentions), analysis.tokens
+    found = passages(release, known, tokens.terms, tokens.gaps, readings)
+    return [local_chances(release, known, passage, readings) for passage in found]
 
 
 def _row(what: str, texts: list[str], ours: float, theirs: float) -> dict[str, object]:

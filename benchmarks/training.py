@@ -34,7 +34,7 @@ def measure() -> Rows:
             if any(map(len, pages := page_terms(build, release.entities, uses.senses, WHOLE_PAGE))):
                 cases.append((uses, pages))
     paper_model.train(*cases[0], _WORDS, _PARTS)
-    ours = theirs = agreed = 0.0
+    ours, theirs, agreed = 0.0, 0.0, []
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         for uses, pages in cases:
             contexts = [
@@ -46,7 +46,9 @@ def measure() -> Rows:
             features = plain_features(contexts, plain_pages, _WORDS, _PARTS)
             fitted = LogisticRegression().fit(features, uses.labels)
             ours, theirs = ours + between - started, theirs + time.process_time() - between
-            agreed += np.sum(fitted.predict(features) == paper_model.score(model, uses.contexts).argmax(axis=1))
+            if fitted.n_iter_[0] < fitted.max_iter:
+                agreed.append(fitted.predict(features) == paper_model.score(model, uses.contexts).argmax(axis=1))
     annotations = sum(len(uses.labels) for uses, _ in cases)
-    sizes = {"models": len(cases), "annotations": annotations, "same answers": float(agreed / annotations)}
+    sizes = {"models": len(cases), "annotations": annotations, "that scikit-learn finishes": len(agreed)}
+    sizes |= {"same answers on those": float(np.concatenate(agreed).mean())}
     return [sizes | {"Mentionary": ours, "scikit-learn": theirs, "times as fast": theirs / ours}]

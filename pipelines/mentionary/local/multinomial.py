@@ -4,89 +4,111 @@ import numpy as np
 
 from mentionary.arrays import Array, compiled
 
-_MEMORY = 20
-_MAX_STEPS = 1000
-_TOLERANCE = 1e-5
+_MEMORY = 10
+_MAX_STEPS = 500
+_TOLERANCE = 1e-7  # the loss that may be left to gain, for each example
+_STEPS_A_CURVATURE = 8
+_NO_DOUBT = 0.1
 
 
 def fit_multinomial(features: Array, labels: Array, classes: int) -> Array:
     """Weights by class and feature. The last column is the intercept, which is not penalised."""
     # For two classes scikit-learn fits one vector where this fits two, each half its size: hence twice the penalty.
-    penalty = 2.0 if classes == 2 else 1.0
-    # Centring and scaling change how fast the optimum is found, not where it is.
-    means = features.mean(axis=0)
-    scales = np.sqrt(features.var(axis=0) + 4 * penalty / len(labels))
-    design = np.column_stack([(features - means) / scales, np.ones(len(labels))])
-    weights = _minimise(design, labels, np.append(penalty / scales**2, 0.0), classes).reshape(classes, -1)
-    weights[:, :-1] /= scales
-    weights[:, -1] -= (weights[:, :-1] * means).sum(axis=1)
-    return weights
+    penalties = np.append(np.full(features.shape[1], 2.0 if classes == 2 else 1.0), 0.0)
+    return _minimise(np.column_stack([features, np.ones(len(labels))]), labels, penalties, classes)
 
 
 @compiled
-def _objective(design: Array, labels: Array, penalties: Array, weights: Array) -> tuple[float, Array]:
-    size, width = design.shape
-    classes = len(weights) // width
-    loss, gradient, scores = 0.0, np.empty(len(weights)), np.empty(classes)
-    for a in range(len(weights)):
-        gradient[a] = penalties[a % width] * weights[a]
-        loss += gradient[a] * weights[a] / 2
-    for i in range(size):
-        for k in range(classes):
-            scores[k] = 0
-            for a in range(width):
-                scores[k] += weights[k * width + a] * design[i, a]
-        top, total = scores.max(), 0.0
-        loss += top - scores[labels[i]]
-        for k in range(classes):
-            scores[k] = np.exp(scores[k] - top)
-            total += scores[k]
+def _objective(design: Array, labels: Array, penalties: Array, weights: Array, errors: Array) -> tuple[float, Array]:
+    """Leaves in `errors` each chance, less one for the right class."""
+    np.dot(design, weights.T, errors)
+    loss = np.sum(penalties * weights**2) / 2
+    for i in range(len(labels)):
+        top, total = -np.inf, 0.0
+        for k in range(len(weights)):
+            top = max(top, errors[i, k])
+        loss += top - errors[i, labels[i]]
+        for k in range(len(weights)):
+            errors[i, k] = np.exp(errors[i, k] - top)
+            total += errors[i, k]
         loss += np.log(total)
-        for k in range(classes):
-            error = scores[k] / total - (k == labels[i])
-            for a in range(width):
-                gradient[k * width + a] += error * design[i, a]
-    return loss / size, gradient / size
-
-
-@compiled
-def _dot(left: Array, right: Array) -> float:
-    total = 0.0
-    for i in range(len(left)):
-        total += left[i] * right[i]
-    return total
+        for k in range(len(weights)):
+            errors[i, k] /= total
+        errors[i, labels[i]] -= 1
+    return loss, (errors.T @ design + penalties * weights).ravel()
 
 
 @compiled
 def _minimise(design: Array, labels: Array, penalties: Array, classes: int) -> Array:
-    weights = np.zeros(classes * design.shape[1])
-    moves, changes = np.zeros((_MEMORY, len(weights))), np.zeros((_MEMORY, len(weights)))
-    curvatures, alphas = np.zeros(_MEMORY), np.zeros(_MEMORY)
-    loss, gradient = _objective(design, labels, penalties, weights)
+    start, errors = np.zeros((classes, design.shape[1])), np.empty((len(labels), classes))
+    start[:, -1] = np.log(np.bincount(labels, minlength=classes) + 1e-9)
+    weights, inverses = start.ravel(), np.empty((classes, len(penalties), len(penalties)))
+    moves, changes, slopes = np.zeros((_MEMORY, start.size)), np.zeros((_MEMORY, start.size)), np.zeros(_MEMORY)
+    loss, gradient = _objective(design, labels, penalties, start, errors)
     for step in range(_MAX_STEPS):
-        if np.abs(gradient).max() < _TOLERANCE:
+        if step % _STEPS_A_CURVATURE == 0:
+            _invert_curvatures(design, errors, penalties, inverses)
+        direction = _direction(gradient, inverses, moves, changes, slopes, step)
+        if gradient @ direction < _TOLERANCE * len(labels):
             break
-        direction = gradient.copy()
-        for past in range(step - 1, max(-1, step - 1 - _MEMORY), -1):
-            slot = past % _MEMORY
-            alphas[slot] = _dot(moves[slot], direction) / curvatures[slot]
-            direction -= alphas[slot] * changes[slot]
-        if step:
-            slot = (step - 1) % _MEMORY
-            direction *= curvatures[slot] / _dot(changes[slot], changes[slot])
-        for past in range(max(0, step - _MEMORY), step):
-            slot = past % _MEMORY
-            direction += (alphas[slot] - _dot(changes[slot], direction) / curvatures[slot]) * moves[slot]
         for _ in range(40):
-            new_loss, new_gradient = _objective(design, labels, penalties, weights - direction)
-            if new_loss <= loss - 1e-4 * _dot(gradient, direction):
+            trial = (weights - direction).reshape(start.shape)
+            new_loss, new_gradient = _objective(design, labels, penalties, trial, errors)
+            if new_loss <= loss - 1e-4 * (gradient @ direction):
                 break
             direction /= 2
         slot = step % _MEMORY
         for a in range(len(weights)):
             moves[slot, a], changes[slot, a] = -direction[a], new_gradient[a] - gradient[a]
-        curvatures[slot] = _dot(moves[slot], changes[slot])
-        if curvatures[slot] <= 0:  # the loss is convex, so only rounding is left
+        slopes[slot] = moves[slot] @ changes[slot]
+        if slopes[slot] <= 0:  # the loss is convex, so only rounding is left
             break
         weights, loss, gradient = weights - direction, new_loss, new_gradient
-    return weights
+    return weights.reshape(start.shape)
+
+
+@compiled
+def _invert_curvatures(design: Array, errors: Array, penalties: Array, inverses: Array) -> None:
+    """The Hessian's block of each class, from the examples that are in doubt about it.
+
+    L-BFGS starts from these, since the features are nearly collinear, and a class may have one example or thousands.
+    """
+    scaled = np.empty_like(design)
+    for k in range(len(inverses)):
+        count = 0
+        for i in range(len(design)):
+            variance = abs(errors[i, k]) - errors[i, k] ** 2
+            if variance > _NO_DOUBT / len(design):
+                for a in range(len(penalties)):
+                    scaled[count, a] = np.sqrt(variance) * design[i, a]
+                count += 1
+        inverses[k] = np.linalg.inv(scaled[:count].T @ scaled[:count] + np.diag(penalties + 1e-3))
+
+
+@compiled
+def _divided(vector: Array, inverses: Array) -> Array:
+    """Moving all classes alike changes only the penalty, so steps keep their sum at zero, where that is least."""
+    rows, result = vector.reshape(len(inverses), -1), np.empty(inverses.shape[:2])
+    for k in range(len(inverses)):
+        np.dot(inverses[k], rows[k], result[k])
+    return (result - result.sum(axis=0) / len(result)).ravel()
+
+
+@compiled
+def _direction(gradient: Array, inverses: Array, moves: Array, changes: Array, slopes: Array, step: int) -> Array:
+    direction, alphas = gradient.copy(), np.zeros(_MEMORY)
+    for past in range(step - 1, max(-1, step - 1 - _MEMORY), -1):
+        slot = past % _MEMORY
+        alphas[slot] = moves[slot] @ direction / slopes[slot]
+        for a in range(len(direction)):
+            direction[a] -= alphas[slot] * changes[slot, a]
+    direction = _divided(direction, inverses)
+    if step:
+        slot = (step - 1) % _MEMORY
+        direction *= slopes[slot] / (changes[slot] @ _divided(changes[slot], inverses))
+    for past in range(max(0, step - _MEMORY), step):
+        slot = past % _MEMORY
+        amount = alphas[slot] - changes[slot] @ direction / slopes[slot]
+        for a in range(len(direction)):
+            direction[a] += amount * moves[slot, a]
+    return direction

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled
+from mentionary.arrays import Array, compiled, run_offsets
 from mentionary.local.default_model import Fitted
 from mentionary.local.linear import HEADER, PAPER, senses_of
 from mentionary.local.multinomial import fit_multinomial
 from mentionary.local.uses import Caps, Uses
+from mentionary.local.words import new_slots, slot_of
 from mentionary.text.contexts import SIDE_WORDS, Contexts, window
 
 CAPS = Caps(articles_per_sense=5000, uses_per_article=5000, uses_per_sense=5000)
@@ -29,29 +30,45 @@ class Parts(NamedTuple):
 
 def contrast(pages: Sequence[Array], words: int, parts: int) -> Parts:
     """The top words of each candidate's page by tf-idf over these pages alone, cut into parts by rank."""
-    bags = [np.unique(page, return_counts=True) for page in pages]
-    vocabulary, page_counts = np.unique(np.concatenate([terms for terms, _ in bags]), return_counts=True)
-    terms, numbers, values = [], [], []
-    for sense, (page_terms, counts) in enumerate(bags):
-        tf_idf = counts * np.log(len(pages) / page_counts[np.searchsorted(vocabulary, page_terms)])
-        top = np.argsort(-tf_idf, kind="stable")[: min(words, np.count_nonzero(tf_idf))]
-        terms.append(page_terms[top])
-        values.append(tf_idf[top])
-        numbers.append(sense * parts + np.arange(len(top)) // -(-words // parts))
-    order = np.argsort(np.concatenate(terms), kind="stable")
-    dense = np.unique(np.concatenate(numbers), return_inverse=True)[1].astype(np.uint32)
-    return Parts(np.concatenate(terms)[order], dense[order], np.concatenate(values).astype(np.float32)[order])
+    senses = np.repeat(np.arange(len(pages)), list(map(len, pages)))
+    pairs, counts = np.unique(np.concatenate(pages).astype(np.int64) * len(pages) + senses, return_counts=True)
+    terms, senses = np.divmod(pairs, len(pages))
+    page_counts = np.diff(run_offsets(terms))
+    tf_idf = counts * np.repeat(np.log(len(pages) / page_counts), page_counts)
+    ranks = _ranks(tf_idf, senses, len(pages), words)
+    top = np.flatnonzero(ranks >= 0)
+    numbers = np.unique(senses[top] * parts + ranks[top] // -(-words // parts), return_inverse=True)[1]
+    return Parts(terms[top].astype(np.uint32), numbers.astype(np.uint32), tf_idf[top].astype(np.float32))
+
+
+@compiled
+def _ranks(values: Array, senses: Array, count: int, limit: int) -> Array:
+    """Of the highest positive values of each sense; -1 for the rest. Of equal ones, the earlier comes first."""
+    ranks, best, sizes = np.full(len(values), -1), np.empty((count, limit + 1), np.int64), np.zeros(count, np.int64)
+    for row in np.flatnonzero(values):
+        sense, place = senses[row], sizes[senses[row]]
+        while place and values[best[sense, place - 1]] < values[row]:
+            best[sense, place] = best[sense, place - 1]
+            place -= 1
+        best[sense, place], sizes[sense] = row, min(limit, sizes[sense] + 1)
+    for sense in range(count):
+        for place in range(sizes[sense]):
+            ranks[best[sense, place]] = place
+    return ranks
 
 
 @compiled
 def similarities(contexts: Contexts, parts: Parts, count: int) -> Array:
     """For each use and part: words shared, the same with repeats, and those two weighted by tf-idf."""
     features, seen_in = np.zeros((len(contexts.starts), SIMILARITIES * count)), np.full(len(parts.terms), -1)
+    firsts = new_slots(8 * len(parts.terms))
+    for word in range(len(parts.terms) - 1, -1, -1):
+        firsts[slot_of(firsts, parts.terms, parts.terms[word])] = word
     for use in range(len(contexts.starts)):
         left, right = window(contexts.gaps, contexts.starts[use], contexts.ends[use], SIDE_WORDS)
         for term in contexts.terms[left:right]:
-            word = np.searchsorted(parts.terms, term)
-            while word < len(parts.terms) and parts.terms[word] == term:
+            word = np.int64(firsts[slot_of(firsts, parts.terms, term)])
+            while 0 <= word < len(parts.terms) and parts.terms[word] == term:
                 column, is_first = SIMILARITIES * np.int64(parts.numbers[word]), seen_in[word] != use
                 features[use, column] += is_first
                 features[use, column + 1] += 1
