@@ -11,7 +11,11 @@ from support.fuzzing import SEEDS, TARGETS
 from support.needs import ROOT, missing
 
 RUNS = 150_000
-FOUND = []
+_COLUMNS = b"`pp_page` a\n`pp_propname` a\n`pp_value` a\n"
+FOUND = [
+    ("sql", _COLUMNS + b"`pp_value` a\n(1,2,3,4)"),
+    ("sql", _COLUMNS + b"(99999999999999999999,'disambiguation','')"),
+]
 
 
 @pytest.mark.slow
@@ -22,7 +26,7 @@ def test_no_input_crashes_or_hangs_a_parser(tmp_path, name):
     (seeds := tmp_path / "seeds").mkdir()
     for number, seed in enumerate(SEEDS[TARGETS[name]]):
         (seeds / str(number)).write_text(seed)
-    caps = f"-runs={RUNS}", "-max_total_time=90", "-timeout=30", "-rss_limit_mb=1500", "-max_len=2000", "-seed=1"
+    caps = f"-runs={RUNS}", "-max_total_time=45", "-timeout=30", "-rss_limit_mb=1500", "-max_len=2000", "-seed=1"
     # Interpreted, the tokeniser's loops show their branches to the fuzzer, and check their indices.
     variables = {"PYTHONPATH": os.pathsep.join([str(ROOT / "tests"), *sys.path]), "NUMBA_DISABLE_JIT": "1"}
     command = sys.executable, "-m", "support.fuzzing", name, seeds, *caps

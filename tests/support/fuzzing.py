@@ -16,6 +16,7 @@ with (
 ):
     from mentionary.errors import MentionaryError
     from mentionary.evaluation.formats import read_gold
+    from mentionary.text.analyzer import analyzer_for
     from mentionary.wiki.page_props import read_page_props
     from mentionary.wiki.pages import read_pages
     from mentionary.wiki.site import Site
@@ -53,8 +54,6 @@ def sql(data, folder):
 
 
 def tokens(data, folder):
-    from mentionary.text.analyzer import analyzer_for
-
     analysis = analyzer_for("en").analyze(text := data.decode(errors="surrogateescape"))
     bounds = list(zip(analysis.starts.tolist(), analysis.ends.tolist(), strict=True))
     edges = [0, *(edge for pair in bounds for edge in pair), len(text)]

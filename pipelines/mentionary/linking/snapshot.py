@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache, cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, Self, get_args
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from mentionary.artefacts.override import NO_MODEL, Override, load_override, ove
 from mentionary.artefacts.ranker import load_ranker
 from mentionary.artefacts.spotter import chances_path, reach_path
 from mentionary.errors import Damaged
-from mentionary.linking.records import Method
+from mentionary.linking.options import methods_of
 from mentionary.local.link_chances import Lexicon, extend_reach, new_reach
 from mentionary.local.pruners import split_off
 from mentionary.local.ranker import Ranker
@@ -88,12 +88,14 @@ class Snapshot:
                 fetched(path)
             except OSError as error:
                 raise damaged(path, error) from error
-        parts = (self, "ranker title_index lexicon"), (self.basis, "articles habits spotter")
+        build, parts = self.build, [(self, "lexicon"), (self.basis, "articles")]
+        parts += [(self, "ranker")] * (build.recipe.preset != "paper") + [(self, "title_index")] * build.searches_titles
+        parts += [(self.basis, "habits spotter")] * build.reads_raw_text
+        parts += [(self.coherence, "graph words entities network join")] * bool(build.inputs)
         openers: list[Callable[[], object]] = [
             *(partial(getattr, part, name) for part, names in parts for name in names.split()),
-            *(partial(getattr, self.coherence, name) for name in ("graph", "words", "entities", "network", "join")),
-            *(partial(self._calibration, method) for method in get_args(Method)),
-            *(partial(self._models.shard, number) for number in range(self.build.model_shards)),
+            *(partial(self._calibration, method) for method in methods_of(build)),
+            *(partial(self._models.shard, number) for number in range(build.model_shards)),
             *(partial(self.override, mention) for mention in islice(self.references, _OVERRIDES_HELD)),
         ]
         for opener in openers:

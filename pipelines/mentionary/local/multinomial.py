@@ -6,7 +6,8 @@ from mentionary.arrays import Array, compiled
 
 _MEMORY = 10
 _MAX_STEPS = 500
-_TOLERANCE = 1e-7  # the loss that may be left to gain, for each example
+# The loss that may be left to gain, times the examples to the power of 1.5: a millionth for each of 2,500.
+_TOLERANCE = 2e-8
 _STEPS_A_CURVATURE = 8
 _NO_DOUBT = 0.1
 
@@ -49,7 +50,7 @@ def _minimise(design: Array, labels: Array, penalties: Array, classes: int) -> A
         if step % _STEPS_A_CURVATURE == 0:
             _invert_curvatures(design, errors, penalties, inverses)
         direction = _direction(gradient, inverses, moves, changes, slopes, step)
-        if gradient @ direction < _TOLERANCE * len(labels):
+        if gradient @ direction < _TOLERANCE * len(labels) ** 1.5:
             break
         for _ in range(40):
             trial = (weights - direction).reshape(start.shape)
@@ -79,8 +80,9 @@ def _invert_curvatures(design: Array, errors: Array, penalties: Array, inverses:
         for i in range(len(design)):
             variance = abs(errors[i, k]) - errors[i, k] ** 2
             if variance > _NO_DOUBT / len(design):
+                deviation = np.sqrt(variance)
                 for a in range(len(penalties)):
-                    scaled[count, a] = np.sqrt(variance) * design[i, a]
+                    scaled[count, a] = deviation * design[i, a]
                 count += 1
         inverses[k] = np.linalg.inv(scaled[:count].T @ scaled[:count] + np.diag(penalties + 1e-3))
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled, inlined
+from mentionary.arrays import KEY_MASK, Array, compiled, inlined
 from mentionary.text import characters as c
 
 # The gap before a token, from weakest to strongest. A PERIOD is settled later, as OPEN or SENTENCE.
@@ -92,7 +92,7 @@ def number_spellings(points: Array, starts: Array, ends: Array) -> tuple[Array, 
     for token in range(len(starts)):
         spelling = 0
         for position in range(starts[token], ends[token]):
-            spelling = (spelling ^ int(points[position])) * 0x2545F4914F6CDD1D
+            spelling = (spelling ^ int(points[position])) * 0x2545F4914F6CDD1D & KEY_MASK
             spelling ^= spelling >> 29
         slot = (spelling >> 20) & (size - 1)
         while slots[slot] >= 0 and hashes[slots[slot]] != spelling:

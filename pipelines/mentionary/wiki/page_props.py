@@ -16,6 +16,7 @@ from mentionary.wiki.dump_files import reading
 
 _COLUMN = re.compile(rb"\s*`(\w+)` ")
 _VALUE = rb"(?:'(?:[^'\\]++|\\.|'')*+'|[^,()']*+)"
+_IS_NUMBER = re.compile(rb"[0-9]{1,18}").fullmatch
 _WANTED = (b"pp_page", b"pp_propname", b"pp_value")
 
 
@@ -48,10 +49,10 @@ def read_page_props(path: Path) -> PageProps:
                 row = row or _row_pattern(path, columns)
                 for match in row.finditer(line):
                     page, name, value = match.group("pp_page", "pp_propname", "pp_value")
-                    if name == b"'wikibase_item'" and page.isdigit() and value[2:-1].isdigit():
+                    if name == b"'wikibase_item'" and _IS_NUMBER(page) and _IS_NUMBER(value[2:-1]):
                         pages.append(int(page))
                         qids.append(int(value[2:-1]))
-                    elif name == b"'disambiguation'" and page.isdigit():
+                    elif name == b"'disambiguation'" and _IS_NUMBER(page):
                         disambiguations.append(int(page))
     if row is None:
         _row_pattern(path, columns)
@@ -59,10 +60,10 @@ def read_page_props(path: Path) -> PageProps:
 
 
 def _row_pattern(path: Path, columns: list[bytes]) -> re.Pattern[bytes]:
-    if not set(_WANTED) <= set(columns):
+    if any(columns.count(name) != 1 for name in _WANTED):
         raise MentionaryError(
-            f"{path} is not a dump of the page_props table: it lacks the columns pp_page, pp_propname and pp_value. "
-            "Replace it, or move it away to build without Wikidata ids."
+            f"{path} is not a dump of the page_props table: it needs the columns pp_page, pp_propname and pp_value, "
+            "once each. Replace it, or move it away to build without Wikidata ids."
         )
     values = (b"(?P<%s>%s)" % (name, _VALUE) if name in _WANTED else _VALUE for name in columns)
     return re.compile(rb"\(" + b",".join(values) + rb"\)", re.DOTALL)
