@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 export PATH := $(BIN):$(PATH):$(CURDIR)/.tools/bin
 
 .PHONY: demo airflow test test-slow lint bench constraints
@@ -12,10 +13,10 @@ airflow: .venv/.airflow
 	@exec $(BIN)/python example/local_airflow.py .airflow
 
 test: lint
-	$(BIN)/pytest
+	$(PYTEST)
 
 test-slow: .venv/.development
-	$(BIN)/pytest -m slow
+	$(PYTEST) -m slow
 
 lint: .venv/.development
 	$(BIN)/ruff check .

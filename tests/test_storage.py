@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mentionary import MentionaryError, storage, tables
-from mentionary.arrays import KEY_MASK, bucket_of, bucket_slice, find_all, scramble, text_key
+from mentionary.arrays import KEY_MASK, bucket_of, bucket_slice, find, find_all, scramble, text_key
 from mentionary.parquet import read_matching, read_parquet, write_parquet
 from mentionary.text.phrases import mention_key
 
@@ -25,7 +25,9 @@ def test_find_agrees_with_a_dict(seed):
     keys = np.unique(random.integers(0, KEY_MASK, 500) >> random.integers(0, 60 * (seed % 2) + 1, 500))
     wanted = np.concatenate([keys, keys + 1, [0, KEY_MASK]])
     rows = {key: row for row, key in enumerate(keys.tolist())}
-    assert find_all(keys, wanted).tolist() == [rows.get(key, -1) for key in wanted.tolist()]
+    expected = [rows.get(key, -1) for key in wanted.tolist()]
+    assert find_all(keys, wanted).tolist() == [find(keys, key) for key in wanted] == expected
+    assert [find_all(keys[:size], keys[:2]).tolist() for size in (0, 1)] == [[-1, -1], [0, -1]]
 
 
 def test_buckets_are_slices_of_sorted_keys():

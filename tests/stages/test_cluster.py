@@ -6,10 +6,11 @@ import time
 
 import pytest
 
+from mentionary.stages import batch
 from support.airflow import wait_for
 from support.dumps import topical_pages, write_parts
 from support.forked import Command, DaskCluster, kill
-from support.home import Home
+from support.home import Home, write_lines
 from support.lessons import ISLAND
 from support.object_store import running_store
 
@@ -92,6 +93,15 @@ def test_a_release_is_built_taught_verified_and_cleaned_up_from_several_machines
     assert home.json("cleanup", "--keep", 1)["releases"] == [1, 2, 3]
     assert len(store.files.glob(f"{home.settings['storage_url']}/corpus/*/titles.pack")) == 1
     assert elsewhere(home, "new").title(BAND, "Java") == "Java (band)"
+
+
+def test_a_batch_is_linked_on_the_workers(cluster, home, dump, monkeypatch):
+    monkeypatch.setattr(batch, "CHUNK_DOCUMENTS", 1)
+    home.ok("build", dump, *LOCAL)
+    source, before = write_lines(home.folder / "texts.jsonl", [{"text": ISLAND}] * 9), cluster.tasks_done()
+    home.ok("link", "--input", source, "--output", home.folder / "links.jsonl")
+    assert (home.folder / "links.jsonl").read_text() == home.ok("link", "--input", source)
+    assert sum(cluster.tasks_done().values()) - sum(before.values()) == 9
 
 
 def test_workers_join_and_leave_during_a_stage(store, cluster, home, dump, local):

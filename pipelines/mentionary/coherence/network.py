@@ -54,6 +54,13 @@ def best_slots(marginals: Array, count: int) -> Array:
     return np.argsort(-np.rint(marginals), axis=1, kind="stable")[:, :count]
 
 
+def only(slots: Array, scores: Array) -> Array:
+    """With the scores of all other slots masked."""
+    is_kept = np.zeros(scores.shape, bool)
+    np.put_along_axis(is_kept, slots, True, axis=1)
+    return np.where(is_kept, scores, MASKED)
+
+
 def scores(
     weights: Weights, uses: Uses, entities: Array, words: Array, positives: Array, best_words: int
 ) -> tuple[Array, Array]:

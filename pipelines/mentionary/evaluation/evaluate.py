@@ -62,7 +62,8 @@ class Judge:
         gold = self.read(path)
         with naming(path):
             guesses = self.guesses(gold, snapshot, options._replace(top_k=options.top_k or _ALL_CANDIDATES), spots)
-            by_prior = self.guesses(gold, snapshot, options._replace(method="prior", top_k=0), spots)
+            plainly = options._replace(method="prior", top_k=0)
+            by_prior = guesses if options.method == "prior" else self.guesses(gold, snapshot, plainly, spots)
         report, outcomes = self._score(path, gold, guesses, options.threshold, not spots or options.spot == "names")
         within_reach = sum(guess.has_right_candidate for each in guesses for guess in each.values())
         prior = self._tally(gold.documents, by_prior, outcomes)

@@ -1,12 +1,12 @@
 """Held-out articles as texts with links, for linking as a user's text would be."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import find_all, offsets_of, pick
+from mentionary.arrays import Array, find_all, offsets_of, pick
 from mentionary.artefacts.articles import read_articles
 from mentionary.artefacts.basis import Basis
 from mentionary.artefacts.build import Build
@@ -33,17 +33,21 @@ class Answer(NamedTuple):
 
 def held_out_articles(build: Build, rival: Build) -> Iterator[tuple[str, list[Answer]]]:
     """Those of `build` that neither build has learnt from or been fitted on."""
-    corpus = Corpus(build.corpus)
-    for partition in range(corpus.partitions):
-        page_ids = read_parquet(corpus.pages_path(partition), ["page_id"])["page_id"]
-        is_wanted = Basis(build.basis).is_for_measuring(page_ids, MAX_ARTICLES)
-        is_wanted &= Basis(rival.basis).is_for_measuring(page_ids, Basis(rival.basis).articles)
-        yield from articles_in(build, partition, np.flatnonzero(is_wanted).tolist())
+    own, other = Basis(build.basis), Basis(rival.basis)
+
+    def is_wanted(page_ids: Array) -> Array:
+        return own.is_for_measuring(page_ids, MAX_ARTICLES) & other.is_for_measuring(page_ids, other.articles)
+
+    for partition in range(Corpus(build.corpus).partitions):
+        yield from articles_in(build, partition, is_wanted)
 
 
-def articles_in(build: Build, partition: int, pages: list[int]) -> Iterator[tuple[str, list[Answer]]]:
-    """With the links to entities that the build lacks too, since no answer to those is right."""
-    if not pages:
+def articles_in(
+    build: Build, partition: int, is_wanted: Callable[[Array], Array]
+) -> Iterator[tuple[str, list[Answer]]]:
+    """Chosen by page id. With the links to entities that the build lacks too, since no answer to those is right."""
+    page_ids = read_parquet(Corpus(build.corpus).pages_path(partition), ["page_id"])["page_id"]
+    if not (pages := np.flatnonzero(is_wanted(page_ids)).tolist()):
         return
     keeping_all = replace(build, recipe=replace(build.recipe, keep_missing_targets=True))
     articles = read_articles(keeping_all, partition, with_targets=True)

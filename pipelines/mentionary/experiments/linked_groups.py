@@ -1,6 +1,7 @@
 """Texts with known links as the second paper's groups: to train on Wikipedia's links, and to measure on."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,6 @@ from mentionary.linking.options import Options
 from mentionary.linking.records import Document
 from mentionary.linking.snapshot import Snapshot
 from mentionary.linking.spans import token_spans
-from mentionary.parquet import read_parquet
 from mentionary.stages.weak_labels import groups_in
 from mentionary.tables import Table, where
 
@@ -33,11 +33,10 @@ Linked = tuple[Document, list[int]]  # with the entity of each span
 
 
 def from_held_out(build: Build, partition: int, path: Path) -> int:
-    page_ids = read_parquet(Corpus(build.corpus).pages_path(partition), ["page_id"])["page_id"]
-    pages = np.flatnonzero(Basis(build.basis).is_for_measuring(page_ids, MAX_ARTICLES)).tolist()
+    is_wanted = partial(Basis(build.basis).is_for_measuring, at_most=MAX_ARTICLES)
     texts = (
         (Document(None, text, tuple(answer[:2] for answer in answers)), [answer.entity for answer in answers])
-        for text, answers in articles_in(build, partition, pages)
+        for text, answers in articles_in(build, partition, is_wanted)
     )
     return _to_measure_on(build, texts, path)
 

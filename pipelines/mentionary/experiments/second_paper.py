@@ -101,9 +101,7 @@ def _train(build: Build, folder: Path, sets: int, variant: Variant, seed: int) -
 
     def right(group: Table) -> int:
         scores = model.scores(weights, uses_of(group), vectors_of(model, group), group["positives"])[1]
-        is_kept = np.zeros(scores.shape, bool)
-        np.put_along_axis(is_kept, group["positives"], True, axis=1)
-        return _right(group, np.where(is_kept, scores + group["with_network"], -np.inf))
+        return _right(group, network.only(group["positives"], scores + group["with_network"]))
 
     return [sum(map(right, read_groups(matching(folder, f"{number}-*.parquet")))) for number in range(sets)]
 

@@ -54,9 +54,8 @@ def paper_chances(snapshot: Snapshot, group: Group, spelling: Array) -> Array:
     if not (weights := snapshot.coherence.network):
         return graph_chances(group, spelling)
     scores = _network_scores(snapshot, weights, group)[1] + candidate_scores(group, spelling, WITH_NETWORK)
-    is_kept = np.zeros(scores.shape, bool)
-    np.put_along_axis(is_kept, network.best_slots(group.marginals, network.POSITIVES_IN_LINKING), True, axis=1)
-    return network.softmax(np.where(is_kept & (group.uses.chances > 0), scores / network.MARGIN, network.MASKED))
+    scores = network.only(network.best_slots(group.marginals, network.POSITIVES_IN_LINKING), scores / network.MARGIN)
+    return network.softmax(np.where(group.uses.chances > 0, scores, network.MASKED))
 
 
 def spelling_of(known: Known, passage: Passage, group: Group, text_of: Callable[[int], str]) -> Array:

@@ -1,6 +1,7 @@
 """The last steps of `train-mentions` and `train-global`: link held-out articles, and fit each method's scores."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,6 @@ from mentionary.linking.options import Options
 from mentionary.linking.records import Document, Method
 from mentionary.linking.snapshot import Snapshot
 from mentionary.local.ranker import MIN_EXAMPLES, sigmoid
-from mentionary.parquet import read_parquet
 from mentionary.stages.steps import Outcome, Steps, scratch
 from mentionary.storage import read_pack, write_pack
 from mentionary.tables import Table, concatenate, where
@@ -43,9 +43,8 @@ def _examples_path(build: Build, method: Method, partition: int) -> Path:
 
 
 def _link_held_out(build: Build, methods: Sequence[Method], partition: int) -> Outcome:
-    page_ids = read_parquet(Corpus(build.corpus).pages_path(partition), ["page_id"])["page_id"]
-    pages = np.flatnonzero(Basis(build.basis).is_for_fitting(page_ids, _MAX_ARTICLES)).tolist()
-    texts = [each for article in articles_in(build, partition, pages) for each in (article, *_sentences(*article))]
+    articles = articles_in(build, partition, partial(Basis(build.basis).is_for_fitting, at_most=_MAX_ARTICLES))
+    texts = [each for article in articles for each in (article, *_sentences(*article))]
     snapshot, files = Snapshot(build, {}), [_examples_path(build, method, partition) for method in methods]
     for method, file in zip(methods, files, strict=True):
         write_pack(file, concatenate([_NO_LINKS, *(_examples(snapshot, method, *text) for text in texts)]))
