@@ -120,8 +120,8 @@ services:
     environment:
       NUMBA_CACHE_DIR: /data/cache
       # Dask's default trims the heap at every free, which makes array code a third slower.
-      MALLOC_TRIM_THRESHOLD_: "67108864"
-      MALLOC_MMAP_THRESHOLD_: "33554432"
+      MALLOC_TRIM_THRESHOLD_: "268435456"
+      GLIBC_TUNABLES: glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1:glibc.malloc.mmap_threshold=33554432
     depends_on:
       dask-scheduler: {condition: service_healthy}
     healthcheck:
