@@ -62,8 +62,8 @@ def similarities(contexts: Contexts, parts: Parts, count: int) -> Array:
     """For each use and part: words shared, the same with repeats, and those two weighted by tf-idf."""
     features, seen_in = np.zeros((len(contexts.starts), SIMILARITIES * count)), np.full(len(parts.terms), -1)
     firsts = new_slots(8 * len(parts.terms))
-    for word in range(len(parts.terms) - 1, -1, -1):
-        firsts[slot_of(firsts, parts.terms, parts.terms[word])] = word
+    for place in range(len(parts.terms) - 1, -1, -1):
+        firsts[slot_of(firsts, parts.terms, parts.terms[place])] = place
     for use in range(len(contexts.starts)):
         left, right = window(contexts.gaps, contexts.starts[use], contexts.ends[use], SIDE_WORDS)
         for term in contexts.terms[left:right]:
