@@ -2,6 +2,7 @@ import gzip
 import json
 import shutil
 from datetime import date
+from importlib.metadata import version
 from types import SimpleNamespace
 
 import pytest
@@ -51,7 +52,8 @@ def test_the_newest_complete_dump_is_built_with_the_nearest_page_props(home, sit
     assert [link.qid for link in home.linker().link("A spotted jungle predator, the Jaguar, and Topic 3.")] == [
         "Q35694"
     ]
-    assert {headers["User-Agent"] for *_, headers in site.requests} == {"Mentionary/0.1.0 (ops@example.org)"}
+    agent = f"Mentionary/{version('mentionary')} (ops@example.org)"
+    assert {headers["User-Agent"] for *_, headers in site.requests} == {agent}
 
     assert home.json("build", "--wiki", "testwiki")["models_trained"] == 0
     assert len(site.gets()) == 1

@@ -16,7 +16,6 @@ from mentionary.artefacts.models import shard_path
 from mentionary.artefacts.ranker import ranker_path
 from mentionary.artefacts.spotter import chances_path, reach_path
 from mentionary.errors import Damaged
-from mentionary.parquet import has_broken_seal, read_parquet
 from mentionary.storage import checksum_of, damaged, parse_json
 from mentionary.store import evict, exists, store_of, streamed
 
@@ -107,6 +106,8 @@ def _is_whole(path: Path, file: IO[bytes], expected: str | None) -> bool:
         if path.suffix == ".json":
             return bool(parse_json(path, file.read()))
         if path.suffix == ".parquet":  # a user's corpus, which is named by its texts
+            from mentionary.parquet import has_broken_seal, read_parquet  # linking does without PyArrow
+
             evict(path)
             return not has_broken_seal(file.read()) and corpus_name(read_parquet(path)["text"].tolist()) == path.stem
     except (Damaged, KeyError, UnicodeError):
