@@ -5,7 +5,7 @@ import gzip
 import json
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import cycle, islice
 from pathlib import Path
@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.sample import DATA, MENTIONARY, WORK, Rows, built, process_options, run
 from mentionary import Linker
 
-_STORIES, _REQUESTS, _RELEASES = 500, 20_000, 10
+_STORIES, _TURN, _REQUESTS, _RELEASES = 500, 125, 20_000, 10
 _HEAD = "POST /link HTTP/1.1\r\nHost: x\r\nContent-Type: application/json\r\n"
 
 
@@ -26,15 +26,12 @@ def measure() -> Rows:
     with gzip.open(DATA / "news" / "bbc-2005.jsonl.gz") as file:
         stories = [json.loads(line)["text"] for line in islice(file, 0, 4 * _STORIES, 4)]
     linker, rows = Linker.open(built(), release=1), list[tuple[str, float]]()
-    with threadpool_limits(1):
-        seconds = [_seconds(lambda: list(linker.link_many(stories))) for _ in range(2)][-1]
-    rows.append(("in one process: stories a second", len(stories) / seconds))
-    with _serving(1) as (port, server):
-        _ask(port, stories, 1)
+    with threadpool_limits(1), _serving(1) as (port, server):
+        _in_turns(linker, port, stories, 1)
         for clients in 1, 8, 64:
-            latencies: list[float] = []
-            taken = _seconds(lambda: latencies.extend(seconds for seconds, _ in _ask(port, stories, clients)))  # noqa: B023
-            rows.append((f"{clients} clients: of the throughput in one process", seconds / taken))
+            direct, served, latencies = _in_turns(linker, port, stories, clients)
+            rows.append((f"{clients} clients: stories a second in one process", len(stories) / direct))
+            rows.append((f"{clients} clients: of the throughput in one process", direct / served))
             rows += [(f"{clients} clients: {p}th percentile, ms", 1000 * np.percentile(latencies, p)) for p in (50, 99)]
         rows += _across_releases(port, server, [story[:200] for story in stories])
     with _serving(2) as (port, server):
@@ -44,6 +41,18 @@ def measure() -> Rows:
     rows.append(("a second worker's private MiB", max(private) >> 20))
     rows.append(("the release's MiB", sum(path.stat().st_size for path in _mapped()) >> 20))
     return [{"what": what, "result": float(result)} for what, result in rows]
+
+
+def _in_turns(linker: Linker, port: int, stories: list[str], clients: int) -> tuple[float, float, list[float]]:
+    """Seconds in this process, seconds through the service, and latencies. Short turns share the machine's drift."""
+    direct, served, latencies = 0.0, 0.0, list[float]()
+    for first in range(0, len(stories), _TURN):
+        turn, started = stories[first : first + _TURN], time.monotonic()
+        list(linker.link_many(turn))
+        between = time.monotonic()
+        latencies += [seconds for seconds, _ in _ask(port, turn, clients)]
+        direct, served = direct + between - started, served + time.monotonic() - between
+    return direct, served, latencies
 
 
 def _across_releases(port: int, server: psutil.Process, texts: list[str]) -> list[tuple[str, float]]:
@@ -103,9 +112,3 @@ def _serving(workers: int) -> Iterator[tuple[int, psutil.Process]]:
 
 def _mapped() -> set[Path]:
     return {Path(each.path) for each in psutil.Process().memory_maps() if each.path.endswith(".pack")}
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    started = time.monotonic()
-    work()
-    return time.monotonic() - started
