@@ -112,6 +112,8 @@ class Cluster:
         )
 
     def _connect(self) -> Client:
+        # Dask would keep its last 1,000 messages, each with a call's arguments.
+        self._resources.enter_context(dask.config.set({"distributed.admin.low-level-log-length": 0}))
         address = self._settings.dask_address or self._start_workers()
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs a traceback for a lost scheduler
         try:
