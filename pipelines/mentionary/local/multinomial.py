@@ -8,7 +8,7 @@ _MEMORY = 10
 _MAX_STEPS = 500
 # The loss that may be left to gain, times the examples to the power of 1.5: a millionth for each of 2,500.
 _TOLERANCE = 2e-8
-_STEPS_A_CURVATURE = 8
+_STEPS_WITH_NEW_CURVATURE = (0, 8, 16, 32, 64, 128, 256)  # it changes less and less
 _NO_DOUBT = 0.1
 
 
@@ -47,7 +47,7 @@ def _minimise(design: Array, labels: Array, penalties: Array, classes: int) -> A
     moves, changes, slopes = np.zeros((_MEMORY, start.size)), np.zeros((_MEMORY, start.size)), np.zeros(_MEMORY)
     loss, gradient = _objective(design, labels, penalties, start, errors)
     for step in range(_MAX_STEPS):
-        if step % _STEPS_A_CURVATURE == 0:
+        if step in _STEPS_WITH_NEW_CURVATURE:
             _invert_curvatures(design, errors, penalties, inverses)
         direction = _direction(gradient, inverses, moves, changes, slopes, step)
         if gradient @ direction < _TOLERANCE * len(labels) ** 1.5:
