@@ -124,8 +124,10 @@ def _search_around(keys: Array, key: int, row: int) -> int:
 
 def pick(values: Array, rows: Array, missing: Any = 0) -> Array:
     """`values[rows]`, with a stand-in where the row is -1."""
-    picked = np.full((len(rows), *values.shape[1:]), missing, values.dtype)
-    picked[rows >= 0] = values[rows[rows >= 0]]
+    if not len(values):
+        return np.full((len(rows), *values.shape[1:]), missing, values.dtype)
+    picked = values[np.maximum(rows, 0)]
+    picked[rows < 0] = missing
     return picked
 
 
@@ -137,7 +139,7 @@ def offsets_of(lengths: Array | Sequence[int]) -> Array:
 
 def owners(offsets: Array) -> Array:
     """For each item of a ragged array, the number of the row that it is in."""
-    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    return np.arange(len(offsets) - 1).repeat(offsets[1:] - offsets[:-1])
 
 
 def spread(starts: Array, ends: Array) -> Array:

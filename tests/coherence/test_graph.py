@@ -65,6 +65,28 @@ def test_propagation_is_exact_without_loops(seed):
     np.testing.assert_allclose(found, exhaustive(places, sizes, counts), atol=0.01)
 
 
+def every_message(places, sizes, mentions, counts):
+    beliefs = [np.zeros(size) for size in sizes]
+    messages = {(i, j): np.zeros(sizes[i]) for i, j in np.argwhere(mentions[:, None] != mentions).tolist()}
+    for _ in range(10):
+        for i, j in messages:
+            own, other = places[i, : sizes[i], None], places[j, : sizes[j]]
+            fresh = (beliefs[j] - messages[j, i] - ((own != other) & (counts[own, other] == 0))).max(axis=1)
+            change = 0.7 * (fresh - fresh.max() - messages[i, j])
+            messages[i, j] += change
+            beliefs[i] += change
+    return [belief - belief.max() for belief in beliefs]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_skipping_pairs_that_tell_nothing_changes_no_marginal(seed):
+    random, (_, sizes, counts) = np.random.default_rng(seed), random_problem(seed, 6, seed / 20)
+    places, mentions = random.integers(0, len(counts), (6, 3)), random.integers(0, 5, 6)
+    found = max_marginals(places, sizes, mentions, counts)
+    for marginals, expected in zip(found, every_message(places, sizes, mentions, counts), strict=True):
+        np.testing.assert_allclose(marginals[: len(expected)], expected, atol=1e-3)
+
+
 def test_with_loops_propagation_mostly_picks_what_exhaustive_search_does():
     hits = []
     for seed in range(100):

@@ -32,8 +32,9 @@ class Passage(NamedTuple):
     entries: Array  # rows of the known entries, or -1
     shortlist: f.Shortlist
 
-    def by_mention(self) -> Iterator[tuple[int, Array]]:
-        order = np.argsort(self.phrases.mentions, kind="stable")
+    def by_mention(self, min_candidates: int = 0) -> Iterator[tuple[int, Array]]:
+        uses = np.flatnonzero(np.diff(self.shortlist.offsets) >= min_candidates)
+        order = uses[np.argsort(self.phrases.mentions[uses], kind="stable")]
         mentions = self.phrases.mentions[order]
         bounds = run_offsets(mentions).tolist()
         for number, mention in enumerate(mentions[bounds[:-1]].tolist()):
@@ -85,9 +86,9 @@ def _shortlist(
 def model_chances(snapshot: Snapshot, known: Known, passage: Passage) -> Array:
     """For each candidate; -1 if no model covers it."""
     offsets, keys = passage.shortlist.offsets, passage.shortlist.keys
-    chances, sizes = np.full(len(keys), -1.0), np.diff(offsets)
-    for mention, uses in passage.by_mention():
-        if sizes[uses].max() > 1 and len(model := snapshot.model(mention)):
+    chances = np.full(len(keys), -1.0)
+    for mention, uses in passage.by_mention(min_candidates=2):
+        if len(model := snapshot.model(mention)):
             if model[0] == linear.PAPER:
                 scores = paper_model.score(model, passage.contexts.select(uses))
             else:

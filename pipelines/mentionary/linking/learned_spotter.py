@@ -67,7 +67,7 @@ def _find(snapshot: Snapshot, spotter: Spotter, tokens: Tokens) -> Found:
     found, casing, features = proposals_in(snapshot, tokens)
     chances, bounded = (sigmoid(part.logits(features)) for part in spotter)
     first, last, is_long = casing.cases[found.starts], casing.cases[found.ends - 1], found.ends - found.starts > 1
-    has_capitals = np.isin(first, (CAPITALISED, ALL_CAPITALS)) & np.isin(last, (CAPITALISED, ALL_CAPITALS))
+    has_capitals = ((first == CAPITALISED) | (first == ALL_CAPITALS)) & ((last == CAPITALISED) | (last == ALL_CAPITALS))
     is_surely_name = has_capitals & (is_long | (last == ALL_CAPITALS) | (found.rows < 0))
     floors = np.where(is_surely_name, _NAME_FLOOR, np.where(first != LOWER_CASE, _WORD_FLOOR, _CONCEPT_FLOOR))
     chosen, shares = proposals.settle(found.starts, found.ends, bounded * (chances >= floors), len(tokens.codes))

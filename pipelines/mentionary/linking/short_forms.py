@@ -14,9 +14,9 @@ from mentionary.text.tokenizer import OPEN
 
 def possible_surnames(tokens: Tokens, spotted: Spans) -> Spans:
     """Words outside any spotted phrase that end a spotted name. They are mentions if that name is a person's."""
-    is_name = (spotted.ends - spotted.starts > 1) & np.isin(spotted.phrases.shapes, (p.CAPITAL, p.OPENING))
-    last_words = tokens.codes[spotted.ends[is_name] - 1]
-    is_repeat = np.isin(tokens.codes, last_words) & (tokens.cases == CAPITALISED)
+    shapes = spotted.phrases.shapes
+    is_name = (spotted.ends - spotted.starts > 1) & ((shapes == p.CAPITAL) | (shapes == p.OPENING))
+    is_repeat = tokens.spelt_like(spotted.ends[is_name] - 1) & (tokens.cases == CAPITALISED)
     is_repeat[spread(spotted.starts, spotted.ends)] = False
     starts = np.flatnonzero(is_repeat)
     return token_spans(tokens, starts, starts + 1)
@@ -26,7 +26,7 @@ def longer_names(snapshot: Snapshot, analysis: Analysis, spans: Spans, spotted: 
     """Names that are not among the spans, but that one of the spans may be short for."""
     tokens = analysis.tokens
     is_short = (spans.ends > spans.starts) & (spans.phrases.shapes != p.LOWER)
-    short_words = tokens.codes[spans.ends[is_short] - 1]
+    is_short_word = tokens.spelt_like(spans.ends[is_short] - 1)
     starts, ends = capitalised_runs(tokens, tokens.cases == CAPITALISED)
     is_person = look_like_people(tokens, starts, ends, snapshot.words.given_names)
     is_long = (spotted.ends - spotted.starts > 1) & (tokens.cases[spotted.starts] != LOWER_CASE)
@@ -34,7 +34,7 @@ def longer_names(snapshot: Snapshot, analysis: Analysis, spans: Spans, spotted: 
         np.append(starts[is_person], spotted.starts[is_long]),
         np.append(ends[is_person], spotted.ends[is_long]),
     )
-    is_wanted = np.isin(tokens.codes[starts], short_words) | np.isin(tokens.codes[ends - 1], short_words)
+    is_wanted = is_short_word[starts] | is_short_word[ends - 1]
     if acronyms := {acronym_at(analysis, token) for token in spans.starts[spans.ends - spans.starts == 1]} - {""}:
         is_wanted |= np.array(
             [initials_of(analysis, *name) in acronyms for name in zip(starts, ends, strict=True)], bool

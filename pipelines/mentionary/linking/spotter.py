@@ -18,6 +18,7 @@ from mentionary.text.tokenizer import SENTENCE
 
 _FLOOR = int(link_chances.to_byte(0.05))
 TAUGHT_CHANCE = int(link_chances.to_byte(0.9))
+_HAS_CAPITALS = np.isin(np.arange(p.SHAPES), (p.CAPITAL, p.CAPITAL_THEN_LOWER, p.LOWER_THEN_CAPITAL))
 _LAST_DAYS, _NO_DAYS = text_keys(["27", "28", "29"]), text_keys(["33", "34", "37"])
 
 
@@ -98,7 +99,7 @@ def _are_names(snapshot: Snapshot, analysis: Analysis, found: Found) -> Array:
     # A number has no case, and neither has a word of some scripts: there, only numbers can be told from names.
     is_number = tokens.cases == NO_CASE
     is_number[is_number] = [not analysis.spellings[code][0].isalpha() for code in tokens.codes[is_number].tolist()]
-    has_capitals = np.isin(found.shapes, (p.CAPITAL, p.CAPITAL_THEN_LOWER, p.LOWER_THEN_CAPITAL))
+    has_capitals = _HAS_CAPITALS[found.shapes]
     is_name = has_capitals | (found.are_proper & ~(is_single & (found.shapes == p.LOWER)))
     numbers = np.diff(np.append(0, np.cumsum(is_number))[[found.starts, found.ends]], axis=0)[0]
     words = found.ends - found.starts - numbers

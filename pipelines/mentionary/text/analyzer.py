@@ -44,6 +44,12 @@ class Tokens(NamedTuple):
     def cases(self) -> Array:
         return self.vocabulary[:, CASE][self.codes]
 
+    def spelt_like(self, others: Array) -> Array:
+        """Whether each token is spelt as one of some other tokens is."""
+        is_used = np.zeros(len(self.vocabulary), bool)
+        is_used[self.codes[others]] = True
+        return is_used[self.codes]
+
     def part(self, tokens: slice) -> tuple["Tokens", Array]:
         """Some tokens with a vocabulary of just their words, and the rows that those have here."""
         used, codes = np.unique(self.codes[tokens], return_inverse=True)
