@@ -1,3 +1,4 @@
+import json
 import os
 import random
 import shutil
@@ -12,7 +13,7 @@ import pytest
 from mentionary import MentionaryError
 from mentionary.artefacts.labels import read_labels
 from mentionary.coherence.training import Trainer
-from mentionary.stages import train_global
+from mentionary.stages import STAGES, train_global
 from mentionary.stages.inputs import store_corpus, store_word_vectors
 from mentionary.updates.examples import key_of
 from support.dumps import TOPICS, topical_sentence, write_dump
@@ -91,6 +92,18 @@ def test_a_refresh_inherits_corpus_and_vectors_whose_files_have_gone(example, tm
     snapshot = home.snapshot()
     assert (snapshot.coherence.entities.shape[1], len(read_labels(snapshot.build))) == (3, 2)
     assert home.title(ERRAND, "Mercury") == "Mercury (mythology)"
+
+
+def test_a_refresh_does_not_undo_a_corpus_that_was_given_meanwhile(example, tmp_path):
+    home, corpus = example.copy(tmp_path), write_lines(tmp_path / "news.jsonl", [{"text": text} for text in NEWS])
+    (newer := tmp_path / "newer.xml").write_text(WIKI.read_text().replace("88 days", "eighty-eight days"))
+    run = json.loads(home.ok("plan", newer))["run"]
+    for stage in STAGES:
+        home.ok("stage", stage, run)
+    home.ok("build", "--corpus", corpus)
+    assert "with another corpus" in home.error("publish", run)
+    home.ok("build", newer)
+    assert (home.current()["id"], len(read_labels(home.snapshot().build))) == (3, 2)
 
 
 @pytest.mark.parametrize(

@@ -91,6 +91,11 @@ def _current(registry: Registry, plan: Plan) -> Release | None:
                 f"Release {current.id} has become current meanwhile, with other mention models. "
                 "Start again, to train the document model on those."
             )
+        if plan.previous and held.inputs and plan.build.inputs == plan.previous.inputs != held.inputs:
+            raise MentionaryError(
+                f"Release {current.id} has become current meanwhile, with another corpus or other word vectors, which "
+                "this build would undo. Start again: the mention models are kept."
+            )
     return current
 
 
