@@ -1,6 +1,7 @@
 import pytest
 
 from mentionary.evaluation.held_out import held_out_articles
+from mentionary.stages import STAGES
 from support.dumps import topical_pages, write_dump
 from support.home import labelled, write_lines
 
@@ -85,7 +86,7 @@ def test_users_examples_are_measured_after_the_candidate_has_learnt_them(home):
 
 def test_a_build_is_judged_again_if_another_was_published_since_its_gate(home):
     home.ok("plan", write_dump(home.folder / "slow.xml", topical_pages(61)))
-    for stage in "ingest", "extend", "train-mentions", "link-graph", "embed", "weak-labels", "train-global":
+    for stage in STAGES:
         home.ok("stage", stage, 2)
     home.ok("gate", 2)
     refresh(home, topical_pages(200))
