@@ -1,5 +1,6 @@
 import dataclasses
 import random
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,6 +8,7 @@ import pytest
 
 import mentionary
 from mentionary import Document, Linker, MentionaryError
+from mentionary.linking import coreference
 from support.dumps import TOPICS, topical_sentence
 from support.home import span_of
 
@@ -98,6 +100,24 @@ def test_a_short_form_takes_after_the_longer_name(people, text, title):
 )
 def test_a_name_that_the_wiki_never_used_is_found_by_its_words(people, text, mention, title):
     assert people.link(text, [span_of(text, mention)], threshold=0).links[0].title == title
+
+
+def test_skipping_names_that_cannot_corefer_changes_no_link(people, monkeypatch):
+    names = (
+        "Bob Nardelli", "Bob", "Nardelli", "Mr Bob", "Mr Washington", "Denzel Washington", "Washington", "Jane Grey",
+        "Jane Washington", "WHO", "W.H.O.", "World Health Organization", "World Health", "Health", "DW",
+    )  # fmt: skip
+    chance, name = random.Random(0), re.compile("|".join(map(re.escape, sorted(names, reverse=True))))
+    texts = ["then " + " met ".join(chance.sample(names, chance.randint(2, 5))) for _ in range(300)]
+    documents = [{"text": text, "spans": [match.span() for match in name.finditer(text)]} for text in texts]
+
+    def link_all():
+        return list(people.link_many(documents, method="local", top_k=5, explain=True))
+
+    results = link_all()
+    assert sum(link.explanation.source == "coreference" for result in results for link in result) > 20
+    monkeypatch.setattr(coreference, "_may_corefer", lambda _, starts, ends: starts < ends)
+    assert results == link_all()
 
 
 def test_an_unknown_person_makes_the_place_unlikely(people):

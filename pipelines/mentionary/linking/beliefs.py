@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import islice
 
 import numpy as np
 
@@ -86,9 +86,9 @@ def taught_beliefs(known: Known, passage: Passage, readings: Readings) -> list[B
 
 
 def add_wiki(passage: Passage, chances: Array, beliefs: list[Belief]) -> None:
-    pairs = list(zip(passage.shortlist.entities.tolist(), chances.tolist(), strict=True))
-    for belief, (start, end) in zip(beliefs, pairwise(passage.shortlist.offsets.tolist()), strict=True):
-        belief.wiki = dict(pairs[start:end])
+    pairs = zip(passage.shortlist.entities.tolist(), chances.tolist(), strict=True)
+    for belief, size in zip(beliefs, np.diff(passage.shortlist.offsets).tolist(), strict=True):
+        belief.wiki = dict(islice(pairs, size))
 
 
 def _add_lessons(known: Known, passage: Passage, readings: Readings, beliefs: list[Belief]) -> None:

@@ -36,9 +36,14 @@ class Choices(NamedTuple):
 def choose(beliefs: Sequence[Belief]) -> Choices:
     rows, numbers = [], []
     for chances in map(Belief.chances, beliefs):
-        values = sorted(chances.values(), reverse=True)
-        rows.append(max(chances, key=chances.__getitem__, default=NIL))
-        numbers.append((*[*values, 0.0, 0.0][:2], sum(values), len(values)))
+        best, top, second = NIL, 0.0, 0.0
+        for row, chance in chances.items():
+            if chance > top or best == NIL:
+                best, top, second = row, chance, top
+            elif chance > second:
+                second = chance
+        rows.append(best)
+        numbers.append((top, second, sum(chances.values()), len(chances)))
     return Choices(np.array(rows, np.int64), *np.array(numbers).reshape(-1, 4).T)
 
 

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, find, find_all
+from mentionary.arrays import Array, find, find_all, offsets_of
 from mentionary.artefacts.entities import look_like_people
 from mentionary.linking.beliefs import Belief, Chances
 from mentionary.linking.snapshot import Known, Snapshot
 from mentionary.linking.spans import Spans
-from mentionary.local.words import MIN_IDF
+from mentionary.local.words import MIN_IDF, number_terms
 from mentionary.tables import items_of
 from mentionary.text import phrases as p
 from mentionary.text.analyzer import ALL_CAPITALS, CAPITALISED, CASE, LOWER_CASE, Analysis, Tokens
@@ -42,6 +42,9 @@ def resolve(snapshot: Snapshot, known: Known, analysis: Analysis, whole: Spans, 
     """Longer names go first, so that a chain of ever shorter forms agrees."""
     tokens, lengths = analysis.tokens, whole.ends - whole.starts
     rows = np.flatnonzero((lengths > 0) & (lengths <= _MAX_NAME_WORDS) & (whole.phrases.shapes != p.LOWER))
+    rows = rows[_may_corefer(analysis, whole.starts[rows], whole.ends[rows])]
+    if len(rows) < 2:
+        return
     starts, ends, is_unknown = whole.starts[rows], whole.ends[rows], ~snapshot.knows(whole.phrases.mentions[rows])
     is_new_person = is_unknown & look_like_people(tokens, starts, ends, snapshot.words.given_names)
     # `Mr Brown` is as long as `Gordon Brown`, but has to come after it.
@@ -58,7 +61,7 @@ def resolve(snapshot: Snapshot, known: Known, analysis: Analysis, whole: Spans, 
                 names[key] = sorted(names[key] + more)
             found.clear()
         belief, words, length = beliefs[span], tuple(terms[start:end]), end - start
-        letters = acronym_at(analysis, start) if length == 1 else ""
+        letters = _acronym_at(analysis, start) if length == 1 else ""
         head = next((at - start for at in range(start + 1, end) if opens_tail[at]), length)
         # `Roald Dahl` is a whole name, even after `Roald Dahl Plass`.
         if (length == 1 or is_new) and (person := _nearest(names.get((words, True)), start)):
@@ -90,8 +93,29 @@ def resolve(snapshot: Snapshot, known: Known, analysis: Analysis, whole: Spans, 
                     found[words[cut:], is_person].append(_Name(start, span, False))
                 if has_starts:
                     found[words[:cut], is_person].append(_Name(start, span, True))
-            if is_known and len(initials := initials_of(analysis, start, end)) > 1:
+            if is_known and len(initials := _initials_of(analysis, start, end)) > 1:
                 found[initials, False].append(_Name(start, span, False))
+
+
+def _may_corefer(analysis: Analysis, starts: Array, ends: Array) -> Array:
+    """Most names have at neither end a word that is at an end of another, and have no acronym in the text."""
+    tokens, is_word = analysis.tokens, ends - starts == 1
+    words = number_terms(tokens.terms[np.append(starts, ends - 1)])[0]
+    names_with = np.bincount(words, np.append(np.ones(len(starts)), ~is_word))
+    is_acronym = is_word & (tokens.cases[starts] == ALL_CAPITALS)
+    shares_a_word = (names_with[words] > 1).reshape(2, -1).any(axis=0)
+    return shares_a_word | is_acronym | are_spelt_out(analysis, starts, ends, starts[is_word])
+
+
+def are_spelt_out(analysis: Analysis, starts: Array, ends: Array, words: Array) -> Array:
+    """Whether each name has the initials of an acronym among the tokens `words`."""
+    cases, is_found = analysis.tokens.cases, np.zeros(len(starts), bool)
+    if acronyms := {_acronym_at(analysis, token) for token in words[cases[words] == ALL_CAPITALS].tolist()}:
+        capitals = offsets_of(cases == CAPITALISED)
+        has_length = (capitals[ends] - capitals[starts])[:, None] == list(set(map(len, acronyms)))
+        for name in np.flatnonzero(has_length.any(axis=1)).tolist():
+            is_found[name] = _initials_of(analysis, starts[name], ends[name]) in acronyms
+    return is_found
 
 
 def as_full_names(snapshot: Snapshot, tokens: Tokens, spans: Spans) -> Spans:
@@ -106,13 +130,13 @@ def as_full_names(snapshot: Snapshot, tokens: Tokens, spans: Spans) -> Spans:
     return spans._replace(phrases=spans.select(sources).phrases)
 
 
-def acronym_at(analysis: Analysis, token: int) -> str:
+def _acronym_at(analysis: Analysis, token: int) -> str:
     """Empty unless the word is all in capitals."""
     code = analysis.tokens.codes[token]
     return analysis.spellings[code].replace(".", "") if analysis.tokens.vocabulary[code, CASE] == ALL_CAPITALS else ""
 
 
-def initials_of(analysis: Analysis, start: int, end: int) -> str:
+def _initials_of(analysis: Analysis, start: int, end: int) -> str:
     codes, vocabulary = analysis.tokens.codes[start:end].tolist(), analysis.tokens.vocabulary
     return "".join(analysis.spellings[code][0] for code in codes if vocabulary[code, CASE] == CAPITALISED)
 

@@ -83,9 +83,9 @@ def _linear_weights(model: Array, cues: Cues, use: int, key: int, first_kind: in
     """What each cue adds to a sense's lead over its closest rival."""
     senses, scores = linear.senses_of(model), linear.score(model, cues, cues.values, np.array([use]))[0]
     own, rival = np.where(senses == key, scores, -np.inf).argmax(), np.where(senses != key, scores, -np.inf).argmax()
-    weights = []
-    for cue in range(cues.offsets[use] + first_kind, cues.offsets[use + 1]):
-        added = np.zeros(len(senses))
-        linear.add_cue(model, cues.terms[cue], cues.values[cue], added)
-        weights.append((cues.tokens[cue], added[own] - (added[rival] if rival != own else 0)))
-    return weights
+    first, end = cues.offsets[use] + first_kind, cues.offsets[use + 1]
+    # A use with no cue gives the biases; then a use for each cue alone.
+    alone = cues._replace(offsets=np.append(first, np.arange(first, end + 1)))
+    logits = linear.score(model, alone, cues.values, np.arange(end - first + 1))
+    leads = logits[:, own] - (logits[:, rival] if rival != own else 0)
+    return list(zip(cues.tokens[first:end].tolist(), (leads[1:] - leads[0]).tolist(), strict=True))

@@ -4,7 +4,7 @@ import numpy as np
 
 from mentionary.arrays import Array, spread
 from mentionary.artefacts.entities import look_like_people
-from mentionary.linking.coreference import acronym_at, initials_of
+from mentionary.linking.coreference import are_spelt_out
 from mentionary.linking.snapshot import Snapshot
 from mentionary.linking.spans import Spans, token_spans
 from mentionary.text import phrases as p
@@ -35,11 +35,9 @@ def longer_names(snapshot: Snapshot, analysis: Analysis, spans: Spans, spotted: 
         np.append(ends[is_person], spotted.ends[is_long]),
     )
     is_wanted = is_short_word[starts] | is_short_word[ends - 1]
-    if acronyms := {acronym_at(analysis, token) for token in spans.starts[spans.ends - spans.starts == 1]} - {""}:
-        is_wanted |= np.array(
-            [initials_of(analysis, *name) in acronyms for name in zip(starts, ends, strict=True)], bool
-        )
-    ranges = np.setdiff1d((starts << 32 | ends)[is_wanted], spans.starts << 32 | spans.ends)
+    is_wanted |= are_spelt_out(analysis, starts, ends, spans.starts[spans.ends - spans.starts == 1])
+    wanted, given = (starts << 32 | ends)[is_wanted], spans.starts << 32 | spans.ends
+    ranges = np.array(sorted(set(wanted.tolist()).difference(given.tolist())), np.int64)
     return token_spans(tokens, ranges >> 32, ranges & 0xFFFFFFFF)
 
 

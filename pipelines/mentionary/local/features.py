@@ -158,7 +158,7 @@ def add_contexts(
 @compiled
 def _bag_of(terms: Array, idf: Array) -> _Bag:
     size, count = len(terms) + 1, 0
-    bag = _Bag(new_slots(2 * size), np.empty(size, np.uint32), np.zeros(size), np.zeros(size))
+    bag = _Bag(new_slots(8 * size), np.empty(size, np.uint32), np.zeros(size), np.zeros(size))
     for term in terms:
         if weight_of(idf, term) >= MIN_IDF:
             slot = slot_of(bag.slots, bag.terms, term)
@@ -178,7 +178,11 @@ def _bag_of(terms: Array, idf: Array) -> _Bag:
 @inlined
 def _place(bag: _Bag, term: int) -> int:
     """A word that the text lacks gets -1, where the arrays hold zero."""
-    return bag.slots[slot_of(bag.slots, bag.terms, term)]
+    place = bag.slots[term & (len(bag.slots) - 1)]
+    # One test that seldom holds: whether the text has the word is a branch that cannot be predicted.
+    if (place >= 0) & (bag.terms[place] != term):
+        return bag.slots[slot_of(bag.slots, bag.terms, term)]
+    return place
 
 
 @inlined

@@ -7,7 +7,7 @@ A packed weight is a float whose low 12 bits hold the number of its sense.
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled, inlined
+from mentionary.arrays import Array, compiled
 from mentionary.local.cues import Cues
 
 LINEAR, PAPER, PRUNED = 1, 2, 3
@@ -29,33 +29,35 @@ def senses_of(model: Array) -> Array:
     return model[HEADER : HEADER + 2 * int(model[1])].view(np.int64)
 
 
-@inlined
-def add_cue(model: Array, term: int, value: float, scores: Array) -> None:
-    first, size = HEADER + 3 * np.int64(model[1]), np.int64(model[2])
-    low, high = first, first + size
-    while low < high:
-        middle = (low + high) // 2
-        if model[middle] < term:
-            low = middle + 1
-        else:
-            high = middle
-    while low < first + size and model[low] == term:
-        sense = model[low + size] & _SENSE_MASK
-        scores[sense] += value * np.uint32(model[low + size] - sense).view(np.float32)
-        low += 1
-
-
 @compiled
 def score(model: Array, cues: Cues, values: Array, uses: Array) -> Array:
     """Each sense's logit for each of the uses."""
-    senses = np.int64(model[1])
+    senses, size = np.int64(model[1]), np.int64(model[2])
+    first = HEADER + 3 * senses
+    biases, terms, weights = model[first - senses : first], model[first : first + size], model[first + size :]
     scores = np.empty((len(uses), senses))
-    for row in range(len(uses)):
+    for row, use in enumerate(uses):
         for sense in range(senses):
-            scores[row, sense] = np.uint32(model[HEADER + 2 * senses + sense]).view(np.float32)
-        for cue in range(cues.offsets[uses[row]], cues.offsets[uses[row] + 1]):
-            add_cue(model, cues.terms[cue], values[cue], scores[row])
+            scores[row, sense] = np.uint32(biases[sense]).view(np.float32)
+        places = _first_places(terms, cues.terms[cues.offsets[use] : cues.offsets[use + 1]])
+        for cue, place in enumerate(places, cues.offsets[use]):
+            while place < size and terms[place] == cues.terms[cue]:
+                sense = weights[place] & _SENSE_MASK
+                scores[row, sense] += values[cue] * np.uint32(weights[place] - sense).view(np.float32)
+                place += 1
     return scores
+
+
+@compiled
+def _first_places(terms: Array, wanted: Array) -> Array:
+    """Of those that the sorted terms hold. The searches halve in step, and so wait for memory at the same time."""
+    places, width = np.zeros(len(wanted), np.uint64), len(terms)
+    while width > 1:
+        half = np.uint64(width // 2)
+        for i in range(len(wanted)):
+            places[i] += half * (terms[places[i] + half - np.uint64(1)] < wanted[i])
+        width -= width // 2
+    return places.view(np.int64)
 
 
 def softmax(scores: Array) -> Array:

@@ -51,6 +51,8 @@ def estimate(seen: Array, linked: Array, is_name: Array, lengths: Array) -> Arra
 def matches(tokens: Tokens, first: int, end: int, keys: Array, reach: Array) -> tuple[Array, Array]:
     """Offsets and rows. For each of the tokens `first:end`: the row, or -1, of its phrase of 1, 2, 3... words."""
     codes, gaps, vocabulary = tokens
+    if not len(keys):
+        return np.zeros(end - first + 1, np.int64), keys
     words, offsets = vocabulary[:, WORD][codes[first:end]], np.ones(end - first + 1, np.int64)
     for start in range(len(words) - 1):
         offsets[start + 1] = reach[p.extended(words[start], words[start + 1]) & 0xFFFFFFFF & (len(reach) - 1)]

@@ -58,10 +58,11 @@ def search(
                 break
             unread -= weights[rarest]
             entry = find(index.terms, int(words[rarest]))
-            for row in index.rows[index.offsets[entry] : index.offsets[entry + 1]] if entry >= 0 else index.rows[:0]:
-                shared, of_title = _overlap(entities, row, words, weights, idf)
+            rows = index.rows[index.offsets[entry] : index.offsets[entry + 1]] if entry >= 0 else index.rows[:0]
+            for row, shared in zip(rows, _shared(entities, rows, words, weights)):  # noqa: B905
                 if shared < floor or row in found[phrase]:
                     continue
+                of_title = min(1.0, shared / _title_weight(entities, row, idf))
                 merit = shared * of_title**_TITLE_POWER * (1 + entities.popularity[row]) ** _POPULARITY_POWER
                 worst = merits.argmin()
                 if merit > merits[worst]:
@@ -70,13 +71,25 @@ def search(
     return found, shares
 
 
+@compiled
+def _shared(entities: Titled, rows: Array, words: Array, weights: Array) -> Array:
+    """The weight of the words that each title holds. Reading all bounds and first words ahead overlaps the waits."""
+    firsts, ends, shared = entities.word_offsets[rows], entities.word_offsets[rows + 1], np.zeros(len(rows))
+    openers = entities.words[firsts]
+    for number in range(len(rows)):
+        for place, word in enumerate(words):
+            is_held = openers[number] == word
+            for other in range(firsts[number] + 1, ends[number]):
+                is_held |= entities.words[other] == word
+            shared[number] += weights[place] * is_held
+    return shared
+
+
 @inlined
-def _overlap(entities: Titled, row: int, words: Array, weights: Array, idf: Array) -> tuple[float, float]:
-    title = entities.words[entities.word_offsets[row] : entities.word_offsets[row + 1]]
-    shared = whole = 0.0
-    for place in range(len(words)):
-        shared += weights[place] * (words[place] in title)
-    for place in range(len(title)):
-        is_name = place < entities.name_length[row]
-        whole += (weight_of(idf, title[place]) + _WORD_WEIGHT) * (1.0 if is_name else _QUALIFIER_WEIGHT)
-    return shared, min(1.0, shared / whole)
+def _title_weight(entities: Titled, row: int, idf: Array) -> float:
+    whole = 0.0
+    for place, word in enumerate(entities.words[entities.word_offsets[row] : entities.word_offsets[row + 1]]):
+        whole += (weight_of(idf, word) + _WORD_WEIGHT) * (
+            1.0 if place < entities.name_length[row] else _QUALIFIER_WEIGHT
+        )
+    return whole

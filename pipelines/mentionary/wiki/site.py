@@ -30,6 +30,8 @@ _QUALIFIER = re.compile(r" \([^()]*\)$")
 _MAX_TITLE_LENGTH = 255
 # Nine targets in ten, which need none of the rules but the capital.
 _PLAIN_TITLE = re.compile(r"[A-Za-z0-9(),.'-]++(?: [A-Za-z0-9(),.'-]++)*+").fullmatch
+_SAFE_IN_URLS = "/:(),;@$!*"
+_NEEDS_NO_QUOTING = re.compile(rf"[\w{_SAFE_IN_URLS}.-]*+", re.ASCII).fullmatch
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,8 @@ class Site:
         return title
 
     def url(self, title: str) -> str:
-        return self.article_url + quote(title.replace(" ", "_"), safe="/:(),;@$!*")
+        name = title.replace(" ", "_")
+        return self.article_url + (name if _NEEDS_NO_QUOTING(name) else quote(name, safe=_SAFE_IN_URLS))
 
 
 def without_qualifier(title: str) -> str:
