@@ -65,6 +65,16 @@ def test_parquet_holds_what_json_does(example, tmp_path):
     assert "apart from the input" in example.error("link", "--input", source, "--output", source)
 
 
+@pytest.mark.parametrize(("group_bytes", "groups"), [(1, 10), (1 << 20, 1)])
+def test_parquet_joins_small_chunks_into_row_groups(example, tmp_path, monkeypatch, group_bytes, groups):
+    monkeypatch.setattr(batch, "CHUNK_DOCUMENTS", 3)
+    monkeypatch.setattr("mentionary.linking.results._ROW_GROUP_BYTES", group_bytes)
+    source, output = write_lines(tmp_path / "in.jsonl", (ROWS * 10)[1:]), tmp_path / "out.parquet"
+    example.ok("link", "--input", source, "--output", output)
+    assert pq.read_metadata(output).num_row_groups == groups
+    assert pq.read_table(output).to_pylist() == results(example, source)
+
+
 def test_a_large_job_runs_on_dask_keeps_its_order_and_resumes(example, tmp_path, monkeypatch):
     monkeypatch.setattr(batch, "CHUNK_DOCUMENTS", 5)
     rows, output = [{"id": number, "text": TEXTS[number % 3]} for number in range(200)], tmp_path / "out.jsonl"

@@ -8,6 +8,9 @@ from typing import Any
 
 from mentionary.storage import writing
 
+# The writer holds a description of every row group until the end, so one for each part would add up.
+_ROW_GROUP_BYTES = 8 << 20
+
 
 def join_parts(parts: Sequence[Path], output: Path, with_candidates: bool, with_explanations: bool) -> None:
     with writing(output) as file:
@@ -23,10 +26,12 @@ def join_parts(parts: Sequence[Path], output: Path, with_candidates: bool, with_
         has_numbers = {type(each) is int and abs(each) < 2**63 for each in ids} == {True}
         schema = _schema(has_numbers, with_candidates, with_explanations)
         with pq.ParquetWriter(file, schema, compression="zstd") as writer:
-            for part in parts:
-                writer.write_table(
-                    pa.Table.from_pylist([_for_parquet(row, has_numbers) for row in _rows(part)], schema)
-                )
+            tables = []
+            for number, part in enumerate(parts, 1):
+                tables.append(pa.Table.from_pylist([_for_parquet(row, has_numbers) for row in _rows(part)], schema))
+                if number == len(parts) or sum(table.nbytes for table in tables) >= _ROW_GROUP_BYTES:
+                    writer.write_table(pa.concat_tables(tables))
+                    tables.clear()
 
 
 def _rows(part: Path) -> Iterator[dict[str, Any]]:
