@@ -45,6 +45,16 @@ def test_any_damage_is_refused_by_name(export):
         path.write_bytes(whole)
 
 
+def test_the_service_does_not_start_on_a_damaged_export(export):
+    path = next(export.path.rglob("graph.pack"))
+    path.write_bytes(path.read_bytes()[:-1])
+    with export.start("serve", "--port", 0) as server:
+        try:
+            assert "graph.pack is missing or damaged" in server.communicate(timeout=120)[1]
+        finally:
+            server.kill()
+
+
 def test_a_newer_format_is_refused(export):
     manifest = export.path / "release.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 99}))

@@ -45,6 +45,10 @@ def open_export(folder: Path) -> tuple[int, Snapshot]:
     """Reads every file once, to check it."""
     for path in faults_in_export(folder):
         raise MentionaryError(f"{path} is missing or damaged. Copy the export again.")
+    return open_checked_export(folder)
+
+
+def open_checked_export(folder: Path) -> tuple[int, Snapshot]:
     manifest = read_json(folder / _MANIFEST)
     return manifest["release"], Snapshot.from_json(folder, manifest["snapshot"])
 
