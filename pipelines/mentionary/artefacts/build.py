@@ -51,6 +51,11 @@ class Build:
         return self.revision >= 3
 
     @property
+    def has_paper_fallbacks(self) -> bool:
+        """Whether the paper preset leaves common verbs unlinked, and takes a mention with no model as a title."""
+        return self.revision >= 3
+
+    @property
     def design(self) -> design.Design:
         return design.PAPER if self.revision >= 2 and self.recipe.preset == "paper" else design.DEFAULT
 

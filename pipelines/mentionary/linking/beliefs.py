@@ -73,7 +73,7 @@ def local_chances(snapshot: Snapshot, known: Known, passage: Passage, readings: 
     # A mention with no model goes to the page that has it as a title or redirect.
     is_exact = (pick(known.entries["senses.names"], passage.shortlist.senses) & EXACT > 0) * 1.0
     exact, has_model = np.bincount(uses, is_exact)[uses], np.bincount(uses, modelled >= 0)[uses] > 0
-    falls_back = (exact > 0) & ~has_model & snapshot.build.reads_raw_text
+    falls_back = (exact > 0) & ~has_model & snapshot.build.has_paper_fallbacks
     return np.where(falls_back, is_exact * priors / (np.bincount(uses, is_exact * priors)[uses] + 1e-12), chances)
 
 

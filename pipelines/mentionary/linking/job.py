@@ -33,7 +33,7 @@ class Job:
         self.readings = self._read()
         self.known = snapshot.gather(self.readings.spans.phrases.mentions, self.readings.similar)
         self.beliefs = self._beliefs()
-        if is_first_paper and snapshot.build.reads_raw_text:
+        if is_first_paper and snapshot.build.has_paper_fallbacks:
             drop_common_verbs(snapshot, self.spans, self.beliefs)
         self.choices = confidence.choose(self.beliefs)
 

@@ -89,7 +89,6 @@ def _shared(entities: Titled, rows: Array, words: Array, weights: Array) -> Arra
 def _title_weight(entities: Titled, row: int, idf: Array) -> float:
     whole = 0.0
     for place, word in enumerate(entities.words[entities.word_offsets[row] : entities.word_offsets[row + 1]]):
-        whole += (weight_of(idf, word) + _WORD_WEIGHT) * (
-            1.0 if place < entities.name_length[row] else _QUALIFIER_WEIGHT
-        )
+        is_name = place < entities.name_length[row]
+        whole += (weight_of(idf, word) + _WORD_WEIGHT) * (1.0 if is_name else _QUALIFIER_WEIGHT)
     return whole
