@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
+from statistics import fmean
 
 from benchmarks.sample import MENTIONARY, SAMPLE, WORK, Rows, process_options, warm_up
 
@@ -14,13 +15,16 @@ _DECOMPRESS = "import bz2, sys\nwith bz2.open(sys.argv[1]) as file:\n    while f
 def measure() -> Rows:
     files, home = sorted(map(str, SAMPLE.glob("*.xml.bz2"))), WORK / "ingest"
     warm_up()
-    shutil.rmtree(home, ignore_errors=True)
     extractor = [sys.executable, "-m", "wikiextractor.WikiExtractor", "--links", "--json", "--no-templates", "-q"]
-    seconds = {
-        "mentionary": _on_one_core([*MENTIONARY, "build", str(SAMPLE), "--until", "ingest"]),
-        "wikiextractor": sum(_on_one_core([*extractor, "--processes", "1", "-o", "-", file]) for file in files),
-        "bz2 alone": sum(_on_one_core([sys.executable, "-c", _DECOMPRESS, file]) for file in files),
-    }
+    seconds, ours = {"mentionary": 0.0, "wikiextractor": 0.0, "bz2 alone": 0.0}, []
+    # A shared machine's speed drifts, so the programs take turns.
+    for number, file in enumerate(files):
+        seconds["wikiextractor"] += _on_one_core([*extractor, "--processes", "1", "-o", "-", file])
+        seconds["bz2 alone"] += _on_one_core([sys.executable, "-c", _DECOMPRESS, file])
+        if number % 2 == 0:
+            shutil.rmtree(home, ignore_errors=True)
+            ours.append(_on_one_core([*MENTIONARY, "build", str(SAMPLE), "--until", "ingest"]))
+    seconds["mentionary"] = fmean(ours)
     shutil.rmtree(home)
     return [
         {"program": name, "seconds": round(value), "times as fast as wikiextractor": seconds["wikiextractor"] / value}
