@@ -1,5 +1,6 @@
 import random
 import re
+from enum import Enum
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from nltk.stem.snowball import SnowballStemmer
 
 from mentionary.text import snowball
 from mentionary.text.analyzer import analyzer_for
+from mentionary.text.characters import classify
 from mentionary.text.contexts import SIDE_WORDS, window
 from mentionary.text.phrases import describe, mention_key
 from mentionary.text.tokenizer import SENTENCE
@@ -32,6 +34,11 @@ def test_tokens_agree_with_a_regular_expression(seed):
     for _ in range(500):
         text = "".join(chance.choices("abÉZ19 ..+#&$-'\n😀", k=chance.randrange(25)))
         assert words(text) == PLAIN_TOKEN.findall(text), text
+
+
+@pytest.mark.parametrize("text", ["", "\0", "a\0\0", "\ud83d\ude00 😀", Enum("Texts", {"one": "Oslo"}, type=str).one])
+def test_each_character_is_one_code_point(text):
+    assert classify(text)[0].tolist() == list(map(ord, text))
 
 
 def test_equal_spellings_share_a_code():

@@ -30,7 +30,8 @@ _classes = np.zeros(0x110000, np.uint8)
 
 def classify(text: str) -> tuple[Array, Array]:
     """The code points of a text, and their classes."""
-    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    # Ten times as fast as encoding it. The slice is a plain str: of a subclass, NumPy would take what str() gives.
+    points = np.array([text[:]]).view(np.uint32)[: len(text)]
     classes, unknown = _look_up(_classes, points)
     if unknown:
         places = np.flatnonzero(classes == 0)
