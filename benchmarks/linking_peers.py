@@ -1,4 +1,4 @@
-"""Linking beside its peers, in CPU time on one thread; the best of three rounds."""
+"""Linking beside its peers, in CPU time on one thread; the median of five rounds, taken in turns."""
 
 import gzip
 import json
@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
+from statistics import median
 
 from tests.support.plain_linker import PlainLinker
 from threadpoolctl import threadpool_limits
@@ -20,17 +21,17 @@ from mentionary.linking.candidates import passages
 from mentionary.linking.snapshot import Snapshot
 from mentionary.linking.spans import given_spans, read_whole
 
-_STORIES, _ARTICLES = 200, 60
+_STORIES, _ARTICLES, _ROUNDS = 200, 60, 5
 _TIME_NER = """
 import json, os, sys, time
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 import spacy
 texts, nlp, seconds = json.load(sys.stdin), spacy.load("en_core_web_sm", enable=["ner"]), []
-for _ in range(3):
+for _ in range(2):  # the first warms it up
     started = time.process_time()
     assert any([document.ents for document in nlp.pipe(texts, batch_size=16)])
     seconds.append(time.process_time() - started)
-print(min(seconds))
+print(seconds[-1])
 """
 
 
@@ -39,10 +40,13 @@ def measure() -> Rows:
     with gzip.open(DATA / "news" / "bbc-2005.jsonl.gz") as file:
         stories = [json.loads(line)["text"] for line in islice(file, 0, 10 * _STORIES, 10)]
     articles = [(each.text, sorted(each.titles)) for each in documents_of("wiki-dev")[:_ARTICLES]]
-    raw = _seconds(lambda: list(linker.link_many(stories, method="full"))), with_spacy(_TIME_NER, stories)
-    whole, same_steps, plainly = (
-        _seconds(lambda link=link: [link(*each) for each in articles])
-        for link in (partial(linker.link, method="local"), partial(_chances, plain.snapshot), plain.chances)
+    raw = _in_turns(
+        partial(_seconds, lambda: list(linker.link_many(stories, method="full"))),
+        partial(with_spacy, _TIME_NER, stories),
+    )
+    links = partial(linker.link, method="local"), partial(_chances, plain.snapshot), plain.chances
+    whole, same_steps, plainly = _in_turns(
+        *(partial(_seconds, lambda link=link: [link(*each) for each in articles]) for link in links)
     )
     texts = [text for text, _ in articles]
     return [
@@ -70,11 +74,14 @@ def _row(what: str, texts: list[str], ours: float, theirs: float) -> dict[str, o
     }
 
 
+def _in_turns(*timers: Callable[[], float]) -> list[float]:
+    """A shared machine's speed drifts."""
+    return list(map(median, zip(*([timer() for timer in timers] for _ in range(_ROUNDS)), strict=True)))
+
+
 def _seconds(work: Callable[[], object]) -> float:
-    rounds = []
     with threadpool_limits(1):
-        for _ in range(3):
-            started = time.process_time()
-            work()
-            rounds.append(time.process_time() - started)
-    return min(rounds)
+        work()  # warms it up
+        started = time.process_time()
+        work()
+        return time.process_time() - started
