@@ -112,9 +112,10 @@ def are_spelt_out(analysis: Analysis, starts: Array, ends: Array, words: Array) 
     cases, is_found = analysis.tokens.cases, np.zeros(len(starts), bool)
     if acronyms := {_acronym_at(analysis, token) for token in words[cases[words] == ALL_CAPITALS].tolist()}:
         capitals = offsets_of(cases == CAPITALISED)
-        has_length = (capitals[ends] - capitals[starts])[:, None] == list(set(map(len, acronyms)))
-        for name in np.flatnonzero(has_length.any(axis=1)).tolist():
-            is_found[name] = _initials_of(analysis, starts[name], ends[name]) in acronyms
+        lengths = set(map(len, acronyms))
+        for name, length in enumerate((capitals[ends] - capitals[starts]).tolist()):
+            if length in lengths:
+                is_found[name] = _initials_of(analysis, starts[name], ends[name]) in acronyms
     return is_found
 
 

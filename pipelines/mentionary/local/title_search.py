@@ -59,7 +59,8 @@ def search(
             unread -= weights[rarest]
             entry = find(index.terms, int(words[rarest]))
             rows = index.rows[index.offsets[entry] : index.offsets[entry + 1]] if entry >= 0 else index.rows[:0]
-            for row, shared in zip(rows, _shared(entities, rows, words, weights)):  # noqa: B905
+            for number, shared in enumerate(_shared(entities, rows, words, weights)):
+                row = rows[number]
                 if shared < floor or row in found[phrase]:
                     continue
                 of_title = min(1.0, shared / _title_weight(entities, row, idf))
