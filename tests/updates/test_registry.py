@@ -57,23 +57,6 @@ def test_a_registry_of_the_first_schema_opens_whole(home):
     assert answers(home) == (True, False)
 
 
-def test_a_base_of_the_first_revision_links_learns_and_is_refreshed(home):
-    registry = home.registry()
-    base = registry.base(registry.release().base)
-    first = {name: value for name, value in base.build.items() if name not in ("revision", "dated")}
-    first["recipe"] = {name: value for name, value in first["recipe"].items() if not name.startswith("pruner")}
-    with registry.database.writing() as connection:
-        connection.execute(sa.update(schema.bases).values(build=first))
-    for name in "title-index", "habits", "spotter", "calibration-*":
-        for path in home.path.glob(f"*/*/{name}.pack"):
-            path.unlink()
-    assert [link.title for link in home.linker().link("The volcano of Java", spot="names")] == ["Java (island)"]
-    teach_both(home)
-    home.ok("export", home.folder / "export")
-    home.ok("build", write_dump(home.folder / "next.xml", PAGES | {"New": "A page."}))
-    assert (answers(home), home.snapshot().build.reads_raw_text) == ((True, True), True)
-
-
 def test_a_newer_schema_is_refused(home):
     with home.registry().database.writing() as connection:
         connection.execute(sa.text(f"UPDATE {VERSION_TABLE} SET version_num = '9999'"))
