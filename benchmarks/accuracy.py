@@ -4,9 +4,9 @@ import json
 
 from benchmarks.sample import GOLD, Rows, built, run, snapshot
 from benchmarks.scoring import gain, mentions_of, right_answers
-from mentionary.coherence import join
-from mentionary.linking.options import METHODS
-from mentionary.stages.train_global import held_out_examples
+from mentionary.build.stages.train_global import held_out_examples
+from mentionary.scoring.coherence import reranker
+from mentionary.steps.options import METHODS
 
 _GAINS = ("local", "prior"), ("graph", "prior"), ("full", "local"), ("full", "no network")
 
@@ -14,7 +14,7 @@ _GAINS = ("local", "prior"), ("graph", "prior"), ("full", "local"), ("full", "no
 def measure() -> Rows:
     whole, ablated, rows = snapshot(), snapshot(), []
     ablated.coherence.network = None
-    ablated.coherence.join = join.fit(held_out_examples(whole.build, None)[0])
+    ablated.coherence.join = reranker.fit(held_out_examples(whole.build, None)[0])
     reports = json.loads(run(built(), "evaluate", *GOLD.values(), "--format=json", "--release=1", "--method=local"))
     for gold, report in zip(GOLD, reports, strict=True):
         right = {method: right_answers(whole, gold, method) for method in METHODS}

@@ -2,9 +2,9 @@
 
 from benchmarks.sample import Rows, snapshot
 from benchmarks.scoring import gain, right_answers
-from mentionary.artefacts.corpus import Corpus
-from mentionary.coherence import graph
-from mentionary.stages.link_graph import linked_entities
+from mentionary.build.stages.link_graph import linked_entities
+from mentionary.corpus.partitions import Corpus
+from mentionary.scoring.coherence import graph
 from mentionary.tables import concatenate
 
 

@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.sample import Rows, built
 from benchmarks.scoring import documents_of
 from mentionary import Document, Linker
-from mentionary.linking.records import Method
+from mentionary.records import Method
 
 
 def measure() -> Rows:

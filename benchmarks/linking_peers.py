@@ -16,10 +16,10 @@ from benchmarks.sample import DATA, Rows, built, snapshot
 from benchmarks.scoring import documents_of
 from mentionary import Linker
 from mentionary.arrays import Array
-from mentionary.linking.beliefs import local_chances
-from mentionary.linking.candidates import passages
+from mentionary.candidates.look_up_forms import given_spans, read_whole
+from mentionary.candidates.shortlists import passages
 from mentionary.linking.snapshot import Snapshot
-from mentionary.linking.spans import given_spans, read_whole
+from mentionary.steps.candidate_scores import local_chances
 
 _STORIES, _ARTICLES, _ROUNDS = 200, 60, 5
 _TIME_NER = """

@@ -2,7 +2,7 @@
 
 from benchmarks.sample import GOLD, Rows, snapshot
 from benchmarks.scoring import mentions_of, right_answers
-from mentionary.linking.options import METHODS
+from mentionary.steps.options import METHODS
 
 
 def measure() -> Rows:

@@ -10,20 +10,20 @@ import numpy as np
 
 from benchmarks.sample import GOLD, Rows, snapshot
 from mentionary.arrays import Array, text_keys
-from mentionary.artefacts.annotations import each_mention
 from mentionary.artefacts.basis import Basis
-from mentionary.artefacts.corpus import Corpus
-from mentionary.artefacts.dictionary import annotations_path
-from mentionary.artefacts.titles import follow
-from mentionary.evaluation.formats import read_gold
+from mentionary.candidates.look_up_forms import given_spans
+from mentionary.corpus.partitions import Corpus
+from mentionary.corpus.titles import follow
+from mentionary.evaluation.gold_formats import read_gold
+from mentionary.kb.aliases import annotations_path
 from mentionary.linking.snapshot import Snapshot
-from mentionary.linking.spans import given_spans
-from mentionary.local import default_model, linear
-from mentionary.local.cues import Cues, read_cues
-from mentionary.local.uses import choose
-from mentionary.parquet import read_parquet
-from mentionary.storage import read_pack
+from mentionary.scoring.mention_models import default_model, linear_model
+from mentionary.scoring.mention_models.annotations import each_mention
+from mentionary.scoring.mention_models.training_data import choose
+from mentionary.storage.files import read_pack
+from mentionary.storage.parquet import read_parquet
 from mentionary.tables import where
+from mentionary.text.context_features import Cues, read_cues
 from mentionary.text.contexts import Contexts
 
 _BANDS = {
@@ -67,7 +67,7 @@ def outcomes(release: Snapshot) -> Iterator[tuple[int, ...]]:
             number += 1
             for cues, use, entity in tests[mention]:
                 if entity in uses.senses:
-                    choices = [0, *(linear.score(model, cues, cues.values, use).argmax() for model in models)]
+                    choices = [0, *(linear_model.score(model, cues, cues.values, use).argmax() for model in models)]
                     yield len(uses.labels), *(uses.senses[choices] == entity), number
 
 

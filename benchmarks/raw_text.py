@@ -8,14 +8,14 @@ from threadpoolctl import threadpool_limits
 from benchmarks.peers import with_spacy
 from benchmarks.sample import GOLD, Rows, snapshot
 from benchmarks.scoring import documents_of
-from mentionary.evaluation.evaluate import Guesses, Judge
 from mentionary.evaluation.gold import Gold
+from mentionary.evaluation.judge import Guesses, Judge
 from mentionary.evaluation.outcomes import Guess, calibration_error, precision_recall
-from mentionary.linking import spotter
-from mentionary.linking.options import METHODS, Options
-from mentionary.linking.pipeline import link_document
-from mentionary.linking.records import Document
+from mentionary.linking.links import link_document
 from mentionary.linking.snapshot import Snapshot
+from mentionary.records import Document
+from mentionary.spotting import spotter
+from mentionary.steps.options import METHODS, Options
 
 _FIND_NAMES = """
 import json, sys, spacy

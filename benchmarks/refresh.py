@@ -8,7 +8,7 @@ import shutil
 from pathlib import Path
 
 from benchmarks.sample import SAMPLE, WORK, Rows, built, last_build, run, watch
-from mentionary.stages import LOCAL_STAGES
+from mentionary.build import LOCAL_STAGES
 
 _SHARE_OF_EACH_CHANGE = 0.01 / 3
 _PAGE = re.compile(r"<page>.*?</page>", re.DOTALL)

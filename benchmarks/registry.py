@@ -11,9 +11,9 @@ import sqlalchemy as sa
 from benchmarks.sample import ROOT, WORK, Rows
 from mentionary.registry import schema as t
 from mentionary.registry.publishing import Draft, move_pointer, publish, register_base
-from mentionary.registry.records import Base, Change, Dump, Example, ModelVersion, Release, Spotting
+from mentionary.registry.queries import Registry
+from mentionary.registry.rows import Base, Change, Dump, Example, ModelVersion, Release, Spotting
 from mentionary.registry.runs import start_run
-from mentionary.registry.store import Registry
 from mentionary.settings import Settings
 
 _SIZES = {"small": (700, 10), "large": (700_000, 10_000)}

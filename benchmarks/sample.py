@@ -13,12 +13,12 @@ from typing import Any
 
 import psutil
 
+from mentionary.build import STAGES
 from mentionary.linking.linker import open_snapshot
 from mentionary.linking.snapshot import Snapshot
-from mentionary.registry.store import Registry
+from mentionary.registry.queries import Registry
 from mentionary.settings import Settings
-from mentionary.stages import STAGES
-from mentionary.store import local_sizes_in
+from mentionary.storage.object_store import local_sizes_in
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT.parent / "shared" / "data"

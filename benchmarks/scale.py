@@ -10,8 +10,8 @@ from statistics import median
 
 from benchmarks.sample import RESULTS, WORK, Rows, process_options, run, warm_up, watch_stages
 from benchmarks.synthetic import commonest_name, write_corpus, write_wiki
+from mentionary.registry.queries import Registry
 from mentionary.registry.runs import read_runs
-from mentionary.registry.store import Registry
 from mentionary.settings import Settings
 
 _SIZES = 1, 3, 10

@@ -6,15 +6,15 @@ import numpy as np
 
 from benchmarks.sample import GOLD
 from mentionary.arrays import Array
-from mentionary.evaluation.evaluate import Judge
-from mentionary.evaluation.formats import read_gold
 from mentionary.evaluation.gold import GoldDocument
+from mentionary.evaluation.gold_formats import read_gold
+from mentionary.evaluation.judge import Judge
 from mentionary.evaluation.metrics import Tally
-from mentionary.linking.documents import checked
-from mentionary.linking.options import Options
-from mentionary.linking.pipeline import link_document
-from mentionary.linking.records import Method
+from mentionary.io.documents import checked
+from mentionary.linking.links import link_document
 from mentionary.linking.snapshot import Snapshot
+from mentionary.records import Method
+from mentionary.steps.options import Options
 
 _RESAMPLES = 2000
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from mentionary.arrays import Array, compiled
-from mentionary.wiki.site import Site
-from mentionary.wiki.wikitext import Scanner
+from mentionary.sources.wikipedia.site import Site
+from mentionary.sources.wikipedia.wikitext import Scanner
 
 ARTICLES = 31_500
 HEADER = (

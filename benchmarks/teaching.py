@@ -12,18 +12,19 @@ import numpy as np
 
 from benchmarks.sample import Rows, snapshot
 from mentionary.arrays import Array, find
-from mentionary.artefacts.annotations import each_mention, page_terms
 from mentionary.artefacts.basis import Basis
-from mentionary.artefacts.dictionary import annotations_path
+from mentionary.corpus.extension import ORIGINAL
+from mentionary.kb.aliases import annotations_path
 from mentionary.linking.snapshot import Snapshot
-from mentionary.local import default_model, lessons, linear
-from mentionary.local.cues import read_cues
-from mentionary.local.extension import ORIGINAL
-from mentionary.local.uses import Caps, Uses, choose
-from mentionary.local.words import WordWeights
-from mentionary.parquet import read_parquet
+from mentionary.scoring import correction_model
+from mentionary.scoring.mention_models import default_model, linear_model
+from mentionary.scoring.mention_models.annotations import each_mention, page_terms
+from mentionary.scoring.mention_models.training_data import Caps, Uses, choose
+from mentionary.storage.parquet import read_parquet
 from mentionary.tables import items_of, where
+from mentionary.text.context_features import read_cues
 from mentionary.text.contexts import windows
+from mentionary.text.word_weights import WordWeights
 
 _EXAMPLES, _MIN_ARTICLES = 3, 10
 _MIN_SENTENCE_WORDS = 10
@@ -39,7 +40,7 @@ def measure() -> Rows:
 def summarise(trials: list[Case], words: WordWeights) -> Rows:
     rows: dict[str, list[Any]] = {"a sentence": [], "a paragraph": []}
     for examples, wiki, descriptions, new, old in trials:
-        lesson = lessons.teach(examples, wiki, descriptions, words)
+        lesson = correction_model.teach(examples, wiki, descriptions, words)
         rows["a sentence"].append([_share_taken(lesson, _shortened(uses), words) for uses in (new, old)])
         rows["a paragraph"].append([_share_taken(lesson, uses, words) for uses in (new, old)])
     means = {context: np.mean(shares, axis=0).tolist() for context, shares in rows.items()}
@@ -55,14 +56,16 @@ def cases(release: Snapshot) -> Iterator[Case]:
         annotations = read_parquet(annotations_path(build, bucket))
         chosen = choose(where(annotations, annotations["flag"] == ORIGINAL), _CAPS, 2)
         is_second = (chosen["label"] == 1) & (chosen["votes"] >= _MIN_ARTICLES)
-        wanted = np.isin(chosen["mention"], chosen["mention"][is_second]) & (chosen["label"] < lessons.MAX_WIKI_SENSES)
+        wanted = np.isin(chosen["mention"], chosen["mention"][is_second]) & (
+            chosen["label"] < correction_model.MAX_WIKI_SENSES
+        )
         for _, every_use in each_mention(build, where(chosen, wanted)):
             lefts, rights = windows(*every_use.contexts[1:], -1)
             uses = _part(every_use, np.flatnonzero(rights - lefts >= _MIN_SENTENCE_WORDS))
             if np.sum(uses.labels == 1) < _MIN_ARTICLES or not _is_told_apart(uses, release):
                 continue
             titles = [items_of(entities, "words", find(entities["key"], key)) for key in uses.senses]
-            pages = page_terms(build, entities, uses.senses, lessons.PAGE_WORDS)
+            pages = page_terms(build, entities, uses.senses, correction_model.PAGE_WORDS)
             descriptions = dict(zip(uses.senses.tolist(), map(np.append, titles, pages), strict=True))
             new, old = np.flatnonzero(uses.labels == 1), np.flatnonzero(uses.labels != 1)
             examples = _shortened(_part(uses, new[:_EXAMPLES]))._replace(votes=np.array([_EXAMPLES]))
@@ -94,6 +97,6 @@ def _shortened(uses: Uses) -> Uses:
 
 
 def _share_taken(lesson: Array, uses: Uses, words: WordWeights) -> float:
-    cues = lessons.adapt_cues(uses.contexts, read_cues(uses.contexts, uses.forms, uses.caseless, words.idf))
-    chances = lessons.apply(lesson, cues, np.arange(len(uses.labels)))
-    return float(np.mean(chances[:, linear.senses_of(lesson) != lessons.DEFERS].sum(axis=1) > 0.5))
+    cues = correction_model.adapt_cues(uses.contexts, read_cues(uses.contexts, uses.forms, uses.caseless, words.idf))
+    chances = correction_model.apply(lesson, cues, np.arange(len(uses.labels)))
+    return float(np.mean(chances[:, linear_model.senses_of(lesson) != correction_model.DEFERS].sum(axis=1) > 0.5))

@@ -13,11 +13,11 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.per_mention import gold_uses
 from benchmarks.sample import Rows, snapshot
-from mentionary.artefacts.annotations import WHOLE_PAGE, each_mention, page_terms
-from mentionary.artefacts.dictionary import annotations_path
-from mentionary.local import paper_model
-from mentionary.local.uses import choose
-from mentionary.parquet import read_parquet
+from mentionary.kb.aliases import annotations_path
+from mentionary.paper import learning_model
+from mentionary.scoring.mention_models.annotations import WHOLE_PAGE, each_mention, page_terms
+from mentionary.scoring.mention_models.training_data import choose
+from mentionary.storage.parquet import read_parquet
 from mentionary.tables import where
 from mentionary.text.contexts import SIDE_WORDS, windows
 
@@ -29,11 +29,11 @@ def measure() -> Rows:
     build, wanted = release.build, list(gold_uses(release))
     for bucket in range(0, build.buckets, 4):
         annotations = read_parquet(annotations_path(build, bucket))
-        chosen = choose(where(annotations, np.isin(annotations["mention"], wanted)), paper_model.CAPS, 2)
+        chosen = choose(where(annotations, np.isin(annotations["mention"], wanted)), learning_model.CAPS, 2)
         for _, uses in each_mention(build, chosen):
             if any(map(len, pages := page_terms(build, release.entities, uses.senses, WHOLE_PAGE))):
                 cases.append((uses, pages))
-    paper_model.train(*cases[0], _WORDS, _PARTS)
+    learning_model.train(*cases[0], _WORDS, _PARTS)
     ours, theirs, agreed = 0.0, 0.0, []
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         for uses, pages in cases:
@@ -41,13 +41,13 @@ def measure() -> Rows:
                 uses.contexts.terms[a:b].tolist() for a, b in zip(*windows(*uses.contexts[1:], SIDE_WORDS), strict=True)
             ]
             plain_pages, started = [page.tolist() for page in pages], time.process_time()
-            model = paper_model.train(uses, pages, _WORDS, _PARTS).model
+            model = learning_model.train(uses, pages, _WORDS, _PARTS).model
             between = time.process_time()
             features = plain_features(contexts, plain_pages, _WORDS, _PARTS)
             fitted = LogisticRegression().fit(features, uses.labels)
             ours, theirs = ours + between - started, theirs + time.process_time() - between
             if fitted.n_iter_[0] < fitted.max_iter:
-                agreed.append(fitted.predict(features) == paper_model.score(model, uses.contexts).argmax(axis=1))
+                agreed.append(fitted.predict(features) == learning_model.score(model, uses.contexts).argmax(axis=1))
     annotations = sum(len(uses.labels) for uses, _ in cases)
     sizes = {"models": len(cases), "annotations": annotations, "that scikit-learn finishes": len(agreed)}
     sizes |= {"same answers on those": float(np.concatenate(agreed).mean())}

@@ -3,9 +3,9 @@
 import numpy as np
 
 from benchmarks.sample import Rows, snapshot
-from mentionary.artefacts.labels import read_held_out
-from mentionary.coherence.groups import BY_CHANCE, WIDTH
-from mentionary.coherence.vectors import from_bytes
+from mentionary.scoring.coherence.groups import BY_CHANCE, WIDTH
+from mentionary.scoring.coherence.label_files import read_held_out
+from mentionary.scoring.coherence.vectors import from_bytes
 from mentionary.tables import string_at
 
 _POPULAR = 20_000

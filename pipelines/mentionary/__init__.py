@@ -7,7 +7,7 @@ from mentionary.errors import MentionaryError
 
 if TYPE_CHECKING:
     from mentionary.linking.linker import Linker
-    from mentionary.linking.records import Candidate, Document, Explanation, Link, Result
+    from mentionary.records import Candidate, Document, Explanation, Link, Result
 
 __all__ = ["Candidate", "Document", "Explanation", "Link", "Linker", "MentionaryError", "Result"]
 
@@ -16,6 +16,4 @@ def __getattr__(name: str) -> Any:
     """Imported when first used, so that `--help` and DAG files stay quick."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(
-        import_module("mentionary.linking.linker" if name == "Linker" else "mentionary.linking.records"), name
-    )
+    return getattr(import_module("mentionary.linking.linker" if name == "Linker" else "mentionary.records"), name)

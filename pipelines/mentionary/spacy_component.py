@@ -10,7 +10,7 @@ from spacy.util import filter_spans
 from mentionary.errors import MentionaryError
 
 if TYPE_CHECKING:
-    from mentionary.linking.records import Link
+    from mentionary.records import Link
 
 NIL = "NIL"
 _KB_IDS = "title", "qid", "url"

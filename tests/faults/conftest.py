@@ -1,8 +1,8 @@
 import pytest
 
+from support.corrections import BAND
 from support.dumps import topical_pages, write_parts
 from support.home import write_lines
-from support.lessons import BAND
 
 
 @pytest.fixture(scope="session")

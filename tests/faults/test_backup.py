@@ -3,7 +3,7 @@
 import shutil
 import subprocess
 
-from support.lessons import BAND, GOD, has_learnt
+from support.corrections import BAND, GOD, has_learnt
 
 
 def test_a_restored_backup_gives_the_same_answers(new_home, builds, postgres):

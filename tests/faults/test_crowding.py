@@ -5,9 +5,9 @@ import time
 
 import pytest
 
+from support.corrections import BAND, GOD, has_learnt
 from support.forked import Command, fork
 from support.home import labelled, write_lines
-from support.lessons import BAND, GOD, has_learnt
 from support.reader import PAIRS, read_until
 
 UPDATES = len(PAIRS)

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from mentionary.parquet import has_broken_seal, write_sealed
-from mentionary.store import ARTEFACTS
-from support.lessons import BAND, has_learnt
+from mentionary.storage.object_store import ARTEFACTS
+from mentionary.storage.parquet import has_broken_seal, write_sealed
+from support.corrections import BAND, has_learnt
 
 
 def artefacts(home):

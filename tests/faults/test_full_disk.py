@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support.lessons import BAND, GOD, has_learnt
+from support.corrections import BAND, GOD, has_learnt
 from support.needs import ROOT
 
 _FOLDER = "SMALL_DISK"

@@ -7,9 +7,9 @@ import time
 
 import pytest
 
+from support.corrections import BAND, GOD, ISLAND, has_learnt
 from support.forked import Command, DaskCluster, kill
 from support.home import Home
-from support.lessons import BAND, GOD, ISLAND, has_learnt
 
 # The other commands use no Dask.
 KINDS = [

@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 
 from mentionary import Document, MentionaryError
-from mentionary.linking.documents import MAX_CHARACTERS
+from mentionary.io.documents import MAX_CHARACTERS
 
 NAMES = ["Oslo", "Bern", "Norway", "McDonald's", "New York", "York", "C++", "C#", "C", "AT&T", "İzmir", "Orléans"]
 

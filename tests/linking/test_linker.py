@@ -8,7 +8,7 @@ import pytest
 
 import mentionary
 from mentionary import Document, Linker, MentionaryError
-from mentionary.linking import coreference
+from mentionary.scoring import coreference
 from support.dumps import TOPICS, topical_sentence
 from support.home import span_of
 

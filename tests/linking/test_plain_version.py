@@ -3,9 +3,9 @@ import re
 
 import pytest
 
-from mentionary.linking.job import Job
-from mentionary.linking.options import Options
-from mentionary.linking.records import Document
+from mentionary.linking.methods import Job
+from mentionary.records import Document
+from mentionary.steps.options import Options
 from mentionary.tables import string_at
 from support.dumps import TOPICS, topical_sentence
 from support.plain_linker import PlainLinker

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from mentionary.stages import NEEDS
+from mentionary.build import NEEDS
 from support.airflow import need_airflow
 from support.needs import ROOT
 

@@ -5,7 +5,7 @@ import spotlight
 from rdflib import RDF, Graph, Literal, URIRef
 from requests import HTTPError
 
-from mentionary.evaluation.formats import read_gold
+from mentionary.evaluation.gold_formats import read_gold
 from mentionary.service.nif import ITS, NIF
 from support.home import write_lines
 from support.needs import real_data

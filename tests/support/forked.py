@@ -99,7 +99,7 @@ def _work(address, name, folder, hidden, version):
     if hidden:
         sys.addaudithook(hide)
     if version:
-        sys.modules["mentionary.stages.calls"].VERSION = version
+        sys.modules["mentionary.build.executor.calls"].VERSION = version
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": None, "nthreads": 1}
     _serve(lambda: Worker(address, name=name, local_directory=str(folder), **options))
 

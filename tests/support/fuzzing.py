@@ -15,13 +15,13 @@ with (
     else nullcontext()
 ):
     from mentionary.errors import MentionaryError
-    from mentionary.evaluation.formats import read_gold
+    from mentionary.evaluation.gold_formats import read_gold
+    from mentionary.sources.wikipedia.dump_pages import read_pages
+    from mentionary.sources.wikipedia.page_props import read_page_props
+    from mentionary.sources.wikipedia.site import Site
+    from mentionary.sources.wikipedia.templates import NestedTooDeep
+    from mentionary.sources.wikipedia.wikitext import Scanner
     from mentionary.text.analyzer import analyzer_for
-    from mentionary.wiki.page_props import read_page_props
-    from mentionary.wiki.pages import read_pages
-    from mentionary.wiki.site import Site
-    from mentionary.wiki.templates import NestedTooDeep
-    from mentionary.wiki.wikitext import Scanner
 
 SITE = Site("testwiki", "en", "")
 NIF = "@prefix n: <http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#> . "

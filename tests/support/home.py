@@ -14,7 +14,7 @@ from unittest import mock
 from mentionary import Linker
 from mentionary.cli import main
 from mentionary.linking.linker import open_snapshot
-from mentionary.registry.store import Registry
+from mentionary.registry.queries import Registry
 from mentionary.settings import load_settings
 
 

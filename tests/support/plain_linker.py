@@ -8,9 +8,9 @@ from bisect import bisect_left
 from collections import Counter
 from math import exp, log, log1p, sqrt
 
-from mentionary.artefacts.dictionary import EXACT
-from mentionary.linking.spans import given_spans
-from mentionary.local import features as f
+from mentionary.candidates.look_up_forms import given_spans
+from mentionary.kb.aliases import EXACT
+from mentionary.scoring import ranker_features as f
 from mentionary.tables import items_of, string_at
 from mentionary.text import phrases as p
 from mentionary.text.tokenizer import SECTION, SENTENCE

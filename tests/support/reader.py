@@ -2,7 +2,7 @@
 
 import time
 
-from support.lessons import ISLAND
+from support.corrections import ISLAND
 
 # Each update teaches a pair, so a reader must see both or neither.
 PAIRS = [(f"Alpha{number}", f"Beta{number}") for number in range(6)]

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
-from mentionary.stages.cluster import Cluster
+from mentionary.build.executor.cluster import Cluster
 from support.home import Home
 from support.needs import EXAMPLE
 

@@ -1,1 +1,1 @@
-"""The stored artefacts, a module each: where their files are, and how to read them."""
+"""What does a build store? These modules name a build, declare an artefact, and open those of one base."""

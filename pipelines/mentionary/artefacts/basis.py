@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from mentionary.arrays import KEY_MASK, Array, scramble
-from mentionary.local.habits import Habits
-from mentionary.local.proposals import Spotter
-from mentionary.local.ranker import Ranker
-from mentionary.local.words import WordWeights
-from mentionary.storage import read_json, read_pack, write_json
-from mentionary.store import exists
+from mentionary.learning.mlp import Ranker
+from mentionary.spotting.proposals import Spotter
+from mentionary.spotting.word_statistics import Habits
+from mentionary.storage.files import read_json, read_pack, write_json
+from mentionary.storage.object_store import exists
+from mentionary.text.word_weights import WordWeights
 
 _HELD_OUT_SHARE, _MAX_HELD_OUT = 0.02, 5000
 _MIN_ARTICLES_TO_HOLD_OUT = 500

@@ -2,7 +2,15 @@
 
 import typer
 
-from mentionary.cli import build, deploying, evaluate, experiment, link, releases, updates
+from mentionary.cli import (
+    build_commands,
+    deploy_commands,
+    evaluate_commands,
+    experiment_command,
+    link_command,
+    release_commands,
+    update_commands,
+)
 
 app = typer.Typer(
     help="Turn a Wikipedia dump into an entity linker, and keep it current. Data lives in MENTIONARY_HOME.",
@@ -14,27 +22,33 @@ app = typer.Typer(
 )
 
 for command in (
-    build.build,
-    link.link,
-    updates.retrain,
-    updates.show,
-    releases.releases,
-    releases.diff,
-    releases.rollback,
-    releases.promote,
-    releases.pin,
-    releases.cleanup,
-    releases.verify,
-    evaluate.evaluate,
-    evaluate.calibrate,
-    updates.suggest,
-    experiment.experiment,
-    deploying.serve,
-    deploying.export,
-    deploying.deploy,
+    build_commands.build,
+    link_command.link,
+    update_commands.retrain,
+    update_commands.show,
+    release_commands.releases,
+    release_commands.diff,
+    release_commands.rollback,
+    release_commands.promote,
+    release_commands.pin,
+    release_commands.cleanup,
+    release_commands.verify,
+    evaluate_commands.evaluate,
+    evaluate_commands.calibrate,
+    update_commands.suggest,
+    experiment_command.experiment,
+    deploy_commands.serve,
+    deploy_commands.export,
+    deploy_commands.deploy,
 ):
     app.command()(command)
 
 # How the DAGs run a build, a task at a time. These are not public.
-for step in build.download, build.plan, build.stage, build.gate, build.publish:
+for step in (
+    build_commands.download,
+    build_commands.plan,
+    build_commands.stage,
+    build_commands.gate,
+    build_commands.publish,
+):
     app.command(hidden=True)(step)

@@ -1,1 +1,1 @@
-"""Gold files in their several formats, and scoring a linker against them."""
+"""How good is a release? These modules read gold files in several formats, and score a linker on them."""

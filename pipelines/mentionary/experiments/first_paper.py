@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from mentionary.arrays import Array, bucket_slice, scramble, sum_runs
-from mentionary.artefacts.annotations import WHOLE_PAGE, each_mention, page_terms
-from mentionary.artefacts.build import Build
-from mentionary.artefacts.dictionary import annotations_path, dictionary_path
-from mentionary.artefacts.entities import entities_path
+from mentionary.artefacts.builds import Build
 from mentionary.errors import MentionaryError
 from mentionary.experiments.trials import BASELINE, VALIDATION_SETS, Mention, Trial, trials
-from mentionary.local import paper_model
-from mentionary.local.uses import choose
-from mentionary.parquet import read_parquet
-from mentionary.stages.prune import likeness_of
-from mentionary.storage import read_pack
+from mentionary.kb.aliases import annotations_path, dictionary_path
+from mentionary.kb.entities import entities_path
+from mentionary.paper import learning_model
+from mentionary.paper.pruning import likeness_of
+from mentionary.scoring.mention_models.annotations import WHOLE_PAGE, each_mention, page_terms
+from mentionary.scoring.mention_models.training_data import choose
+from mentionary.storage.files import read_pack
+from mentionary.storage.parquet import read_parquet
 from mentionary.tables import where
 
 Rows = list[dict[str, Any]]
@@ -59,7 +59,7 @@ def _try_mentions(
 ) -> list[tuple[int, list[Trial]]]:
     """Each mention's number of senses, and its trials."""
     annotations, entities, results = read_parquet(annotations_path(build, bucket)), read_pack(entities_path(build)), []
-    chosen = choose(where(annotations, np.isin(annotations["mention"], keys)), paper_model.CAPS, 2)
+    chosen = choose(where(annotations, np.isin(annotations["mention"], keys)), learning_model.CAPS, 2)
     for key, uses in each_mention(build, chosen):
         mention = Mention(key, uses, page_terms(build, entities, uses.senses, WHOLE_PAGE), likeness_of(uses, entities))
         wanted = names if key in for_classifiers else names - {"classifiers"}

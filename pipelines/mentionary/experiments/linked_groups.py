@@ -7,24 +7,23 @@ from pathlib import Path
 import numpy as np
 
 from mentionary.arrays import Array, scramble
-from mentionary.artefacts.articles import read_articles
 from mentionary.artefacts.basis import Basis
-from mentionary.artefacts.build import Build
-from mentionary.artefacts.corpus import Corpus
-from mentionary.artefacts.labels import write_groups
-from mentionary.coherence import network
-from mentionary.evaluation.evaluate import Judge
+from mentionary.artefacts.builds import Build
+from mentionary.build.held_out import MAX_ARTICLES, articles_in
+from mentionary.build.stages.weak_labels import groups_in
+from mentionary.candidates.look_up_forms import token_spans
+from mentionary.corpus.articles import read_articles
+from mentionary.corpus.partitions import Corpus
 from mentionary.evaluation.gold import Gold
-from mentionary.evaluation.held_out import MAX_ARTICLES, articles_in
-from mentionary.linking import agreement
-from mentionary.linking.beliefs import priors_of
-from mentionary.linking.gathering import groups_of
-from mentionary.linking.job import Job
-from mentionary.linking.options import Options
-from mentionary.linking.records import Document
+from mentionary.evaluation.judge import Judge
+from mentionary.linking.methods import Job
 from mentionary.linking.snapshot import Snapshot
-from mentionary.linking.spans import token_spans
-from mentionary.stages.weak_labels import groups_in
+from mentionary.records import Document
+from mentionary.scoring.coherence import coherence_steps, network
+from mentionary.scoring.coherence.label_files import write_groups
+from mentionary.scoring.coherence.mention_groups import groups_of
+from mentionary.steps.candidate_scores import priors_of
+from mentionary.steps.options import Options
 from mentionary.tables import Table, where
 
 _TRAINING_ARTICLES, _LINKS_AN_ARTICLE = 3000, 64
@@ -83,11 +82,11 @@ def _groups(snapshot: Snapshot, document: Document, entities: Array) -> Iterator
     job = Job(snapshot, document, Options("prior"))
     for passage in job.passages():
         for group in groups_of(snapshot, job.known, passage, priors_of(job.known, passage)):
-            spelling = agreement.spelling_of(job.known, passage, group, lambda span: job.text_of(job.spans, span))
+            spelling = coherence_steps.spelling_of(job.known, passage, group, lambda span: job.text_of(job.spans, span))
             yield group.uses._asdict() | {
                 "positives": network.best_slots(group.marginals, network.POSITIVES_IN_LINKING),
                 "ranking": network.best_slots(group.marginals, group.keys.shape[1]),
-                "alone": agreement.candidate_scores(group, spelling, agreement.ALONE),
-                "with_network": agreement.candidate_scores(group, spelling, agreement.WITH_NETWORK),
+                "alone": coherence_steps.candidate_scores(group, spelling, coherence_steps.ALONE),
+                "with_network": coherence_steps.candidate_scores(group, spelling, coherence_steps.WITH_NETWORK),
                 "is_right": group.keys == entities[passage.rows[group.spans], None],
             }

@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mentionary.build.executor.cluster import Cluster
+from mentionary.build.executor.stage_steps import Progress
 from mentionary.errors import MentionaryError
-from mentionary.evaluation.formats import read_gold
+from mentionary.evaluation.gold_formats import read_gold
 from mentionary.experiments import FIRST_PAPER, SECOND_PAPER
 from mentionary.experiments.first_paper import first_paper
 from mentionary.experiments.second_paper import second_paper
 from mentionary.linking.linker import build_of
-from mentionary.registry.experiments import record_experiment
-from mentionary.registry.records import Release
-from mentionary.registry.store import Registry
-from mentionary.stages.cluster import Cluster
-from mentionary.stages.steps import Progress
+from mentionary.registry.experiment_results import record_experiment
+from mentionary.registry.queries import Registry
+from mentionary.registry.rows import Release
 
 
 class Design(NamedTuple):

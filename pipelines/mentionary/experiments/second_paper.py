@@ -9,18 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mentionary.arrays import Array
-from mentionary.artefacts.build import Build
-from mentionary.artefacts.coherence import Coherence
-from mentionary.artefacts.corpus import Corpus
-from mentionary.artefacts.labels import read_groups, read_labels, uses_of
-from mentionary.coherence import network
-from mentionary.coherence.groups import WIDTH
+from mentionary.artefacts.builds import Build
+from mentionary.build.stages.train_global import train_a_round, vectors_of
+from mentionary.corpus.partitions import Corpus
 from mentionary.errors import MentionaryError
-from mentionary.evaluation.formats import read_gold
+from mentionary.evaluation.gold_formats import read_gold
 from mentionary.experiments import linked_groups
 from mentionary.experiments.first_paper import FanOut, Rows
-from mentionary.stages.train_global import train_a_round, vectors_of
-from mentionary.store import EXPERIMENTS, matching, remove
+from mentionary.scoring.coherence import network
+from mentionary.scoring.coherence.coherence_files import Coherence
+from mentionary.scoring.coherence.groups import WIDTH
+from mentionary.scoring.coherence.label_files import read_groups, read_labels, uses_of
+from mentionary.storage.object_store import EXPERIMENTS, matching, remove
 from mentionary.tables import Table
 
 _HELD_OUT = "held-out articles"

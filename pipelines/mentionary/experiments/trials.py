@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mentionary.arrays import Array, scramble
-from mentionary.local import paper_model, pruners
-from mentionary.local.linear import softmax
-from mentionary.local.multinomial import fit_multinomial
-from mentionary.local.scrambling import scrambled
-from mentionary.local.uses import Uses
+from mentionary.learning.multinomial import fit_multinomial
+from mentionary.paper import learning_model, pruner
+from mentionary.paper.validation_sets import scrambled
+from mentionary.scoring.mention_models.linear_model import softmax
+from mentionary.scoring.mention_models.training_data import Uses
 
 VALIDATION_SETS = "A2", "B", "C", "D", "E"
 SPLITS = "90/10", "by article"
@@ -43,9 +43,9 @@ def trials(mention: Mention, experiments: set[str], seed: int) -> Iterator[Trial
     contexts = {name: scrambled(uses.contexts, name, vocabulary, seed + ord(name)) for name in "BCDEF"}
     splits = dict(_splits(uses, seed))
     for words, parts in WORDS_AND_PARTS if "words" in experiments else LARGE_AND_SMALL:
-        started, top = time.process_time(), paper_model.contrast(mention.pages, words, parts)
+        started, top = time.process_time(), learning_model.contrast(mention.pages, words, parts)
         features = {
-            name: paper_model.similarities(each, top, len(np.unique(top.numbers)))
+            name: learning_model.similarities(each, top, len(np.unique(top.numbers)))
             for name, each in (contexts | {"A2": uses.contexts}).items()
         }
         seconds = time.process_time() - started
@@ -90,20 +90,20 @@ class _Run(NamedTuple):
             yield from self._classifiers()
         yield plain._replace(experiment="pruners", setting=(*self.setting, ("pruner", "none")))
         yield plain._replace(experiment="thresholds", setting=(*self.setting, ("beta0", None), ("beta1", None)))
-        counts = pruners.tally(chances["F"][train], labels[train])
+        counts = pruner.tally(chances["F"][train], labels[train])
 
         def pruned(experiment: str, is_kept: Array, **setting: Any) -> Trial:
             def answers(name: str, rows: Array) -> Array:
                 best = chances[name][rows].argmax(axis=1)
-                return np.where(is_kept[best, pruners.bins_of(chances[name][rows].max(axis=1))], best, -1)
+                return np.where(is_kept[best, pruner.bins_of(chances[name][rows].max(axis=1))], best, -1)
 
             return self._validate(experiment, time.process_time(), answers, **setting)
 
         if "pruners" in experiments:
-            yield pruned("pruners", pruners.per_mention(counts, self.mention.likeness, self.seed), pruner="mention")
-            yield pruned("pruners", pruners.per_candidate(counts, self.seed), pruner="candidate")
+            yield pruned("pruners", pruner.per_mention(counts, self.mention.likeness, self.seed), pruner="mention")
+            yield pruned("pruners", pruner.per_candidate(counts, self.seed), pruner="candidate")
         for beta0, beta1 in BETAS:
-            yield pruned("thresholds", pruners.by_threshold(counts, beta0, beta1), beta0=beta0, beta1=beta1)
+            yield pruned("thresholds", pruner.by_threshold(counts, beta0, beta1), beta0=beta0, beta1=beta1)
 
     def _classifiers(self) -> Iterator[Trial]:
         train = np.random.default_rng(self.seed).permutation(self.rows["train"])

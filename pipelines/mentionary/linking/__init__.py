@@ -1,1 +1,1 @@
-"""From text to links: spotting, candidates, ranking and coreference, over one release."""
+"""How does a text become links? These modules list the steps of each method, and open a release to run them."""

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mentionary.arrays import digest
-from mentionary.artefacts.inventory import faults_listed
 from mentionary.errors import MentionaryError
+from mentionary.linking.inventory import faults_listed
 from mentionary.linking.snapshot import Snapshot
-from mentionary.storage import checksum, damaged, read_json, read_pack, write_json
+from mentionary.storage.files import checksum, damaged, read_json, read_pack, write_json
 
 _MANIFEST = "release.json"
 

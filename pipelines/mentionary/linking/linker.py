@@ -7,18 +7,18 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Self
 
-from mentionary.artefacts.build import Build
+from mentionary.artefacts.builds import Build
 from mentionary.errors import Damaged, MentionaryError
-from mentionary.linking.documents import checked, document_from
+from mentionary.io.documents import checked, document_from
 from mentionary.linking.exports import is_export, open_export
-from mentionary.linking.options import Options, checked_options, methods_of
-from mentionary.linking.pipeline import link_document
-from mentionary.linking.records import Document, Method, Result, Spot
+from mentionary.linking.links import link_document
 from mentionary.linking.snapshot import Snapshot
-from mentionary.registry.records import Release
-from mentionary.registry.store import Registry
+from mentionary.records import Document, Method, Result, Spot
+from mentionary.registry.queries import Registry
+from mentionary.registry.rows import Release
 from mentionary.settings import Settings, load_settings
-from mentionary.store import attach, url_behind
+from mentionary.steps.options import Options, checked_options, methods_of
+from mentionary.storage.object_store import attach, url_behind
 
 
 class Linker:

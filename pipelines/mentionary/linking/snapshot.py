@@ -11,25 +11,25 @@ import numpy as np
 
 from mentionary.arrays import Array, find_all
 from mentionary.artefacts.basis import Basis
-from mentionary.artefacts.build import Build
-from mentionary.artefacts.calibration import load_calibration
-from mentionary.artefacts.coherence import Coherence
-from mentionary.artefacts.dictionary import dictionary_path
-from mentionary.artefacts.entities import entities_path, title_index_path
-from mentionary.artefacts.inventory import linking_files
-from mentionary.artefacts.models import Models
-from mentionary.artefacts.override import NO_MODEL, Override, load_override, override_path
-from mentionary.artefacts.ranker import load_ranker
-from mentionary.artefacts.spotter import chances_path, reach_path
+from mentionary.artefacts.builds import Build
+from mentionary.candidates.title_search import TitleIndex
 from mentionary.errors import Damaged
-from mentionary.linking.options import methods_of
-from mentionary.local.link_chances import Lexicon, extend_reach, new_reach
-from mentionary.local.pruners import split_off
-from mentionary.local.ranker import Ranker
-from mentionary.local.title_search import TitleIndex
-from mentionary.registry.records import Adaptation, OverrideRef, Spotting
-from mentionary.storage import damaged, read_pack
-from mentionary.store import fetched, url_behind
+from mentionary.kb.aliases import dictionary_path
+from mentionary.kb.entities import entities_path, title_index_path
+from mentionary.kb.overrides import NO_MODEL, Override, load_override, override_path
+from mentionary.learning.mlp import Ranker
+from mentionary.linking.inventory import linking_files
+from mentionary.paper.pruner import split_off
+from mentionary.registry.rows import Adaptation, OverrideRef, Spotting
+from mentionary.scoring.calibration_files import load_calibration
+from mentionary.scoring.coherence.coherence_files import Coherence
+from mentionary.scoring.mention_models.shards import Models
+from mentionary.scoring.ranker import load_ranker
+from mentionary.spotting.lexicon import chances_path, reach_path
+from mentionary.spotting.link_probability import Lexicon, extend_reach, new_reach
+from mentionary.steps.options import methods_of
+from mentionary.storage.files import damaged, read_pack
+from mentionary.storage.object_store import fetched, url_behind
 from mentionary.tables import Table, concatenate, take
 from mentionary.text.analyzer import analyzer_for
 from mentionary.text.phrases import SHAPES

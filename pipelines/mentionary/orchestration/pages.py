@@ -10,10 +10,10 @@ from fastapi import Depends, FastAPI, Form, HTTPException, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from mentionary.errors import MentionaryError, Unavailable
-from mentionary.registry.store import NoRelease, Registry
+from mentionary.registry.queries import NoRelease, Registry
+from mentionary.releases.diff import compare
+from mentionary.releases.rollback import roll_back, roll_back_mention
 from mentionary.settings import load_settings
-from mentionary.updates.diff import compare
-from mentionary.updates.rollback import roll_back, roll_back_mention
 from mentionary.updates.show import describe_mention
 
 _PAGE_SIZE = 50

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from mentionary.build.fetch import new_dump, parse_date
 from mentionary.errors import MentionaryError
-from mentionary.registry.store import Registry
+from mentionary.registry.queries import Registry
 from mentionary.settings import load_settings
-from mentionary.stages.fetch import new_dump, parse_date
 
 _REASONS_TO_BUILD_AGAIN = "date", "corpus", "preset", "rebase"
 

@@ -9,9 +9,9 @@ from typing import Any
 from airflow.sdk import Asset, Param, task
 from airflow.sdk.exceptions import AirflowFailException
 
+from mentionary.build import NEEDS
+from mentionary.build.executor.child import run_in_child
 from mentionary.errors import MentionaryError, Unavailable
-from mentionary.stages import NEEDS
-from mentionary.stages.child import run_in_child
 
 # Its events have the extra {"release": N}.
 RELEASE = Asset("mentionary_release")

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from mentionary.linking.documents import json_lines_in
+from mentionary.io.documents import json_lines_in
 from mentionary.linking.linker import Linker
-from mentionary.registry.store import Registry
+from mentionary.registry.queries import Registry
 from mentionary.settings import load_settings
 from mentionary.updates.examples import example_lines, read_example_file
 from mentionary.updates.retrain import retrain

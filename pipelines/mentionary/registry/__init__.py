@@ -1,1 +1,1 @@
-"""The registry: the only code that knows SQL. Rows leave it as the plain objects of `records`."""
+"""Which releases are there? Only this package knows SQL; rows leave it as the plain objects of `rows`."""

@@ -10,7 +10,8 @@ import sqlalchemy as sa
 
 from mentionary.registry import schema as t
 from mentionary.registry.database import insert_new, now
-from mentionary.registry.records import (
+from mentionary.registry.queries import Registry
+from mentionary.registry.rows import (
     Adaptation,
     Base,
     Change,
@@ -20,7 +21,6 @@ from mentionary.registry.records import (
     ReleaseKind,
     ReleaseStatus,
 )
-from mentionary.registry.store import Registry
 
 _OPEN_ENDED = 2**31 - 1
 

@@ -5,8 +5,8 @@ from collections.abc import Collection
 import sqlalchemy as sa
 
 from mentionary.registry import schema as t
-from mentionary.registry.records import Release
-from mentionary.registry.store import Registry
+from mentionary.registry.queries import Registry
+from mentionary.registry.rows import Release
 
 
 def set_pinned(registry: Registry, release: Release, pinned: bool) -> None:

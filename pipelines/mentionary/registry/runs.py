@@ -8,8 +8,8 @@ import sqlalchemy as sa
 from mentionary.errors import MentionaryError
 from mentionary.registry import schema as t
 from mentionary.registry.database import insert_new, now
-from mentionary.registry.records import Dump, Run, RunStatus
-from mentionary.registry.store import Registry
+from mentionary.registry.queries import Registry
+from mentionary.registry.rows import Dump, Run, RunStatus
 
 
 def start_run(registry: Registry, dump: Dump, plan: dict[str, Any], report: dict[str, Any]) -> Run:

@@ -14,7 +14,7 @@ from mentionary.errors import Unavailable
 from mentionary.linking.exports import is_export, open_checked_export
 from mentionary.linking.linker import Linker, hold_release
 from mentionary.linking.snapshot import Snapshot
-from mentionary.registry.store import Registry
+from mentionary.registry.queries import Registry
 from mentionary.settings import Settings
 
 _POLL_SECONDS = 0.5

@@ -10,10 +10,10 @@ from rdflib.term import Node
 
 from mentionary.errors import MentionaryError
 from mentionary.linking.linker import Linker
-from mentionary.linking.records import Document
+from mentionary.records import Document
+from mentionary.service.bodies import QueryOptions
 from mentionary.service.following import Current, Following
 from mentionary.service.http import taking
-from mentionary.service.models import QueryOptions
 from mentionary.service.uris import resource_uri
 
 NIF = Namespace("http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#")

@@ -29,6 +29,6 @@ def run_server(host: str, port: int, workers: int) -> None:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
         # No access log: a Spotlight client puts the user's text in the address.
         uvicorn.run(
-            "mentionary.service.app:make_app", factory=True, host=host, port=port, workers=workers,
+            "mentionary.service.routes:make_app", factory=True, host=host, port=port, workers=workers,
             access_log=False, log_level="warning", timeout_graceful_shutdown=10, timeout_worker_healthcheck=60,
         )  # fmt: skip

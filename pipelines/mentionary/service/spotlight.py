@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends, Form, HTTPException, Query, Request, Res
 from pydantic import BaseModel, ConfigDict, Field
 
 from mentionary.arrays import find, scramble, text_key
-from mentionary.linking.records import Candidate, Link, Spot
+from mentionary.records import Candidate, Link, Spot
 from mentionary.service.following import Current, Following, Held
 from mentionary.service.http import Json, taking
 from mentionary.service.uris import resource_name, resource_uri

@@ -1,1 +1,1 @@
-"""Tokens, words and phrase keys, shared by training and linking."""
+"""What are the words of a text? Training and linking share these tokens, keys and contexts."""

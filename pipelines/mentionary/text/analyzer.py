@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mentionary.arrays import Array, text_key
-from mentionary.memo import Memo
 from mentionary.text import snowball
 from mentionary.text.characters import classify
+from mentionary.text.memo import Memo
 from mentionary.text.tokenizer import BROKEN, OPEN, PERIOD, SENTENCE, number_spellings, tokenize
 
 # Columns of a vocabulary: keys of the normal form, the exact spelling and the lower-cased spelling; and the case.

@@ -1,1 +1,1 @@
-"""Changing one mention at a time: users' examples, retraining, rolling back and showing."""
+"""What do users change? These modules turn their examples and their gold into new releases."""

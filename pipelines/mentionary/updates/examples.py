@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mentionary.arrays import find, scramble, text_key, text_keys
-from mentionary.artefacts.corpus import Corpus
-from mentionary.artefacts.titles import DISAMBIGUATION, LOOP, follow
+from mentionary.candidates.look_up_forms import given_spans
+from mentionary.corpus.partitions import Corpus
+from mentionary.corpus.titles import DISAMBIGUATION, LOOP, follow
 from mentionary.errors import MentionaryError
-from mentionary.linking.documents import json_lines, naming
-from mentionary.linking.labelled import Labelled, labelled_from
+from mentionary.io.documents import json_lines, naming
+from mentionary.io.labelled import Labelled, labelled_from
 from mentionary.linking.snapshot import Snapshot
-from mentionary.linking.spans import given_spans
-from mentionary.local.lessons import NIL
-from mentionary.registry.records import Example
-from mentionary.storage import read_pack
+from mentionary.registry.rows import Example
+from mentionary.scoring.correction_model import NIL
+from mentionary.storage.files import read_pack
 from mentionary.text.analyzer import WORD, Analyzer
 from mentionary.text.contexts import SIDE_WORDS, Contexts, cut_out
 from mentionary.text.phrases import MAX_MENTION_WORDS, Phrases, mention_key

@@ -9,8 +9,8 @@ from mentionary.errors import MentionaryError
 from mentionary.linking.linker import build_of
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.publishing import Draft, Superseded, publish
-from mentionary.registry.records import Change, Example, Release, ReleaseKind
-from mentionary.registry.store import Registry
+from mentionary.registry.queries import Registry
+from mentionary.registry.rows import Change, Example, Release, ReleaseKind
 from mentionary.updates.examples import ExampleLine, ExampleReader, key_of
 from mentionary.updates.teaching import teach
 

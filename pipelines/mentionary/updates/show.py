@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from mentionary.arrays import find
-from mentionary.artefacts import dictionary as d
-from mentionary.artefacts.models import Models
 from mentionary.errors import MentionaryError
+from mentionary.kb import aliases as d
 from mentionary.linking.linker import build_of
 from mentionary.linking.snapshot import Known, Snapshot
-from mentionary.local.lessons import NIL
-from mentionary.registry.records import Example, RecordedVersion
-from mentionary.registry.store import Registry
+from mentionary.registry.queries import Registry
+from mentionary.registry.rows import Example, RecordedVersion
+from mentionary.scoring.correction_model import NIL
+from mentionary.scoring.mention_models.shards import Models
 from mentionary.tables import items_of, string_at
 from mentionary.updates.examples import key_of
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from mentionary.linking.options import Options
-from mentionary.linking.pipeline import link_document
-from mentionary.linking.records import Document, Link
+from mentionary.linking.links import link_document
 from mentionary.linking.snapshot import Snapshot
+from mentionary.records import Document, Link
+from mentionary.steps.options import Options
 from mentionary.text.phrases import MAX_MENTION_WORDS
 
 TEXT_CHARACTERS = 100_000

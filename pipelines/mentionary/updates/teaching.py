@@ -5,22 +5,24 @@ from collections.abc import Sequence
 import numpy as np
 
 from mentionary.arrays import Array, bucket_of, find, find_all, offsets_of, pick
-from mentionary.artefacts.annotations import each_mention, page_terms
-from mentionary.artefacts.coherence import entity_vectors
-from mentionary.artefacts.dictionary import annotations_path, empty_entry
-from mentionary.artefacts.entities import new_entities
-from mentionary.artefacts.override import Override
 from mentionary.errors import MentionaryError
+from mentionary.kb.aliases import annotations_path, empty_entry
+from mentionary.kb.entities import new_entities
+from mentionary.kb.overrides import Override
 from mentionary.linking.snapshot import Snapshot
-from mentionary.linking.spotter import TAUGHT_CHANCE
-from mentionary.local import lessons, linear, paper_model
-from mentionary.local.cues import read_cues
-from mentionary.local.pruners import split_off
-from mentionary.local.uses import Uses, choose
-from mentionary.parquet import read_matching
-from mentionary.registry.records import Change, ModelVersion, Spotting
+from mentionary.paper import learning_model
+from mentionary.paper.pruner import split_off
+from mentionary.registry.rows import Change, ModelVersion, Spotting
+from mentionary.scoring import correction_model
+from mentionary.scoring.coherence.coherence_files import entity_vectors
+from mentionary.scoring.mention_models import linear_model
+from mentionary.scoring.mention_models.annotations import each_mention, page_terms
+from mentionary.scoring.mention_models.training_data import Uses, choose
+from mentionary.spotting.spotter import TAUGHT_CHANCE
+from mentionary.storage.parquet import read_matching
 from mentionary.tables import Table, items_of, take
 from mentionary.text import phrases as p
+from mentionary.text.context_features import read_cues
 from mentionary.text.contexts import join
 from mentionary.updates.examples import Placed
 
@@ -38,9 +40,10 @@ def teach(base: Snapshot, mention: int, placed: Sequence[Placed], undo_to: int |
 
 def learn(base: Snapshot, mention: int, placed: Sequence[Placed]) -> tuple[Override, ModelVersion]:
     entry, model, examples = _entry(base, mention, placed[0]), base.stored_model(mention), _as_uses(placed)
-    if len(examples.senses) > lessons.MAX_TAUGHT_SENSES:
+    if len(examples.senses) > correction_model.MAX_TAUGHT_SENSES:
         raise MentionaryError(
-            f"The examples give {placed[0].mention_text!r} over {lessons.MAX_TAUGHT_SENSES:,} senses. Leave some out."
+            f"The examples give {placed[0].mention_text!r} over {correction_model.MAX_TAUGHT_SENSES:,} senses. "
+            "Leave some out."
         )
     wiki = _wiki_uses(base, mention, entry)
     titles = {each.entity: each.example.title for each in placed if each.example.title}
@@ -49,7 +52,7 @@ def learn(base: Snapshot, mention: int, placed: Sequence[Placed]) -> tuple[Overr
         base.analyzer, np.array(list(unknown), np.int64), list(unknown.values()), base.words.given_names
     )
     descriptions = _descriptions(base, base.entities, np.append(examples.senses, wiki.senses))
-    lesson = lessons.teach(examples, wiki, descriptions | _descriptions(base, added, added["key"]), base.words)
+    lesson = correction_model.teach(examples, wiki, descriptions | _descriptions(base, added, added["key"]), base.words)
     override = Override(entry, added, model, lesson, examples.senses[examples.labels])
     if base.build.inputs and unknown:
         override = override._replace(vectors=_new_vectors(base, added, placed))
@@ -81,7 +84,7 @@ def spotting_of(base: Snapshot, mention: int, placed: Sequence[Placed]) -> Spott
         head, length = int(base.dictionary["head"][row]), int(base.dictionary["length"][row])
         is_proper, chances = bool(lexicon.is_proper[row]), lexicon.chances[row].tolist()
     # A new phrase is spotted even as NIL, so that its parts are not linked in its place.
-    shapes = {int(each.phrase.shapes[0]) for each in placed if each.entity != lessons.NIL or row < 0}
+    shapes = {int(each.phrase.shapes[0]) for each in placed if each.entity != correction_model.NIL or row < 0}
     if shapes and (length > 1 or p.LOWER in shapes):
         shapes |= set(range(p.SHAPES)) - {p.PUNCTUATED}
     elif shapes - {p.SHOUTED}:
@@ -114,14 +117,16 @@ def _wiki_uses(base: Snapshot, mention: int, entry: Table) -> Uses:
     annotations = read_matching(annotations_path(build, bucket_of(mention, build.buckets)), "mention", mention)
     uses = Uses(join([]), none.astype(np.uint32), none.astype(np.uint32), none, none, none, none)
     if len(annotations["mention"]):
-        chosen = choose(annotations, lessons.CAPS, 1)
-        _, uses = next(each_mention(build, take(chosen, np.flatnonzero(chosen["label"] < lessons.MAX_WIKI_SENSES))))
-    named = entry["senses"][entry["senses.votes"] == 0][: lessons.MAX_WIKI_SENSES - len(uses.senses)]
+        chosen = choose(annotations, correction_model.CAPS, 1)
+        _, uses = next(
+            each_mention(build, take(chosen, np.flatnonzero(chosen["label"] < correction_model.MAX_WIKI_SENSES)))
+        )
+    named = entry["senses"][entry["senses.votes"] == 0][: correction_model.MAX_WIKI_SENSES - len(uses.senses)]
     return uses._replace(senses=np.append(uses.senses, named), votes=np.append(uses.votes, np.zeros_like(named)))
 
 
 def _descriptions(base: Snapshot, entities: Table, keys: Array) -> dict[int, Array]:
-    rows, pages = find_all(entities["key"], keys), page_terms(base.build, entities, keys, lessons.PAGE_WORDS)
+    rows, pages = find_all(entities["key"], keys), page_terms(base.build, entities, keys, correction_model.PAGE_WORDS)
     return {
         key: np.append(items_of(entities, "words", row), page)
         for key, row, page in zip(keys.tolist(), rows.tolist(), pages, strict=True)
@@ -134,11 +139,15 @@ def _answers(base: Snapshot, override: Override, uses: Uses) -> Array:
     cues, every = read_cues(uses.contexts, uses.forms, uses.caseless, base.words.idf), np.arange(len(uses.labels))
     model, senses = split_off(override.model)[0], override.entry["senses"]
     if len(model):
-        is_paper = model[0] == linear.PAPER
-        scores = paper_model.score(model, uses.contexts) if is_paper else linear.score(model, cues, cues.values, every)
-        by_model = linear.senses_of(model)[scores.argmax(axis=1)]
+        is_paper = model[0] == linear_model.PAPER
+        scores = (
+            learning_model.score(model, uses.contexts)
+            if is_paper
+            else linear_model.score(model, cues, cues.values, every)
+        )
+        by_model = linear_model.senses_of(model)[scores.argmax(axis=1)]
     else:
         by_model = pick(senses, np.full(len(every), 0 if len(senses) else -1))
-    chances = lessons.apply(override.lesson, lessons.adapt_cues(uses.contexts, cues), every)
-    taught = linear.senses_of(override.lesson)[chances.argmax(axis=1)]
-    return np.where(taught == lessons.DEFERS, by_model, taught)
+    chances = correction_model.apply(override.lesson, correction_model.adapt_cues(uses.contexts, cues), every)
+    taught = linear_model.senses_of(override.lesson)[chances.argmax(axis=1)]
+    return np.where(taught == correction_model.DEFERS, by_model, taught)

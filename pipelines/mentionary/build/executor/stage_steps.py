@@ -1,0 +1,153 @@
+"""Plan, run, commit: what lets any stage be killed and go on from its finished parts."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import compress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mentionary.arrays import bucket_slice
+from mentionary.artefacts.builds import numbered
+from mentionary.build.executor.cluster import Cluster
+from mentionary.linking.inventory import MANIFEST, faults_listed
+from mentionary.storage.files import checksum, read_json, read_pack, write_json, write_pack
+from mentionary.storage.object_store import evict, exists, remove, sizes_in
+from mentionary.tables import Table, concatenate, sort_by, take
+
+# Called with a step's name, its finished parts and all its parts.
+Progress = Callable[[str, int, int], None]
+# What a stage leaves in this file of its folder goes into its report, and so into the registry.
+METRICS = "metrics.json"
+
+
+class Outcome(NamedTuple):
+    files: Sequence[Path]
+    counts: Mapping[str, int] = {}
+
+
+class Step(NamedTuple):
+    name: str
+    function: Callable[..., Outcome]
+    jobs: Sequence[tuple[Any, ...]]  # the arguments of each part
+
+
+def step(name: str, function: Callable[..., Outcome], *arguments: Any, parts: int | None = None) -> Step:
+    return Step(name, function, [arguments] if parts is None else [(*arguments, part) for part in range(parts)])
+
+
+def scratch(folder: Path) -> Path:
+    """For files that only later steps of the same stage read."""
+    return folder / "scratch"
+
+
+class Steps:
+    def __init__(self, folder: Path, cluster: Cluster, progress: Progress) -> None:
+        self.counts = Counter[str]()
+        self._folder, self._cluster, self._progress = folder, cluster, progress
+        self._files: dict[str, str] = {}
+        self._costs: dict[str, dict[str, float]] = {}
+        self._left_over = sizes_in(scratch(folder))
+
+    def run(self, name: str, function: Callable[..., Outcome], *arguments: Any, parts: int | None = None) -> None:
+        """Call `function(*arguments, part)` on the workers for each unfinished part; or just once, with no part."""
+        self.run_together(step(name, function, *arguments, parts=parts))
+
+    def run_in_turn(self, name: str, function: Callable[..., Outcome], *arguments: Any, parts: int) -> None:
+        """As `run`, for parts that each need the one before."""
+        self.run_together(step(name, function, *arguments, parts=parts), in_turn=True)
+
+    def run_each(self, name: str, function: Callable[..., Outcome], jobs: Sequence[tuple[Any, ...]]) -> None:
+        self.run_together(Step(name, function, jobs))
+
+    def run_together(self, *steps: Step, in_turn: bool = False) -> None:
+        """Steps that need nothing of each other, so that one with few parts leaves no worker idle."""
+        parts = [
+            _Part(name, self._folder, numbered(scratch(self._folder), f"done-{name}", number, "json"), function, job)
+            for name, function, jobs in steps
+            for number, job in enumerate(jobs)
+        ]
+        is_done = [part.marker in self._left_over and _is_whole(self._folder, part.marker) for part in parts]
+        for part in compress(parts, is_done):
+            self._record(part.step, read_json(part.marker))
+        if not parts:
+            return
+        waiting, label = [(part,) for part, done in zip(parts, is_done, strict=True) if not done], steps[-1].name
+        self._progress(label, sum(is_done), len(parts))
+        batches = [[job] for job in waiting] if in_turn else [waiting]
+        finished = (result for batch in batches for result in self._cluster.map(_run_part, batch))
+        for done, (name, marker) in enumerate(finished, sum(is_done) + 1):
+            self._record(name, marker)
+            self._progress(label, done, len(parts))
+
+    def commit(self, seconds: float) -> None:
+        counts = {name: count for name, count in sorted(self.counts.items()) if count or "dropped" not in name}
+        manifest = {"counts": counts, "seconds": round(seconds, 1), "steps": self._costs}
+        write_json(self._folder / MANIFEST, manifest | {"files": dict(sorted(self._files.items()))})
+
+    def _record(self, name: str, marker: dict[str, Any]) -> None:
+        self.counts.update(marker["counts"])
+        self._files |= {file: value for file, value in marker["files"].items() if not file.startswith("scratch/")}
+        cost, seconds = self._costs.setdefault(name, {"seconds": 0, "slowest": 0}), marker.get("seconds", 0)
+        cost.update(seconds=round(cost["seconds"] + seconds, 2), slowest=max(cost["slowest"], seconds))
+
+
+def run_stage(
+    folder: Path, of_basis: Iterable[Path], body: Callable[[Steps], None], cluster: Cluster, progress: Progress
+) -> dict[str, Any]:
+    """Run a stage unless its outputs, and its files of the basis, are there and whole. Gives its report."""
+    evict(folder / MANIFEST)
+    is_reused = _is_whole(folder, folder / MANIFEST) and all(map(exists, of_basis))
+    if not is_reused:
+        evict(folder)
+        started, steps = time.monotonic(), Steps(folder, cluster, progress)
+        body(steps)
+        steps.commit(time.monotonic() - started)
+    remove(scratch(folder))
+    for unfinished in folder.glob(".*"):
+        unfinished.unlink(missing_ok=True)
+    manifest = read_json(folder / MANIFEST)
+    metrics = {"metrics": read_json(folder / METRICS)} if METRICS in manifest.pop("files") else {}
+    return {"reused": is_reused, **manifest, **metrics}
+
+
+class _Part(NamedTuple):
+    step: str
+    folder: Path
+    marker: Path
+    function: Callable[..., Outcome]
+    arguments: tuple[Any, ...]
+
+
+def _run_part(part: _Part) -> tuple[str, dict[str, Any]]:
+    started = time.monotonic()
+    files, counts = part.function(*part.arguments)
+    marker = {
+        "files": {file.relative_to(part.folder).as_posix(): checksum(file) for file in files},
+        "counts": {name: int(count) for name, count in counts.items()},
+        "seconds": round(time.monotonic() - started, 2),
+    }
+    write_json(part.marker, marker)
+    return part.step, marker
+
+
+def _is_whole(folder: Path, listing: Path) -> bool:
+    return not any(faults_listed(folder, listing))
+
+
+def write_run(folder: Path, name: str, number: int, table: Table, key: str) -> Path:
+    """One sender's share of a shuffle, sorted so that each bucket is a slice of it."""
+    path = numbered(scratch(folder), name, number)
+    write_pack(path, sort_by(table, table[key]))
+    return path
+
+
+def read_runs(folder: Path, name: str, senders: int, key: str, bucket: int, buckets: int) -> Table:
+    parts = []
+    for number in range(senders):
+        run = read_pack(numbered(scratch(folder), name, number))
+        rows = bucket_slice(run[key], bucket, buckets)
+        parts.append(take(run, np.arange(rows.start, rows.stop)))
+    return concatenate(parts)

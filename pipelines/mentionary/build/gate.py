@@ -1,0 +1,133 @@
+"""The gate: whether a finished build is fit to replace the current release."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from math import sqrt
+from typing import Any, NamedTuple
+
+from mentionary.build.held_out import Answer, held_out_articles
+from mentionary.evaluation.judge import Judge
+from mentionary.linking.links import link_document
+from mentionary.linking.snapshot import Snapshot
+from mentionary.records import Document
+from mentionary.registry.rows import Example
+from mentionary.settings import Settings
+from mentionary.steps.options import Options, methods_of
+from mentionary.updates.examples import ExampleReader
+
+# In a tiny wiki, a page or two are a large share, and still no collapse.
+_LOSS_THAT_IS_NO_COLLAPSE = 2
+# A drop on held-out links must be this many standard errors, since a small wiki has few of them.
+_BEYOND_CHANCE = 2
+
+
+class Contender(NamedTuple):
+    snapshot: Snapshot
+    report: dict[str, Any]  # by stage
+
+    @property
+    def options(self) -> Options:
+        return Options(methods_of(self.snapshot.build)[-1])  # always answering: thresholds differ by release
+
+
+@dataclass
+class Verdict:
+    """Stored with the candidate. A check's `current` is None for a first release."""
+
+    against: int | None
+    checks: list[dict[str, Any]] = field(default_factory=list)
+    reasons: list[str] = field(default_factory=list)  # for refusing
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, name: str, current: float | None, candidate: float, size: int | None, fault: str | None) -> None:
+        self.checks.append(
+            {"name": name, "size": size, "current": current, "candidate": candidate, "passed": not fault}
+        )
+        if fault:
+            self.reasons.append(fault)
+
+
+def judge(
+    settings: Settings,
+    candidate: Contender,
+    current: Contender | None,
+    against: int | None,
+    examples: Sequence[Example],
+) -> Verdict:
+    verdict, both = Verdict(against), [candidate, current] if current else [candidate]
+    _check_counts(verdict, settings.gate_shrink, [_counts(each.report) for each in both])
+
+    def check(name: str, size: int, right: Sequence[int], noise: float = 0) -> None:
+        new, old = right[0] / size, right[1] / size if current else None
+        is_drop = old is not None and right[1] - right[0] > max(settings.gate_margin * size, noise)
+        fault = f"accuracy on {name} fell from {old:.3f} to {new:.3f}" if is_drop else None
+        verdict.add(name, old and round(old, 4), round(new, 4), size, fault)
+
+    # The current release's own articles: a vandalised dump would bring answers that suit it.
+    articles = list(held_out_articles(both[-1].snapshot.build, candidate.snapshot.build))
+    if articles:
+        hits = [_hits(each, articles) for each in both]
+        disagreements = sum(new != old for new, old in zip(hits[0], hits[-1], strict=True))
+        check("held-out articles", len(hits[0]), list(map(sum, hits)), _BEYOND_CHANCE * sqrt(disagreements))
+    if examples:
+        check("users' examples", len(examples), [sum(_hits(each, _by_text(examples))) for each in both])
+    for path in settings.gate_gold:
+        reports = [
+            Judge(each.snapshot.build).score_release(path, each.snapshot, each.options, False).report for each in both
+        ]
+        if reports[0]["mentions"]:
+            check(path.name, reports[0]["mentions"], [report["right"] for report in reports])
+
+    if not current:
+        verdict.notes.append("This is the first release, so the gate had nothing to compare it with.")
+    elif not any(each["size"] for each in verdict.checks):
+        verdict.notes.append(
+            "There are no held-out links, examples or gold to measure on, so the gate went by the counts."
+        )
+    elif not articles:
+        verdict.notes.append("There are no held-out links to measure on.")
+    return verdict
+
+
+def judge_by_counts(
+    settings: Settings, report: dict[str, Any], earlier: dict[str, Any], against: int, cause: Exception
+) -> Verdict:
+    """A damaged release must not stand in the way of the build that replaces it."""
+    verdict = Verdict(against, notes=[f"Release {against} cannot be measured, so the gate went by the counts: {cause}"])
+    _check_counts(verdict, settings.gate_shrink, [_counts(report), _counts(earlier)])
+    return verdict
+
+
+def _counts(report: dict[str, Any]) -> dict[str, int]:
+    extended = report["extend"]["counts"]
+    mentions = extended["mentions with one sense"] + extended["mentions with several senses"]
+    return {"articles": report["ingest"]["counts"]["articles"], "mentions": mentions}
+
+
+def _check_counts(verdict: Verdict, shrink: float, counts: list[dict[str, int]]) -> None:
+    for name, new in counts[0].items():
+        old = counts[-1][name]
+        is_collapse = old - new > max(shrink * old, _LOSS_THAT_IS_NO_COLLAPSE)
+        fault = f"{name} fell from {old:,} to {new:,}" if is_collapse else None
+        verdict.add(name, old if len(counts) > 1 else None, new, None, fault)
+
+
+def _by_text(examples: Sequence[Example]) -> Iterable[tuple[str, list[Answer]]]:
+    answers = defaultdict(list)
+    for example in examples:
+        answers[example.text].append(Answer(example.start, example.end, example.title, example.page_id))
+    return answers.items()
+
+
+def _hits(contender: Contender, texts: Iterable[tuple[str, list[Answer]]]) -> list[bool]:
+    """The right answer is followed through moves and redirects, as an example's is."""
+    entity, hits = ExampleReader(contender.snapshot).entity_named, list[bool]()
+    for text, answers in texts:
+        document = Document(None, text, tuple((answer.start, answer.end) for answer in answers))
+        links = link_document(contender.snapshot, document, contender.options)
+        hits += [
+            entity(link.title, link.page_id) == entity(answer.title, answer.page_id)
+            for link, answer in zip(links, answers, strict=True)
+        ]
+    return hits

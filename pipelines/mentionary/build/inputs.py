@@ -1,0 +1,79 @@
+"""A user's unlabelled texts and word vectors, read when a build is planned and copied into the home."""
+
+from collections.abc import Iterator, Sequence
+from heapq import heappush, heappushpop
+from pathlib import Path
+
+import numpy as np
+
+from mentionary.arrays import Array, array_digest, text_key
+from mentionary.errors import MentionaryError
+from mentionary.io.corpora import texts_in
+from mentionary.io.documents import open_text
+from mentionary.linking.inventory import corpus_name
+from mentionary.scoring.coherence.coherence_files import input_path
+from mentionary.scoring.coherence.vectors import MAX_WORDS, word_vectors
+from mentionary.storage.files import write_pack
+from mentionary.storage.parquet import write_sealed
+from mentionary.text.analyzer import analyzer_for
+
+# The budget of the weak labels, whatever the size of the corpus.
+MAX_TEXTS, TEXT_CHARACTERS = 20_000, 5000
+_MAX_DIMENSIONS = 1024
+
+
+def store_corpus(home: Path, paths: Sequence[Path]) -> str:
+    """Keeps the distinct texts of lowest hash, so that their order and their files do not matter."""
+    heap: list[int] = []
+    kept: dict[int, str] = {}
+    for text in (text for path in paths for text in texts_in(path, TEXT_CHARACTERS)):
+        if (key := -text_key(text)) not in kept:
+            kept[key] = text
+            if len(heap) < MAX_TEXTS:
+                heappush(heap, key)
+            else:
+                del kept[heappushpop(heap, key)]
+    name = corpus_name(texts := [kept[key] for key in sorted(kept)])
+    write_sealed(input_path(home, name, "parquet"), texts)
+    return name
+
+
+def store_word_vectors(home: Path, path: Path, language: str) -> str:
+    """Such files list the commonest words first, so of the words with one normal form, the first stands for all."""
+    analyzer, kept = analyzer_for(language), dict[int, Array]()
+    for word, vector in _vectors_in(path):
+        kept.setdefault(text_key(analyzer.normal_form(word)) & 0xFFFFFFFF, vector)
+        if len(kept) == MAX_WORDS:
+            break
+    if not kept:
+        raise MentionaryError(f"{path} holds no word vectors. Give word2vec's or GloVe's text form.")
+    words = word_vectors(np.array(list(kept)), np.array(list(kept.values())))
+    name = f"{array_digest(*words):016x}"
+    write_pack(input_path(home, name, "pack"), words._asdict())
+    return name
+
+
+def _vectors_in(path: Path) -> Iterator[tuple[str, Array]]:
+    size = 0
+    with open_text(path) as file:
+        for number, line in enumerate(file, 1):
+            if not (fields := line.replace("\t", " ").rstrip("\n ").split(" "))[-1]:
+                continue
+            if not size and len(fields) == 2 and all(map(str.isdecimal, fields)):  # word2vec's header
+                size = int(fields[1])
+                continue
+            size = size or len(fields) - 1
+            try:
+                vector = np.array(fields[-size:], np.float32)
+            except ValueError:
+                vector = np.array([np.nan])
+            # A few of GloVe's words hold spaces, but none ends in a number.
+            words = fields[:-size]
+            is_longer = len(words) > 1 and words[-1].lstrip("-").replace(".", "").isdecimal()
+            if not words or is_longer or not np.isfinite(vector).all() or size > _MAX_DIMENSIONS:
+                raise MentionaryError(
+                    f"{path}, line {number}: not a word and {size or 'its'} numbers. Give word2vec's or GloVe's text "
+                    f"form, with the same number of dimensions, at most {_MAX_DIMENSIONS:,}, on every line."
+                )
+            if len(words) == 1 and words[0]:
+                yield words[0], vector

@@ -1,0 +1,130 @@
+"""Publish: teach a finished build the active examples, put it to the gate, record it, and make it current."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, replace
+from itertools import product
+from math import isnan
+from typing import Any
+
+from mentionary.arrays import digest
+from mentionary.artefacts.builds import Build
+from mentionary.build.gate import Contender, judge, judge_by_counts
+from mentionary.build.plan import Plan
+from mentionary.build.stages.train_mentions import versions_path
+from mentionary.errors import Damaged, MentionaryError
+from mentionary.linking.inventory import faults_of
+from mentionary.linking.linker import build_of, open_snapshot
+from mentionary.linking.links import link_document
+from mentionary.linking.snapshot import Snapshot
+from mentionary.records import Document
+from mentionary.registry.publishing import Draft, Superseded, publish, register_base
+from mentionary.registry.queries import Registry
+from mentionary.registry.rows import Base, Change, Dump, Example, ModelVersion, OverrideRef, Release
+from mentionary.steps.options import Options, methods_of
+from mentionary.storage.parquet import read_parquet
+from mentionary.updates.examples import ExampleReader
+from mentionary.updates.retrain import replay
+from mentionary.updates.teaching import learn
+
+
+def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[str, Any]:
+    """Judges the build as it would be published: with the active examples taught."""
+    base, current = Snapshot(plan.build, {}), _current(registry, plan)
+    _try_out(base)
+    with registry.no_cleanup():
+        changes = replay(registry, current, base)
+        taught = {
+            each.mention: OverrideRef(each.fingerprint, each.spotting, [])
+            for each in changes
+            if each.fingerprint and each.spotting
+        }
+        candidate = Contender(Snapshot(plan.build, taught), report)
+        examples = [example for change in changes for example in change.examples]
+        if not current:
+            return asdict(judge(registry.settings, candidate, None, None, examples))
+        earlier = registry.base(current.base).report
+        try:
+            incumbent = Contender(open_snapshot(registry, current), earlier)
+            return asdict(judge(registry.settings, candidate, incumbent, current.id, examples))
+        except Damaged as error:
+            if any(any(faults_of(path)) for path in candidate.snapshot.files()):
+                raise
+            return asdict(judge_by_counts(registry.settings, report, earlier, current.id, error))
+
+
+def publish_build(registry: Registry, plan: Plan, report: dict[str, Any], verdict: dict[str, Any]) -> Release:
+    """A build that the gate refused is recorded too, but does not become current."""
+    build, snapshot = plan.build, Snapshot(plan.build, {})
+    counts, is_known = report["train-mentions"]["counts"], registry.is_released(build.base_id)
+    has_same_models = is_known or (plan.previous and plan.previous.id == build.id)
+    trained = 0 if has_same_models else counts["models trained"]
+    reused = counts["models trained"] + counts["models reused"] - trained
+    if not is_known:
+        base = Base(build.base_id, dump_of(registry, plan).id, build.to_json(), report, snapshot.threshold)
+        register_base(registry, base, _versions(build))
+    changes = list[Change]()
+    with registry.no_cleanup():
+        while True:
+            current = _current(registry, plan)
+            if current and current.base != (verdict["against"] and registry.release(verdict["against"]).base):
+                verdict = gate_build(registry, plan, report)
+            changes = replay(registry, current, snapshot, changes)
+            draft = Draft("build", current, build.base_id, changes, trained, reused, _note(plan), verdict)
+            with suppress(Superseded):
+                return publish(registry, replace(draft, status="refused") if verdict["reasons"] else draft)
+
+
+def dump_of(registry: Registry, plan: Plan) -> Dump:
+    files = dict(zip(map(str, plan.files), plan.checksums, strict=True))
+    name = registry.base(plan.previous.base_id).dump if plan.previous and not files else digest(plan.checksums)
+    return Dump(name, plan.build.site.name, files)
+
+
+def _current(registry: Registry, plan: Plan) -> Release | None:
+    if current := registry.current():
+        held = build_of(registry, current)
+        if held.site.name != plan.build.site.name:
+            raise MentionaryError(f"{held.home} has come to hold {held.site.name} meanwhile. One home holds one wiki.")
+        if not plan.files and held.id != plan.build.id:
+            raise MentionaryError(
+                f"Release {current.id} has become current meanwhile, with other mention models. "
+                "Start again, to train the document model on those."
+            )
+        if plan.previous and held.inputs and plan.build.inputs == plan.previous.inputs != held.inputs:
+            raise MentionaryError(
+                f"Release {current.id} has become current meanwhile, with another corpus or other word vectors, which "
+                "this build would undo. Start again: the mention models are kept."
+            )
+    return current
+
+
+def _note(plan: Plan) -> str:
+    if not plan.files:
+        return "the document model alone"
+    return plan.files[0].name + (f" and {len(plan.files) - 1} more" if len(plan.files) > 1 else "")
+
+
+def _versions(build: Build) -> Iterator[list[ModelVersion]]:
+    for bucket in range(build.buckets):
+        table = read_parquet(versions_path(build, bucket))
+        names = "mention", "fingerprint", "text", "senses", "examples", "accuracy", "prior_accuracy"
+        yield [
+            ModelVersion(
+                mention, f"{fingerprint:016x}", text, senses, uses, 0, *(None if isnan(m) else m for m in metrics)
+            )
+            for mention, fingerprint, text, senses, uses, *metrics in zip(
+                *(table[name].tolist() for name in names), strict=True
+            )
+        ]
+
+
+def _try_out(snapshot: Snapshot) -> None:
+    """Link and teach once. A release that cannot is not published, and the first user finds the loops compiled."""
+    phrases = read_parquet(versions_path(snapshot.build, 0), ["text"])["text"][:3].tolist() or ["nothing"]
+    text = ". ".join(phrases)
+    for method, spans in product(methods_of(snapshot.build), (None, ((0, len(text)),))):
+        link_document(snapshot, Document(None, text, spans), Options(method, "names", 0, 1, True))
+    trial = Example(text, 0, len(phrases[0]), "Trial", None, 0, "")
+    for mention, placed in ExampleReader(snapshot).place([trial]).items():
+        learn(snapshot, mention, placed)

@@ -1,0 +1,60 @@
+"""A run's report: the figures of the first paper's Table 1, and all that was dropped."""
+
+from collections import Counter
+from typing import Any
+
+from mentionary.artefacts.basis import Basis
+from mentionary.build.plan import Plan
+from mentionary.build.runner import stage_reports
+from mentionary.registry.queries import Registry
+from mentionary.registry.rows import Release, Run
+
+_GROWTH_THAT_DATES_A_BASIS = 2
+
+
+def summarise(registry: Registry, run: Run, release: Release | None) -> dict[str, Any]:
+    counts = Counter[str]()
+    for stage in stage_reports(run).values():
+        counts.update(stage["counts"])
+    figures: dict[str, float] = {"main entities (articles)": counts["articles"]}
+    figures |= {name: counts[name] for name in ("redirects", "disambiguation pages", "words of prose")}
+    figures |= {"unchanged pages": counts["unchanged pages"]} if counts["unchanged pages"] else {}
+    advice = []
+    if "extend" in run.report:
+        extended = counts["annotations extended from links"] + counts["annotations extended from titles"]
+        figures |= {name: counts[name] for name in _FROM_EXTEND} | {"extended annotations": extended}
+        figures["average context length"] = round(
+            counts["words of context"] / max(1, counts["original annotations"] + extended)
+        )
+        basis = Basis(Plan.from_json(registry.settings.home, run.plan).build.basis)
+        if counts["articles"] > _GROWTH_THAT_DATES_A_BASIS * basis.articles:
+            advice.append(
+                f"The word weights come from a dump of only {basis.articles:,} articles. Build with --rebase."
+            )
+    figures |= {
+        name: counts[name] for name in ("graph edges", "weak labels", "rounds of global training") if name in counts
+    }
+    if "train-global" in run.report and not counts["rounds of global training"]:
+        advice.append(
+            "The wiki or the corpus is too small to train a document model, so this release has none. "
+            "`full` goes by the mentions' own models and the link graph."
+        )
+    return {
+        "run": run.id,
+        "release": release.id if release and release.status != "refused" else None,
+        "refused": release.id if release and release.status == "refused" else None,
+        "gate": release and release.gate,
+        "models_trained": release and release.models_trained,
+        "models_reused": release and release.models_reused,
+        "figures": figures,
+        "dropped": {
+            name.removeprefix("dropped: "): count for name, count in counts.items() if name.startswith("dropped: ")
+        },
+        "advice": advice,
+        "stages": stage_reports(run),
+    }
+
+
+_FROM_EXTEND = (
+    "held-out articles", "entities", "mentions with one sense", "mentions with several senses", "original annotations",
+)  # fmt: skip

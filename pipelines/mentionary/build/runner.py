@@ -1,0 +1,112 @@
+"""A run: planned once, then its stages, in one process or one each, with every outcome in the registry."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any
+
+from mentionary.build import LOCAL_STAGES, NEEDS
+from mentionary.build.executor.cluster import Cluster
+from mentionary.build.executor.stage_steps import Progress, Steps, run_stage
+from mentionary.build.plan import Plan, Request, make_plan
+from mentionary.build.publish import dump_of, gate_build, publish_build
+from mentionary.build.repair import mended
+from mentionary.build.stages.embed import embed
+from mentionary.build.stages.extend import extend
+from mentionary.build.stages.ingest import ingest
+from mentionary.build.stages.link_graph import link_graph
+from mentionary.build.stages.train_global import train_global
+from mentionary.build.stages.train_mentions import train_mentions
+from mentionary.build.stages.weak_labels import weak_labels
+from mentionary.errors import MentionaryError
+from mentionary.evaluation.gold_formats import read_gold
+from mentionary.io.documents import naming
+from mentionary.linking.inventory import basis_files, stage_folders
+from mentionary.linking.linker import build_of
+from mentionary.registry.queries import Registry
+from mentionary.registry.rows import Release, Run
+from mentionary.registry.runs import read_run, start_run, update_run
+
+GATE = "gate"
+_BODIES: dict[str, Callable[[Plan, Steps], None]] = {
+    "ingest": ingest,
+    "extend": extend,
+    "train-mentions": train_mentions,
+    "link-graph": link_graph,
+    "embed": embed,
+    "weak-labels": weak_labels,
+    "train-global": train_global,
+}
+
+
+def plan_run(registry: Registry, request: Request, log: Callable[[str], None]) -> Run:
+    for path in registry.settings.gate_gold:  # a bad one should not take a whole build to find
+        with naming("MENTIONARY_GATE_GOLD"):
+            read_gold(path, "en")
+    with registry.no_cleanup():
+        current = registry.current()
+        plan = make_plan(registry.settings, request, build_of(registry, current) if current else None)
+        plan = mended(registry, plan, log)
+        earlier = registry.base(current.base).report if current and not plan.files else {}
+        report = {stage: earlier[stage] for stage in LOCAL_STAGES if stage in earlier}
+        return start_run(registry, dump_of(registry, plan), plan.to_json(), report)
+
+
+def plan_of(registry: Registry, run: Run) -> Plan:
+    return Plan.from_json(registry.settings.home, run.plan)
+
+
+def run_one(registry: Registry, number: int, stage: str, cluster: Cluster, progress: Progress) -> Run:
+    run = read_run(registry, number)
+    plan = plan_of(registry, run)
+    folder = stage_folders(plan.build)[stage]
+    of_basis = [path for path, maker in basis_files(plan.build).items() if maker == stage]
+    _expect_done(run, NEEDS[stage])
+    update_run(registry, run, "running")
+    # A second build of the same inputs waits, and finds the work done.
+    with _recording_failure(registry, run), registry.locked(folder):
+        run.report[stage] = run_stage(folder, of_basis, partial(_BODIES[stage], plan), cluster, progress)
+    update_run(registry, run, "stopped")
+    return run
+
+
+def gate_run(registry: Registry, number: int) -> Run:
+    """Leaves the verdict in the run's report."""
+    run = read_run(registry, number)
+    if run.status != "published":
+        _expect_done(run, plan_of(registry, run).stages)
+        with _recording_failure(registry, run):
+            run.report[GATE] = gate_build(registry, plan_of(registry, run), stage_reports(run))
+        update_run(registry, run, "stopped")
+    return run
+
+
+def publish_run(registry: Registry, number: int) -> Release:
+    run = read_run(registry, number)
+    if run.release is not None:  # a retried task
+        return registry.release(run.release)
+    if GATE not in run.report:
+        run = gate_run(registry, number)
+    with _recording_failure(registry, run):
+        release = publish_build(registry, plan_of(registry, run), stage_reports(run), run.report[GATE])
+    update_run(registry, run, "refused" if release.status == "refused" else "published", release=release.id)
+    return release
+
+
+def stage_reports(run: Run) -> dict[str, Any]:
+    return {stage: run.report[stage] for stage in NEEDS if stage in run.report}
+
+
+def _expect_done(run: Run, stages: Sequence[str]) -> None:
+    if missing := [stage for stage in stages if stage not in run.report]:
+        raise MentionaryError(f"Run {run.id} has not finished the stage {missing[0]}. Run that first.")
+
+
+@contextmanager
+def _recording_failure(registry: Registry, run: Run) -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        with suppress(MentionaryError):  # the registry may be what failed
+            update_run(registry, run, "failed" if isinstance(error, Exception) else "stopped", repr(error))
+        raise

@@ -1,0 +1,166 @@
+"""Extend: entities, the links with their extension, and the dictionary that they add up to."""
+
+import numpy as np
+
+from mentionary.arrays import Array, find_all, offsets_of, run_starts, scramble, spread, sum_runs, text_key
+from mentionary.artefacts.basis import Basis
+from mentionary.artefacts.builds import Build, numbered
+from mentionary.build.executor.stage_steps import Outcome, Steps, read_runs, scratch, write_run
+from mentionary.build.plan import Plan
+from mentionary.corpus import extension as e
+from mentionary.corpus.articles import Articles, read_articles
+from mentionary.corpus.partitions import Corpus
+from mentionary.corpus.titles import DISAMBIGUATION
+from mentionary.kb import aliases as d
+from mentionary.kb import entity_compiler as entity_steps
+from mentionary.kb.entities import Titles, entities_path
+from mentionary.spotting.lexicon import linked_path
+from mentionary.storage.files import merge_packs, read_pack, write_pack
+from mentionary.storage.parquet import write_parquet
+from mentionary.tables import Table, concatenate, sort_by, take, where
+from mentionary.text.analyzer import CASELESS, analyzer_for
+from mentionary.text.contexts import SIDE_WORDS, windows
+from mentionary.text.phrases import MAX_MENTION_WORDS, describe
+from mentionary.text.tokenizer import PARAGRAPH
+
+_STORED = ("mention", "entity", "article", "flag", "partition", "start", "length", "form", "caseless")
+
+
+def extend(plan: Plan, steps: Steps) -> None:
+    build, corpus, basis = plan.build, Corpus(plan.build.corpus), Basis(plan.build.basis)
+    partitions = corpus.partitions
+    basis.settle_rule(corpus.counts["articles"])
+    steps.run("list entities", entity_steps.list_entities, build, parts=partitions)
+    steps.run("weigh words", entity_steps.weigh_basis_words, build, partitions)
+    steps.run("describe entities", entity_steps.describe_entities, build, partitions, parts=build.buckets)
+    steps.run("merge entities", entity_steps.merge_entities, build)
+    steps.run("annotate", _annotate, build, parts=partitions)
+    steps.run("group by mention", _group, build, partitions, parts=build.buckets)
+    steps.run("merge dictionary", _merge_dictionary, build)
+
+
+def _annotate(build: Build, partition: int) -> Outcome:
+    articles, entities = read_articles(build, partition), read_pack(entities_path(build))
+    tokens, links = articles.tokens, articles.evidence
+    lengths = links["end"] - links["start"]
+    is_linked = np.zeros(len(tokens.codes), bool)
+    is_linked[spread(links["start"], links["end"])] = True
+    links = where(links, (lengths > 0) & (lengths <= MAX_MENTION_WORDS))
+    originals = {name: links[name] for name in ("page", "entity", "start", "end")}
+    originals["flag"] = np.full(len(links["page"]), e.ORIGINAL, np.uint8)
+    rows = concatenate([originals, _repeats(articles, originals, is_linked, entities)])
+
+    phrases = describe(tokens, rows["start"], rows["end"])
+    annotations = {
+        "mention": phrases.mentions,
+        "entity": rows["entity"],
+        "article": scramble(articles.pages["page_id"])[rows["page"]],
+        "flag": rows["flag"],
+        "partition": np.full(len(rows["flag"]), partition, np.int32),
+        "start": rows["start"].astype(np.int32),
+        "length": (rows["end"] - rows["start"]).astype(np.uint8),
+        "form": phrases.forms,
+        "caseless": phrases.caseless,
+        "head": phrases.heads,
+    }
+    ends_in_s = tokens.vocabulary[tokens.codes[rows["end"] - 1], CASELESS] == text_key("s")
+    annotations["is_possessive"] = ends_in_s & (annotations["length"] > 1)
+    for_spotter = where(rows, rows["flag"] != e.FROM_LINK)
+    write_pack(linked_path(build, partition), {name: for_spotter[name].astype(np.int32) for name in ("start", "end")})
+    files = [
+        linked_path(build, partition),
+        write_run(build.annotations, "annotations", partition, annotations, "mention"),
+        write_run(build.annotations, "page-names", partition, _page_names(build, articles, links), "mention"),
+    ]
+    lefts, rights = windows(tokens.gaps, rows["start"], rows["end"], SIDE_WORDS)
+    counts = {
+        "original annotations": len(links["page"]),
+        "annotations extended from links": np.sum(rows["flag"] == e.FROM_LINK),
+        "annotations extended from titles": np.sum(rows["flag"] == e.FROM_TITLE),
+        "words of context": np.sum(rights - lefts),
+        "dropped: link with no words or too many": len(lengths) - len(links["page"]),
+    }
+    return Outcome(files, counts)
+
+
+def _repeats(articles: Articles, links: Table, is_linked: Array, entities: Table) -> Table:
+    tokens, pages, terms = articles.tokens, articles.pages, articles.tokens.terms
+    own_rows = find_all(entities["key"], np.where(pages["is_article"], pages["entity"], 0))
+    titles = entities["words_offsets"], entities["words"]
+    bounds = terms, links["start"], links["end"]
+    from_links = {
+        "page": links["page"],
+        "mention": describe(tokens, links["start"], links["end"]).mentions,
+        "entity": links["entity"],
+        "first_term": terms[links["start"]],
+        "length": links["end"] - links["start"],
+        "flag": np.full(len(links["page"]), e.FROM_LINK, np.uint8),
+        "overlap": e.title_overlaps(*bounds, *titles, find_all(entities["key"], links["entity"])),
+    }
+    from_links = where(from_links, ~e.are_in_titles(*bounds, *titles, entities["name_length"], own_rows[links["page"]]))
+    own = np.flatnonzero(pages["is_article"] & pages["is_evidence"])
+    own = own[np.isin(entities["name_length"][own_rows[own]], range(1, MAX_MENTION_WORDS + 1))]
+    from_titles = {
+        "page": own,
+        "mention": entities["name"][own_rows[own]],
+        "entity": pages["entity"][own],
+        "first_term": entities["words"][entities["words_offsets"][own_rows[own]]],
+        "length": entities["name_length"][own_rows[own]],
+        "flag": np.full(len(own), e.FROM_TITLE, np.uint8),
+        "overlap": np.full(len(own), np.inf),
+    }
+    pairs = concatenate([from_links, from_titles])
+    pairs = sort_by(pairs, pairs["page"], pairs["mention"], -pairs["overlap"])
+    pairs = where(pairs, run_starts(pairs["page"], pairs["mention"]))
+    offsets = offsets_of(np.bincount(pairs["page"], minlength=len(own_rows)))
+    wanted = e.Pairs(offsets, pairs["mention"], pairs["first_term"], pairs["length"])
+    starts, rows = e.find_repeats(tokens, pages["start"], pages["prose_end"], is_linked, wanted)
+    found = take(pairs, rows)
+    return found | {"start": starts, "end": starts + found["length"]}
+
+
+def _page_names(build: Build, articles: Articles, links: Table) -> Table:
+    """The titles of redirects name their targets, and that of a disambiguation page names its entries."""
+    pages, analyzer = articles.pages, analyzer_for(build.site.language)
+    redirects = where(pages, (pages["redirect_key"] != 0) & (pages["entity"] != 0))
+    titles = Titles(analyzer, redirects["title"].tolist())
+    is_qualified = titles.name_ends < titles.ends
+    opens_line = ~links["in_prose"] & (articles.tokens.gaps[links["start"]] >= PARAGRAPH)
+    entries = where(links, opens_line & (pages["status"][links["page"]] == DISAMBIGUATION))
+    listings = Titles(analyzer, pages["title"][entries["page"]].tolist())
+    return concatenate(
+        [
+            d.name_rows(titles.tokens, titles.starts, titles.ends, redirects["entity"], d.REDIRECT),
+            d.name_rows(
+                titles.tokens, titles.starts, titles.name_ends, redirects["entity"], d.BARE_TITLE, is_qualified
+            ),
+            d.name_rows(listings.tokens, listings.starts, listings.name_ends, entries["entity"], d.LISTED),
+        ]
+    )
+
+
+def _group(build: Build, partitions: int, bucket: int) -> Outcome:
+    def received(name: str, senders: int) -> Table:
+        return read_runs(build.annotations, name, senders, "mention", bucket, build.buckets)
+
+    annotations = received("annotations", partitions)
+    annotations = sort_by(annotations, annotations["mention"])
+    write_parquet(d.annotations_path(build, bucket), {name: annotations[name] for name in _STORED})
+    names = concatenate([received("page-names", partitions), received("entity-names", build.buckets)])
+    entries, senses_cut = d.compile_entries(annotations, names, read_pack(entities_path(build)))
+    part = numbered(scratch(build.annotations), "dictionary", bucket)
+    write_pack(part, entries)
+    senses = sum_runs(entries["senses.votes"] > 0, entries["senses_offsets"])
+    counts = {
+        "mentions with one sense": np.sum(senses == 1),
+        "mentions with several senses": np.sum(senses > 1),
+        "mentions known only as names": np.sum(senses == 0),
+        "dropped: sense past a mention's limit": senses_cut,
+    }
+    return Outcome([d.annotations_path(build, bucket), part], counts)
+
+
+def _merge_dictionary(build: Build) -> Outcome:
+    parts = [numbered(scratch(build.annotations), "dictionary", bucket) for bucket in range(build.buckets)]
+    merge_packs(d.dictionary_path(build), parts)
+    return Outcome([d.dictionary_path(build)])

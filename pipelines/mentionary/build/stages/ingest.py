@@ -1,0 +1,127 @@
+"""Ingest: dump files to a corpus of tokens, pages and links, and the table of titles."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from mentionary.arrays import Array, find, find_all, pick, text_key, text_keys
+from mentionary.artefacts.builds import Build, numbered
+from mentionary.build.executor.stage_steps import Outcome, Steps, scratch
+from mentionary.build.plan import PLAIN_EXPANSION, Plan
+from mentionary.build.stages.unchanged import copies, index_last_dump, known_pages
+from mentionary.corpus.page_texts import joined, select, tokenised
+from mentionary.corpus.partitions import Corpus
+from mentionary.corpus.titles import page_place, resolve_titles
+from mentionary.errors import MentionaryError
+from mentionary.sources.wikipedia.dump_files import is_compressed, is_splittable, unpack
+from mentionary.sources.wikipedia.dump_pages import read_pages
+from mentionary.sources.wikipedia.page_props import read_page_props
+from mentionary.sources.wikipedia.templates import NestedTooDeep
+from mentionary.sources.wikipedia.wikitext import Scanner
+from mentionary.storage.files import write_pack
+from mentionary.storage.object_store import exists, size_of, store_of, upload
+from mentionary.storage.parquet import read_parquet, write_parquet
+from mentionary.tables import concatenate
+from mentionary.text.analyzer import analyzer_for
+
+
+def ingest(plan: Plan, steps: Steps) -> None:
+    build = plan.build
+    files = [_for_workers(build, file, number) for number, file in enumerate(plan.files)]
+    unpacked = {
+        file: numbered(scratch(build.corpus), "unpacked", number, "xml")
+        for number, file in enumerate(files)
+        if not is_splittable(plan.files[number])
+    }
+    steps.run_each("unpack", _unpack, list(unpacked.items()))
+    ranges = [part for file in files for part in _ranges(unpacked.get(file, file), plan.partition_bytes)]
+    index_last_dump(plan, steps)
+    steps.run_each("scan", _scan, [(build, plan.previous, *part, number) for number, part in enumerate(ranges)])
+    page_props = plan.page_props and _for_workers(build, plan.page_props, len(files))
+    steps.run("titles", _titles, replace(plan, page_props=page_props), len(ranges))
+    steps.counts["partitions"] = len(ranges)
+
+
+def _for_workers(build: Build, file: Path, number: int) -> Path:
+    """With a store, workers read a copy there, since they may share no folder with this process."""
+    copy = scratch(build.corpus) / f"input-{number}" / file.name
+    if not store_of(copy):
+        return file
+    if not exists(copy):
+        upload(file, copy)
+    return copy
+
+
+def _ranges(file: Path, partition_bytes: int) -> list[tuple[Path, int, int]]:
+    size = size_of(file)
+    count = -(-size // (partition_bytes * (1 if is_compressed(file) else PLAIN_EXPANSION)))
+    return [(file, size * part // count, size * (part + 1) // count) for part in range(count)]
+
+
+def _unpack(file: Path, copy: Path) -> Outcome:
+    unpack(file, copy)
+    return Outcome([copy])
+
+
+def _scan(build: Build, last: Build | None, file: Path, start: int, end: int, partition: int) -> Outcome:
+    dropped, scanner, known = Counter[str](), Scanner(build.site), known_pages(build, last)
+    pages, places, scans, hashes = [], [], [], []
+    for page in read_pages(file, start, end, build.site, dropped):
+        row = find(known["text_hash"], text_hash := text_key(page.text))
+        if row < 0:
+            try:
+                scans.append(scanner.scan(page.text))
+            except NestedTooDeep:
+                dropped["page nested past the limit"] += 1
+                continue
+            hashes.append(text_hash)
+        places.append(known["place"][row] if row >= 0 else -1)
+        pages.append(page._replace(text=""))
+
+    texts = tokenised(analyzer_for(build.site.language), scans, hashes)
+    if last and len(scans) < len(pages):
+        order = np.argsort(places, kind="stable")
+        texts = select(joined([texts, *copies(last, np.array(places)[order[len(scans) :]])]), np.argsort(order))
+
+    titles, redirects = [page.title for page in pages], [page.redirect or "" for page in pages]
+    names: dict[str, Array | list[str]] = {
+        "page_id": np.array([page.id for page in pages], np.int64),
+        "title": titles,
+        "key": text_keys([build.site.article_title(title) or title for title in titles]),
+        "redirect": redirects,
+        "redirect_key": text_keys(redirects) * np.array(list(map(bool, redirects)), bool),
+    }
+    files = Corpus(build.corpus).paths(partition)
+    write_pack(files[0], {"codes": texts.codes, "gaps": texts.gaps} | texts.words)
+    write_parquet(files[1], names | texts.pages)
+    write_parquet(files[2], texts.links | {"target": texts.links["target"].tolist()})
+    dropped["link out of the articles"] = texts.pages["outside_links"].sum()
+    counts = {
+        "links": len(texts.links["page"]),
+        "words of prose": np.sum(texts.pages["prose_end"] - texts.pages["start"]),
+        "unchanged pages": len(pages) - len(scans),
+    }
+    return Outcome(files, counts | {f"dropped: {reason}": count for reason, count in dropped.items()})
+
+
+def _titles(plan: Plan, partitions: int) -> Outcome:
+    corpus, parts = Corpus(plan.build.corpus), []
+    for partition in range(partitions):
+        part = read_parquet(corpus.pages_path(partition), ["key", "page_id", "redirect_key", "is_disambiguation"])
+        parts.append(part | {"place": page_place(partition, np.arange(len(part["key"])))})
+    pages = concatenate(parts)
+    parts.clear()
+    pages |= {"redirect": pages.pop("redirect_key"), "qid": np.zeros(len(pages["key"]), np.int64)}
+    if plan.page_props:
+        props = read_page_props(plan.page_props)
+        order = np.argsort(props.pages)
+        pages["qid"] = pick(props.qids[order], find_all(props.pages[order], pages["page_id"]))
+        pages["is_disambiguation"] |= np.isin(pages["page_id"], props.disambiguations)
+    counts = Counter[str]()
+    titles = resolve_titles(pages, counts)
+    if not counts["articles"]:
+        raise MentionaryError(f"{plan.files[0]} holds no articles. Give a pages-articles dump or a content export.")
+    write_pack(corpus.titles_path, titles)
+    return Outcome([corpus.titles_path], counts)

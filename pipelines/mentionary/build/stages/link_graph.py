@@ -1,0 +1,66 @@
+"""Link-graph: each article as the entities that it links, and from those the neighbours of each entity."""
+
+import numpy as np
+
+from mentionary.arrays import bucket_slice, find_all, run_offsets, run_starts
+from mentionary.artefacts.builds import Build, numbered
+from mentionary.build.executor.stage_steps import Outcome, Steps, scratch
+from mentionary.build.plan import Plan
+from mentionary.corpus.articles import read_articles
+from mentionary.corpus.partitions import Corpus
+from mentionary.kb.entities import entities_path
+from mentionary.scoring.coherence import graph
+from mentionary.scoring.coherence.coherence_files import Coherence
+from mentionary.storage.files import merge_packs, read_pack, write_pack
+from mentionary.tables import Table, where
+
+
+def link_graph(plan: Plan, steps: Steps) -> None:
+    build, partitions = plan.build, Corpus(plan.build.corpus).partitions
+    steps.run("list links", _list_links, build, parts=partitions)
+    steps.run("merge links", _merge_links, build, partitions)
+    steps.run("connect", _connect, build, parts=build.buckets)
+    steps.run("merge graph", _merge_graph, build)
+
+
+def linked_entities(build: Build, partition: int) -> Table:
+    """For each article: its own entity, then those it links, once each and in order."""
+    articles = read_articles(build, partition)
+    is_used = articles.pages["is_article"] & articles.pages["is_evidence"]
+    links, own = where(articles.links, is_used[articles.links["page"]]), np.flatnonzero(is_used)
+    pages, starts = np.append(own, links["page"]), np.append(np.full(len(own), -1), links["start"])
+    rows = find_all(read_pack(entities_path(build))["key"], np.append(articles.pages["entity"][own], links["entity"]))
+    order = np.lexsort((starts, rows, pages))
+    firsts = order[run_starts(pages[order], rows[order])]
+    firsts = firsts[np.lexsort((starts[firsts], pages[firsts]))]
+    return {"linked_offsets": run_offsets(pages[firsts]), "linked": rows[firsts].astype(np.int32)}
+
+
+def _list_links(build: Build, partition: int) -> Outcome:
+    path = numbered(scratch(build.graph), "links", partition)
+    write_pack(path, linked_entities(build, partition))
+    return Outcome([path])
+
+
+def _merge_links(build: Build, partitions: int) -> Outcome:
+    path = scratch(build.graph) / "links.pack"
+    merge_packs(path, [numbered(scratch(build.graph), "links", number) for number in range(partitions)])
+    return Outcome([path])
+
+
+def _connect(build: Build, bucket: int) -> Outcome:
+    """Every worker maps the same list of links, so the pairs, tens of times as many, are never shuffled."""
+    entities, links = read_pack(entities_path(build)), read_pack(scratch(build.graph) / "links.pack")
+    rows = bucket_slice(entities["key"], bucket, build.buckets)
+    reach = graph.EXACT if build.recipe.preset == "paper" else graph.DEFAULT
+    part = graph.connect(links["linked_offsets"], links["linked"], entities["popularity"], rows.start, rows.stop, reach)
+    path = numbered(scratch(build.graph), "graph", bucket)
+    write_pack(path, dict(zip(("neighbours_offsets", "neighbours", "neighbours.count"), part, strict=True)))
+    counts = {"graph edges": len(part.neighbours), "entities at the cap": np.sum(np.diff(part.offsets) == reach.cap)}
+    return Outcome([path], counts)
+
+
+def _merge_graph(build: Build) -> Outcome:
+    path = Coherence(build).graph_path
+    merge_packs(path, [numbered(scratch(build.graph), "graph", bucket) for bucket in range(build.buckets)])
+    return Outcome([path])

@@ -1,0 +1,144 @@
+"""Train-global: the network on the weak labels, a round at a time, and then the join on held-out articles."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mentionary.arrays import Array, offsets_of, owners
+from mentionary.artefacts.builds import Build, numbered
+from mentionary.build.executor.stage_steps import METRICS, Outcome, Steps, scratch
+from mentionary.build.plan import Plan
+from mentionary.build.stages.calibrate import calibrate
+from mentionary.errors import MentionaryError
+from mentionary.learning import mlp
+from mentionary.scoring.coherence import network, reranker
+from mentionary.scoring.coherence.coherence_files import Coherence
+from mentionary.scoring.coherence.label_files import read_held_out, read_labels, uses_of
+from mentionary.scoring.coherence.vectors import from_bytes
+from mentionary.storage.files import read_json, read_pack, write_json, write_pack
+from mentionary.tables import Table, concatenate, take
+
+_MIN_LABELS, _MIN_HELD_OUT = 1000, 200
+_ROUNDS, _PATIENCE = 8, 2
+_GROUPS_TO_VALIDATE = 2000
+
+
+def train_global(plan: Plan, steps: Steps) -> None:
+    build = plan.build
+    counts = read_json(build.labels / "manifest.json")["counts"]
+    is_trainable = counts["weak labels"] >= _MIN_LABELS and counts["examples that fit the join"] >= _MIN_HELD_OUT
+    rounds = _ROUNDS if is_trainable else 0
+    steps.run_in_turn("train", _train_round, build, parts=rounds)
+    steps.run("fit the join", _fit_join, build, rounds)
+    calibrate(build, ("graph", "full"), steps)
+
+
+def _checkpoint(build: Build, number: int) -> Path:
+    return numbered(scratch(build.global_model), "checkpoint", number)
+
+
+def _train_round(build: Build, number: int) -> Outcome:
+    """Each round goes on from the last one's checkpoint, which also holds the curves so far."""
+    weights = network.initial_weights(Coherence(build).entities.shape[1])
+    start = weights._asdict() | {"loss": np.zeros(0), "accuracy": np.zeros(0)}
+    state = read_pack(_checkpoint(build, number - 1), verify=True) if number else start
+    if not number or len(state["accuracy"]) - 1 - state["accuracy"].argmax() < _PATIENCE:
+        trained, loss = train_a_round(build, read_labels(build), state, number)
+        accuracy = _accuracy(build, network.weights_in(trained))
+        state = trained | {"loss": np.append(state["loss"], loss), "accuracy": np.append(state["accuracy"], accuracy)}
+    write_pack(_checkpoint(build, number), state)
+    return Outcome([_checkpoint(build, number)])
+
+
+def train_a_round(
+    build: Build, groups: list[Table], state: Table, seed: int, without: str | None = None
+) -> tuple[Table, float]:
+    """The new state, and the mean loss."""
+    from mentionary.scoring.coherence.network_training import Labelled, Trainer
+
+    model, design, random = Coherence(build), build.design, np.random.default_rng(seed)
+    groups = sorted(groups, key=lambda group: len(group["mentions"]))  # a batch of neighbours needs little padding
+    trainer, losses = Trainer(state, model.words.vectors, design, seed, without), []
+    for first in random.integers(1 - design.groups_an_update, len(groups), size=design.updates_a_round):
+        batch = groups[max(0, first) : first + design.groups_an_update]
+        losses.append(trainer.update([Labelled(uses_of(g), vectors_of(model, g), g["positives"]) for g in batch]))
+        if not np.isfinite(losses[-1]):
+            raise MentionaryError(
+                "The document model's loss turned NaN, so nothing was published. Build with other word vectors or "
+                "another corpus, or with --until train-mentions."
+            )
+    return trainer.state(), float(np.mean(losses))
+
+
+def vectors_of(model: Coherence, group: Table) -> Array:
+    return from_bytes(model.entities[group["entities"]] * (group["entities"] >= 0)[..., None])
+
+
+def _scores(model: Coherence, weights: network.Weights, group: Table) -> tuple[Array, Array]:
+    return model.scores(weights, uses_of(group), vectors_of(model, group), group["positives"])
+
+
+def _accuracy(build: Build, weights: network.Weights) -> float:
+    """Of ŝ alone, on the held-out links that have the right entity among several candidates."""
+    model, hits = Coherence(build), list[bool]()
+    groups = [group for group in read_held_out(build, skipping="features") if group["is_for_fitting"][0]]
+    for group in groups[:: 1 + len(groups) // _GROUPS_TO_VALIDATE]:
+        scores = _scores(model, weights, group)[1]
+        rows = np.flatnonzero(group["is_asked"] & group["is_right"].any(axis=1) & (group["chances"][:, 1] > 0))
+        hits += group["is_right"][rows, np.where(group["chances"] > 0, scores, -np.inf)[rows].argmax(axis=1)].tolist()
+    return sum(hits) / max(1, len(hits))
+
+
+def _fit_join(build: Build, rounds: int) -> Outcome:
+    model, weights, metrics = Coherence(build), None, dict[str, Any]()
+    if rounds:
+        last = read_pack(_checkpoint(build, rounds - 1), verify=True)
+        weights = network.weights_in(read_pack(_checkpoint(build, int(last["accuracy"].argmax())), verify=True))
+        metrics = {name: last[name].round(4).tolist() for name in ("loss", "accuracy")}
+    fitting, measuring = held_out_examples(build, weights)
+    fitted = reranker.fit(fitting)
+    if len(measuring.is_right):
+        metrics["held-out accuracy"] = {
+            "local": _share_right(measuring, measuring.features[:, reranker.LOCAL_FEATURE]),
+            "full": _share_right(measuring, fitted.logits(measuring.features)),
+        }
+    write_pack(model.network_path, weights._asdict() if weights else {})
+    write_pack(model.join_path, fitted._asdict())
+    write_json(build.global_model / METRICS, metrics)
+    files = [model.network_path, model.join_path, build.global_model / METRICS]
+    return Outcome(files, {"rounds of global training": len(metrics.get("loss", ()))})
+
+
+def held_out_examples(build: Build, weights: network.Weights | None) -> list[mlp.Examples]:
+    """The held-out links with the features of their candidates: the half to fit on, and the half to measure on."""
+    model, parts = Coherence(build), [_NO_ROWS]
+    for group in read_held_out(build):
+        x, is_asked = group["features"].reshape(*group["chances"].shape, -1), group["is_asked"]
+        if weights:
+            reranker.add_network(x, uses_of(group), _scores(model, weights, group))
+        is_filled = (group["chances"] > 0) & is_asked[:, None]
+        parts.append(
+            {
+                "is_for_fitting": group["is_for_fitting"][is_asked],
+                "rows_offsets": offsets_of(is_filled[is_asked].sum(axis=1)),
+                "rows": x[is_filled],
+                "rows.is_right": group["is_right"][is_filled],
+            }
+        )
+    rows = concatenate(parts)
+    halves = (take(rows, np.flatnonzero(rows["is_for_fitting"] == half)) for half in (True, False))
+    return [mlp.Examples(half["rows"], half["rows_offsets"], half["rows.is_right"]) for half in halves]
+
+
+def _share_right(examples: mlp.Examples, logits: Array) -> float:
+    best = np.lexsort((-logits, owners(examples.offsets)))[examples.offsets[:-1]]
+    return round(float(examples.is_right[best].mean()), 4)
+
+
+_NO_ROWS = {
+    "is_for_fitting": np.zeros(0, bool),
+    "rows_offsets": np.zeros(1, np.int64),
+    "rows": np.zeros((0, reranker.FEATURES), np.float32),
+    "rows.is_right": np.zeros(0, bool),
+}

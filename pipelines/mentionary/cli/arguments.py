@@ -1,0 +1,55 @@
+"""Options that several commands share."""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from mentionary.errors import MentionaryError
+
+if TYPE_CHECKING:
+    from mentionary.linking.snapshot import Snapshot
+    from mentionary.registry.queries import Registry
+
+
+class Format(StrEnum):
+    table = "table"
+    json = "json"
+
+
+def _lower(value: str | None) -> Any:
+    return value and value.lower()
+
+
+FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="For people, or for programs.")]
+MethodOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="prior|local|graph|full", callback=_lower, help="By default, the best that the release holds."
+    ),
+]
+ThresholdOption = Annotated[
+    float | None, typer.Option(metavar="P", help="A link that scores less is NIL. By default, the release's own.")
+]
+ReleaseOption = Annotated[int | None, typer.Option(metavar="N", help="By default, the current release.")]
+
+
+def spot_option(text: str) -> Any:
+    return typer.Option(metavar="all|names", callback=_lower, help=text)
+
+
+def open_registry(create: bool = False, **given: Any) -> "Registry":
+    from mentionary.linking.exports import is_export
+    from mentionary.registry.queries import Registry
+    from mentionary.settings import load_settings
+
+    if is_export((settings := load_settings(**given)).home):
+        raise MentionaryError(f"{settings.home} is an export, which can only link. Use the home that it came from.")
+    return Registry.open(settings, create)
+
+
+def open_snapshot(release: int | None = None) -> tuple[int, "Snapshot"]:
+    from mentionary.linking.linker import open_release
+    from mentionary.settings import load_settings
+
+    return open_release(load_settings(), release)

@@ -1,0 +1,123 @@
+"""`link`."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any, cast
+
+import typer
+
+from mentionary.cli.arguments import MethodOption, ReleaseOption, ThresholdOption, open_snapshot, spot_option
+from mentionary.cli.output import counted, note, one_line, print_json, print_table, say
+from mentionary.cli.progress import showing_progress
+from mentionary.errors import MentionaryError
+from mentionary.records import Document, Explanation, Link, Result
+
+_OUTPUTS = ".jsonl", ".parquet"
+
+
+class LinkFormat(StrEnum):
+    table = "table"
+    jsonl = "jsonl"
+
+
+def link(
+    text: Annotated[str | None, typer.Argument(metavar="TEXT", help="The text to link.")] = None,
+    source: Annotated[
+        Path | None,
+        typer.Option(
+            "--input", metavar="FILE", help="JSON lines, Parquet, CSV, a .txt or a folder; - is standard input."
+        ),
+    ] = None,
+    form: Annotated[
+        str | None,
+        typer.Option("--input-format", metavar="jsonl|parquet|csv|tsv|text", help="By default, as its name says."),
+    ] = None,
+    text_column: Annotated[str, typer.Option(metavar="NAME", help="The column or key of the texts.")] = "text",
+    id_column: Annotated[str | None, typer.Option(metavar="NAME", help="By default `id`, if there is one.")] = None,
+    destination: Annotated[
+        Path | None,
+        typer.Option("--output", metavar="FILE", help="A .jsonl or .parquet. A large job uses Dask, and resumes."),
+    ] = None,
+    output: Annotated[
+        LinkFormat | None,
+        typer.Option(
+            "--format", case_sensitive=False, help="By default, a table in a terminal and JSON lines elsewhere."
+        ),
+    ] = None,
+    method: MethodOption = None,
+    spot: Annotated[str, spot_option("What to look for where no spans are given.")] = "all",
+    threshold: ThresholdOption = None,
+    top_k: Annotated[int, typer.Option(metavar="K", help="Also list the K best candidates of each link.")] = 0,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the words and counts that decided.")] = False,
+    release: ReleaseOption = None,
+) -> None:
+    """Link the mentions of a text, or of each document in a file."""
+    if (text is None) == (source is None):
+        raise MentionaryError("Give either a text or --input FILE.")
+    if (destination or form or id_column or text_column != "text") and not source:
+        raise MentionaryError("--output, --input-format and the columns are for --input FILE.")
+    from mentionary.io.document_files import Source, read_documents
+    from mentionary.linking.linker import Linker
+
+    number, snapshot = open_snapshot(release)
+    options = {"method": method, "spot": spot, "threshold": threshold, "top_k": top_k, "explain": explain}
+    documents = (
+        read_documents(Source(source, form and form.lower(), text_column, id_column))
+        if source
+        else [Document(None, text or "")]
+    )
+    results = (linker := Linker(number, snapshot)).link_many(documents, **cast(Any, options))
+    if source and destination:
+        if destination.resolve().is_relative_to(source.resolve()) or destination.suffix.lower() not in _OUTPUTS:
+            raise MentionaryError("--output must end in .jsonl or .parquet, and be apart from the input.")
+        from mentionary.build.executor.batch import link_to_file
+        from mentionary.settings import load_settings
+
+        with showing_progress("link") as progress:
+            identity, count = (number, snapshot.to_json()), lambda done: progress("documents", done, 0)
+            done = link_to_file(linker, identity, documents, options, destination, load_settings(), count, note)
+        note(f"Linked {counted(done, 'document')} with release {number} into {destination}.")
+        return
+    is_table = sys.stdout.isatty() if output is None else output is LinkFormat.table
+    for place, result in enumerate(results, 1):
+        if not is_table:
+            print_json(result.to_json(), None)
+            continue
+        if source:
+            say(("\n" if place > 1 else "") + f"Document {one_line(str(place if result.id is None else result.id))}")
+        _print_result(result, top_k > 1, explain)
+
+
+def _print_result(result: Result, with_others: bool, with_reasons: bool) -> None:
+    if not result.links:
+        say("No links.")
+        return
+    rows: list[list[Any]] = []
+    for each in result:
+        rows.append([f"{each.start}-{each.end}", one_line(each.mention), each.title or "(NIL)", each.score])
+        rows[-1] += [_others(each)] if with_others else []
+        rows[-1] += [_reason(each.explanation)] if each.explanation else []
+    print_table(
+        ["span", "mention", "entity", "score", *["other candidates"] * with_others, *["why"] * with_reasons], rows
+    )
+
+
+def _others(each: Link) -> str:
+    return "\n".join(f"{other.score:.3f} {other.title}" for other in each.candidates or () if other.title != each.title)
+
+
+def _reason(why: Explanation) -> str:
+    if why.title is None:
+        return f"{counted(why.examples, 'example')} of NIL" if why.source == "examples" else "no candidate"
+    parts = (
+        [f"short for {one_line(why.via)}" if why.source == "coreference" else f"read as {one_line(why.via)}"]
+        if why.via
+        else []
+    )
+    parts += [counted(why.examples, "example")] if why.examples else []
+    parts += [f"{why.links:,} of {counted(why.total_links, 'link')}"] if why.total_links else []
+    parts += ["named so by a title"] if why.source == "name" else []
+    parts += ["words: " + ", ".join(word for word, _ in why.words)] if why.words else []
+    parts += ["agrees with " + ", ".join(why.supporters)] if why.supporters else []
+    return "; ".join(parts)

@@ -1,0 +1,159 @@
+"""`releases`, `diff`, `rollback`, `promote`, `pin`, `cleanup` and `verify`."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Annotated, Any
+
+import typer
+
+from mentionary.cli.arguments import Format, FormatOption, open_registry
+from mentionary.cli.output import counted, note, one_line, print_json, print_records, print_table, say
+from mentionary.errors import MentionaryError
+
+
+def releases(output: FormatOption = Format.table) -> None:
+    """List the releases, newest first."""
+    from mentionary.registry.queries import NoRelease
+
+    try:
+        registry = open_registry()
+        current, found = registry.current(), registry.releases()
+    except NoRelease as error:
+        note(str(error))
+        current, found = None, []
+    rows = [
+        {
+            "id": each.id,
+            "current": each == current,
+            **asdict(each),
+            "created": each.created.isoformat(timespec="seconds"),
+        }
+        for each in found
+    ]
+    if output is Format.json:
+        print_json(rows)
+    elif rows:
+        columns = "id", "current", "kind", "status", "pinned", "parent", "created", "models_trained", "models_reused"
+        print_records((*columns, "note"), map(_with_reasons, rows))
+
+
+def rollback(
+    mention: Annotated[
+        str | None, typer.Option("--mention", metavar="MENTION", help="Take back only this mention.")
+    ] = None,
+    to: Annotated[
+        int | None, typer.Option(metavar="N", help="The release to go back to. By default, one step.")
+    ] = None,
+) -> None:
+    """Go back to an earlier release, or take one mention back to it."""
+    from mentionary.releases.rollback import roll_back, roll_back_mention
+
+    if mention is None:
+        say(f"Release {roll_back(open_registry(), to).id} is current.")
+    elif release := roll_back_mention(open_registry(), mention, to):
+        say(f"Release {release.id} is current: {release.note}.")
+    else:
+        say(f"Nothing changed: {one_line(mention)} is the same in that release.")
+
+
+def diff(
+    first: Annotated[
+        int | None, typer.Argument(metavar="[OLD]", help="By default, the one that NEW was made from.")
+    ] = None,
+    second: Annotated[int | None, typer.Argument(metavar="[NEW]", help="By default, the current release.")] = None,
+    output: FormatOption = Format.table,
+) -> None:
+    """Show what changed between two releases."""
+    from mentionary.releases.diff import compare
+
+    found = compare(open_registry(), first, second)
+    if output is Format.json:
+        print_json(found)
+        return
+    say(f"From release {found['from']} to release {found['to']}")
+    for name, (old, new) in found["settings"].items():
+        say(f"{name.replace('_', ' ')}: {old} -> {new}")
+    rows = [
+        (name, each["count"], one_line("; ".join(each["some"])))
+        for name, each in found["changes"].items()
+        if each["count"]
+    ]
+    if rows:
+        print_table(("change", "count", "such as"), rows)
+    else:
+        say("No entity, mention, model or example differs.")
+
+
+def promote(
+    release: Annotated[int | None, typer.Argument(metavar="[N]", help="By default, the newest build.")] = None,
+) -> None:
+    """Publish a build that the gate refused."""
+    from mentionary.releases import promote as updates
+
+    say(f"Release {updates.promote(open_registry(), release).id} is current.")
+
+
+def pin(
+    release: Annotated[int, typer.Argument(metavar="N")],
+    remove: Annotated[bool, typer.Option("--remove", help="Take the pin away.")] = False,
+) -> None:
+    """Keep a release from ever being cleaned up."""
+    from mentionary.releases import promote as updates
+
+    updates.pin(open_registry(), release, not remove)
+    say(f"Release {release} is {'no longer ' * remove}pinned.")
+
+
+def cleanup(
+    keep: Annotated[int, typer.Option(metavar="K", min=1, help="Keep the K newest builds, with their updates.")] = 3,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list what would go.")] = False,
+    output: FormatOption = Format.table,
+) -> None:
+    """Remove the files that no kept release or unfinished build needs."""
+    from mentionary.releases.cleanup import clean_up
+
+    cleaned = clean_up(open_registry(), keep, dry_run)
+    if output is Format.json:
+        print_json({"dry_run": dry_run, "releases": cleaned.releases, "bytes": cleaned.sizes})
+        return
+    if cleaned.sizes:
+        print_table(("path", "bytes"), cleaned.sizes.items())
+    verb, megabytes = "Would remove" if dry_run else "Removed", sum(cleaned.sizes.values()) / 10**6
+    say(f"{verb} {counted(len(cleaned.releases), 'release')} and {megabytes:,.1f} MB.")
+
+
+def verify(
+    release: Annotated[int | None, typer.Option(metavar="N", help="By default, every release that is kept.")] = None,
+    output: FormatOption = Format.table,
+) -> None:
+    """Read every stored file, and name those that are missing or damaged."""
+    from mentionary.linking.exports import faults_in_export, is_export
+    from mentionary.releases import verify as updates
+    from mentionary.settings import load_settings
+
+    if is_export(home := load_settings().home):
+        faults, cure = [updates.fault_at(path, True) for path in faults_in_export(home)], "Copy the export again."
+    else:
+        faults = updates.verify(open_registry(), release)
+        is_current = any(each.in_current_release for each in faults)
+        cure = "Build again, or restore a backup." if is_current else "Restore a backup, or run `mentionary cleanup`."
+    if output is Format.json:
+        print_json([each._asdict() for each in faults])
+    else:
+        for path, fault, is_current in faults:
+            say(f"{fault}: {one_line(path)}" + " (not in the current release)" * (not is_current))
+    if faults:
+        raise MentionaryError(f"{counted(len(faults), 'file')} missing or damaged, such as {faults[0].path}. {cure}")
+    note("Every file is whole.")
+
+
+def verdict_lines(verdict: dict[str, Any]) -> Iterator[str]:
+    for check in verdict["checks"]:
+        form, size = (".3f", f" ({counted(check['size'], 'link')})") if check["size"] else (",", "")
+        before = "" if check["current"] is None else f"{check['current']:{form}} -> "
+        yield f"gate: {check['name']}{size} {before}{check['candidate']:{form}}" + ", refused" * (not check["passed"])
+    yield from verdict["notes"]
+
+
+def _with_reasons(row: dict[str, Any]) -> dict[str, Any]:
+    return row | {"note": f"{row['note']}: {'; '.join(row['gate']['reasons'])}"} if row["status"] == "refused" else row

@@ -1,0 +1,106 @@
+"""`retrain`, `show` and `suggest`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated, Any, cast
+
+import typer
+
+from mentionary.cli.arguments import Format, FormatOption, open_registry, open_snapshot, spot_option
+from mentionary.cli.output import counted, note, one_line, print_json, print_records, say
+from mentionary.records import Spot
+
+_SENSES_SHOWN = 20
+_SNIPPET = 30
+
+
+def retrain(
+    mentions: Annotated[
+        list[str] | None, typer.Argument(metavar="[MENTION]...", help="By default, every mention in the examples.")
+    ] = None,
+    examples: Annotated[
+        Path | None, typer.Option(metavar="FILE", help='JSON lines of {"text", "links": [{"start", "end", "title"}]}.')
+    ] = None,
+    forget: Annotated[
+        list[int] | None, typer.Option(metavar="EXAMPLE_ID", help="Withdraw an example. `show` lists the ids.")
+    ] = None,
+) -> None:
+    """Teach mentions from examples, as one new release. No other mention changes."""
+    from mentionary.updates import retrain as updates
+    from mentionary.updates.examples import read_example_file
+
+    done = updates.retrain(
+        open_registry(), mentions or [], read_example_file(examples) if examples else [], forget or []
+    )
+    if done.left:
+        say(f"Left {counted(done.left, 'span')} of other mentions.")
+    for title in done.new_entities:
+        note(f"{title!r} is not in the wiki, so it is a new entity.")
+    if done.release is None:
+        say("Nothing changed: the current release has learnt all of this already.")
+    else:
+        changes = f"{counted(done.added, 'example')} added, {done.forgotten:,} withdrawn"
+        say(f"Release {done.release.id} is current: retrained {done.release.note}; {changes}.")
+
+
+def show(mention: Annotated[str, typer.Argument(metavar="MENTION")], output: FormatOption = Format.table) -> None:
+    """List a mention's senses, model versions and examples."""
+    from mentionary.updates.show import describe_mention
+
+    found = describe_mention(open_registry(), mention)
+    if output is Format.json:
+        print_json(found)
+        return
+    say(f"{one_line(mention)}, in release {found['release']}")
+    senses = [sense | {"named_by": ", ".join(sense["named_by"])} for sense in found["senses"][:_SENSES_SHOWN]]
+    _section("Senses", ("title", "links", "articles", "examples", "named_by"), senses)
+    if (more := len(found["senses"]) - _SENSES_SHOWN) > 0:
+        say(f"and {more:,} rarer ones, which --format json lists")
+    metrics = "senses", "annotations", "examples", "accuracy", "prior_accuracy"
+    _section("Model versions", ("version", "release", "current", "fingerprint", *metrics), found["versions"])
+    examples = [
+        each | {"id": str(each["id"]), "title": each["title"] or "(NIL)", "text": _snippet(each)}
+        for each in found["examples"]
+    ]
+    _section("Examples", ("id", "active", "title", "text"), examples)
+
+
+def suggest(
+    corpus: Annotated[list[Path], typer.Argument(metavar="FILE...", help="JSON lines, Parquet or a folder of .txt.")],
+    mentions: Annotated[int, typer.Option(metavar="N", min=1, help="How many mentions to list.")] = 20,
+    examples: Annotated[int, typer.Option(metavar="K", min=1, help="How many uses of each.")] = 3,
+    spot: Annotated[str, spot_option("What to look for.")] = "names",
+) -> None:
+    """Write the frequent mentions that the linker is least sure of, as an example file to correct for `retrain`."""
+    from mentionary.io.corpora import texts_in
+    from mentionary.steps.options import checked_options, methods_of
+    from mentionary.updates import suggest as updates
+
+    _, snapshot = open_snapshot()
+    options = checked_options(methods_of(snapshot.build), None, cast(Spot, spot), snapshot.threshold, 0, False)
+    texts = (text for path in corpus for text in texts_in(path, updates.TEXT_CHARACTERS))
+    doubts = updates.suggest(snapshot, texts, options, mentions, examples)
+    # For editing by hand, so with its accents, unless a terminal would act on what the texts hold.
+    is_ascii = sys.stdout.isatty() or (sys.stdout.encoding or "utf-8").lower() != "utf-8"
+    for doubt in doubts:
+        first = doubt.examples[0]["links"][0]
+        note(f"{one_line(first['mention'])}: in {counted(doubt.texts, 'text')}, now {first['title'] or 'NIL'}")
+        for example in doubt.examples:
+            print(json.dumps(example, ensure_ascii=is_ascii))
+    note(
+        "Correct each title, or delete its line, and run `mentionary retrain --examples FILE`."
+        if doubts
+        else "The linker is sure of every mention that it found."
+    )
+
+
+def _section(title: str, columns: tuple[str, ...], rows: list[dict[str, Any]]) -> None:
+    say(f"\n{title}" + ("" if rows else ": none"))
+    if rows:
+        print_records(columns, rows)
+
+
+def _snippet(example: dict[str, Any]) -> str:
+    text, start, end = example["text"], example["start"], example["end"]
+    return one_line(f"{text[max(0, start - _SNIPPET) : start]}[{text[start:end]}]{text[end : end + _SNIPPET]}")

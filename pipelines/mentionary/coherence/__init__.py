@@ -1,1 +1,0 @@
-"""The document-level method: arrays in, arrays out, no I/O."""

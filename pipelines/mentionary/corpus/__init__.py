@@ -1,0 +1,1 @@
+"""What does the dump say? These modules hold its pages as tokens and links, and resolve its titles."""

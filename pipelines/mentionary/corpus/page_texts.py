@@ -1,0 +1,92 @@
+"""Pages' texts as tokens and links: what ingest makes of wikitext, and what a refresh copies for unchanged pages."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mentionary.arrays import Array, find_all, offsets_of, owners, spread, text_keys
+from mentionary.corpus.partitions import Corpus
+from mentionary.sources.wikipedia.wikitext import Scanned
+from mentionary.storage.files import read_pack
+from mentionary.storage.parquet import read_parquet
+from mentionary.tables import Table, concatenate, string_column, take
+from mentionary.text.analyzer import FORM, Analyzer
+from mentionary.text.tokenizer import SECTION
+from mentionary.text.word_weights import number_terms
+
+# The columns of a page that follow from its wikitext alone.
+PAGE_COLUMNS = ["text_hash", "is_disambiguation", "is_person", "outside_links", "start", "prose_end", "end"]
+_SEPARATOR = "\n\n"
+
+
+class Texts(NamedTuple):
+    """Tokens and links are in the order of the pages."""
+
+    codes: Array
+    gaps: Array
+    words: Table  # vocabulary and spellings
+    pages: Table
+    links: Table
+
+
+def tokenised(analyzer: Analyzer, scans: Sequence[Scanned], hashes: Sequence[int]) -> Texts:
+    analysis = analyzer.analyze(_SEPARATOR.join(scan.text for scan in scans))
+    origins = offsets_of([len(scan.text) + len(_SEPARATOR) for scan in scans])
+    starts, ends = analysis.covering(origins[:-1], origins[1:])
+    prose = np.array([scan.prose_end for scan in scans], np.int64)
+    prose_ends = analysis.covering(origins[:-1], origins[:-1] + prose)[1]
+    for firsts in starts, prose_ends:
+        analysis.tokens.gaps[firsts[firsts < ends]] = SECTION
+    pages = {
+        "text_hash": np.array(hashes, np.int64),
+        "is_disambiguation": np.array([scan.is_disambiguation for scan in scans], bool),
+        "is_person": np.array([scan.is_person for scan in scans], bool),
+        "outside_links": np.array([scan.outside_links for scan in scans], np.int64),
+        "start": starts,
+        "prose_end": prose_ends,
+        "end": ends,
+    }
+    targets = [target for scan in scans for target in scan.targets]
+    links = {"page": owners(offsets_of([len(scan.targets) for scan in scans]))}
+    links["start"], links["end"] = analysis.covering(
+        origins[links["page"]] + np.array([start for scan in scans for start in scan.starts], np.int64),
+        origins[links["page"]] + np.array([end for scan in scans for end in scan.ends], np.int64),
+    )
+    links |= {"target": np.array(targets, object), "target_key": text_keys(targets)}
+    codes, gaps, vocabulary = analysis.tokens
+    return Texts(codes, gaps, {"vocabulary": vocabulary} | string_column("spellings", analysis.spellings), pages, links)
+
+
+def read_texts(corpus: Corpus, partition: int) -> Texts:
+    words = read_pack(corpus.tokens_path(partition))
+    pages, links = read_parquet(corpus.pages_path(partition), PAGE_COLUMNS), read_parquet(corpus.links_path(partition))
+    return Texts(words.pop("codes"), words.pop("gaps"), words, pages, links)
+
+
+def select(texts: Texts, rows: Array) -> Texts:
+    """Some pages, in the order given, with just their words, numbered as they first appear."""
+    pages, bounds = take(texts.pages, rows), np.searchsorted(texts.links["page"], [rows, rows + 1])
+    links, tokens = take(texts.links, spread(*bounds)), spread(pages["start"], pages["end"])
+    links["page"] = owners(offsets_of(bounds[1] - bounds[0]))
+    shifts = offsets_of(pages["end"] - pages["start"])[:-1] - pages["start"]
+    codes, used = number_terms(texts.codes[tokens].view(np.uint32))
+    words = take(texts.words, used.astype(np.int64))
+    return Texts(codes, texts.gaps[tokens], words, _shifted(pages, shifts), _shifted(links, shifts[links["page"]]))
+
+
+def joined(parts: Sequence[Texts]) -> Texts:
+    words = concatenate([part.words for part in parts])
+    forms, firsts = np.unique(words["vocabulary"][:, FORM], return_index=True)
+    codes = [find_all(forms, part.words["vocabulary"][:, FORM]).astype(np.int32)[part.codes] for part in parts]
+    pages, links, token, page = [], [], 0, 0
+    for part in parts:
+        pages.append(_shifted(part.pages, token))
+        links.append(_shifted(part.links, token) | {"page": part.links["page"] + page})
+        token, page = token + len(part.codes), page + len(part.pages["start"])
+    gaps = np.concatenate([part.gaps for part in parts])
+    return Texts(np.concatenate(codes), gaps, take(words, firsts), concatenate(pages), concatenate(links))
+
+
+def _shifted(table: Table, tokens: Array | int) -> Table:
+    return table | {name: table[name] + tokens for name in table.keys() & {"start", "prose_end", "end"}}

@@ -1,0 +1,75 @@
+"""The tokenised pages of a dump, in partitions. Everything later points into them by partition and token."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from mentionary.arrays import Array, run_offsets
+from mentionary.artefacts.builds import numbered
+from mentionary.storage.files import read_json, read_pack
+from mentionary.tables import Table, string_at
+from mentionary.text.analyzer import WORD, Tokens
+from mentionary.text.contexts import Contexts, cut_out, join
+
+
+class Corpus:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return read_json(self.folder / "manifest.json")["counts"]
+
+    @property
+    def partitions(self) -> int:
+        return self.counts["partitions"]
+
+    @property
+    def titles_path(self) -> Path:
+        return self.folder / "titles.pack"
+
+    def tokens_path(self, partition: int) -> Path:
+        return numbered(self.folder, "tokens", partition)
+
+    def pages_path(self, partition: int) -> Path:
+        return numbered(self.folder, "pages", partition, "parquet")
+
+    def links_path(self, partition: int) -> Path:
+        return numbered(self.folder, "links", partition, "parquet")
+
+    def paths(self, partition: int) -> tuple[Path, Path, Path]:
+        return self.tokens_path(partition), self.pages_path(partition), self.links_path(partition)
+
+    def tokens(self, partition: int) -> Tokens:
+        return _tokens(read_pack(self.tokens_path(partition)))
+
+    def contexts(self, partitions: Array, starts: Array, ends: Array, side_words: int) -> Contexts:
+        """Copies of the contexts of token ranges anywhere in the corpus, in the order given."""
+        parts, places = [], np.empty(len(starts), np.int64)
+        done = 0
+        for shard, rows in self._by_partition(partitions):
+            codes, gaps, vocabulary = _tokens(shard)
+            bounds = starts[rows].astype(np.int64), ends[rows].astype(np.int64)
+            parts.append(cut_out(codes, gaps, vocabulary[:, WORD], *bounds, side_words))
+            places[rows] = np.arange(done, done + len(rows))
+            done += len(rows)
+        return join(parts).select(places)
+
+    def spell(self, partitions: Array, starts: Array, ends: Array) -> list[str]:
+        phrases = [""] * len(starts)
+        for shard, rows in self._by_partition(partitions):
+            for row in rows.tolist():
+                codes = shard["codes"][starts[row] : ends[row]].tolist()
+                phrases[row] = " ".join(string_at(shard, "spellings", code) for code in codes)
+        return phrases
+
+    def _by_partition(self, partitions: Array) -> Iterator[tuple[Table, Array]]:
+        order = np.argsort(partitions, kind="stable")
+        for rows in np.split(order, run_offsets(partitions[order])[1:-1]):
+            if len(rows):
+                yield read_pack(self.tokens_path(int(partitions[rows[0]]))), rows
+
+
+def _tokens(shard: Table) -> Tokens:
+    return Tokens(shard["codes"], shard["gaps"], shard["vocabulary"])

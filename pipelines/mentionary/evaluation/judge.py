@@ -1,0 +1,138 @@
+"""Scoring a release, or stored results, against a gold set."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mentionary.arrays import find, text_key, text_keys
+from mentionary.artefacts.builds import Build
+from mentionary.corpus.partitions import Corpus
+from mentionary.corpus.titles import follow
+from mentionary.errors import MentionaryError
+from mentionary.evaluation.gold import Gold, GoldDocument, Span, title_in
+from mentionary.evaluation.gold_formats import read_gold
+from mentionary.evaluation.metrics import Tally
+from mentionary.evaluation.outcomes import Guess, Outcomes
+from mentionary.io.documents import checked, json_lines, naming
+from mentionary.io.labelled import labels_from
+from mentionary.kb.entities import entities_path
+from mentionary.linking.links import link_document
+from mentionary.linking.snapshot import Snapshot
+from mentionary.sources.wikipedia.site import Site
+from mentionary.steps.options import Options
+from mentionary.storage.files import read_pack
+from mentionary.text.analyzer import analyzer_for
+
+_ALL_CANDIDATES = 1 << 20
+
+Guesses = dict[Span, Guess]
+# By document id. Documents that share an id take their results in order.
+Predictions = dict[str, deque[Guesses]]
+
+
+class Scored(NamedTuple):
+    report: dict[str, Any]
+    outcomes: Outcomes
+
+
+class Judge:
+    """Compares titles after a build's redirects. With no build, it follows English Wikipedia's title rules alone."""
+
+    def __init__(self, build: Build | None) -> None:
+        self._site = build.site if build else Site("", "en", "")
+        self._titles = read_pack(Corpus(build.corpus).titles_path) if build else None
+        self._entities = read_pack(entities_path(build))["key"] if build else None
+        self.entity_of = cache(self._resolve)
+        self._mention_of = cache(analyzer_for(self._site.language).mention_text)
+
+    def read(self, path: Path) -> Gold:
+        gold = read_gold(path, self._site.language)
+        if self._entities is None:
+            return gold
+        for document in gold.documents:
+            for span, titles in document.titles.items():
+                if titles and all(find(self._entities, self.entity_of(title)) < 0 for title in titles):
+                    gold.note("title that the wiki does not have", document.id, span)
+        return gold
+
+    def score_release(self, path: Path, snapshot: Snapshot, options: Options, spots: bool) -> Scored:
+        gold = self.read(path)
+        with naming(path):
+            guesses = self.guesses(gold, snapshot, options._replace(top_k=options.top_k or _ALL_CANDIDATES), spots)
+            plainly = options._replace(method="prior", top_k=0)
+            by_prior = guesses if options.method == "prior" else self.guesses(gold, snapshot, plainly, spots)
+        report, outcomes = self._score(path, gold, guesses, options.threshold, not spots or options.spot == "names")
+        within_reach = sum(guess.has_right_candidate for each in guesses for guess in each.values())
+        prior = self._tally(gold.documents, by_prior, outcomes)
+        return Scored(report | {"ceiling": within_reach / max(1, report["mentions"]), "prior": prior}, outcomes)
+
+    def guesses(self, gold: Gold, snapshot: Snapshot, options: Options, spots: bool) -> list[Guesses]:
+        return [self._guess(document, snapshot, options, spots) for document in gold.documents]
+
+    def outcomes(self, gold: Gold, guesses: list[Guesses], threshold: float = 0, shows_nil: bool = True) -> Outcomes:
+        outcomes = Outcomes(self.entity_of, threshold, shows_nil)
+        for document, each in zip(gold.documents, guesses, strict=True):
+            outcomes.add(document, each)
+        return outcomes
+
+    def score_predictions(self, path: Path, predictions: Predictions, threshold: float) -> Scored:
+        gold, guesses = self.read(path), []
+        if not any(predictions.get(str(document.id)) for document in gold.documents):
+            raise MentionaryError(
+                f"No prediction has the id of a document of {path}, such as {gold.documents[0].id!r}."
+            )
+        for document in gold.documents:
+            if not (waiting := predictions.get(str(document.id))):
+                gold.note("document without a prediction (counted as unanswered)", document.id)
+            guesses.append(waiting.popleft() if waiting else {})
+        return self._score(path, gold, guesses, threshold, shows_nil=True)
+
+    def _guess(self, document: GoldDocument, snapshot: Snapshot, options: Options, spots: bool) -> Guesses:
+        asked = checked(document.id, document.text, None if spots else sorted({*document.titles, *document.unscored}))
+        guesses = {}
+        for link in link_document(snapshot, asked, options._replace(threshold=0)):
+            right = set(map(self.entity_of, document.titles.get((link.start, link.end), ())))
+            has_right = bool(right) and any(self.entity_of(each.title) in right for each in link.candidates or ())
+            guesses[link.start, link.end] = Guess(link.title, link.score, has_right)
+        return guesses
+
+    def _score(self, path: Path, gold: Gold, guesses: list[Guesses], threshold: float, shows_nil: bool) -> Scored:
+        outcomes = self.outcomes(gold, guesses, threshold, shows_nil)
+        is_linked = [bool(titles) for document in gold.documents for titles in document.titles.values()]
+        sizes = {"documents": len(gold.documents), "mentions": sum(is_linked), "nil_mentions": is_linked.count(False)}
+        figures = self._tally(gold.documents, guesses, outcomes) | outcomes.figures()
+        return Scored(
+            {"gold": str(path), **sizes, **figures, "flaws": dict(gold.flaws), "flaw_places": gold.places}, outcomes
+        )
+
+    def _tally(self, documents: Iterable[GoldDocument], guesses: list[Guesses], outcomes: Outcomes) -> dict[str, Any]:
+        tally = Tally(self.entity_of, self._mention_of)
+        for document, each in zip(documents, guesses, strict=True):
+            tally.add(document, {span: guess.title or "" for span, guess in each.items() if outcomes.is_answer(guess)})
+        return asdict(tally.scores())
+
+    def _resolve(self, given: str) -> int:
+        named = (title_in(given) or ("", given))[1]
+        title = self._site.article_title(named) or named
+        return (int(follow(self._titles, text_keys([title]))[0][0]) if self._titles else 0) or text_key(title)
+
+
+def read_predictions(path: Path) -> Predictions:
+    """A result without an id has its place in the file as one, as a gold document has."""
+    predictions: Predictions = defaultdict(deque)
+    for number, (place, row) in enumerate(json_lines(path), 1):
+        with naming(place):
+            labels = labels_from(row)
+        guesses = {
+            (label.start, label.end): Guess(label.title, _finite(link.get("score")))
+            for label, link in zip(labels, row["links"], strict=True)
+        }
+        predictions[str(number if row.get("id") is None else row["id"])].append(guesses)
+    return predictions
+
+
+def _finite(score: Any) -> float | None:
+    return float(score) if isinstance(score, int | float) and abs(score) < 1e300 else None

@@ -1,0 +1,155 @@
+"""The first steps of `extend`: word weights for a new basis, and the table of entities with their profiles."""
+
+import numpy as np
+
+from mentionary.arrays import Array, find_all, offsets_of, power_of_two, ranks_in_runs, run_starts, scramble
+from mentionary.artefacts.basis import Basis
+from mentionary.artefacts.builds import Build, numbered
+from mentionary.build.executor.stage_steps import Outcome, read_runs, scratch, write_run
+from mentionary.candidates.title_search import index_titles
+from mentionary.corpus.articles import read_articles
+from mentionary.corpus.partitions import Corpus
+from mentionary.corpus.titles import MISSING
+from mentionary.kb import aliases as d
+from mentionary.kb import profiles
+from mentionary.kb.entities import (
+    Titles,
+    bare_entities,
+    entities_path,
+    look_like_people,
+    title_index_path,
+    titled,
+)
+from mentionary.storage.files import merge_packs, read_pack, write_pack
+from mentionary.storage.object_store import exists
+from mentionary.tables import Table, concatenate, sort_by, strings_of, take, where
+from mentionary.text.analyzer import CAPITALISED, WORD, analyzer_for
+from mentionary.text.tokenizer import OPEN
+from mentionary.text.word_weights import count_articles, weigh_words
+
+_MIN_WORD_SLOTS, _MAX_WORD_SLOTS = 1 << 18, 1 << 23
+
+
+def list_entities(build: Build, partition: int) -> Outcome:
+    """Send each entity's title, and the links to it, to its bucket. Count the partition's words on the way."""
+    articles = read_articles(build, partition, with_targets=True)
+    pages, links = articles.pages, articles.evidence
+    own = where(pages, pages["is_article"])
+    with_pages = bare_entities(own["entity"], own["title"].tolist()) | {
+        "page_id": own["page_id"],
+        "qid": own["qid"],
+        "is_person": own["is_person"],
+        "partition": np.full(len(own["qid"]), partition, np.int32),
+        "start": own["start"].astype(np.int32),
+        "end": np.where(own["is_held_out"], own["start"], own["prose_end"]).astype(np.int32),
+    }
+    # A missing page is named by the links, and the redirects, that lead straight to it.
+    by_link = (links["status"] == MISSING) & (links["entity"] == links["target_key"])
+    by_redirect = (pages["entity"] != 0) & (pages["entity"] == pages["redirect_key"])
+    keys, firsts = np.unique(np.append(links["entity"][by_link], pages["entity"][by_redirect]), return_index=True)
+    missing = bare_entities(keys, np.append(links["target"][by_link], pages["redirect"][by_redirect])[firsts].tolist())
+
+    links = sort_by(links, links["entity"], links["article"], links["start"])
+    links = where(links, run_starts(links["entity"], links["article"]))
+    inlinks = {name: links[name] for name in ("entity", "article", "start", "end")}
+    inlinks["partition"] = np.full(len(links["start"]), partition, np.int32)
+
+    terms, numbers = np.unique(articles.tokens.vocabulary[:, WORD].astype(np.uint32), return_inverse=True)
+    read = where(pages, pages["is_evidence"])
+    in_articles, in_all = count_articles(numbers[articles.tokens.codes], read["start"], read["prose_end"], len(terms))
+    words = {"term": terms, "articles": in_articles, "tokens": in_all}
+    files = [
+        write_run(build.annotations, "named", partition, concatenate([with_pages, missing]), "key"),
+        write_run(build.annotations, "inlinks", partition, inlinks, "entity"),
+        write_run(build.annotations, "words", partition, words, "term"),
+        write_run(build.annotations, "first-words", partition, _first_words(build, own), "term"),
+    ]
+    return Outcome(files, {**articles.dropped, "held-out articles": int(own["is_held_out"].sum())})
+
+
+def _first_words(build: Build, articles: Table) -> Table:
+    titles = Titles(analyzer_for(build.site.language), articles["title"].tolist())
+    is_long = titles.name_ends - titles.starts >= 2
+    terms = titles.tokens.terms[titles.starts[is_long]].astype(np.int64)
+    return {"term": terms, "is_person": articles["is_person"][is_long]}
+
+
+def weigh_basis_words(build: Build, partitions: int) -> Outcome:
+    basis = Basis(build.basis)
+    if exists(basis.words_path):
+        return Outcome([])
+    slots = min(_MAX_WORD_SLOTS, max(_MIN_WORD_SLOTS, power_of_two(100 * basis.articles)))
+    in_articles, in_all = np.zeros(slots, np.int64), np.zeros(slots, np.int64)
+    for partition in range(partitions):
+        words = read_pack(numbered(scratch(build.annotations), "words", partition))
+        np.add.at(in_articles, words["term"] & (slots - 1), words["articles"].astype(np.int64))
+        np.add.at(in_all, words["term"] & (slots - 1), words["tokens"].astype(np.int64))
+    first_words = read_runs(build.annotations, "first-words", partitions, "term", 0, 1)
+    terms, numbers, titles = np.unique(first_words["term"], return_inverse=True, return_counts=True)
+    given_names = terms[3 * np.bincount(numbers, first_words["is_person"], len(terms)) >= titles]
+    write_pack(basis.words_path, weigh_words(in_articles, in_all, basis.articles, given_names)._asdict())
+    return Outcome([])
+
+
+def describe_entities(build: Build, partitions: int, bucket: int) -> Outcome:
+    entities = read_runs(build.annotations, "named", partitions, "key", bucket, build.buckets)
+    entities = take(entities, np.unique(entities["key"], return_index=True)[1])
+    links = read_runs(build.annotations, "inlinks", partitions, "entity", bucket, build.buckets)
+    links["row"] = find_all(entities["key"], links["entity"])
+    entities["popularity"] = np.bincount(links["row"], minlength=len(entities["key"])).astype(np.int32)
+    titles = Titles(analyzer_for(build.site.language), strings_of(entities, "title"))
+    # A page says whether it is about a person. Of a missing page there is only the title to go by.
+    guessed = look_like_people(titles.tokens, titles.starts, titles.name_ends, Basis(build.basis).words.given_names)
+    entities["is_person"] |= guessed & (entities["page_id"] == 0)
+    entities |= titles.columns() | _profiles(build, entities, links)
+
+    part = numbered(scratch(build.annotations), "entities", bucket)
+    write_pack(part, entities)
+    names = write_run(build.annotations, "entity-names", bucket, _names(titles, entities), "mention")
+    return Outcome([part, names], {"entities": len(entities["key"])})
+
+
+def _profiles(build: Build, entities: Table, links: Table) -> Table:
+    links = sort_by(links, links["row"], scramble(links["article"] ^ links["entity"]))
+    links = where(links, ranks_in_runs(links["row"]) < profiles.MAX_LINKS)
+    links["is_page"] = np.zeros(len(links["row"]), bool)
+    rows = np.flatnonzero(entities["end"] > entities["start"])
+    pages = {name: entities[name][rows] for name in ("partition", "start", "end")}
+    pages |= {"row": rows, "is_page": np.ones(len(rows), bool)}
+    pages["end"] = np.minimum(pages["end"], pages["start"] + profiles.PAGE_WORDS)
+    sources = concatenate([pages, links])
+    sources = sort_by(sources, sources["row"])
+    contexts = Corpus(build.corpus).contexts(
+        sources["partition"], sources["start"], sources["end"], profiles.LINK_SIDE_WORDS
+    )
+    offsets = offsets_of(np.bincount(sources["row"], minlength=len(entities["key"])))
+    profile = profiles.summarise(contexts, sources["is_page"], offsets, Basis(build.basis).words.idf)
+    return dict(zip(("profile_offsets", "profile", "profile.weight"), profile, strict=True))
+
+
+def _names(titles: Titles, entities: Table) -> Table:
+    tokens, starts, keys = titles.tokens, titles.starts, entities["key"]
+    # "Paris, Texas" is called "Paris".
+    first_break = _first_after(np.flatnonzero(tokens.gaps != OPEN), starts, titles.name_ends)
+    is_surname = entities["is_person"] & (first_break - starts >= 2)
+    is_surname[is_surname] = tokens.cases[first_break[is_surname] - 1] == CAPITALISED
+    return concatenate(
+        [
+            d.name_rows(tokens, starts, titles.ends, keys, d.TITLE),
+            d.name_rows(tokens, starts, titles.name_ends, keys, d.BARE_TITLE, titles.name_ends < titles.ends),
+            d.name_rows(tokens, starts, first_break, keys, d.SHORT_TITLE, first_break < titles.name_ends),
+            d.name_rows(tokens, first_break - 1, first_break, keys, d.SURNAME, is_surname),
+        ]
+    )
+
+
+def _first_after(positions: Array, starts: Array, ends: Array) -> Array:
+    following = np.append(positions, np.iinfo(np.int64).max)[np.searchsorted(positions, starts, side="right")]
+    return np.minimum(following, ends)
+
+
+def merge_entities(build: Build) -> Outcome:
+    parts = [numbered(scratch(build.annotations), "entities", bucket) for bucket in range(build.buckets)]
+    merge_packs(entities_path(build), parts)
+    write_pack(title_index_path(build), index_titles(titled(read_pack(entities_path(build))))._asdict())
+    return Outcome([entities_path(build), title_index_path(build)])

@@ -1,1 +1,0 @@
-"""The per-mention method: arrays in, arrays out, no I/O."""

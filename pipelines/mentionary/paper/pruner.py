@@ -1,0 +1,124 @@
+"""The first paper's pruners, which decide whether to keep a mention's answer.
+
+Each goes by the sense that the model chose and by its probability, so each is stored as a table: a bit for every sense
+and bin of probability. A model with a pruner is: PRUNED, the table's length | the table | the model.
+"""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from mentionary.arrays import Array, compiled
+from mentionary.scoring.mention_models.linear_model import PRUNED
+
+BINS = 128
+TREES = 30
+_WORDS_A_SENSE = BINS // 32
+
+
+def attach(model: Array, is_kept: Array) -> Array:
+    table = pack(is_kept)
+    return np.concatenate([np.array([PRUNED, len(table)], np.uint32), table, model])
+
+
+def pack(is_kept: Array) -> Array:
+    return np.packbits(is_kept.ravel(), bitorder="little").view(np.uint32)
+
+
+def split_off(stored: Array) -> tuple[Array, Array]:
+    """The model, and its pruner's table, which is empty if it has none."""
+    if not len(stored) or stored[0] != PRUNED:
+        return stored, stored[:0]
+    return stored[2 + stored[1] :], stored[2 : 2 + stored[1]]
+
+
+def keeps(table: Array, senses: Array, chances: Array) -> Array:
+    bins = bins_of(chances)
+    return table[senses * _WORDS_A_SENSE + bins // 32] >> bins % 32 & 1 > 0
+
+
+def bins_of(chances: Array) -> Array:
+    """They are finest near 1, where most answers are."""
+    return np.minimum(BINS * (1 - np.sqrt(1 - np.clip(chances, 0, 1))), BINS - 1).astype(np.int64)
+
+
+def tally(chances: Array, labels: Array) -> Array:
+    """By chosen sense, bin, and wrong or right: how many uses. `chances` are by use and sense."""
+    counts, chosen = np.zeros((chances.shape[1], BINS, 2), np.int64), chances.argmax(axis=1)
+    np.add.at(counts, (chosen, bins_of(chances.max(axis=1)), (chosen == labels).astype(np.int64)), 1)
+    return counts
+
+
+def title_likeness(mention: Array, titles: Sequence[Array]) -> Array:
+    """For each title: the longest run of words that it shares with the mention, and shared words over all words."""
+    words, rows = mention.tolist(), []
+    for title in (title.tolist() for title in titles):
+        longest = SequenceMatcher(None, words, title, autojunk=False).find_longest_match().size
+        rows.append((longest, len({*words} & {*title}) / max(1, len({*words, *title}))))
+    return np.array(rows, np.float64)
+
+
+def per_mention(counts: Array, likeness: Array, seed: int) -> Array:
+    """One random forest, on the probability and the title's likeness."""
+    cells = np.column_stack([np.tile(np.arange(BINS), len(counts)), np.repeat(likeness, BINS, axis=0)])
+    return _forest(cells, counts.reshape(-1, 2), seed & 0x7FFFFFFF).reshape(-1, BINS) >= 0.5
+
+
+def per_candidate(counts: Array, seed: int) -> Array:
+    """A random forest for each sense, on the probability alone."""
+    cells = np.arange(BINS, dtype=np.float64)[:, None]
+    return np.array([_forest(cells, each, seed & 0x7FFFFFFF) >= 0.5 for each in counts])
+
+
+def by_threshold(counts: Array, beta0: float, beta1: float) -> Array:
+    """Algorithm 1: for each sense, the most precise threshold that gives up little F-measure."""
+    is_kept = np.ones((len(counts), BINS), bool)
+    for sense, each in enumerate(counts):
+        if len(bins := np.flatnonzero(each.any(axis=1))):
+            answers, right = (np.cumsum(column[bins][::-1])[::-1] for column in (each.sum(axis=1), each[:, 1]))
+            precision, f = right / answers, 2 * right / (answers + answers[0])
+            is_allowed = (f - f[0] >= beta0) & (precision - precision[0] + f - f[0] >= beta1)
+            best = np.where(is_allowed, precision, -1).argmax() if is_allowed.any() else np.lexsort((precision, f))[-1]
+            is_kept[sense, : bins[best] if best else 0] = False
+    return is_kept
+
+
+@compiled
+def _forest(cells: Array, counts: Array, seed: int) -> Array:
+    """For each cell, the mean share of right answers in its leaves. Trees are grown in full, on bootstrap samples."""
+    np.random.seed(seed)
+    uses, votes = np.repeat(np.arange(counts.size), counts.ravel()), np.zeros(len(cells))
+    if not counts[:, 0].any():
+        return votes + 1
+    for _ in range(TREES):
+        drawn = np.bincount(uses[np.random.randint(0, len(uses), len(uses))], minlength=counts.size).reshape(-1, 2)
+        nodes = [np.arange(len(cells))]
+        while nodes:
+            node = nodes.pop()
+            seen = node[drawn[node, 0] + drawn[node, 1] > 0]
+            feature, cut = _best_split(cells, drawn, seen)
+            if feature < 0:
+                votes[node] += drawn[seen, 1].sum() / drawn[seen].sum() / TREES
+            else:
+                nodes.append(node[cells[node, feature] <= cut])
+                nodes.append(node[cells[node, feature] > cut])
+    return votes
+
+
+@compiled
+def _best_split(cells: Array, drawn: Array, seen: Array) -> tuple[int, float]:
+    """By Gini impurity, on one feature drawn from those that vary. -1 for a leaf."""
+    total, right = drawn[seen].sum(), drawn[seen, 1].sum()
+    for feature in np.random.permutation(cells.shape[1] if 0 < right < total else 0):
+        order = seen[np.argsort(cells[seen, feature])]
+        best, cut, left, left_right = np.inf, 0.0, 0, 0
+        for place in range(len(order) - 1):
+            left, left_right = left + drawn[order[place]].sum(), left_right + drawn[order[place], 1]
+            value, following = cells[order[place], feature], cells[order[place + 1], feature]
+            impurity = -(left_right**2) / left - (right - left_right) ** 2 / (total - left)
+            if value < following and impurity < best:
+                best, cut = impurity, (value + following) / 2
+        if best < np.inf:
+            return feature, cut
+    return -1, 0.0

@@ -1,0 +1,172 @@
+"""Reading the registry: releases, what they override, model versions and examples."""
+
+import fcntl
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import fields
+from datetime import UTC
+from pathlib import Path
+from typing import Any, Self
+
+import sqlalchemy as sa
+
+from mentionary.arrays import text_key
+from mentionary.errors import MentionaryError
+from mentionary.registry import schema as t
+from mentionary.registry.database import Database
+from mentionary.registry.rows import Base, Example, ModelVersion, OverrideRef, RecordedVersion, Release, Spotting
+from mentionary.settings import Settings
+from mentionary.storage.locks import locked
+from mentionary.storage.object_store import attach
+
+_MAX_ID = 2**31 - 1
+_IDS_PER_QUERY = 10_000
+
+
+class NoRelease(MentionaryError):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(
+            f"There is no release for {settings.home} yet. Make one with `mentionary build DUMP`, "
+            "or point MENTIONARY_HOME and MENTIONARY_DATABASE_URL at an existing one."
+        )
+
+
+class Registry:
+    def __init__(self, settings: Settings, database: Database) -> None:
+        self.settings, self.database = settings, database
+
+    @classmethod
+    def open(cls, settings: Settings, create: bool = False) -> Self:
+        database = Database(settings)
+        if not database.prepare(create):
+            raise NoRelease(settings)
+        attach(settings.home, settings.storage_url)
+        return cls(settings, database)
+
+    @contextmanager
+    def locked(self, folder: Path, shared: bool = False) -> Iterator[None]:
+        """Machines that share a store, and so no folder, meet in the database."""
+        key = text_key(folder.relative_to(self.settings.home).as_posix())
+        across_machines = self.database.advisory_lock(key, shared) if self.settings.storage_url else nullcontext()
+        with locked(folder, fcntl.LOCK_SH if shared else fcntl.LOCK_EX), across_machines:
+            yield
+
+    def no_cleanup(self) -> AbstractContextManager[None]:
+        """For the time between storing or choosing a file and recording that it is needed."""
+        return self.locked(self.settings.home, shared=True)
+
+    def current(self) -> Release | None:
+        rows = self._rows(sa.select(t.releases).join(t.pointer))
+        return _release(rows[0]) if rows else None
+
+    def release(self, number: int | None = None) -> Release:
+        """The current one by default."""
+        if number is None:
+            if (current := self.current()) is None:
+                raise NoRelease(self.settings)
+            return current
+        rows = self._rows(sa.select(t.releases).where(t.releases.c.id == number)) if 0 < number <= _MAX_ID else []
+        if not rows:
+            raise MentionaryError(f"There is no release {number}. `mentionary releases` lists them.")
+        return _release(rows[0])
+
+    def releases(self, before: int = _MAX_ID, limit: int | None = None) -> list[Release]:
+        """Newest first."""
+        query = sa.select(t.releases).where(t.releases.c.id < min(before, _MAX_ID)).order_by(t.releases.c.id.desc())
+        return list(map(_release, self._rows(query.limit(limit))))
+
+    def founding_build(self, release: Release) -> Release:
+        """The build that a release descends from, or is."""
+        first_line = sa.select(sa.func.min(t.lineage.c.ancestor)).where(t.lineage.c.line == _line_of(release))
+        return self.release(self._rows(first_line)[0][0])
+
+    def base(self, base_id: str) -> Base:
+        row = self._rows(sa.select(t.bases).where(t.bases.c.id == base_id))[0]
+        return Base(row.id, row.dump, row.build, row.report, row.threshold)
+
+    def is_released(self, base_id: str) -> bool:
+        query = sa.select(t.releases.c.id).where(t.releases.c.base == base_id, t.releases.c.status != "removed")
+        return bool(self._rows(query.limit(1)))
+
+    def overrides(self, release: Release, mentions: Collection[int] | None = None) -> dict[int, OverrideRef]:
+        """One query, however many releases came before."""
+        is_few = mentions is not None and len(mentions) <= _IDS_PER_QUERY
+        return {
+            row.mention: OverrideRef(row.fingerprint, Spotting(*row.spotting), row.examples)
+            for row in self._rows(_newest_overrides(release, mentions if is_few else None))
+            if row.fingerprint and (mentions is None or row.mention in mentions)
+        }
+
+    def undo_targets(self, release: Release, mention: int | None = None) -> dict[int, int | None]:
+        """For each mention that was changed on this base, the release that undoing the change returns to."""
+        rows = self._rows(_newest_overrides(release, None if mention is None else [mention]))
+        return {row.mention: row.undo_to for row in rows}
+
+    def versions(self, mention: int) -> list[RecordedVersion]:
+        """Oldest first."""
+        v, r = t.model_versions, t.releases
+        first = sa.func.coalesce(
+            v.c.release, sa.select(sa.func.min(r.c.id)).where(r.c.base == v.c.base).scalar_subquery()
+        )
+        own = sa.select(v, first.label("first")).where(v.c.mention == mention).subquery()
+        query = sa.select(own, r.c.created).join(r, r.c.id == own.c.first)
+        return [
+            RecordedVersion(ModelVersion(*row[: len(ModelVersion._fields)]), row.first, row.base, _utc(row.created))
+            for row in self._rows(query.order_by(own.c.first, own.c.examples))
+        ]
+
+    def mention_texts(self, mentions: Collection[int]) -> list[str]:
+        """Of those that have had a model; the ones with the most annotations first."""
+        v = t.model_versions
+        query = sa.select(v.c.text).where(v.c.mention.in_(mentions)).group_by(v.c.text)
+        return [row.text for row in self._rows(query.order_by(sa.func.max(v.c.annotations).desc(), v.c.text))]
+
+    def examples(self, ids: Collection[int]) -> list[Example]:
+        wanted = sorted(number for number in ids if 0 < number <= _MAX_ID)
+        return [
+            example
+            for first in range(0, len(wanted), _IDS_PER_QUERY)
+            for example in self._examples(t.examples.c.id.in_(wanted[first : first + _IDS_PER_QUERY]))
+        ]
+
+    def examples_of(self, mention: int) -> list[Example]:
+        """Active or not."""
+        return self._examples(t.examples.c.mention == mention)
+
+    def _examples(self, condition: sa.ColumnElement[bool]) -> list[Example]:
+        digests = sa.select(t.examples.c.text).where(condition)
+        rows = self._rows(sa.select(t.examples).where(condition).order_by(t.examples.c.id))
+        texts = {
+            row.digest: row.text
+            for row in self._rows(sa.select(t.example_texts).where(t.example_texts.c.digest.in_(digests)))
+        }
+        return [Example(**_values(Example, row) | {"text": texts[row.text]}) for row in rows]
+
+    def _rows(self, query: sa.Executable) -> list[Any]:
+        with self.database.reading() as connection:
+            return list(connection.execute(query))
+
+
+def _line_of(release: Release) -> sa.ScalarSelect[Any]:
+    return sa.select(t.releases.c.line).where(t.releases.c.id == release.id).scalar_subquery()
+
+
+def _newest_overrides(release: Release, mentions: Collection[int] | None) -> sa.Executable:
+    o, seen = t.overrides, t.lineage
+    age = sa.func.row_number().over(partition_by=o.c.mention, order_by=o.c.release.desc()).label("age")
+    query = sa.select(o, age).join(seen, (seen.c.ancestor == o.c.line) & (o.c.release <= seen.c.last_release))
+    query = query.where(seen.c.line == _line_of(release), o.c.release <= release.id)
+    visible = (query if mentions is None else query.where(o.c.mention.in_(mentions))).subquery()
+    return sa.select(visible).where(visible.c.age == 1)
+
+
+def _values(record: type[Any], row: Any) -> dict[str, Any]:
+    return {field.name: getattr(row, field.name) for field in fields(record)}
+
+
+def _utc(moment: Any) -> Any:
+    return moment.replace(tzinfo=UTC)
+
+
+def _release(row: Any) -> Release:
+    return Release(**_values(Release, row) | {"created": _utc(row.created)})

@@ -1,0 +1,92 @@
+"""Removes the files that no kept release and no unfinished build needs. Examples live in the registry, and stay."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from mentionary.artefacts.builds import DOWNLOADS, Build, download_folder
+from mentionary.kb.overrides import override_path
+from mentionary.linking.inventory import expect_files, input_files, stage_folders
+from mentionary.linking.linker import build_of
+from mentionary.registry.queries import Registry
+from mentionary.registry.retention import mark_removed, override_fingerprints
+from mentionary.registry.rows import Release
+from mentionary.registry.runs import read_runs
+from mentionary.storage.locks import is_locked
+from mentionary.storage.object_store import ARTEFACTS, local_sizes_in, remove, sizes_in
+
+RESUMABLE_FOR = timedelta(days=7)
+# Whatever else a user keeps in the home is not ours to remove.
+_OUR_NAME = re.compile(r"[0-9a-f]{16}(\.pack|\.parquet)?")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+class Cleaned(NamedTuple):
+    releases: list[int]
+    sizes: dict[str, int]  # in bytes, by path within the home
+
+
+def clean_up(registry: Registry, keep: int, dry_run: bool) -> Cleaned:
+    home = registry.settings.home
+    # With the registry of another home, nothing here would seem needed.
+    expect_files(build_of(registry, registry.release()))
+    with registry.locked(home):
+        releases = [release for release in registry.releases() if release.status != "removed"]
+        bases = _kept_bases(releases, registry.release(), keep)
+        needed = {override_path(home, fingerprint) for fingerprint in override_fingerprints(registry, bases)}
+        for base in bases:
+            needed.update(_files_of(Build.from_json(home, registry.base(base).build)))
+        needed.update(_for_unfinished_runs(registry))
+        unused = {path: size for path, size in _removable(home).items() if path not in needed}
+        cleaned = Cleaned(
+            sorted(release.id for release in releases if release.base not in bases),
+            {path.relative_to(home).as_posix(): size for path, size in unused.items()},
+        )
+        if not dry_run:
+            mark_removed(registry, bases)  # first, so that a kill leaves no release with half its files
+            for path in unused:
+                remove(path)
+    return cleaned
+
+
+def _kept_bases(releases: list[Release], current: Release, keep: int) -> set[str]:
+    """`releases` come newest first. A refused build is kept until a later one has been published."""
+    published = [release for release in releases if release.kind == "build" and release.status == "published"]
+    waiting = [release for release in releases if release.status == "refused" and release.id > published[0].id]
+    newest = list(dict.fromkeys(release.base for release in published))[:keep]
+    return {
+        current.base,
+        *newest,
+        *(each.base for each in waiting[:keep]),
+        *(each.base for each in releases if each.pinned),
+    }
+
+
+def _files_of(build: Build) -> list[Path]:
+    return [build.basis, *stage_folders(build).values(), *input_files(build)]
+
+
+def _for_unfinished_runs(registry: Registry) -> Iterator[Path]:
+    home = registry.settings.home
+    for run in read_runs(registry):
+        if run.release is None and datetime.now(UTC) - run.updated < RESUMABLE_FOR:
+            for stored in filter(None, (run.plan["build"], run.plan["previous"])):
+                yield from _files_of(Build.from_json(home, stored))
+            yield from (Path(file).parent for file in run.plan["files"])
+
+
+def _removable(home: Path) -> dict[Path, int]:
+    """With their sizes. What is only in this machine's cache of a store goes too."""
+    sizes = Counter[Path]()
+    for kind in ARTEFACTS:
+        sizes.update(dict.fromkeys(sorted((home / kind).glob("*")), 0))
+        for file, size in (local_sizes_in(home / kind) | sizes_in(home / kind)).items():
+            sizes[home / kind / file.relative_to(home / kind).parts[0]] += size
+    found = {path: size for path, size in sizes.items() if _OUR_NAME.fullmatch(path.name)}
+    # The newest dump serves a --rebase. An older one may be on its way to a build that was given its date.
+    days = sorted(path.name for path in (home / DOWNLOADS).glob("*") if _DATE.fullmatch(path.name))
+    old = (download_folder(home, day) for day in days[:-1])
+    return found | {folder: sum(local_sizes_in(folder).values()) for folder in old if not is_locked(folder)}

@@ -1,0 +1,117 @@
+"""What differs between two releases."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from mentionary.arrays import Array, find_all
+from mentionary.artefacts.builds import Build
+from mentionary.errors import MentionaryError
+from mentionary.linking.linker import open_snapshot
+from mentionary.linking.snapshot import Snapshot
+from mentionary.registry.queries import Registry
+from mentionary.registry.rows import Example, Release
+from mentionary.scoring.mention_models.shards import shard_path
+from mentionary.storage.files import read_pack
+from mentionary.tables import Table, string_at, strings_of, take
+
+SHOWN = 10
+_CHUNK = 1 << 16
+_NAMES_LOOKED_UP = 2000
+
+
+def compare(registry: Registry, first: int | None, second: int | None) -> dict[str, Any]:
+    """The document of `diff --format json`. With one release, it is compared with the one that it was made from."""
+    new = registry.release(first if second is None else second)
+    if second is None and new.parent is None:
+        raise MentionaryError(f"Release {new.id} is the first. Give two releases to compare.")
+    old = registry.release(new.parent if second is None else first)
+    before, after = open_snapshot(registry, old), open_snapshot(registry, new)
+    changes = [
+        *_entities(before.entities, after.entities),
+        *_mentions(registry, before, after),
+        *_taught(registry, old, new),
+    ]
+    settings = [
+        _settings(each.build) | {"threshold": each.threshold, "calibration": each.adjustments or None}
+        for each in (before, after)
+    ]
+    return {
+        "from": old.id,
+        "to": new.id,
+        "settings": {
+            name: [value, settings[1][name]] for name, value in settings[0].items() if value != settings[1][name]
+        },
+        "changes": {name: {"count": count, "some": some} for name, count, some in changes},
+    }
+
+
+Change = tuple[str, int, list[str]]
+
+
+def _settings(build: Build) -> dict[str, Any]:
+    inputs = build.inputs
+    given = {"corpus": inputs and inputs.corpus, "word_vectors": inputs and inputs.word_vectors}
+    return (
+        vars(build.recipe) | given | {"basis": build.basis_id, "document_model": bool(inputs), "dump_date": build.dated}
+    )
+
+
+def _entities(old: Table, new: Table) -> Iterator[Change]:
+    """The most popular are the ones shown."""
+    for name, own, other in ("entities added", new, old), ("entities removed", old, new):
+        rows = np.flatnonzero(find_all(other["key"], own["key"]) < 0)
+        best = rows[np.argsort(-own["popularity"][rows], kind="stable")[:SHOWN]]
+        yield name, len(rows), [string_at(own, "title", row) for row in best]
+    sources, moves = find_all(old["key"], new["key"]), list[str]()
+    pages = np.flatnonzero((sources >= 0) & (new["page_id"] > 0))
+    for rows in np.array_split(pages, 1 + len(pages) // _CHUNK):
+        pairs = zip(_titles(old, sources[rows]), _titles(new, rows), strict=True)
+        moves += [f"{was} -> {now}" for was, now in pairs if was != now]
+    yield "pages moved", len(moves), moves[:SHOWN]
+
+
+def _titles(entities: Table, rows: Array) -> list[str]:
+    return strings_of(take({name: entities[name] for name in ("title", "title_offsets")}, rows), "title")
+
+
+def _mentions(registry: Registry, before: Snapshot, after: Snapshot) -> Iterator[Change]:
+    """Only a mention that has had a model has its text stored, so only those are shown."""
+    old, new = before.dictionary, after.dictionary
+    sources = find_all(old["key"], new["key"])
+    shared = np.flatnonzero(sources >= 0)
+    usual = old["senses"][old["senses_offsets"][sources[shared]]], new["senses"][new["senses_offsets"][shared]]
+    (old_keys, old_prints), (new_keys, new_prints) = _models(before.build), _models(after.build)
+    for name, keys in {
+        "mentions added": new["key"][sources < 0],
+        "mentions removed": old["key"][find_all(new["key"], old["key"]) < 0],
+        "mentions with another usual sense": new["key"][shared[usual[0] != usual[1]]],
+        "models changed": np.union1d(
+            new_keys[~np.isin(new_keys ^ new_prints, old_keys ^ old_prints)], np.setdiff1d(old_keys, new_keys)
+        ),
+    }.items():
+        named = np.intersect1d(keys, np.append(old_keys, new_keys))[:_NAMES_LOOKED_UP]
+        yield name, len(keys), registry.mention_texts(named.tolist())[:SHOWN]
+
+
+def _models(build: Build) -> tuple[Array, Array]:
+    shards = [read_pack(shard_path(build, shard)) for shard in range(build.model_shards)]
+    return np.concatenate([shard["key"] for shard in shards]), np.concatenate(
+        [shard["fingerprint"] for shard in shards]
+    )
+
+
+def _taught(registry: Registry, old: Release, new: Release) -> Iterator[Change]:
+    overrides = [registry.overrides(release) for release in (old, new)]
+    before, after = ({mention: each.fingerprint for mention, each in found.items()} for found in overrides)
+    keys = [mention for mention in before | after if before.get(mention) != after.get(mention)]
+    yield "mentions retrained", len(keys), registry.mention_texts(keys[:_NAMES_LOOKED_UP])[:SHOWN]
+    was, now = ({number for each in found.values() for number in each.examples} for found in overrides)
+    for name, ids in ("examples added", now - was), ("examples withdrawn", was - now):
+        yield name, len(ids), _described(registry.examples(list(islice(sorted(ids), SHOWN))))
+
+
+def _described(examples: Sequence[Example]) -> list[str]:
+    return [f"{each.id}: {each.text[each.start : each.end]} -> {each.title or '(NIL)'}" for each in examples]

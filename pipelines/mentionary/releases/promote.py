@@ -1,0 +1,45 @@
+"""Overriding the gate, and keeping a release from the cleanup."""
+
+from contextlib import suppress
+
+from mentionary.errors import MentionaryError
+from mentionary.linking.linker import build_of
+from mentionary.linking.snapshot import Snapshot
+from mentionary.registry.publishing import Draft, Superseded, move_pointer, publish
+from mentionary.registry.queries import Registry
+from mentionary.registry.retention import set_pinned
+from mentionary.registry.rows import Release
+from mentionary.updates.retrain import replay
+
+
+def promote(registry: Registry, number: int | None) -> Release:
+    """Makes a refused build current. If examples have come since, that takes a new release, which learns them."""
+    while True:
+        with registry.no_cleanup(), suppress(Superseded):
+            current, refused = registry.release(), _refused(registry, number)
+            base = Snapshot(build_of(registry, refused), {})
+            if refused.parent == current.id:
+                move_pointer(registry, current, refused)
+                return registry.release(refused.id)
+            counts, note = (refused.models_trained, refused.models_reused), f"release {refused.id}, promoted"
+            changes = replay(registry, current, base)
+            return publish(registry, Draft("build", current, refused.base, changes, *counts, note, refused.gate))
+
+
+def pin(registry: Registry, number: int, pinned: bool) -> None:
+    with registry.no_cleanup():
+        build_of(registry, release := registry.release(number))  # it must still be there
+        set_pinned(registry, release, pinned)
+
+
+def _refused(registry: Registry, number: int | None) -> Release:
+    if number is not None:
+        if (release := registry.release(number)).status == "published":
+            raise MentionaryError(f"The gate did not refuse release {number}. Use `mentionary rollback --to {number}`.")
+        return release
+    newest = next(release for release in registry.releases() if release.kind == "build")
+    if newest.status != "refused":
+        raise MentionaryError(
+            "The gate did not refuse the newest build. Name a refused one from `mentionary releases`."
+        )
+    return newest

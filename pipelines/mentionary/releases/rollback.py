@@ -1,0 +1,83 @@
+"""Going back: the whole linker to an earlier release, or one mention to what it was in one."""
+
+from contextlib import suppress
+
+import numpy as np
+
+from mentionary.arrays import find, find_all
+from mentionary.errors import MentionaryError
+from mentionary.kb.overrides import NO_MODEL, Override
+from mentionary.linking.inventory import expect_files
+from mentionary.linking.linker import build_of
+from mentionary.linking.snapshot import Snapshot
+from mentionary.registry.publishing import Superseded, move_pointer
+from mentionary.registry.queries import Registry
+from mentionary.registry.rows import Change, Release
+from mentionary.tables import take
+from mentionary.updates.examples import ExampleReader, key_of
+from mentionary.updates.retrain import publish_changes
+from mentionary.updates.teaching import spotting_of, teach
+
+
+def roll_back(registry: Registry, number: int | None) -> Release:
+    """Makes an earlier release current again: by default, the one that the current one was made from."""
+    while True:
+        current = registry.release()
+        if number is None and current.parent is None:
+            raise MentionaryError(f"Release {current.id} is the first, so there is nothing to roll back to.")
+        with registry.no_cleanup(), suppress(Superseded):
+            target = registry.release(current.parent if number is None else number)
+            if target.status == "refused":
+                raise MentionaryError(
+                    f"The gate refused release {target.id}. `mentionary promote {target.id}` overrides it."
+                )
+            expect_files(build_of(registry, target))
+            move_pointer(registry, current, target)
+            return target
+
+
+def roll_back_mention(registry: Registry, phrase: str, number: int | None) -> Release | None:
+    """Publishes a release that differs in this mention alone. None if it is as it was already."""
+    while True:
+        with registry.no_cleanup(), suppress(Superseded):
+            return _roll_back_mention(registry, registry.release(), phrase, number)
+
+
+def _roll_back_mention(registry: Registry, current: Release, phrase: str, number: int | None) -> Release | None:
+    base = Snapshot(build_of(registry, current), {})
+    mention = key_of(base.analyzer, phrase)
+    undo_to = registry.undo_targets(current, mention).get(mention)
+    if (wanted := number if number is not None else undo_to or registry.founding_build(current).parent) is None:
+        raise MentionaryError(f"{phrase!r} has no earlier version. `mentionary show` lists its versions.")
+    target = registry.release(wanted)
+    now, then = (registry.overrides(release, [mention]).get(mention) for release in (current, target))
+    next_undo = registry.undo_targets(target, mention).get(mention)
+    examples = registry.examples(then.examples if then else [])
+
+    if target.base == current.base and target.status != "removed":
+        change = Change(mention, then and then.fingerprint, then and then.spotting, examples, undo_to=next_undo)
+    elif number is None and undo_to is not None:
+        # What is undone is a user's update, not the refreshes that have come since.
+        change = teach(base, mention, ExampleReader(base).place(examples).get(mention, []), next_undo)
+    else:
+        old = Snapshot(build_of(registry, target), {mention: then} if then else {})
+        if not old.knows(np.array([mention]))[0]:
+            raise MentionaryError(
+                f"Release {target.id} does not know {phrase!r}, so there is no version to go back to."
+            )
+        spotting = then.spotting if then else spotting_of(old, mention, [])
+        change = Change(
+            mention, _self_contained(old, mention).save(base.build.home), spotting, examples, None, next_undo
+        )
+    if change.leaves_as_is(now):
+        return None
+    return publish_changes(registry, current, base, "rollback", [change], f"{phrase} as in release {target.id}")
+
+
+def _self_contained(old: Snapshot, mention: int) -> Override:
+    """With all its entities, since the current base may lack some."""
+    known, override = old.gather(np.array([mention])), old.override(mention)
+    entry = take(known.entries, np.array([find(known.entries["key"], mention)]))
+    lesson, taught = (override.lesson, override.taught) if override else (NO_MODEL, np.zeros(0, np.int64))
+    rows = find_all(known.entities["key"], np.union1d(entry["senses"], taught))
+    return Override(entry, take(known.entities, rows[rows >= 0]), old.stored_model(mention), lesson, taught)

@@ -1,0 +1,54 @@
+"""Reads every file of the kept releases, and finds those that are missing or damaged."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from mentionary.kb.overrides import override_path
+from mentionary.linking.inventory import MANIFEST, basis_files, faults_listed, faults_of, input_files, stage_folders
+from mentionary.linking.linker import build_of
+from mentionary.registry.queries import Registry
+from mentionary.registry.retention import override_fingerprints
+from mentionary.registry.rows import Release
+from mentionary.storage.object_store import exists, where
+
+
+class Fault(NamedTuple):
+    path: str
+    fault: str
+    in_current_release: bool
+
+
+def verify(registry: Registry, number: int | None) -> list[Fault]:
+    with registry.no_cleanup():
+        current, found = registry.release(), list[Fault]()
+        if number is None:
+            kept = {each.base: each for each in registry.releases() if each.status != "removed"}
+            paths = {path for each in kept.values() for path in _of_base(registry, each)}
+            paths |= {
+                override_path(registry.settings.home, each) for each in override_fingerprints(registry, kept) if each
+            }
+        else:
+            paths = _of_release(registry, registry.release(number))
+        needed = _of_release(registry, current)
+        for path in sorted(paths):
+            faulty = faults_listed(path.parent, path) if path.name == MANIFEST else faults_of(path)
+            found += [fault_at(each, path in needed) for each in faulty]
+    return found
+
+
+def fault_at(path: Path, is_needed: bool) -> Fault:
+    return Fault(where(path), "damaged" if exists(path) else "missing", is_needed)
+
+
+def _of_release(registry: Registry, release: Release) -> set[Path]:
+    overrides = (
+        override_path(registry.settings.home, each.fingerprint) for each in registry.overrides(release).values()
+    )
+    return {*_of_base(registry, release), *overrides}
+
+
+def _of_base(registry: Registry, release: Release) -> Iterator[Path]:
+    build = build_of(registry, release)
+    yield from (folder / MANIFEST for folder in stage_folders(build).values())
+    yield from (*basis_files(build), *input_files(build))

@@ -1,0 +1,1 @@
+"""How likely is each candidate? Each kind of evidence has its training, its file and its step here."""

@@ -1,0 +1,75 @@
+"""What the other mentions of a group say about each candidate, through the link graph."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mentionary.arrays import Array, compiled, pick
+from mentionary.scoring.coherence.graph import Graph, induce
+from mentionary.scoring.coherence.groups import Uses
+from mentionary.scoring.coherence.propagation import max_marginals
+
+JOINED, SURPRISE, IMPLIES, IMPLIED, CLOSENESS, CLOSEST, NEAR_JOINED, NEAR_CLOSENESS, SAME = range(9)
+SUPPORTS = SAME + 1
+_HALVING_TOKENS = 8.0
+
+
+class Subgraph(NamedTuple):
+    places: Array  # by use and slot: a row of `counts` and `popularity`
+    sizes: Array
+    counts: Array
+    popularity: Array
+
+
+def subgraph_of(uses: Uses, graph: Graph, popularity: Array) -> Subgraph:
+    entities, places = np.unique(uses.entities, return_inverse=True)
+    sizes = np.count_nonzero(uses.chances, axis=1)
+    return Subgraph(
+        places.reshape(uses.entities.shape), sizes, induce(graph, entities), pick(popularity, entities) + 1.0
+    )
+
+
+def propagate(uses: Uses, subgraph: Subgraph) -> Array:
+    return max_marginals(subgraph.places, subgraph.sizes, uses.mentions, subgraph.counts)
+
+
+def say_of(uses: Uses) -> Array:
+    """By pair of uses: how much say the second has on the first. A mention has one vote, and none on itself."""
+    is_same = uses.mentions[:, None] == uses.mentions
+    return (~is_same / is_same.sum(axis=0)).astype(np.float32)
+
+
+@compiled
+def supports(subgraph: Subgraph, chances: Array, say: Array, positions: Array, articles: int) -> Array:
+    """By use, slot and kind of support. Another use's candidate counts as much as it is likely."""
+    places, sizes, counts, popularity = subgraph
+    found = np.zeros((*places.shape, SUPPORTS), np.float32)
+    for i in range(len(places)):
+        for j in range(len(places)):
+            if not say[i, j]:
+                continue
+            nearness = _HALVING_TOKENS / (_HALVING_TOKENS + abs(positions[i] - positions[j]))
+            for a in range(sizes[i]):
+                for b in range(sizes[j]):
+                    own, other, chance = places[i, a], places[j, b], chances[j, b]
+                    count = counts[own, other]
+                    if own == other:
+                        found[i, a, SAME] = max(found[i, a, SAME], chance)
+                    elif count:
+                        weight, both = say[i, j] * chance, popularity[own] * popularity[other]
+                        closeness = count / np.sqrt(both)
+                        found[i, a, JOINED] += weight
+                        found[i, a, SURPRISE] += weight * max(0.0, np.log(count / both * articles))
+                        found[i, a, IMPLIES] += weight * count / popularity[own]
+                        found[i, a, IMPLIED] += weight * count / popularity[other]
+                        found[i, a, CLOSENESS] += weight * closeness
+                        found[i, a, CLOSEST] = max(found[i, a, CLOSEST], chance * closeness)
+                        found[i, a, NEAR_JOINED] += nearness * chance
+                        found[i, a, NEAR_CLOSENESS] += nearness * chance * closeness
+    return found
+
+
+def closeness_to(subgraph: Subgraph, use: int, slot: int) -> Array:
+    """Of one candidate to every other, by use and slot."""
+    own, popularity = subgraph.places[use, slot], subgraph.popularity
+    return (subgraph.counts[own] / np.sqrt(popularity[own] * popularity))[subgraph.places]

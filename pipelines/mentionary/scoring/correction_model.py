@@ -1,0 +1,186 @@
+"""What a user's examples teach about a mention, as a small model in front of the mention's own.
+
+It is naive Bayes over the words around a use. There is a class for each taught sense, one for each of the wiki's
+main senses, and one for ordinary text. Where a taught class wins, it answers; elsewhere the wiki's model does.
+A taught class is held back until it takes hardly any of the wiki's own uses. So three examples can stand against
+thousands, and the old senses keep working.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mentionary.arrays import Array, array_digest, find_all, owners, pick
+from mentionary.scoring.mention_models import linear_model
+from mentionary.scoring.mention_models.training_data import Caps, Uses
+from mentionary.text.context_features import CASELESS, FIRST_WORD, FORM, LEFT, RIGHT, Cues, read_cues
+from mentionary.text.contexts import Contexts, windows
+from mentionary.text.tokenizer import SENTENCE
+from mentionary.text.word_weights import MIN_IDF, WordWeights
+
+NIL, DEFERS = 0, -1  # in place of an entity's key: the use is no entity; the wiki's model decides
+CAPS = Caps(articles_per_sense=100, uses_per_article=1, uses_per_sense=100)
+MAX_WIKI_SENSES = 16
+MAX_TAUGHT_SENSES = linear_model.MAX_SENSES - MAX_WIKI_SENSES - 1
+PAGE_WORDS = 200
+
+# A lesson has no use for a mention's neighbours, so their two cues carry these.
+_LENGTH, _SENTENCE = LEFT, RIGHT
+_LENGTH_TERM = 0x4C454E47
+_SAME_SENTENCE = 1000.0
+_SMOOTHING = 800.0
+# No one rare word, which may be in an example by chance, decides alone.
+_MIN_FREQUENCY = 4e-5
+_PAGE_WEIGHT = 0.7
+_FULL_WEIGHT_WORDS = 6.0
+_ORDINARY_SHARE = 0.3
+_HANDICAP = 1.5
+_FLIPS_ALLOWED = 0.02
+_CERTAINTY = 0.995
+
+
+class _Counts(NamedTuple):
+    keys: Array  # sorted: term * MAX_SENSES + class
+    amounts: Array
+    totals: Array  # by class
+
+
+def teach(examples: Uses, wiki: Uses, descriptions: Mapping[int, Array], words: WordWeights) -> Array:
+    """`wiki.senses` may go on past those that have uses. `descriptions` holds each entity's title and first words."""
+    taught, size = len(examples.senses), len(examples.senses) + len(wiki.senses)
+    entities = np.concatenate([examples.senses, wiki.senses, np.full(min(1, len(wiki.senses)), DEFERS)])
+    own, old = (_cues_of(uses, uses.contexts, words) for uses in (examples, wiki))
+    sources = [(own, examples.labels), (old, wiki.labels + taught)]
+    counts = _count_words(sources, [descriptions.get(entity) for entity in entities.tolist()], words)
+    terms, classes = np.divmod(counts.keys, linear_model.MAX_SENSES)
+    sentences = np.unique(
+        own.terms[own.offsets[:-1] + _SENTENCE].astype(np.int64) * linear_model.MAX_SENSES + examples.labels
+    )
+    parts = [
+        (terms, classes, _word_weights(counts.amounts, terms, words)),
+        (np.full(size, _LENGTH_TERM), np.arange(size), _length_weights(counts.totals[:size])),
+        (*np.divmod(sentences, linear_model.MAX_SENSES), np.full(len(sentences), _SAME_SENTENCE)),
+        *(
+            _spelling_weights(kind, [*sources, (old, np.full_like(wiki.labels, size))], len(entities))
+            for kind in (FORM, CASELESS)
+        ),
+    ]
+    terms, classes, weights = map(np.concatenate, zip(*parts, strict=True))
+
+    biases = np.log(examples.votes / examples.votes.max())
+    if len(wiki.senses):
+        shares = np.append((wiki.votes + 0.5) / (wiki.votes + 0.5).sum(), _ORDINARY_SHARE)
+        # Senses that the wiki only has names for yield to the examples; those that it uses do not.
+        biases = np.append(biases + (-_HANDICAP if wiki.votes.any() else _HANDICAP / 2), np.log(shares))
+    if len(wiki.labels):
+        unbiased = linear_model.encode(entities, 0 * biases, terms.astype(np.uint32), classes, weights)
+        short = _cues_of(wiki, wiki.contexts.sentences_only(), words)
+        scores = [_left_out_scores(unbiased, cues, old, wiki.labels + taught, counts, words) for cues in (old, short)]
+        _hold_back(biases, entities, taught, scores, wiki.senses[wiki.labels])
+    answers = np.where(np.isin(entities, examples.senses), entities, DEFERS)
+    return linear_model.encode(answers, biases, terms.astype(np.uint32), classes, weights)
+
+
+def apply(lesson: Array, cues: Cues, uses: Array) -> Array:
+    """The chance of each class for some uses. `cues` come from `adapt_cues`."""
+    return _CERTAINTY * linear_model.softmax(linear_model.score(lesson, cues, cues.values, uses))
+
+
+def adapt_cues(contexts: Contexts, cues: Cues) -> Cues:
+    firsts, uses = cues.offsets[:-1], owners(cues.offsets)
+    is_word = np.arange(len(uses)) >= firsts[uses] + FIRST_WORD
+    lengths = np.bincount(uses, is_word * cues.nearness, len(firsts))
+    # Words are not independent: past a few, each further one counts for less.
+    damping = np.sqrt(_FULL_WEIGHT_WORDS / np.maximum(lengths, _FULL_WEIGHT_WORDS)) / 1.5
+    terms, values = cues.terms.copy(), (cues.nearness * damping[uses]).astype(np.float32)
+    # Any word has a capital at the start of a sentence.
+    values[firsts + FORM], values[firsts + CASELESS] = (
+        0.5 * (contexts.gaps.take(contexts.starts, mode="clip") < SENTENCE),
+        0.5,
+    )
+    terms[firsts + _LENGTH], values[firsts + _LENGTH] = _LENGTH_TERM, lengths * damping
+    lefts, rights = windows(contexts.gaps, contexts.starts, contexts.ends, -1)
+    terms[firsts + _SENTENCE] = [
+        array_digest(contexts.terms[left:start], contexts.terms[end:right]) & 0xFFFFFFFF
+        for left, start, end, right in zip(lefts, contexts.starts, contexts.ends, rights, strict=True)
+    ]
+    values[firsts + _SENTENCE] = 1
+    return cues._replace(terms=terms, values=values)
+
+
+def _cues_of(uses: Uses, contexts: Contexts, words: WordWeights) -> Cues:
+    return adapt_cues(contexts, read_cues(contexts, uses.forms, uses.caseless, words.idf))
+
+
+def _word_rows(cues: Cues) -> tuple[Array, Array]:
+    uses = owners(cues.offsets)
+    rows = np.flatnonzero(np.arange(len(uses)) >= cues.offsets[uses] + FIRST_WORD)
+    return rows, uses[rows]
+
+
+def _count_words(sources: Sequence[tuple[Cues, Array]], pages: Sequence[Array | None], words: WordWeights) -> _Counts:
+    keys, amounts = [], []
+    for cues, labels in sources:
+        rows, uses = _word_rows(cues)
+        keys.append(cues.terms[rows].astype(np.int64) * linear_model.MAX_SENSES + labels[uses])
+        amounts.append(cues.nearness[rows])
+    for number, page in enumerate(pages):
+        if page is not None:
+            terms, repeats = np.unique(page[words.idf[page & (len(words.idf) - 1)] >= MIN_IDF], return_counts=True)
+            keys.append(terms.astype(np.int64) * linear_model.MAX_SENSES + number)
+            amounts.append(_PAGE_WEIGHT * np.sqrt(repeats))
+    distinct, numbers = np.unique(np.concatenate(keys), return_inverse=True)
+    sums = np.bincount(numbers, np.concatenate(amounts), len(distinct))
+    return _Counts(distinct, sums, np.bincount(distinct % linear_model.MAX_SENSES, sums, len(pages)))
+
+
+def _word_weights(amounts: Array, terms: Array, words: WordWeights) -> Array:
+    """With `_length_weights`, the log of how much likelier a word is in a class than in the wiki."""
+    frequencies = _MIN_FREQUENCY + words.frequency[terms & (len(words.frequency) - 1)]
+    return np.log1p(amounts / (_SMOOTHING * frequencies))
+
+
+def _length_weights(totals: Array) -> Array:
+    return -np.log1p(totals / _SMOOTHING)
+
+
+def _spelling_weights(kind: int, sources: Sequence[tuple[Cues, Array]], classes: int) -> tuple[Array, Array, Array]:
+    terms = np.concatenate([cues.terms[cues.offsets[:-1] + kind] for cues, _ in sources])
+    counted = np.concatenate([cues.values[cues.offsets[:-1] + kind] > 0 for cues, _ in sources])
+    spellings, numbers = np.unique(terms[counted], return_inverse=True)
+    seen = np.zeros((len(spellings), classes))
+    np.add.at(seen, (numbers, np.concatenate([labels for _, labels in sources])[counted]), 1)
+    typical = (seen / np.maximum(seen.sum(axis=0), 1)).sum(axis=1, keepdims=True)
+    weights = np.log((seen + 0.5 * typical / typical.sum()) / (seen.sum(axis=0) + 0.5))
+    return np.repeat(spellings, classes), np.tile(np.arange(classes), len(spellings)), weights.ravel()
+
+
+def _left_out_scores(
+    model: Array, cues: Cues, counted: Cues, labels: Array, counts: _Counts, words: WordWeights
+) -> Array:
+    """The scores of the wiki's uses, each as if its own words (`counted`) had not gone into its class."""
+    scores, every = linear_model.score(model, cues, cues.values, np.arange(len(labels))), np.arange(len(labels))
+    rows, uses = _word_rows(cues)
+    own_rows, own_uses = _word_rows(counted)
+    own_keys = own_uses << 32 | counted.terms[own_rows]
+    order, terms = np.argsort(own_keys), cues.terms[rows].astype(np.int64)
+    own = pick(counted.nearness[own_rows][order], find_all(own_keys[order], uses << 32 | terms))
+    amounts = pick(counts.amounts, find_all(counts.keys, terms * linear_model.MAX_SENSES + labels[uses]))
+    lost = _word_weights(amounts, terms, words) - _word_weights(np.maximum(amounts - own, 0), terms, words)
+    totals, own_totals = counts.totals[labels], np.bincount(own_uses, counted.nearness[own_rows], len(labels))
+    gained = (_length_weights(totals - own_totals) - _length_weights(totals)) * cues.values[cues.offsets[:-1] + _LENGTH]
+    scores[every, labels] += gained - np.bincount(uses, lost * cues.values[rows], len(labels))
+    return scores
+
+
+def _hold_back(biases: Array, entities: Array, taught: int, scores: Sequence[Array], answers: Array) -> None:
+    """Lower each class that answers, until it wins few of the wiki's uses of other senses."""
+    for number in reversed(np.flatnonzero(np.isin(entities, entities[:taught]))):
+        rivals = taught + np.flatnonzero(entities[taught:] != entities[number])
+        for score in scores:
+            margins = score[:, number] - np.logaddexp.reduce(score[:, rivals] + biases[rivals], axis=1)
+            # A use in the very sentence of an example is one that the user means to correct.
+            margins = margins[(answers != entities[number]) & (margins < _SAME_SENTENCE / 2)]
+            if len(margins):
+                biases[number] = min(biases[number], -np.quantile(margins, 1 - _FLIPS_ALLOWED))

@@ -1,0 +1,43 @@
+"""Stored annotations as training data: chosen, and with their contexts fetched from the corpus."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from mentionary.arrays import Array, find_all, pick, run_offsets
+from mentionary.artefacts.builds import Build
+from mentionary.corpus.partitions import Corpus
+from mentionary.scoring.mention_models.training_data import Uses, uses_in
+from mentionary.tables import Table, take
+from mentionary.text.contexts import SIDE_WORDS
+
+# Annotations whose contexts are in memory at once: some 150 MB.
+_BATCH = 250_000
+WHOLE_PAGE = 1 << 30
+
+
+def each_mention(build: Build, chosen: Table) -> Iterator[tuple[int, Uses]]:
+    """`chosen` comes from `uses.choose`."""
+    offsets = run_offsets(chosen["mention"])
+    cuts = np.unique(np.append(np.searchsorted(offsets, np.arange(0, offsets[-1], _BATCH)), len(offsets) - 1))
+    for first, last in pairwise(cuts.tolist()):
+        batch = take(chosen, np.arange(offsets[first], offsets[last]))
+        ends = batch["start"] + batch["length"]
+        contexts = Corpus(build.corpus).contexts(batch["partition"], batch["start"], ends, SIDE_WORDS)
+        for start, end in pairwise((offsets[first : last + 1] - offsets[first]).tolist()):
+            yield int(batch["mention"][start]), uses_in(batch, contexts, slice(start, end))
+
+
+def page_terms(build: Build, entities: Table, keys: Array, limit: int) -> list[Array]:
+    """The first words of each entity's prose. A missing page, or a held-out one, has none."""
+    rows = find_all(entities["key"], keys)
+    partitions, starts, ends = (pick(entities[name], rows).astype(np.int64) for name in ("partition", "start", "end"))
+    present = np.flatnonzero(ends > starts)
+    found = Corpus(build.corpus).contexts(
+        partitions[present], starts[present], np.minimum(ends, starts + limit)[present], -1
+    )
+    pages = [np.zeros(0, np.uint32)] * len(keys)
+    for place, start, end in zip(present, found.starts, found.ends, strict=True):
+        pages[place] = found.terms[start:end]
+    return pages

@@ -1,0 +1,63 @@
+"""The shapes of requests and replies, for validation and for the OpenAPI document."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, model_validator
+
+from mentionary.records import Method, Spot
+
+
+class LinkOptions(BaseModel):
+    """In the query, or beside the text. The body wins."""
+
+    method: Method | None = Field(None, description="By default, the best that the release holds.")
+    spot: Spot = Field("all", description="What to look for where no spans are given.")
+    threshold: float | None = Field(None, ge=0, le=1, description="A link that scores less is NIL.")
+    top_k: int = Field(0, ge=0, le=100, description="Also list so many candidates of each link.")
+    explain: bool = False
+
+
+class QueryOptions(LinkOptions):
+    model_config = ConfigDict(extra="forbid")
+
+
+class DocumentIn(BaseModel):
+    id: str | StrictInt | None = None
+    text: str = Field(examples=["Mercury is the closest planet to the Sun."])
+    spans: list[tuple[StrictInt, StrictInt]] | None = Field(
+        None, description="Offsets in code points. Without, mentions are spotted."
+    )
+
+
+class LinkIn(DocumentIn, LinkOptions):
+    pass
+
+
+class BatchIn(LinkOptions):
+    documents: list[DocumentIn]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_bare_list(cls, given: Any) -> Any:
+        return {"documents": given} if isinstance(given, list) else given
+
+
+class LabelIn(BaseModel):
+    start: StrictInt
+    end: StrictInt
+    title: Annotated[str | None, Field(description="Null teaches NIL.")]
+
+
+class ExampleIn(BaseModel):
+    text: str
+    links: list[LabelIn] = Field(min_length=1, max_length=100)
+
+
+class Refusal(BaseModel):
+    detail: str
+
+
+def merged(query: LinkOptions, body: LinkOptions) -> dict[str, Any]:
+    return query.model_dump() | {
+        name: getattr(body, name) for name in body.model_fields_set & LinkOptions.model_fields.keys()
+    }

@@ -1,0 +1,148 @@
+"""The service's own routes."""
+
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, PlainTextResponse
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.staticfiles import StaticFiles
+from prometheus_client import CONTENT_TYPE_LATEST
+from threadpoolctl import threadpool_limits
+
+from mentionary.errors import MentionaryError
+from mentionary.records import Result
+from mentionary.service import nif, spotlight
+from mentionary.service.bodies import BatchIn, ExampleIn, LinkIn, QueryOptions, Refusal, merged
+from mentionary.service.following import Current, Follower, Following
+from mentionary.service.http import MAX_BATCH, Guard, Json, Metrics, refuse, taking
+from mentionary.settings import load_settings
+from mentionary.updates.examples import example_lines, key_of
+from mentionary.updates.retrain import retrain
+from mentionary.updates.show import senses_of
+
+_PAGE = Path(__file__).parent / "page"
+_ONLY_OURS = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
+_JSON = [Depends(taking("application/json"))]
+
+router = APIRouter()
+InQuery = Annotated[QueryOptions, Query()]
+
+
+def make_app() -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        # The matrices are small, and idle BLAS threads spin.
+        with threadpool_limits(1), app.state.follower.following():
+            yield
+
+    refusals: dict[int | str, Any] = {code: {"model": Refusal, "description": "Refused"} for code in ("4XX", 422, 503)}
+    app = FastAPI(
+        title="Mentionary", version=version("mentionary"), lifespan=lifespan, default_response_class=Json,
+        responses=refusals, redoc_url=None,
+    )  # fmt: skip
+    app.state.follower, app.state.metrics = Follower(load_settings()), Metrics()
+    app.add_middleware(Guard, app.state.metrics)
+    for kind in MentionaryError, RequestValidationError:
+        app.add_exception_handler(kind, refuse)
+    for routes in router, nif.router, spotlight.router:
+        app.include_router(routes)
+    app.mount("/page", StaticFiles(directory=_PAGE))
+    return app
+
+
+@router.post("/link", response_model=Result, dependencies=_JSON)
+async def link(body: LinkIn, query: InQuery, held: Current, follower: Following) -> Response:
+    """One document's links."""
+
+    def answer() -> Json:
+        (result,) = held.linker.link_many([vars(body)], **merged(query, body))
+        return Json(result.to_json())
+
+    return await follower.run(answer)
+
+
+@router.post("/link/batch", response_model=list[Result], dependencies=_JSON)
+async def link_batch(batch: BatchIn, query: InQuery, held: Current, follower: Following) -> Response:
+    """The results of up to 1,000 documents, in order, all from one release. A bare list of documents will do."""
+    if len(batch.documents) > MAX_BATCH:
+        raise HTTPException(413, f"The batch has {len(batch.documents):,} documents, and the limit is {MAX_BATCH:,}.")
+    results = held.linker.link_many(map(vars, batch.documents), **merged(query, batch))
+    return await follower.run(lambda: Json([result.to_json() for result in results]))
+
+
+@router.get("/mentions")
+def look_up(text: Annotated[str, Query(max_length=1000)], held: Current) -> dict[str, Any]:
+    """A mention's senses, with their links and examples."""
+    mention = key_of(held.snapshot.analyzer, text)
+    if not (senses := senses_of(held.snapshot.gather(np.array([mention])), mention)):
+        raise HTTPException(404, f"Release {held.linker.release} knows no sense of that mention.")
+    return {"mention": text, "release": held.linker.release, "senses": senses}
+
+
+@router.get("/release")
+async def release(held: Current, follower: Following) -> dict[str, Any]:
+    """The release that answers now."""
+    linker, build = held.linker, held.snapshot.build
+    return {
+        "release": linker.release,
+        "wiki": build.site.name,
+        "language": build.site.language,
+        "dump_date": build.dated,
+        "methods": linker.methods,
+        "threshold": linker.threshold,
+        "entities": len(held.snapshot.entities["key"]),
+        "mentions": len(held.snapshot.dictionary["key"]),
+        "takes_corrections": bool(follower.settings.token) and not follower.is_export,
+    }
+
+
+@router.get("/health")
+async def health() -> dict[str, str]:
+    """The process answers."""
+    return {"status": "ok"}
+
+
+@router.get("/ready")
+async def ready(held: Current, follower: Following) -> dict[str, Any]:
+    """A release is loaded. It stays so while the registry is down."""
+    return {"release": held.linker.release, "is_current": follower.fault is None}
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+async def metrics(request: Request, follower: Following) -> Response:
+    """For Prometheus, over all workers."""
+    request.app.state.metrics.release.set(follower.held.linker.release if follower.held else 0)
+    return Response(request.app.state.metrics.text(), media_type=CONTENT_TYPE_LATEST)
+
+
+async def _may_correct(
+    follower: Following, given: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+) -> None:
+    if follower.is_export or not (token := follower.settings.token):
+        raise HTTPException(403, "Corrections are off. They need MENTIONARY_TOKEN, and a home that is no export.")
+    if not secrets.compare_digest(
+        given.credentials.encode("latin-1") if given else b"", token.get_secret_value().encode()
+    ):
+        raise HTTPException(401, "The token is missing or wrong.", {"WWW-Authenticate": "Bearer"})
+
+
+@router.post("/examples", dependencies=[Depends(_may_correct), *_JSON])
+def correct(body: ExampleIn, follower: Following) -> dict[str, Any]:
+    """Stores the examples and retrains their mentions, as a new release."""
+    lines = example_lines([("the request", body.model_dump())], "the request")
+    done = retrain(follower.registry(), [], lines, [])
+    follower.catch_up()
+    number = (done.release or follower.registry().release()).id
+    return {"release": number, "added": done.added, "new_entities": done.new_entities}
+
+
+@router.get("/", include_in_schema=False)
+async def page() -> FileResponse:
+    return FileResponse(_PAGE / "index.html", headers=_ONLY_OURS)

@@ -1,0 +1,1 @@
+"""Where does knowledge come from? Each source of entities has a package here."""

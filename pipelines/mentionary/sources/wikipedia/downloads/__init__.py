@@ -1,0 +1,1 @@
+"""These modules find a complete dump on the dump site, and download it."""

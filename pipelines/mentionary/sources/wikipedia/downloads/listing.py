@@ -1,0 +1,102 @@
+"""The complete dumps that a mirror has, as content exports or in the old layout."""
+
+import json
+import re
+from contextlib import suppress
+from datetime import date
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from mentionary.errors import MentionaryError
+from mentionary.sources.wikipedia.downloads.client import Mirror
+
+_EXPORTS = "other/mediawiki_content_current"
+_WIKI = re.compile("[a-z][a-z0-9_]{1,63}")
+_DATED_FOLDER = re.compile(r"""href=["'](?:[^"']*/)?(\d{4}-\d\d-\d\d|\d{8})/?["']""")
+# Names become local files, so they hold no path.
+_PAGES = r"\w[\w.-]*\.xml(?:-p\d+p\d+)?\.bz2"
+_SUM = re.compile(rf"^([0-9a-f]{{64}}) +\*?(?:\./)?({_PAGES})\s*$", re.MULTILINE | re.IGNORECASE)
+_PAGE_JOBS = "articlesdump", "articlesmultistreamdump"
+
+
+class RemoteFile(NamedTuple):
+    path: str
+    algorithm: str
+    checksum: str
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+
+class NoCompleteDump(MentionaryError):
+    """The wiki is there, so a schedule may wait for one."""
+
+
+class Catalogue:
+    def __init__(self, mirror: Mirror, wiki: str) -> None:
+        self._mirror, self.wiki = mirror, wiki.strip().lower()
+        if not _WIKI.fullmatch(self.wiki):
+            raise MentionaryError(f"{wiki!r:.80} is not the name of a wiki. Give one such as enwiki or simplewiki.")
+
+    def newest(self, wanted: date | None = None) -> tuple[date, list[RemoteFile]]:
+        """The date and the files of pages of the newest complete dump, or of the one that is wanted."""
+        days, where = sorted(self._exports | self._runs, reverse=True), self._mirror.url
+        if not days:
+            raise MentionaryError(
+                f"{where} has no dump of a wiki named {self.wiki}. Check the name (such as enwiki or simplewiki) "
+                "and the mirror."
+            )
+        if wanted and wanted not in days:
+            dates = ", ".join(map(str, days[:12]))
+            raise MentionaryError(f"{where} has no dump of {self.wiki} dated {wanted}. It has {dates}.")
+        for day in [wanted] if wanted else days:
+            if files := self._export_files(day) or self._run_files(day, _PAGE_JOBS, _PAGES):
+                return day, files
+        raise NoCompleteDump(
+            f"The dump of {self.wiki} dated {wanted or days[0]} is not finished on {where}, or has no checksums"
+            + (". Wait, or leave out the date." if wanted else ", and there is no older one. Wait, or change mirror.")
+        )
+
+    def page_props(self, day: date) -> list[RemoteFile]:
+        """Only the old layout has the table, so it comes from the run nearest in time. There may be none."""
+        for run in sorted(self._runs, key=lambda run: (abs(run - day), run)):
+            if files := self._run_files(run, ("pagepropstable",), r"\w[\w.-]*page_props\.sql\.gz"):
+                return files
+        return []
+
+    @cached_property
+    def _exports(self) -> set[date]:
+        return self._dates_in(f"{_EXPORTS}/{self.wiki}/")
+
+    @cached_property
+    def _runs(self) -> set[date]:
+        return self._dates_in(f"{self.wiki}/")
+
+    def _dates_in(self, folder: str) -> set[date]:
+        days = set()
+        for name in _DATED_FOLDER.findall(self._mirror.text(folder)):
+            with suppress(ValueError):
+                days.add(date.fromisoformat(name))
+        return days
+
+    def _export_files(self, day: date) -> list[RemoteFile]:
+        """The list of checksums appears when the export is complete."""
+        folder = f"{_EXPORTS}/{self.wiki}/{day}/xml/bzip2"
+        listed = _SUM.findall(self._mirror.text(f"{folder}/SHA256SUMS")) if day in self._exports else []
+        return [RemoteFile(f"{folder}/{name}", "sha256", checksum.lower()) for checksum, name in listed]
+
+    def _run_files(self, day: date, jobs: tuple[str, ...], names: str) -> list[RemoteFile]:
+        """Those of the first job that is done."""
+        folder = f"{self.wiki}/{day:%Y%m%d}"
+        status = self._mirror.text(f"{folder}/dumpstatus.json") if day in self._runs else ""
+        # The status is rewritten while the run goes on, so one that cannot be read is one that is not finished.
+        with suppress(ValueError, KeyError, TypeError, AttributeError):
+            listed: dict[str, Any] = json.loads(status)["jobs"]
+            for job in (listed[job] for job in jobs if listed.get(job, {}).get("status") == "done"):
+                return [
+                    RemoteFile(f"{folder}/{name}", "sha1", file["sha1"].lower())
+                    for name, file in job["files"].items()
+                    if re.fullmatch(names, name)
+                ]
+        return []

@@ -1,0 +1,183 @@
+"""Wikitext to plain text, with the exact position of each link.
+
+A few passes, each linear in the page. What is not prose (infoboxes, tables, lists, captions) is set aside, and
+those asides that hold a link follow the prose, a paragraph each.
+"""
+
+import html
+import re
+from itertools import accumulate
+from typing import NamedTuple
+
+from mentionary.sources.wikipedia.site import FILE_NAMESPACE, Site
+from mentionary.sources.wikipedia.tags import NOTHING, strip_tags
+from mentionary.sources.wikipedia.templates import arguments, inline_text, is_disambiguation_template, replace_templates
+
+_EDGE = "\x01"  # marks both ends of each anchor while the text around it is cleaned; XML cannot hold it
+_BRACKETS = re.compile(r"\[\[|\]\](?!\](?!\]))|\n\n")
+_FILE_OPTIONS = re.compile(r"(?:[^|\[\]\n]*+\|)++")
+_CELLS = re.compile(r"\|\||!!")
+_EXTERNAL_LINK = re.compile(r"\[(?:https?:|ftp:)?//[^\s\[\]\x01]*+ ?([^\[\]\n]*+)\]")
+_ELISION = re.compile(r"'''(?<=\b[cdjlmnstL]''')(?=[^\W\d]|\x01)")  # l'''Odyssée'' is an apostrophe and italics
+_QUOTES = re.compile("''+")
+_BLOCK_TAG = re.compile(
+    r"</?(?:br|p|div|hr|li|ul|ol|dl|dd|dt|blockquote|center|table|t[dhr]|h[1-6])\b[^<>\x01]*+>", re.I
+)
+_INLINE_TAG = re.compile(
+    r"</?(?:[bisuq]|abbr|bdi|big|cite|code|del|dfn|em|font|ins|kbd|mark|noinclude|nowiki|onlyinclude|poem|ref|r[bpt]|"
+    r"ruby|samp|section|small|span|strike|strong|su[bp]|time|tt|var|wbr|gallery|math|caption)(?=[\s/>])[^<>\x01]*+>",
+    re.IGNORECASE,
+)
+_MAGIC_WORD = re.compile(r"__[A-Z]++__")
+_ENTITY = re.compile(r"&(?:[A-Za-z0-9]{2,31}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
+_PERSON_CATEGORY = re.compile(
+    r":\s*(?:\d+s?(?: BC)? (?:births|deaths)|Living people|Naissance (?:en|à)|Geboren|Nacidos en|Nati nel|Nascidos em)"
+)
+
+
+class Scanned(NamedTuple):
+    text: str
+    prose_end: int
+    starts: list[int]
+    ends: list[int]
+    targets: list[str]
+    is_disambiguation: bool
+    is_person: bool
+    outside_links: int  # those that lead out of the articles
+
+
+class Scanner:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._title = site.article_title
+        names = "|".join(map(re.escape, site.names_of(FILE_NAMESPACE)))
+        self._file = re.compile(rf"\[\[ *+(?i:{names}) *+:")
+        # Letters right after a link belong to its anchor.
+        trail = "[a-z]" if site.language in ("en", "ja") else "[a-zß-öø-ÿā-žά-ώа-џ]"
+        self._link = re.compile(rf"\[\[([^\[\]|\n]*+)(?:\|([^\[\]]*+))?\]\]({trail}*+)")
+        self._asides: list[str] = []
+        self._is_disambiguation = self._is_person = False
+        self._outside_links = 0
+
+    def scan(self, wikitext: str) -> Scanned:
+        """Raises NestedTooDeep past the limit on nested templates."""
+        self._asides, self._is_person, self._outside_links = [], False, 0
+        text = strip_tags(wikitext.replace(_EDGE, ""))
+        self._is_disambiguation = "__DISAMBIG__" in text
+        prose = self._prose(self._without_files(replace_templates(text, self._render_template)))
+        targets: list[str] = []
+        prose = _clean(self._mark_links(prose, targets)).strip()
+        asides = _clean(self._mark_links("\n\n".join(self._asides), targets)).strip()
+        pieces = (f"{prose}\n\n{asides}" if asides else prose).split(_EDGE)
+        edges = list(accumulate(map(len, pieces[:-1])))
+        prose_end = len(prose) - prose.count(_EDGE)
+        marks = self._is_disambiguation, self._is_person, self._outside_links
+        return Scanned("".join(pieces), prose_end, edges[0::2], edges[1::2], targets, *marks)
+
+    def _set_aside(self, text: str) -> None:
+        if "[[" in text:
+            self._asides.append(text)
+
+    def _render_template(self, body: str) -> str:
+        name = body.partition("|")[0].replace("_", " ").strip().lower().removeprefix("template:")
+        if (shown := inline_text(name, body)) is not None:
+            return NOTHING + shown
+        self._is_disambiguation |= is_disambiguation_template(name)
+        self._is_person |= name == "persondata" or name.startswith(("birth date", "date de naissance"))
+        if "[[" in body:
+            for _, value in arguments(self._without_files(body)):
+                self._set_aside(value.lstrip("*#: "))
+        return NOTHING
+
+    def _without_files(self, text: str) -> str:
+        pieces, position = [], 0
+        openings = list(self._file.finditer(text))
+        for number, opening in enumerate(openings):
+            if opening.start() < position:
+                continue
+            pieces.append(text[position : opening.start()])
+            # A caption may hold a small image or two; looking further would make unclosed files quadratic.
+            limit = openings[number + 4].start() if number + 4 < len(openings) else len(text)
+            end = _closing_brackets(text, opening.end(), limit)
+            if end < 0:
+                options = _FILE_OPTIONS.match(text, opening.end())
+                position = options.end() if options else opening.end()
+                continue
+            position = end + 2
+            for name, value in arguments(self._without_files(text[opening.end() : end])):
+                if name not in ("alt", "link"):
+                    self._set_aside(value)
+        return "".join(pieces) + text[position:]
+
+    def _prose(self, text: str) -> str:
+        paragraphs: list[str] = []
+        lines: list[str] = []
+        for raw in (*text.split("\n"), ""):
+            line = raw.strip(" \t\r" + NOTHING)
+            if line and line[0] not in "*#:;=|!" and not line.startswith("----") and "{|" not in line:
+                lines.append(line)
+                continue
+            if lines:
+                paragraphs.append(" ".join(lines))
+                lines = []
+            if "[[" in line:
+                self._set_aside(_cells(line) if line[0] in "|!" else line.lstrip("*#:;= ").rstrip("= "))
+        return "\n\n".join(paragraphs)
+
+    def _mark_links(self, text: str, targets: list[str]) -> str:
+        parts = self._link.split(text)
+        pieces = [parts[0]]
+        for target, label, trail, after in zip(parts[1::4], parts[2::4], parts[3::4], parts[4::4], strict=True):
+            title = self._title(target.replace(NOTHING, ""))
+            if title is not None:
+                targets.append(title)
+                pieces.append(f"{_EDGE}{label or target.lstrip(':')}{trail}{_EDGE}{after}")
+            elif self._site.is_invisible(target.strip()):
+                self._is_person |= bool(_PERSON_CATEGORY.search(target))
+                pieces.append(trail + after)
+            else:
+                self._outside_links += 1
+                pieces.append(f"{label or target.lstrip(':')}{trail}{after}")
+        return "".join(pieces)
+
+
+def _closing_brackets(text: str, start: int, limit: int) -> int:
+    depth = 1
+    for bracket in _BRACKETS.finditer(text, start, limit):
+        if bracket[0] == "\n\n":
+            break
+        depth += 1 if bracket[0] == "[[" else -1
+        if not depth:
+            return bracket.start()
+    return -1
+
+
+def _cells(row: str) -> str:
+    """The cells of a table row, without the attributes that come before a cell's single pipe."""
+    cells = ([*arguments("|" + cell)][-1][1] for cell in _CELLS.split(row[1:].removeprefix("+")))
+    return "; ".join(filter(None, cells))
+
+
+def _clean(text: str) -> str:
+    """Each pass is skipped unless a search for one character, which is many times as fast, says that it may match."""
+    if "[" in text:
+        text = _EXTERNAL_LINK.sub(r"\1", text)
+    if "'" in text:
+        text = _QUOTES.sub(_without_quotes, text)
+    if "<" in text:
+        text = _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", text))
+    if "_" in text:
+        text = _MAGIC_WORD.sub("", text)
+    for debris in "[[", "]]", NOTHING:
+        text = text.replace(debris, "") if debris[0] in text else text
+    return _ENTITY.sub(_unescaped, text) if "&" in text else text
+
+
+def _without_quotes(quotes: re.Match[str]) -> str:
+    """Two, three or five make italics and bold; one more is an apostrophe."""
+    is_elision = len(quotes[0]) == 3 and _ELISION.match(quotes.string, quotes.start())
+    return "'" if is_elision or len(quotes[0]) % 5 in (1, 4) else ""
+
+
+def _unescaped(entity: re.Match[str]) -> str:
+    return html.unescape(entity[0])

@@ -1,0 +1,38 @@
+"""How a document is to be linked, and the checks on that."""
+
+from typing import NamedTuple, get_args
+
+from mentionary.artefacts.builds import Build
+from mentionary.errors import MentionaryError
+from mentionary.io.documents import is_offset
+from mentionary.records import Method, Spot
+
+METHODS: tuple[Method, ...] = get_args(Method)
+
+
+class Options(NamedTuple):
+    method: Method
+    spot: Spot = "all"
+    threshold: float = 0
+    top_k: int = 0
+    explain: bool = False
+
+
+def methods_of(build: Build) -> tuple[Method, ...]:
+    """The last is the best."""
+    return METHODS if build.inputs else ("prior", "local")
+
+
+def checked_options(
+    methods: tuple[Method, ...], method: Method | None, spot: Spot, threshold: float, top_k: int, explain: bool
+) -> Options:
+    if method is not None and method not in methods:
+        cure = ", or build with --until train-global" if method in METHODS else ""
+        raise MentionaryError(f"This release has no method {method!r}. Use {' or '.join(methods)}{cure}.")
+    if spot not in get_args(Spot):
+        raise MentionaryError(f"There is no way to spot {spot!r}. Use {' or '.join(get_args(Spot))}.")
+    if not 0 <= threshold <= 1:
+        raise MentionaryError(f"The threshold is a probability from 0 to 1, not {threshold}.")
+    if not is_offset(top_k) or top_k < 0:
+        raise MentionaryError(f"top-k is the number of candidates to list, 0 or more, not {top_k!r}.")
+    return Options(method or methods[-1], spot, threshold, top_k, explain)

@@ -1,0 +1,85 @@
+"""Tables as Parquet, without ragged columns. Apart from `storage`, so that linking does not import PyArrow."""
+
+import io
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import xxhash
+
+from mentionary.arrays import Array
+from mentionary.storage.files import FORMAT_VERSION, damaged, writing
+from mentionary.storage.object_store import fetched
+from mentionary.tables import Table, where
+
+_ROW_GROUP = 1 << 16
+_SEAL_KEY, _SEAL_START = b"mentionary.seal", b"mentionary.xxh3:"
+_BLANK_SEAL = _SEAL_START + b"0" * 16
+
+
+def write_parquet(path: Path, columns: Mapping[str, Array | list[str]]) -> None:
+    arrays = {name: _column(data) for name, data in columns.items()}
+    table = pa.table(arrays, metadata={"format": str(FORMAT_VERSION)})
+    with writing(path) as file:
+        pq.write_table(table, file, _ROW_GROUP, compression="zstd", use_dictionary=False, write_page_checksum=True)
+
+
+def write_sealed(path: Path, texts: list[str]) -> None:
+    """A column of texts, in a file that holds its own checksum, since no manifest lists it."""
+    table = pa.table({"text": _column(texts)}, metadata={"format": str(FORMAT_VERSION), _SEAL_KEY: _BLANK_SEAL})
+    pq.write_table(table, file := io.BytesIO(), _ROW_GROUP, compression="zstd", write_page_checksum=True)
+    with writing(path) as stored:
+        stored.write(_sealed(file.getvalue()))
+
+
+def has_broken_seal(data: bytes) -> bool:
+    """Older files have none. One changed byte cannot hide both its key and the start of its value."""
+    return (_SEAL_KEY in data or _SEAL_START in data) and (_SEAL_START not in data or data != _sealed(data))
+
+
+def _sealed(data: bytes) -> bytes:
+    before, _, rest = data.rpartition(_SEAL_START)
+    after = rest[len(_BLANK_SEAL) - len(_SEAL_START) :]
+    return before + _SEAL_START + xxhash.xxh3_64_hexdigest(before + after).encode() + after
+
+
+def read_parquet(path: Path, columns: list[str] | None = None, skipping: str | None = None) -> Table:
+    """Strings come as arrays of objects."""
+    try:
+        with pq.ParquetFile(fetched(path), page_checksum_verification=True) as file:
+            wanted = [name for name in columns or file.schema_arrow.names if name != skipping]
+            return _arrays(file.read(wanted, use_threads=False))
+    except (OSError, pa.ArrowException) as error:
+        raise damaged(path, error) from error
+
+
+def read_matching(path: Path, column: str, key: int) -> Table:
+    """The rows with a key, read from just the row groups that can hold it."""
+    try:
+        with pq.ParquetFile(fetched(path), page_checksum_verification=True) as file:
+            index = file.schema_arrow.get_field_index(column)
+            ranges = [file.metadata.row_group(group).column(index).statistics for group in range(file.num_row_groups)]
+            groups = [group for group, span in enumerate(ranges) if span and span.min <= key <= span.max]
+            table = _arrays(file.read_row_groups(groups, use_threads=False))
+    except (OSError, pa.ArrowException) as error:
+        raise damaged(path, error) from error
+    return where(table, table[column] == key)
+
+
+def _column(data: Array | list[str]) -> Any:
+    if isinstance(data, list):
+        return pa.array(data, pa.string())
+    return pa.FixedSizeListArray.from_arrays(data.ravel(), data.shape[1]) if data.ndim == 2 else pa.array(data)
+
+
+def _arrays(table: Any) -> Table:
+    return {name: _array(table[name]) for name in table.column_names}
+
+
+def _array(column: Any) -> Array:
+    if pa.types.is_fixed_size_list(column.type):
+        return np.array(column.combine_chunks().flatten()).reshape(-1, column.type.list_size)
+    return np.array(column)

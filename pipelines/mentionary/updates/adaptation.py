@@ -1,0 +1,74 @@
+"""Adapting a release's scores and threshold to a user's gold, as a new release."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mentionary.arrays import Array
+from mentionary.errors import MentionaryError
+from mentionary.evaluation.gold import Gold
+from mentionary.evaluation.judge import Judge
+from mentionary.evaluation.outcomes import calibration_error
+from mentionary.io.documents import naming
+from mentionary.learning.conditional_logit import Choices, fit_weights
+from mentionary.linking.linker import build_of
+from mentionary.linking.snapshot import Snapshot
+from mentionary.records import Spot
+from mentionary.registry.publishing import Draft, Superseded, publish
+from mentionary.registry.queries import Registry
+from mentionary.registry.rows import Adaptation, Release
+from mentionary.scoring.calibration import adjusted, best_threshold, logit
+from mentionary.steps.options import Options, methods_of
+
+MIN_ANSWERS = 50
+_UNCHANGED, _STIFFNESS = np.array([1.0, 0.0]), np.array([4.0, 1.0])
+_MIN_SLOPE = 0.1  # so that a better score stays better
+
+
+def calibrate(registry: Registry, paths: Sequence[Path], spot: Spot | None) -> dict[str, Any]:
+    """The document of `calibrate --format json`. It starts from the scores as built."""
+    current = registry.release()
+    snapshot = Snapshot(build_of(registry, current), registry.overrides(current))
+    judge, methods, figures = Judge(snapshot.build), dict[str, list[float]](), {}
+    sets = {str(path): judge.read(path) for path in paths}
+    gold = Gold([document for each in sets.values() for document in each.documents])
+    for method in methods_of(snapshot.build):
+        with naming(", ".join(sets)):
+            outcomes = judge.outcomes(gold, judge.guesses(gold, snapshot, Options(method, spot or "all"), bool(spot)))
+            scores, is_right = outcomes.scored()
+            methods[method] = _fit(scores, is_right)
+        new = adjusted(scores, methods[method])
+        figures[method] = {"answers": len(scores), "error_before": calibration_error(scores, is_right)}
+        figures[method]["error_after"] = calibration_error(new, is_right)
+    adapted = Adaptation(threshold=best_threshold(new, is_right, outcomes.linked), methods=methods)
+    release = publish_adaptation(registry, current, adapted, ", ".join(path.name for path in paths))
+    flaws = {path: {"flaws": dict(each.flaws), "flaw_places": each.places} for path, each in sets.items()}
+    return {"release": release.id, "threshold": adapted["threshold"], "methods": figures, "gold": flaws}
+
+
+def publish_adaptation(registry: Registry, fitted_on: Release, adapted: Adaptation | None, note: str) -> Release:
+    while True:
+        with registry.no_cleanup(), suppress(Superseded):
+            if (current := registry.release()).base != fitted_on.base:
+                raise MentionaryError(f"Release {current.id}, of another build, has become current. Start again.")
+            models, note = current.models_trained + current.models_reused, note.encode(errors="replace").decode()
+            return publish(registry, Draft("calibration", current, current.base, (), 0, models, note, adapted=adapted))
+
+
+def _fit(scores: Array, is_right: Array) -> list[float]:
+    """Logistic regression on the score's logit: each answer chooses between being wrong and being right."""
+    if len(scores) < MIN_ANSWERS:
+        raise MentionaryError(
+            f"only {len(scores):,} mentions have a candidate, which is too little to calibrate on. "
+            f"Give at least {MIN_ANSWERS}; some hundreds are better."
+        )
+    features, firsts = np.zeros((2 * len(scores), 2)), np.arange(0, 2 * len(scores) + 1, 2)
+    features[1::2, 0], features[1::2, 1] = logit(scores), 1
+    choices = Choices(features, firsts, firsts[:-1] + is_right, np.ones(len(scores)))
+    weights = fit_weights(choices, _UNCHANGED, _STIFFNESS)
+    if weights[0] < _MIN_SLOPE:
+        weights = fit_weights(choices, np.array([_MIN_SLOPE, 0]), np.array([1e9, _STIFFNESS[1]]))
+    return weights.round(4).tolist()

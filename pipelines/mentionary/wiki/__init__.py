@@ -1,1 +1,0 @@
-"""MediaWiki: dump files, titles, wikitext, and the annotations that links make."""

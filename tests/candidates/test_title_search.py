@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+
+from mentionary.arrays import offsets_of
+from mentionary.candidates import title_search as s
+
+
+def plain_merits(titles, popularity, idf, phrase, floor):
+    merits = {}
+    for row, title in enumerate(titles):
+        shared, own, whole = (
+            sum(float(idf[word]) + s._WORD_WEIGHT for word in words)
+            for words in (set(phrase) & set(title), phrase, title)
+        )
+        if shared and shared >= floor * own - 1e-6:
+            merits[row] = shared * (shared / whole) ** s._TITLE_POWER * (1 + popularity[row]) ** s._POPULARITY_POWER
+    return merits
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_index_finds_what_reading_every_title_does(seed):
+    random = np.random.default_rng(seed)
+    titles = [random.choice(24, random.integers(1, 5), replace=False).astype(np.uint32) for _ in range(150)]
+    lengths, popularity = np.array(list(map(len, titles))), random.permutation(150)
+    entities = s.Titled(offsets_of(lengths), np.concatenate(titles), lengths, popularity)
+    idf, floor = random.uniform(0, 9, 32).astype(np.float32), 1 if seed % 3 == 0 else s.MIN_SHARE
+    phrase = random.choice(32, 2 if floor == 1 else random.integers(1, 4), replace=False).astype(np.uint32)
+    bounds = np.array([0]), np.array([len(phrase)])
+    (found,), _ = s.search(s.index_titles(entities), entities, idf, phrase, *bounds, np.array([floor == 1]))
+    merits = plain_merits(titles, popularity, idf, phrase, floor)
+    assert set(found) - {-1} == set(sorted(merits, key=merits.get, reverse=True)[: s.SIMILAR])

@@ -1,0 +1,38 @@
+import numpy as np
+
+from mentionary.learning import mlp
+from mentionary.scoring import ranker_features as f
+
+
+def examples(seed, size):
+    """The right candidate has a page and is a person, or neither: no linear ranker can learn that."""
+    random = np.random.default_rng(seed)
+    features = np.zeros((size, 2, f.FEATURES), np.float32)
+    features[..., f.BIAS] = 1
+    features[..., f.HAS_PAGE] = pages = random.integers(2, size=(size, 2))
+    is_right = np.eye(2, dtype=bool)[random.integers(2, size=size)]
+    features[..., f.IS_PERSON] = pages == is_right
+    return mlp.Examples(features.reshape(-1, f.FEATURES), np.arange(size + 1) * 2, is_right.ravel())
+
+
+def test_gradients_agree_with_differences():
+    random, batch = np.random.default_rng(0), examples(0, 20)
+    batch = batch._replace(features=random.normal(size=batch.features.shape))
+    weights = mlp.Ranker(*(random.normal(0, 0.1, shape) for shape in [f.FEATURES, (f.FEATURES, 4), 4]))
+
+    def loss():
+        return -np.log(mlp.chances(weights.logits(batch.features), batch.offsets)[batch.is_right]).mean()
+
+    for part, gradient in zip(weights, mlp.gradients(weights, batch, np.zeros(40)), strict=True):
+        before = loss()
+        part.flat[2] += 1e-6
+        np.testing.assert_allclose((loss() - before) / 1e-6, gradient.flat[2], atol=1e-4)
+
+
+def test_fitting_learns_an_interaction():
+    fitted, unseen = mlp.fit(examples(0, 2000), mlp.built_in()), examples(1, 200)
+    assert mlp.chances(fitted.logits(unseen.features), unseen.offsets)[unseen.is_right].min() > 0.8
+
+
+def test_too_few_examples_leave_the_built_in_weights():
+    np.testing.assert_equal(mlp.fit(examples(0, 20), mlp.built_in()), mlp.built_in())
