@@ -25,6 +25,7 @@ NAMES = (
     "teaching",
     "local_release",
     "training",
+    "libraries",
     "linking_peers",
     "scale",
     "hot_mention",

@@ -2,19 +2,20 @@
 
 import json
 
-from benchmarks.sample import GOLD, Rows, built, run, snapshot
+from benchmarks.sample import GOLD, Rows, built, run, snapshot, snapshot_with
 from benchmarks.scoring import gain, mentions_of, right_answers
 from mentionary.build.stages.train_global import held_out_examples
 from mentionary.scoring.coherence import reranker
+from mentionary.scoring.coherence.network import NETWORK
+from mentionary.scoring.coherence.reranker import RERANKER
 from mentionary.steps.options import METHODS
 
 _GAINS = ("local", "prior"), ("graph", "prior"), ("full", "local"), ("full", "no network")
 
 
 def measure() -> Rows:
-    whole, ablated, rows = snapshot(), snapshot(), []
-    ablated.coherence.network = None
-    ablated.coherence.join = reranker.fit(held_out_examples(whole.build, None)[0])
+    whole, rows = snapshot(), []
+    ablated = snapshot_with({NETWORK: None, RERANKER: reranker.fit(held_out_examples(whole.build, None)[0])})
     reports = json.loads(run(built(), "evaluate", *GOLD.values(), "--format=json", "--release=1", "--method=local"))
     for gold, report in zip(GOLD, reports, strict=True):
         right = {method: right_answers(whole, gold, method) for method in METHODS}

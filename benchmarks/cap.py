@@ -1,25 +1,25 @@
 """What the default graph's cap and short window cost: `graph` on it, and on the exact graph of the same wiki."""
 
-from benchmarks.sample import Rows, snapshot
+from benchmarks.sample import Rows, snapshot, snapshot_with
 from benchmarks.scoring import gain, right_answers
 from mentionary.build.stages.link_graph import linked_entities
 from mentionary.corpus.partitions import Corpus
+from mentionary.paper.parameters import PAPER_REACH
 from mentionary.scoring.coherence import graph
 from mentionary.tables import concatenate
 
 
 def measure() -> Rows:
-    capped, exact = snapshot(), snapshot()
-    build, popularity = capped.build, capped.entities["popularity"]
+    capped = snapshot()
+    build, popularity = capped.build, capped.kb.wiki.entities.popularity
     links = concatenate([linked_entities(build, number) for number in range(Corpus(build.corpus).partitions)])
-    exact.coherence.graph = graph.connect(
-        links["linked_offsets"], links["linked"], popularity, 0, len(popularity), graph.EXACT
-    )
+    every_edge = graph.connect(links["linked_offsets"], links["linked"], popularity, 0, len(popularity), PAPER_REACH)
+    exact = snapshot_with({graph.GRAPH: every_edge})
     return [
         {
             "gold": gold,
-            "capped edges": len(capped.coherence.graph.neighbours),
-            "exact edges": len(exact.coherence.graph.neighbours),
+            "capped edges": len(capped.kb.base[graph.GRAPH].neighbours),
+            "exact edges": len(every_edge.neighbours),
             "exact over capped": gain(gold, *(right_answers(each, gold, "graph") for each in (exact, capped))),
         }
         for gold in ("wiki-dev", "msnbc")

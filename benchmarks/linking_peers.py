@@ -15,11 +15,14 @@ from benchmarks.peers import with_spacy
 from benchmarks.sample import DATA, Rows, built, snapshot
 from benchmarks.scoring import documents_of
 from mentionary import Linker
-from mentionary.arrays import Array
-from mentionary.candidates.look_up_forms import given_spans, read_whole
-from mentionary.candidates.shortlists import passages
-from mentionary.linking.snapshot import Snapshot
-from mentionary.steps.candidate_scores import local_chances
+from mentionary.candidates.look_up_forms import LookUp, ReadWhole
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.linking.methods import Methods
+from mentionary.records import Document
+from mentionary.spotting.spotter import FindMentions
+from mentionary.steps.options import Options
+from mentionary.steps.reading import ReadText
+from mentionary.steps.state import LinkingState
 
 _STORIES, _ARTICLES, _ROUNDS = 200, 60, 5
 _TIME_NER = """
@@ -36,7 +39,7 @@ print(seconds[-1])
 
 
 def measure() -> Rows:
-    linker, plain = Linker.open(built(), release=1), PlainLinker(snapshot())
+    linker, plain = Linker.open(built(), release=1), PlainLinker(snapshot().kb)
     with gzip.open(DATA / "news" / "bbc-2005.jsonl.gz") as file:
         stories = [json.loads(line)["text"] for line in islice(file, 0, 10 * _STORIES, 10)]
     articles = [(each.text, sorted(each.titles)) for each in documents_of("wiki-dev")[:_ARTICLES]]
@@ -44,7 +47,7 @@ def measure() -> Rows:
         partial(_seconds, lambda: list(linker.link_many(stories, method="full"))),
         partial(with_spacy, _TIME_NER, stories),
     )
-    links = partial(linker.link, method="local"), partial(_chances, plain.snapshot), plain.chances
+    links = partial(linker.link, method="local"), _plain_steps(plain.kb), plain.probabilities
     whole, same_steps, plainly = _in_turns(
         *(partial(_seconds, lambda link=link: [link(*each) for each in articles]) for link in links)
     )
@@ -56,12 +59,11 @@ def measure() -> Rows:
     ]
 
 
-def _chances(release: Snapshot, text: str, offsets: list[tuple[int, int]]) -> list[Array]:
-    analysis = release.analyzer.analyze(text)
-    readings = read_whole(given_spans(release.analyzer, text, analysis, offsets))
-    known, tokens = release.gather(readings.spans.phrases.mentions), analysis.tokens
-    found = passages(release, known, tokens.terms, tokens.gaps, readings)
-    return [local_chances(release, known, passage, readings) for passage in found]
+def _plain_steps(kb: KnowledgeBase) -> Callable[..., LinkingState]:
+    methods = Methods(kb)
+    finding = ReadText(kb.analyzer), FindMentions(kb.analyzer, methods.spotter)
+    steps = [*finding, ReadWhole(), LookUp(kb), methods.by_passage(*methods.first_scores())]
+    return lambda text, spans: LinkingState(Document(None, text, spans), Options("local")).through(steps)
 
 
 def _row(what: str, texts: list[str], ours: float, theirs: float) -> dict[str, object]:

@@ -9,22 +9,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmarks.sample import GOLD, Rows, snapshot
-from mentionary.arrays import Array, text_keys
-from mentionary.artefacts.basis import Basis
-from mentionary.candidates.look_up_forms import given_spans
-from mentionary.corpus.partitions import Corpus
-from mentionary.corpus.titles import follow
+from mentionary.arrays import Array
 from mentionary.evaluation.gold_formats import read_gold
-from mentionary.kb.aliases import annotations_path
 from mentionary.linking.snapshot import Snapshot
 from mentionary.scoring.mention_models import default_model, linear_model
-from mentionary.scoring.mention_models.annotations import each_mention
-from mentionary.scoring.mention_models.training_data import choose
-from mentionary.storage.files import read_pack
+from mentionary.scoring.mention_models.annotations import annotations_path, each_mention
+from mentionary.scoring.mention_models.default_model import SHARED_WEIGHTS, DefaultTrainer
+from mentionary.scoring.mention_models.training_data import choose_annotations
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import where
-from mentionary.text.context_features import Cues, read_cues
+from mentionary.text.context_features import ContextFeatures, read_context_features
 from mentionary.text.contexts import Contexts
+from mentionary.text.spans import given_spans
 
 _BANDS = {
     "2 to 9": (0, 10),
@@ -58,29 +54,27 @@ def measure() -> Rows:
 def outcomes(release: Snapshot) -> Iterator[tuple[int, ...]]:
     """For each gold mention: its model's examples, whether each of the three is right, and a number for its phrase."""
     build, tests, number = release.build, gold_uses(release), 0
-    shared = Basis(build.basis).shared_weights
+    shared = SHARED_WEIGHTS.read(build)
     for bucket in range(build.buckets):
         annotations = read_parquet(annotations_path(build, bucket))
         annotations = where(annotations, np.isin(annotations["mention"], list(tests)))
-        for mention, uses in each_mention(build, choose(annotations, default_model.CAPS, 2)):
-            models = [default_model.train(uses, release.words.idf, shared, adapt).model for adapt in (False, True)]
+        for mention, uses in each_mention(build, choose_annotations(annotations, DefaultTrainer.caps, 2)):
+            models = [default_model.train(uses, release.kb.words.idf, shared, adapt).model for adapt in (False, True)]
             number += 1
-            for cues, use, entity in tests[mention]:
+            for features, use, entity in tests[mention]:
                 if entity in uses.senses:
-                    choices = [0, *(linear_model.score(model, cues, cues.values, use).argmax() for model in models)]
+                    choices = [0, *(linear_model.score(model, features, use).argmax() for model in models)]
                     yield len(uses.labels), *(uses.senses[choices] == entity), number
 
 
-def gold_uses(release: Snapshot) -> dict[int, list[tuple[Cues, Array, int]]]:
-    titles, site, tests = read_pack(Corpus(release.build.corpus).titles_path), release.build.site, defaultdict(list)
+def gold_uses(release: Snapshot) -> dict[int, list[tuple[ContextFeatures, Array, int]]]:
+    site, tests = release.build.site, defaultdict(list)
     for document in read_gold(GOLD["wiki-dev"], site.language).documents:
-        analysis = release.analyzer.analyze(document.text)
-        spans = given_spans(release.analyzer, document.text, analysis, list(document.titles))
+        analysis = release.kb.analyzer.analyze(document.text)
+        spans = given_spans(release.kb.analyzer, document.text, analysis, list(document.titles))
         contexts = Contexts(analysis.tokens.terms, analysis.tokens.gaps, spans.starts, spans.ends)
-        cues = read_cues(contexts, spans.phrases.forms, spans.phrases.caseless, release.words.idf)
-        entities = follow(titles, text_keys([site.article_title(each[0]) or "" for each in document.titles.values()]))[
-            0
-        ]
-        for use, (mention, entity) in enumerate(zip(spans.phrases.mentions.tolist(), entities.tolist(), strict=True)):
-            tests[mention].append((cues, np.array([use]), entity))
+        features = read_context_features(contexts, spans.phrases.forms, spans.phrases.caseless, release.kb.words.idf)
+        entities = [release.kb.entity_key(site.article_title(each[0])) for each in document.titles.values()]
+        for use, (mention, entity) in enumerate(zip(spans.phrases.mentions.tolist(), entities, strict=True)):
+            tests[mention].append((features, np.array([use]), entity))
     return tests

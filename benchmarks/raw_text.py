@@ -11,10 +11,9 @@ from benchmarks.scoring import documents_of
 from mentionary.evaluation.gold import Gold
 from mentionary.evaluation.judge import Guesses, Judge
 from mentionary.evaluation.outcomes import Guess, calibration_error, precision_recall
-from mentionary.linking.links import link_document
 from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Document
-from mentionary.spotting import spotter
+from mentionary.spotting.spotter import Spotter
 from mentionary.steps.options import METHODS, Options
 
 _FIND_NAMES = """
@@ -27,7 +26,7 @@ print(json.dumps([[(e.start_char, e.end_char) for e in each.ents if e.label_ not
 
 def measure() -> Rows:
     release, rows = snapshot(), list[tuple[str, float]]()
-    judge = Judge(release.build)
+    judge = Judge(release.kb)
     for name in "msnbc", "reuters-128":
         gold = Gold(documents_of(name))
         ours = judge.outcomes(gold, judge.guesses(gold, release, Options("full", "names"), True), release.threshold)
@@ -51,10 +50,7 @@ def _by_spacy(release: Snapshot, gold: Gold) -> list[Guesses]:
     names = with_spacy(_FIND_NAMES, texts)
     documents = (Document(None, text, spans) for text, spans in zip(texts, names, strict=True))
     return [
-        {
-            (link.start, link.end): Guess(link.title, link.score)
-            for link in link_document(release, each, Options("prior"))
-        }
+        {(link.start, link.end): Guess(link.title, link.score) for link in release.link(each, Options("prior"))}
         for each in documents
     ]
 
@@ -62,15 +58,16 @@ def _by_spacy(release: Snapshot, gold: Gold) -> list[Guesses]:
 def _spotting_share(release: Snapshot) -> float:
     """On msnbc, on one thread; the best of four rounds."""
     texts, seconds = [document.text for document in documents_of("msnbc")], []
-    analyses = list(map(release.analyzer.analyze, texts))
+    spotter = Spotter(release.kb)
+    analyses = list(map(release.kb.analyzer.analyze, texts))
     with threadpool_limits(1):
         for _ in range(4):
             times = [time.process_time()]
             for analysis in analyses:
-                spotter.spot(release, analysis, wants_names=True)
+                spotter.spot(analysis, wants_names=True)
             times.append(time.process_time())
             for text in texts:
-                link_document(release, Document(None, text), Options("full", "names"))
+                release.link(Document(None, text), Options("full", "names"))
             seconds.append(np.diff([*times, time.process_time()]))
     spotting, linking = np.min(seconds, axis=0)
     return spotting / linking

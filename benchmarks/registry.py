@@ -12,7 +12,7 @@ from benchmarks.sample import ROOT, WORK, Rows
 from mentionary.registry import schema as t
 from mentionary.registry.publishing import Draft, move_pointer, publish, register_base
 from mentionary.registry.queries import Registry
-from mentionary.registry.rows import Base, Change, Dump, Example, ModelVersion, Release, Spotting
+from mentionary.registry.rows import BaseRecord, Change, Dump, Example, ModelVersion, Release, Spotting
 from mentionary.registry.runs import start_run
 from mentionary.settings import Settings
 
@@ -63,7 +63,7 @@ def _filled(url: str, versions: int, updates: int) -> Registry:
     registry = Registry.open(Settings(home=WORK / "registry", database_url=url), create=True)
     start_run(registry, Dump("dump", "madeupwiki", {}), {}, {})
     batches = ([_version(first + n, "built") for n in range(_BATCH)] for first in range(0, versions, _BATCH))
-    register_base(registry, Base("base", "dump", {}, {}, 0.5), batches)
+    register_base(registry, BaseRecord("base", "dump", {}, {}, 0.5), batches)
     release = publish(registry, Draft("build", None, "base", (), versions, 0, ""))
     for number in range(updates):
         release = _update(registry, release, number, number)

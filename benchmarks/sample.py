@@ -13,8 +13,9 @@ from typing import Any
 
 import psutil
 
+from mentionary.artefacts.artefact import Artefact
 from mentionary.build import STAGES
-from mentionary.linking.linker import open_snapshot
+from mentionary.linking.opening import open_snapshot
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.queries import Registry
 from mentionary.settings import Settings
@@ -117,3 +118,10 @@ def _megabytes_in(folder: Path) -> int:
 def last_build() -> Rows:
     """For ratios, run the `build` benchmark just before."""
     return list(map(json.loads, (RESULTS / "build.jsonl").read_text().splitlines()))
+
+
+def snapshot_with(contents: dict[Artefact[Any], Any]) -> Snapshot:
+    """The sample's release, with something else in place of some artefacts."""
+    changed = snapshot()
+    changed.kb.base._loaded |= contents
+    return changed

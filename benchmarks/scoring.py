@@ -6,12 +6,9 @@ import numpy as np
 
 from benchmarks.sample import GOLD
 from mentionary.arrays import Array
-from mentionary.evaluation.gold import GoldDocument
+from mentionary.evaluation.gold import Gold, GoldDocument
 from mentionary.evaluation.gold_formats import read_gold
 from mentionary.evaluation.judge import Judge
-from mentionary.evaluation.metrics import Tally
-from mentionary.io.documents import checked
-from mentionary.linking.links import link_document
 from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Method
 from mentionary.steps.options import Options
@@ -29,12 +26,10 @@ def mentions_of(gold: str) -> Array:
 
 
 def right_answers(snapshot: Snapshot, gold: str, method: Method, threshold: float = 0) -> Array:
-    judge, options, right = Judge(snapshot.build), Options(method, "all", threshold, 0, False), []
-    for document in documents_of(gold):
-        asked = checked(document.id, document.text, sorted({*document.titles, *document.unscored}))
-        links, tally = link_document(snapshot, asked, options), Tally(judge.entity_of, str)
-        tally.add(document, {(link.start, link.end): link.title for link in links if link.title})
-        right.append(tally.scores().right)
+    judge, right = Judge(snapshot.kb), []
+    for own in (Gold([document]) for document in documents_of(gold)):
+        outcomes = judge.outcomes(own, judge.guesses(own, snapshot, Options(method), False), threshold)
+        right.append(outcomes.headline(str)["right"])
     return np.array(right)
 
 

@@ -13,10 +13,10 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.per_mention import gold_uses
 from benchmarks.sample import Rows, snapshot
-from mentionary.kb.aliases import annotations_path
 from mentionary.paper import learning_model
-from mentionary.scoring.mention_models.annotations import WHOLE_PAGE, each_mention, page_terms
-from mentionary.scoring.mention_models.training_data import choose
+from mentionary.paper.learning_model import PaperTrainer
+from mentionary.scoring.mention_models.annotations import WHOLE_PAGE, annotations_path, each_mention, page_terms
+from mentionary.scoring.mention_models.training_data import choose_annotations
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import where
 from mentionary.text.contexts import SIDE_WORDS, windows
@@ -29,9 +29,9 @@ def measure() -> Rows:
     build, wanted = release.build, list(gold_uses(release))
     for bucket in range(0, build.buckets, 4):
         annotations = read_parquet(annotations_path(build, bucket))
-        chosen = choose(where(annotations, np.isin(annotations["mention"], wanted)), learning_model.CAPS, 2)
+        chosen = choose_annotations(where(annotations, np.isin(annotations["mention"], wanted)), PaperTrainer.caps, 2)
         for _, uses in each_mention(build, chosen):
-            if any(map(len, pages := page_terms(build, release.entities, uses.senses, WHOLE_PAGE))):
+            if any(map(len, pages := page_terms(build, release.kb.wiki.entities, uses.senses, WHOLE_PAGE))):
                 cases.append((uses, pages))
     learning_model.train(*cases[0], _WORDS, _PARTS)
     ours, theirs, agreed = 0.0, 0.0, []

@@ -3,29 +3,28 @@
 import numpy as np
 
 from benchmarks.sample import Rows, snapshot
-from mentionary.scoring.coherence.groups import BY_CHANCE, WIDTH
+from mentionary.kb.entities import ENTITIES
+from mentionary.scoring.coherence.groups import BY_PROBABILITY, WIDTH
 from mentionary.scoring.coherence.label_files import read_held_out
-from mentionary.scoring.coherence.vectors import from_bytes
-from mentionary.tables import string_at
+from mentionary.scoring.coherence.vectors import ENTITY_VECTORS, WORD_VECTORS, from_bytes
 
 _POPULAR = 20_000
 _SHOWN = "Jazz", "Norway", "Oxygen", "Microsoft"
 
 
 def measure() -> Rows:
-    base, hits, blind = snapshot(), [], []
-    model = base.coherence
+    base, hits, blind = snapshot().kb.base, [], []
     for group in read_held_out(base.build, skipping="features"):
         # The later slots were picked for their q_wiki, which would be no fair test of it.
-        is_filled = (group["chances"] > 0) & (np.arange(WIDTH) < BY_CHANCE)
+        is_filled = (group["probabilities"] > 0) & (np.arange(WIDTH) < BY_PROBABILITY)
         rows = np.flatnonzero(group["is_asked"] & (group["is_right"] & is_filled).any(axis=1) & is_filled[:, 1])
-        context = model.words.vectors[group["window"][rows]].sum(axis=1)
-        fits = np.einsum("nkd,nd->nk", from_bytes(model.entities[group["entities"][rows]]), context)
+        context = base[WORD_VECTORS].vectors[group["window"][rows]].sum(axis=1)
+        fits = np.einsum("nkd,nd->nk", from_bytes(base[ENTITY_VECTORS][group["entities"][rows]]), context)
         hits += group["is_right"][rows, np.where(is_filled[rows], fits, -np.inf).argmax(axis=1)].tolist()
         blind += (1 / is_filled[rows].sum(axis=1)).tolist()
 
-    popular = np.argsort(-base.entities["popularity"], kind="stable")[:_POPULAR]
-    titles, vectors = [string_at(base.entities, "title", row) for row in popular], from_bytes(model.entities[popular])
+    popular = np.argsort(-base[ENTITIES].popularity, kind="stable")[:_POPULAR]
+    titles, vectors = base[ENTITIES].titles(popular), from_bytes(base[ENTITY_VECTORS][popular])
     nearest = {title: np.argsort(-vectors @ vectors[titles.index(title)])[1:5] for title in _SHOWN}
     return [
         {"what": "held-out links", "result": len(hits)},

@@ -11,3 +11,7 @@ class Unavailable(MentionaryError):
 
 class Damaged(MentionaryError):
     """A stored file is missing, or cannot be read."""
+
+
+class Outdated(Damaged):
+    """A release was built by a version that came before the first published one, and cannot be opened."""

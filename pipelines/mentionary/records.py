@@ -1,7 +1,7 @@
 """What goes into a linker, and what comes out."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal
 
 Method = Literal["prior", "local", "graph", "full"]
@@ -25,6 +25,11 @@ class Candidate:
     qid: str | None
     url: str
     score: float
+
+
+# What a link and a candidate show of their entity.
+ENTITY_FIELDS = tuple(each.name for each in fields(Candidate) if each.name != "score")
+_PLAIN_FIELDS = "start", "end", "mention", *ENTITY_FIELDS, "score"
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,10 +62,8 @@ class Link:
     explanation: Explanation | None = None
 
     def to_json(self) -> dict[str, Any]:
-        document: dict[str, Any] = {
-            "start": self.start, "end": self.end, "mention": self.mention, "title": self.title,
-            "page_id": self.page_id, "qid": self.qid, "url": self.url, "score": self.score,
-        }  # fmt: skip
+        """Returns the link as plain values. It has `candidates` and `explanation` only if they were asked for."""
+        document = {name: getattr(self, name) for name in _PLAIN_FIELDS}
         if self.candidates is not None:
             document["candidates"] = list(map(asdict, self.candidates))
         if self.explanation is not None:

@@ -10,21 +10,26 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from mentionary.errors import MentionaryError
 
-Preset = Literal["default", "paper"]
-Pruner = Literal["none", "mention", "candidate", "threshold"]
+PresetName = Literal["default", "paper"]
+PrunerName = Literal["none", "mention", "candidate", "threshold"]
 
 
 @dataclass(frozen=True)
 class Recipe:
     """The settings that shape a release. They are stored with it, and a refresh inherits them."""
 
-    preset: Preset = "default"
+    preset: PresetName = "default"
     keep_missing_targets: bool = True
     paper_words: int = 100
     paper_parts: int = 1
-    pruner: Pruner = "none"
+    pruner: PrunerName = "none"
     pruner_beta0: float = -0.05
     pruner_beta1: float = -0.02
+
+    @property
+    def learns_from_prose_alone(self) -> bool:
+        """Tells whether the links of lists, tables and templates are left out, as the first paper does."""
+        return self.preset == "paper"
 
 
 def _paths(given: Any) -> Any:
@@ -62,11 +67,11 @@ class Settings(BaseSettings):
     gate_gold: Annotated[tuple[Path, ...], NoDecode, BeforeValidator(_paths)] = ()
 
     # The recipe. None means: as in the current release.
-    preset: Annotated[Preset | None, BeforeValidator(lambda name: name and name.lower())] = None
+    preset: Annotated[PresetName | None, BeforeValidator(lambda name: name and name.lower())] = None
     keep_missing_targets: bool | None = None
     paper_words: int | None = Field(default=None, ge=1, le=2000)
     paper_parts: int | None = Field(default=None, ge=1, le=16)
-    pruner: Annotated[Pruner | None, BeforeValidator(lambda name: name and name.lower())] = None
+    pruner: Annotated[PrunerName | None, BeforeValidator(lambda name: name and name.lower())] = None
     pruner_beta0: float | None = Field(default=None, ge=-1, le=1)
     pruner_beta1: float | None = Field(default=None, ge=-2, le=2)
 

@@ -3,10 +3,9 @@ import gzip
 
 import pytest
 
-from mentionary.arrays import scramble
 from mentionary.build import plan
 from mentionary.corpus.extension import FROM_LINK, FROM_TITLE, ORIGINAL
-from mentionary.kb.aliases import annotations_path
+from mentionary.scoring.mention_models.annotations import annotations_path
 from mentionary.storage.parquet import read_parquet
 from mentionary.text.phrases import mention_key
 from support.dumps import dump, topical_pages, write_dump
@@ -47,14 +46,6 @@ def test_a_link_and_a_title_annotate_their_other_occurrences(new_home):
     assert flags == {"oslo": [FROM_TITLE, FROM_TITLE], "norway": [ORIGINAL, FROM_LINK]}
 
 
-def test_held_out_articles_enter_no_annotation(topical):
-    snapshot = topical.snapshot()
-    page_ids = snapshot.entities["page_id"][snapshot.entities["page_id"] > 0]
-    held_out = set(scramble(page_ids[snapshot.basis.is_held_out(page_ids)]).tolist())
-    assert 0.015 < len(held_out) / len(page_ids) < 0.025
-    assert not held_out & set(read_parquet(annotations_path(snapshot.build, 0))["article"].tolist())
-
-
 def test_models_do_not_depend_on_compression_or_partitions(new_home, monkeypatch):
     text, models = dump(topical_pages(300)).encode(), []
     for name, data, size in ("a.xml", text, 1 << 20), ("b.xml.gz", gzip.compress(text), 1 << 20), ("c.xml", text, 4000):
@@ -62,7 +53,7 @@ def test_models_do_not_depend_on_compression_or_partitions(new_home, monkeypatch
         home = new_home()
         (home.folder / name).write_bytes(data)
         home.ok("build", home.folder / name, *LOCAL)
-        models.append([home.snapshot().model(mention_key(word)).tolist() for word in ("java", "jaguar")])
+        models.append([home.model(word) for word in ("java", "jaguar")])
     assert all(models[0])
     assert models[0] == models[1] == models[2]
 

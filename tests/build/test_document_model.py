@@ -15,8 +15,9 @@ from mentionary.build import STAGES
 from mentionary.build.inputs import store_corpus, store_word_vectors
 from mentionary.build.stages import train_global
 from mentionary.scoring.coherence.label_files import read_labels
+from mentionary.scoring.coherence.network import NETWORK
 from mentionary.scoring.coherence.network_training import Trainer
-from mentionary.updates.examples import key_of
+from mentionary.scoring.coherence.vectors import ENTITY_VECTORS
 from support.dumps import TOPICS, topical_sentence, write_dump
 from support.home import Home, span_of, write_lines
 from support.needs import EXAMPLE
@@ -43,7 +44,7 @@ def test_one_mention_or_thousands_link(example, method, mentions):
 
 def test_a_tiny_wiki_is_told_that_it_has_no_network(example, tmp_path):
     assert "too small to train a document model" in example.copy(tmp_path).run("build", WIKI).err
-    assert example.snapshot().coherence.network is None
+    assert example.kb().base[NETWORK] is None
 
 
 def test_a_release_without_the_later_stages_links_locally_and_so_does_its_refresh(new_home):
@@ -63,8 +64,8 @@ def test_the_graph_does_not_vote_a_new_entity_down(example, tmp_path):
     text = "The singer Mercury sang a song on stage with his band, about Venus and Mars."
     assert home.title(text, "Mercury") == "Freddie Mercury"
     assert home.title("Venus, Mars and Mercury orbit the Sun.", "Mercury") == "Mercury (planet)"
-    snapshot = home.snapshot()
-    assert snapshot.override(key_of(snapshot.analyzer, "Mercury")).vectors.any()
+    kb = home.kb()
+    assert kb.overrides.get(kb.mention_key("Mercury")).vectors.any()
 
 
 def test_every_form_of_a_corpus_is_the_same_corpus(tmp_path):
@@ -91,7 +92,7 @@ def test_a_refresh_inherits_corpus_and_vectors_whose_files_have_gone(example, tm
     (newer := tmp_path / "newer.xml").write_text(WIKI.read_text().replace("88 days", "eighty-eight days"))
     home.ok("build", newer)
     snapshot = home.snapshot()
-    assert (snapshot.coherence.entities.shape[1], len(read_labels(snapshot.build))) == (3, 2)
+    assert (snapshot.kb.base[ENTITY_VECTORS].shape[1], len(read_labels(snapshot.build))) == (3, 2)
     assert home.title(ERRAND, "Mercury") == "Mercury (mythology)"
 
 
@@ -145,7 +146,7 @@ def trained(new_home):
 def test_a_larger_wiki_trains_a_network_and_the_registry_has_its_curves(trained):
     registry = trained.registry()
     metrics = registry.base(registry.release().base).report["train-global"]["metrics"]
-    assert trained.snapshot().coherence.network is not None
+    assert trained.kb().base[NETWORK] is not None
     assert 0 < len(metrics["loss"]) == len(metrics["accuracy"]) < train_global._ROUNDS
     assert max(metrics["accuracy"]) > 0.9
     chance, linker = random.Random(1), trained.linker()
@@ -167,7 +168,7 @@ def test_the_paper_preset_trains_its_own_network_and_links_with_it(trained, tmp_
     corpus = write_lines(tmp_path / "news.jsonl", texts)
     home.ok("build", trained.folder / "dump.xml", "--preset", "paper", "--corpus", corpus)
     assert read_labels(home.snapshot().build)[0]["window"].shape[1] == 100
-    assert home.snapshot().coherence.network is not None
+    assert home.kb().base[NETWORK] is not None
     text = "Zork met Friend of ar."
     link = home.linker().link(text, [span_of(text, "Zork")], top_k=9, threshold=0).links[0]
     assert link.score > 0.3

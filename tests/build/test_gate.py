@@ -39,7 +39,8 @@ def test_a_tiny_wiki_goes_by_its_counts_and_a_collapse_waits_for_promote(new_hom
     assert home.title(METAL, "Mercury") == home.linker(3).link(METAL).links[-1].title
     assert "mentionary promote 3" in home.error("rollback", "--to", 3)
     assert home.ok("promote") == "Release 3 is current.\n"
-    assert "did not refuse" in home.error("promote") + home.error("promote", 2)
+    assert "did not refuse the newest build" in home.error("promote")
+    assert "did not refuse release 2. Use `mentionary rollback --to 2`" in home.error("promote", 2)
 
 
 def test_a_dump_that_has_lost_its_links_is_refused(home):
@@ -67,7 +68,7 @@ def test_held_out_articles_read_back_as_they_were_written(topical):
     assert 60 < len(articles) < 120
     for text, answers in articles:
         assert all(answer.title.startswith(text[answer.start : answer.end]) for answer in answers)
-        assert (snapshot.analyzer.analyze(text).tokens.gaps >= 3).sum() == 3
+        assert (snapshot.kb.analyzer.analyze(text).tokens.gaps >= 3).sum() == 3
     assert len(sources & {" ".join(text[1:].split()[:2]) for text, _ in articles}) > 5
 
 

@@ -4,7 +4,6 @@ import shutil
 import pytest
 
 from mentionary.build import plan
-from mentionary.text.phrases import mention_key
 from support.dumps import id_of, topical_pages, write_dump
 
 LOCAL = "--until", "train-mentions"
@@ -49,9 +48,9 @@ def test_the_same_pages_are_not_parsed_and_train_nothing(home):
 
 def test_an_edit_retrains_the_one_mention_whose_context_it_touches(home):
     title = next(title for title, text in PAGES.items() if "|Java]]" in text)
-    before = [home.snapshot().model(mention_key(word)).tolist() for word in ("java", "jaguar")]
+    before = [home.model(word) for word in ("java", "jaguar")]
     report = refresh(home, PAGES | {title: PAGES[title].replace("|Java]]", "|Java]] coffee")})
-    after = [home.snapshot().model(mention_key(word)).tolist() for word in ("java", "jaguar")]
+    after = [home.model(word) for word in ("java", "jaguar")]
     assert (report["models_trained"], report["models_reused"]) == (1, 2)
     assert (before[0] == after[0], before[1] == after[1]) == (False, True)
 

@@ -3,6 +3,7 @@ import pytest
 
 from mentionary.arrays import offsets_of
 from mentionary.candidates import title_search as s
+from mentionary.kb.entities import EntityTable
 
 
 def plain_merits(titles, popularity, idf, phrase, floor):
@@ -22,7 +23,9 @@ def test_the_index_finds_what_reading_every_title_does(seed):
     random = np.random.default_rng(seed)
     titles = [random.choice(24, random.integers(1, 5), replace=False).astype(np.uint32) for _ in range(150)]
     lengths, popularity = np.array(list(map(len, titles))), random.permutation(150)
-    entities = s.Titled(offsets_of(lengths), np.concatenate(titles), lengths, popularity)
+    entities = EntityTable(*[lengths] * len(EntityTable._fields))._replace(
+        word_offsets=offsets_of(lengths), words=np.concatenate(titles), popularity=popularity
+    )
     idf, floor = random.uniform(0, 9, 32).astype(np.float32), 1 if seed % 3 == 0 else s.MIN_SHARE
     phrase = random.choice(32, 2 if floor == 1 else random.integers(1, 4), replace=False).astype(np.uint32)
     bounds = np.array([0]), np.array([len(phrase)])

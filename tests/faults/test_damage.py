@@ -4,13 +4,13 @@ import random
 
 import pytest
 
-from mentionary.storage.object_store import ARTEFACTS
+from mentionary.storage.layout import Folder
 from mentionary.storage.parquet import has_broken_seal, write_sealed
 from support.corrections import BAND, has_learnt
 
 
 def artefacts(home):
-    return sorted(path for kind in ARTEFACTS for path in (home.path / kind).rglob("*.*"))
+    return sorted(path for kind in Folder for path in (home.path / kind).rglob("*.*"))
 
 
 def damage(path, fault, chance):
@@ -28,7 +28,7 @@ def named(home):
 @pytest.mark.parametrize("fault", ["damaged", "missing"])
 def test_verify_names_each_file(taught, tmp_path, fault):
     home, chance = taught.copy(tmp_path), random.Random(0)
-    assert {path.relative_to(home.path).parts[0] for path in artefacts(home)} == set(ARTEFACTS)
+    assert {path.relative_to(home.path).parts[0] for path in artefacts(home)} == set(Folder)
     for path in artefacts(home):
         whole = path.read_bytes()
         damage(path, fault, chance)

@@ -1,7 +1,9 @@
 import numpy as np
 
 from mentionary.learning import mlp
+from mentionary.learning.probabilities import softmax_or_none
 from mentionary.scoring import ranker_features as f
+from mentionary.scoring.ranker import built_in_ranker
 
 
 def examples(seed, size):
@@ -18,10 +20,10 @@ def examples(seed, size):
 def test_gradients_agree_with_differences():
     random, batch = np.random.default_rng(0), examples(0, 20)
     batch = batch._replace(features=random.normal(size=batch.features.shape))
-    weights = mlp.Ranker(*(random.normal(0, 0.1, shape) for shape in [f.FEATURES, (f.FEATURES, 4), 4]))
+    weights = mlp.MLP(*(random.normal(0, 0.1, shape) for shape in [f.FEATURES, (f.FEATURES, 4), 4]))
 
     def loss():
-        return -np.log(mlp.chances(weights.logits(batch.features), batch.offsets)[batch.is_right]).mean()
+        return -np.log(softmax_or_none(weights.logits(batch.features), batch.offsets)[batch.is_right]).mean()
 
     for part, gradient in zip(weights, mlp.gradients(weights, batch, np.zeros(40)), strict=True):
         before = loss()
@@ -30,9 +32,9 @@ def test_gradients_agree_with_differences():
 
 
 def test_fitting_learns_an_interaction():
-    fitted, unseen = mlp.fit(examples(0, 2000), mlp.built_in()), examples(1, 200)
-    assert mlp.chances(fitted.logits(unseen.features), unseen.offsets)[unseen.is_right].min() > 0.8
+    fitted, unseen = mlp.fit(examples(0, 2000), built_in_ranker()), examples(1, 200)
+    assert softmax_or_none(fitted.logits(unseen.features), unseen.offsets)[unseen.is_right].min() > 0.8
 
 
 def test_too_few_examples_leave_the_built_in_weights():
-    np.testing.assert_equal(mlp.fit(examples(0, 20), mlp.built_in()), mlp.built_in())
+    np.testing.assert_equal(mlp.fit(examples(0, 20), built_in_ranker()), built_in_ranker())

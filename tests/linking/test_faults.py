@@ -7,6 +7,7 @@ import pytest
 
 from mentionary import Document, MentionaryError
 from mentionary.io.documents import MAX_CHARACTERS
+from support.limits import cpu_limit
 
 NAMES = ["Oslo", "Bern", "Norway", "McDonald's", "New York", "York", "C++", "C#", "C", "AT&T", "İzmir", "Orléans"]
 
@@ -85,8 +86,9 @@ def test_a_bad_span_names_document_and_span(linker, span, fault):
 
 @pytest.mark.parametrize("sentence", ["From New York to Oslo, and York. ", "new york oslo york "])
 def test_a_book_is_linked_to_its_end(linker, sentence):
-    # Quadratic work on this many mentions would not end.
-    links = linker.link(sentence * 40_000).links
+    linker.link(sentence * 2)  # compiles the loops
+    with cpu_limit(60):  # quadratic work on this many mentions would take hours
+        links = linker.link(sentence * 40_000).links
     assert [link.title for link in links] == ["New York", "Oslo", "York"] * 40_000
 
 

@@ -3,16 +3,15 @@ import re
 
 import pytest
 
-from mentionary.linking.methods import Job
 from mentionary.records import Document
 from mentionary.steps.options import Options
-from mentionary.tables import string_at
+from mentionary.steps.state import LinkingState
 from support.dumps import TOPICS, topical_sentence
 from support.plain_linker import PlainLinker
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_local_gives_the_chances_of_the_plain_version(biographies, seed):
+def test_local_gives_the_probabilities_of_the_plain_version(biographies, seed):
     chance, snapshot = random.Random(seed), biographies.snapshot()
     mentions = "Java", "java", "MERCURY", "Jaguar", "Oslo", "volcano"
     text = " ".join(
@@ -20,9 +19,9 @@ def test_local_gives_the_chances_of_the_plain_version(biographies, seed):
     )
     spans = tuple(match.span() for match in re.finditer("|".join(mentions), text))
 
-    beliefs = Job(snapshot, Document(None, text, spans), Options("local")).beliefs
+    state = LinkingState(Document(None, text, spans), Options("local")).through(snapshot.steps["local"])
     found = [
-        {string_at(snapshot.entities, "title", row): value for row, value in each.wiki.items()} for each in beliefs
+        {state.known.entities.title(row): value for row, value in each.wiki.items()} for each in state.candidate_scores
     ]
     assert all(found)
-    assert found == [pytest.approx(each, abs=1e-4) for each in PlainLinker(snapshot).chances(text, spans)]
+    assert found == [pytest.approx(each, abs=1e-4) for each in PlainLinker(snapshot.kb).probabilities(text, spans)]

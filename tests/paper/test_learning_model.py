@@ -3,8 +3,8 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from mentionary.learning.multinomial import fit_multinomial
+from mentionary.learning.probabilities import softmax
 from mentionary.paper import learning_model
-from mentionary.scoring.mention_models import linear_model
 from support.plain_paper_model import plain_features
 from support.training_data import WORDS, random_uses
 
@@ -21,7 +21,7 @@ def test_the_model_is_the_papers_features_under_scikit_learn(senses, words, part
     contexts = uses.contexts.terms.reshape(len(uses.labels), -1).tolist()
     features = plain_features(contexts, [page.tolist() for page in pages], words, parts)
     expected = LogisticRegression(tol=1e-9, max_iter=10_000).fit(features, uses.labels).predict_proba(features)
-    np.testing.assert_allclose(linear_model.softmax(learning_model.score(model, uses.contexts)), expected, atol=2e-3)
+    np.testing.assert_allclose(softmax(learning_model.score(model, uses.contexts)), expected, atol=2e-3)
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -4,6 +4,7 @@ from itertools import combinations, pairwise
 import numpy as np
 import pytest
 
+from mentionary.spotting.learned_spotter import SPOTTER_MODEL
 from mentionary.spotting.proposals import settle
 
 
@@ -15,7 +16,7 @@ def found(home, text, spot="names"):
 
 
 def test_the_spotter_is_learned_only_where_there_is_enough_to_learn_from(biographies, example):
-    assert [bool(home.snapshot().basis.spotter) for home in (biographies, example)] == [True, False]
+    assert [bool(home.kb().base[SPOTTER_MODEL]) for home in (biographies, example)] == [True, False]
 
 
 @pytest.mark.parametrize(

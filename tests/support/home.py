@@ -13,8 +13,9 @@ from unittest import mock
 
 from mentionary import Linker
 from mentionary.cli import main
-from mentionary.linking.linker import open_snapshot
+from mentionary.linking.opening import open_snapshot
 from mentionary.registry.queries import Registry
+from mentionary.scoring.mention_models.shards import stored_model
 from mentionary.settings import load_settings
 
 
@@ -102,6 +103,13 @@ class Home:
     def snapshot(self):
         registry = self.registry()
         return open_snapshot(registry, registry.release())
+
+    def kb(self):
+        return self.snapshot().kb
+
+    def model(self, word):
+        kb = self.kb()
+        return stored_model(kb, kb.mention_key(word)).tolist()
 
     def title(self, text, mention, **options):
         return self.linker().link(text, [span_of(text, mention)], **options).links[0].title

@@ -1,4 +1,4 @@
-"""`local` on given spans, in plain Python: cues, the mention's model, the features and the ranker.
+"""`local` on given spans, in plain Python: context_features, the mention's model, the features and the ranker.
 
 It shares the tokeniser and the stored tables. It has no search for unknown phrases, and no coreference.
 """
@@ -8,25 +8,28 @@ from bisect import bisect_left
 from collections import Counter
 from math import exp, log, log1p, sqrt
 
-from mentionary.candidates.look_up_forms import given_spans
 from mentionary.kb.aliases import EXACT
 from mentionary.scoring import ranker_features as f
+from mentionary.scoring.mention_models.shards import stored_model
+from mentionary.scoring.ranker import RANKER
 from mentionary.tables import items_of, string_at
 from mentionary.text import phrases as p
+from mentionary.text.spans import given_spans
 from mentionary.text.tokenizer import SECTION, SENTENCE
 
 
 class PlainLinker:
-    def __init__(self, snapshot):
-        self.snapshot, self.idfs = snapshot, snapshot.words.idf.tolist()
-        self.mentions, self.entities = snapshot.dictionary["key"].tolist(), snapshot.entities["key"].tolist()
-        direct, hidden, output = snapshot.ranker
+    def __init__(self, kb):
+        self.kb, self.idfs = kb, kb.words.idf.tolist()
+        self.alias_columns, self.entity_columns = (table.columns() for table in kb.wiki)
+        self.mentions, self.entities = (table.keys.tolist() for table in kb.wiki)
+        direct, hidden, output = kb.base[RANKER]
         self.direct, self.units = direct.tolist(), list(zip(hidden.T.tolist(), output.tolist(), strict=True))
 
-    def chances(self, text, offsets):
-        """For each span, the chance of each title. The text is one passage."""
-        analysis = self.snapshot.analyzer.analyze(text)
-        spans = given_spans(self.snapshot.analyzer, text, analysis, offsets)
+    def probabilities(self, text, offsets):
+        """For each span, the probability of each title. The text is one passage."""
+        analysis = self.kb.analyzer.analyze(text)
+        spans = given_spans(self.kb.analyzer, text, analysis, offsets)
         terms, gaps = analysis.tokens.terms.tolist(), analysis.tokens.gaps.tolist()
         bag = _unit({t: sqrt(count) * self.idf(t) for t, count in Counter(terms).items() if self.idf(t) >= 0.7})
         columns = spans.starts, spans.ends, *spans.phrases
@@ -39,20 +42,20 @@ class PlainLinker:
         entry = bisect_left(self.mentions, mention)
         if self.mentions[entry : entry + 1] != [mention]:
             return {}
-        cues, near = self.cues(terms, gaps, start, end)
-        modelled = self.model_chances(mention, [(form, 1), (caseless, 1), *cues, *near.items()])
+        context_features, near = self.context_features(terms, gaps, start, end)
+        modelled = self.model_probabilities(mention, [(form, 1), (caseless, 1), *context_features, *near.items()])
         rows = {}
         for key, x in self.counts(entry, modelled, form, caseless).items():
             entity = bisect_left(self.entities, key)
             x |= self.likeness(entity, terms[start:end], caseless, shape, near, bag)
-            rows[string_at(self.snapshot.entities, "title", entity)] = x | {f.TEXT_LENGTH: log(min(len(terms), 1000))}
+            rows[string_at(self.entity_columns, "title", entity)] = x | {f.TEXT_LENGTH: log(min(len(terms), 1000))}
         for cosine, gap in (f.NEAR_COSINE, f.NEAR_GAP), (f.TEXT_COSINE, f.TEXT_GAP):
             for x in rows.values():
                 x[gap] = x[cosine] - max(other[cosine] for other in rows.values())
         powers = {title: exp(self.logit(x)) for title, x in rows.items()}
         return {title: power / (1 + sum(powers.values())) for title, power in powers.items()}
 
-    def cues(self, terms, gaps, start, end):
+    def context_features(self, terms, gaps, start, end):
         (left, right), (opening, closing) = _window(gaps, start, end, 50), _window(gaps, start, end, -1)
         neighbours, squares = [], Counter()
         for token, salt in (start - 1, 0x9E3779B1), (end, 0x85EBCA77):
@@ -66,13 +69,13 @@ class PlainLinker:
                 squares[terms[token]] += (nearness * (1 if opening <= token < closing else 0.6)) ** 2
         return neighbours, _unit({term: sqrt(square) * self.idf(term) for term, square in squares.items()})
 
-    def model_chances(self, mention, cues):
-        if not (words := self.snapshot.model(mention).tolist()):
+    def model_probabilities(self, mention, context_features):
+        if not (words := stored_model(self.kb, mention).tolist()):
             return {}
         senses, size, values = words[1], words[2], Counter()
         keys = [words[3 + 2 * sense] | words[4 + 2 * sense] << 32 for sense in range(senses)]
         scores, first = [_float(word) for word in words[3 + 2 * senses : 3 + 3 * senses]], 3 + 3 * senses
-        for term, value in cues:
+        for term, value in context_features:
             values[term] += value
         for term, packed in zip(words[first : first + size], words[first + size :], strict=True):
             if term in values:
@@ -82,16 +85,21 @@ class PlainLinker:
 
     def counts(self, entry, modelled, form, caseless):
         def column(name):
-            return items_of(self.snapshot.dictionary, name, entry).tolist()
+            return items_of(self.alias_columns, name, entry).tolist()
 
-        keys, links, votes, names = map(column, ("senses", "senses.links", "senses.votes", "senses.names"))
+        keys, links, articles, names = map(column, ("senses", "senses.links", "senses.votes", "senses.names"))
         spellings = list(zip(*map(column, ("forms", "forms.sense", "forms.votes")), strict=True))
         senses, rows = [sense for sense in range(len(keys)) if sense < 32 or names[sense] & EXACT][:64], {}
         for sense in senses:
-            share = (votes[sense] + 0.2) / (sum(votes) + 0.2 * len(senses))
-            chance = modelled.get(keys[sense], share)
-            x = {f.BIAS: 1, f.HAS_MODEL: keys[sense] in modelled, f.MODEL: chance, f.MODEL_LOG: log(max(chance, 3e-4))}
-            x |= {f.VOTES: log1p(votes[sense]), f.ALL_VOTES: log1p(sum(votes)), f.VOTE_SHARE: log(share)}
+            share = (articles[sense] + 0.2) / (sum(articles) + 0.2 * len(senses))
+            probability = modelled.get(keys[sense], share)
+            x = {
+                f.BIAS: 1,
+                f.HAS_MODEL: keys[sense] in modelled,
+                f.MODEL: probability,
+                f.MODEL_LOG: log(max(probability, 3e-4)),
+            }
+            x |= {f.VOTES: log1p(articles[sense]), f.ALL_VOTES: log1p(sum(articles)), f.VOTE_SHARE: log(share)}
             x |= {f.LINKS: log1p(links[sense]), f.LINK_SHARE: links[sense] / (sum(links) + 0.5)}
             for first, spelling in (f.FORM_VOTES, form), (f.CASELESS_VOTES, caseless):
                 counts = {number: count for key, number, count in spellings if key == spelling}
@@ -106,7 +114,7 @@ class PlainLinker:
         return rows
 
     def likeness(self, entity, mention, caseless, shape, near, bag):
-        table = self.snapshot.entities
+        table = self.entity_columns
         title, profile, weights = (
             items_of(table, name, entity).tolist() for name in ("words", "profile", "profile.weight")
         )

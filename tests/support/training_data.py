@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mentionary.scoring.mention_models.training_data import Uses
+from mentionary.scoring.mention_models.training_data import TrainingData
 from mentionary.text.contexts import Contexts
 from mentionary.text.tokenizer import SECTION, SENTENCE
 
@@ -24,4 +24,4 @@ def random_uses(seed, articles=40, senses=3, length=21):
     contexts = Contexts(terms.ravel().astype(np.uint32), gaps.ravel(), starts, starts + 1)
     forms = (1000 + (random.random(size) < 0.3 + 0.2 * labels)).astype(np.uint32)
     keys = np.arange(11, 11 + senses)
-    return Uses(contexts, forms, np.full(size, 2000, np.uint32), numbers, labels, keys, np.bincount(by_article))
+    return TrainingData(contexts, forms, np.full(size, 2000, np.uint32), numbers, labels, keys, np.bincount(by_article))

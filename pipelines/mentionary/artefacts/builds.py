@@ -5,16 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from mentionary.arrays import digest
-from mentionary.errors import MentionaryError
-from mentionary.paper import parameters
+from mentionary.errors import MentionaryError, Outdated
 from mentionary.settings import Recipe
 from mentionary.sources.wikipedia.site import Site
+from mentionary.storage.layout import Folder, input_path
 
 # A linker keeps every model shard open, and each costs a file descriptor.
 _MAX_MODEL_SHARDS = 16
 # Raised when the stages come to write something else, so that no page, and no folder after ingest, is reused.
 REVISION = 3
-DOWNLOADS = "downloads"
+# Earlier ones were never released.
+_OLDEST_REVISION = 3
 
 
 @dataclass(frozen=True)
@@ -42,62 +43,72 @@ class Build:
     dated: str | None = None  # of a dump that was downloaded
 
     @property
-    def searches_titles(self) -> bool:
-        return self.revision >= 2 and self.recipe.preset != "paper"
-
-    @property
-    def reads_raw_text(self) -> bool:
-        """Whether it has a learned spotter and calibrated scores, as far as its wiki is large enough."""
-        return self.revision >= 3
-
-    @property
-    def has_paper_fallbacks(self) -> bool:
-        """Whether the paper preset leaves common verbs unlinked, and takes a mention with no model as a title."""
-        return self.revision >= 3
-
-    @property
-    def design(self) -> parameters.Design:
-        return parameters.PAPER if self.revision >= 2 and self.recipe.preset == "paper" else parameters.DEFAULT
-
-    @property
     def base_id(self) -> str:
         return digest(self.id, asdict(self.inputs)) if self.inputs else self.id
 
     @property
     def corpus(self) -> Path:
-        return self.home / "corpus" / self.corpus_id
+        return self.home / Folder.CORPUS / self.corpus_id
 
     @property
     def basis(self) -> Path:
-        return self.home / "basis" / self.basis_id
+        return self.home / Folder.BASIS / self.basis_id
 
     @property
     def annotations(self) -> Path:
-        return self.home / "annotations" / self.id
+        return self.home / Folder.ANNOTATIONS / self.id
 
     @property
     def models(self) -> Path:
-        return self.home / "models" / self.id
+        return self.home / Folder.MODELS / self.id
 
     @property
     def graph(self) -> Path:
-        return self.home / "graph" / self.id
+        return self.home / Folder.GRAPH / self.id
 
     @property
     def vectors(self) -> Path:
-        return self.home / "vectors" / digest(self.id, self.inputs and self.inputs.word_vectors)
+        return self.home / Folder.VECTORS / digest(self.id, self.inputs and self.inputs.word_vectors)
 
     @property
     def labels(self) -> Path:
-        return self.home / "labels" / self.base_id
+        return self.home / Folder.LABELS / self.base_id
 
     @property
     def global_model(self) -> Path:
-        return self.home / "global" / self.base_id
+        return self.home / Folder.GLOBAL_MODEL / self.base_id
 
     @property
     def model_shards(self) -> int:
         return min(self.buckets, _MAX_MODEL_SHARDS)
+
+    @property
+    def stage_folders(self) -> dict[str, Path]:
+        """Returns the folder of each stage that this build runs."""
+        folders = {"ingest": self.corpus, "extend": self.annotations, "train-mentions": self.models}
+        if self.inputs:
+            folders |= {"link-graph": self.graph, "embed": self.vectors, "weak-labels": self.labels}
+            folders["train-global"] = self.global_model
+        return folders
+
+    @property
+    def input_files(self) -> list[Path]:
+        """Returns the home's copies of the corpus and the word vectors that a user gave."""
+        names = {"parquet": self.inputs.corpus, "pack": self.inputs.word_vectors} if self.inputs else {}
+        return [input_path(self.home, name, suffix) for suffix, name in names.items() if name]
+
+    @property
+    def is_outdated(self) -> bool:
+        """Tells whether its files are in a form that this version cannot read."""
+        return self.revision < _OLDEST_REVISION
+
+    def expect_readable(self) -> None:
+        """Raises `Outdated` unless this version can read its files."""
+        if self.is_outdated:
+            raise Outdated(
+                f"The release in {self.home} has build revision {self.revision}, which this version cannot open. "
+                "Build again with `mentionary build DUMP`: the examples are kept."
+            )
 
     def to_json(self) -> dict[str, Any]:
         """Without the home, so that the folder can be moved."""
@@ -110,11 +121,3 @@ class Build:
         parts: dict[str, Any] = {"site": Site(**stored["site"]), "recipe": Recipe(**stored["recipe"])}
         parts["inputs"] = Inputs(**stored["inputs"]) if stored.get("inputs") else None
         return cls(home, **stored | parts)
-
-
-def download_folder(home: Path, dated: str) -> Path:
-    return home / DOWNLOADS / dated
-
-
-def numbered(folder: Path, name: str, number: int, suffix: str = "pack") -> Path:
-    return folder / f"{name}-{number:05d}.{suffix}"

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
-from mentionary.artefacts.builds import download_folder
 from mentionary.errors import MentionaryError
-from mentionary.linking.linker import build_of
+from mentionary.linking.opening import build_of
 from mentionary.registry.queries import Registry
 from mentionary.registry.runs import read_runs
 from mentionary.sources.wikipedia.downloads.client import Mirror
-from mentionary.sources.wikipedia.downloads.listing import Catalogue, NoCompleteDump
+from mentionary.sources.wikipedia.downloads.listing import DumpListing, NoCompleteDump
 from mentionary.sources.wikipedia.downloads.transfers import download
+from mentionary.storage.layout import download_folder
 from mentionary.storage.locks import locked
 
 Log = Callable[[str], None]
@@ -59,9 +59,9 @@ def fetch_dump(
     return folder, day
 
 
-def _open(registry: Registry, wiki: str, log: Log) -> tuple[Mirror, Catalogue]:
+def _open(registry: Registry, wiki: str, log: Log) -> tuple[Mirror, DumpListing]:
     mirror = Mirror(registry.settings.mirror, registry.settings.contact, log)
-    catalogue, current = Catalogue(mirror, wiki), registry.current()
+    catalogue, current = DumpListing(mirror, wiki), registry.current()
     if current and (held := build_of(registry, current).site.name) != catalogue.wiki:
         raise MentionaryError(
             f"{registry.settings.home} holds {held}, not {catalogue.wiki}. "

@@ -8,13 +8,11 @@ from typing import Any, NamedTuple
 
 from mentionary.build.held_out import Answer, held_out_articles
 from mentionary.evaluation.judge import Judge
-from mentionary.linking.links import link_document
 from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Document
 from mentionary.registry.rows import Example
 from mentionary.settings import Settings
 from mentionary.steps.options import Options, methods_of
-from mentionary.updates.examples import ExampleReader
 
 # In a tiny wiki, a page or two are a large share, and still no collapse.
 _LOSS_THAT_IS_NO_COLLAPSE = 2
@@ -74,7 +72,7 @@ def judge(
         check("users' examples", len(examples), [sum(_hits(each, _by_text(examples))) for each in both])
     for path in settings.gate_gold:
         reports = [
-            Judge(each.snapshot.build).score_release(path, each.snapshot, each.options, False).report for each in both
+            Judge(each.snapshot.kb).score_release(path, each.snapshot, each.options, False).report for each in both
         ]
         if reports[0]["mentions"]:
             check(path.name, reports[0]["mentions"], [report["right"] for report in reports])
@@ -122,10 +120,10 @@ def _by_text(examples: Sequence[Example]) -> Iterable[tuple[str, list[Answer]]]:
 
 def _hits(contender: Contender, texts: Iterable[tuple[str, list[Answer]]]) -> list[bool]:
     """The right answer is followed through moves and redirects, as an example's is."""
-    entity, hits = ExampleReader(contender.snapshot).entity_named, list[bool]()
+    entity, hits = contender.snapshot.kb.entity_key, list[bool]()
     for text, answers in texts:
         document = Document(None, text, tuple((answer.start, answer.end) for answer in answers))
-        links = link_document(contender.snapshot, document, contender.options)
+        links = contender.snapshot.link(document, contender.options)
         hits += [
             entity(link.title, link.page_id) == entity(answer.title, answer.page_id)
             for link, answer in zip(links, answers, strict=True)

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all, offsets_of, pick
-from mentionary.artefacts.basis import Basis
+from mentionary.arrays import Array, offsets_of, pick
+from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.artefacts.builds import Build
 from mentionary.corpus.articles import read_articles
 from mentionary.corpus.partitions import Corpus
-from mentionary.kb.entities import entities_path
-from mentionary.storage.files import read_pack
+from mentionary.kb.entities import ENTITIES
+from mentionary.storage.packs import read_pack
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import string_at, where
 from mentionary.text import tokenizer as t
@@ -33,7 +33,7 @@ class Answer(NamedTuple):
 
 def held_out_articles(build: Build, rival: Build) -> Iterator[tuple[str, list[Answer]]]:
     """Those of `build` that neither build has learnt from or been fitted on."""
-    own, other = Basis(build.basis), Basis(rival.basis)
+    own, other = HELD_OUT_RULE.read(build), HELD_OUT_RULE.read(rival)
 
     def is_wanted(page_ids: Array) -> Array:
         return own.is_for_measuring(page_ids, MAX_ARTICLES) & other.is_for_measuring(page_ids, other.articles)
@@ -51,10 +51,10 @@ def articles_in(
         return
     keeping_all = replace(build, recipe=replace(build.recipe, keep_missing_targets=True))
     articles = read_articles(keeping_all, partition, with_targets=True)
-    entities, shard = read_pack(entities_path(build)), read_pack(Corpus(build.corpus).tokens_path(partition))
+    entities, shard = ENTITIES.read(build), read_pack(Corpus(build.corpus).tokens_path(partition))
     links = articles.links
     links = where(links, np.isin(links["page"], pages) & links["in_prose"] & (links["end"] > links["start"]))
-    links["page_id"] = pick(entities["page_id"], find_all(entities["key"], links["entity"]))
+    links["page_id"] = pick(entities.page_ids, entities.rows_of(links["entity"]))
     for page in pages:
         own = where(links, links["page"] == page)
         if not (len(own["page"]) and articles.pages["is_held_out"][page]):

@@ -10,10 +10,10 @@ from mentionary.arrays import Array, array_digest, text_key
 from mentionary.errors import MentionaryError
 from mentionary.io.corpora import texts_in
 from mentionary.io.documents import open_text
-from mentionary.linking.inventory import corpus_name
-from mentionary.scoring.coherence.coherence_files import input_path
 from mentionary.scoring.coherence.vectors import MAX_WORDS, word_vectors
-from mentionary.storage.files import write_pack
+from mentionary.storage.integrity import corpus_name
+from mentionary.storage.layout import input_path
+from mentionary.storage.packs import write_pack
 from mentionary.storage.parquet import write_sealed
 from mentionary.text.analyzer import analyzer_for
 

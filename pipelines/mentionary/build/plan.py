@@ -95,9 +95,11 @@ def make_plan(settings: Settings, request: Request, previous: Build | None) -> P
 
     recipe = settings.recipe(previous.recipe if previous else Recipe(keep_missing_targets=not request.dated))
     normaliser = normaliser_name(site.language)
-    corpus_id = digest(FORMAT_VERSION, normaliser, checksums, page_props and _checksum(page_props), partition_bytes)
+    corpus_id = digest(
+        FORMAT_VERSION, REVISION, normaliser, checksums, page_props and _checksum(page_props), partition_bytes
+    )
     basis_id = previous.basis_id if previous else None
-    if request.rebase or not basis_id:
+    if request.rebase or not basis_id or (previous and previous.is_outdated):
         basis_id = _new_basis_id(corpus_id, recipe, basis_id)
     build_id = _build_id(corpus_id, basis_id, recipe)
     build = Build(
@@ -122,6 +124,7 @@ def _build_id(corpus_id: str, basis_id: str, recipe: Recipe) -> str:
 def _for_document_model(settings: Settings, request: Request, previous: Build | None) -> Plan:
     if not previous:
         raise MentionaryError("There is no release yet whose document model could be trained. Build from a dump first.")
+    previous.expect_readable()
     if request.rebase or request.until in LOCAL_STAGES or settings.recipe(previous.recipe) != previous.recipe:
         raise MentionaryError(
             "Without a dump, only the document model is trained, on the current settings. Give the dump."

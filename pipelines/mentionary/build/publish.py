@@ -13,15 +13,14 @@ from mentionary.build.gate import Contender, judge, judge_by_counts
 from mentionary.build.plan import Plan
 from mentionary.build.stages.train_mentions import versions_path
 from mentionary.errors import Damaged, MentionaryError
-from mentionary.linking.inventory import faults_of
-from mentionary.linking.linker import build_of, open_snapshot
-from mentionary.linking.links import link_document
+from mentionary.linking.opening import build_of, open_snapshot
 from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Document
 from mentionary.registry.publishing import Draft, Superseded, publish, register_base
 from mentionary.registry.queries import Registry
-from mentionary.registry.rows import Base, Change, Dump, Example, ModelVersion, OverrideRef, Release
+from mentionary.registry.rows import BaseRecord, Change, Dump, Example, ModelVersion, OverrideRef, Release
 from mentionary.steps.options import Options, methods_of
+from mentionary.storage.integrity import faults_of
 from mentionary.storage.parquet import read_parquet
 from mentionary.updates.examples import ExampleReader
 from mentionary.updates.retrain import replay
@@ -33,7 +32,7 @@ def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[s
     base, current = Snapshot(plan.build, {}), _current(registry, plan)
     _try_out(base)
     with registry.no_cleanup():
-        changes = replay(registry, current, base)
+        changes = replay(registry, current, base.kb)
         taught = {
             each.mention: OverrideRef(each.fingerprint, each.spotting, [])
             for each in changes
@@ -61,7 +60,7 @@ def publish_build(registry: Registry, plan: Plan, report: dict[str, Any], verdic
     trained = 0 if has_same_models else counts["models trained"]
     reused = counts["models trained"] + counts["models reused"] - trained
     if not is_known:
-        base = Base(build.base_id, dump_of(registry, plan).id, build.to_json(), report, snapshot.threshold)
+        base = BaseRecord(build.base_id, dump_of(registry, plan).id, build.to_json(), report, snapshot.threshold)
         register_base(registry, base, _versions(build))
     changes = list[Change]()
     with registry.no_cleanup():
@@ -69,7 +68,7 @@ def publish_build(registry: Registry, plan: Plan, report: dict[str, Any], verdic
             current = _current(registry, plan)
             if current and current.base != (verdict["against"] and registry.release(verdict["against"]).base):
                 verdict = gate_build(registry, plan, report)
-            changes = replay(registry, current, snapshot, changes)
+            changes = replay(registry, current, snapshot.kb, changes)
             draft = Draft("build", current, build.base_id, changes, trained, reused, _note(plan), verdict)
             with suppress(Superseded):
                 return publish(registry, replace(draft, status="refused") if verdict["reasons"] else draft)
@@ -124,7 +123,7 @@ def _try_out(snapshot: Snapshot) -> None:
     phrases = read_parquet(versions_path(snapshot.build, 0), ["text"])["text"][:3].tolist() or ["nothing"]
     text = ". ".join(phrases)
     for method, spans in product(methods_of(snapshot.build), (None, ((0, len(text)),))):
-        link_document(snapshot, Document(None, text, spans), Options(method, "names", 0, 1, True))
+        snapshot.link(Document(None, text, spans), Options(method, "names", 0, 1, True))
     trial = Example(text, 0, len(phrases[0]), "Trial", None, 0, "")
-    for mention, placed in ExampleReader(snapshot).place([trial]).items():
-        learn(snapshot, mention, placed)
+    for mention, placed in ExampleReader(snapshot.kb).place([trial]).items():
+        learn(snapshot.kb, mention, placed)

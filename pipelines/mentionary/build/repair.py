@@ -6,18 +6,19 @@ from dataclasses import replace
 from mentionary.artefacts.builds import Build
 from mentionary.build.plan import Plan, rebased
 from mentionary.errors import MentionaryError
-from mentionary.linking.inventory import basis_files, faults_of, input_files
+from mentionary.linking.inventory import basis_files
 from mentionary.registry.queries import Registry
 from mentionary.registry.runs import read_runs
+from mentionary.storage.integrity import faults_of
 from mentionary.storage.object_store import exists, remove, sizes_in, where
 
 
-def mended(registry: Registry, plan: Plan, log: Callable[[str], None]) -> Plan:
+def repaired(registry: Registry, plan: Plan, log: Callable[[str], None]) -> Plan:
     """A damaged file of the basis is made again if this is the build that made it. Any other needs a new basis."""
     build, url = plan.build, registry.settings.storage_url
     if url and plan.previous and not (sizes_in(plan.previous.basis) or sizes_in(plan.previous.models)):
         raise MentionaryError(f"{url} does not hold the current release. Copy the home's folders there first.")
-    for path in (path for each in input_files(build) for path in faults_of(each)):
+    for path in (path for each in build.input_files for path in faults_of(each)):
         option = "--corpus" if path.suffix == ".parquet" else "--word-vectors"
         raise MentionaryError(f"{where(path)}, the copy of your {option}, is missing or damaged. Give {option} again.")
     runs = read_runs(registry)

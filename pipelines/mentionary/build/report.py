@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from mentionary.artefacts.basis import Basis
+from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.build.plan import Plan
 from mentionary.build.runner import stage_reports
 from mentionary.registry.queries import Registry
@@ -26,7 +26,7 @@ def summarise(registry: Registry, run: Run, release: Release | None) -> dict[str
         figures["average context length"] = round(
             counts["words of context"] / max(1, counts["original annotations"] + extended)
         )
-        basis = Basis(Plan.from_json(registry.settings.home, run.plan).build.basis)
+        basis = HELD_OUT_RULE.read(Plan.from_json(registry.settings.home, run.plan).build)
         if counts["articles"] > _GROWTH_THAT_DATES_A_BASIS * basis.articles:
             advice.append(
                 f"The word weights come from a dump of only {basis.articles:,} articles. Build with --rebase."

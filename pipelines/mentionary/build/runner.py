@@ -7,10 +7,10 @@ from typing import Any
 
 from mentionary.build import LOCAL_STAGES, NEEDS
 from mentionary.build.executor.cluster import Cluster
-from mentionary.build.executor.stage_steps import Progress, Steps, run_stage
+from mentionary.build.executor.stage_steps import Progress, StageSteps, run_stage
 from mentionary.build.plan import Plan, Request, make_plan
 from mentionary.build.publish import dump_of, gate_build, publish_build
-from mentionary.build.repair import mended
+from mentionary.build.repair import repaired
 from mentionary.build.stages.embed import embed
 from mentionary.build.stages.extend import extend
 from mentionary.build.stages.ingest import ingest
@@ -21,14 +21,14 @@ from mentionary.build.stages.weak_labels import weak_labels
 from mentionary.errors import MentionaryError
 from mentionary.evaluation.gold_formats import read_gold
 from mentionary.io.documents import naming
-from mentionary.linking.inventory import basis_files, stage_folders
-from mentionary.linking.linker import build_of
+from mentionary.linking.inventory import basis_files
+from mentionary.linking.opening import build_of
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Release, Run
 from mentionary.registry.runs import read_run, start_run, update_run
 
 GATE = "gate"
-_BODIES: dict[str, Callable[[Plan, Steps], None]] = {
+_BODIES: dict[str, Callable[[Plan, StageSteps], None]] = {
     "ingest": ingest,
     "extend": extend,
     "train-mentions": train_mentions,
@@ -46,7 +46,7 @@ def plan_run(registry: Registry, request: Request, log: Callable[[str], None]) -
     with registry.no_cleanup():
         current = registry.current()
         plan = make_plan(registry.settings, request, build_of(registry, current) if current else None)
-        plan = mended(registry, plan, log)
+        plan = repaired(registry, plan, log)
         earlier = registry.base(current.base).report if current and not plan.files else {}
         report = {stage: earlier[stage] for stage in LOCAL_STAGES if stage in earlier}
         return start_run(registry, dump_of(registry, plan), plan.to_json(), report)
@@ -59,7 +59,7 @@ def plan_of(registry: Registry, run: Run) -> Plan:
 def run_one(registry: Registry, number: int, stage: str, cluster: Cluster, progress: Progress) -> Run:
     run = read_run(registry, number)
     plan = plan_of(registry, run)
-    folder = stage_folders(plan.build)[stage]
+    folder = plan.build.stage_folders[stage]
     of_basis = [path for path, maker in basis_files(plan.build).items() if maker == stage]
     _expect_done(run, NEEDS[stage])
     update_run(registry, run, "running")

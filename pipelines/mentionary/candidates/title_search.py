@@ -5,6 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mentionary.arrays import Array, compiled, find, inlined, offsets_of, owners, ranks_in_runs, run_offsets
+from mentionary.artefacts.artefact import Artefact
+from mentionary.kb.entities import EntityTable
+from mentionary.storage.packs import read_pack
 from mentionary.text.word_weights import weight_of
 
 SIMILAR = 6
@@ -21,16 +24,12 @@ class TitleIndex(NamedTuple):
     rows: Array  # of the most popular entities with that word in their title
 
 
-class Titled(NamedTuple):
-    """Columns of the entities."""
-
-    word_offsets: Array
-    words: Array
-    name_length: Array
-    popularity: Array
+TITLE_INDEX = Artefact(
+    "extend", lambda build: build.annotations / "title-index.pack", lambda path: TitleIndex(**read_pack(path))
+)
 
 
-def index_titles(entities: Titled) -> TitleIndex:
+def index_titles(entities: EntityTable) -> TitleIndex:
     rows = owners(entities.word_offsets).astype(np.int32)
     order = np.lexsort((-entities.popularity[rows], entities.words))
     order = order[ranks_in_runs(entities.words[order]) < _ENTITIES_A_WORD]
@@ -40,7 +39,7 @@ def index_titles(entities: Titled) -> TitleIndex:
 
 @compiled
 def search(
-    index: TitleIndex, entities: Titled, idf: Array, terms: Array, starts: Array, ends: Array, are_people: Array
+    index: TitleIndex, entities: EntityTable, idf: Array, terms: Array, starts: Array, ends: Array, are_people: Array
 ) -> tuple[Array, Array]:
     """By phrase and rank: an entity's row or -1; and the shares of the phrase and of the title that are in both.
 
@@ -73,7 +72,7 @@ def search(
 
 
 @compiled
-def _shared(entities: Titled, rows: Array, words: Array, weights: Array) -> Array:
+def _shared(entities: EntityTable, rows: Array, words: Array, weights: Array) -> Array:
     """The weight of the words that each title holds. Reading all bounds and first words ahead overlaps the waits."""
     firsts, ends, shared = entities.word_offsets[rows], entities.word_offsets[rows + 1], np.zeros(len(rows))
     openers = entities.words[firsts]
@@ -87,9 +86,9 @@ def _shared(entities: Titled, rows: Array, words: Array, weights: Array) -> Arra
 
 
 @inlined
-def _title_weight(entities: Titled, row: int, idf: Array) -> float:
+def _title_weight(entities: EntityTable, row: int, idf: Array) -> float:
     whole = 0.0
     for place, word in enumerate(entities.words[entities.word_offsets[row] : entities.word_offsets[row + 1]]):
-        is_name = place < entities.name_length[row]
+        is_name = place < entities.name_lengths[row]
         whole += (weight_of(idf, word) + _WORD_WEIGHT) * (1.0 if is_name else _QUALIFIER_WEIGHT)
     return whole

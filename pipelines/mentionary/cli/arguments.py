@@ -48,8 +48,8 @@ def open_registry(create: bool = False, **given: Any) -> "Registry":
     return Registry.open(settings, create)
 
 
-def open_snapshot(release: int | None = None) -> tuple[int, "Snapshot"]:
-    from mentionary.linking.linker import open_release
+def open_chosen_release(release: int | None = None) -> tuple[int, "Snapshot"]:
+    from mentionary.linking.opening import open_release
     from mentionary.settings import load_settings
 
     return open_release(load_settings(), release)

@@ -19,15 +19,17 @@ if TYPE_CHECKING:
 
 Paths = Annotated[list[Path] | None, typer.Argument(metavar="[PATH]...", help="Dump files, or folders of them.")]
 Date = Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="With --wiki: the dump of this date.")]
-Preset = Annotated[str | None, typer.Option(metavar="default|paper", help="By default, as in the current release.")]
+PresetOption = Annotated[
+    str | None, typer.Option(metavar="default|paper", help="By default, as in the current release.")
+]
 Rebase = Annotated[bool, typer.Option("--rebase", help="Make the word weights anew, and retrain every model.")]
-Corpus = Annotated[
+CorpusOption = Annotated[
     list[Path] | None,
     typer.Option(
         metavar="FILE", help="Unlabelled text for the document model: JSON lines, Parquet or a folder of .txt."
     ),
 ]
-WordVectors = Annotated[Path | None, typer.Option(metavar="FILE", help="In word2vec's or GloVe's text form.")]
+WordVectorsOption = Annotated[Path | None, typer.Option(metavar="FILE", help="In word2vec's or GloVe's text form.")]
 Until = Annotated[str | None, typer.Option(metavar="STAGE", help=f"Stop after {', '.join(STAGES)}.")]
 
 
@@ -36,10 +38,10 @@ def build(
     wiki: Annotated[str | None, typer.Option(metavar="NAME", help="Download this wiki's newest complete dump.")] = None,
     date: Date = None,
     mirror: Annotated[str | None, typer.Option(metavar="URL", help="With --wiki: a mirror of the dump site.")] = None,
-    corpus: Corpus = None,
-    word_vectors: WordVectors = None,
+    corpus: CorpusOption = None,
+    word_vectors: WordVectorsOption = None,
     until: Until = None,
-    preset: Preset = None,
+    preset: PresetOption = None,
     rebase: Rebase = False,
     output: FormatOption = Format.table,
 ) -> None:
@@ -82,10 +84,10 @@ def download(wiki: str, date: Date = None) -> None:
 def plan(
     paths: Paths = None,
     date: Date = None,
-    corpus: Corpus = None,
-    word_vectors: WordVectors = None,
+    corpus: CorpusOption = None,
+    word_vectors: WordVectorsOption = None,
     until: Until = None,
-    preset: Preset = None,
+    preset: PresetOption = None,
     rebase: Rebase = False,
 ) -> None:
     from mentionary.build.plan import Request

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from mentionary.cli.arguments import ReleaseOption, open_snapshot
+from mentionary.cli.arguments import ReleaseOption, open_chosen_release
 from mentionary.cli.output import say
 from mentionary.errors import MentionaryError
 from mentionary.extras import need
@@ -31,7 +31,7 @@ def export(folder: Annotated[Path, typer.Argument(metavar="FOLDER")], release: R
     """Write a release to a folder that links with no registry. Point MENTIONARY_HOME at it."""
     from mentionary.linking.exports import export_release
 
-    number, snapshot = open_snapshot(release)
+    number, snapshot = open_chosen_release(release)
     size = export_release(number, snapshot, folder)
     say(f"Release {number} is in {folder}: {size / 10**6:,.1f} MB.")
 

@@ -11,8 +11,8 @@ from mentionary.cli.arguments import (
     MethodOption,
     ReleaseOption,
     ThresholdOption,
+    open_chosen_release,
     open_registry,
-    open_snapshot,
     spot_option,
 )
 from mentionary.cli.output import note, print_json, print_records, print_table, say
@@ -61,8 +61,8 @@ def evaluate(
     if predictions:
         scored = _score_predictions(gold, predictions, options_among(METHODS).threshold, release)
     else:
-        number, snapshot = open_snapshot(release)
-        options, judge = options_among(methods_of(snapshot.build)), Judge(snapshot.build)
+        number, snapshot = open_chosen_release(release)
+        options, judge = options_among(methods_of(snapshot.build)), Judge(snapshot.kb)
         if threshold is None:
             options = options._replace(threshold=snapshot.threshold)
         how = {"release": number, "method": options.method, "threshold": options.threshold}
@@ -115,7 +115,7 @@ def _score_predictions(gold: list[Path], path: Path, threshold: float, release: 
     from mentionary.registry.queries import NoRelease
 
     try:
-        judge = Judge(open_snapshot(release)[1].build)
+        judge = Judge(open_chosen_release(release)[1].kb)
     except NoRelease:
         note("There is no release, so titles are compared without following redirects.")
         judge = Judge(None)

@@ -37,11 +37,11 @@ def experiment(
         results = [each for each in results if release in (None, each["release"])]
     else:
         need("build")
-        from mentionary.experiments.run import Design, run_experiments
+        from mentionary.experiments.run import ExperimentSettings, run_experiments
 
         with showing_progress("experiment") as progress:
-            design = Design(seed, mentions, seeds, gold or ())
-            results = list(run_experiments(registry, registry.release(release), names, design, progress, note))
+            wanted = ExperimentSettings(seed, mentions, seeds, gold or ())
+            results = list(run_experiments(registry, registry.release(release), names, wanted, progress, note))
     if output is Format.json:
         print_json(results)
         return

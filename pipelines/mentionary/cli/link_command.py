@@ -7,7 +7,7 @@ from typing import Annotated, Any, cast
 
 import typer
 
-from mentionary.cli.arguments import MethodOption, ReleaseOption, ThresholdOption, open_snapshot, spot_option
+from mentionary.cli.arguments import MethodOption, ReleaseOption, ThresholdOption, open_chosen_release, spot_option
 from mentionary.cli.output import counted, note, one_line, print_json, print_table, say
 from mentionary.cli.progress import showing_progress
 from mentionary.errors import MentionaryError
@@ -57,13 +57,13 @@ def link(
         raise MentionaryError("Give either a text or --input FILE.")
     if (destination or form or id_column or text_column != "text") and not source:
         raise MentionaryError("--output, --input-format and the columns are for --input FILE.")
-    from mentionary.io.document_files import Source, read_documents
+    from mentionary.io.document_files import DocumentFile, read_documents
     from mentionary.linking.linker import Linker
 
-    number, snapshot = open_snapshot(release)
+    number, snapshot = open_chosen_release(release)
     options = {"method": method, "spot": spot, "threshold": threshold, "top_k": top_k, "explain": explain}
     documents = (
-        read_documents(Source(source, form and form.lower(), text_column, id_column))
+        read_documents(DocumentFile(source, form and form.lower(), text_column, id_column))
         if source
         else [Document(None, text or "")]
     )

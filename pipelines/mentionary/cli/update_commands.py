@@ -7,7 +7,7 @@ from typing import Annotated, Any, cast
 
 import typer
 
-from mentionary.cli.arguments import Format, FormatOption, open_registry, open_snapshot, spot_option
+from mentionary.cli.arguments import Format, FormatOption, open_chosen_release, open_registry, spot_option
 from mentionary.cli.output import counted, note, one_line, print_json, print_records, say
 from mentionary.records import Spot
 
@@ -77,7 +77,7 @@ def suggest(
     from mentionary.steps.options import checked_options, methods_of
     from mentionary.updates import suggest as updates
 
-    _, snapshot = open_snapshot()
+    _, snapshot = open_chosen_release()
     options = checked_options(methods_of(snapshot.build), None, cast(Spot, spot), snapshot.threshold, 0, False)
     texts = (text for path in corpus for text in texts_in(path, updates.TEXT_CHARACTERS))
     doubts = updates.suggest(snapshot, texts, options, mentions, examples)

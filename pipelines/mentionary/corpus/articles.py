@@ -1,19 +1,23 @@
 """One partition of the corpus, seen through the titles: each page and link with the entity that it stands for."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import find_all, pick, scramble
-from mentionary.artefacts.basis import Basis
+from mentionary.arrays import Array, find_all, pick
+from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.artefacts.builds import Build
-from mentionary.corpus import titles as t
 from mentionary.corpus.partitions import Corpus
-from mentionary.storage.files import read_pack
+from mentionary.corpus.titles import ARTICLE, DISAMBIGUATION, LOOP, MISSING, TITLES, follow, page_keys, page_place
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import Table, where
 from mentionary.text.analyzer import Tokens
+from mentionary.text.contexts import windows
+
+# Of the held-out articles, so many fit the spotter, the ranker and the reranker.
+MAX_FITTING_ARTICLES = 800
 
 
 class Articles(NamedTuple):
@@ -31,31 +35,50 @@ class Articles(NamedTuple):
 def read_articles(build: Build, partition: int, with_targets: bool = False) -> Articles:
     """The links' targets as strings take longer to read than all the rest."""
     corpus = Corpus(build.corpus)
-    titles = read_pack(corpus.titles_path)
+    titles = TITLES.read(build)
     pages = read_parquet(corpus.pages_path(partition))
     links = read_parquet(corpus.links_path(partition), skipping=None if with_targets else "target")
-    kept_statuses = [t.ARTICLE, t.MISSING] if build.recipe.keep_missing_targets else [t.ARTICLE]
+    kept_statuses = [ARTICLE, MISSING] if build.recipe.keep_missing_targets else [ARTICLE]
 
     rows = find_all(titles["key"], pages["key"])
-    is_live = pick(titles["place"], rows, -1) == t.page_place(partition, np.arange(len(rows)))
-    entities, pages["status"] = t.follow(titles, pages["key"])
+    is_live = pick(titles["place"], rows, -1) == page_place(partition, np.arange(len(rows)))
+    entities, pages["status"] = follow(titles, pages["key"])
     pages["entity"] = np.where(is_live & np.isin(pages["status"], kept_statuses), entities, 0)
     pages["qid"] = pick(titles["qid"], rows)
     has_text = is_live & (pages["redirect_key"] == 0)
-    pages["is_article"] = has_text & (pages["status"] == t.ARTICLE)
-    pages["is_held_out"] = pages["is_article"] & Basis(build.basis).is_held_out(pages["page_id"])
+    pages["is_article"] = has_text & (pages["status"] == ARTICLE)
+    pages["is_held_out"] = pages["is_article"] & HELD_OUT_RULE.read(build).is_held_out(pages["page_id"])
     pages["is_evidence"] = has_text & ~pages["is_held_out"]
 
-    links["entity"], links["status"] = t.follow(titles, links["target_key"])
-    links["article"] = scramble(pages["page_id"])[links["page"]]
+    links["entity"], links["status"] = follow(titles, links["target_key"])
+    links["article"] = page_keys(pages["page_id"])[links["page"]]
     links["in_prose"] = links["start"] < pages["prose_end"][links["page"]]
     keep, dropped = has_text[links["page"]], Counter[str]()
     for reason, is_bad in {
-        "link to a disambiguation page": links["status"] == t.DISAMBIGUATION,
-        "link to a redirect loop": links["status"] == t.LOOP,
+        "link to a disambiguation page": links["status"] == DISAMBIGUATION,
+        "link to a redirect loop": links["status"] == LOOP,
         "link to a missing page": ~np.isin(links["status"], kept_statuses),
-        "link outside the prose": ~links["in_prose"] & (build.recipe.preset == "paper"),
+        "link outside the prose": ~links["in_prose"] & build.recipe.learns_from_prose_alone,
     }.items():
         dropped[f"dropped: {reason}"] = int(np.sum(keep & is_bad))
         keep &= ~is_bad
     return Articles(corpus.tokens(partition), pages, where(links, keep), dropped)
+
+
+def held_out_texts(articles: Articles, is_wanted: Array) -> Iterator[tuple[Tokens, Array, Array, Array]]:
+    """Texts, with the token range and the entity of each link.
+
+    Each link is seen twice: in its article, and in its sentence alone, as short texts are.
+    """
+    tokens, pages = articles.tokens, articles.pages
+    links = where(
+        articles.links, (pages["is_held_out"] & is_wanted)[articles.links["page"]] & articles.links["in_prose"]
+    )
+    links = where(links, links["end"] > links["start"])
+    in_article = pages["start"][links["page"]], pages["prose_end"][links["page"]]
+    in_sentence = windows(tokens.gaps, links["start"], links["end"], -1)
+    for firsts, ends in in_article, in_sentence:
+        for first in np.unique(firsts):
+            own, end = where(links, firsts == first), ends[firsts == first].max()
+            text = tokens.part(slice(first, end))[0]
+            yield text, own["start"] - first, own["end"] - first, own["entity"]

@@ -8,12 +8,12 @@ import numpy as np
 from mentionary.arrays import Array, find_all, offsets_of, owners, spread, text_keys
 from mentionary.corpus.partitions import Corpus
 from mentionary.sources.wikipedia.wikitext import Scanned
-from mentionary.storage.files import read_pack
+from mentionary.storage.packs import read_pack
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import Table, concatenate, string_column, take
 from mentionary.text.analyzer import FORM, Analyzer
+from mentionary.text.term_tables import number_terms
 from mentionary.text.tokenizer import SECTION
-from mentionary.text.word_weights import number_terms
 
 # The columns of a page that follow from its wikitext alone.
 PAGE_COLUMNS = ["text_hash", "is_disambiguation", "is_person", "outside_links", "start", "prose_end", "end"]

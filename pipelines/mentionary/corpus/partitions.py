@@ -6,8 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from mentionary.arrays import Array, run_offsets
-from mentionary.artefacts.builds import numbered
-from mentionary.storage.files import read_json, read_pack
+from mentionary.storage.integrity import MANIFEST
+from mentionary.storage.json_files import read_json
+from mentionary.storage.layout import numbered
+from mentionary.storage.packs import read_pack
 from mentionary.tables import Table, string_at
 from mentionary.text.analyzer import WORD, Tokens
 from mentionary.text.contexts import Contexts, cut_out, join
@@ -19,15 +21,11 @@ class Corpus:
 
     @property
     def counts(self) -> dict[str, int]:
-        return read_json(self.folder / "manifest.json")["counts"]
+        return read_json(self.folder / MANIFEST)["counts"]
 
     @property
     def partitions(self) -> int:
         return self.counts["partitions"]
-
-    @property
-    def titles_path(self) -> Path:
-        return self.folder / "titles.pack"
 
     def tokens_path(self, partition: int) -> Path:
         return numbered(self.folder, "tokens", partition)

@@ -5,11 +5,21 @@ from collections import Counter
 import numpy as np
 
 from mentionary.arrays import Array, find_all, pick, run_starts, scramble
+from mentionary.artefacts.artefact import Artefact
+from mentionary.storage.packs import read_pack
 from mentionary.tables import Table, sort_by, where
 
 # What a title leads to, once its redirects are followed.
 ARTICLE, MISSING, DISAMBIGUATION, LOOP = range(4)
 _DOUBLINGS = 6  # follows chains of 64 redirects
+
+
+TITLES = Artefact("ingest", lambda build: build.corpus / "titles.pack", read_pack)
+
+
+def page_keys(page_ids: Array) -> Array:
+    """Returns the key of the entity that each page is about. An entity with no page has its title's `text_key`."""
+    return scramble(page_ids)
 
 
 def page_place(partition: int, rows: Array) -> Array:
@@ -39,7 +49,7 @@ def resolve_titles(pages: Table, counts: Counter[str]) -> Table:
     counts["redirects"] = int(np.sum(is_redirect & (status != LOOP)))
     counts["dropped: redirect in a loop"] = int(np.sum(status == LOOP))
     entities = np.select(
-        [status == ARTICLE, status == MISSING], [scramble(pages["page_id"])[last], pages["redirect"][last]]
+        [status == ARTICLE, status == MISSING], [page_keys(pages["page_id"])[last], pages["redirect"][last]]
     )
     kept = {name: pages[name] for name in ("key", "qid", "place")}
     return kept | {"entity": entities, "status": status.astype(np.uint8)}

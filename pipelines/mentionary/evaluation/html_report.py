@@ -31,10 +31,10 @@ def _plots(outcomes: Outcomes) -> dict[str, Any]:
     scores, is_right = outcomes.scored()
     _, precision, recall = precision_recall(scores, is_right, outcomes.linked)
     shown = np.unique(np.linspace(0, len(recall) - 1, min(len(recall), _CURVE_POINTS)).astype(int))
-    are_chances = bool(np.all((scores >= 0) & (scores <= 1)))
+    are_probabilities = bool(np.all((scores >= 0) & (scores <= 1)))
     return {
         "curve": list(zip(recall[shown], precision[shown], strict=True)),
-        "bins": reliability(scores, is_right) if are_chances else [],
+        "bins": reliability(scores, is_right) if are_probabilities else [],
         "threshold": outcomes.threshold,
     }
 

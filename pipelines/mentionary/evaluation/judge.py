@@ -1,29 +1,21 @@
 """Scoring a release, or stored results, against a gold set."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable
-from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mentionary.arrays import find, text_key, text_keys
-from mentionary.artefacts.builds import Build
-from mentionary.corpus.partitions import Corpus
-from mentionary.corpus.titles import follow
+from mentionary.arrays import text_key
 from mentionary.errors import MentionaryError
 from mentionary.evaluation.gold import Gold, GoldDocument, Span, title_in
 from mentionary.evaluation.gold_formats import read_gold
-from mentionary.evaluation.metrics import Tally
 from mentionary.evaluation.outcomes import Guess, Outcomes
 from mentionary.io.documents import checked, json_lines, naming
 from mentionary.io.labelled import labels_from
-from mentionary.kb.entities import entities_path
-from mentionary.linking.links import link_document
+from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.snapshot import Snapshot
 from mentionary.sources.wikipedia.site import Site
 from mentionary.steps.options import Options
-from mentionary.storage.files import read_pack
 from mentionary.text.analyzer import analyzer_for
 
 _ALL_CANDIDATES = 1 << 20
@@ -41,20 +33,18 @@ class Scored(NamedTuple):
 class Judge:
     """Compares titles after a build's redirects. With no build, it follows English Wikipedia's title rules alone."""
 
-    def __init__(self, build: Build | None) -> None:
-        self._site = build.site if build else Site("", "en", "")
-        self._titles = read_pack(Corpus(build.corpus).titles_path) if build else None
-        self._entities = read_pack(entities_path(build))["key"] if build else None
+    def __init__(self, kb: KnowledgeBase | None) -> None:
+        self._kb, self._site = kb, kb.build.site if kb else Site("", "en", "")
         self.entity_of = cache(self._resolve)
         self._mention_of = cache(analyzer_for(self._site.language).mention_text)
 
     def read(self, path: Path) -> Gold:
         gold = read_gold(path, self._site.language)
-        if self._entities is None:
+        if self._kb is None:
             return gold
         for document in gold.documents:
             for span, titles in document.titles.items():
-                if titles and all(find(self._entities, self.entity_of(title)) < 0 for title in titles):
+                if titles and all(self._kb.wiki.entities.row_of(self.entity_of(title)) < 0 for title in titles):
                     gold.note("title that the wiki does not have", document.id, span)
         return gold
 
@@ -66,7 +56,7 @@ class Judge:
             by_prior = guesses if options.method == "prior" else self.guesses(gold, snapshot, plainly, spots)
         report, outcomes = self._score(path, gold, guesses, options.threshold, not spots or options.spot == "names")
         within_reach = sum(guess.has_right_candidate for each in guesses for guess in each.values())
-        prior = self._tally(gold.documents, by_prior, outcomes)
+        prior = self.outcomes(gold, by_prior, options.threshold).headline(self._mention_of)
         return Scored(report | {"ceiling": within_reach / max(1, report["mentions"]), "prior": prior}, outcomes)
 
     def guesses(self, gold: Gold, snapshot: Snapshot, options: Options, spots: bool) -> list[Guesses]:
@@ -93,7 +83,7 @@ class Judge:
     def _guess(self, document: GoldDocument, snapshot: Snapshot, options: Options, spots: bool) -> Guesses:
         asked = checked(document.id, document.text, None if spots else sorted({*document.titles, *document.unscored}))
         guesses = {}
-        for link in link_document(snapshot, asked, options._replace(threshold=0)):
+        for link in snapshot.link(asked, options._replace(threshold=0)):
             right = set(map(self.entity_of, document.titles.get((link.start, link.end), ())))
             has_right = bool(right) and any(self.entity_of(each.title) in right for each in link.candidates or ())
             guesses[link.start, link.end] = Guess(link.title, link.score, has_right)
@@ -103,21 +93,15 @@ class Judge:
         outcomes = self.outcomes(gold, guesses, threshold, shows_nil)
         is_linked = [bool(titles) for document in gold.documents for titles in document.titles.values()]
         sizes = {"documents": len(gold.documents), "mentions": sum(is_linked), "nil_mentions": is_linked.count(False)}
-        figures = self._tally(gold.documents, guesses, outcomes) | outcomes.figures()
+        figures = outcomes.headline(self._mention_of) | outcomes.figures()
         return Scored(
             {"gold": str(path), **sizes, **figures, "flaws": dict(gold.flaws), "flaw_places": gold.places}, outcomes
         )
 
-    def _tally(self, documents: Iterable[GoldDocument], guesses: list[Guesses], outcomes: Outcomes) -> dict[str, Any]:
-        tally = Tally(self.entity_of, self._mention_of)
-        for document, each in zip(documents, guesses, strict=True):
-            tally.add(document, {span: guess.title or "" for span, guess in each.items() if outcomes.is_answer(guess)})
-        return asdict(tally.scores())
-
     def _resolve(self, given: str) -> int:
         named = (title_in(given) or ("", given))[1]
         title = self._site.article_title(named) or named
-        return (int(follow(self._titles, text_keys([title]))[0][0]) if self._titles else 0) or text_key(title)
+        return self._kb.entity_key(title) if self._kb else text_key(title)
 
 
 def read_predictions(path: Path) -> Predictions:

@@ -1,9 +1,10 @@
 """What became of each gold mention and each answer, and the figures for raw text that follow from that."""
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from itertools import accumulate
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,6 +39,7 @@ class Outcomes:
         """With `shows_nil`, a span that is under the threshold still counts as spotted."""
         self.all: list[Outcome] = []
         self.threshold = threshold
+        self._f1_by_document: list[float] = []
         self._entity_of, self._shows_nil, self._counts = entity_of, shows_nil, Counter[str]()
 
     def is_answer(self, guess: Guess) -> bool:
@@ -61,9 +63,30 @@ class Outcomes:
             self.all.append(Outcome(document, span, guess, is_right, cause))
         linked, nil = ({span for span in gold if bool(gold[span]) == is_linked} for is_linked in (True, False))
         self._count("spotting", set(gold), set(guesses) if self._shows_nil else answers, lambda *_: True)
-        self._count("end_to_end", linked, answers, lambda right, answer: guessed[answer] in gold[right])
+        right = self._count("end_to_end", linked, answers, lambda own, answer: guessed[answer] in gold[own])
+        if linked or answers:
+            self._f1_by_document.append(2 * right / (len(linked) + len(answers)))
         unmatched = nil - {each for each, other in _overlapping(nil, answers - linked)}
         self._counts.update(nil=len(nil), nil_right=len(unmatched))
+
+    def headline(self, mention_of: Callable[[str], str]) -> dict[str, Any]:
+        """Returns accuracy, precision and F1 on exact spans. `mention_of` gives the normal form of a span's text."""
+        right, linked, given = (self._counts[f"end_to_end {name}"] for name in ("exact", "gold", "given"))
+        by_mention = defaultdict(list)
+        for document, span, _, _, cause in self.all:
+            if document.titles.get(span):
+                by_mention[mention_of(document.text[slice(*span)])].append(cause is None)
+        shares = _shares(right, given, linked)
+        return {
+            "accuracy": shares["recall"],
+            "precision": shares["precision"],
+            "recall": shares["recall"],
+            "micro_f1": shares["f1"],
+            "macro_f1": fmean(self._f1_by_document or [0]),
+            "mention_mean": fmean([fmean(uses) for uses in by_mention.values()] or [0]),
+            "right": right,
+            "answers": given,
+        }
 
     def figures(self) -> dict[str, Any]:
         counts = self._counts
@@ -93,8 +116,8 @@ class Outcomes:
         )
         return scores[scores >= threshold], is_right[scores >= threshold]
 
-    def _count(self, task: str, gold: set[Span], given: set[Span], agrees: Callable[[Span, Span], bool]) -> None:
-        """Each span is matched once, exact matches first."""
+    def _count(self, task: str, gold: set[Span], given: set[Span], agrees: Callable[[Span, Span], bool]) -> int:
+        """Matches each span once, exact matches first, and returns the number of those."""
         exact = {span for span in gold & given if agrees(span, span)}
         found, used = set[Span](), set[Span]()
         for right, answer in _overlapping(gold - exact, given - exact):
@@ -103,6 +126,7 @@ class Outcomes:
                 used.add(answer)
         sizes = {"gold": len(gold), "given": len(given), "exact": len(exact), "overlap": len(exact) + len(found)}
         self._counts.update({f"{task} {name}": size for name, size in sizes.items()})
+        return len(exact)
 
 
 def reliability(scores: Array, is_right: Array) -> list[tuple[float, float, int]]:

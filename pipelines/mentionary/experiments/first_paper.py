@@ -6,17 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from mentionary.arrays import Array, bucket_slice, scramble, sum_runs
+from mentionary.arrays import Array, bucket_slice, scramble
 from mentionary.artefacts.builds import Build
 from mentionary.errors import MentionaryError
 from mentionary.experiments.trials import BASELINE, VALIDATION_SETS, Mention, Trial, trials
-from mentionary.kb.aliases import annotations_path, dictionary_path
-from mentionary.kb.entities import entities_path
-from mentionary.paper import learning_model
+from mentionary.kb.aliases import ALIASES
+from mentionary.kb.entities import ENTITIES
+from mentionary.paper.learning_model import PaperTrainer
 from mentionary.paper.pruning import likeness_of
-from mentionary.scoring.mention_models.annotations import WHOLE_PAGE, each_mention, page_terms
-from mentionary.scoring.mention_models.training_data import choose
-from mentionary.storage.files import read_pack
+from mentionary.scoring.mention_models.annotations import WHOLE_PAGE, annotations_path, each_mention, page_terms
+from mentionary.scoring.mention_models.training_data import choose_annotations
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import where
 
@@ -47,8 +46,8 @@ def first_paper(
 
 
 def _draw(build: Build, count: int, seed: int) -> Array:
-    dictionary = read_pack(dictionary_path(build))
-    keys = dictionary["key"][sum_runs(dictionary["senses.votes"] > 0, dictionary["senses_offsets"]) > 1]
+    aliases = ALIASES.read(build)
+    keys = aliases.keys[aliases.used_sense_counts() > 1]
     if not len(keys):
         raise MentionaryError(f"{build.site.name} has no mention with several senses to experiment on.")
     return keys[np.argsort(scramble(keys ^ seed))[:count]]
@@ -58,8 +57,8 @@ def _try_mentions(
     build: Build, bucket: int, keys: Array, names: set[str], for_classifiers: set[int], seed: int
 ) -> list[tuple[int, list[Trial]]]:
     """Each mention's number of senses, and its trials."""
-    annotations, entities, results = read_parquet(annotations_path(build, bucket)), read_pack(entities_path(build)), []
-    chosen = choose(where(annotations, np.isin(annotations["mention"], keys)), learning_model.CAPS, 2)
+    annotations, entities, results = read_parquet(annotations_path(build, bucket)), ENTITIES.read(build), []
+    chosen = choose_annotations(where(annotations, np.isin(annotations["mention"], keys)), PaperTrainer.caps, 2)
     for key, uses in each_mention(build, chosen):
         mention = Mention(key, uses, page_terms(build, entities, uses.senses, WHOLE_PAGE), likeness_of(uses, entities))
         wanted = names if key in for_classifiers else names - {"classifiers"}

@@ -11,13 +11,13 @@ from mentionary.evaluation.gold_formats import read_gold
 from mentionary.experiments import FIRST_PAPER, SECOND_PAPER
 from mentionary.experiments.first_paper import first_paper
 from mentionary.experiments.second_paper import second_paper
-from mentionary.linking.linker import build_of
+from mentionary.linking.opening import build_of
 from mentionary.registry.experiment_results import record_experiment
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Release
 
 
-class Design(NamedTuple):
+class ExperimentSettings(NamedTuple):
     seed: int
     mentions: int
     seeds: int
@@ -28,15 +28,15 @@ def run_experiments(
     registry: Registry,
     release: Release,
     names: list[str],
-    design: Design,
+    wanted: ExperimentSettings,
     progress: Progress,
     log: Callable[[str], None],
 ) -> Iterator[dict[str, Any]]:
     """With no names, all that the release allows."""
     build = build_of(registry, release)
-    for path in design.gold:
+    for path in wanted.gold:
         read_gold(path, build.site.language)
-    can_measure = bool(design.gold or registry.base(release.base).report["extend"]["counts"]["held-out articles"])
+    can_measure = bool(wanted.gold or registry.base(release.base).report["extend"]["counts"]["held-out articles"])
     if not build.inputs and SECOND_PAPER.keys() & names:
         raise MentionaryError(f"Release {release.id} has no document model. Build with --until train-global.")
     if not names and not (build.inputs and can_measure):
@@ -52,12 +52,12 @@ def run_experiments(
                 progress(step, len(results), len(jobs))
             return [results[number] for number in range(len(jobs))]
 
-        settings: dict[str, Any] = {"seed": design.seed, "mentions": design.mentions}
-        for name, rows in first_paper(build, first, design.mentions, design.seed, fan_out):
+        settings: dict[str, Any] = {"seed": wanted.seed, "mentions": wanted.mentions}
+        for name, rows in first_paper(build, first, wanted.mentions, wanted.seed, fan_out):
             yield record_experiment(registry, name=name, release=release.id, settings=settings, rows=rows)
-        settings = {"seed": design.seed, "seeds": design.seeds, "gold": list(map(str, design.gold))}
-        seeds = range(design.seed, design.seed + design.seeds)
-        for name, rows in second_paper(build, second, design.gold, seeds, fan_out) if second else ():
+        settings = {"seed": wanted.seed, "seeds": wanted.seeds, "gold": list(map(str, wanted.gold))}
+        seeds = range(wanted.seed, wanted.seed + wanted.seeds)
+        for name, rows in second_paper(build, second, wanted.gold, seeds, fan_out) if second else ():
             yield record_experiment(registry, name=name, release=release.id, settings=settings, rows=rows)
 
 

@@ -9,18 +9,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mentionary.arrays import Array
+from mentionary.artefacts.artefact import Base
 from mentionary.artefacts.builds import Build
-from mentionary.build.stages.train_global import train_a_round, vectors_of
+from mentionary.build.stages.train_global import train_a_round
 from mentionary.corpus.partitions import Corpus
 from mentionary.errors import MentionaryError
 from mentionary.evaluation.gold_formats import read_gold
 from mentionary.experiments import linked_groups
 from mentionary.experiments.first_paper import FanOut, Rows
+from mentionary.linking.presets import preset_of
 from mentionary.scoring.coherence import network
-from mentionary.scoring.coherence.coherence_files import Coherence
 from mentionary.scoring.coherence.groups import WIDTH
-from mentionary.scoring.coherence.label_files import read_groups, read_labels, uses_of
-from mentionary.storage.object_store import EXPERIMENTS, matching, remove
+from mentionary.scoring.coherence.label_files import network_scores, read_groups, read_labels
+from mentionary.scoring.coherence.vectors import ENTITY_VECTORS
+from mentionary.storage.layout import EXPERIMENTS
+from mentionary.storage.object_store import matching, remove
 from mentionary.tables import Table
 
 _HELD_OUT = "held-out articles"
@@ -91,23 +94,23 @@ _HEADINGS = {"supervision": "trained on", "ablations": "model", "documents": "do
 
 def _train(build: Build, folder: Path, sets: int, variant: Variant, seed: int) -> list[int]:
     """The right answers in each set, by ŝ + s_c over E+, after one round of training."""
-    model, random = Coherence(build), np.random.default_rng(seed)
+    base, sizes, random = Base(build), preset_of(build).methods.network_sizes, np.random.default_rng(seed)
     groups = list(read_groups(matching(folder, "links-*.parquet"))) if variant.on_links else read_labels(build)
     if not groups:
         raise MentionaryError("The release has no weak labels to train on. Build it with a larger --corpus.")
     groups = [groups[number] for number in random.permutation(len(groups))[: variant.documents]]
-    state = network.initial_weights(model.entities.shape[1], seed)._asdict()
+    state = network.initial_weights(base[ENTITY_VECTORS].shape[1], seed)._asdict()
     weights = network.weights_in(train_a_round(build, groups, state, seed, variant.without)[0])
 
     def right(group: Table) -> int:
-        scores = model.scores(weights, uses_of(group), vectors_of(model, group), group["positives"])[1]
+        scores = network_scores(base, sizes, weights, group)[1]
         return _right(group, network.only(group["positives"], scores + group["with_network"]))
 
     return [sum(map(right, read_groups(matching(folder, f"{number}-*.parquet")))) for number in range(sets)]
 
 
 def _right(group: Table, scores: Array) -> int:
-    best = np.where(group["chances"] > 0, scores, -np.inf).argmax(axis=1)
+    best = np.where(group["probabilities"] > 0, scores, -np.inf).argmax(axis=1)
     return int(group["is_right"][np.arange(len(best)), best].sum())
 
 

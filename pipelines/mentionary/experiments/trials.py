@@ -9,10 +9,10 @@ import numpy as np
 
 from mentionary.arrays import Array, scramble
 from mentionary.learning.multinomial import fit_multinomial
-from mentionary.paper import learning_model, pruner
+from mentionary.learning.probabilities import softmax
+from mentionary.paper import feature_extraction, pruner
 from mentionary.paper.validation_sets import scrambled
-from mentionary.scoring.mention_models.linear_model import softmax
-from mentionary.scoring.mention_models.training_data import Uses
+from mentionary.scoring.mention_models.training_data import TrainingData
 
 VALIDATION_SETS = "A2", "B", "C", "D", "E"
 SPLITS = "90/10", "by article"
@@ -32,7 +32,7 @@ class Trial(NamedTuple):
 
 class Mention(NamedTuple):
     key: int
-    uses: Uses
+    uses: TrainingData
     pages: list[Array]
     likeness: Array
 
@@ -43,9 +43,9 @@ def trials(mention: Mention, experiments: set[str], seed: int) -> Iterator[Trial
     contexts = {name: scrambled(uses.contexts, name, vocabulary, seed + ord(name)) for name in "BCDEF"}
     splits = dict(_splits(uses, seed))
     for words, parts in WORDS_AND_PARTS if "words" in experiments else LARGE_AND_SMALL:
-        started, top = time.process_time(), learning_model.contrast(mention.pages, words, parts)
+        started, top = time.process_time(), feature_extraction.contrast(mention.pages, words, parts)
         features = {
-            name: learning_model.similarities(each, top, len(np.unique(top.numbers)))
+            name: feature_extraction.similarities(each, top, len(np.unique(top.numbers)))
             for name, each in (contexts | {"A2": uses.contexts}).items()
         }
         seconds = time.process_time() - started
@@ -58,7 +58,7 @@ def trials(mention: Mention, experiments: set[str], seed: int) -> Iterator[Trial
         yield Trial(BASELINE, (("split", split),), counts, 0)
 
 
-def _splits(uses: Uses, seed: int) -> Iterator[tuple[str, dict[str, Array]]]:
+def _splits(uses: TrainingData, seed: int) -> Iterator[tuple[str, dict[str, Array]]]:
     """The paper scrambles all annotations, those it trains on too. The split by article scrambles only the others."""
     every = np.arange(len(uses.labels))
     at_random = np.random.default_rng(seed).permutation(len(every)) < -(-len(every) // 10)
@@ -81,8 +81,8 @@ class _Run(NamedTuple):
     def trials(self, experiments: set[str], is_large_or_small: bool) -> Iterator[Trial]:
         started, labels, train = time.process_time(), self.mention.uses.labels, self.rows["train"]
         weights = fit_multinomial(self.features["A2"][train], labels[train], len(self.mention.uses.senses))
-        chances = {name: softmax(x @ weights[:, :-1].T + weights[:, -1]) for name, x in self.features.items()}
-        plain = self._validate("words", started, lambda name, rows: chances[name][rows].argmax(axis=1))
+        probabilities = {name: softmax(x @ weights[:, :-1].T + weights[:, -1]) for name, x in self.features.items()}
+        plain = self._validate("words", started, lambda name, rows: probabilities[name][rows].argmax(axis=1))
         yield plain
         if not is_large_or_small:
             return
@@ -90,12 +90,12 @@ class _Run(NamedTuple):
             yield from self._classifiers()
         yield plain._replace(experiment="pruners", setting=(*self.setting, ("pruner", "none")))
         yield plain._replace(experiment="thresholds", setting=(*self.setting, ("beta0", None), ("beta1", None)))
-        counts = pruner.tally(chances["F"][train], labels[train])
+        counts = pruner.tally(probabilities["F"][train], labels[train])
 
         def pruned(experiment: str, is_kept: Array, **setting: Any) -> Trial:
             def answers(name: str, rows: Array) -> Array:
-                best = chances[name][rows].argmax(axis=1)
-                return np.where(is_kept[best, pruner.bins_of(chances[name][rows].max(axis=1))], best, -1)
+                best = probabilities[name][rows].argmax(axis=1)
+                return np.where(is_kept[best, pruner.bins_of(probabilities[name][rows].max(axis=1))], best, -1)
 
             return self._validate(experiment, time.process_time(), answers, **setting)
 

@@ -18,14 +18,14 @@ FORMS = tuple(dict.fromkeys(_FORMS.values()))
 Rows = Iterator[tuple[str, dict[str, Any]]]  # each with its place, and its keys in lower case
 
 
-class Source(NamedTuple):
+class DocumentFile(NamedTuple):
     path: Path
     form: str | None = None  # by default, as the name says
     text_column: str = "text"
     id_column: str | None = None  # by default `id`, if there is one
 
 
-def read_documents(source: Source) -> Iterator[Document]:
+def read_documents(source: DocumentFile) -> Iterator[Document]:
     if source.form not in (None, *FORMS):
         raise MentionaryError(f"There is no input format {source.form!r}. Use {', '.join(FORMS)}.")
     if not source.path.is_dir():
@@ -56,7 +56,7 @@ def _form_of(path: Path) -> str | None:
     return _FORMS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
 
 
-def _read_file(source: Source, name: str) -> Iterator[Document]:
+def _read_file(source: DocumentFile, name: str) -> Iterator[Document]:
     path, text, named_id = source.path, source.text_column.lower(), source.id_column and source.id_column.lower()
     form, needed = source.form or _form_of(path) or "jsonl", [text, *filter(None, [named_id])]
     if form == "text" and (source.form or not _holds_documents(path)):

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from mentionary.records import ENTITY_FIELDS
 from mentionary.storage.files import writing
 
 # The writer holds a description of every row group until the end, so one for each part would add up.
@@ -53,7 +54,7 @@ def _schema(has_numbers: bool, with_candidates: bool, with_explanations: bool) -
     import pyarrow as pa
 
     text, whole, real = pa.string(), pa.int64(), pa.float64()
-    entity = {"title": text, "page_id": whole, "qid": text, "url": text, "score": real}
+    entity = dict.fromkeys(ENTITY_FIELDS, text) | {"page_id": whole, "score": real}
     link = {"start": whole, "end": whole, "mention": text} | entity
     if with_candidates:
         link["candidates"] = pa.list_(pa.struct(entity))

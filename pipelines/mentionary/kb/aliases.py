@@ -1,129 +1,107 @@
-"""The dictionary: one row a mention, sorted by key, with its senses and the spellings that were linked to each.
+"""The alias table says which entities each mention can mean, and how often the wiki uses it for each."""
 
-key, head, length, is_possessive; senses (entity keys, the most used first) with .links, .votes (articles) and
-.names (the ways in which the mention names that entity); forms (keys of spellings) with .sense and .votes.
-"""
-
-from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all, offsets_of, ranks_in_runs, run_offsets, run_starts, sum_runs
-from mentionary.artefacts.builds import Build, numbered
-from mentionary.corpus.extension import ORIGINAL
-from mentionary.tables import Table, concatenate, sort_by, take, where
-from mentionary.text.analyzer import Tokens
-from mentionary.text.phrases import MAX_MENTION_WORDS, describe
+from mentionary.arrays import Array, find, find_all, sum_runs
+from mentionary.artefacts.artefact import Artefact
+from mentionary.storage.packs import read_pack
+from mentionary.tables import Table, take
 
-# Bits of `senses.names`.
+# The ways in which a mention can name an entity, as bits of `AliasTable.name_kinds`.
 TITLE, REDIRECT, BARE_TITLE, SHORT_TITLE, SURNAME, LISTED = NAME_KINDS = tuple(1 << bit for bit in range(6))
 EXACT = TITLE | REDIRECT
 
-MAX_SENSES = 1024
-_MAX_UNLINKED_SENSES = 16
+# The stored name of each field of `AliasTable`, in its order.
+_COLUMNS = (
+    "key", "head", "length", "is_possessive",
+    "senses_offsets", "senses", "senses.links", "senses.votes", "senses.names",
+    "forms_offsets", "forms", "forms.sense", "forms.votes",
+)  # fmt: skip
 
 
-def dictionary_path(build: Build) -> Path:
-    return build.annotations / "dictionary.pack"
+class Sense(NamedTuple):
+    """One entity that a mention can mean, with the wiki's evidence for that."""
+
+    entity: int  # its key
+    links: int
+    articles: int
+    name_kinds: int
 
 
-def annotations_path(build: Build, bucket: int) -> Path:
-    return numbered(build.annotations, "annotations", bucket, "parquet")
+class AliasTable(NamedTuple):
+    """A row for each mention, sorted by key. Compiled loops take the table as it is."""
+
+    keys: Array
+    heads: Array  # the key of the first two words
+    lengths: Array  # in words
+    is_possessive: Array
+    # The senses of row i are `sense_offsets[i]:sense_offsets[i + 1]` of the next four, the most used first.
+    sense_offsets: Array
+    senses: Array  # entity keys
+    link_counts: Array
+    article_counts: Array
+    name_kinds: Array
+    # Likewise, the spellings with which the mention was linked.
+    form_offsets: Array
+    forms: Array
+    form_senses: Array  # positions among the row's senses
+    form_article_counts: Array
+
+    @classmethod
+    def from_columns(cls, columns: Table) -> Self:
+        """Returns the table that some stored columns make up."""
+        return cls(*(columns[name] for name in _COLUMNS))
+
+    def columns(self) -> Table:
+        """Returns the arrays by their stored names."""
+        return dict(zip(_COLUMNS, self, strict=True))
+
+    def row_of(self, mention: int) -> int:
+        """Returns the row of a mention's key, or -1."""
+        return find(self.keys, mention)
+
+    def rows_of(self, mentions: Array) -> Array:
+        """Returns the row of each mention's key, or -1."""
+        return find_all(self.keys, mentions)
+
+    def take(self, rows: Array) -> Self:
+        """Returns a copy of some rows."""
+        return self.from_columns(take(self.columns(), rows))
+
+    def sense_range(self, row: int) -> slice:
+        """Returns where the senses of a row are in the arrays by sense."""
+        return slice(self.sense_offsets[row], self.sense_offsets[row + 1])
+
+    def senses_of(self, mention: int) -> list[Sense]:
+        """Returns a mention's senses, the most used first. An unknown mention has none."""
+        if (row := self.row_of(mention)) < 0:
+            return []
+        own, columns = self.sense_range(row), (self.senses, self.link_counts, self.article_counts, self.name_kinds)
+        return list(map(Sense, *(column[own].tolist() for column in columns)))
+
+    def usual_senses(self, rows: Array) -> Array:
+        """Returns the key of the most used sense of each row."""
+        return self.senses[self.sense_offsets[rows]]
+
+    def used_sense_counts(self) -> Array:
+        """Returns, for each row, the number of its senses that some article uses."""
+        return sum_runs(self.article_counts > 0, self.sense_offsets)
+
+    def blank_row(self, key: int, head: int, length: int) -> Self:
+        """Returns a table of one row with no senses, for a phrase that the wiki does not know."""
+        blank = self.take(np.zeros(0, np.int64))
+        return blank._replace(
+            keys=np.array([key], self.keys.dtype),
+            heads=np.array([head], self.heads.dtype),
+            lengths=np.array([length], self.lengths.dtype),
+            is_possessive=np.zeros(1, bool),
+            sense_offsets=np.zeros(2, np.int64),
+            form_offsets=np.zeros(2, np.int64),
+        )
 
 
-def name_rows(
-    tokens: Tokens, starts: Array, ends: Array, entities: Array, kind: int, keep: Array | bool = True
-) -> Table:
-    """Rows that say: these token ranges name these entities."""
-    keep = keep & (ends > starts) & (ends - starts <= MAX_MENTION_WORDS)
-    phrases = describe(tokens, starts[keep], ends[keep])
-    return {
-        "mention": phrases.mentions,
-        "entity": entities[keep],
-        "head": phrases.heads,
-        "length": (ends - starts)[keep].astype(np.uint8),
-        "names": np.full(len(phrases.heads), kind, np.uint8),
-    }
-
-
-def compile_entries(annotations: Table, names: Table, entities: Table) -> tuple[Table, int]:
-    """The entries of some mentions, and how many senses were cut."""
-    senses = _senses(annotations, names)
-    popularity = entities["popularity"][find_all(entities["key"], senses["entity"])]
-    is_exact = senses["names"] & EXACT > 0
-    senses = sort_by(senses, senses["mention"], -senses["votes"], ~is_exact, -popularity, senses["entity"])
-    keep = (senses["votes"] > 0) | (ranks_in_runs(senses["mention"], senses["votes"]) < _MAX_UNLINKED_SENSES)
-    keep &= (ranks_in_runs(senses["mention"]) < MAX_SENSES) | (senses["names"] & EXACT > 0)
-    senses = where(senses, keep)
-    offsets = run_offsets(senses["mention"])
-    firsts = take(senses, offsets[:-1])
-    is_named = sum_runs(senses["names"] & (EXACT | BARE_TITLE), offsets) > 0
-    entries = {
-        "key": firsts["mention"],
-        "head": firsts["head"],
-        "length": firsts["length"],
-        # "Norway's" is Norway with an ending, though editors link it; "McDonald's" is a name.
-        "is_possessive": (sum_runs(senses["is_possessive"], offsets) > 0) & ~is_named,
-        "senses_offsets": offsets,
-        "senses": senses["entity"],
-        "senses.links": senses["links"].astype(np.int32),
-        "senses.votes": senses["votes"].astype(np.int32),
-        "senses.names": senses["names"],
-    }
-    return entries | _forms(where(annotations, annotations["flag"] == ORIGINAL), senses, entries["key"]), int(
-        np.sum(~keep)
-    )
-
-
-def _senses(annotations: Table, names: Table) -> Table:
-    shared, used, named = ("mention", "entity", "head", "length"), len(annotations["mention"]), len(names["mention"])
-    uses = {name: annotations[name] for name in (*shared, "article", "is_possessive")}
-    uses |= {"links": annotations["flag"] == ORIGINAL, "names": np.zeros(used, np.uint8)}
-    blank = {
-        "article": np.zeros(named, np.int64),
-        "is_possessive": np.zeros(named, bool),
-        "links": np.zeros(named, bool),
-    }
-    rows = concatenate([uses, names | blank])
-    rows = sort_by(rows, _pair(rows["mention"], rows["entity"]), rows["article"])
-    offsets = run_offsets(rows["mention"], rows["entity"])
-    is_vote = run_starts(rows["mention"], rows["entity"], rows["article"]) & (rows["article"] != 0)
-    return {name: rows[name][offsets[:-1]] for name in shared} | {
-        "links": sum_runs(rows["links"], offsets),
-        "votes": sum_runs(is_vote, offsets),
-        "is_possessive": sum_runs(rows["is_possessive"], offsets),
-        "names": np.bitwise_or.reduceat(rows["names"], offsets[:-1]),
-    }
-
-
-def _forms(links: Table, senses: Table, mentions: Array) -> Table:
-    pairs = _pair(senses["mention"], senses["entity"])
-    order = np.argsort(pairs)
-    found = find_all(pairs[order], _pair(links["mention"], links["entity"]))
-    links, rows = where(links, found >= 0), order[found[found >= 0]]
-    forms = {
-        "form": np.append(links["form"], links["caseless"]),
-        "row": np.tile(rows, 2),
-        "article": np.tile(links["article"], 2),
-    }
-    forms = sort_by(forms, forms["row"], forms["form"], forms["article"])
-    offsets = run_offsets(forms["row"], forms["form"])
-    votes = sum_runs(run_starts(forms["row"], forms["form"], forms["article"]), offsets)
-    rows = forms["row"][offsets[:-1]]
-    return {
-        "forms_offsets": offsets_of(np.bincount(find_all(mentions, senses["mention"][rows]), minlength=len(mentions))),
-        "forms": forms["form"][offsets[:-1]],
-        "forms.sense": ranks_in_runs(senses["mention"])[rows].astype(np.uint16),
-        "forms.votes": votes.astype(np.int32),
-    }
-
-
-def _pair(mentions: Array, entities: Array) -> Array:
-    return mentions ^ (entities >> 1)
-
-
-def empty_entry(like: Table, key: int, head: int, length: int) -> Table:
-    """The row of a phrase that the wiki does not know."""
-    entry = {name: np.zeros(2 if name.endswith("_offsets") else 0, column.dtype) for name, column in like.items()}
-    values = {"key": key, "head": head, "length": length, "is_possessive": False}
-    return entry | {name: np.array([value], like[name].dtype) for name, value in values.items()}
+ALIASES = Artefact(
+    "extend", lambda build: build.annotations / "dictionary.pack", lambda path: AliasTable.from_columns(read_pack(path))
+)

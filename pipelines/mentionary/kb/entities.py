@@ -1,95 +1,111 @@
-"""The entities: one row each, sorted by key.
+"""An entity is what a link leads to. This module has its record, and the table that stores all of them."""
 
-key, page_id and qid (0 for none); title; popularity (articles that link to it); is_person; where its prose is
-(partition, start, end); its title's words, of which the first `name_length` are its name, with that name's keys;
-and its profile.
-"""
+from typing import NamedTuple, Self
 
-from collections.abc import Sequence
-from pathlib import Path
+from mentionary.arrays import Array, find, find_all
+from mentionary.artefacts.artefact import Artefact
+from mentionary.sources.wikipedia.site import Site
+from mentionary.storage.packs import read_pack
+from mentionary.tables import Table, strings_of, take
 
-import numpy as np
+# In place of an entity's key, this says that a use means no entity.
+NIL_KEY = 0
 
-from mentionary.arrays import Array, find_all, offsets_of, spread
-from mentionary.artefacts.builds import Build
-from mentionary.candidates.title_search import Titled
-from mentionary.sources.wikipedia.site import without_qualifier
-from mentionary.tables import Table, string_column
-from mentionary.text.analyzer import CAPITALISED, LOWER_CASE, Analyzer, Tokens
-from mentionary.text.phrases import analyze_each, describe
-from mentionary.text.tokenizer import OPEN
-
-
-def entities_path(build: Build) -> Path:
-    return build.annotations / "entities.pack"
+# The stored name of each field of `EntityTable`, in its order.
+_COLUMNS = (
+    "key", "title", "title_offsets", "page_id", "qid", "is_person", "partition", "start", "end", "popularity",
+    "name", "name_caseless", "name_length", "ends_in_capital", "words", "words_offsets",
+    "profile_offsets", "profile", "profile.weight",
+)  # fmt: skip
 
 
-def title_index_path(build: Build) -> Path:
-    return build.annotations / "title-index.pack"
+class Entity(NamedTuple):
+    """One entity, as users see it."""
+
+    key: int
+    title: str
+    page_id: int | None  # None if the dump has no page for it
+    qid: str | None
+    url: str
+    popularity: int  # the articles that link to it
 
 
-def titled(entities: Table) -> Titled:
-    return Titled(*(entities[name] for name in ("words_offsets", "words", "name_length", "popularity")))
+class EntityTable(NamedTuple):
+    """A row for each entity, sorted by key. Compiled loops take the table as it is."""
 
+    keys: Array
+    title_bytes: Array
+    title_offsets: Array
+    page_ids: Array  # 0 for none
+    qids: Array  # Wikidata's number, or 0
+    is_person: Array
+    # Where the prose of its page is in the corpus. The range is empty if it has none, or is held out.
+    partitions: Array
+    prose_starts: Array
+    prose_ends: Array
+    popularity: Array
+    # Its name is its title without the qualifier.
+    name_keys: Array
+    name_caseless: Array
+    name_lengths: Array  # the name is the first so many of the title's words
+    ends_in_capital: Array
+    words: Array  # the terms of each title
+    word_offsets: Array
+    profile_offsets: Array
+    profile_terms: Array
+    profile_weights: Array
 
-def bare_entities(keys: Array, titles: Sequence[str]) -> Table:
-    """Entities known by their titles alone."""
-    kinds = {
-        "page_id": np.int64,
-        "qid": np.int64,
-        "is_person": bool,
-        "partition": np.int32,
-        "start": np.int32,
-        "end": np.int32,
-    }
-    return {
-        "key": keys,
-        **string_column("title", titles),
-        **{name: np.zeros(len(keys), kind) for name, kind in kinds.items()},
-    }
-
-
-class Titles:
-    """Titles cut into tokens. A title's name is the part before its qualifier."""
-
-    def __init__(self, analyzer: Analyzer, titles: Sequence[str]) -> None:
-        self.tokens, self.starts, self.ends, self.name_ends = analyze_each(
-            analyzer, titles, [len(without_qualifier(title)) for title in titles]
-        )
+    @classmethod
+    def from_columns(cls, columns: Table) -> Self:
+        """Returns the table that some stored columns make up."""
+        return cls(*(columns[name] for name in _COLUMNS))
 
     def columns(self) -> Table:
-        names = describe(self.tokens, self.starts, self.name_ends)
-        last_cases = np.append(self.tokens.cases, LOWER_CASE)[self.name_ends - 1]
-        return {
-            "name": names.mentions,
-            "name_caseless": names.caseless,
-            "name_length": (self.name_ends - self.starts).astype(np.uint8),
-            "ends_in_capital": (last_cases != LOWER_CASE) & (self.name_ends > self.starts),
-            "words": self.tokens.terms[spread(self.starts, self.ends)],
-            "words_offsets": offsets_of(self.ends - self.starts),
-        }
+        """Returns the arrays by their stored names."""
+        return dict(zip(_COLUMNS, self, strict=True))
+
+    def row_of(self, key: int) -> int:
+        """Returns the row of an entity's key, or -1."""
+        return find(self.keys, key)
+
+    def rows_of(self, keys: Array) -> Array:
+        """Returns the row of each entity's key, or -1."""
+        return find_all(self.keys, keys)
+
+    def take(self, rows: Array) -> Self:
+        """Returns a copy of some rows."""
+        return self.from_columns(take(self.columns(), rows))
+
+    def title(self, row: int) -> str:
+        """Returns the title of a row."""
+        return self.title_bytes[self.title_offsets[row] : self.title_offsets[row + 1]].tobytes().decode()
+
+    def titles(self, rows: Array) -> list[str]:
+        """Returns the titles of many rows."""
+        return strings_of(take({"title": self.title_bytes, "title_offsets": self.title_offsets}, rows), "title")
+
+    def title_words(self, row: int) -> Array:
+        """Returns the terms of a row's title."""
+        return self.words[self.word_offsets[row] : self.word_offsets[row + 1]]
+
+    def profile(self, row: int) -> dict[int, int]:
+        """Returns the weight of each term in a row's profile."""
+        own = slice(self.profile_offsets[row], self.profile_offsets[row + 1])
+        return dict(zip(self.profile_terms[own].tolist(), self.profile_weights[own].tolist(), strict=True))
+
+    def entity(self, row: int, site: Site) -> Entity:
+        """Returns the record of a row."""
+        title, qid = self.title(row), self.qids.item(row)
+        return Entity(
+            key=self.keys.item(row),
+            title=title,
+            page_id=self.page_ids.item(row) or None,
+            qid=f"Q{qid}" if qid else None,
+            url=site.url(title),
+            popularity=self.popularity.item(row),
+        )
 
 
-def look_like_people(tokens: Tokens, starts: Array, ends: Array, given_names: Array) -> Array:
-    """Two or three capitalised words, of which the first is a given name. `Orlando, Florida` is nobody."""
-    capitals = offsets_of(tokens.cases == CAPITALISED)
-    lengths = ends - starts
-    likely = (lengths >= 2) & (lengths <= 3) & (capitals[ends] - capitals[starts] == lengths)
-    breaks = offsets_of(tokens.gaps != OPEN)
-    likely[likely] = breaks[ends[likely]] == breaks[starts[likely] + 1]
-    likely[likely] = find_all(given_names, tokens.terms[starts[likely]].astype(np.int64)) >= 0
-    return likely
-
-
-def new_entities(analyzer: Analyzer, keys: Array, titles: Sequence[str], given_names: Array) -> Table:
-    """Whole rows for entities that only a user has named."""
-    cut = Titles(analyzer, titles)
-    return {
-        **bare_entities(keys, titles),
-        **cut.columns(),
-        "is_person": look_like_people(cut.tokens, cut.starts, cut.name_ends, given_names),
-        "popularity": np.zeros(len(keys), np.int32),
-        "profile_offsets": np.zeros(len(keys) + 1, np.int64),
-        "profile": np.zeros(0, np.uint32),
-        "profile.weight": np.zeros(0, np.uint8),
-    }
+ENTITIES = Artefact(
+    "extend", lambda build: build.annotations / "entities.pack", lambda path: EntityTable.from_columns(read_pack(path))
+)

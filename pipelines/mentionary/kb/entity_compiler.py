@@ -3,34 +3,30 @@
 import numpy as np
 
 from mentionary.arrays import Array, find_all, offsets_of, power_of_two, ranks_in_runs, run_starts, scramble
-from mentionary.artefacts.basis import Basis
-from mentionary.artefacts.builds import Build, numbered
-from mentionary.build.executor.stage_steps import Outcome, read_runs, scratch, write_run
-from mentionary.candidates.title_search import index_titles
+from mentionary.artefacts.basis import HELD_OUT_RULE, WORD_WEIGHTS
+from mentionary.artefacts.builds import Build
+from mentionary.artefacts.parts import PartResult, receive_rows, scratch, send_rows
 from mentionary.corpus.articles import read_articles
 from mentionary.corpus.partitions import Corpus
 from mentionary.corpus.titles import MISSING
-from mentionary.kb import aliases as d
 from mentionary.kb import profiles
-from mentionary.kb.entities import (
-    Titles,
-    bare_entities,
-    entities_path,
-    look_like_people,
-    title_index_path,
-    titled,
-)
-from mentionary.storage.files import merge_packs, read_pack, write_pack
+from mentionary.kb.alias_compiler import name_rows
+from mentionary.kb.aliases import BARE_TITLE, SHORT_TITLE, SURNAME, TITLE
+from mentionary.kb.entities import ENTITIES
+from mentionary.kb.title_tokens import TitleTokens, bare_entities
+from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import exists
+from mentionary.storage.packs import merge_packs, read_pack, write_pack
 from mentionary.tables import Table, concatenate, sort_by, strings_of, take, where
 from mentionary.text.analyzer import CAPITALISED, WORD, analyzer_for
+from mentionary.text.spans import look_like_people
 from mentionary.text.tokenizer import OPEN
 from mentionary.text.word_weights import count_articles, weigh_words
 
 _MIN_WORD_SLOTS, _MAX_WORD_SLOTS = 1 << 18, 1 << 23
 
 
-def list_entities(build: Build, partition: int) -> Outcome:
+def list_entities(build: Build, partition: int) -> PartResult:
     """Send each entity's title, and the links to it, to its bucket. Count the partition's words on the way."""
     articles = read_articles(build, partition, with_targets=True)
     pages, links = articles.pages, articles.evidence
@@ -59,54 +55,54 @@ def list_entities(build: Build, partition: int) -> Outcome:
     in_articles, in_all = count_articles(numbers[articles.tokens.codes], read["start"], read["prose_end"], len(terms))
     words = {"term": terms, "articles": in_articles, "tokens": in_all}
     files = [
-        write_run(build.annotations, "named", partition, concatenate([with_pages, missing]), "key"),
-        write_run(build.annotations, "inlinks", partition, inlinks, "entity"),
-        write_run(build.annotations, "words", partition, words, "term"),
-        write_run(build.annotations, "first-words", partition, _first_words(build, own), "term"),
+        send_rows(build.annotations, "named", partition, concatenate([with_pages, missing]), "key"),
+        send_rows(build.annotations, "inlinks", partition, inlinks, "entity"),
+        send_rows(build.annotations, "words", partition, words, "term"),
+        send_rows(build.annotations, "first-words", partition, _first_words(build, own), "term"),
     ]
-    return Outcome(files, {**articles.dropped, "held-out articles": int(own["is_held_out"].sum())})
+    return PartResult(files, {**articles.dropped, "held-out articles": int(own["is_held_out"].sum())})
 
 
 def _first_words(build: Build, articles: Table) -> Table:
-    titles = Titles(analyzer_for(build.site.language), articles["title"].tolist())
+    titles = TitleTokens(analyzer_for(build.site.language), articles["title"].tolist())
     is_long = titles.name_ends - titles.starts >= 2
     terms = titles.tokens.terms[titles.starts[is_long]].astype(np.int64)
     return {"term": terms, "is_person": articles["is_person"][is_long]}
 
 
-def weigh_basis_words(build: Build, partitions: int) -> Outcome:
-    basis = Basis(build.basis)
-    if exists(basis.words_path):
-        return Outcome([])
-    slots = min(_MAX_WORD_SLOTS, max(_MIN_WORD_SLOTS, power_of_two(100 * basis.articles)))
+def weigh_basis_words(build: Build, partitions: int) -> PartResult:
+    if exists(WORD_WEIGHTS.path(build)):
+        return PartResult([])
+    articles = HELD_OUT_RULE.read(build).articles
+    slots = min(_MAX_WORD_SLOTS, max(_MIN_WORD_SLOTS, power_of_two(100 * articles)))
     in_articles, in_all = np.zeros(slots, np.int64), np.zeros(slots, np.int64)
     for partition in range(partitions):
         words = read_pack(numbered(scratch(build.annotations), "words", partition))
         np.add.at(in_articles, words["term"] & (slots - 1), words["articles"].astype(np.int64))
         np.add.at(in_all, words["term"] & (slots - 1), words["tokens"].astype(np.int64))
-    first_words = read_runs(build.annotations, "first-words", partitions, "term", 0, 1)
+    first_words = receive_rows(build.annotations, "first-words", partitions, "term", 0, 1)
     terms, numbers, titles = np.unique(first_words["term"], return_inverse=True, return_counts=True)
     given_names = terms[3 * np.bincount(numbers, first_words["is_person"], len(terms)) >= titles]
-    write_pack(basis.words_path, weigh_words(in_articles, in_all, basis.articles, given_names)._asdict())
-    return Outcome([])
+    write_pack(WORD_WEIGHTS.path(build), weigh_words(in_articles, in_all, articles, given_names)._asdict())
+    return PartResult([])
 
 
-def describe_entities(build: Build, partitions: int, bucket: int) -> Outcome:
-    entities = read_runs(build.annotations, "named", partitions, "key", bucket, build.buckets)
+def describe_entities(build: Build, partitions: int, bucket: int) -> PartResult:
+    entities = receive_rows(build.annotations, "named", partitions, "key", bucket, build.buckets)
     entities = take(entities, np.unique(entities["key"], return_index=True)[1])
-    links = read_runs(build.annotations, "inlinks", partitions, "entity", bucket, build.buckets)
+    links = receive_rows(build.annotations, "inlinks", partitions, "entity", bucket, build.buckets)
     links["row"] = find_all(entities["key"], links["entity"])
     entities["popularity"] = np.bincount(links["row"], minlength=len(entities["key"])).astype(np.int32)
-    titles = Titles(analyzer_for(build.site.language), strings_of(entities, "title"))
+    titles = TitleTokens(analyzer_for(build.site.language), strings_of(entities, "title"))
     # A page says whether it is about a person. Of a missing page there is only the title to go by.
-    guessed = look_like_people(titles.tokens, titles.starts, titles.name_ends, Basis(build.basis).words.given_names)
+    guessed = look_like_people(titles.tokens, titles.starts, titles.name_ends, WORD_WEIGHTS.read(build).given_names)
     entities["is_person"] |= guessed & (entities["page_id"] == 0)
     entities |= titles.columns() | _profiles(build, entities, links)
 
     part = numbered(scratch(build.annotations), "entities", bucket)
     write_pack(part, entities)
-    names = write_run(build.annotations, "entity-names", bucket, _names(titles, entities), "mention")
-    return Outcome([part, names], {"entities": len(entities["key"])})
+    names = send_rows(build.annotations, "entity-names", bucket, _names(titles, entities), "mention")
+    return PartResult([part, names], {"entities": len(entities["key"])})
 
 
 def _profiles(build: Build, entities: Table, links: Table) -> Table:
@@ -123,11 +119,11 @@ def _profiles(build: Build, entities: Table, links: Table) -> Table:
         sources["partition"], sources["start"], sources["end"], profiles.LINK_SIDE_WORDS
     )
     offsets = offsets_of(np.bincount(sources["row"], minlength=len(entities["key"])))
-    profile = profiles.summarise(contexts, sources["is_page"], offsets, Basis(build.basis).words.idf)
+    profile = profiles.summarise(contexts, sources["is_page"], offsets, WORD_WEIGHTS.read(build).idf)
     return dict(zip(("profile_offsets", "profile", "profile.weight"), profile, strict=True))
 
 
-def _names(titles: Titles, entities: Table) -> Table:
+def _names(titles: TitleTokens, entities: Table) -> Table:
     tokens, starts, keys = titles.tokens, titles.starts, entities["key"]
     # "Paris, Texas" is called "Paris".
     first_break = _first_after(np.flatnonzero(tokens.gaps != OPEN), starts, titles.name_ends)
@@ -135,10 +131,10 @@ def _names(titles: Titles, entities: Table) -> Table:
     is_surname[is_surname] = tokens.cases[first_break[is_surname] - 1] == CAPITALISED
     return concatenate(
         [
-            d.name_rows(tokens, starts, titles.ends, keys, d.TITLE),
-            d.name_rows(tokens, starts, titles.name_ends, keys, d.BARE_TITLE, titles.name_ends < titles.ends),
-            d.name_rows(tokens, starts, first_break, keys, d.SHORT_TITLE, first_break < titles.name_ends),
-            d.name_rows(tokens, first_break - 1, first_break, keys, d.SURNAME, is_surname),
+            name_rows(tokens, starts, titles.ends, keys, TITLE),
+            name_rows(tokens, starts, titles.name_ends, keys, BARE_TITLE, titles.name_ends < titles.ends),
+            name_rows(tokens, starts, first_break, keys, SHORT_TITLE, first_break < titles.name_ends),
+            name_rows(tokens, first_break - 1, first_break, keys, SURNAME, is_surname),
         ]
     )
 
@@ -148,8 +144,7 @@ def _first_after(positions: Array, starts: Array, ends: Array) -> Array:
     return np.minimum(following, ends)
 
 
-def merge_entities(build: Build) -> Outcome:
+def merge_entities(build: Build) -> PartResult:
     parts = [numbered(scratch(build.annotations), "entities", bucket) for bucket in range(build.buckets)]
-    merge_packs(entities_path(build), parts)
-    write_pack(title_index_path(build), index_titles(titled(read_pack(entities_path(build))))._asdict())
-    return Outcome([entities_path(build), title_index_path(build)])
+    merge_packs(ENTITIES.path(build), parts)
+    return PartResult([ENTITIES.path(build)])

@@ -1,47 +1,102 @@
-"""All that one mention needs, in place of the base's: entry, model, what its examples teach, and its entities."""
+"""An override is all that one retrained mention needs in place of the base's. Together they are the first layer."""
 
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from mentionary.arrays import Array, array_digest
-from mentionary.storage.files import read_pack, write_pack
+from mentionary.arrays import Array, array_digest, find_all
+from mentionary.errors import Damaged
+from mentionary.kb.aliases import AliasTable
+from mentionary.kb.entities import EntityTable
+from mentionary.kb.layers import Patch
+from mentionary.registry.rows import OverrideRef
+from mentionary.storage.layout import Folder
+from mentionary.storage.packs import read_pack, write_pack
 from mentionary.tables import Table
 
 NO_MODEL = np.zeros(0, np.uint32)
-NO_VECTORS = np.zeros((0, 0), np.int8)
+_NO_VECTORS = np.zeros((0, 0), np.int8)
+# Further ones are read when first used, so that opening a release stays quick.
+_OVERRIDES_HELD = 500
 
 
 class Override(NamedTuple):
-    entry: Table
-    entities: Table
+    """One mention's row of the alias table, its model, what its examples teach, and its new entities."""
+
+    aliases: AliasTable  # of one row
+    entities: EntityTable
     model: Array  # empty if the mention has none
-    lesson: Array  # empty if it has no examples
-    taught: Array  # the entity of each example; 0 is NIL
-    vectors: Array = NO_VECTORS  # of its entities, if they are new and the base has vectors
+    correction_model: Array  # empty if it has no examples
+    taught: Array  # the entity of each example, or NIL_KEY
+    vectors: Array = _NO_VECTORS  # of its entities, if they are new and the base has vectors
 
     def save(self, home: Path) -> str:
-        """Gives the fingerprint, which names the file."""
-        arrays = {"model": self.model, "lesson": self.lesson, "taught": self.taught, "vectors": self.vectors}
-        for part, table in {"entry": self.entry, "entities": self.entities}.items():
-            arrays |= {f"{part}/{name}": table[name] for name in sorted(table)}
+        """Stores the override, and returns its fingerprint, which names the file."""
+        arrays = {"model": self.model, "lesson": self.correction_model, "taught": self.taught, "vectors": self.vectors}
+        for prefix, table in {"entry/": self.aliases.columns(), "entities/": self.entities.columns()}.items():
+            arrays |= {prefix + name: table[name] for name in sorted(table)}
         fingerprint = f"{array_digest(*arrays.values()):016x}"
         write_pack(override_path(home, fingerprint), arrays)
         return fingerprint
 
+    @classmethod
+    def load(cls, home: Path, fingerprint: str) -> Self:
+        """Returns a copy of a stored override, so that thousands of them do not each hold a file open."""
+        stored = read_pack(override_path(home, fingerprint), verify=True)
+        arrays = {name: array.copy() for name, array in stored.items()}
 
-def load_override(home: Path, fingerprint: str) -> Override:
-    # Copied, so that thousands of overrides do not each hold a file open.
-    arrays = {name: array.copy() for name, array in read_pack(override_path(home, fingerprint), verify=True).items()}
-    entry, entities = (
-        {name.removeprefix(part): array for name, array in arrays.items() if name.startswith(part)}
-        for part in ("entry/", "entities/")
-    )
-    return Override(
-        entry, entities, arrays["model"], arrays["lesson"], arrays["taught"], arrays.get("vectors", NO_VECTORS)
-    )
+        def columns(prefix: str) -> Table:
+            return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
+
+        tables = AliasTable.from_columns(columns("entry/")), EntityTable.from_columns(columns("entities/"))
+        return cls(*tables, arrays["model"], arrays["lesson"], arrays["taught"], arrays["vectors"])
 
 
 def override_path(home: Path, fingerprint: str) -> Path:
-    return home / "overrides" / f"{fingerprint}.pack"
+    """Returns the file of the override with a fingerprint."""
+    return home / Folder.OVERRIDES / f"{fingerprint}.pack"
+
+
+class Overrides:
+    """The layer of one release's overrides. Each is read from its file when its mention first turns up."""
+
+    def __init__(self, home: Path, references: Mapping[int, OverrideRef]) -> None:
+        self.references = references
+        self.mentions = np.array(sorted(references), np.int64)
+        self._home = home
+        self._loaded: dict[int, Override] = {}
+
+    def get(self, mention: int) -> Override | None:
+        """Returns a mention's override, if it has one."""
+        if mention in self.references and mention not in self._loaded:
+            self._loaded[mention] = Override.load(self._home, self.references[mention].fingerprint)
+        return self._loaded.get(mention)
+
+    def among(self, mentions: Array) -> dict[int, Override]:
+        """Returns the overrides of those mentions that have one, in the order of their keys."""
+        if not self.references:
+            return {}
+        keys = sorted(self.references.keys() & mentions.tolist())
+        return {key: override for key in keys if (override := self.get(key))}
+
+    def knows(self, mentions: Array) -> Array:
+        """Marks the mentions that have an override."""
+        return find_all(self.mentions, mentions) >= 0
+
+    def patches(self, mentions: Array) -> list[Patch]:
+        """Returns the rows of those mentions that have an override."""
+        return [Patch(each.aliases, each.entities, each.taught) for each in self.among(mentions).values()]
+
+    def files(self) -> list[Path]:
+        """Returns the file of each override."""
+        return sorted({override_path(self._home, each.fingerprint) for each in self.references.values()})
+
+    def hold(self) -> None:
+        """Reads the first few hundred. A damaged one fails when it is used."""
+        for mention in islice(self.references, _OVERRIDES_HELD):
+            with suppress(Damaged):
+                self.get(mention)

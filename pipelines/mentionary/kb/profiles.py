@@ -4,7 +4,8 @@ import numpy as np
 
 from mentionary.arrays import Array, compiled
 from mentionary.text.contexts import Contexts, windows
-from mentionary.text.word_weights import MIN_IDF, new_slots, slot_of, weight_of
+from mentionary.text.term_tables import new_slots, slot_of
+from mentionary.text.word_weights import MIN_IDF, weight_of
 
 PROFILE_WORDS = 96
 LINK_SIDE_WORDS = 25

@@ -43,23 +43,23 @@ def _derivatives(choices: Choices, weights: Array, centre: Array, stiffness: Arr
     for a in range(size):
         loss += stiffness[a] * (weights[a] - centre[a]) ** 2 / 2
         gradient[a], hessian[a, a] = stiffness[a] * (weights[a] - centre[a]), stiffness[a]
-    chances, mean = np.empty(len(features)), np.empty(size)
+    probabilities, mean = np.empty(len(features)), np.empty(size)
     for i in range(len(choices.chosen)):
         top, total, weight = -np.inf, 0.0, choices.weights[i]
         for row in range(offsets[i], offsets[i + 1]):
-            chances[row] = 0
+            probabilities[row] = 0
             for a in range(size):
-                chances[row] += weights[a] * features[row, a]
-            top = max(top, chances[row])
-        loss += weight * (top - chances[choices.chosen[i]])
+                probabilities[row] += weights[a] * features[row, a]
+            top = max(top, probabilities[row])
+        loss += weight * (top - probabilities[choices.chosen[i]])
         for row in range(offsets[i], offsets[i + 1]):
-            chances[row] = np.exp(chances[row] - top)
-            total += chances[row]
+            probabilities[row] = np.exp(probabilities[row] - top)
+            total += probabilities[row]
         loss += weight * np.log(total)
         mean[:] = 0
         for row in range(offsets[i], offsets[i + 1]):
             for a in range(size):
-                part = chances[row] / total * features[row, a]
+                part = probabilities[row] / total * features[row, a]
                 mean[a] += part
                 for b in range(a + 1):
                     hessian[a, b] += weight * part * features[row, b]

@@ -1,95 +1,139 @@
-"""The words and counts behind a choice."""
+"""This step names the words and the counts behind each choice."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
-from mentionary.arrays import Array, find
-from mentionary.candidates.shortlists import Passage
+from mentionary.candidates.shortlists import passages
+from mentionary.kb.entities import NIL_KEY
+from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.kb.profiles import WEIGHT_SCALE
-from mentionary.linking.snapshot import Known, Snapshot
-from mentionary.paper import learning_model
 from mentionary.records import Explanation, Source
-from mentionary.scoring import correction_model
+from mentionary.scoring.correction_model import adapt_features
 from mentionary.scoring.mention_models import linear_model
-from mentionary.steps.candidate_scores import NIL, Belief
-from mentionary.tables import items_of, string_at
-from mentionary.text.analyzer import Analysis
-from mentionary.text.context_features import FIRST_WORD, LEFT, Cues
+from mentionary.scoring.mention_models.model_format import senses_of
+from mentionary.scoring.mention_models.model_scores import MentionModels
+from mentionary.steps.candidate_scores import NIL_ROW
+from mentionary.steps.passage import Passage
+from mentionary.steps.state import LinkingState
+from mentionary.text.context_features import FIRST_WORD, ContextFeatures
 
 _WORDS_SHOWN = 6
 _MIN_WEIGHT = 0.005
 
+WeightedTokens = list[tuple[int, float]]  # tokens of a passage, each with how much it spoke for a candidate
 
-class Explainer:
-    """For the spans of one passage."""
 
-    def __init__(self, snapshot: Snapshot, known: Known, analysis: Analysis, passage: Passage) -> None:
-        self._snapshot, self._known, self._analysis, self._passage = snapshot, known, analysis, passage
-        self._lesson_cues: Cues | None = None
+class Witness(Protocol):
+    """Something that went by the words of a context, and can tell which."""
 
-    def explain(self, use: int, belief: Belief, via: str | None, reads_words: bool) -> Explanation:
-        known, mention, chances = self._known, int(self._passage.phrases.mentions[use]), belief.chances()
-        best = max(chances, key=chances.__getitem__, default=NIL)
-        key = correction_model.NIL if best == NIL else int(known.entities["key"][best])
-        links = total = 0
-        if (entry := find(known.entries["key"], mention)) >= 0:
-            counts = items_of(known.entries, "senses.links", entry)
-            links, total = int(counts[items_of(known.entries, "senses", entry) == key].sum()), int(counts.sum())
-        examples = int(np.sum(known.overrides[mention].taught == key)) if mention in known.overrides else 0
+    @property
+    def source(self) -> Source | None:
+        """The explanation's source where this witness has a say, or None to leave the source as it is."""
 
-        source: Source = "counts" if links or best == NIL else "examples" if examples else "name"
-        weights: list[tuple[int, float]] = []
-        if belief.taught and belief.taught.get(best, 0) > 0.5 * chances.get(best, 1):
-            self._lesson_cues = self._lesson_cues or correction_model.adapt_cues(
-                self._passage.contexts, self._passage.cues
-            )
-            source, weights = (
-                "examples",
-                _linear_weights(known.overrides[mention].lesson, self._lesson_cues, use, key, FIRST_WORD),
-            )
-        elif belief.antecedent is not None:
-            source = "coreference"
-        elif best != NIL and reads_words:
-            model = self._snapshot.model(mention)
-            if len(model) and key in linear_model.senses_of(model):
-                source, weights = "model", self._model_weights(model, use, key)
-            if self._snapshot.build.recipe.preset != "paper":
-                weights += self._profile_weights(use, best)
-        title = None if best == NIL else string_at(known.entities, "title", best)
-        supporters = (belief.supporters or {}).get(key, ())
-        return Explanation(source, title, links, total, examples, self._strongest(weights), via, supporters)
+    def weights(self, state: LinkingState, passage: Passage, use: int, row: int) -> WeightedTokens | None:
+        """Returns the words that spoke for a row of the known entities, or None if it has no say on that one."""
 
-    def _model_weights(self, model: Array, use: int, key: int) -> list[tuple[int, float]]:
-        if model[0] == linear_model.PAPER:
-            return learning_model.word_weights(model, self._passage.contexts.select(slice(use, use + 1)), key)
-        return _linear_weights(model, self._passage.cues, use, key, LEFT)
 
-    def _profile_weights(self, use: int, entity: int) -> list[tuple[int, float]]:
-        terms, weights = (
-            items_of(self._known.entities, name, entity).tolist() for name in ("profile", "profile.weight")
-        )
-        profile, cues = dict(zip(terms, weights, strict=True)), self._passage.cues
+@dataclass(frozen=True)
+class ModelWords:
+    """The words that a mention's own model went by."""
+
+    models: MentionModels
+    source: Source | None = "model"
+
+    def weights(self, state: LinkingState, passage: Passage, use: int, row: int) -> WeightedTokens | None:
+        model, key = self.models.model_of(int(passage.phrases.mentions[use])), int(state.known.entities.keys[row])
+        if not len(model) or key not in senses_of(model):
+            return None
+        return self.models.kinds[model.item(0)].word_weights(model, passage, use, key)
+
+
+class ProfileWords:
+    """The words that a context shares with an entity's profile."""
+
+    source = None
+
+    def weights(self, state: LinkingState, passage: Passage, use: int, row: int) -> WeightedTokens:
+        profile, features = state.known.entities.profile(row), passage.context_features
         return [
-            (cues.tokens[cue], cues.values[cue] * profile.get(cues.terms[cue], 0) / WEIGHT_SCALE)
-            for cue in range(cues.offsets[use] + FIRST_WORD, cues.offsets[use + 1])
+            (features.tokens[word], features.values[word] * profile.get(features.terms[word], 0) / WEIGHT_SCALE)
+            for word in range(features.offsets[use] + FIRST_WORD, features.offsets[use + 1])
         ]
 
-    def _strongest(self, weights: list[tuple[int, float]]) -> tuple[tuple[str, float], ...]:
-        totals: dict[str, float] = {}
+
+@dataclass(frozen=True)
+class Explain:
+    """Explains the best candidate of each span that may become a link, if the options ask for that."""
+
+    kb: KnowledgeBase
+    witnesses: Sequence[Witness]
+
+    def run(self, state: LinkingState) -> None:
+        state.explanations = {}
+        for passage in passages(state, self.kb.words) if state.options.explain else ():
+            explainer = _PassageExplainer(state, passage, self.witnesses)
+            for use in np.flatnonzero(passage.spans < state.wanted).tolist():
+                state.explanations[int(passage.spans[use])] = explainer.explain(use)
+
+
+@dataclass
+class _PassageExplainer:
+    state: LinkingState
+    passage: Passage
+    witnesses: Sequence[Witness]
+
+    def explain(self, use: int) -> Explanation:
+        (aliases, entities), span = self.state.known, int(self.passage.spans[use])
+        mention, row = int(self.passage.phrases.mentions[use]), int(self.state.best.rows[span])
+        key, title = (NIL_KEY, None) if row == NIL_ROW else (int(entities.keys[row]), entities.title(row))
+        links = total = 0
+        if (alias_row := self.passage.alias_rows[use]) >= 0:
+            own = aliases.sense_range(alias_row)
+            links, total = (
+                int(aliases.link_counts[own][aliases.senses[own] == key].sum()),
+                int(aliases.link_counts[own].sum()),
+            )
+        examples = int(np.sum(self.state.overrides[mention].taught == key)) if mention in self.state.overrides else 0
+        source, weights = self._decider(use, row, key)
+        source = source or ("counts" if links or row == NIL_ROW else "examples" if examples else "name")
+        supporters = (self.passage.candidate_scores[use].supporters or {}).get(key, ())
+        return Explanation(source, title, links, total, examples, self._strongest(weights), self._via(span), supporters)
+
+    def _decider(self, use: int, row: int, key: int) -> tuple[Source | None, WeightedTokens]:
+        """Returns what decided, unless that was the counts or a name, and the words that it went by."""
+        scores = self.passage.candidate_scores[use]
+        if scores.taught and scores.taught.get(row, 0) > 0.5 * scores.probabilities().get(row, 1):
+            model = self.state.overrides[int(self.passage.phrases.mentions[use])].correction_model
+            return "examples", linear_model.word_weights(model, self._correction_features, use, key, FIRST_WORD)
+        if scores.antecedent is not None:
+            return "coreference", []
+        source, weights = None, []
+        for witness in self.witnesses if row != NIL_ROW else ():
+            if (more := witness.weights(self.state, self.passage, use, row)) is not None:
+                source = source or witness.source
+                weights += more
+        return source, weights
+
+    @cached_property
+    def _correction_features(self) -> ContextFeatures:
+        return adapt_features(self.passage.contexts, self.passage.context_features)
+
+    def _via(self, span: int) -> str | None:
+        spans, read = self.state.spans, self.state.forms.spans
+        if (antecedent := self.state.candidate_scores[span].antecedent) is not None:
+            return self.state.text_of(spans, antecedent)
+        is_cut = read.starts[span] != spans.starts[span] or read.ends[span] != spans.ends[span]
+        return self.state.text_of(read, span) if is_cut else None
+
+    def _strongest(self, weights: WeightedTokens) -> tuple[tuple[str, float], ...]:
+        analysis, totals = self.state.analysis, defaultdict[str, float](float)
         for token, weight in weights:
             if token >= 0:
-                word = self._analysis.spellings[self._analysis.tokens.codes[self._passage.origin + token]]
-                totals[word] = totals.get(word, 0) + float(weight)
+                totals[analysis.spellings[analysis.tokens.codes[self.passage.origin + token]]] += float(weight)
         ranked = sorted(totals.items(), key=lambda pair: -pair[1])[:_WORDS_SHOWN]
         return tuple((word, round(weight, 3)) for word, weight in ranked if weight >= _MIN_WEIGHT)
-
-
-def _linear_weights(model: Array, cues: Cues, use: int, key: int, first_kind: int) -> list[tuple[int, float]]:
-    """What each cue adds to a sense's lead over its closest rival."""
-    senses, scores = linear_model.senses_of(model), linear_model.score(model, cues, cues.values, np.array([use]))[0]
-    own, rival = np.where(senses == key, scores, -np.inf).argmax(), np.where(senses != key, scores, -np.inf).argmax()
-    first, end = cues.offsets[use] + first_kind, cues.offsets[use + 1]
-    # A use with no cue gives the biases; then a use for each cue alone.
-    alone = cues._replace(offsets=np.append(first, np.arange(first, end + 1)))
-    logits = linear_model.score(model, alone, cues.values, np.arange(end - first + 1))
-    leads = logits[:, own] - (logits[:, rival] if rival != own else 0)
-    return list(zip(cues.tokens[first:end].tolist(), (leads[1:] - leads[0]).tolist(), strict=True))

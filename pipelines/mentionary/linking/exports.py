@@ -6,9 +6,11 @@ from pathlib import Path
 
 from mentionary.arrays import digest
 from mentionary.errors import MentionaryError
-from mentionary.linking.inventory import faults_listed
 from mentionary.linking.snapshot import Snapshot
-from mentionary.storage.files import checksum, damaged, read_json, read_pack, write_json
+from mentionary.storage.files import checksum, damaged
+from mentionary.storage.integrity import faults_listed
+from mentionary.storage.json_files import read_json, write_json
+from mentionary.storage.packs import read_pack
 
 _MANIFEST = "release.json"
 

@@ -7,16 +7,12 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Self
 
-from mentionary.artefacts.builds import Build
-from mentionary.errors import Damaged, MentionaryError
+from mentionary.errors import MentionaryError
 from mentionary.io.documents import checked, document_from
-from mentionary.linking.exports import is_export, open_export
-from mentionary.linking.links import link_document
+from mentionary.linking.opening import open_release
 from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Document, Method, Result, Spot
-from mentionary.registry.queries import Registry
-from mentionary.registry.rows import Release
-from mentionary.settings import Settings, load_settings
+from mentionary.settings import load_settings
 from mentionary.steps.options import Options, checked_options, methods_of
 from mentionary.storage.object_store import attach, url_behind
 
@@ -108,7 +104,7 @@ class Linker:
         return type(texts)([result.to_json()["links"] for result in results], texts.index, object, "links")
 
     def _link(self, document: Document, options: Options) -> Result:
-        return Result(document.id, self._release, link_document(self._snapshot, document, options))
+        return Result(document.id, self._release, self._snapshot.link(document, options))
 
     def _options(
         self, method: Method | None, spot: Spot, threshold: float | None, top_k: int, explain: bool
@@ -122,37 +118,3 @@ class Linker:
 def _reopened(release: int, home: Path, stored: str, storage_url: str | None = None) -> Linker:
     attach(home, storage_url)
     return Linker(release, Snapshot.from_json(home, json.loads(stored)))
-
-
-def open_release(settings: Settings, number: int | None) -> tuple[int, Snapshot]:
-    if not is_export(settings.home):
-        return hold_release(Registry.open(settings), number)
-    attach(settings.home, None)
-    held, snapshot = open_export(settings.home)
-    if number not in (None, held):
-        raise MentionaryError(f"{settings.home} is an export of release {held}, and holds no release {number}.")
-    return held, snapshot
-
-
-def hold_release(registry: Registry, number: int | None) -> tuple[int, Snapshot]:
-    """A cleanup marks a release before it removes a file. So one that is unmarked after opening was opened whole."""
-    while True:
-        release = registry.release(number)
-        try:
-            snapshot = open_snapshot(registry, release).held()
-        except Damaged:
-            if registry.release(release.id).status != "removed":
-                raise
-        else:
-            if registry.release(release.id).status != "removed":
-                return release.id, snapshot
-
-
-def build_of(registry: Registry, release: Release) -> Build:
-    if release.status == "removed":
-        raise MentionaryError(f"Release {release.id} was removed by a cleanup. `mentionary pin` keeps a release.")
-    return Build.from_json(registry.settings.home, registry.base(release.base).build)
-
-
-def open_snapshot(registry: Registry, release: Release) -> Snapshot:
-    return Snapshot(build_of(registry, release), registry.overrides(release), release.adapted)

@@ -1,16 +1,14 @@
-"""The first paper's ways to answer NIL: each mention's pruner, and its list of common verbs."""
+"""First paper, section 8.2: two rules for running on GERBIL, where many mentions have no model."""
 
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all
-from mentionary.candidates.look_up_forms import Spans
-from mentionary.candidates.shortlists import Passage, model_chances
-from mentionary.linking.snapshot import Known, Snapshot
-from mentionary.paper import pruner
-from mentionary.scoring.mention_models import linear_model
-from mentionary.steps.candidate_scores import Belief
+from mentionary.arrays import Array, find_all, owners, pick
+from mentionary.kb.aliases import EXACT
+from mentionary.scoring.prior import priors_of
+from mentionary.steps.state import LinkingState
 from mentionary.text import phrases as p
 from mentionary.text.analyzer import analyzer_for
 from mentionary.text.snowball import LANGUAGES
@@ -26,26 +24,35 @@ walk want was watch went were will win would write wrote
 """
 
 
-def add_pruned(snapshot: Snapshot, known: Known, passage: Passage, beliefs: list[Belief]) -> None:
-    chances, (offsets, _, keys, entities) = model_chances(snapshot, known, passage), passage.shortlist
-    for mention, uses in passage.by_mention():
-        model, table = pruner.split_off(snapshot.stored_model(mention))
-        if len(table):
-            numbers = {key: number for number, key in enumerate(linear_model.senses_of(model).tolist())}
-            for use in uses.tolist():
-                rows = offsets[use] + np.flatnonzero(chances[offsets[use] : offsets[use + 1]] >= 0)
-                senses = np.array([numbers[key] for key in keys[rows].tolist()], np.int64)
-                beliefs[use].pruned = entities[rows[~pruner.keeps(table, senses, chances[rows])]].tolist()
+class FallBackOnTitles:
+    """Sends each use of the passage in hand that has no model to the page that has it as a title or redirect."""
 
-
-def drop_common_verbs(snapshot: Snapshot, spans: Spans, beliefs: list[Belief]) -> None:
-    """In English, unless a capital in mid-sentence makes the word a name. What was taught stays."""
-    if LANGUAGES.get(snapshot.build.site.language) == "english":
-        is_verb = (find_all(_verb_keys(), spans.phrases.mentions) >= 0) & np.isin(
-            spans.phrases.shapes, (p.LOWER, p.OPENING)
+    def run(self, state: LinkingState) -> None:
+        passage, aliases = state.passage, state.known.aliases
+        uses, is_exact = (
+            owners(passage.shortlist.offsets),
+            pick(aliases.name_kinds, passage.shortlist.senses) & EXACT > 0,
         )
-        for span in np.flatnonzero(is_verb).tolist():
-            beliefs[span].wiki = {}
+        has_exact, has_model = (
+            np.bincount(uses, each)[uses] > 0 for each in (is_exact, passage.model_probabilities >= 0)
+        )
+        priors = is_exact * priors_of(aliases, passage.shortlist)
+        shares = priors / (np.bincount(uses, priors)[uses] + 1e-12)
+        passage.probabilities = np.where(has_exact & ~has_model, shares, passage.probabilities)
+
+
+@dataclass(frozen=True)
+class DropCommonVerbs:
+    """Leaves common English verbs unlinked, unless a capital in mid-sentence makes one a name, or it was taught."""
+
+    language: str
+
+    def run(self, state: LinkingState) -> None:
+        if LANGUAGES.get(self.language) == "english":
+            phrases = state.spans.phrases
+            is_verb = (find_all(_verb_keys(), phrases.mentions) >= 0) & np.isin(phrases.shapes, (p.LOWER, p.OPENING))
+            for span in np.flatnonzero(is_verb).tolist():
+                state.candidate_scores[span].wiki = {}
 
 
 @cache

@@ -1,86 +1,69 @@
-"""The paper's model: contrasting tf-idf parts of the candidates' pages, four similarities, multinomial regression.
+"""First paper, section 4.2: each mention has a multinomial regression on the similarities of section 4.1.
 
-Stored as one array of 32-bit words. Only the P parts that hold a word are kept: the others' features are all zero.
+It is stored as below. Only the P parts that hold a word are kept: the others' features are all zero.
 
     kind, senses K, words N | K entity keys, two words each | N sorted terms | N parts | N tf-idf | K x (4P + 1) weights
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled, run_offsets
+from mentionary.arrays import Array, owners
+from mentionary.artefacts.artefact import Base
+from mentionary.kb.entities import ENTITIES
 from mentionary.learning.multinomial import fit_multinomial
-from mentionary.scoring.mention_models.default_model import Fitted
-from mentionary.scoring.mention_models.linear_model import HEADER, PAPER, senses_of
-from mentionary.scoring.mention_models.training_data import Caps, Uses
+from mentionary.paper.feature_extraction import SIMILARITIES, Parts, contrast, similarities
+from mentionary.scoring.mention_models.annotations import WHOLE_PAGE, page_terms
+from mentionary.scoring.mention_models.model_format import HEADER, PAPER, senses_of
+from mentionary.scoring.mention_models.training_data import Caps, Fitted, TrainingData
+from mentionary.scoring.prior import priors_of
+from mentionary.steps.passage import Passage
+from mentionary.steps.state import LinkingState
+from mentionary.text.context_features import ContextFeatures
 from mentionary.text.contexts import SIDE_WORDS, Contexts, window
-from mentionary.text.word_weights import new_slots, slot_of
-
-CAPS = Caps(articles_per_sense=5000, uses_per_article=5000, uses_per_sense=5000)
-SIMILARITIES = 4
 
 
-class Parts(NamedTuple):
-    terms: Array
-    numbers: Array
-    values: Array
+class PaperTrainer:
+    """Trains the paper's model, which depends on the candidates' whole pages too."""
+
+    caps = Caps(articles_per_sense=5000, uses_per_article=5000, uses_per_sense=5000)
+
+    def __init__(self, base: Base) -> None:
+        self._build, self._entities = base.build, base[ENTITIES]
+
+    def prepare(self, data: TrainingData) -> tuple[list[Array], Callable[[], Fitted]]:
+        pages, recipe = page_terms(self._build, self._entities, data.senses, WHOLE_PAGE), self._build.recipe
+        return pages, partial(train, data, pages, recipe.paper_words, recipe.paper_parts)
+
+    def logits(self, model: Array, data: TrainingData) -> Array:
+        return score(model, data.contexts)
 
 
-def contrast(pages: Sequence[Array], words: int, parts: int) -> Parts:
-    """The top words of each candidate's page by tf-idf over these pages alone, cut into parts by rank."""
-    senses = np.repeat(np.arange(len(pages)), list(map(len, pages)))
-    pairs, counts = np.unique(np.concatenate(pages).astype(np.int64) * len(pages) + senses, return_counts=True)
-    terms, senses = np.divmod(pairs, len(pages))
-    page_counts = np.diff(run_offsets(terms))
-    tf_idf = counts * np.repeat(np.log(len(pages) / page_counts), page_counts)
-    ranks = _ranks(tf_idf, senses, len(pages), words)
-    top = np.flatnonzero(ranks >= 0)
-    numbers = np.unique(senses[top] * parts + ranks[top] // -(-words // parts), return_inverse=True)[1]
-    return Parts(terms[top].astype(np.uint32), numbers.astype(np.uint32), tf_idf[top].astype(np.float32))
+class PaperKind:
+    """Applies the paper's models, which read the contexts themselves."""
+
+    def logits(self, model: Array, contexts: Contexts, features: ContextFeatures, uses: Array) -> Array:
+        return score(model, contexts.select(uses))
+
+    def word_weights(self, model: Array, passage: Passage, use: int, key: int) -> list[tuple[int, float]]:
+        return word_weights(model, passage.contexts.select(slice(use, use + 1)), key)
 
 
-@compiled
-def _ranks(values: Array, senses: Array, count: int, limit: int) -> Array:
-    """Of the highest positive values of each sense; -1 for the rest. Of equal ones, the earlier comes first."""
-    ranks, best, sizes = np.full(len(values), -1), np.empty((count, limit + 1), np.int64), np.zeros(count, np.int64)
-    for row in np.flatnonzero(values):
-        sense, place = senses[row], sizes[senses[row]]
-        while place and values[best[sense, place - 1]] < values[row]:
-            best[sense, place] = best[sense, place - 1]
-            place -= 1
-        best[sense, place], sizes[sense] = row, min(limit, sizes[sense] + 1)
-    for sense in range(count):
-        for place in range(sizes[sense]):
-            ranks[best[sense, place]] = place
-    return ranks
+class ShareOutPriors:
+    """Lets the modelled senses of the passage in hand share out their prior by the model. The others keep theirs."""
+
+    def run(self, state: LinkingState) -> None:
+        passage = state.passage
+        uses, modelled = owners(passage.shortlist.offsets), passage.model_probabilities
+        priors = priors_of(state.known.aliases, passage.shortlist)
+        passage.probabilities = np.where(
+            modelled < 0, priors, modelled * np.bincount(uses, priors * (modelled >= 0))[uses]
+        )
 
 
-@compiled
-def similarities(contexts: Contexts, parts: Parts, count: int) -> Array:
-    """For each use and part: words shared, the same with repeats, and those two weighted by tf-idf."""
-    features, seen_in = np.zeros((len(contexts.starts), SIMILARITIES * count)), np.full(len(parts.terms), -1)
-    firsts = new_slots(8 * len(parts.terms))
-    for place in range(len(parts.terms) - 1, -1, -1):
-        firsts[slot_of(firsts, parts.terms, parts.terms[place])] = place
-    for use in range(len(contexts.starts)):
-        left, right = window(contexts.gaps, contexts.starts[use], contexts.ends[use], SIDE_WORDS)
-        for term in contexts.terms[left:right]:
-            word = np.int64(firsts[slot_of(firsts, parts.terms, term)])
-            while 0 <= word < len(parts.terms) and parts.terms[word] == term:
-                column, is_first = SIMILARITIES * np.int64(parts.numbers[word]), seen_in[word] != use
-                features[use, column] += is_first
-                features[use, column + 1] += 1
-                features[use, column + 2] += is_first * parts.values[word]
-                features[use, column + 3] += parts.values[word]
-                seen_in[word] = use
-                word += 1
-        features[use] /= np.log(max(right - left, 1) + 1)
-    return features
-
-
-def train(uses: Uses, pages: Sequence[Array], words: int, parts: int) -> Fitted:
+def train(uses: TrainingData, pages: Sequence[Array], words: int, parts: int) -> Fitted:
     """Its accuracy is on its own training data: the paper's features offer no cheap way to leave an article out."""
     top = contrast(pages, words, parts)
     features = similarities(uses.contexts, top, len(np.unique(top.numbers)))

@@ -1,16 +1,9 @@
-"""The sizes in which the default document model and the paper preset's differ."""
+"""Second paper, section 4.1: the sizes of the link graph and of the network."""
 
-from typing import NamedTuple
+from mentionary.scoring.coherence.graph import Reach
+from mentionary.scoring.coherence.network import NetworkSizes
 
-
-class Design(NamedTuple):
-    dimensions: int
-    side_words: int
-    best_words: int  # those of the window that the local score attends to
-    rate: float
-    groups_an_update: int
-    updates_a_round: int
-
-
-DEFAULT = Design(96, 25, 15, 0.003, 16, 250)
-PAPER = Design(300, 50, 25, 0.001, 1, 4000)
+PAPER_REACH = Reach(window=100, cap=1 << 30)
+PAPER_SIZES = NetworkSizes(
+    dimensions=300, side_words=50, best_words=25, rate=0.001, groups_an_update=1, updates_a_round=4000
+)

@@ -10,43 +10,30 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from mentionary.arrays import Array, compiled
-from mentionary.scoring.mention_models.linear_model import PRUNED
 
 BINS = 128
 TREES = 30
 _WORDS_A_SENSE = BINS // 32
 
 
-def attach(model: Array, is_kept: Array) -> Array:
-    table = pack(is_kept)
-    return np.concatenate([np.array([PRUNED, len(table)], np.uint32), table, model])
-
-
 def pack(is_kept: Array) -> Array:
     return np.packbits(is_kept.ravel(), bitorder="little").view(np.uint32)
 
 
-def split_off(stored: Array) -> tuple[Array, Array]:
-    """The model, and its pruner's table, which is empty if it has none."""
-    if not len(stored) or stored[0] != PRUNED:
-        return stored, stored[:0]
-    return stored[2 + stored[1] :], stored[2 : 2 + stored[1]]
-
-
-def keeps(table: Array, senses: Array, chances: Array) -> Array:
-    bins = bins_of(chances)
+def keeps(table: Array, senses: Array, probabilities: Array) -> Array:
+    bins = bins_of(probabilities)
     return table[senses * _WORDS_A_SENSE + bins // 32] >> bins % 32 & 1 > 0
 
 
-def bins_of(chances: Array) -> Array:
+def bins_of(probabilities: Array) -> Array:
     """They are finest near 1, where most answers are."""
-    return np.minimum(BINS * (1 - np.sqrt(1 - np.clip(chances, 0, 1))), BINS - 1).astype(np.int64)
+    return np.minimum(BINS * (1 - np.sqrt(1 - np.clip(probabilities, 0, 1))), BINS - 1).astype(np.int64)
 
 
-def tally(chances: Array, labels: Array) -> Array:
+def tally(probabilities: Array, labels: Array) -> Array:
     """By chosen sense, bin, and wrong or right: how many uses. `chances` are by use and sense."""
-    counts, chosen = np.zeros((chances.shape[1], BINS, 2), np.int64), chances.argmax(axis=1)
-    np.add.at(counts, (chosen, bins_of(chances.max(axis=1)), (chosen == labels).astype(np.int64)), 1)
+    counts, chosen = np.zeros((probabilities.shape[1], BINS, 2), np.int64), probabilities.argmax(axis=1)
+    np.add.at(counts, (chosen, bins_of(probabilities.max(axis=1)), (chosen == labels).astype(np.int64)), 1)
     return counts
 
 

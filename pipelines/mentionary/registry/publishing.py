@@ -13,7 +13,7 @@ from mentionary.registry.database import insert_new, now
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import (
     Adaptation,
-    Base,
+    BaseRecord,
     Change,
     Example,
     ModelVersion,
@@ -43,7 +43,7 @@ class Draft:
     adapted: Adaptation | None = None  # of a calibration; any other release keeps its parent's
 
 
-def register_base(registry: Registry, base: Base, versions: Iterable[Sequence[ModelVersion]]) -> None:
+def register_base(registry: Registry, base: BaseRecord, versions: Iterable[Sequence[ModelVersion]]) -> None:
     """Apart from `publish`, and a batch at a time, so that updates need not wait for a whole wiki's rows."""
     with registry.database.writing() as connection:
         insert_new(connection, t.bases, [{**vars(base), "created": now()}])

@@ -14,7 +14,7 @@ from mentionary.arrays import text_key
 from mentionary.errors import MentionaryError
 from mentionary.registry import schema as t
 from mentionary.registry.database import Database
-from mentionary.registry.rows import Base, Example, ModelVersion, OverrideRef, RecordedVersion, Release, Spotting
+from mentionary.registry.rows import BaseRecord, Example, ModelVersion, OverrideRef, RecordedVersion, Release, Spotting
 from mentionary.settings import Settings
 from mentionary.storage.locks import locked
 from mentionary.storage.object_store import attach
@@ -80,9 +80,9 @@ class Registry:
         first_line = sa.select(sa.func.min(t.lineage.c.ancestor)).where(t.lineage.c.line == _line_of(release))
         return self.release(self._rows(first_line)[0][0])
 
-    def base(self, base_id: str) -> Base:
+    def base(self, base_id: str) -> BaseRecord:
         row = self._rows(sa.select(t.bases).where(t.bases.c.id == base_id))[0]
-        return Base(row.id, row.dump, row.build, row.report, row.threshold)
+        return BaseRecord(row.id, row.dump, row.build, row.report, row.threshold)
 
     def is_released(self, base_id: str) -> bool:
         query = sa.select(t.releases.c.id).where(t.releases.c.base == base_id, t.releases.c.status != "removed")

@@ -34,7 +34,7 @@ class Release:
 
 
 @dataclass(frozen=True)
-class Base:
+class BaseRecord:
     """The artefacts of one build, which a release and its updates share."""
 
     id: str
@@ -62,7 +62,7 @@ class Spotting(NamedTuple):
     head: int
     length: int
     is_proper: bool
-    chances: list[int]
+    probabilities: list[int]
 
 
 class OverrideRef(NamedTuple):

@@ -7,16 +7,17 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from mentionary.artefacts.builds import DOWNLOADS, Build, download_folder
+from mentionary.artefacts.builds import Build
 from mentionary.kb.overrides import override_path
-from mentionary.linking.inventory import expect_files, input_files, stage_folders
-from mentionary.linking.linker import build_of
+from mentionary.linking.inventory import expect_files
+from mentionary.linking.opening import build_of
 from mentionary.registry.queries import Registry
 from mentionary.registry.retention import mark_removed, override_fingerprints
 from mentionary.registry.rows import Release
 from mentionary.registry.runs import read_runs
+from mentionary.storage.layout import DOWNLOADS, Folder, download_folder
 from mentionary.storage.locks import is_locked
-from mentionary.storage.object_store import ARTEFACTS, local_sizes_in, remove, sizes_in
+from mentionary.storage.object_store import local_sizes_in, remove, sizes_in
 
 RESUMABLE_FOR = timedelta(days=7)
 # Whatever else a user keeps in the home is not ours to remove.
@@ -66,7 +67,7 @@ def _kept_bases(releases: list[Release], current: Release, keep: int) -> set[str
 
 
 def _files_of(build: Build) -> list[Path]:
-    return [build.basis, *stage_folders(build).values(), *input_files(build)]
+    return [build.basis, *build.stage_folders.values(), *build.input_files]
 
 
 def _for_unfinished_runs(registry: Registry) -> Iterator[Path]:
@@ -81,7 +82,7 @@ def _for_unfinished_runs(registry: Registry) -> Iterator[Path]:
 def _removable(home: Path) -> dict[Path, int]:
     """With their sizes. What is only in this machine's cache of a store goes too."""
     sizes = Counter[Path]()
-    for kind in ARTEFACTS:
+    for kind in Folder:
         sizes.update(dict.fromkeys(sorted((home / kind).glob("*")), 0))
         for file, size in (local_sizes_in(home / kind) | sizes_in(home / kind)).items():
             sizes[home / kind / file.relative_to(home / kind).parts[0]] += size

@@ -6,16 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all
+from mentionary.arrays import Array
 from mentionary.artefacts.builds import Build
 from mentionary.errors import MentionaryError
-from mentionary.linking.linker import open_snapshot
-from mentionary.linking.snapshot import Snapshot
+from mentionary.kb.entities import EntityTable
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.linking.opening import open_snapshot
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Example, Release
-from mentionary.scoring.mention_models.shards import shard_path
-from mentionary.storage.files import read_pack
-from mentionary.tables import Table, string_at, strings_of, take
+from mentionary.scoring.mention_models.shards import model_shard
 
 SHOWN = 10
 _CHUNK = 1 << 16
@@ -30,12 +29,12 @@ def compare(registry: Registry, first: int | None, second: int | None) -> dict[s
     old = registry.release(new.parent if second is None else first)
     before, after = open_snapshot(registry, old), open_snapshot(registry, new)
     changes = [
-        *_entities(before.entities, after.entities),
-        *_mentions(registry, before, after),
+        *_entities(before.kb.wiki.entities, after.kb.wiki.entities),
+        *_mentions(registry, before.kb, after.kb),
         *_taught(registry, old, new),
     ]
     settings = [
-        _settings(each.build) | {"threshold": each.threshold, "calibration": each.adjustments or None}
+        _settings(each.build) | {"threshold": each.threshold, "calibration": each.adapted and each.adapted["methods"]}
         for each in (before, after)
     ]
     return {
@@ -48,7 +47,7 @@ def compare(registry: Registry, first: int | None, second: int | None) -> dict[s
     }
 
 
-Change = tuple[str, int, list[str]]
+Difference = tuple[str, int, list[str]]
 
 
 def _settings(build: Build) -> dict[str, Any]:
@@ -59,35 +58,31 @@ def _settings(build: Build) -> dict[str, Any]:
     )
 
 
-def _entities(old: Table, new: Table) -> Iterator[Change]:
+def _entities(old: EntityTable, new: EntityTable) -> Iterator[Difference]:
     """The most popular are the ones shown."""
     for name, own, other in ("entities added", new, old), ("entities removed", old, new):
-        rows = np.flatnonzero(find_all(other["key"], own["key"]) < 0)
-        best = rows[np.argsort(-own["popularity"][rows], kind="stable")[:SHOWN]]
-        yield name, len(rows), [string_at(own, "title", row) for row in best]
-    sources, moves = find_all(old["key"], new["key"]), list[str]()
-    pages = np.flatnonzero((sources >= 0) & (new["page_id"] > 0))
+        rows = np.flatnonzero(other.rows_of(own.keys) < 0)
+        best = rows[np.argsort(-own.popularity[rows], kind="stable")[:SHOWN]]
+        yield name, len(rows), own.titles(best)
+    sources, moves = old.rows_of(new.keys), list[str]()
+    pages = np.flatnonzero((sources >= 0) & (new.page_ids > 0))
     for rows in np.array_split(pages, 1 + len(pages) // _CHUNK):
-        pairs = zip(_titles(old, sources[rows]), _titles(new, rows), strict=True)
+        pairs = zip(old.titles(sources[rows]), new.titles(rows), strict=True)
         moves += [f"{was} -> {now}" for was, now in pairs if was != now]
     yield "pages moved", len(moves), moves[:SHOWN]
 
 
-def _titles(entities: Table, rows: Array) -> list[str]:
-    return strings_of(take({name: entities[name] for name in ("title", "title_offsets")}, rows), "title")
-
-
-def _mentions(registry: Registry, before: Snapshot, after: Snapshot) -> Iterator[Change]:
+def _mentions(registry: Registry, before: KnowledgeBase, after: KnowledgeBase) -> Iterator[Difference]:
     """Only a mention that has had a model has its text stored, so only those are shown."""
-    old, new = before.dictionary, after.dictionary
-    sources = find_all(old["key"], new["key"])
+    old, new = before.wiki.aliases, after.wiki.aliases
+    sources = old.rows_of(new.keys)
     shared = np.flatnonzero(sources >= 0)
-    usual = old["senses"][old["senses_offsets"][sources[shared]]], new["senses"][new["senses_offsets"][shared]]
+    usual = old.usual_senses(sources[shared]), new.usual_senses(shared)
     (old_keys, old_prints), (new_keys, new_prints) = _models(before.build), _models(after.build)
     for name, keys in {
-        "mentions added": new["key"][sources < 0],
-        "mentions removed": old["key"][find_all(new["key"], old["key"]) < 0],
-        "mentions with another usual sense": new["key"][shared[usual[0] != usual[1]]],
+        "mentions added": new.keys[sources < 0],
+        "mentions removed": old.keys[new.rows_of(old.keys) < 0],
+        "mentions with another usual sense": new.keys[shared[usual[0] != usual[1]]],
         "models changed": np.union1d(
             new_keys[~np.isin(new_keys ^ new_prints, old_keys ^ old_prints)], np.setdiff1d(old_keys, new_keys)
         ),
@@ -97,13 +92,13 @@ def _mentions(registry: Registry, before: Snapshot, after: Snapshot) -> Iterator
 
 
 def _models(build: Build) -> tuple[Array, Array]:
-    shards = [read_pack(shard_path(build, shard)) for shard in range(build.model_shards)]
-    return np.concatenate([shard["key"] for shard in shards]), np.concatenate(
-        [shard["fingerprint"] for shard in shards]
+    shards = [model_shard(shard).read(build) for shard in range(build.model_shards)]
+    return np.concatenate([shard.mentions for shard in shards]), np.concatenate(
+        [shard.fingerprints for shard in shards]
     )
 
 
-def _taught(registry: Registry, old: Release, new: Release) -> Iterator[Change]:
+def _taught(registry: Registry, old: Release, new: Release) -> Iterator[Difference]:
     overrides = [registry.overrides(release) for release in (old, new)]
     before, after = ({mention: each.fingerprint for mention, each in found.items()} for found in overrides)
     keys = [mention for mention in before | after if before.get(mention) != after.get(mention)]

@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from mentionary.errors import MentionaryError
-from mentionary.linking.linker import build_of
-from mentionary.linking.snapshot import Snapshot
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.linking.opening import build_of
 from mentionary.registry.publishing import Draft, Superseded, move_pointer, publish
 from mentionary.registry.queries import Registry
 from mentionary.registry.retention import set_pinned
@@ -17,12 +17,12 @@ def promote(registry: Registry, number: int | None) -> Release:
     while True:
         with registry.no_cleanup(), suppress(Superseded):
             current, refused = registry.release(), _refused(registry, number)
-            base = Snapshot(build_of(registry, refused), {})
+            kb = KnowledgeBase(build_of(registry, refused))
             if refused.parent == current.id:
                 move_pointer(registry, current, refused)
                 return registry.release(refused.id)
             counts, note = (refused.models_trained, refused.models_reused), f"release {refused.id}, promoted"
-            changes = replay(registry, current, base)
+            changes = replay(registry, current, kb)
             return publish(registry, Draft("build", current, refused.base, changes, *counts, note, refused.gate))
 
 

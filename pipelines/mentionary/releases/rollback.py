@@ -4,17 +4,16 @@ from contextlib import suppress
 
 import numpy as np
 
-from mentionary.arrays import find, find_all
 from mentionary.errors import MentionaryError
+from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.kb.overrides import NO_MODEL, Override
 from mentionary.linking.inventory import expect_files
-from mentionary.linking.linker import build_of
-from mentionary.linking.snapshot import Snapshot
+from mentionary.linking.opening import build_of
 from mentionary.registry.publishing import Superseded, move_pointer
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Change, Release
-from mentionary.tables import take
-from mentionary.updates.examples import ExampleReader, key_of
+from mentionary.scoring.mention_models.shards import stored_model
+from mentionary.updates.examples import ExampleReader
 from mentionary.updates.retrain import publish_changes
 from mentionary.updates.teaching import spotting_of, teach
 
@@ -44,8 +43,8 @@ def roll_back_mention(registry: Registry, phrase: str, number: int | None) -> Re
 
 
 def _roll_back_mention(registry: Registry, current: Release, phrase: str, number: int | None) -> Release | None:
-    base = Snapshot(build_of(registry, current), {})
-    mention = key_of(base.analyzer, phrase)
+    kb = KnowledgeBase(build_of(registry, current))
+    mention = kb.mention_key(phrase)
     undo_to = registry.undo_targets(current, mention).get(mention)
     if (wanted := number if number is not None else undo_to or registry.founding_build(current).parent) is None:
         raise MentionaryError(f"{phrase!r} has no earlier version. `mentionary show` lists its versions.")
@@ -58,26 +57,24 @@ def _roll_back_mention(registry: Registry, current: Release, phrase: str, number
         change = Change(mention, then and then.fingerprint, then and then.spotting, examples, undo_to=next_undo)
     elif number is None and undo_to is not None:
         # What is undone is a user's update, not the refreshes that have come since.
-        change = teach(base, mention, ExampleReader(base).place(examples).get(mention, []), next_undo)
+        change = teach(kb, mention, ExampleReader(kb).place(examples).get(mention, []), next_undo)
     else:
-        old = Snapshot(build_of(registry, target), {mention: then} if then else {})
+        old = KnowledgeBase(build_of(registry, target), {mention: then} if then else {})
         if not old.knows(np.array([mention]))[0]:
             raise MentionaryError(
                 f"Release {target.id} does not know {phrase!r}, so there is no version to go back to."
             )
         spotting = then.spotting if then else spotting_of(old, mention, [])
-        change = Change(
-            mention, _self_contained(old, mention).save(base.build.home), spotting, examples, None, next_undo
-        )
+        change = Change(mention, _self_contained(old, mention).save(kb.build.home), spotting, examples, None, next_undo)
     if change.leaves_as_is(now):
         return None
-    return publish_changes(registry, current, base, "rollback", [change], f"{phrase} as in release {target.id}")
+    return publish_changes(registry, current, kb, "rollback", [change], f"{phrase} as in release {target.id}")
 
 
-def _self_contained(old: Snapshot, mention: int) -> Override:
-    """With all its entities, since the current base may lack some."""
-    known, override = old.gather(np.array([mention])), old.override(mention)
-    entry = take(known.entries, np.array([find(known.entries["key"], mention)]))
-    lesson, taught = (override.lesson, override.taught) if override else (NO_MODEL, np.zeros(0, np.int64))
-    rows = find_all(known.entities["key"], np.union1d(entry["senses"], taught))
-    return Override(entry, take(known.entities, rows[rows >= 0]), old.stored_model(mention), lesson, taught)
+def _self_contained(old: KnowledgeBase, mention: int) -> Override:
+    """Returns the mention as it was, with all its entities, since the current base may lack some."""
+    (aliases, entities), override = old.look_up(np.array([mention])), old.overrides.get(mention)
+    own = aliases.take(np.array([aliases.row_of(mention)]))
+    correction, taught = (override.correction_model, override.taught) if override else (NO_MODEL, np.zeros(0, np.int64))
+    rows = entities.rows_of(np.union1d(own.senses, taught))
+    return Override(own, entities.take(rows[rows >= 0]), stored_model(old, mention), correction, taught)

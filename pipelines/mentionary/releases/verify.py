@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mentionary.kb.overrides import override_path
-from mentionary.linking.inventory import MANIFEST, basis_files, faults_listed, faults_of, input_files, stage_folders
-from mentionary.linking.linker import build_of
+from mentionary.linking.inventory import basis_files
+from mentionary.linking.opening import build_of
 from mentionary.registry.queries import Registry
 from mentionary.registry.retention import override_fingerprints
 from mentionary.registry.rows import Release
+from mentionary.storage.integrity import MANIFEST, faults_listed, faults_of
 from mentionary.storage.object_store import exists, where
 
 
@@ -30,6 +31,7 @@ def verify(registry: Registry, number: int | None) -> list[Fault]:
             }
         else:
             paths = _of_release(registry, registry.release(number))
+        build_of(registry, current).expect_readable()
         needed = _of_release(registry, current)
         for path in sorted(paths):
             faulty = faults_listed(path.parent, path) if path.name == MANIFEST else faults_of(path)
@@ -50,5 +52,7 @@ def _of_release(registry: Registry, release: Release) -> set[Path]:
 
 def _of_base(registry: Registry, release: Release) -> Iterator[Path]:
     build = build_of(registry, release)
-    yield from (folder / MANIFEST for folder in stage_folders(build).values())
-    yield from (*basis_files(build), *input_files(build))
+    yield from (folder / MANIFEST for folder in build.stage_folders.values())
+    yield from build.input_files
+    if not build.is_outdated:
+        yield from basis_files(build)

@@ -1,100 +1,113 @@
-"""From a method's chances to a score: the probability that the link is right, whatever the method."""
+"""Calibration turns any method's probabilities into a score, which is the probability that the link is right."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled, find_all, pick
-from mentionary.candidates.look_up_forms import Readings, Spans
-from mentionary.kb.aliases import EXACT
+from mentionary.arrays import Array, compiled, pick
+from mentionary.artefacts.artefact import Artefact, Base
+from mentionary.kb.aliases import EXACT, AliasTable
 from mentionary.learning import mlp
-from mentionary.linking.snapshot import Known
-from mentionary.steps.candidate_scores import NIL, Belief
+from mentionary.learning.mlp import MLP
+from mentionary.learning.probabilities import logit, sigmoid
+from mentionary.records import Method
+from mentionary.steps.options import LOCAL_METHODS
+from mentionary.steps.state import LinkingState
+from mentionary.storage.packs import read_pack
+from mentionary.tables import Table
 from mentionary.text import phrases as p
 
 # fmt: off
 (
-    BIAS, LOGIT, BEST, RUNNER_UP, ALL_CHANCES, CANDIDATES, IS_CUT, IS_KNOWN, LENGTH, IS_LOWER_CASE,
-    IS_SHOUTED, SAME_SPELLING, POPULARITY, HAS_PAGE, IS_PERSON, SPANS, VOTES, ALL_VOTES, SENSES, IS_EXACT,
+    BIAS, LOGIT, BEST, RUNNER_UP, TOTAL, CANDIDATES, IS_CUT, IS_KNOWN, LENGTH, IS_LOWER_CASE,
+    IS_SHOUTED, SAME_SPELLING, POPULARITY, HAS_PAGE, IS_PERSON, SPANS, ARTICLES, ALL_ARTICLES, SENSES, IS_EXACT,
 ) = range(20)
 # fmt: on
 FEATURES = IS_EXACT + 1
-_SUREST = 0.9995
+_UNFITTED_THRESHOLD = 0.05
 
 
-class Choices(NamedTuple):
-    """The best candidate of each span."""
+class Calibration(NamedTuple):
+    """One method's calibrator, and the threshold with the best F1. A wiki too small to hold articles out has no MLP."""
 
-    rows: Array  # of the known entities, or NIL
-    chances: Array
-    runners_up: Array
-    totals: Array
-    counts: Array
+    calibrator: MLP | None = None
+    threshold: float = _UNFITTED_THRESHOLD
 
-
-def choose(beliefs: Sequence[Belief]) -> Choices:
-    rows, numbers = [], []
-    for chances in map(Belief.chances, beliefs):
-        best, top, second = NIL, 0.0, 0.0
-        for row, chance in chances.items():
-            if chance > top or best == NIL:
-                best, top, second = row, chance, top
-            elif chance > second:
-                second = chance
-        rows.append(best)
-        numbers.append((top, second, sum(chances.values()), len(chances)))
-    return Choices(np.array(rows, np.int64), *np.array(numbers).reshape(-1, 4).T)
+    def arrays(self) -> Table:
+        """Returns what is stored of it."""
+        return self.calibrator._asdict() | {"threshold": np.array([self.threshold])} if self.calibrator else {}
 
 
-def logit(chances: Array) -> Array:
-    clipped = np.clip(chances, 1 - _SUREST, _SUREST)
-    return np.log(clipped / (1 - clipped))
+def _load(path: Path) -> Calibration:
+    if not (stored := read_pack(path, verify=True)):
+        return Calibration()
+    threshold = float(stored.pop("threshold")[0])
+    return Calibration(MLP(**stored), threshold)
 
 
-def adjusted(scores: Array, slope_and_shift: Sequence[float]) -> Array:
-    return mlp.sigmoid(slope_and_shift[0] * logit(scores) + slope_and_shift[1])
+@cache
+def calibration_of(method: Method) -> Artefact[Calibration]:
+    """Returns the artefact of a method's calibration, which is kept with the stage that completes the method."""
+    stage = "train-mentions" if method in LOCAL_METHODS else "train-global"
+    return Artefact(stage, lambda build: build.stage_folders[stage] / f"calibration-{method}.pack", _load)
 
 
-def features(known: Known, whole: Spans, readings: Readings, choices: Choices) -> Array:
-    x, rows, entities = np.zeros((len(choices.rows), FEATURES), np.float32), choices.rows, known.entities
-    phrases = readings.spans.phrases
-    x[:, BIAS], x[:, LOGIT], x[:, BEST], x[:, RUNNER_UP] = (
-        1,
-        logit(choices.chances),
-        choices.chances,
-        choices.runners_up,
-    )
-    x[:, ALL_CHANCES], x[:, CANDIDATES], x[:, SPANS] = choices.totals, np.log1p(choices.counts), np.log(len(x) or 1)
-    x[:, SPANS] = np.minimum(x[:, SPANS], 4)
-    x[:, IS_CUT], x[:, LENGTH] = readings.cuts[:, :2].any(axis=1), np.minimum(whole.ends - whole.starts, 5)
+@dataclass(frozen=True)
+class Calibrate:
+    """Gives the best candidate of each span its first score."""
+
+    base: Base
+    calibration: Artefact[Calibration]
+
+    def run(self, state: LinkingState) -> None:
+        calibrator = self.base[self.calibration].calibrator
+        state.scores = (
+            sigmoid(calibrator.logits(choice_features(state))) if calibrator else state.best.probabilities.copy()
+        )
+
+
+def choice_features(state: LinkingState) -> Array:
+    """Returns an array of (spans, FEATURES), which describes each span's best candidate."""
+    best, (aliases, entities), phrases = state.best, state.known, state.forms.spans.phrases
+    x, rows = np.zeros((len(best.rows), FEATURES), np.float32), best.rows
+    x[:, BIAS], x[:, LOGIT] = 1, logit(best.probabilities)
+    x[:, BEST], x[:, RUNNER_UP], x[:, TOTAL] = best.probabilities, best.runners_up, best.totals
+    x[:, CANDIDATES], x[:, SPANS] = np.log1p(best.candidate_counts), min(np.log(len(x) or 1), 4)
+    x[:, IS_CUT], x[:, LENGTH] = state.forms.is_cut, np.minimum(state.spans.ends - state.spans.starts, 5)
     x[:, IS_LOWER_CASE], x[:, IS_SHOUTED] = phrases.shapes == p.LOWER, phrases.shapes == p.SHOUTED
-    x[:, SAME_SPELLING] = pick(entities["name_caseless"], rows) == phrases.caseless
-    x[:, POPULARITY], x[:, HAS_PAGE] = np.log1p(pick(entities["popularity"], rows)), pick(entities["page_id"], rows) > 0
-    x[:, IS_PERSON] = pick(entities["is_person"], rows)
-    columns = (known.entries[name] for name in ("senses_offsets", "senses", "senses.votes", "senses.names"))
-    _add_votes(x, find_all(known.entries["key"], phrases.mentions), pick(entities["key"], rows), *columns)
+    x[:, SAME_SPELLING] = pick(entities.name_caseless, rows) == phrases.caseless
+    x[:, POPULARITY], x[:, HAS_PAGE] = np.log1p(pick(entities.popularity, rows)), pick(entities.page_ids, rows) > 0
+    x[:, IS_PERSON] = pick(entities.is_person, rows)
+    _add_counts(x, aliases, aliases.rows_of(phrases.mentions), pick(entities.keys, rows))
     return x
 
 
 @compiled
-def _add_votes(
-    x: Array, entries: Array, keys: Array, offsets: Array, senses: Array, votes: Array, names: Array
-) -> None:
-    for span, entry in enumerate(entries):
-        if entry >= 0:
-            first, end = offsets[entry], offsets[entry + 1]
-            x[span, IS_KNOWN], x[span, ALL_VOTES] = 1, np.log1p(votes[first:end].sum())
-            x[span, SENSES] = np.log1p(end - first)
+def _add_counts(x: Array, aliases: AliasTable, alias_rows: Array, keys: Array) -> None:
+    for span, row in enumerate(alias_rows):
+        if row >= 0:
+            first, end = aliases.sense_offsets[row], aliases.sense_offsets[row + 1]
+            x[span, IS_KNOWN], x[span, SENSES] = 1, np.log1p(end - first)
+            x[span, ALL_ARTICLES] = np.log1p(aliases.article_counts[first:end].sum())
             for sense in range(first, end):
-                if senses[sense] == keys[span]:
-                    x[span, VOTES], x[span, IS_EXACT] = np.log1p(votes[sense]), names[sense] & EXACT > 0
+                if aliases.senses[sense] == keys[span]:
+                    x[span, ARTICLES] = np.log1p(aliases.article_counts[sense])
+                    x[span, IS_EXACT] = aliases.name_kinds[sense] & EXACT > 0
 
 
-def fit(x: Array, is_right: Array) -> mlp.Ranker:
-    """It starts from the method's own chance, and is pulled back to it."""
-    start = mlp.linear_ranker(np.eye(FEATURES, dtype=np.float32)[LOGIT])
-    return mlp.fit(mlp.Examples(x, np.arange(len(x) + 1), is_right), start)
+def fit_calibration(x: Array, is_right: Array, links: int) -> Calibration:
+    """Returns a calibration fitted on the features of some answers. There were so many `links` to find.
+
+    The calibrator starts from the method's own probability, and is pulled back to it.
+    """
+    if len(is_right) < mlp.MIN_EXAMPLES:
+        return Calibration()
+    start = mlp.linear_mlp(np.eye(FEATURES, dtype=np.float32)[LOGIT])
+    fitted = mlp.fit(mlp.Examples(x, np.arange(len(x) + 1), is_right), start)
+    return Calibration(fitted, best_threshold(sigmoid(fitted.logits(x)), is_right, links))
 
 
 def best_threshold(scores: Array, is_right: Array, links: int) -> float:

@@ -3,23 +3,27 @@
 The rules are set by hand, since editors hardly ever link a short form of a name that they have already linked.
 """
 
-from bisect import bisect
+from bisect import bisect, insort
 from collections import defaultdict
+from dataclasses import dataclass
+from itertools import groupby
 from math import sqrt
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, find, find_all, offsets_of
-from mentionary.candidates.look_up_forms import Spans
-from mentionary.kb.entities import look_like_people
-from mentionary.linking.snapshot import Known, Snapshot
-from mentionary.steps.candidate_scores import Belief, Chances
-from mentionary.tables import items_of
+from mentionary.arrays import Array
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.scoring.short_forms import acronym_at, initials_of
+from mentionary.steps.candidate_scores import NIL_ROW, Probabilities
+from mentionary.steps.state import LinkingState
 from mentionary.text import phrases as p
-from mentionary.text.analyzer import ALL_CAPITALS, CAPITALISED, CASE, LOWER_CASE, Analysis, Tokens
+from mentionary.text.analyzer import ALL_CAPITALS, LOWER_CASE, Tokens
+from mentionary.text.spans import look_like_people
+from mentionary.text.term_tables import number_terms
 from mentionary.text.tokenizer import OPEN
-from mentionary.text.word_weights import MIN_IDF, number_terms
+from mentionary.text.word_weights import MIN_IDF, WordWeights
 
 _MAX_NAME_WORDS = 8
 _SURNAME_ODDS, _GIVEN_NAME_ODDS = 50.0, 8.0
@@ -33,152 +37,158 @@ ShortForm = tuple[int, ...] | str  # words, or an acronym's letters
 
 
 class _Name(NamedTuple):
+    """A span that may be a short form, or have one."""
+
+    span: int
+    start: int
+    end: int
+    rank: int  # higher ones are resolved first
+    is_unknown: bool
+    looks_like_a_person: bool  # only an unknown name goes by its looks
+
+
+class _Antecedent(NamedTuple):
     start: int
     span: int
-    is_start: bool  # whether the short form is how the name starts
+    begins_so: bool  # whether the short form is how the name starts
 
 
-def resolve(snapshot: Snapshot, known: Known, analysis: Analysis, whole: Spans, beliefs: list[Belief]) -> None:
-    """Longer names go first, so that a chain of ever shorter forms agrees."""
-    tokens, lengths = analysis.tokens, whole.ends - whole.starts
-    rows = np.flatnonzero((lengths > 0) & (lengths <= _MAX_NAME_WORDS) & (whole.phrases.shapes != p.LOWER))
-    rows = rows[_may_corefer(analysis, whole.starts[rows], whole.ends[rows])]
-    if len(rows) < 2:
-        return
-    starts, ends, is_unknown = whole.starts[rows], whole.ends[rows], ~snapshot.knows(whole.phrases.mentions[rows])
-    is_new_person = is_unknown & look_like_people(tokens, starts, ends, snapshot.words.given_names)
-    # `Mr Brown` is as long as `Gordon Brown`, but has to come after it.
-    ranks = 2 * (ends - starts) - (is_unknown & ~is_new_person)
-    order = np.lexsort((starts, -ranks))
-    terms, cases, opens_tail = tokens.terms.tolist(), tokens.cases.tolist(), _tail_starts(snapshot, tokens).tolist()
-    names: dict[tuple[ShortForm, bool], list[_Name]] = defaultdict(list)
-    found: dict[tuple[ShortForm, bool], list[_Name]] = defaultdict(list)
-    last_rank, columns = 0, (rows, starts, ends, ranks, is_unknown, is_new_person)
-    for span, start, end, rank, is_new, is_person in zip(*(each[order].tolist() for each in columns), strict=True):
-        if rank != last_rank:
-            last_rank = rank
-            for key, more in found.items():
-                names[key] = sorted(names[key] + more)
-            found.clear()
-        belief, words, length = beliefs[span], tuple(terms[start:end]), end - start
-        letters = _acronym_at(analysis, start) if length == 1 else ""
-        head = next((at - start for at in range(start + 1, end) if opens_tail[at]), length)
-        # `Roald Dahl` is a whole name, even after `Roald Dahl Plass`.
-        if (length == 1 or is_new) and (person := _nearest(names.get((words, True)), start)):
-            mention, odds = int(whole.phrases.mentions[span]), _GIVEN_NAME_ODDS if person.is_start else _SURNAME_ODDS
-            _blend(belief, person.span, beliefs, _person_share(known, mention, beliefs[person.span].chances(), odds))
-        elif spelt_out := _nearest(names.get((letters, False)), start):
-            share = _ACRONYM_SHARE * sum(beliefs[spelt_out.span].chances().values()) ** 0.5
-            _blend(belief, spelt_out.span, beliefs, share)
-        elif namesake := _nearest(names.get((words, False)), start):
-            _lean(belief, namesake.span, beliefs)
-        elif (
-            is_new
-            and not is_person
-            and head == length == 2
-            and (titled := _nearest(names.get((words[1:], True)), start))
-        ):
-            _blend(belief, titled.span, beliefs, _TITLED_SHARE)
-            continue
-        if length > 1 and cases[start] != LOWER_CASE:
-            chances = belief.chances()
-            best = max(chances, key=chances.__getitem__, default=-1)
-            is_known = best >= 0 and (not is_new or chances[best] > _MIN_GUESS)
-            is_person = is_person or bool(is_known and known.entities["is_person"][best])
-            # What only looks like a person may be "Victoria Station", and then "Victoria" is something else.
-            # And "Senator Kennedy" does not make "Senator" his name.
-            has_starts = is_known and (not is_person or words[0] in items_of(known.entities, "words", best))
-            for cut in range(1, length if is_person or is_known else 0):
-                if cut < head:
-                    found[words[cut:], is_person].append(_Name(start, span, False))
-                if has_starts:
-                    found[words[:cut], is_person].append(_Name(start, span, True))
-            if is_known and len(initials := _initials_of(analysis, start, end)) > 1:
-                found[initials, False].append(_Name(start, span, False))
+@dataclass(frozen=True)
+class ResolveCoreference:
+    """Moves the probabilities of each short form towards those of its longer name."""
+
+    kb: KnowledgeBase
+
+    def run(self, state: LinkingState) -> None:
+        if len(names := self._names(state)) < 2:
+            return
+        resolver = _Resolver(state, self.kb.words)
+        # Longer names go first, so that a chain of ever shorter forms agrees. Those of one rank ignore each other.
+        for _, peers in groupby(names, attrgetter("rank")):
+            antecedents = [name for name in peers if resolver.follow_longer_name(name)]
+            for name in antecedents:
+                resolver.offer_short_forms(name)
+
+    def _names(self, state: LinkingState) -> list[_Name]:
+        tokens, spans = state.analysis.tokens, state.spans
+        lengths = spans.ends - spans.starts
+        rows = np.flatnonzero((lengths > 0) & (lengths <= _MAX_NAME_WORDS) & (spans.phrases.shapes != p.LOWER))
+        rows = rows[_may_corefer(tokens, spans.starts[rows], spans.ends[rows]) | state.is_spelt_out[rows]]
+        if not len(rows):
+            return []
+        starts, ends, is_unknown = spans.starts[rows], spans.ends[rows], ~self.kb.knows(spans.phrases.mentions[rows])
+        is_new_person = is_unknown & look_like_people(tokens, starts, ends, self.kb.words.given_names)
+        # `Mr Brown` is as long as `Gordon Brown`, but has to come after it.
+        ranks = 2 * (ends - starts) - (is_unknown & ~is_new_person)
+        order, columns = np.lexsort((starts, -ranks)), (rows, starts, ends, ranks, is_unknown, is_new_person)
+        return list(map(_Name, *(column[order].tolist() for column in columns)))
 
 
-def _may_corefer(analysis: Analysis, starts: Array, ends: Array) -> Array:
-    """Most names have at neither end a word that is at an end of another, and have no acronym in the text."""
-    tokens, is_word = analysis.tokens, ends - starts == 1
+def _may_corefer(tokens: Tokens, starts: Array, ends: Array) -> Array:
+    """Most names are no acronym, and have at neither end a word that is at an end of another."""
+    is_word = ends - starts == 1
     words = number_terms(tokens.terms[np.append(starts, ends - 1)])[0]
     names_with = np.bincount(words, np.append(np.ones(len(starts)), ~is_word))
-    is_acronym = is_word & (tokens.cases[starts] == ALL_CAPITALS)
     shares_a_word = (names_with[words] > 1).reshape(2, -1).any(axis=0)
-    return shares_a_word | is_acronym | are_spelt_out(analysis, starts, ends, starts[is_word])
+    return shares_a_word | (is_word & (tokens.cases[starts] == ALL_CAPITALS))
 
 
-def are_spelt_out(analysis: Analysis, starts: Array, ends: Array, words: Array) -> Array:
-    """Whether each name has the initials of an acronym among the tokens `words`."""
-    cases, is_found = analysis.tokens.cases, np.zeros(len(starts), bool)
-    if acronyms := {_acronym_at(analysis, token) for token in words[cases[words] == ALL_CAPITALS].tolist()}:
-        capitals = offsets_of(cases == CAPITALISED)
-        lengths = set(map(len, acronyms))
-        for name, length in enumerate((capitals[ends] - capitals[starts]).tolist()):
-            if length in lengths:
-                is_found[name] = _initials_of(analysis, starts[name], ends[name]) in acronyms
-    return is_found
+class _Resolver:
+    """The short forms that one text's names have offered so far."""
+
+    def __init__(self, state: LinkingState, words: WordWeights) -> None:
+        tokens = state.analysis.tokens
+        self._state, self._scores = state, state.candidate_scores
+        self._terms, self._cases = tokens.terms.tolist(), tokens.cases.tolist()
+        is_small_word = (tokens.cases == LOWER_CASE) & (words.idf_of(tokens.terms) < MIN_IDF)
+        self._opens_tail = ((tokens.gaps != OPEN) | np.roll(is_small_word, 1)).tolist()
+        self._of_people: dict[ShortForm, list[_Antecedent]] = defaultdict(list)
+        self._of_others: dict[ShortForm, list[_Antecedent]] = defaultdict(list)
+
+    def follow_longer_name(self, name: _Name) -> bool:
+        """Lets a name take after the one that it is short for, if any. Returns whether it can have short forms too."""
+        start, words = name.start, tuple(self._terms[name.start : name.end])
+        letters = acronym_at(self._state.analysis, start) if len(words) == 1 else ""
+        # `Roald Dahl` is a whole name, even after `Roald Dahl Plass`.
+        if (len(words) == 1 or name.is_unknown) and (person := _nearest(self._of_people.get(words), start)):
+            self._blend(name, person, self._person_share(name, person))
+        elif spelt_out := _nearest(self._of_others.get(letters), start):
+            self._blend(name, spelt_out, _ACRONYM_SHARE * sum(self._probabilities(spelt_out).values()) ** 0.5)
+        elif namesake := _nearest(self._of_others.get(words), start):
+            self._lean(name, namesake)
+        elif self._may_be_title_and_surname(name) and (titled := _nearest(self._of_people.get(words[1:]), start)):
+            self._blend(name, titled, _TITLED_SHARE)
+            return False
+        return len(words) > 1 and self._cases[start] != LOWER_CASE
+
+    def offer_short_forms(self, name: _Name) -> None:
+        """Records the ends, the starts and the acronym by which later names may refer to this one."""
+        entities, words = self._state.known.entities, tuple(self._terms[name.start : name.end])
+        probabilities = self._scores[name.span].probabilities()
+        best = max(probabilities, key=probabilities.__getitem__, default=NIL_ROW)
+        is_known = best != NIL_ROW and (not name.is_unknown or probabilities[best] > _MIN_GUESS)
+        is_person = name.looks_like_a_person or bool(is_known and entities.is_person[best])
+        if not (is_person or is_known):
+            return
+        offered, antecedent = (
+            self._of_people if is_person else self._of_others,
+            _Antecedent(name.start, name.span, False),
+        )
+        for cut in range(1, self._head_length(name)):
+            insort(offered[words[cut:]], antecedent)
+        # What only looks like a person may be "Victoria Station", and then "Victoria" is something else.
+        # And "Senator Kennedy" does not make "Senator" his name.
+        if is_known and (not is_person or words[0] in entities.title_words(best)):
+            for cut in range(1, len(words)):
+                insort(offered[words[:cut]], _Antecedent(name.start, name.span, True))
+        if is_known and len(initials := initials_of(self._state.analysis, name.start, name.end)) > 1:
+            insort(self._of_others[initials], antecedent)
+
+    def _head_length(self, name: _Name) -> int:
+        """What follows a comma or a word like `of` names something else: `Dallas, Texas`, `Henry I of England`."""
+        return next((at for at in range(name.start + 1, name.end) if self._opens_tail[at]), name.end) - name.start
+
+    def _may_be_title_and_surname(self, name: _Name) -> bool:
+        return (
+            name.is_unknown and not name.looks_like_a_person and name.end - name.start == 2 == self._head_length(name)
+        )
+
+    def _probabilities(self, antecedent: _Antecedent) -> Probabilities:
+        return self._scores[antecedent.span].probabilities()
+
+    def _person_share(self, name: _Name, person: _Antecedent) -> float:
+        """`Nardelli` is nearly sure to be the person. `France`, after `Anatole France`, is not."""
+        aliases, entities = self._state.known
+        if (alias_row := aliases.row_of(int(self._state.spans.phrases.mentions[name.span]))) < 0:
+            return 1.0
+        odds, senses = _GIVEN_NAME_ODDS if person.begins_so else _SURNAME_ODDS, aliases.sense_range(alias_row)
+        if senses.stop > senses.start:
+            usual = entities.row_of(int(aliases.senses[senses.start]))
+            if not entities.is_person[usual] and self._probabilities(person).get(usual, 0) < 0.1:
+                odds /= 1 + sqrt(aliases.article_counts[senses.start])
+        return odds / (1 + odds)
+
+    def _blend(self, name: _Name, antecedent: _Antecedent, share: float) -> None:
+        scores = self._scores[name.span]
+        mixed = {row: (1 - share) * probability for row, probability in scores.wiki.items()}
+        for row, probability in self._probabilities(antecedent).items():
+            mixed[row] = mixed.get(row, 0) + share * probability
+        scores.wiki, scores.antecedent = mixed, antecedent.span if share > 0.5 else None
+
+    def _lean(self, name: _Name, antecedent: _Antecedent) -> None:
+        """`Red Sox` is likely the `Boston Red Sox`, but `New York` is not the `New York Times`: its senses decide."""
+        if not (longer := self._probabilities(antecedent)):
+            return
+        scores = self._scores[name.span]
+        best, before = max(longer, key=longer.__getitem__), max(scores.wiki, key=scores.wiki.__getitem__, default=None)
+        own, unclaimed = scores.wiki.get(best, 0), 1 - sum(scores.wiki.values())
+        gain = longer[best] * (_NAMESAKE_BOOST - 1) * own
+        mixed = scores.wiki | {best: own + gain + longer[best] * _UNCLAIMED_SHARE * unclaimed}
+        scores.wiki = {row: probability / (1 + gain) for row, probability in mixed.items()}
+        if before != best == max(mixed, key=mixed.__getitem__):
+            scores.antecedent = antecedent.span
 
 
-def as_full_names(snapshot: Snapshot, tokens: Tokens, spans: Spans) -> Spans:
-    """The spans, with each word of a person's name standing for the whole name. All are the base's own phrases."""
-    dictionary, entities, terms = snapshot.dictionary, snapshot.entities, tokens.terms.tolist()
-    usual = dictionary["senses"][dictionary["senses_offsets"][find_all(dictionary["key"], spans.phrases.mentions)]]
-    lengths, sources = spans.ends - spans.starts, np.arange(len(usual))
-    people = np.flatnonzero(entities["is_person"][find_all(entities["key"], usual)] & (lengths > 1))
-    names = {term: span for span in people for term in terms[spans.starts[span] : spans.ends[span]]}
-    for span in np.flatnonzero(lengths == 1):
-        sources[span] = names.get(terms[spans.starts[span]], span)
-    return spans._replace(phrases=spans.select(sources).phrases)
-
-
-def _acronym_at(analysis: Analysis, token: int) -> str:
-    """Empty unless the word is all in capitals."""
-    code = analysis.tokens.codes[token]
-    return analysis.spellings[code].replace(".", "") if analysis.tokens.vocabulary[code, CASE] == ALL_CAPITALS else ""
-
-
-def _initials_of(analysis: Analysis, start: int, end: int) -> str:
-    codes, vocabulary = analysis.tokens.codes[start:end].tolist(), analysis.tokens.vocabulary
-    return "".join(analysis.spellings[code][0] for code in codes if vocabulary[code, CASE] == CAPITALISED)
-
-
-def _tail_starts(snapshot: Snapshot, tokens: Tokens) -> Array:
-    """What follows a comma or a word like `of` names something else: `Dallas, Texas`, `Henry I of England`."""
-    idf = snapshot.words.idf[tokens.terms & (len(snapshot.words.idf) - 1)]
-    return (tokens.gaps != OPEN) | np.roll((tokens.cases == LOWER_CASE) & (idf < MIN_IDF), 1)
-
-
-def _nearest(names: list[_Name] | None, start: int) -> _Name | None:
-    """The last one before, or else the first one after."""
-    return names[max(0, bisect(names, start, key=lambda name: name.start) - 1)] if names else None
-
-
-def _person_share(known: Known, mention: int, person: Chances, odds: float) -> float:
-    """`Nardelli` is nearly sure to be the person. `France`, after `Anatole France`, is not."""
-    entry = find(known.entries["key"], mention)
-    if entry < 0:
-        return 1.0
-    rows = find_all(known.entities["key"], items_of(known.entries, "senses", entry)[:1])
-    is_other = len(rows) and not known.entities["is_person"][rows[0]] and person.get(int(rows[0]), 0) < 0.1
-    odds /= 1 + (sqrt(items_of(known.entries, "senses.votes", entry)[0]) if is_other else 0)
-    return odds / (1 + odds)
-
-
-def _blend(belief: Belief, antecedent: int, beliefs: list[Belief], share: float) -> None:
-    mixed = {row: (1 - share) * chance for row, chance in belief.wiki.items()}
-    for row, chance in beliefs[antecedent].chances().items():
-        mixed[row] = mixed.get(row, 0) + share * chance
-    belief.wiki, belief.antecedent = mixed, antecedent if share > 0.5 else None
-
-
-def _lean(belief: Belief, antecedent: int, beliefs: list[Belief]) -> None:
-    """`Red Sox` is likely the `Boston Red Sox`, but `New York` is not the `New York Times`: its own senses decide."""
-    if not (longer := beliefs[antecedent].chances()):
-        return
-    best, before = max(longer, key=longer.__getitem__), max(belief.wiki, key=belief.wiki.__getitem__, default=None)
-    own, unclaimed = belief.wiki.get(best, 0), 1 - sum(belief.wiki.values())
-    gain = longer[best] * (_NAMESAKE_BOOST - 1) * own
-    mixed = belief.wiki | {best: own + gain + longer[best] * _UNCLAIMED_SHARE * unclaimed}
-    belief.wiki = {row: chance / (1 + gain) for row, chance in mixed.items()}
-    if before != best == max(mixed, key=mixed.__getitem__):
-        belief.antecedent = antecedent
+def _nearest(antecedents: list[_Antecedent] | None, start: int) -> _Antecedent | None:
+    """Returns the last one before a token, or else the first one after it."""
+    return antecedents[max(0, bisect(antecedents, start, key=attrgetter("start")) - 1)] if antecedents else None

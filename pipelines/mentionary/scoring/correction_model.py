@@ -12,14 +12,25 @@ from typing import NamedTuple
 import numpy as np
 
 from mentionary.arrays import Array, array_digest, find_all, owners, pick
+from mentionary.learning.probabilities import softmax
 from mentionary.scoring.mention_models import linear_model
-from mentionary.scoring.mention_models.training_data import Caps, Uses
-from mentionary.text.context_features import CASELESS, FIRST_WORD, FORM, LEFT, RIGHT, Cues, read_cues
+from mentionary.scoring.mention_models.model_format import senses_of
+from mentionary.scoring.mention_models.training_data import Caps, TrainingData
+from mentionary.steps.state import LinkingState
+from mentionary.text.context_features import (
+    CASELESS,
+    FIRST_WORD,
+    FORM,
+    LEFT,
+    RIGHT,
+    ContextFeatures,
+    read_context_features,
+)
 from mentionary.text.contexts import Contexts, windows
 from mentionary.text.tokenizer import SENTENCE
 from mentionary.text.word_weights import MIN_IDF, WordWeights
 
-NIL, DEFERS = 0, -1  # in place of an entity's key: the use is no entity; the wiki's model decides
+DEFERS = -1  # in place of an entity's key: the wiki's model decides
 CAPS = Caps(articles_per_sense=100, uses_per_article=1, uses_per_sense=100)
 MAX_WIKI_SENSES = 16
 MAX_TAUGHT_SENSES = linear_model.MAX_SENSES - MAX_WIKI_SENSES - 1
@@ -46,11 +57,33 @@ class _Counts(NamedTuple):
     totals: Array  # by class
 
 
-def teach(examples: Uses, wiki: Uses, descriptions: Mapping[int, Array], words: WordWeights) -> Array:
+class ApplyCorrections:
+    """Asks the correction model of each taught mention in the passage in hand, and records what it claims."""
+
+    def run(self, state: LinkingState) -> None:
+        if not state.overrides:
+            return
+        passage, features = state.passage, None
+        for mention, uses in passage.by_mention():
+            if mention not in state.overrides or not len(model := state.overrides[mention].correction_model):
+                continue
+            features = features or adapt_features(passage.contexts, passage.context_features)
+            answers = np.flatnonzero(senses_of(model) != DEFERS)
+            rows = state.known.entities.rows_of(senses_of(model)[answers]).tolist()
+            # The examples are about the phrase itself, and say less about a longer one that holds it.
+            weights = np.where(state.forms.is_cut[passage.spans[uses]], 0.5, 1.0)
+            probabilities = apply(model, features, uses)[:, answers] * weights[:, None]
+            for use, values in zip(uses.tolist(), probabilities.tolist(), strict=True):
+                passage.candidate_scores[use].taught = taught = dict.fromkeys(rows, 0.0)
+                for row, probability in zip(rows, values, strict=True):
+                    taught[row] += probability
+
+
+def teach(examples: TrainingData, wiki: TrainingData, descriptions: Mapping[int, Array], words: WordWeights) -> Array:
     """`wiki.senses` may go on past those that have uses. `descriptions` holds each entity's title and first words."""
     taught, size = len(examples.senses), len(examples.senses) + len(wiki.senses)
     entities = np.concatenate([examples.senses, wiki.senses, np.full(min(1, len(wiki.senses)), DEFERS)])
-    own, old = (_cues_of(uses, uses.contexts, words) for uses in (examples, wiki))
+    own, old = (_features_of(uses, uses.contexts, words) for uses in (examples, wiki))
     sources = [(own, examples.labels), (old, wiki.labels + taught)]
     counts = _count_words(sources, [descriptions.get(entity) for entity in entities.tolist()], words)
     terms, classes = np.divmod(counts.keys, linear_model.MAX_SENSES)
@@ -68,32 +101,35 @@ def teach(examples: Uses, wiki: Uses, descriptions: Mapping[int, Array], words: 
     ]
     terms, classes, weights = map(np.concatenate, zip(*parts, strict=True))
 
-    biases = np.log(examples.votes / examples.votes.max())
+    biases = np.log(examples.article_counts / examples.article_counts.max())
     if len(wiki.senses):
-        shares = np.append((wiki.votes + 0.5) / (wiki.votes + 0.5).sum(), _ORDINARY_SHARE)
+        shares = np.append((wiki.article_counts + 0.5) / (wiki.article_counts + 0.5).sum(), _ORDINARY_SHARE)
         # Senses that the wiki only has names for yield to the examples; those that it uses do not.
-        biases = np.append(biases + (-_HANDICAP if wiki.votes.any() else _HANDICAP / 2), np.log(shares))
+        biases = np.append(biases + (-_HANDICAP if wiki.article_counts.any() else _HANDICAP / 2), np.log(shares))
     if len(wiki.labels):
         unbiased = linear_model.encode(entities, 0 * biases, terms.astype(np.uint32), classes, weights)
-        short = _cues_of(wiki, wiki.contexts.sentences_only(), words)
-        scores = [_left_out_scores(unbiased, cues, old, wiki.labels + taught, counts, words) for cues in (old, short)]
+        short = _features_of(wiki, wiki.contexts.sentences_only(), words)
+        scores = [
+            _left_out_scores(unbiased, context_features, old, wiki.labels + taught, counts, words)
+            for context_features in (old, short)
+        ]
         _hold_back(biases, entities, taught, scores, wiki.senses[wiki.labels])
     answers = np.where(np.isin(entities, examples.senses), entities, DEFERS)
     return linear_model.encode(answers, biases, terms.astype(np.uint32), classes, weights)
 
 
-def apply(lesson: Array, cues: Cues, uses: Array) -> Array:
+def apply(correction: Array, context_features: ContextFeatures, uses: Array) -> Array:
     """The chance of each class for some uses. `cues` come from `adapt_cues`."""
-    return _CERTAINTY * linear_model.softmax(linear_model.score(lesson, cues, cues.values, uses))
+    return _CERTAINTY * softmax(linear_model.score(correction, context_features, uses))
 
 
-def adapt_cues(contexts: Contexts, cues: Cues) -> Cues:
-    firsts, uses = cues.offsets[:-1], owners(cues.offsets)
+def adapt_features(contexts: Contexts, context_features: ContextFeatures) -> ContextFeatures:
+    firsts, uses = context_features.offsets[:-1], owners(context_features.offsets)
     is_word = np.arange(len(uses)) >= firsts[uses] + FIRST_WORD
-    lengths = np.bincount(uses, is_word * cues.nearness, len(firsts))
+    lengths = np.bincount(uses, is_word * context_features.nearness, len(firsts))
     # Words are not independent: past a few, each further one counts for less.
     damping = np.sqrt(_FULL_WEIGHT_WORDS / np.maximum(lengths, _FULL_WEIGHT_WORDS)) / 1.5
-    terms, values = cues.terms.copy(), (cues.nearness * damping[uses]).astype(np.float32)
+    terms, values = context_features.terms.copy(), (context_features.nearness * damping[uses]).astype(np.float32)
     # Any word has a capital at the start of a sentence.
     values[firsts + FORM], values[firsts + CASELESS] = (
         0.5 * (contexts.gaps.take(contexts.starts, mode="clip") < SENTENCE),
@@ -106,28 +142,30 @@ def adapt_cues(contexts: Contexts, cues: Cues) -> Cues:
         for left, start, end, right in zip(lefts, contexts.starts, contexts.ends, rights, strict=True)
     ]
     values[firsts + _SENTENCE] = 1
-    return cues._replace(terms=terms, values=values)
+    return context_features._replace(terms=terms, values=values)
 
 
-def _cues_of(uses: Uses, contexts: Contexts, words: WordWeights) -> Cues:
-    return adapt_cues(contexts, read_cues(contexts, uses.forms, uses.caseless, words.idf))
+def _features_of(uses: TrainingData, contexts: Contexts, words: WordWeights) -> ContextFeatures:
+    return adapt_features(contexts, read_context_features(contexts, uses.forms, uses.caseless, words.idf))
 
 
-def _word_rows(cues: Cues) -> tuple[Array, Array]:
-    uses = owners(cues.offsets)
-    rows = np.flatnonzero(np.arange(len(uses)) >= cues.offsets[uses] + FIRST_WORD)
+def _word_rows(context_features: ContextFeatures) -> tuple[Array, Array]:
+    uses = owners(context_features.offsets)
+    rows = np.flatnonzero(np.arange(len(uses)) >= context_features.offsets[uses] + FIRST_WORD)
     return rows, uses[rows]
 
 
-def _count_words(sources: Sequence[tuple[Cues, Array]], pages: Sequence[Array | None], words: WordWeights) -> _Counts:
+def _count_words(
+    sources: Sequence[tuple[ContextFeatures, Array]], pages: Sequence[Array | None], words: WordWeights
+) -> _Counts:
     keys, amounts = [], []
-    for cues, labels in sources:
-        rows, uses = _word_rows(cues)
-        keys.append(cues.terms[rows].astype(np.int64) * linear_model.MAX_SENSES + labels[uses])
-        amounts.append(cues.nearness[rows])
+    for context_features, labels in sources:
+        rows, uses = _word_rows(context_features)
+        keys.append(context_features.terms[rows].astype(np.int64) * linear_model.MAX_SENSES + labels[uses])
+        amounts.append(context_features.nearness[rows])
     for number, page in enumerate(pages):
         if page is not None:
-            terms, repeats = np.unique(page[words.idf[page & (len(words.idf) - 1)] >= MIN_IDF], return_counts=True)
+            terms, repeats = np.unique(page[words.idf_of(page) >= MIN_IDF], return_counts=True)
             keys.append(terms.astype(np.int64) * linear_model.MAX_SENSES + number)
             amounts.append(_PAGE_WEIGHT * np.sqrt(repeats))
     distinct, numbers = np.unique(np.concatenate(keys), return_inverse=True)
@@ -145,9 +183,15 @@ def _length_weights(totals: Array) -> Array:
     return -np.log1p(totals / _SMOOTHING)
 
 
-def _spelling_weights(kind: int, sources: Sequence[tuple[Cues, Array]], classes: int) -> tuple[Array, Array, Array]:
-    terms = np.concatenate([cues.terms[cues.offsets[:-1] + kind] for cues, _ in sources])
-    counted = np.concatenate([cues.values[cues.offsets[:-1] + kind] > 0 for cues, _ in sources])
+def _spelling_weights(
+    kind: int, sources: Sequence[tuple[ContextFeatures, Array]], classes: int
+) -> tuple[Array, Array, Array]:
+    terms = np.concatenate(
+        [context_features.terms[context_features.offsets[:-1] + kind] for context_features, _ in sources]
+    )
+    counted = np.concatenate(
+        [context_features.values[context_features.offsets[:-1] + kind] > 0 for context_features, _ in sources]
+    )
     spellings, numbers = np.unique(terms[counted], return_inverse=True)
     seen = np.zeros((len(spellings), classes))
     np.add.at(seen, (numbers, np.concatenate([labels for _, labels in sources])[counted]), 1)
@@ -157,20 +201,27 @@ def _spelling_weights(kind: int, sources: Sequence[tuple[Cues, Array]], classes:
 
 
 def _left_out_scores(
-    model: Array, cues: Cues, counted: Cues, labels: Array, counts: _Counts, words: WordWeights
+    model: Array,
+    context_features: ContextFeatures,
+    counted: ContextFeatures,
+    labels: Array,
+    counts: _Counts,
+    words: WordWeights,
 ) -> Array:
     """The scores of the wiki's uses, each as if its own words (`counted`) had not gone into its class."""
-    scores, every = linear_model.score(model, cues, cues.values, np.arange(len(labels))), np.arange(len(labels))
-    rows, uses = _word_rows(cues)
+    scores, every = linear_model.score(model, context_features, np.arange(len(labels))), np.arange(len(labels))
+    rows, uses = _word_rows(context_features)
     own_rows, own_uses = _word_rows(counted)
     own_keys = own_uses << 32 | counted.terms[own_rows]
-    order, terms = np.argsort(own_keys), cues.terms[rows].astype(np.int64)
+    order, terms = np.argsort(own_keys), context_features.terms[rows].astype(np.int64)
     own = pick(counted.nearness[own_rows][order], find_all(own_keys[order], uses << 32 | terms))
     amounts = pick(counts.amounts, find_all(counts.keys, terms * linear_model.MAX_SENSES + labels[uses]))
     lost = _word_weights(amounts, terms, words) - _word_weights(np.maximum(amounts - own, 0), terms, words)
     totals, own_totals = counts.totals[labels], np.bincount(own_uses, counted.nearness[own_rows], len(labels))
-    gained = (_length_weights(totals - own_totals) - _length_weights(totals)) * cues.values[cues.offsets[:-1] + _LENGTH]
-    scores[every, labels] += gained - np.bincount(uses, lost * cues.values[rows], len(labels))
+    gained = (_length_weights(totals - own_totals) - _length_weights(totals)) * context_features.values[
+        context_features.offsets[:-1] + _LENGTH
+    ]
+    scores[every, labels] += gained - np.bincount(uses, lost * context_features.values[rows], len(labels))
     return scores
 
 

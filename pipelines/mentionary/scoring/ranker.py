@@ -1,15 +1,43 @@
-"""The fitted ranker of a build."""
+"""The ranker is one MLP that all mentions share. It turns a candidate's features into its probability of being right.
 
-from pathlib import Path
+The probabilities of a use's candidates add up to less than one. The rest is the probability that none is right.
+"""
 
-from mentionary.artefacts.builds import Build
-from mentionary.learning.mlp import Ranker
-from mentionary.storage.files import read_pack
+from dataclasses import dataclass
+
+import numpy as np
+
+from mentionary.artefacts.artefact import Artefact
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.learning.mlp import MLP, linear_mlp, load_mlp
+from mentionary.learning.probabilities import softmax_or_none
+from mentionary.scoring import ranker_features as f
+from mentionary.steps.state import LinkingState
+
+# The weights of a wiki too small to hold articles out. Fitting starts from them, and is pulled back to them.
+_BUILT_IN = {
+    f.BIAS: 0.5, f.MODEL_LOG: 1.0, f.VOTES: 0.3, f.FORM_SHARE: 0.2, f.IS_TITLE: 0.5, f.IS_REDIRECT: 0.5,
+    f.SAME_SPELLING: 0.5, f.IS_SURNAME: -0.5, f.OTHER_WORDS_NEAR: 1.5, f.OTHER_WORDS_IN_TEXT: 1.0, f.NEAR_COSINE: 3.0,
+    f.NEAR_GAP: 3.0, f.TEXT_GAP: 3.0, f.CUT_LEFT: -1.0, f.CUT_RIGHT: -1.0, f.CUT_IDF: -2.0,
+    f.ONLY_SIMILAR: -6.0, f.WHOLE_PHRASE: 2.0, f.TITLE_SHARE: 2.5,
+}  # fmt: skip
+
+RANKER = Artefact("train-mentions", lambda build: build.models / "ranker.pack", load_mlp)
 
 
-def ranker_path(build: Build) -> Path:
-    return build.models / "ranker.pack"
+@dataclass(frozen=True)
+class Rank:
+    """Scores the candidates of the passage in hand, once the mentions' models have."""
+
+    kb: KnowledgeBase
+
+    def run(self, state: LinkingState) -> None:
+        passage = state.passage
+        logits = self.kb.base[RANKER].logits(f.features_of(state, passage, self.kb.words.idf))
+        passage.probabilities = softmax_or_none(logits, passage.shortlist.offsets)
 
 
-def load_ranker(build: Build) -> Ranker:
-    return Ranker(**read_pack(ranker_path(build), verify=True))
+def built_in_ranker() -> MLP:
+    direct = np.zeros(f.FEATURES, np.float32)
+    direct[list(_BUILT_IN)] = list(_BUILT_IN.values())
+    return linear_mlp(direct)

@@ -4,12 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled, inlined
+from mentionary.arrays import Array, compiled, inlined, owners
+from mentionary.kb.aliases import AliasTable
+from mentionary.kb.entities import EntityTable
 from mentionary.kb.profiles import WEIGHT_SCALE
+from mentionary.steps.passage import Passage, Shortlist
+from mentionary.steps.state import LinkingState
 from mentionary.text import phrases as p
-from mentionary.text.context_features import FIRST_WORD, Cues
+from mentionary.text.context_features import FIRST_WORD, ContextFeatures
 from mentionary.text.contexts import Contexts
-from mentionary.text.word_weights import MIN_IDF, new_slots, slot_of, weight_of
+from mentionary.text.term_tables import new_slots, slot_of
+from mentionary.text.word_weights import MIN_IDF, weight_of
 
 # fmt: off
 (
@@ -29,66 +34,46 @@ _MIN_CHANCE = 3e-4
 _UNLINKED_VOTES = 0.2
 
 
-class Senses(NamedTuple):
-    """Columns of the dictionary."""
-
-    offsets: Array
-    links: Array
-    votes: Array
-    names: Array
-    form_offsets: Array
-    forms: Array
-    form_senses: Array
-    form_votes: Array
-
-
-class Entities(NamedTuple):
-    """Columns of the entities."""
-
-    page_id: Array
-    popularity: Array
-    is_person: Array
-    name_caseless: Array
-    ends_in_capital: Array
-    word_offsets: Array
-    words: Array
-    profile_offsets: Array
-    profile: Array
-    profile_weights: Array
-
-
-class Shortlist(NamedTuple):
-    """The candidates of use i are `offsets[i]:offsets[i + 1]`."""
-
-    offsets: Array
-    senses: Array  # rows of the dictionary's senses, or -1 for an entity that only has a similar title
-    keys: Array
-    entities: Array  # rows of the entities
+def features_of(state: LinkingState, passage: Passage, idf: Array) -> Array:
+    """Returns an array of (shortlist rows, FEATURES), for a passage that has its `model_probabilities`."""
+    (aliases, entities), forms, shortlist = state.known, state.forms, passage.shortlist
+    x = np.zeros((len(shortlist.senses), FEATURES), np.float32)
+    x[:, MODEL] = passage.model_probabilities
+    x[:, CUT_LEFT : CUT_IDF + 1] = forms.cuts[passage.spans[owners(shortlist.offsets)]]
+    _add_similarity(x, shortlist, forms.similar[passage.spans], forms.shares[passage.spans])
+    _add_counts(x, shortlist, aliases, passage.alias_rows, passage.phrases)
+    _add_contexts(x, shortlist, entities, passage.contexts, passage.phrases, passage.context_features, idf)
+    return x
 
 
 @compiled
-def add_counts(x: Array, shortlist: Shortlist, senses: Senses, entries: Array, phrases: p.Phrases) -> None:
+def _add_counts(x: Array, shortlist: Shortlist, aliases: AliasTable, alias_rows: Array, phrases: p.Phrases) -> None:
     """`x[:, MODEL]` holds the chances that the models gave, or -1 where there is none."""
-    for use in range(len(entries)):
-        if entries[use] < 0:
+    for use in range(len(alias_rows)):
+        if alias_rows[use] < 0:
             continue
-        first, end = senses.offsets[entries[use]], senses.offsets[entries[use] + 1]
-        all_votes, all_links = senses.votes[first:end].sum(), senses.links[first:end].sum()
+        first, end = aliases.sense_offsets[alias_rows[use]], aliases.sense_offsets[alias_rows[use] + 1]
+        all_votes, all_links = aliases.article_counts[first:end].sum(), aliases.link_counts[first:end].sum()
         by_form = np.zeros((2, end - first))
-        for form in range(senses.form_offsets[entries[use]], senses.form_offsets[entries[use] + 1]):
-            by_form[0, senses.form_senses[form]] += senses.form_votes[form] * (senses.forms[form] == phrases.forms[use])
-            is_spelt_so = senses.forms[form] == phrases.caseless[use]
-            by_form[1, senses.form_senses[form]] += senses.form_votes[form] * is_spelt_so
+        for form in range(aliases.form_offsets[alias_rows[use]], aliases.form_offsets[alias_rows[use] + 1]):
+            by_form[0, aliases.form_senses[form]] += aliases.form_article_counts[form] * (
+                aliases.forms[form] == phrases.forms[use]
+            )
+            is_spelt_so = aliases.forms[form] == phrases.caseless[use]
+            by_form[1, aliases.form_senses[form]] += aliases.form_article_counts[form] * is_spelt_so
         form_totals = by_form[0].sum(), by_form[1].sum()
         count = (shortlist.senses[shortlist.offsets[use] : shortlist.offsets[use + 1]] >= 0).sum()
         for row in range(shortlist.offsets[use], shortlist.offsets[use] + count):
             sense = shortlist.senses[row]
-            share = (senses.votes[sense] + _UNLINKED_VOTES) / (all_votes + _UNLINKED_VOTES * count)
+            share = (aliases.article_counts[sense] + _UNLINKED_VOTES) / (all_votes + _UNLINKED_VOTES * count)
             x[row, BIAS], x[row, HAS_MODEL] = 1, x[row, MODEL] >= 0
             x[row, MODEL] = x[row, MODEL] if x[row, HAS_MODEL] else share
             x[row, MODEL_LOG] = np.log(max(x[row, MODEL], _MIN_CHANCE))
-            x[row, VOTES], x[row, ALL_VOTES] = np.log1p(senses.votes[sense]), np.log1p(all_votes)
-            x[row, LINKS], x[row, LINK_SHARE] = np.log1p(senses.links[sense]), senses.links[sense] / (all_links + 0.5)
+            x[row, VOTES], x[row, ALL_VOTES] = np.log1p(aliases.article_counts[sense]), np.log1p(all_votes)
+            x[row, LINKS], x[row, LINK_SHARE] = (
+                np.log1p(aliases.link_counts[sense]),
+                aliases.link_counts[sense] / (all_links + 0.5),
+            )
             x[row, VOTE_SHARE], x[row, CANDIDATES] = np.log(share), np.log(count)
             for kind, column in enumerate((FORM_VOTES, CASELESS_VOTES)):
                 votes = by_form[kind, sense - first]
@@ -96,11 +81,11 @@ def add_counts(x: Array, shortlist: Shortlist, senses: Senses, entries: Array, p
                 x[row, column + 1] = np.log(max((votes + 0.5 * share) / (form_totals[kind] + 0.5), _MIN_CHANCE))
                 x[row, column + 2] = np.log1p(form_totals[kind])
             for bit in range(IS_LISTED + 1 - IS_TITLE):
-                x[row, IS_TITLE + bit] = senses.names[sense] >> bit & 1
+                x[row, IS_TITLE + bit] = aliases.name_kinds[sense] >> bit & 1
 
 
 @compiled
-def add_similarity(x: Array, shortlist: Shortlist, similar: Array, shares: Array) -> None:
+def _add_similarity(x: Array, shortlist: Shortlist, similar: Array, shares: Array) -> None:
     for use in range(len(similar)):
         if not similar[use, 0]:
             continue
@@ -126,14 +111,22 @@ class _Bag(NamedTuple):
 
 
 @compiled
-def add_contexts(
-    x: Array, shortlist: Shortlist, entities: Entities, contexts: Contexts, phrases: p.Phrases, cues: Cues, idf: Array
+def _add_contexts(
+    x: Array,
+    shortlist: Shortlist,
+    entities: EntityTable,
+    contexts: Contexts,
+    phrases: p.Phrases,
+    context_features: ContextFeatures,
+    idf: Array,
 ) -> None:
     bag = _bag_of(contexts.terms, idf)
     for use in range(len(contexts.starts)):
-        words = range(cues.offsets[use] + FIRST_WORD, cues.offsets[use + 1])
-        for cue in words:
-            bag.near[_place(bag, cues.terms[cue])] = cues.values[cue]
+        words = range(context_features.offsets[use] + FIRST_WORD, context_features.offsets[use + 1])
+        for feature in words:
+            bag.near[bag.slots[slot_of(bag.slots, bag.terms, context_features.terms[feature])]] = (
+                context_features.values[feature]
+            )
         mention, shape = contexts.terms[contexts.starts[use] : contexts.ends[use]], phrases.shapes[use]
         ends_in_capital = shape in (p.LOWER_THEN_CAPITAL, p.CAPITAL, p.OPENING, p.SHOUTED)
         best_near = best_in_text = 0.0
@@ -141,7 +134,7 @@ def add_contexts(
             entity = shortlist.entities[row]
             x[row, SAME_SPELLING] = entities.name_caseless[entity] == phrases.caseless[use]
             x[row, SAME_CASE] = len(mention) > 1 and entities.ends_in_capital[entity] == ends_in_capital
-            x[row, POPULARITY], x[row, HAS_PAGE] = np.log1p(entities.popularity[entity]), entities.page_id[entity] > 0
+            x[row, POPULARITY], x[row, HAS_PAGE] = np.log1p(entities.popularity[entity]), entities.page_ids[entity] > 0
             x[row, IS_PERSON] = entities.is_person[entity]
             x[row, IS_LOWER_CASE], x[row, IS_SHOUTED] = shape == p.LOWER, shape == p.SHOUTED
             x[row, LENGTH], x[row, TEXT_LENGTH] = min(len(mention), 5), np.log(min(len(contexts.terms), 1000))
@@ -151,8 +144,8 @@ def add_contexts(
             best_near, best_in_text = max(best_near, x[row, NEAR_COSINE]), max(best_in_text, x[row, TEXT_COSINE])
         for row in range(shortlist.offsets[use], shortlist.offsets[use + 1]):
             x[row, NEAR_GAP], x[row, TEXT_GAP] = x[row, NEAR_COSINE] - best_near, x[row, TEXT_COSINE] - best_in_text
-        for cue in words:
-            bag.near[_place(bag, cues.terms[cue])] = 0
+        for feature in words:
+            bag.near[bag.slots[slot_of(bag.slots, bag.terms, context_features.terms[feature])]] = 0
 
 
 @compiled
@@ -176,16 +169,6 @@ def _bag_of(terms: Array, idf: Array) -> _Bag:
 
 
 @inlined
-def _place(bag: _Bag, term: int) -> int:
-    """A word that the text lacks gets -1, where the arrays hold zero."""
-    place = bag.slots[term & (len(bag.slots) - 1)]
-    # One test that seldom holds: whether the text has the word is a branch that cannot be predicted.
-    if (place >= 0) & (bag.terms[place] != term):
-        return bag.slots[slot_of(bag.slots, bag.terms, term)]
-    return place
-
-
-@inlined
 def _compare_title(x: Array, title: Array, mention: Array, bag: _Bag, idf: Array) -> None:
     shared = others = 0
     total = near = in_text = 0.0
@@ -195,7 +178,7 @@ def _compare_title(x: Array, title: Array, mention: Array, bag: _Bag, idf: Array
             continue
         others += 1
         if weight_of(idf, term) >= MIN_IDF:
-            place, weight = _place(bag, term), weight_of(idf, term)
+            place, weight = bag.slots[slot_of(bag.slots, bag.terms, term)], weight_of(idf, term)
             total += weight
             near += weight * (bag.near[place] > 0)
             in_text += weight * (place >= 0)
@@ -204,11 +187,11 @@ def _compare_title(x: Array, title: Array, mention: Array, bag: _Bag, idf: Array
 
 
 @inlined
-def _compare_profile(x: Array, entities: Entities, entity: int, bag: _Bag) -> None:
+def _compare_profile(x: Array, entities: EntityTable, entity: int, bag: _Bag) -> None:
     first, end = entities.profile_offsets[entity], entities.profile_offsets[entity + 1]
     near = in_text = 0.0
     for word in range(first, end):
-        place = _place(bag, entities.profile[word])
+        place = bag.slots[slot_of(bag.slots, bag.terms, entities.profile_terms[word])]
         near += entities.profile_weights[word] * bag.near[place]
         in_text += entities.profile_weights[word] * bag.weights[place]
     x[PROFILE_SIZE] = np.log1p(end - first)

@@ -12,7 +12,8 @@ from fastapi import Depends, Request
 
 from mentionary.errors import Unavailable
 from mentionary.linking.exports import is_export, open_checked_export
-from mentionary.linking.linker import Linker, hold_release
+from mentionary.linking.linker import Linker
+from mentionary.linking.opening import hold_release
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.queries import Registry
 from mentionary.settings import Settings
@@ -22,7 +23,7 @@ _POLL_SECONDS = 0.5
 _THREADS = 3
 _log = logging.getLogger("uvicorn.error")
 
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 
 
 class Held(NamedTuple):
@@ -72,14 +73,14 @@ class Follower:
                     _log.warning("Not following the registry: %s", error)
                 self.fault = str(error)
 
-    async def run(self, function: Callable[..., Result], *arguments: object) -> Result:
+    async def run(self, function: Callable[..., Returned], *arguments: object) -> Returned:
         return await anyio.to_thread.run_sync(partial(function, *arguments), limiter=self._threads)
 
     def _hold(self, release: int, snapshot: Snapshot) -> None:
         """It is tried first, so a damaged release is never swapped in, and no request waits for loops to load."""
         linker, first_title = (
             Linker(release, snapshot),
-            snapshot.entities["title"][:200].tobytes().decode(errors="ignore"),
+            snapshot.kb.wiki.entities.title_bytes[:200].tobytes().decode(errors="ignore"),
         )
         for spans in None, [(0, 1)]:
             linker.link(f"It is {first_title}.", spans, spot="names", explain=True)

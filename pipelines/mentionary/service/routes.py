@@ -7,7 +7,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, PlainTextResponse
@@ -23,9 +22,9 @@ from mentionary.service.bodies import BatchIn, ExampleIn, LinkIn, QueryOptions, 
 from mentionary.service.following import Current, Follower, Following
 from mentionary.service.http import MAX_BATCH, Guard, Json, Metrics, refuse, taking
 from mentionary.settings import load_settings
-from mentionary.updates.examples import example_lines, key_of
+from mentionary.updates.examples import example_lines
 from mentionary.updates.retrain import retrain
-from mentionary.updates.show import senses_of
+from mentionary.updates.show import describe_senses
 
 _PAGE = Path(__file__).parent / "page"
 _ONLY_OURS = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
@@ -80,8 +79,8 @@ async def link_batch(batch: BatchIn, query: InQuery, held: Current, follower: Fo
 @router.get("/mentions")
 def look_up(text: Annotated[str, Query(max_length=1000)], held: Current) -> dict[str, Any]:
     """A mention's senses, with their links and examples."""
-    mention = key_of(held.snapshot.analyzer, text)
-    if not (senses := senses_of(held.snapshot.gather(np.array([mention])), mention)):
+    mention = held.snapshot.kb.mention_key(text)
+    if not (senses := describe_senses(held.snapshot.kb, mention)):
         raise HTTPException(404, f"Release {held.linker.release} knows no sense of that mention.")
     return {"mention": text, "release": held.linker.release, "senses": senses}
 
@@ -97,8 +96,8 @@ async def release(held: Current, follower: Following) -> dict[str, Any]:
         "dump_date": build.dated,
         "methods": linker.methods,
         "threshold": linker.threshold,
-        "entities": len(held.snapshot.entities["key"]),
-        "mentions": len(held.snapshot.dictionary["key"]),
+        "entities": len(held.snapshot.kb.wiki.entities.keys),
+        "mentions": len(held.snapshot.kb.wiki.aliases.keys),
         "takes_corrections": bool(follower.settings.token) and not follower.is_export,
     }
 

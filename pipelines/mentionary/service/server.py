@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import uvicorn
 
 from mentionary.errors import MentionaryError, Unavailable
-from mentionary.linking.linker import open_release
+from mentionary.linking.opening import open_release
 from mentionary.settings import load_settings
 
 

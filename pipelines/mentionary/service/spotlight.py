@@ -4,11 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any, Literal
 
-import numpy as np
 from fastapi import APIRouter, Depends, Form, HTTPException, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from mentionary.arrays import find, scramble, text_key
 from mentionary.records import Candidate, Link, Spot
 from mentionary.service.following import Current, Following, Held
 from mentionary.service.http import Json, taking
@@ -77,10 +75,10 @@ def _links(held: Held, asked: Parameters) -> list[Link]:
     ]
 
 
-def _support(held: Held, entity: Candidate) -> int:
-    entities = held.snapshot.entities
-    row = find(entities["key"], scramble(np.array([entity.page_id]))[0] if entity.page_id else text_key(entity.title))
-    return int(entities["popularity"][row]) if row >= 0 else 0
+def _support(held: Held, candidate: Candidate) -> int:
+    kb = held.snapshot.kb
+    (entity,) = kb.entities([kb.entity_key(candidate.title, candidate.page_id)])
+    return entity.popularity if entity else 0
 
 
 def _second_rank(link: Link, rank: int) -> str:

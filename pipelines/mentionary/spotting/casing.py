@@ -17,15 +17,15 @@ _SMALL_WORD = 0.05
 class Casing(NamedTuple):
     """For each token."""
 
-    habits: Array
+    statistics: Array
     cases: Array
     is_guessed: Array
 
 
-def read_casing(habits: Array, cases: Array, gaps: Array, ignoring_case: bool = False) -> Casing:
-    is_guessed = np.full(len(cases), True) if ignoring_case else _uninformative(cases, gaps, habits[:, CAPITAL])
-    usual = np.where(habits[:, CAPITAL] > 0.5, CAPITALISED, LOWER_CASE)
-    return Casing(habits, np.where(is_guessed & (cases != NO_CASE), usual, cases).astype(np.uint8), is_guessed)
+def read_casing(statistics: Array, cases: Array, gaps: Array, ignoring_case: bool = False) -> Casing:
+    is_guessed = np.full(len(cases), True) if ignoring_case else _uninformative(cases, gaps, statistics[:, CAPITAL])
+    usual = np.where(statistics[:, CAPITAL] > 0.5, CAPITALISED, LOWER_CASE)
+    return Casing(statistics, np.where(is_guessed & (cases != NO_CASE), usual, cases).astype(np.uint8), is_guessed)
 
 
 def _uninformative(cases: Array, gaps: Array, capital_shares: Array) -> Array:

@@ -1,10 +1,9 @@
 """How likely a phrase is to be a link, by how it is written, and the search for known phrases in running text."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from mentionary.arrays import Array, compiled, find_all, power_of_two
+from mentionary.arrays import Array, compiled, find_all
+from mentionary.spotting.lexicon import Lexicon
 from mentionary.text import phrases as p
 from mentionary.text.analyzer import WORD, Tokens
 from mentionary.text.tokenizer import SENTENCE
@@ -12,25 +11,9 @@ from mentionary.text.tokenizer import SENTENCE
 _SMOOTHING = 2.0
 
 
-class Lexicon(NamedTuple):
-    keys: Array
-    chances: Array  # by phrase and shape, as bytes
-    is_proper: Array  # whether the wiki mostly writes it with capitals
-    reach: Array  # by the low bits of the key of two words: the longest phrase that starts with them
-
-
-def new_reach(phrases: int) -> Array:
-    return np.zeros(power_of_two(4 * phrases + 16), np.uint8)
-
-
-def extend_reach(reach: Array, heads: Array, lengths: Array) -> None:
-    longer = lengths > 1
-    np.maximum.at(reach, heads[longer] & (len(reach) - 1), lengths[longer])
-
-
-def to_byte(chances: Array | float) -> Array:
+def to_byte(probabilities: Array | float) -> Array:
     """Square roots keep small chances apart."""
-    return np.rint(255 * np.sqrt(chances)).astype(np.uint8)
+    return np.rint(255 * np.sqrt(probabilities)).astype(np.uint8)
 
 
 def estimate(seen: Array, linked: Array, is_name: Array, lengths: Array) -> Array:
@@ -86,8 +69,8 @@ def spot(tokens: Tokens, base: Lexicon, overrides: Lexicon, floor: int) -> tuple
             if taught < 0 and known < 0:
                 continue
             shape = p.shape_of(tokens, start, start + length)
-            chance = overrides.chances[taught, shape] if taught >= 0 else base.chances[known, shape]
-            if chance >= floor:
+            probability = overrides.probabilities[taught, shape] if taught >= 0 else base.probabilities[known, shape]
+            if probability >= floor:
                 starts[count], ends[count] = start, start + length
                 are_proper[count] = overrides.is_proper[taught] if taught >= 0 else base.is_proper[known]
                 count, step = count + 1, length

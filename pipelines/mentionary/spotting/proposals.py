@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mentionary.arrays import Array, compiled, inlined
-from mentionary.learning.mlp import Ranker
+from mentionary.kb.aliases import AliasTable
 from mentionary.spotting import word_statistics as h
 from mentionary.spotting.casing import Casing
-from mentionary.spotting.link_probability import Lexicon, matches
+from mentionary.spotting.lexicon import Lexicon
+from mentionary.spotting.link_probability import matches
 from mentionary.text import phrases as p
 from mentionary.text.analyzer import ALL_CAPITALS, LOWER_CASE, NO_CASE, Tokens
 from mentionary.text.tokenizer import OPEN, SENTENCE
@@ -39,21 +40,6 @@ class Proposals(NamedTuple):
     shapes: Array
 
 
-class Spotter(NamedTuple):
-    """Editors leave many names unlinked, so bounds are learnt apart, from just the places where there is a link."""
-
-    linked: Ranker  # whether an editor would link it
-    bounded: Ranker  # whether a link there has these bounds
-
-
-class Usage(NamedTuple):
-    """Columns of the dictionary."""
-
-    offsets: Array
-    votes: Array
-    names: Array
-
-
 @compiled
 def propose(tokens: Tokens, casing: Casing, lexicon: Lexicon) -> Proposals:
     size, cases, count = len(tokens.codes), casing.cases, 0
@@ -72,7 +58,7 @@ def propose(tokens: Tokens, casing: Casing, lexicon: Lexicon) -> Proposals:
                 shape = p.shape_of(tokens, start, end)
                 if casing.is_guessed[start] and shape != p.PUNCTUATED:
                     shape = p.LOWER + 2 * (cases[start] != LOWER_CASE) + (cases[end - 1] != LOWER_CASE)
-                if is_name or lexicon.chances[row, shape] >= _MIN_CHANCE_BYTE:
+                if is_name or lexicon.probabilities[row, shape] >= _MIN_CHANCE_BYTE:
                     found[0, count], found[1, count], found[2, count], found[3, count] = start, end, row, shape
                     count += 1
     return Proposals(found[0, :count].copy(), found[1, :count].copy(), found[2, :count].copy(), found[3, :count].copy())
@@ -81,37 +67,37 @@ def propose(tokens: Tokens, casing: Casing, lexicon: Lexicon) -> Proposals:
 @inlined
 def _goes_on(gaps: Array, casing: Casing, token: int) -> bool:
     """A name may hold the lower-case words that links do, such as `of` and `van`."""
-    joins = max(casing.habits[token, h.JOINS_LEFT], casing.habits[token, h.JOINS_RIGHT])
+    joins = max(casing.statistics[token, h.JOINS_LEFT], casing.statistics[token, h.JOINS_RIGHT])
     return gaps[token] == OPEN and (casing.cases[token] != LOWER_CASE or joins > _MIN_JOIN)
 
 
 @compiled
-def describe(
-    found: Proposals, gaps: Array, casing: Casing, is_given_name: Array, lexicon: Lexicon, usage: Usage
+def proposal_features(
+    found: Proposals, gaps: Array, casing: Casing, is_given_name: Array, lexicon: Lexicon, aliases: AliasTable
 ) -> Array:
-    x, (habits, cases, is_guessed) = np.zeros((len(found.starts), FEATURES), np.float32), casing
+    x, (statistics, cases, is_guessed) = np.zeros((len(found.starts), FEATURES), np.float32), casing
     for i, row in enumerate(found.rows):
         start, end, shape = found.starts[i], found.ends[i], found.shapes[i]
         if row >= 0:
             x[i, IS_KNOWN], x[i, IS_PROPER] = 1, lexicon.is_proper[row]
-            x[i, CHANCE] = lexicon.chances[row, shape] / 255
+            x[i, CHANCE] = lexicon.probabilities[row, shape] / 255
             x[i, LOG_CHANCE] = np.log(x[i, CHANCE] + 0.05)
-            x[i, LOWER_CHANCE] = lexicon.chances[row, p.LOWER] / 255
-            x[i, CAPITAL_CHANCE] = lexicon.chances[row, p.CAPITAL] / 255
-            usual = usage.offsets[row]
-            votes = usage.votes[usual : usage.offsets[row + 1]].sum()
-            x[i, VOTES], x[i, CONFIDENCE] = np.log1p(votes), usage.votes[usual] / (votes + 0.5)
-            x[i, IS_NAMED] = usage.names[usual] > 0
+            x[i, LOWER_CHANCE] = lexicon.probabilities[row, p.LOWER] / 255
+            x[i, CAPITAL_CHANCE] = lexicon.probabilities[row, p.CAPITAL] / 255
+            usual = aliases.sense_offsets[row]
+            articles = aliases.article_counts[usual : aliases.sense_offsets[row + 1]].sum()
+            x[i, VOTES], x[i, CONFIDENCE] = np.log1p(articles), aliases.article_counts[usual] / (articles + 0.5)
+            x[i, IS_NAMED] = aliases.name_kinds[usual] > 0
         x[i, BIAS], x[i, IS_ONE_WORD], x[i, IS_TWO_WORDS] = 1, end - start == 1, end - start == 2
         x[i, LENGTH], x[i, IS_GUESSED], x[i, IS_OPENING] = end - start, is_guessed[start], gaps[start] >= SENTENCE
         x[i, IS_SHOUTED], x[i, IS_PUNCTUATED] = cases[end - 1] == ALL_CAPITALS, shape == p.PUNCTUATED
         x[i, WEAKEST_JOIN] = x[i, LEAST_CAPITAL] = 1
         for token in range(start, end):
             x[i, LOWER_WORDS] += cases[token] == LOWER_CASE
-            x[i, LEAST_CAPITAL] = min(x[i, LEAST_CAPITAL], habits[token, h.CAPITAL])
+            x[i, LEAST_CAPITAL] = min(x[i, LEAST_CAPITAL], statistics[token, h.CAPITAL])
             if token > start:
-                left = habits[token - 1, h.JOINS_RIGHT + (LOWER_CASE < cases[token - 1] < NO_CASE)]
-                right = habits[token, h.JOINS_LEFT + (LOWER_CASE < cases[token] < NO_CASE)]
+                left = statistics[token - 1, h.JOINS_RIGHT + (LOWER_CASE < cases[token - 1] < NO_CASE)]
+                right = statistics[token, h.JOINS_LEFT + (LOWER_CASE < cases[token] < NO_CASE)]
                 x[i, WEAKEST_JOIN] = min(x[i, WEAKEST_JOIN], np.sqrt(left * right))
         for place, token in enumerate((start, end - 1, start - 1, end, start - 2, end + 1)):
             is_left = place % 2 == 0
@@ -122,10 +108,10 @@ def describe(
             at, has_capital = FIRST_OF_WORDS + place * _WORD_FEATURES, LOWER_CASE < cases[token] < NO_CASE
             x[i, at + HAS_CAPITAL], x[i, at + HAS_NO_CASE] = has_capital, cases[token] == NO_CASE
             x[i, at + IS_GIVEN_NAME], x[i, at + IS_ADJACENT] = has_capital and is_given_name[token], 1
-            x[i, at + CAPITAL_SHARE], x[i, at + SEEN] = habits[token, h.CAPITAL], habits[token, h.SEEN]
-            x[i, at + JOINS_LEFT] = habits[token, h.JOINS_LEFT + has_capital]
-            x[i, at + JOINS_RIGHT] = habits[token, h.JOINS_RIGHT + has_capital]
-            x[i, at + BORDERS] = np.sqrt(habits[token, h.BEFORE_LINK if is_left else h.AFTER_LINK])
+            x[i, at + CAPITAL_SHARE], x[i, at + SEEN] = statistics[token, h.CAPITAL], statistics[token, h.SEEN]
+            x[i, at + JOINS_LEFT] = statistics[token, h.JOINS_LEFT + has_capital]
+            x[i, at + JOINS_RIGHT] = statistics[token, h.JOINS_RIGHT + has_capital]
+            x[i, at + BORDERS] = np.sqrt(statistics[token, h.BEFORE_LINK if is_left else h.AFTER_LINK])
     _add_rivals(x, found.starts, found.ends)
     return x
 
@@ -145,15 +131,15 @@ def _add_rivals(x: Array, starts: Array, ends: Array) -> None:
 
 
 @compiled
-def settle(starts: Array, ends: Array, chances: Array, size: int) -> tuple[Array, Array]:
+def settle(starts: Array, ends: Array, probabilities: Array, size: int) -> tuple[Array, Array]:
     """The proposals that do not overlap and put the most words within right bounds; and each one's share of the
     chances of those at its place."""
     best, picks, claims, row = np.zeros(size + 1), np.full(size + 1, -1), np.zeros(size), len(starts) - 1
     for token in range(size - 1, -1, -1):
         best[token] = best[token + 1]
         while row >= 0 and starts[row] == token:
-            claims[token : ends[row]] += chances[row]
-            gain = chances[row] * (ends[row] - token) + best[ends[row]]
+            claims[token : ends[row]] += probabilities[row]
+            gain = probabilities[row] * (ends[row] - token) + best[ends[row]]
             if gain > best[token]:
                 best[token], picks[token] = gain, row
             row -= 1
@@ -162,5 +148,5 @@ def settle(starts: Array, ends: Array, chances: Array, size: int) -> tuple[Array
         chosen[count] = picks[token]
         count += picks[token] >= 0
         token = ends[picks[token]] if picks[token] >= 0 else token + 1
-    shares = np.array([chances[each] / claims[starts[each] : ends[each]].max() for each in chosen[:count]])
+    shares = np.array([probabilities[each] / claims[starts[each] : ends[each]].max() for each in chosen[:count]])
     return chosen[:count], shares

@@ -1,86 +1,145 @@
-"""The mentions of a raw text: by the learned spotter or else the dictionary, with a user's examples above both."""
+"""The spotter finds the mentions of a raw text by its model or else the lexicon. Users' examples outrank both."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from mentionary.arrays import KEY_MASK, Array, find_all, pick, text_keys
-from mentionary.candidates.look_up_forms import Spans, token_spans
-from mentionary.kb.entities import look_like_people
-from mentionary.linking.snapshot import Snapshot
-from mentionary.scoring.short_forms import capitalised_runs
-from mentionary.spotting import learned_spotter, link_probability, word_statistics
-from mentionary.spotting.learned_spotter import Found
+from mentionary.arrays import Array, pick
+from mentionary.artefacts.artefact import Artefact, Base
+from mentionary.kb.aliases import ALIASES
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.registry.rows import Spotting
+from mentionary.spotting import link_probability, word_statistics
+from mentionary.spotting.learned_spotter import SPOTTER_MODEL, Found, find_mentions
+from mentionary.spotting.lexicon import LINK_PROBABILITIES, REACH, Lexicon, taught_lexicon, wiki_lexicon
+from mentionary.spotting.names import are_names
+from mentionary.spotting.word_statistics import WORD_STATISTICS
+from mentionary.steps.mentions import Spotted
+from mentionary.steps.state import LinkingState
 from mentionary.text import phrases as p
-from mentionary.text.analyzer import CAPITALISED, NO_CASE, WORD, Analysis, Tokens
+from mentionary.text.analyzer import CAPITALISED, Analysis, Analyzer, Tokens
+from mentionary.text.spans import Spans, capitalised_runs, given_spans, look_like_people, token_spans
 from mentionary.text.tokenizer import SENTENCE
 
 _FLOOR = int(link_probability.to_byte(0.05))
-TAUGHT_CHANCE = int(link_probability.to_byte(0.9))
-_HAS_CAPITALS = np.isin(np.arange(p.SHAPES), (p.CAPITAL, p.CAPITAL_THEN_LOWER, p.LOWER_THEN_CAPITAL))
-_LAST_DAYS, _NO_DAYS = text_keys(["27", "28", "29"]), text_keys(["33", "34", "37"])
+_TAUGHT_PROBABILITY = int(link_probability.to_byte(0.9))
+
+SPOTTER_ARTEFACTS: tuple[Artefact[Any], ...] = REACH, LINK_PROBABILITIES, WORD_STATISTICS, SPOTTER_MODEL
 
 
-class Spotted(NamedTuple):
-    spans: Spans
-    is_name: Array
-    chances: Array  # that an editor would link it
-    shares: Array  # that these are its bounds
+class Spotter:
+    """Finds the mentions of raw text in one release. `phrase_counts` and `spotter_training` build its artefacts."""
 
-    def select(self, rows: Array) -> "Spotted":
-        return Spotted(self.spans.select(rows), *(column[rows] for column in self[1:]))
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self._kb = kb
+
+    def spot(self, analysis: Analysis, wants_names: bool) -> Spotted:
+        """Returns mentions that do not overlap, in order. `wants_names` lets a wiki with no model find unknown ones."""
+        tokens = analysis.tokens
+        if model := self._kb.base[SPOTTER_MODEL]:
+            found = self._with_taught(tokens, find_mentions(self._kb.base, model, tokens))
+        else:
+            found = self._with_unknown_names(tokens, _sure(tokens, *self._often_linked(tokens)), wants_names)
+        spans = token_spans(tokens, found.starts, found.ends)
+        spans.phrases.shapes[:] = found.shapes
+        is_name = are_names(self._kb.wiki.aliases, analysis, found)
+        return Spotted(spans, is_name, found.link_probabilities, found.bound_probabilities)
+
+    def known_phrases(self, tokens: Tokens) -> Spans:
+        """Returns the leftmost, longest phrases that are often linked. That is cheap, and enough for evidence."""
+        return token_spans(tokens, *self._often_linked(tokens)[:2])
+
+    @cached_property
+    def _taught(self) -> Lexicon:
+        return taught_lexicon(self._kb.overrides)
+
+    def _often_linked(self, tokens: Tokens) -> tuple[Array, Array, Array]:
+        return link_probability.spot(tokens, wiki_lexicon(self._kb.base), self._taught, _FLOOR)
+
+    def _with_taught(self, tokens: Tokens, found: Found) -> Found:
+        """A taught phrase yields only to a longer one around it: a known one, or any if the wiki has the phrase too."""
+        if not len(self._taught.keys):
+            return found
+        taught = _sure(tokens, *link_probability.spot(tokens, self._taught, self._taught, _TAUGHT_PROBABILITY))
+        around = np.searchsorted(found.starts, taught.starts, side="right") - 1
+        starts, ends = pick(found.starts, around), pick(found.ends, around)
+        is_inside = (ends >= taught.ends) & (ends - starts > taught.ends - taught.starts)
+        is_known, is_around_known = (
+            self._kb.wiki.aliases.rows_of(p.describe(tokens, *bounds).mentions) >= 0
+            for bounds in (taught[:2], (starts, ends))
+        )
+        return _overlaid(found, taught.select(~(is_inside & (is_known | is_around_known))))
+
+    def _with_unknown_names(self, tokens: Tokens, found: Found, wants_names: bool) -> Found:
+        """A wiki too small to learn from goes by runs of capitals that hold no longer or taught phrase."""
+        kb = self._kb
+        is_ordinary = kb.base[WORD_STATISTICS].of(tokens.vocabulary)[tokens.codes, word_statistics.CAPITAL] < 0.5
+        is_opening = tokens.gaps >= SENTENCE
+        starts, ends = capitalised_runs(tokens, (tokens.cases == CAPITALISED) & ~(is_opening & is_ordinary))
+        is_wanted = look_like_people(tokens, starts, ends, kb.words.given_names)
+        is_wanted |= wants_names & ((ends - starts > 1) | ~is_opening[starts]) & (ends - starts <= p.MAX_MENTION_WORDS)
+        mentions = p.describe(tokens, found.starts, found.ends).mentions
+        is_new = kb.overrides.knows(mentions) & (kb.wiki.aliases.rows_of(mentions) < 0)
+        is_wanted &= ~_overlaps(starts, ends, found.select((found.ends - found.starts > 1) | is_new))
+        is_wanted &= ~np.isin(starts << 32 | ends, found.starts << 32 | found.ends)
+        return _overlaid(found, _sure(tokens, starts[is_wanted], ends[is_wanted], is_wanted[is_wanted]))
 
 
-def known_phrases(snapshot: Snapshot, tokens: Tokens) -> Spans:
-    """The leftmost, longest phrases that are often linked. Enough for evidence about given spans, and cheap."""
-    return token_spans(tokens, *link_probability.spot(tokens, snapshot.lexicon, snapshot.override_lexicon, _FLOOR)[:2])
+@dataclass(frozen=True)
+class FindMentions:
+    """Takes the spans that the document gives, or else spots them."""
+
+    analyzer: Analyzer
+    spotter: Spotter
+
+    def run(self, state: LinkingState) -> None:
+        document, wants_names = state.document, state.options.spot == "names"
+        if document.spans is None:
+            spotted = self.spotter.spot(state.analysis, wants_names)
+            state.spotted = spotted.select(spotted.is_name) if wants_names else spotted
+            state.spans, state.other_phrases = state.spotted.spans, spotted.spans
+        else:
+            state.spans = given_spans(self.analyzer, document.text, state.analysis, document.spans)
+        state.asked = state.wanted = len(state.spans.starts)
 
 
-def spot(snapshot: Snapshot, analysis: Analysis, wants_names: bool) -> Spotted:
-    tokens, spotter = analysis.tokens, snapshot.basis.spotter if snapshot.build.reads_raw_text else None
-    if spotter:
-        found = _with_taught(snapshot, tokens, learned_spotter.find(snapshot, spotter, tokens))
-    else:
-        found = _sure(tokens, *link_probability.spot(tokens, snapshot.lexicon, snapshot.override_lexicon, _FLOOR))
-        if snapshot.build.reads_raw_text:
-            found = _with_unknown_names(snapshot, tokens, found, wants_names)
-    spans = token_spans(tokens, found.starts, found.ends)
-    spans.phrases.shapes[:] = found.shapes
-    return Spotted(spans, _are_names(snapshot, analysis, found), found.chances, found.shares)
+@dataclass(frozen=True)
+class FindOtherPhrases:
+    """Where spans were given, finds the text's other likely mentions. Spotting has found them already."""
+
+    spotter: Spotter
+
+    def run(self, state: LinkingState) -> None:
+        if not state.spotted:
+            state.other_phrases = self.spotter.known_phrases(state.analysis.tokens)
+
+
+def wiki_spotting(base: Base, mention: int) -> Spotting | None:
+    """Returns how the base spots a mention, if it knows it."""
+    aliases, lexicon = base[ALIASES], wiki_lexicon(base)
+    if (row := aliases.row_of(mention)) < 0:
+        return None
+    head, length = int(aliases.heads[row]), int(aliases.lengths[row])
+    return Spotting(head, length, bool(lexicon.is_proper[row]), lexicon.probabilities[row].tolist())
+
+
+def also_spotted_as(spotting: Spotting, shapes: set[int]) -> Spotting:
+    """Returns a mention's row of the lexicon, changed so that it is spotted in some shapes and in those like them."""
+    if shapes and (spotting.length > 1 or p.LOWER in shapes):
+        shapes = shapes | (set(range(p.SHAPES)) - {p.PUNCTUATED})
+    elif shapes - {p.SHOUTED}:
+        shapes = shapes | {p.CAPITAL, p.SHOUTED, p.OPENING}
+    raised = [
+        max(probability, _TAUGHT_PROBABILITY) if shape in shapes else probability
+        for shape, probability in enumerate(spotting.probabilities)
+    ]
+    return spotting._replace(probabilities=raised)
 
 
 def _sure(tokens: Tokens, starts: Array, ends: Array, are_proper: Array) -> Found:
     return Found(starts, ends, p.describe(tokens, starts, ends).shapes, are_proper, *np.ones((2, len(starts))))
-
-
-def _with_taught(snapshot: Snapshot, tokens: Tokens, found: Found) -> Found:
-    """A taught phrase yields only to a longer one around it: a known one, or any if the wiki has the phrase too."""
-    overrides = snapshot.override_lexicon
-    if not len(overrides.keys):
-        return found
-    taught = _sure(tokens, *link_probability.spot(tokens, overrides, overrides, TAUGHT_CHANCE))
-    around = np.searchsorted(found.starts, taught.starts, side="right") - 1
-    starts, ends = pick(found.starts, around), pick(found.ends, around)
-    is_inside = (ends >= taught.ends) & (ends - starts > taught.ends - taught.starts)
-    is_known, is_around_known = (
-        find_all(snapshot.dictionary["key"], p.describe(tokens, *bounds).mentions) >= 0
-        for bounds in (taught[:2], (starts, ends))
-    )
-    return _overlaid(found, taught.select(~(is_inside & (is_known | is_around_known))))
-
-
-def _with_unknown_names(snapshot: Snapshot, tokens: Tokens, found: Found, wants_names: bool) -> Found:
-    """For a wiki too small to learn from: runs of capitals that hold no longer or taught phrase."""
-    is_ordinary = snapshot.basis.habits.of(tokens.vocabulary)[tokens.codes, word_statistics.CAPITAL] < 0.5
-    is_opening = tokens.gaps >= SENTENCE
-    starts, ends = capitalised_runs(tokens, (tokens.cases == CAPITALISED) & ~(is_opening & is_ordinary))
-    is_wanted = look_like_people(tokens, starts, ends, snapshot.words.given_names)
-    is_wanted |= wants_names & ((ends - starts > 1) | ~is_opening[starts]) & (ends - starts <= p.MAX_MENTION_WORDS)
-    mentions = p.describe(tokens, found.starts, found.ends).mentions
-    is_new = snapshot.is_overridden(mentions) & (find_all(snapshot.dictionary["key"], mentions) < 0)
-    is_wanted &= ~_overlaps(starts, ends, found.select((found.ends - found.starts > 1) | is_new))
-    is_wanted &= ~np.isin(starts << 32 | ends, found.starts << 32 | found.ends)
-    return _overlaid(found, _sure(tokens, starts[is_wanted], ends[is_wanted], is_wanted[is_wanted]))
 
 
 def _overlaid(found: Found, winners: Found) -> Found:
@@ -91,26 +150,3 @@ def _overlaid(found: Found, winners: Found) -> Found:
 
 def _overlaps(starts: Array, ends: Array, others: Found) -> Array:
     return np.searchsorted(others.starts, ends) > np.searchsorted(others.ends, starts, side="right")
-
-
-def _are_names(snapshot: Snapshot, analysis: Analysis, found: Found) -> Array:
-    tokens, is_single = analysis.tokens, found.ends - found.starts == 1
-    # A number has no case, and neither has a word of some scripts: there, only numbers can be told from names.
-    is_number = tokens.cases == NO_CASE
-    is_number[is_number] = [not analysis.spellings[code][0].isalpha() for code in tokens.codes[is_number].tolist()]
-    has_capitals = _HAS_CAPITALS[found.shapes]
-    is_name = has_capitals | (found.are_proper & ~(is_single & (found.shapes == p.LOWER)))
-    numbers = np.diff(np.append(0, np.cumsum(is_number))[[found.starts, found.ends]], axis=0)[0]
-    words = found.ends - found.starts - numbers
-    maybe_dates = np.flatnonzero(is_name & (words == 1))
-    first_words = found.starts[maybe_dates] + is_number[found.starts[maybe_dates]]
-    is_name[maybe_dates] = ~_are_months(snapshot, tokens.vocabulary[tokens.codes[first_words], WORD])
-    return is_name & (words > 0)
-
-
-def _are_months(snapshot: Snapshot, words: Array) -> Array:
-    """In any language, a month is a word that the wiki links with the last days, but with no number beyond them."""
-    days, words = np.append(_LAST_DAYS, _NO_DAYS), words[:, None]
-    keys = np.stack([words * p.MULTIPLIER + days, days * p.MULTIPLIER + words]) & KEY_MASK
-    is_known = (find_all(snapshot.dictionary["key"], keys.ravel()) >= 0).reshape(keys.shape).max(axis=0)
-    return is_known[:, : len(_LAST_DAYS)].min(axis=1) & ~is_known[:, len(_LAST_DAYS) :].max(axis=1)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mentionary.arrays import Array, compiled, find_all, pick
+from mentionary.artefacts.artefact import Artefact
+from mentionary.storage.packs import read_pack
 from mentionary.text.analyzer import CASE, CASELESS, LOWER_CASE, NO_CASE, Tokens
 from mentionary.text.tokenizer import OPEN, SENTENCE
 
@@ -20,9 +22,10 @@ _USUAL = np.array([0.8, 0.02, 0.8, 0.02, 0.7, 0.05, 0.05, 0])
 _SMOOTHING = np.array([0.5, 2, 2, 2, 2, 10, 10, 10])
 _MOST_SEEN = 1e8
 SUFFIX_LETTERS, _SUFFIX_SHARE = 4, 0.2
+MAX_SUFFIXES = 2
 
 
-class Habits(NamedTuple):
+class WordStatistics(NamedTuple):
     keys: Array  # sorted, of lower-cased spellings
     values: Array  # as bytes
 
@@ -71,3 +74,8 @@ def summarise(counts: Array) -> Array:
 
 
 _UNSEEN = summarise(np.zeros((1, 2 * SHARES)))[0]
+
+
+WORD_STATISTICS = Artefact(
+    "train-mentions", lambda build: build.basis / "habits.pack", lambda path: WordStatistics(**read_pack(path))
+)

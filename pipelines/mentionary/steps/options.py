@@ -8,6 +8,8 @@ from mentionary.io.documents import is_offset
 from mentionary.records import Method, Spot
 
 METHODS: tuple[Method, ...] = get_args(Method)
+# These need no stage after `train-mentions`.
+LOCAL_METHODS: tuple[Method, ...] = "prior", "local"
 
 
 class Options(NamedTuple):
@@ -16,11 +18,6 @@ class Options(NamedTuple):
     threshold: float = 0
     top_k: int = 0
     explain: bool = False
-
-
-def methods_of(build: Build) -> tuple[Method, ...]:
-    """The last is the best."""
-    return METHODS if build.inputs else ("prior", "local")
 
 
 def checked_options(
@@ -36,3 +33,8 @@ def checked_options(
     if not is_offset(top_k) or top_k < 0:
         raise MentionaryError(f"top-k is the number of candidates to list, 0 or more, not {top_k!r}.")
     return Options(method or methods[-1], spot, threshold, top_k, explain)
+
+
+def methods_of(build: Build) -> tuple[Method, ...]:
+    """Returns the methods that a build can link with. The last is the best."""
+    return METHODS if build.inputs else LOCAL_METHODS

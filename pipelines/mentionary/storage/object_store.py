@@ -13,14 +13,13 @@ from pathlib import Path
 from typing import IO, Any
 
 from mentionary.errors import MentionaryError, Unavailable
+from mentionary.storage.layout import EXPERIMENTS, Folder
 
-ARTEFACTS = "corpus", "basis", "annotations", "models", "graph", "vectors", "labels", "global", "inputs", "overrides"
-EXPERIMENTS = "experiments"
 FULL_DISK = errno.ENOSPC, errno.EDQUOT
 _READ_AHEAD = 4 << 20
 
 
-class Store:
+class ObjectStore:
     def __init__(self, home: Path, url: str) -> None:
         self.home, self.url = home, url.rstrip("/")
 
@@ -62,24 +61,24 @@ class Store:
             ) from error
 
 
-_stores: dict[Path, Store] = {}
+_stores: dict[Path, ObjectStore] = {}
 
 
 def attach(home: Path, url: str | None) -> None:
     if url is None:
         _stores.pop(home, None)
     elif url_behind(home) != url.rstrip("/"):
-        _stores[home] = Store(home, url)
+        _stores[home] = ObjectStore(home, url)
 
 
 def url_behind(home: Path) -> str | None:
     return _stores[home].url if home in _stores else None
 
 
-def store_of(path: Path) -> Store | None:
+def store_of(path: Path) -> ObjectStore | None:
     """None for a file that is only local, such as a user's own."""
     for home, store in tuple(_stores.items()):
-        if path != home and path.is_relative_to(home) and path.relative_to(home).parts[0] in (*ARTEFACTS, EXPERIMENTS):
+        if path != home and path.is_relative_to(home) and path.relative_to(home).parts[0] in (*Folder, EXPERIMENTS):
             return store
     return None
 

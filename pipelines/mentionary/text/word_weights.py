@@ -17,6 +17,10 @@ class WordWeights(NamedTuple):
     frequency: Array  # share of all tokens
     given_names: Array  # sorted terms that start the names of people
 
+    def idf_of(self, terms: Array) -> Array:
+        """Returns the inverse document frequency of each term."""
+        return self.idf[terms & (len(self.idf) - 1)]
+
 
 @inlined
 def weight_of(table: Array, term: int) -> float:
@@ -40,36 +44,3 @@ def weigh_words(article_counts: Array, token_counts: Array, articles: int, given
     idf = np.log((articles + 1) / (np.minimum(article_counts, articles) + 0.5))
     frequency = (token_counts + 0.5) / (token_counts.sum() + 0.5 * np.count_nonzero(token_counts) + 1)
     return WordWeights(idf.astype(np.float32), frequency.astype(np.float32), given_names)
-
-
-@compiled
-def new_slots(capacity: int) -> Array:
-    """An empty hash table for `slot_of`."""
-    size = 16
-    while size < 2 * capacity:
-        size *= 2
-    return np.full(size, -1, np.int32)
-
-
-@inlined
-def slot_of(slots: Array, terms: Array, term: int) -> int:
-    """The slot that holds the term's index in `terms`, or else the empty slot (-1) where that index belongs."""
-    slot = int(term) & (len(slots) - 1)
-    while slots[slot] >= 0 and terms[slots[slot]] != term:
-        slot = (slot + 1) & (len(slots) - 1)
-    return slot
-
-
-@compiled
-def number_terms(terms: Array) -> tuple[Array, Array]:
-    """Each term's number among the distinct terms, and those in order of first appearance."""
-    slots = new_slots(len(terms))
-    numbers, distinct = np.empty(len(terms), np.int32), np.empty(len(terms), np.uint32)
-    count = 0
-    for i in range(len(terms)):
-        slot = slot_of(slots, distinct, terms[i])
-        if slots[slot] < 0:
-            slots[slot], distinct[count] = count, terms[i]
-            count += 1
-        numbers[i] = slots[slot]
-    return numbers, distinct[:count]

@@ -14,13 +14,15 @@ from mentionary.evaluation.judge import Judge
 from mentionary.evaluation.outcomes import calibration_error
 from mentionary.io.documents import naming
 from mentionary.learning.conditional_logit import Choices, fit_weights
-from mentionary.linking.linker import build_of
+from mentionary.learning.probabilities import logit
+from mentionary.linking.opening import build_of
 from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Spot
 from mentionary.registry.publishing import Draft, Superseded, publish
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Adaptation, Release
-from mentionary.scoring.calibration import adjusted, best_threshold, logit
+from mentionary.scoring.calibration import best_threshold
+from mentionary.scoring.final_scores import adapted
 from mentionary.steps.options import Options, methods_of
 
 MIN_ANSWERS = 50
@@ -32,7 +34,7 @@ def calibrate(registry: Registry, paths: Sequence[Path], spot: Spot | None) -> d
     """The document of `calibrate --format json`. It starts from the scores as built."""
     current = registry.release()
     snapshot = Snapshot(build_of(registry, current), registry.overrides(current))
-    judge, methods, figures = Judge(snapshot.build), dict[str, list[float]](), {}
+    judge, methods, figures = Judge(snapshot.kb), dict[str, list[float]](), {}
     sets = {str(path): judge.read(path) for path in paths}
     gold = Gold([document for each in sets.values() for document in each.documents])
     for method in methods_of(snapshot.build):
@@ -40,22 +42,24 @@ def calibrate(registry: Registry, paths: Sequence[Path], spot: Spot | None) -> d
             outcomes = judge.outcomes(gold, judge.guesses(gold, snapshot, Options(method, spot or "all"), bool(spot)))
             scores, is_right = outcomes.scored()
             methods[method] = _fit(scores, is_right)
-        new = adjusted(scores, methods[method])
+        new = adapted(scores, methods[method])
         figures[method] = {"answers": len(scores), "error_before": calibration_error(scores, is_right)}
         figures[method]["error_after"] = calibration_error(new, is_right)
-    adapted = Adaptation(threshold=best_threshold(new, is_right, outcomes.linked), methods=methods)
-    release = publish_adaptation(registry, current, adapted, ", ".join(path.name for path in paths))
+    adaptation = Adaptation(threshold=best_threshold(new, is_right, outcomes.linked), methods=methods)
+    release = publish_adaptation(registry, current, adaptation, ", ".join(path.name for path in paths))
     flaws = {path: {"flaws": dict(each.flaws), "flaw_places": each.places} for path, each in sets.items()}
-    return {"release": release.id, "threshold": adapted["threshold"], "methods": figures, "gold": flaws}
+    return {"release": release.id, "threshold": adaptation["threshold"], "methods": figures, "gold": flaws}
 
 
-def publish_adaptation(registry: Registry, fitted_on: Release, adapted: Adaptation | None, note: str) -> Release:
+def publish_adaptation(registry: Registry, fitted_on: Release, adaptation: Adaptation | None, note: str) -> Release:
     while True:
         with registry.no_cleanup(), suppress(Superseded):
             if (current := registry.release()).base != fitted_on.base:
                 raise MentionaryError(f"Release {current.id}, of another build, has become current. Start again.")
             models, note = current.models_trained + current.models_reused, note.encode(errors="replace").decode()
-            return publish(registry, Draft("calibration", current, current.base, (), 0, models, note, adapted=adapted))
+            return publish(
+                registry, Draft("calibration", current, current.base, (), 0, models, note, adapted=adaptation)
+            )
 
 
 def _fit(scores: Array, is_right: Array) -> list[float]:

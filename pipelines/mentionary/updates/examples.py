@@ -8,20 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import find, scramble, text_key, text_keys
-from mentionary.candidates.look_up_forms import given_spans
-from mentionary.corpus.partitions import Corpus
-from mentionary.corpus.titles import DISAMBIGUATION, LOOP, follow
+from mentionary.corpus.titles import DISAMBIGUATION, LOOP
 from mentionary.errors import MentionaryError
 from mentionary.io.documents import json_lines, naming
 from mentionary.io.labelled import Labelled, labelled_from
-from mentionary.linking.snapshot import Snapshot
+from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.registry.rows import Example
-from mentionary.scoring.correction_model import NIL
-from mentionary.storage.files import read_pack
-from mentionary.text.analyzer import WORD, Analyzer
+from mentionary.text.analyzer import WORD
 from mentionary.text.contexts import SIDE_WORDS, Contexts, cut_out
 from mentionary.text.phrases import MAX_MENTION_WORDS, Phrases, mention_key
+from mentionary.text.spans import given_spans
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -60,16 +56,9 @@ def example_lines(rows: Iterable[tuple[str, dict[str, Any]]], source: object) ->
     return lines
 
 
-def key_of(analyzer: Analyzer, phrase: str) -> int:
-    if not (text := analyzer.mention_text(phrase)):
-        raise MentionaryError(f"{phrase!r} holds no word, so it is no mention.")
-    return mention_key(text)
-
-
 class ExampleReader:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        self._titles = read_pack(Corpus(snapshot.build.corpus).titles_path)
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self._kb = kb
 
     def accept(self, lines: Sequence[ExampleLine], mentions: set[int] | None) -> tuple[list[Example], int]:
         """The examples of some mentions, or of all; and the number of spans that were left."""
@@ -77,7 +66,7 @@ class ExampleReader:
         left = 0
         for place, (_, text, labels) in lines:
             for start, end, title in labels:
-                words = self._snapshot.analyzer.mention_text(text[start:end])
+                words = self._kb.analyzer.mention_text(text[start:end])
                 if mentions is not None and mention_key(words) not in mentions:
                     left += 1
                     continue
@@ -99,15 +88,7 @@ class ExampleReader:
         return list(accepted.values()), left
 
     def entity_of(self, example: Example) -> int:
-        return self.entity_named(example.title, example.page_id)
-
-    def entity_named(self, title: str | None, page_id: int | None) -> int:
-        """A page is followed through moves and redirects. One that has gone lives on under its title."""
-        if title is None:
-            return NIL
-        if page_id and find(self._snapshot.entities["key"], key := int(scramble(np.array([page_id]))[0])) >= 0:
-            return key
-        return int(follow(self._titles, text_keys([title]))[0][0]) or text_key(title)
+        return self._kb.entity_key(example.title, example.page_id)
 
     def place(self, examples: Sequence[Example]) -> dict[int, list[Placed]]:
         """By mention, in the order given."""
@@ -123,7 +104,7 @@ class ExampleReader:
         return dict(by_mention)
 
     def _place_in(self, text: str, examples: list[Example]) -> Iterator[Placed]:
-        analyzer = self._snapshot.analyzer
+        analyzer = self._kb.analyzer
         analysis = analyzer.analyze(text)
         spans = given_spans(analyzer, text, analysis, [(example.start, example.end) for example in examples])
         codes, gaps, vocabulary = analysis.tokens
@@ -136,15 +117,15 @@ class ExampleReader:
     def _target(self, given: str | None) -> tuple[str | None, int | None]:
         if given is None:
             return None, None
-        site, entities = self._snapshot.build.site, self._snapshot.entities
+        site = self._kb.build.site
         if (title := site.article_title(given.strip().removeprefix(site.article_url))) is None:
             raise MentionaryError(f"{given!r:.80} cannot be the title of an article. Give a title, or null for NIL.")
-        (entity,), (status,) = follow(self._titles, text_keys([title]))
+        key, status = self._kb.follow_title(title)
         if status in (DISAMBIGUATION, LOOP):
             fault = "a disambiguation page" if status == DISAMBIGUATION else "a redirect in a loop"
             raise MentionaryError(f"{title!r} is {fault}, not an entity. Give the title of the sense that is meant.")
-        row = find(entities["key"], entity)
-        return title, (int(entities["page_id"][row]) or None) if row >= 0 else None
+        (entity,) = self._kb.entities([key])
+        return title, entity.page_id if entity else None
 
 
 def _cuts_a_word(text: str, offset: int) -> bool:

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from mentionary.arrays import find, text_key
+from mentionary.arrays import text_key
 from mentionary.errors import MentionaryError
-from mentionary.linking.linker import build_of
-from mentionary.linking.snapshot import Snapshot
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.linking.opening import build_of
 from mentionary.registry.publishing import Draft, Superseded, publish
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Change, Example, Release, ReleaseKind
-from mentionary.updates.examples import ExampleLine, ExampleReader, key_of
+from mentionary.scoring.mention_models.shards import wiki_model
+from mentionary.updates.examples import ExampleLine, ExampleReader
 from mentionary.updates.teaching import teach
 
 _MENTIONS_NAMED = 5
@@ -40,15 +41,15 @@ def retrain(
 def _retrain(
     registry: Registry, current: Release, phrases: Sequence[str], lines: Sequence[ExampleLine], forget: Sequence[int]
 ) -> Retrained:
-    base = Snapshot(build_of(registry, current), {})
-    reader, named = ExampleReader(base), {key_of(base.analyzer, phrase): phrase for phrase in phrases}
+    kb = KnowledgeBase(build_of(registry, current))
+    reader, named = ExampleReader(kb), {kb.mention_key(phrase): phrase for phrase in phrases}
     given, left = reader.accept(lines, set(named) or None)
     if lines and not given:
         raise MentionaryError(
             f"None of the {left:,} spans in the example file is {' or '.join(map(repr, phrases))}. "
             "Check the offsets, or name no mention to take all spans."
         )
-    names = {key_of(base.analyzer, _phrase(each)): _phrase(each) for each in registry.examples(forget)}
+    names = {kb.mention_key(_phrase(each)): _phrase(each) for each in registry.examples(forget)}
     names |= {each.mention: _phrase(each) for each in reversed(given)} | named
     before = registry.overrides(current, names)
     active = registry.examples([number for override in before.values() for number in override.examples])
@@ -64,46 +65,48 @@ def _retrain(
             examples[_span(example)] = example
     placed = reader.place(list(examples.values()))
     for mention, phrase in named.items():
-        if mention not in placed and mention not in before and find(base.dictionary["key"], mention) < 0:
+        if mention not in placed and mention not in before and kb.wiki.aliases.row_of(mention) < 0:
             raise MentionaryError(f"The wiki does not know {phrase!r}. Teach it with --examples FILE.")
 
-    changes = [teach(base, mention, placed.get(mention, []), current.id) for mention in names]
+    changes = [teach(kb, mention, placed.get(mention, []), current.id) for mention in names]
     changes = [change for change in changes if not change.leaves_as_is(before.get(change.mention))]
     added = [example for example in examples.values() if example.id is None]
     note = _listed([names[change.mention] for change in changes])
-    release = publish_changes(registry, current, base, "update", changes, note) if changes else None
-    new = {each.title for each in added if each.title and _is_new(base, reader.entity_of(each), each.title)}
+    release = publish_changes(registry, current, kb, "update", changes, note) if changes else None
+    new = {each.title for each in added if each.title and _is_new(kb, reader.entity_of(each), each.title)}
     touched = given + [example for example in active if example.id in forget]
     return Retrained(release, len(added), len(active) + len(added) - len(examples), left, sorted(new), touched)
 
 
 def publish_changes(
-    registry: Registry, current: Release, base: Snapshot, kind: ReleaseKind, changes: Sequence[Change], note: str
+    registry: Registry, current: Release, kb: KnowledgeBase, kind: ReleaseKind, changes: Sequence[Change], note: str
 ) -> Release:
     counts = registry.base(current.base).report["train-mentions"]["counts"]
-    replaced = sum(len(base.model(change.mention)) > 0 for change in changes if change.version)
+    replaced = sum(wiki_model(kb.base, change.mention) is not None for change in changes if change.version)
     reused = counts["models trained"] + counts["models reused"] - replaced
     trained = sum(change.version is not None for change in changes)
     return publish(registry, Draft(kind, current, current.base, changes, trained, reused, note))
 
 
-def replay(registry: Registry, release: Release | None, base: Snapshot, known: Sequence[Change] = ()) -> list[Change]:
+def replay(
+    registry: Registry, release: Release | None, kb: KnowledgeBase, known: Sequence[Change] = ()
+) -> list[Change]:
     """A release's active examples, taught on another base. What an earlier try has taught is `known`."""
     if release is None:
         return []
     ids = [number for override in registry.overrides(release).values() for number in override.examples]
     undo_targets = registry.undo_targets(release)
-    placed = ExampleReader(base).place(registry.examples(ids))
+    placed = ExampleReader(kb).place(registry.examples(ids))
     taught = {(change.undo_to, *change.examples): change for change in known}
     return [
         taught.get((undo_targets.get(mention), *(each.example for each in examples)))
-        or teach(base, mention, examples, undo_targets.get(mention))
+        or teach(kb, mention, examples, undo_targets.get(mention))
         for mention, examples in placed.items()
     ]
 
 
-def _is_new(base: Snapshot, entity: int, title: str) -> bool:
-    return entity == text_key(title) and find(base.entities["key"], entity) < 0
+def _is_new(kb: KnowledgeBase, entity: int, title: str) -> bool:
+    return entity == text_key(title) and kb.wiki.entities.row_of(entity) < 0
 
 
 def _span(example: Example) -> tuple[str, int, int]:

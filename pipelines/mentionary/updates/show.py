@@ -5,20 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from mentionary.arrays import find
 from mentionary.errors import MentionaryError
-from mentionary.kb import aliases as d
-from mentionary.linking.linker import build_of
-from mentionary.linking.snapshot import Known, Snapshot
+from mentionary.kb.aliases import NAME_KINDS, Sense
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.linking.opening import build_of
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Example, RecordedVersion
-from mentionary.scoring.correction_model import NIL
-from mentionary.scoring.mention_models.shards import Models
-from mentionary.tables import items_of, string_at
-from mentionary.updates.examples import key_of
+from mentionary.scoring.mention_models.shards import wiki_model
 
 _NAME_KINDS = dict(
-    zip(d.NAME_KINDS, ("title", "redirect", "bare title", "short title", "surname", "disambiguation page"), strict=True)
+    zip(NAME_KINDS, ("title", "redirect", "bare title", "short title", "surname", "disambiguation page"), strict=True)
 )
 
 
@@ -26,19 +22,19 @@ def describe_mention(registry: Registry, phrase: str) -> dict[str, Any]:
     """The document of `show --format json`."""
     release = registry.release()
     build = build_of(registry, release)
-    mention = key_of(Snapshot(build, {}).analyzer, phrase)
+    mention = KnowledgeBase(build).mention_key(phrase)
     overrides = registry.overrides(release, [mention])
-    snapshot, override = Snapshot(build, overrides), overrides.get(mention)
-    senses, versions = senses_of(snapshot.gather(np.array([mention])), mention), registry.versions(mention)
+    kb, override = KnowledgeBase(build, overrides), overrides.get(mention)
+    senses, versions = describe_senses(kb, mention), registry.versions(mention)
     active = registry.examples(override.examples if override else [])
     examples = {example.id or 0: example for example in (*registry.examples_of(mention), *active)}
     if not (senses or versions or examples):
         raise MentionaryError(f"Release {release.id} does not know {phrase!r}. Teach it with `mentionary retrain`.")
-    stored = Models(build).get(mention)
+    stored = wiki_model(kb.base, mention)
     fingerprint = override.fingerprint if override else stored and f"{stored.fingerprint:016x}"
     return {
         "mention": phrase,
-        "key": snapshot.analyzer.mention_text(phrase),
+        "key": kb.analyzer.mention_text(phrase),
         "release": release.id,
         "senses": senses,
         "versions": [
@@ -51,27 +47,25 @@ def describe_mention(registry: Registry, phrase: str) -> dict[str, Any]:
     }
 
 
-def senses_of(known: Known, mention: int) -> list[dict[str, Any]]:
-    if (entry := find(known.entries["key"], mention)) < 0:
-        return []
-    columns = (items_of(known.entries, f"senses{name}", entry).tolist() for name in ("", ".links", ".votes", ".names"))
-    counts = {key: rest for key, *rest in zip(*columns, strict=True)}
-    taught = Counter(known.overrides[mention].taught.tolist() if mention in known.overrides else [])
-    senses = []
-    for key in dict.fromkeys([*taught, *counts]):
-        if key != NIL:
-            (links, articles, names), row = counts.get(key, (0, 0, 0)), find(known.entities["key"], key)
-            senses.append(
-                {
-                    "title": string_at(known.entities, "title", row),
-                    "page_id": int(known.entities["page_id"][row]) or None,
-                    "links": links,
-                    "articles": articles,
-                    "examples": taught[key],
-                    "named_by": [name for bit, name in _NAME_KINDS.items() if names & bit],
-                }
-            )
-    return senses
+def describe_senses(kb: KnowledgeBase, mention: int) -> list[dict[str, Any]]:
+    """Returns a mention's senses with their counts: the taught ones first, and then the most used."""
+    view, override = kb.look_up(np.array([mention])), kb.overrides.get(mention)
+    taught = Counter(override.taught.tolist() if override else [])
+    senses = {key: Sense(key, 0, 0, 0) for key in taught} | {
+        each.entity: each for each in view.aliases.senses_of(mention)
+    }
+    return [
+        {
+            "title": entity.title,
+            "page_id": entity.page_id,
+            "links": sense.links,
+            "articles": sense.articles,
+            "examples": taught[sense.entity],
+            "named_by": [name for bit, name in _NAME_KINDS.items() if sense.name_kinds & bit],
+        }
+        for sense, entity in zip(senses.values(), kb.entities(list(senses), view), strict=True)
+        if entity
+    ]
 
 
 def _version(registry: Registry, number: int, recorded: RecordedVersion) -> dict[str, Any]:

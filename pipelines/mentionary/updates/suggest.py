@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from mentionary.linking.links import link_document
 from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Document, Link
 from mentionary.steps.options import Options
@@ -28,16 +27,17 @@ class Doubt:
 
 
 def suggest(snapshot: Snapshot, texts: Iterable[str], options: Options, mentions: int, examples: int) -> list[Doubt]:
-    doubts, key_of = defaultdict[str, Doubt](Doubt), lru_cache(1 << 16)(snapshot.analyzer.mention_text)
+    doubts, key_of = defaultdict[str, Doubt](Doubt), lru_cache(1 << 16)(snapshot.kb.analyzer.mention_text)
     for text in texts:
-        links = link_document(snapshot, Document(None, text), options._replace(threshold=0, top_k=_CANDIDATES))
+        links = snapshot.link(Document(None, text), options._replace(threshold=0, top_k=_CANDIDATES))
         least_sure = {key_of(link.mention): link for link in sorted(links, key=lambda link: -link.score)}
         for key, link in least_sure.items():
             doubt = doubts[key]
             doubt.texts, doubt.total = doubt.texts + 1, doubt.total + max(0, _SURE - link.score)
             if link.score < _SURE and len(doubt.examples) < examples and key.count(" ") < MAX_MENTION_WORDS:
                 example = _example(text, link, options.threshold)
-                doubt.examples += [example] * all(each["text"] != example["text"] for each in doubt.examples)
+                if all(each["text"] != example["text"] for each in doubt.examples):
+                    doubt.examples.append(example)
     return sorted((each for each in doubts.values() if each.examples), key=lambda each: -each.total)[:mentions]
 
 

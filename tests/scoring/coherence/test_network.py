@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from mentionary.paper.parameters import DEFAULT
 from mentionary.scoring.coherence import network
-from mentionary.scoring.coherence.groups import WIDTH, Uses, cut, in_groups
-from mentionary.scoring.coherence.network_training import Labelled, Trainer
+from mentionary.scoring.coherence.groups import WIDTH, GroupedUses, cut_to_width, in_groups
+from mentionary.scoring.coherence.network import DEFAULT_SIZES
+from mentionary.scoring.coherence.network_training import LabelledGroup, Trainer
 from mentionary.scoring.coherence.vectors import unit, word_vectors
 
 DIMENSIONS = 12
@@ -13,16 +13,18 @@ WORDS = word_vectors(np.arange(80), np.random.default_rng(0).normal(size=(80, DI
 
 def random_group(random, count):
     is_filled = np.arange(WIDTH) < random.integers(1, WIDTH + 1, (count, 1))
-    chances = (random.uniform(0.01, 0.14, is_filled.shape) * is_filled).astype(np.float32)
+    probabilities = (random.uniform(0.01, 0.14, is_filled.shape) * is_filled).astype(np.float32)
     window, phrase = (random.integers(-1, 80, (count, size), np.int32) for size in (50, 9))
     window[0, 3:] = -1
-    uses = Uses(random.integers(1, 6, count), np.arange(count), is_filled - 1, chances, chances, window, phrase)
+    uses = GroupedUses(
+        random.integers(1, 6, count), np.arange(count), is_filled - 1, probabilities, probabilities, window, phrase
+    )
     entities = unit(random.normal(size=(count, WIDTH, DIMENSIONS))) * is_filled[..., None]
-    return Labelled(uses, entities.astype(np.float32), network.best_slots(1000 * chances, 2))
+    return LabelledGroup(uses, entities.astype(np.float32), network.best_slots(1000 * probabilities, 2))
 
 
 def new_trainer(seed=0):
-    return Trainer(network.initial_weights(DIMENSIONS)._asdict(), WORDS, DEFAULT, seed)
+    return Trainer(network.initial_weights(DIMENSIONS)._asdict(), WORDS, DEFAULT_SIZES, seed)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -33,9 +35,9 @@ def test_numpy_gives_the_scores_that_torch_does_for_a_padded_batch(seed):
     weights = network.Weights(*map(trainer.state().get, network.Weights._fields))
     batched = [scores.detach().cpu().numpy() for scores in trainer.scores(trainer.batch(groups))]
     for number, (uses, entities, positives) in enumerate(groups):
-        is_filled = uses.chances > 0
+        is_filled = uses.probabilities > 0
         for ours, theirs in zip(
-            network.scores(weights, uses, entities, WORDS, positives, DEFAULT.best_words), batched, strict=True
+            network.scores(weights, uses, entities, WORDS, positives, DEFAULT_SIZES.best_words), batched, strict=True
         ):
             np.testing.assert_allclose(ours[is_filled], theirs[number, : len(ours)][is_filled], atol=1e-4)
 
@@ -49,15 +51,15 @@ def test_the_loss_falls():
 def test_a_checkpoint_goes_on_as_if_unbroken():
     groups, unbroken = [random_group(np.random.default_rng(0), 9)], new_trainer()
     unbroken.update(groups)
-    resumed = Trainer({name: array.copy() for name, array in unbroken.state().items()}, WORDS, DEFAULT, 0)
+    resumed = Trainer({name: array.copy() for name, array in unbroken.state().items()}, WORDS, DEFAULT_SIZES, 0)
     for trainer in unbroken, resumed:
         new_trainer(seed=5)  # the same dropout for both
         trainer.update(groups)
     np.testing.assert_equal(resumed.state(), unbroken.state())
 
 
-def test_the_cut_keeps_four_by_chance_and_three_of_the_first_thirty_by_context():
-    slots = cut(np.array([0, 40, 42]), np.append(-np.arange(40), [1, 2]), np.arange(42.0))
+def test_the_cut_keeps_four_by_probability_and_three_of_the_first_thirty_by_context():
+    slots = cut_to_width(np.array([0, 40, 42]), np.append(-np.arange(40), [1, 2]), np.arange(42.0))
     assert slots.tolist() == [[0, 1, 2, 3, 27, 28, 29], [41, 40, -1, -1, -1, -1, -1]]
 
 

@@ -10,14 +10,14 @@ from mentionary.arrays import scramble
 from mentionary.learning.conditional_logit import fit_weights
 from mentionary.scoring.mention_models import default_model as m
 from mentionary.scoring.mention_models import linear_model
-from mentionary.scoring.mention_models.training_data import Caps, choose
+from mentionary.scoring.mention_models.training_data import Caps, choose_annotations
 from mentionary.tables import take
-from mentionary.text.context_features import FIRST_WORD, read_cues
+from mentionary.text.context_features import FIRST_WORD, read_context_features
 from support.training_data import IDF, random_uses
 
 
 def cue_lists(uses):
-    cues = read_cues(uses.contexts, uses.forms, uses.caseless, IDF)
+    cues = read_context_features(uses.contexts, uses.forms, uses.caseless, IDF)
     pairs = list(zip(cues.terms.tolist(), cues.values.tolist(), strict=True))
     return cues, [pairs[cues.offsets[use] : cues.offsets[use + 1]] for use in range(len(uses.labels))]
 
@@ -59,7 +59,7 @@ def test_the_stored_model_is_the_weighted_features():
     uses, unseen = random_uses(0), random_uses(1)
     model, (cues, queries) = m.train(uses, IDF, m.BUILT_IN_WEIGHTS, adapt=False).model, cue_lists(unseen)
     expected = [plain_features(query, uses, cue_lists(uses)[1]) @ m.BUILT_IN_WEIGHTS for query in queries]
-    scores = linear_model.score(model, cues, cues.values, np.arange(len(queries)))
+    scores = linear_model.score(model, cues, np.arange(len(queries)))
     np.testing.assert_allclose(scores, expected, atol=0.05)  # the smallest weights are not stored
 
 
@@ -92,6 +92,6 @@ def test_capped_examples_are_those_of_lowest_hash_in_any_order():
         a for sense in (0, 1) for a in sorted(articles[sense::2], key=lambda a: scramble(np.array([a ^ 7]))[0])[:5]
     }
     for seed in range(3):
-        chosen = choose(take(rows, np.random.default_rng(seed).permutation(50)), Caps(5, 1, 5), 2)
+        chosen = choose_annotations(take(rows, np.random.default_rng(seed).permutation(50)), Caps(5, 1, 5), 2)
         assert set(chosen["article"]) == expected
         assert set(chosen["votes"]) == {25}

@@ -10,7 +10,7 @@ import pytest
 from mentionary import MentionaryError
 from mentionary.build.fetch import new_dump
 from mentionary.sources.wikipedia.downloads import client
-from mentionary.sources.wikipedia.downloads.listing import Catalogue
+from mentionary.sources.wikipedia.downloads.listing import DumpListing
 from support.dumps import id_of, topical_pages
 from support.mirror import running_site
 from support.needs import real_data
@@ -76,7 +76,7 @@ def test_a_real_status_file_gives_each_page_once(site):
             real_data("dumps/enwiki-20240801-dumpstatus.json.gz").read_bytes()
         )
     }
-    catalogue = Catalogue(client.Mirror(site.url, None, print), "enwiki")
+    catalogue = DumpListing(client.Mirror(site.url, None, print), "enwiki")
     day, files = catalogue.newest()
     assert (len(files), files[0].name) == (67, "enwiki-20240801-pages-articles1.xml-p1p41242.bz2")
     assert [file.name for file in catalogue.page_props(day)] == ["enwiki-20240801-page_props.sql.gz"]

@@ -10,6 +10,7 @@ from mentionary.sources.wikipedia.dump_pages import read_pages
 from mentionary.sources.wikipedia.site import Site
 from mentionary.sources.wikipedia.templates import MAX_NESTING, NestedTooDeep
 from mentionary.sources.wikipedia.wikitext import Scanner
+from support.limits import cpu_limit
 from support.needs import real_data
 
 SITE = Site("enwiki", "en", "")
@@ -72,9 +73,9 @@ def test_the_letters_after_a_link_depend_on_the_language():
     "opener", ["{{a ", "[[a ", "''a ", "<ref>a ", "\n{|", "<!--", "[[File:a|", "[http://a ", "<b "]
 )
 def test_the_page_survives_unbalanced_markup(opener):
-    # Quadratic work on this many would not end.
     for count in 1, 200_000:
-        prose, links, _ = scan(f"First [[Bern]].\n\n{opener * count}\n\nLast [[Oslo]].")
+        with cpu_limit(15):  # quadratic work on this many would take minutes
+            prose, links, _ = scan(f"First [[Bern]].\n\n{opener * count}\n\nLast [[Oslo]].")
         assert links == [("Bern", "Bern"), ("Oslo", "Oslo")]
         assert prose.endswith("Last Oslo.")
 

@@ -2,20 +2,18 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from mentionary.arrays import bucket_slice
-from mentionary.artefacts.builds import numbered
+from mentionary.artefacts.parts import PartResult, scratch
 from mentionary.build.executor.cluster import Cluster
-from mentionary.linking.inventory import MANIFEST, faults_listed
-from mentionary.storage.files import checksum, read_json, read_pack, write_json, write_pack
+from mentionary.storage.files import checksum
+from mentionary.storage.integrity import MANIFEST, faults_listed
+from mentionary.storage.json_files import read_json, write_json
+from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import evict, exists, remove, sizes_in
-from mentionary.tables import Table, concatenate, sort_by, take
 
 # Called with a step's name, its finished parts and all its parts.
 Progress = Callable[[str, int, int], None]
@@ -23,27 +21,17 @@ Progress = Callable[[str, int, int], None]
 METRICS = "metrics.json"
 
 
-class Outcome(NamedTuple):
-    files: Sequence[Path]
-    counts: Mapping[str, int] = {}
-
-
-class Step(NamedTuple):
+class StageStep(NamedTuple):
     name: str
-    function: Callable[..., Outcome]
+    function: Callable[..., PartResult]
     jobs: Sequence[tuple[Any, ...]]  # the arguments of each part
 
 
-def step(name: str, function: Callable[..., Outcome], *arguments: Any, parts: int | None = None) -> Step:
-    return Step(name, function, [arguments] if parts is None else [(*arguments, part) for part in range(parts)])
+def step(name: str, function: Callable[..., PartResult], *arguments: Any, parts: int | None = None) -> StageStep:
+    return StageStep(name, function, [arguments] if parts is None else [(*arguments, part) for part in range(parts)])
 
 
-def scratch(folder: Path) -> Path:
-    """For files that only later steps of the same stage read."""
-    return folder / "scratch"
-
-
-class Steps:
+class StageSteps:
     def __init__(self, folder: Path, cluster: Cluster, progress: Progress) -> None:
         self.counts = Counter[str]()
         self._folder, self._cluster, self._progress = folder, cluster, progress
@@ -51,18 +39,18 @@ class Steps:
         self._costs: dict[str, dict[str, float]] = {}
         self._left_over = sizes_in(scratch(folder))
 
-    def run(self, name: str, function: Callable[..., Outcome], *arguments: Any, parts: int | None = None) -> None:
+    def run(self, name: str, function: Callable[..., PartResult], *arguments: Any, parts: int | None = None) -> None:
         """Call `function(*arguments, part)` on the workers for each unfinished part; or just once, with no part."""
         self.run_together(step(name, function, *arguments, parts=parts))
 
-    def run_in_turn(self, name: str, function: Callable[..., Outcome], *arguments: Any, parts: int) -> None:
+    def run_in_turn(self, name: str, function: Callable[..., PartResult], *arguments: Any, parts: int) -> None:
         """As `run`, for parts that each need the one before."""
         self.run_together(step(name, function, *arguments, parts=parts), in_turn=True)
 
-    def run_each(self, name: str, function: Callable[..., Outcome], jobs: Sequence[tuple[Any, ...]]) -> None:
-        self.run_together(Step(name, function, jobs))
+    def run_each(self, name: str, function: Callable[..., PartResult], jobs: Sequence[tuple[Any, ...]]) -> None:
+        self.run_together(StageStep(name, function, jobs))
 
-    def run_together(self, *steps: Step, in_turn: bool = False) -> None:
+    def run_together(self, *steps: StageStep, in_turn: bool = False) -> None:
         """Steps that need nothing of each other, so that one with few parts leaves no worker idle."""
         parts = [
             _Part(name, self._folder, numbered(scratch(self._folder), f"done-{name}", number, "json"), function, job)
@@ -95,14 +83,14 @@ class Steps:
 
 
 def run_stage(
-    folder: Path, of_basis: Iterable[Path], body: Callable[[Steps], None], cluster: Cluster, progress: Progress
+    folder: Path, of_basis: Iterable[Path], body: Callable[[StageSteps], None], cluster: Cluster, progress: Progress
 ) -> dict[str, Any]:
     """Run a stage unless its outputs, and its files of the basis, are there and whole. Gives its report."""
     evict(folder / MANIFEST)
     is_reused = _is_whole(folder, folder / MANIFEST) and all(map(exists, of_basis))
     if not is_reused:
         evict(folder)
-        started, steps = time.monotonic(), Steps(folder, cluster, progress)
+        started, steps = time.monotonic(), StageSteps(folder, cluster, progress)
         body(steps)
         steps.commit(time.monotonic() - started)
     remove(scratch(folder))
@@ -117,7 +105,7 @@ class _Part(NamedTuple):
     step: str
     folder: Path
     marker: Path
-    function: Callable[..., Outcome]
+    function: Callable[..., PartResult]
     arguments: tuple[Any, ...]
 
 
@@ -135,19 +123,3 @@ def _run_part(part: _Part) -> tuple[str, dict[str, Any]]:
 
 def _is_whole(folder: Path, listing: Path) -> bool:
     return not any(faults_listed(folder, listing))
-
-
-def write_run(folder: Path, name: str, number: int, table: Table, key: str) -> Path:
-    """One sender's share of a shuffle, sorted so that each bucket is a slice of it."""
-    path = numbered(scratch(folder), name, number)
-    write_pack(path, sort_by(table, table[key]))
-    return path
-
-
-def read_runs(folder: Path, name: str, senders: int, key: str, bucket: int, buckets: int) -> Table:
-    parts = []
-    for number in range(senders):
-        run = read_pack(numbered(scratch(folder), name, number))
-        rows = bucket_slice(run[key], bucket, buckets)
-        parts.append(take(run, np.arange(rows.start, rows.stop)))
-    return concatenate(parts)

@@ -7,19 +7,21 @@ from pathlib import Path
 import numpy as np
 
 from mentionary.arrays import pick
-from mentionary.artefacts.basis import Basis
-from mentionary.artefacts.builds import Build, numbered
-from mentionary.build.executor.stage_steps import Outcome, Steps, scratch
+from mentionary.artefacts.basis import HELD_OUT_RULE
+from mentionary.artefacts.builds import Build
+from mentionary.artefacts.parts import PartResult, scratch
+from mentionary.build.executor.stage_steps import StageSteps
 from mentionary.build.held_out import SENTENCE_END, Answer, articles_in
 from mentionary.corpus.partitions import Corpus
-from mentionary.learning.mlp import MIN_EXAMPLES, sigmoid
-from mentionary.linking.methods import Job
-from mentionary.linking.snapshot import Snapshot
+from mentionary.kb.entities import NIL_KEY
+from mentionary.linking.presets import methods_in
 from mentionary.records import Document, Method
 from mentionary.scoring import calibration
-from mentionary.scoring.calibration_files import calibration_path
+from mentionary.scoring.calibration import calibration_of, choice_features, fit_calibration
 from mentionary.steps.options import Options
-from mentionary.storage.files import read_pack, write_pack
+from mentionary.steps.state import LinkingState, Step
+from mentionary.storage.layout import numbered
+from mentionary.storage.packs import read_pack, write_pack
 from mentionary.tables import Table, concatenate, where
 
 _MAX_ARTICLES = 400
@@ -31,24 +33,25 @@ _NO_LINKS: Table = {
 }
 
 
-def calibrate(build: Build, methods: Sequence[Method], steps: Steps) -> None:
-    if build.reads_raw_text:
-        partitions = Corpus(build.corpus).partitions
-        steps.run("link held-out articles", _link_held_out, build, methods, parts=partitions)
-        steps.run_each("calibrate", _fit, [(build, method, partitions) for method in methods])
+def calibrate(build: Build, methods: Sequence[Method], steps: StageSteps) -> None:
+    """Runs the steps that fit and store the calibration of some methods."""
+    partitions = Corpus(build.corpus).partitions
+    steps.run("link held-out articles", _link_held_out, build, methods, parts=partitions)
+    steps.run_each("calibrate", _fit, [(build, method, partitions) for method in methods])
 
 
 def _examples_path(build: Build, method: Method, partition: int) -> Path:
-    return numbered(scratch(calibration_path(build, method).parent), f"scored-{method}", partition)
+    return numbered(scratch(calibration_of(method).path(build).parent), f"scored-{method}", partition)
 
 
-def _link_held_out(build: Build, methods: Sequence[Method], partition: int) -> Outcome:
-    articles = articles_in(build, partition, partial(Basis(build.basis).is_for_fitting, at_most=_MAX_ARTICLES))
+def _link_held_out(build: Build, methods: Sequence[Method], partition: int) -> PartResult:
+    articles = articles_in(build, partition, partial(HELD_OUT_RULE.read(build).is_for_fitting, at_most=_MAX_ARTICLES))
     texts = [each for article in articles for each in (article, *_sentences(*article))]
-    snapshot, files = Snapshot(build, {}), [_examples_path(build, method, partition) for method in methods]
+    linking, files = methods_in(build), [_examples_path(build, method, partition) for method in methods]
     for method, file in zip(methods, files, strict=True):
-        write_pack(file, concatenate([_NO_LINKS, *(_examples(snapshot, method, *text) for text in texts)]))
-    return Outcome(files)
+        choosing = linking.choosing(method)
+        write_pack(file, concatenate([_NO_LINKS, *(_examples(choosing, method, *text) for text in texts)]))
+    return PartResult(files)
 
 
 def _sentences(text: str, answers: list[Answer]) -> Iterator[tuple[str, list[Answer]]]:
@@ -60,21 +63,17 @@ def _sentences(text: str, answers: list[Answer]) -> Iterator[tuple[str, list[Ans
         yield sentence, [each._replace(start=each.start - first, end=each.end - first) for each in inside]
 
 
-def _examples(snapshot: Snapshot, method: Method, text: str, answers: list[Answer]) -> Table:
+def _examples(choosing: list[Step], method: Method, text: str, answers: list[Answer]) -> Table:
     document = Document(None, text, tuple((answer.start, answer.end) for answer in answers))
-    job = Job(snapshot, document, Options(method))
-    keys = pick(job.known.entities["key"], job.choices.rows[: job.asked])
+    state = LinkingState(document, Options(method)).through(choosing)
+    keys = pick(state.known.entities.keys, state.best.rows[: state.asked], NIL_KEY)
     is_right = keys == [answer.entity for answer in answers]
-    return {"features": job.features[: job.asked], "is_answered": keys != 0, "is_right": is_right}
+    return {"features": choice_features(state)[: state.asked], "is_answered": keys != NIL_KEY, "is_right": is_right}
 
 
-def _fit(build: Build, method: Method, partitions: int) -> Outcome:
+def _fit(build: Build, method: Method, partitions: int) -> PartResult:
     links = concatenate([read_pack(_examples_path(build, method, number)) for number in range(partitions)])
-    answered, stored = where(links, links["is_answered"]), {}
-    if len(answered["is_right"]) >= MIN_EXAMPLES:
-        fitted = calibration.fit(answered["features"], answered["is_right"])
-        scores = sigmoid(fitted.logits(answered["features"]))
-        threshold = calibration.best_threshold(scores, answered["is_right"], len(links["is_right"]))
-        stored = fitted._asdict() | {"threshold": np.array([threshold])}
-    write_pack(calibration_path(build, method), stored)
-    return Outcome([calibration_path(build, method)])
+    answered = where(links, links["is_answered"])
+    fitted = fit_calibration(answered["features"], answered["is_right"], len(links["is_right"]))
+    write_pack(path := calibration_of(method).path(build), fitted.arrays())
+    return PartResult([path])

@@ -2,20 +2,29 @@
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all, offsets_of, run_starts, scramble, spread, sum_runs, text_key
-from mentionary.artefacts.basis import Basis
-from mentionary.artefacts.builds import Build, numbered
-from mentionary.build.executor.stage_steps import Outcome, Steps, read_runs, scratch, write_run
+from mentionary.arrays import Array, offsets_of, run_starts, spread, text_key
+from mentionary.artefacts.basis import HELD_OUT_RULE, HeldOutRule
+from mentionary.artefacts.builds import Build
+from mentionary.artefacts.parts import PartResult, receive_rows, scratch, send_rows
+from mentionary.build.executor.stage_steps import StageSteps, step
 from mentionary.build.plan import Plan
+from mentionary.candidates.title_search import TITLE_INDEX, index_titles
 from mentionary.corpus import extension as e
 from mentionary.corpus.articles import Articles, read_articles
 from mentionary.corpus.partitions import Corpus
-from mentionary.corpus.titles import DISAMBIGUATION
-from mentionary.kb import aliases as d
-from mentionary.kb import entity_compiler as entity_steps
-from mentionary.kb.entities import Titles, entities_path
+from mentionary.corpus.titles import DISAMBIGUATION, page_keys
+from mentionary.kb import entity_compiler
+from mentionary.kb.alias_compiler import compile_aliases, name_rows
+from mentionary.kb.aliases import ALIASES, BARE_TITLE, LISTED, REDIRECT
+from mentionary.kb.entities import ENTITIES, EntityTable
+from mentionary.kb.title_tokens import TitleTokens
+from mentionary.linking.presets import preset_of
+from mentionary.scoring.mention_models.annotations import annotations_path
 from mentionary.spotting.lexicon import linked_path
-from mentionary.storage.files import merge_packs, read_pack, write_pack
+from mentionary.storage.json_files import write_json
+from mentionary.storage.layout import numbered
+from mentionary.storage.object_store import exists
+from mentionary.storage.packs import merge_packs, write_pack
 from mentionary.storage.parquet import write_parquet
 from mentionary.tables import Table, concatenate, sort_by, take, where
 from mentionary.text.analyzer import CASELESS, analyzer_for
@@ -26,21 +35,28 @@ from mentionary.text.tokenizer import PARAGRAPH
 _STORED = ("mention", "entity", "article", "flag", "partition", "start", "length", "form", "caseless")
 
 
-def extend(plan: Plan, steps: Steps) -> None:
-    build, corpus, basis = plan.build, Corpus(plan.build.corpus), Basis(plan.build.basis)
+def extend(plan: Plan, steps: StageSteps) -> None:
+    build, corpus = plan.build, Corpus(plan.build.corpus)
     partitions = corpus.partitions
-    basis.settle_rule(corpus.counts["articles"])
-    steps.run("list entities", entity_steps.list_entities, build, parts=partitions)
-    steps.run("weigh words", entity_steps.weigh_basis_words, build, partitions)
-    steps.run("describe entities", entity_steps.describe_entities, build, partitions, parts=build.buckets)
-    steps.run("merge entities", entity_steps.merge_entities, build)
-    steps.run("annotate", _annotate, build, parts=partitions)
+    if not exists(HELD_OUT_RULE.path(build)):
+        write_json(HELD_OUT_RULE.path(build), HeldOutRule.for_wiki(corpus.counts["articles"])._asdict())
+    steps.run("list entities", entity_compiler.list_entities, build, parts=partitions)
+    steps.run("weigh words", entity_compiler.weigh_basis_words, build, partitions)
+    steps.run("describe entities", entity_compiler.describe_entities, build, partitions, parts=build.buckets)
+    steps.run("merge entities", entity_compiler.merge_entities, build)
+    indexing = [step("index titles", _index_titles, build)] if TITLE_INDEX in preset_of(build).own_artefacts else []
+    steps.run_together(*indexing, step("annotate", _annotate, build, parts=partitions))
     steps.run("group by mention", _group, build, partitions, parts=build.buckets)
-    steps.run("merge dictionary", _merge_dictionary, build)
+    steps.run("merge dictionary", _merge_aliases, build)
 
 
-def _annotate(build: Build, partition: int) -> Outcome:
-    articles, entities = read_articles(build, partition), read_pack(entities_path(build))
+def _index_titles(build: Build) -> PartResult:
+    write_pack(TITLE_INDEX.path(build), index_titles(ENTITIES.read(build))._asdict())
+    return PartResult([TITLE_INDEX.path(build)])
+
+
+def _annotate(build: Build, partition: int) -> PartResult:
+    articles, entities = read_articles(build, partition), ENTITIES.read(build)
     tokens, links = articles.tokens, articles.evidence
     lengths = links["end"] - links["start"]
     is_linked = np.zeros(len(tokens.codes), bool)
@@ -54,7 +70,7 @@ def _annotate(build: Build, partition: int) -> Outcome:
     annotations = {
         "mention": phrases.mentions,
         "entity": rows["entity"],
-        "article": scramble(articles.pages["page_id"])[rows["page"]],
+        "article": page_keys(articles.pages["page_id"])[rows["page"]],
         "flag": rows["flag"],
         "partition": np.full(len(rows["flag"]), partition, np.int32),
         "start": rows["start"].astype(np.int32),
@@ -69,8 +85,8 @@ def _annotate(build: Build, partition: int) -> Outcome:
     write_pack(linked_path(build, partition), {name: for_spotter[name].astype(np.int32) for name in ("start", "end")})
     files = [
         linked_path(build, partition),
-        write_run(build.annotations, "annotations", partition, annotations, "mention"),
-        write_run(build.annotations, "page-names", partition, _page_names(build, articles, links), "mention"),
+        send_rows(build.annotations, "annotations", partition, annotations, "mention"),
+        send_rows(build.annotations, "page-names", partition, _page_names(build, articles, links), "mention"),
     ]
     lefts, rights = windows(tokens.gaps, rows["start"], rows["end"], SIDE_WORDS)
     counts = {
@@ -80,13 +96,13 @@ def _annotate(build: Build, partition: int) -> Outcome:
         "words of context": np.sum(rights - lefts),
         "dropped: link with no words or too many": len(lengths) - len(links["page"]),
     }
-    return Outcome(files, counts)
+    return PartResult(files, counts)
 
 
-def _repeats(articles: Articles, links: Table, is_linked: Array, entities: Table) -> Table:
+def _repeats(articles: Articles, links: Table, is_linked: Array, entities: EntityTable) -> Table:
     tokens, pages, terms = articles.tokens, articles.pages, articles.tokens.terms
-    own_rows = find_all(entities["key"], np.where(pages["is_article"], pages["entity"], 0))
-    titles = entities["words_offsets"], entities["words"]
+    own_rows = entities.rows_of(np.where(pages["is_article"], pages["entity"], 0))
+    titles = entities.word_offsets, entities.words
     bounds = terms, links["start"], links["end"]
     from_links = {
         "page": links["page"],
@@ -95,17 +111,17 @@ def _repeats(articles: Articles, links: Table, is_linked: Array, entities: Table
         "first_term": terms[links["start"]],
         "length": links["end"] - links["start"],
         "flag": np.full(len(links["page"]), e.FROM_LINK, np.uint8),
-        "overlap": e.title_overlaps(*bounds, *titles, find_all(entities["key"], links["entity"])),
+        "overlap": e.title_overlaps(*bounds, *titles, entities.rows_of(links["entity"])),
     }
-    from_links = where(from_links, ~e.are_in_titles(*bounds, *titles, entities["name_length"], own_rows[links["page"]]))
+    from_links = where(from_links, ~e.are_in_titles(*bounds, *titles, entities.name_lengths, own_rows[links["page"]]))
     own = np.flatnonzero(pages["is_article"] & pages["is_evidence"])
-    own = own[np.isin(entities["name_length"][own_rows[own]], range(1, MAX_MENTION_WORDS + 1))]
+    own = own[np.isin(entities.name_lengths[own_rows[own]], range(1, MAX_MENTION_WORDS + 1))]
     from_titles = {
         "page": own,
-        "mention": entities["name"][own_rows[own]],
+        "mention": entities.name_keys[own_rows[own]],
         "entity": pages["entity"][own],
-        "first_term": entities["words"][entities["words_offsets"][own_rows[own]]],
-        "length": entities["name_length"][own_rows[own]],
+        "first_term": entities.words[entities.word_offsets[own_rows[own]]],
+        "length": entities.name_lengths[own_rows[own]],
         "flag": np.full(len(own), e.FROM_TITLE, np.uint8),
         "overlap": np.full(len(own), np.inf),
     }
@@ -123,44 +139,42 @@ def _page_names(build: Build, articles: Articles, links: Table) -> Table:
     """The titles of redirects name their targets, and that of a disambiguation page names its entries."""
     pages, analyzer = articles.pages, analyzer_for(build.site.language)
     redirects = where(pages, (pages["redirect_key"] != 0) & (pages["entity"] != 0))
-    titles = Titles(analyzer, redirects["title"].tolist())
+    titles = TitleTokens(analyzer, redirects["title"].tolist())
     is_qualified = titles.name_ends < titles.ends
     opens_line = ~links["in_prose"] & (articles.tokens.gaps[links["start"]] >= PARAGRAPH)
     entries = where(links, opens_line & (pages["status"][links["page"]] == DISAMBIGUATION))
-    listings = Titles(analyzer, pages["title"][entries["page"]].tolist())
+    listings = TitleTokens(analyzer, pages["title"][entries["page"]].tolist())
     return concatenate(
         [
-            d.name_rows(titles.tokens, titles.starts, titles.ends, redirects["entity"], d.REDIRECT),
-            d.name_rows(
-                titles.tokens, titles.starts, titles.name_ends, redirects["entity"], d.BARE_TITLE, is_qualified
-            ),
-            d.name_rows(listings.tokens, listings.starts, listings.name_ends, entries["entity"], d.LISTED),
+            name_rows(titles.tokens, titles.starts, titles.ends, redirects["entity"], REDIRECT),
+            name_rows(titles.tokens, titles.starts, titles.name_ends, redirects["entity"], BARE_TITLE, is_qualified),
+            name_rows(listings.tokens, listings.starts, listings.name_ends, entries["entity"], LISTED),
         ]
     )
 
 
-def _group(build: Build, partitions: int, bucket: int) -> Outcome:
+def _group(build: Build, partitions: int, bucket: int) -> PartResult:
     def received(name: str, senders: int) -> Table:
-        return read_runs(build.annotations, name, senders, "mention", bucket, build.buckets)
+        return receive_rows(build.annotations, name, senders, "mention", bucket, build.buckets)
 
     annotations = received("annotations", partitions)
     annotations = sort_by(annotations, annotations["mention"])
-    write_parquet(d.annotations_path(build, bucket), {name: annotations[name] for name in _STORED})
+    write_parquet(annotations_path(build, bucket), {name: annotations[name] for name in _STORED})
     names = concatenate([received("page-names", partitions), received("entity-names", build.buckets)])
-    entries, senses_cut = d.compile_entries(annotations, names, read_pack(entities_path(build)))
+    aliases, senses_cut = compile_aliases(annotations, names, ENTITIES.read(build))
     part = numbered(scratch(build.annotations), "dictionary", bucket)
-    write_pack(part, entries)
-    senses = sum_runs(entries["senses.votes"] > 0, entries["senses_offsets"])
+    write_pack(part, aliases.columns())
+    senses = aliases.used_sense_counts()
     counts = {
         "mentions with one sense": np.sum(senses == 1),
         "mentions with several senses": np.sum(senses > 1),
         "mentions known only as names": np.sum(senses == 0),
         "dropped: sense past a mention's limit": senses_cut,
     }
-    return Outcome([d.annotations_path(build, bucket), part], counts)
+    return PartResult([annotations_path(build, bucket), part], counts)
 
 
-def _merge_dictionary(build: Build) -> Outcome:
+def _merge_aliases(build: Build) -> PartResult:
     parts = [numbered(scratch(build.annotations), "dictionary", bucket) for bucket in range(build.buckets)]
-    merge_packs(d.dictionary_path(build), parts)
-    return Outcome([d.dictionary_path(build)])
+    merge_packs(ALIASES.path(build), parts)
+    return PartResult([ALIASES.path(build)])

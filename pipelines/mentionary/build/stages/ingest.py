@@ -7,27 +7,29 @@ from pathlib import Path
 import numpy as np
 
 from mentionary.arrays import Array, find, find_all, pick, text_key, text_keys
-from mentionary.artefacts.builds import Build, numbered
-from mentionary.build.executor.stage_steps import Outcome, Steps, scratch
+from mentionary.artefacts.builds import Build
+from mentionary.artefacts.parts import PartResult, scratch
+from mentionary.build.executor.stage_steps import StageSteps
 from mentionary.build.plan import PLAIN_EXPANSION, Plan
 from mentionary.build.stages.unchanged import copies, index_last_dump, known_pages
 from mentionary.corpus.page_texts import joined, select, tokenised
 from mentionary.corpus.partitions import Corpus
-from mentionary.corpus.titles import page_place, resolve_titles
+from mentionary.corpus.titles import TITLES, page_place, resolve_titles
 from mentionary.errors import MentionaryError
 from mentionary.sources.wikipedia.dump_files import is_compressed, is_splittable, unpack
 from mentionary.sources.wikipedia.dump_pages import read_pages
 from mentionary.sources.wikipedia.page_props import read_page_props
 from mentionary.sources.wikipedia.templates import NestedTooDeep
 from mentionary.sources.wikipedia.wikitext import Scanner
-from mentionary.storage.files import write_pack
+from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import exists, size_of, store_of, upload
+from mentionary.storage.packs import write_pack
 from mentionary.storage.parquet import read_parquet, write_parquet
 from mentionary.tables import concatenate
 from mentionary.text.analyzer import analyzer_for
 
 
-def ingest(plan: Plan, steps: Steps) -> None:
+def ingest(plan: Plan, steps: StageSteps) -> None:
     build = plan.build
     files = [_for_workers(build, file, number) for number, file in enumerate(plan.files)]
     unpacked = {
@@ -60,12 +62,12 @@ def _ranges(file: Path, partition_bytes: int) -> list[tuple[Path, int, int]]:
     return [(file, size * part // count, size * (part + 1) // count) for part in range(count)]
 
 
-def _unpack(file: Path, copy: Path) -> Outcome:
+def _unpack(file: Path, copy: Path) -> PartResult:
     unpack(file, copy)
-    return Outcome([copy])
+    return PartResult([copy])
 
 
-def _scan(build: Build, last: Build | None, file: Path, start: int, end: int, partition: int) -> Outcome:
+def _scan(build: Build, last: Build | None, file: Path, start: int, end: int, partition: int) -> PartResult:
     dropped, scanner, known = Counter[str](), Scanner(build.site), known_pages(build, last)
     pages, places, scans, hashes = [], [], [], []
     for page in read_pages(file, start, end, build.site, dropped):
@@ -103,10 +105,10 @@ def _scan(build: Build, last: Build | None, file: Path, start: int, end: int, pa
         "words of prose": np.sum(texts.pages["prose_end"] - texts.pages["start"]),
         "unchanged pages": len(pages) - len(scans),
     }
-    return Outcome(files, counts | {f"dropped: {reason}": count for reason, count in dropped.items()})
+    return PartResult(files, counts | {f"dropped: {reason}": count for reason, count in dropped.items()})
 
 
-def _titles(plan: Plan, partitions: int) -> Outcome:
+def _titles(plan: Plan, partitions: int) -> PartResult:
     corpus, parts = Corpus(plan.build.corpus), []
     for partition in range(partitions):
         part = read_parquet(corpus.pages_path(partition), ["key", "page_id", "redirect_key", "is_disambiguation"])
@@ -123,5 +125,5 @@ def _titles(plan: Plan, partitions: int) -> Outcome:
     titles = resolve_titles(pages, counts)
     if not counts["articles"]:
         raise MentionaryError(f"{plan.files[0]} holds no articles. Give a pages-articles dump or a content export.")
-    write_pack(corpus.titles_path, titles)
-    return Outcome([corpus.titles_path], counts)
+    write_pack(TITLES.path(plan.build), titles)
+    return PartResult([TITLES.path(plan.build)], counts)

@@ -2,20 +2,22 @@
 
 import numpy as np
 
-from mentionary.arrays import bucket_slice, find_all, run_offsets, run_starts
-from mentionary.artefacts.builds import Build, numbered
-from mentionary.build.executor.stage_steps import Outcome, Steps, scratch
+from mentionary.arrays import bucket_slice, run_offsets, run_starts
+from mentionary.artefacts.builds import Build
+from mentionary.artefacts.parts import PartResult, scratch
+from mentionary.build.executor.stage_steps import StageSteps
 from mentionary.build.plan import Plan
 from mentionary.corpus.articles import read_articles
 from mentionary.corpus.partitions import Corpus
-from mentionary.kb.entities import entities_path
+from mentionary.kb.entities import ENTITIES
+from mentionary.linking.presets import preset_of
 from mentionary.scoring.coherence import graph
-from mentionary.scoring.coherence.coherence_files import Coherence
-from mentionary.storage.files import merge_packs, read_pack, write_pack
+from mentionary.storage.layout import numbered
+from mentionary.storage.packs import merge_packs, read_pack, write_pack
 from mentionary.tables import Table, where
 
 
-def link_graph(plan: Plan, steps: Steps) -> None:
+def link_graph(plan: Plan, steps: StageSteps) -> None:
     build, partitions = plan.build, Corpus(plan.build.corpus).partitions
     steps.run("list links", _list_links, build, parts=partitions)
     steps.run("merge links", _merge_links, build, partitions)
@@ -29,38 +31,38 @@ def linked_entities(build: Build, partition: int) -> Table:
     is_used = articles.pages["is_article"] & articles.pages["is_evidence"]
     links, own = where(articles.links, is_used[articles.links["page"]]), np.flatnonzero(is_used)
     pages, starts = np.append(own, links["page"]), np.append(np.full(len(own), -1), links["start"])
-    rows = find_all(read_pack(entities_path(build))["key"], np.append(articles.pages["entity"][own], links["entity"]))
+    rows = ENTITIES.read(build).rows_of(np.append(articles.pages["entity"][own], links["entity"]))
     order = np.lexsort((starts, rows, pages))
     firsts = order[run_starts(pages[order], rows[order])]
     firsts = firsts[np.lexsort((starts[firsts], pages[firsts]))]
     return {"linked_offsets": run_offsets(pages[firsts]), "linked": rows[firsts].astype(np.int32)}
 
 
-def _list_links(build: Build, partition: int) -> Outcome:
+def _list_links(build: Build, partition: int) -> PartResult:
     path = numbered(scratch(build.graph), "links", partition)
     write_pack(path, linked_entities(build, partition))
-    return Outcome([path])
+    return PartResult([path])
 
 
-def _merge_links(build: Build, partitions: int) -> Outcome:
+def _merge_links(build: Build, partitions: int) -> PartResult:
     path = scratch(build.graph) / "links.pack"
     merge_packs(path, [numbered(scratch(build.graph), "links", number) for number in range(partitions)])
-    return Outcome([path])
+    return PartResult([path])
 
 
-def _connect(build: Build, bucket: int) -> Outcome:
+def _connect(build: Build, bucket: int) -> PartResult:
     """Every worker maps the same list of links, so the pairs, tens of times as many, are never shuffled."""
-    entities, links = read_pack(entities_path(build)), read_pack(scratch(build.graph) / "links.pack")
-    rows = bucket_slice(entities["key"], bucket, build.buckets)
-    reach = graph.EXACT if build.recipe.preset == "paper" else graph.DEFAULT
-    part = graph.connect(links["linked_offsets"], links["linked"], entities["popularity"], rows.start, rows.stop, reach)
+    entities, links = ENTITIES.read(build), read_pack(scratch(build.graph) / "links.pack")
+    rows = bucket_slice(entities.keys, bucket, build.buckets)
+    reach = preset_of(build).graph_reach
+    part = graph.connect(links["linked_offsets"], links["linked"], entities.popularity, rows.start, rows.stop, reach)
     path = numbered(scratch(build.graph), "graph", bucket)
-    write_pack(path, dict(zip(("neighbours_offsets", "neighbours", "neighbours.count"), part, strict=True)))
+    write_pack(path, part.columns())
     counts = {"graph edges": len(part.neighbours), "entities at the cap": np.sum(np.diff(part.offsets) == reach.cap)}
-    return Outcome([path], counts)
+    return PartResult([path], counts)
 
 
-def _merge_graph(build: Build) -> Outcome:
-    path = Coherence(build).graph_path
+def _merge_graph(build: Build) -> PartResult:
+    path = graph.GRAPH.path(build)
     merge_packs(path, [numbered(scratch(build.graph), "graph", bucket) for bucket in range(build.buckets)])
-    return Outcome([path])
+    return PartResult([path])

@@ -6,17 +6,24 @@ from typing import Any
 import numpy as np
 
 from mentionary.arrays import Array, offsets_of, owners
-from mentionary.artefacts.builds import Build, numbered
-from mentionary.build.executor.stage_steps import METRICS, Outcome, Steps, scratch
+from mentionary.artefacts.artefact import Base
+from mentionary.artefacts.builds import Build
+from mentionary.artefacts.parts import PartResult, scratch
+from mentionary.build.executor.stage_steps import METRICS, StageSteps
 from mentionary.build.plan import Plan
 from mentionary.build.stages.calibrate import calibrate
 from mentionary.errors import MentionaryError
 from mentionary.learning import mlp
+from mentionary.linking.presets import preset_of
 from mentionary.scoring.coherence import network, reranker
-from mentionary.scoring.coherence.coherence_files import Coherence
-from mentionary.scoring.coherence.label_files import read_held_out, read_labels, uses_of
-from mentionary.scoring.coherence.vectors import from_bytes
-from mentionary.storage.files import read_json, read_pack, write_json, write_pack
+from mentionary.scoring.coherence.label_files import network_scores, read_held_out, read_labels, uses_of, vectors_of
+from mentionary.scoring.coherence.network import NETWORK
+from mentionary.scoring.coherence.reranker import RERANKER
+from mentionary.scoring.coherence.vectors import ENTITY_VECTORS, WORD_VECTORS
+from mentionary.storage.integrity import MANIFEST
+from mentionary.storage.json_files import read_json, write_json
+from mentionary.storage.layout import numbered
+from mentionary.storage.packs import read_pack, write_pack
 from mentionary.tables import Table, concatenate, take
 
 _MIN_LABELS, _MIN_HELD_OUT = 1000, 200
@@ -24,13 +31,13 @@ _ROUNDS, _PATIENCE = 8, 2
 _GROUPS_TO_VALIDATE = 2000
 
 
-def train_global(plan: Plan, steps: Steps) -> None:
+def train_global(plan: Plan, steps: StageSteps) -> None:
     build = plan.build
-    counts = read_json(build.labels / "manifest.json")["counts"]
+    counts = read_json(build.labels / MANIFEST)["counts"]
     is_trainable = counts["weak labels"] >= _MIN_LABELS and counts["examples that fit the join"] >= _MIN_HELD_OUT
     rounds = _ROUNDS if is_trainable else 0
     steps.run_in_turn("train", _train_round, build, parts=rounds)
-    steps.run("fit the join", _fit_join, build, rounds)
+    steps.run("fit the join", _fit_reranker, build, rounds)
     calibrate(build, ("graph", "full"), steps)
 
 
@@ -38,9 +45,9 @@ def _checkpoint(build: Build, number: int) -> Path:
     return numbered(scratch(build.global_model), "checkpoint", number)
 
 
-def _train_round(build: Build, number: int) -> Outcome:
+def _train_round(build: Build, number: int) -> PartResult:
     """Each round goes on from the last one's checkpoint, which also holds the curves so far."""
-    weights = network.initial_weights(Coherence(build).entities.shape[1])
+    weights = network.initial_weights(ENTITY_VECTORS.read(build).shape[1])
     start = weights._asdict() | {"loss": np.zeros(0), "accuracy": np.zeros(0)}
     state = read_pack(_checkpoint(build, number - 1), verify=True) if number else start
     if not number or len(state["accuracy"]) - 1 - state["accuracy"].argmax() < _PATIENCE:
@@ -48,21 +55,21 @@ def _train_round(build: Build, number: int) -> Outcome:
         accuracy = _accuracy(build, network.weights_in(trained))
         state = trained | {"loss": np.append(state["loss"], loss), "accuracy": np.append(state["accuracy"], accuracy)}
     write_pack(_checkpoint(build, number), state)
-    return Outcome([_checkpoint(build, number)])
+    return PartResult([_checkpoint(build, number)])
 
 
 def train_a_round(
     build: Build, groups: list[Table], state: Table, seed: int, without: str | None = None
 ) -> tuple[Table, float]:
     """The new state, and the mean loss."""
-    from mentionary.scoring.coherence.network_training import Labelled, Trainer
+    from mentionary.scoring.coherence.network_training import LabelledGroup, Trainer
 
-    model, design, random = Coherence(build), build.design, np.random.default_rng(seed)
+    base, sizes, random = Base(build), preset_of(build).methods.network_sizes, np.random.default_rng(seed)
     groups = sorted(groups, key=lambda group: len(group["mentions"]))  # a batch of neighbours needs little padding
-    trainer, losses = Trainer(state, model.words.vectors, design, seed, without), []
-    for first in random.integers(1 - design.groups_an_update, len(groups), size=design.updates_a_round):
-        batch = groups[max(0, first) : first + design.groups_an_update]
-        losses.append(trainer.update([Labelled(uses_of(g), vectors_of(model, g), g["positives"]) for g in batch]))
+    trainer, losses = Trainer(state, base[WORD_VECTORS].vectors, sizes, seed, without), []
+    for first in random.integers(1 - sizes.groups_an_update, len(groups), size=sizes.updates_a_round):
+        batch = groups[max(0, first) : first + sizes.groups_an_update]
+        losses.append(trainer.update([LabelledGroup(uses_of(g), vectors_of(base, g), g["positives"]) for g in batch]))
         if not np.isfinite(losses[-1]):
             raise MentionaryError(
                 "The document model's loss turned NaN, so nothing was published. Build with other word vectors or "
@@ -71,27 +78,21 @@ def train_a_round(
     return trainer.state(), float(np.mean(losses))
 
 
-def vectors_of(model: Coherence, group: Table) -> Array:
-    return from_bytes(model.entities[group["entities"]] * (group["entities"] >= 0)[..., None])
-
-
-def _scores(model: Coherence, weights: network.Weights, group: Table) -> tuple[Array, Array]:
-    return model.scores(weights, uses_of(group), vectors_of(model, group), group["positives"])
-
-
 def _accuracy(build: Build, weights: network.Weights) -> float:
     """Of ŝ alone, on the held-out links that have the right entity among several candidates."""
-    model, hits = Coherence(build), list[bool]()
+    base, sizes, hits = Base(build), preset_of(build).methods.network_sizes, list[bool]()
     groups = [group for group in read_held_out(build, skipping="features") if group["is_for_fitting"][0]]
     for group in groups[:: 1 + len(groups) // _GROUPS_TO_VALIDATE]:
-        scores = _scores(model, weights, group)[1]
-        rows = np.flatnonzero(group["is_asked"] & group["is_right"].any(axis=1) & (group["chances"][:, 1] > 0))
-        hits += group["is_right"][rows, np.where(group["chances"] > 0, scores, -np.inf)[rows].argmax(axis=1)].tolist()
+        scores = network_scores(base, sizes, weights, group)[1]
+        rows = np.flatnonzero(group["is_asked"] & group["is_right"].any(axis=1) & (group["probabilities"][:, 1] > 0))
+        hits += group["is_right"][
+            rows, np.where(group["probabilities"] > 0, scores, -np.inf)[rows].argmax(axis=1)
+        ].tolist()
     return sum(hits) / max(1, len(hits))
 
 
-def _fit_join(build: Build, rounds: int) -> Outcome:
-    model, weights, metrics = Coherence(build), None, dict[str, Any]()
+def _fit_reranker(build: Build, rounds: int) -> PartResult:
+    weights, metrics = None, dict[str, Any]()
     if rounds:
         last = read_pack(_checkpoint(build, rounds - 1), verify=True)
         weights = network.weights_in(read_pack(_checkpoint(build, int(last["accuracy"].argmax())), verify=True))
@@ -103,21 +104,21 @@ def _fit_join(build: Build, rounds: int) -> Outcome:
             "local": _share_right(measuring, measuring.features[:, reranker.LOCAL_FEATURE]),
             "full": _share_right(measuring, fitted.logits(measuring.features)),
         }
-    write_pack(model.network_path, weights._asdict() if weights else {})
-    write_pack(model.join_path, fitted._asdict())
+    write_pack(NETWORK.path(build), weights._asdict() if weights else {})
+    write_pack(RERANKER.path(build), fitted._asdict())
     write_json(build.global_model / METRICS, metrics)
-    files = [model.network_path, model.join_path, build.global_model / METRICS]
-    return Outcome(files, {"rounds of global training": len(metrics.get("loss", ()))})
+    files = [NETWORK.path(build), RERANKER.path(build), build.global_model / METRICS]
+    return PartResult(files, {"rounds of global training": len(metrics.get("loss", ()))})
 
 
 def held_out_examples(build: Build, weights: network.Weights | None) -> list[mlp.Examples]:
     """The held-out links with the features of their candidates: the half to fit on, and the half to measure on."""
-    model, parts = Coherence(build), [_NO_ROWS]
+    base, sizes, parts = Base(build), preset_of(build).methods.network_sizes, [_NO_ROWS]
     for group in read_held_out(build):
-        x, is_asked = group["features"].reshape(*group["chances"].shape, -1), group["is_asked"]
+        x, is_asked = group["features"].reshape(*group["probabilities"].shape, -1), group["is_asked"]
         if weights:
-            reranker.add_network(x, uses_of(group), _scores(model, weights, group))
-        is_filled = (group["chances"] > 0) & is_asked[:, None]
+            reranker.add_network(x, uses_of(group), network_scores(base, sizes, weights, group))
+        is_filled = (group["probabilities"] > 0) & is_asked[:, None]
         parts.append(
             {
                 "is_for_fitting": group["is_for_fitting"][is_asked],

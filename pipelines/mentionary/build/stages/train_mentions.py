@@ -1,68 +1,90 @@
 """Train-mentions: a model for each ambiguous mention, the spotter's counts, and the ranker on top of both."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from mentionary.arrays import Array, digest, offsets_of, run_starts
-from mentionary.artefacts.basis import Basis
-from mentionary.artefacts.builds import Build, numbered
-from mentionary.build.executor.stage_steps import Outcome, Steps, scratch, step
+from mentionary.arrays import digest, run_starts
+from mentionary.artefacts.artefact import Base
+from mentionary.artefacts.builds import Build
+from mentionary.artefacts.parts import PartResult, scratch
+from mentionary.build.executor.stage_steps import StageStep, StageSteps, step
 from mentionary.build.plan import Plan
 from mentionary.build.stages.calibrate import calibrate
 from mentionary.corpus.partitions import Corpus
 from mentionary.errors import Damaged
-from mentionary.kb.aliases import annotations_path
-from mentionary.kb.entities import entities_path
-from mentionary.learning.conditional_logit import Choices, fit_weights
-from mentionary.paper import learning_model
+from mentionary.kb.entities import ENTITIES
+from mentionary.linking.presets import preset_of
 from mentionary.paper.pruning import likeness_of, with_pruner
-from mentionary.scoring import ranker_training
-from mentionary.scoring.mention_models import default_model
-from mentionary.scoring.mention_models.annotations import WHOLE_PAGE, each_mention, page_terms
-from mentionary.scoring.mention_models.shards import Models, StoredModel, shard_path, shard_table
-from mentionary.scoring.mention_models.training_data import Uses, choose, uses_digest
+from mentionary.scoring.mention_models.annotations import annotations_path, each_mention
+from mentionary.scoring.mention_models.default_model import SHARED_WEIGHTS
+from mentionary.scoring.mention_models.shards import StoredModel, model_shard, shard_table, wiki_model
+from mentionary.scoring.mention_models.shared_weights import fit_shared_weights
+from mentionary.scoring.mention_models.training_data import choose_annotations, data_digest
+from mentionary.scoring.ranker import RANKER
+from mentionary.scoring.ranker_training import collect_ranker_examples, fit_ranker
 from mentionary.spotting import phrase_counts
-from mentionary.spotting.spotter_training import prepare_spotter
-from mentionary.storage.files import merge_packs, read_pack, write_pack
+from mentionary.spotting.learned_spotter import SPOTTER_MODEL
+from mentionary.spotting.spotter_training import (
+    collect_spotter_examples,
+    count_words,
+    fit_spotter,
+    merge_word_statistics,
+    summarise_words,
+)
+from mentionary.spotting.word_statistics import WORD_STATISTICS
+from mentionary.steps.options import LOCAL_METHODS
+from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import exists
+from mentionary.storage.packs import merge_packs, write_pack
 from mentionary.storage.parquet import read_parquet, write_parquet
-from mentionary.tables import where
-from mentionary.text.analyzer import analyzer_for
+from mentionary.tables import Table, where
 
-_SHARED_EXAMPLES = 40_000
-# No one mention, however common, sets the shared weights.
-_SHARED_WEIGHT_PER_MENTION = 20.0
+_VERSION_COLUMNS = {
+    "mention": "i8",
+    "fingerprint": "i8",
+    "senses": "i8",
+    "examples": "i8",
+    "accuracy": "f8",
+    "prior_accuracy": "f8",
+}
 
 
-def train_mentions(plan: Plan, steps: Steps) -> None:
+def train_mentions(plan: Plan, steps: StageSteps) -> None:
+    """Runs the stage. Steps that need nothing of each other run together."""
     build, partitions = plan.build, Corpus(plan.build.corpus).partitions
-    is_default = build.recipe.preset != "paper"
+    own = preset_of(build).own_artefacts
     steps.run("index phrases", phrase_counts.index_phrases, build)
+    sharing = [step("shared weights", fit_shared_weights, build)] if SHARED_WEIGHTS in own else []
+    steps.run_together(*sharing, step("count phrases", phrase_counts.count_phrases, build, parts=partitions))
     steps.run_together(
-        *[step("shared weights", _fit_shared_weights, build)] * is_default,
-        step("count phrases", phrase_counts.count_phrases, build, parts=partitions),
-    )
-    steps.run_together(
-        step("link chances", phrase_counts.estimate_chances, build, partitions, parts=build.buckets),
+        step("link chances", phrase_counts.estimate_link_probabilities, build, partitions, parts=build.buckets),
         step("train", _train, plan, parts=build.buckets),
     )
     steps.run_together(
-        step("merge chances", phrase_counts.merge_chances, build),
+        step("merge chances", phrase_counts.merge_link_probabilities, build),
         step("pack models", _pack_models, build, parts=build.model_shards),
     )
-    fitting = prepare_spotter(build, steps)
-    if is_default:
-        steps.run_together(
-            *fitting, step("read held-out articles", ranker_training.collect_examples, build, parts=partitions)
-        )
-        steps.run("fit ranker", ranker_training.fit_ranker, build, partitions)
+    fitting = _prepare_spotter(build, partitions, steps)
+    if RANKER in own:
+        steps.run_together(*fitting, step("read held-out articles", collect_ranker_examples, build, parts=partitions))
+        steps.run("fit ranker", fit_ranker, build, partitions)
     else:
         steps.run_together(*fitting)
-    calibrate(build, ("prior", "local"), steps)
+    calibrate(build, LOCAL_METHODS, steps)
+
+
+def _prepare_spotter(build: Build, partitions: int, steps: StageSteps) -> list[StageStep]:
+    """Runs the steps for a basis that has no spotter yet. Returns the last, which has one part and can join others."""
+    if exists(SPOTTER_MODEL.path(build)) and exists(WORD_STATISTICS.path(build)):
+        return []
+    steps.run("count words", count_words, build, parts=partitions)
+    steps.run("word habits", summarise_words, build, partitions, parts=build.buckets)
+    steps.run("merge habits", merge_word_statistics, build)
+    steps.run("read held-out spans", collect_spotter_examples, build, parts=partitions)
+    return [step("fit spotter", fit_spotter, build, partitions)]
 
 
 def versions_path(build: Build, bucket: int) -> Path:
@@ -70,105 +92,59 @@ def versions_path(build: Build, bucket: int) -> Path:
     return numbered(build.models, "versions", bucket, "parquet")
 
 
-def _fit_shared_weights(build: Build) -> Outcome:
-    basis = Basis(build.basis)
-    if exists(basis.weights_path):
-        return Outcome([])
-    parts, examples = [], 0
-    mentions = (
-        uses
-        for bucket in range(build.buckets)
-        for _, uses in each_mention(build, choose(read_parquet(annotations_path(build, bucket)), default_model.CAPS, 2))
-    )
-    for uses in mentions:
-        part = default_model.left_out_choices(uses, basis.words.idf)
-        part.weights[:] *= min(1.0, _SHARED_WEIGHT_PER_MENTION / max(part.weights.sum(), 1.0))
-        parts.append(part)
-        if (examples := examples + len(part.chosen)) >= _SHARED_EXAMPLES:
-            break
-    weights = default_model.BUILT_IN_WEIGHTS
-    if examples:
-        weights = fit_weights(_joined(parts), weights, default_model.STIFFNESS)
-    write_pack(basis.weights_path, {"weights": weights})
-    return Outcome([])
-
-
-def _joined(parts: list[Choices]) -> Choices:
-    shifts = offsets_of([len(part.features) for part in parts])
-    return Choices(
-        np.concatenate([part.features for part in parts]),
-        offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
-        np.concatenate([part.chosen + shift for part, shift in zip(parts, shifts[:-1], strict=True)]),
-        np.concatenate([part.weights for part in parts]),
-    )
-
-
-def _train(plan: Plan, bucket: int) -> Outcome:
-    build, basis, recipe = plan.build, Basis(plan.build.basis), plan.build.recipe
-    entities, is_paper = read_pack(entities_path(build)), recipe.preset == "paper"
-    chosen = choose(
-        read_parquet(annotations_path(build, bucket)), (learning_model if is_paper else default_model).CAPS, 2
-    )
+def _train(plan: Plan, bucket: int) -> PartResult:
+    build, base, recipe = plan.build, Base(plan.build), plan.build.recipe
+    trainer, previous = preset_of(build).trainer(base), _base_to_reuse(plan)
+    chosen = choose_annotations(read_parquet(annotations_path(build, bucket)), trainer.caps, 2)
     settings = np.frombuffer(digest(build.basis_id, asdict(recipe)).encode(), np.uint8)
-    previous = Models(plan.previous) if plan.previous and plan.previous.id != build.id else None
-
-    def prepare(uses: Uses, *more: Array) -> tuple[int, Callable[[], default_model.Fitted]]:
-        if not is_paper:
-            return uses_digest(uses, settings, *more), partial(
-                default_model.train, uses, basis.words.idf, basis.shared_weights
-            )
-        pages = page_terms(build, entities, uses.senses, WHOLE_PAGE)
-        train = partial(learning_model.train, uses, pages, recipe.paper_words, recipe.paper_parts)
-        return uses_digest(uses, settings, *more, *pages), train
-
     models, trained = [], []
-    for mention, uses in each_mention(build, chosen):
-        likeness = [] if recipe.pruner == "none" else [likeness_of(uses, entities)]
-        fingerprint, train = prepare(uses, *likeness)
-        stored = _reusable(previous, mention, fingerprint)
-        if stored is None:
+    for mention, data in each_mention(build, chosen):
+        likeness = [] if recipe.pruner == "none" else [likeness_of(data, base[ENTITIES])]
+        other_inputs, train = trainer.prepare(data)
+        fingerprint = data_digest(data, settings, *likeness, *other_inputs)
+        if (stored := _reusable(previous, mention, fingerprint)) is None:
             fitted = train()
-            model = (
-                with_pruner(fitted.model, mention, uses, likeness[0], basis.words.idf, recipe)
-                if likeness
-                else fitted.model
+            stored = StoredModel(
+                fingerprint,
+                with_pruner(fitted.model, mention, data, likeness[0], trainer, recipe) if likeness else fitted.model,
             )
-            stored = StoredModel(fingerprint, model)
-            trained.append((mention, fingerprint, len(uses.senses), len(uses.labels), *fitted[1:]))
+            trained.append(
+                (mention, fingerprint, len(data.senses), len(data.labels), fitted.accuracy, fitted.prior_accuracy)
+            )
         models.append((mention, stored))
+    write_pack(part := numbered(scratch(build.models), "models", bucket), shard_table(models))
+    _write_versions(base, bucket, chosen, trained)
+    counts = {"models trained": len(trained), "models reused": len(models) - len(trained)}
+    return PartResult([part, versions_path(build, bucket)], counts)
 
-    part = numbered(scratch(build.models), "models", bucket)
-    write_pack(part, shard_table(models))
-    kinds = {
-        "mention": "i8",
-        "fingerprint": "i8",
-        "senses": "i8",
-        "examples": "i8",
-        "accuracy": "f8",
-        "prior_accuracy": "f8",
-    }
+
+def _base_to_reuse(plan: Plan) -> Base | None:
+    """A fingerprint covers the basis, so the models of another basis cannot match."""
+    build, previous = plan.build, plan.previous
+    return Base(previous) if previous and previous.id != build.id and previous.basis_id == build.basis_id else None
+
+
+def _write_versions(base: Base, bucket: int, chosen: Table, trained: Sequence[tuple[float | None, ...]]) -> None:
     versions = {
-        name: np.array([row[place] for row in trained], kind) for place, (name, kind) in enumerate(kinds.items())
+        name: np.array([row[place] for row in trained], kind)
+        for place, (name, kind) in enumerate(_VERSION_COLUMNS.items())
     }
     firsts = where(chosen, run_starts(chosen["mention"]) & np.isin(chosen["mention"], versions["mention"]))
-    phrases = Corpus(build.corpus).spell(firsts["partition"], firsts["start"], firsts["start"] + firsts["length"])
-    normal_form = analyzer_for(build.site.language).normal_form
-    texts = [" ".join(map(normal_form, phrase.split(" "))) for phrase in phrases]
-    write_parquet(versions_path(build, bucket), {**versions, "text": texts})
-    counts = {"models trained": len(trained), "models reused": len(models) - len(trained)}
-    return Outcome([part, versions_path(build, bucket)], counts)
+    phrases = Corpus(base.build.corpus).spell(firsts["partition"], firsts["start"], firsts["start"] + firsts["length"])
+    texts = [" ".join(map(base.analyzer.normal_form, phrase.split(" "))) for phrase in phrases]
+    write_parquet(versions_path(base.build, bucket), {**versions, "text": texts})
 
 
-def _reusable(previous: Models | None, mention: int, fingerprint: int) -> StoredModel | None:
+def _reusable(previous: Base | None, mention: int, fingerprint: int) -> StoredModel | None:
     try:
-        stored = previous.get(mention) if previous else None
+        stored = wiki_model(previous, mention) if previous else None
     except Damaged:  # a damaged model is trained again
         return None
     return stored if stored and stored.fingerprint == fingerprint else None
 
 
-def _pack_models(build: Build, shard: int) -> Outcome:
+def _pack_models(build: Build, shard: int) -> PartResult:
     size = build.buckets // build.model_shards
     parts = [numbered(scratch(build.models), "models", shard * size + step) for step in range(size)]
-    merge_packs(shard_path(build, shard), parts)
-    return Outcome([shard_path(build, shard)])
+    merge_packs(model_shard(shard).path(build), parts)
+    return PartResult([model_shard(shard).path(build)])

@@ -7,26 +7,28 @@ import numpy as np
 
 from mentionary.arrays import Array, run_starts
 from mentionary.artefacts.builds import Build
-from mentionary.build.executor.stage_steps import Outcome, Steps, read_runs, scratch, write_run
+from mentionary.artefacts.parts import PartResult, receive_rows, scratch, send_rows
+from mentionary.build.executor.stage_steps import StageSteps
 from mentionary.build.plan import Plan
 from mentionary.corpus.page_texts import Texts, read_texts, select
 from mentionary.corpus.partitions import Corpus
 from mentionary.corpus.titles import page_place
 from mentionary.errors import Damaged
-from mentionary.linking.inventory import faults_of
-from mentionary.storage.files import read_json, read_pack, write_pack
+from mentionary.storage.integrity import MANIFEST, faults_of
+from mentionary.storage.json_files import read_json
 from mentionary.storage.object_store import exists
+from mentionary.storage.packs import read_pack, write_pack
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import Table, sort_by, where
 
 _NONE: Table = {"text_hash": np.zeros(0, np.int64), "place": np.zeros(0, np.int64)}
 
 
-def index_last_dump(plan: Plan, steps: Steps) -> None:
+def index_last_dump(plan: Plan, steps: StageSteps) -> None:
     if not (last := plan.previous) or _rules(last) != _rules(plan.build):
         return
     try:
-        corpus, files = Corpus(last.corpus), read_json(last.corpus / "manifest.json")["files"]
+        corpus, files = Corpus(last.corpus), read_json(last.corpus / MANIFEST)["files"]
     except Damaged:
         return
     jobs = [
@@ -56,19 +58,18 @@ def _index_path(build: Build, last: Build) -> Path:
     return scratch(build.corpus) / f"dump-{last.corpus_id}.pack"
 
 
-def _list_pages(build: Build, last: Corpus, checksums: dict[Path, str], partition: int) -> Outcome:
+def _list_pages(build: Build, last: Corpus, checksums: dict[Path, str], partition: int) -> PartResult:
     """The pages of a damaged partition are left out, and so parsed again."""
     known = _NONE
     if not any(any(faults_of(path, value)) for path, value in checksums.items()):
         pages = read_parquet(last.pages_path(partition))
-        if "outside_links" in pages:
-            rows = np.flatnonzero(pages["end"] > pages["start"])
-            known = {"text_hash": pages["text_hash"][rows], "place": page_place(partition, rows)}
-    return Outcome([write_run(build.corpus, "last-dump", partition, known, "text_hash")])
+        rows = np.flatnonzero(pages["end"] > pages["start"])
+        known = {"text_hash": pages["text_hash"][rows], "place": page_place(partition, rows)}
+    return PartResult([send_rows(build.corpus, "last-dump", partition, known, "text_hash")])
 
 
-def _merge(build: Build, last: Build, partitions: int) -> Outcome:
-    known = read_runs(build.corpus, "last-dump", partitions, "text_hash", 0, 1)
+def _merge(build: Build, last: Build, partitions: int) -> PartResult:
+    known = receive_rows(build.corpus, "last-dump", partitions, "text_hash", 0, 1)
     known = sort_by(known, known["text_hash"])
     write_pack(_index_path(build, last), where(known, run_starts(known["text_hash"])))
-    return Outcome([_index_path(build, last)])
+    return PartResult([_index_path(build, last)])

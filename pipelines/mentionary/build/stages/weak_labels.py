@@ -1,39 +1,42 @@
 """Weak-labels: E+ and E- for the names in unlabelled text, and the held-out articles in the same form."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from mentionary.arrays import scramble
+from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.artefacts.builds import Build
-from mentionary.build.executor.stage_steps import Outcome, Steps
+from mentionary.artefacts.parts import PartResult
+from mentionary.build.executor.stage_steps import StageSteps
 from mentionary.build.inputs import MAX_TEXTS
 from mentionary.build.plan import Plan
-from mentionary.candidates.look_up_forms import Spans, read_backing_off, token_spans
 from mentionary.candidates.shortlists import passages
-from mentionary.corpus.articles import read_articles
+from mentionary.corpus.articles import MAX_FITTING_ARTICLES, held_out_texts, read_articles
 from mentionary.corpus.partitions import Corpus
 from mentionary.errors import MentionaryError
-from mentionary.linking.snapshot import Snapshot
-from mentionary.scoring import coreference
-from mentionary.scoring.coherence import coherence_steps, network
-from mentionary.scoring.coherence.coherence_files import input_path
+from mentionary.linking.methods import Methods
+from mentionary.linking.presets import methods_in
+from mentionary.scoring.coherence import network
 from mentionary.scoring.coherence.label_files import held_out_path, labels_path, write_groups
-from mentionary.scoring.coherence.mention_groups import Bystanders, Group, bystanders_among, groups_of
-from mentionary.scoring.ranker_training import MAX_ARTICLES, held_out_texts
-from mentionary.spotting import spotter
-from mentionary.steps.candidate_scores import local_chances, priors_of
-from mentionary.storage.files import read_pack
+from mentionary.scoring.coherence.mention_groups import MentionGroup, MentionGrouper
+from mentionary.scoring.coherence.reranker import group_features
+from mentionary.scoring.short_forms import as_full_names
+from mentionary.spotting.spotter import FindOtherPhrases
+from mentionary.steps.state import LinkingState, Step
+from mentionary.storage.layout import input_path
+from mentionary.storage.packs import read_pack
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import Table, strings_of
-from mentionary.text.analyzer import Analysis, Tokens
+from mentionary.text.analyzer import Analysis
+from mentionary.text.spans import token_spans
 
 _CORPUS_PARTS = 16
 _ARTICLE_WORDS = 400
 
 
-def weak_labels(plan: Plan, steps: Steps) -> None:
+def weak_labels(plan: Plan, steps: StageSteps) -> None:
     build, partitions = plan.build, Corpus(plan.build.corpus).partitions
     if build.inputs and build.inputs.corpus:
         steps.run(
@@ -48,12 +51,12 @@ def weak_labels(plan: Plan, steps: Steps) -> None:
     steps.run("read held-out articles", _read_held_out, build, parts=partitions)
 
 
-def _label_corpus(build: Build, path: Path, part: int) -> Outcome:
-    snapshot = Snapshot(build, {})
-    return _label(snapshot, map(snapshot.analyzer.analyze, read_parquet(path)["text"][part::_CORPUS_PARTS]), part)
+def _label_corpus(build: Build, path: Path, part: int) -> PartResult:
+    methods = methods_in(build)
+    return _label(methods, map(methods.kb.analyzer.analyze, read_parquet(path)["text"][part::_CORPUS_PARTS]), part)
 
 
-def _label_articles(build: Build, partition: int) -> Outcome:
+def _label_articles(build: Build, partition: int) -> PartResult:
     """The start of some articles, with their links hidden."""
     corpus, articles = Corpus(build.corpus), read_articles(build, partition)
     pages = articles.pages
@@ -65,61 +68,57 @@ def _label_articles(build: Build, partition: int) -> Outcome:
         Analysis(tokens, nowhere, nowhere, [spellings[code] for code in used.tolist()])
         for tokens, used in map(articles.tokens.part, ranges)
     )
-    return _label(Snapshot(build, {}), texts, partition)
+    return _label(methods_in(build), texts, partition)
 
 
-def _label(snapshot: Snapshot, texts: Iterator[Analysis], part: int) -> Outcome:
+def _label(methods: Methods, texts: Iterator[Analysis], part: int) -> PartResult:
     groups: list[Table] = []
     counts = {"unlabelled texts": 0, "names in the texts": 0, "weak labels": 0}
     for analysis in texts:
-        spotted = spotter.spot(snapshot, analysis, wants_names=True)
-        names = spotted.spans.select(spotted.is_name & snapshot.knows(spotted.spans.phrases.mentions))
+        spotted = methods.spotter.spot(analysis, wants_names=True)
+        names = spotted.spans.select(spotted.is_name & methods.kb.knows(spotted.spans.phrases.mentions))
         counts["unlabelled texts"] += 1
         counts["names in the texts"] += len(names.starts)
-        names = coreference.as_full_names(snapshot, analysis.tokens, names)
-        is_paper = snapshot.build.recipe.preset == "paper"
-        for group in groups_in(snapshot, analysis.tokens, names, None, by_prior=is_paper):
+        names = as_full_names(methods.kb, analysis.tokens, names)
+        for group in groups_in(methods, LinkingState.of_spans(analysis.tokens, names), methods.first_scores()):
             if labels := int(np.sum(group.subgraph.sizes > network.POSITIVES_IN_TRAINING)):
                 positives = network.best_slots(group.marginals, network.POSITIVES_IN_TRAINING)
                 groups.append(group.uses._asdict() | {"positives": positives})
                 counts["weak labels"] += labels
-    write_groups(path := labels_path(snapshot.build, part), groups)
-    return Outcome([path], counts)
+    write_groups(path := labels_path(methods.kb.build, part), groups)
+    return PartResult([path], counts)
 
 
-def _read_held_out(build: Build, partition: int) -> Outcome:
-    articles, snapshot = read_articles(build, partition), Snapshot(build, {})
-    page_ids, groups, is_paper = articles.pages["page_id"], list[Table](), build.recipe.preset == "paper"
+def _read_held_out(build: Build, partition: int) -> PartResult:
+    articles, methods, rule = read_articles(build, partition), methods_in(build), HELD_OUT_RULE.read(build)
+    page_ids, groups = articles.pages["page_id"], list[Table]()
+    finding_evidence = [FindOtherPhrases(methods.spotter), *methods.context_entities()]
     fitted_on, measured_on = (
-        pick(page_ids, MAX_ARTICLES) for pick in (snapshot.basis.is_for_fitting, snapshot.basis.is_for_measuring)
+        half(page_ids, MAX_FITTING_ARTICLES) for half in (rule.is_for_fitting, rule.is_for_measuring)
     )
     for is_for_fitting, is_wanted in (True, fitted_on), (False, measured_on):
         for tokens, starts, ends, answers in held_out_texts(articles, is_wanted):
-            spans = token_spans(tokens, starts, ends)
-            others = bystanders_among(snapshot, spotter.known_phrases(snapshot, tokens), spans)
-            for group in groups_in(snapshot, tokens, spans, None if is_paper else others, by_prior=is_paper):
+            state = LinkingState.of_spans(tokens, token_spans(tokens, starts, ends)).through(finding_evidence)
+            for group in groups_in(methods, state, methods.first_scores()):
                 groups.append(
                     group.uses._asdict()
                     | {
                         "positives": network.best_slots(group.marginals, network.POSITIVES_IN_LINKING),
-                        "features": coherence_steps.full_features(snapshot, group).reshape(len(group.spans), -1),
-                        "is_asked": group.spans >= 0,
-                        "is_right": group.keys == answers[group.spans, None],
-                        "is_for_fitting": np.full(len(group.spans), is_for_fitting),
+                        "features": group_features(methods.kb.base, group).reshape(len(group.asked), -1),
+                        "is_asked": group.asked >= 0,
+                        "is_right": group.keys == answers[group.asked, None],
+                        "is_for_fitting": np.full(len(group.asked), is_for_fitting),
                     }
                 )
     write_groups(path := held_out_path(build, partition), groups)
     fitting = sum(int(np.sum(group["is_asked"] & group["is_for_fitting"])) for group in groups)
-    return Outcome([path], {"examples that fit the join": fitting})
+    return PartResult([path], {"examples that fit the join": fitting})
 
 
-def groups_in(
-    snapshot: Snapshot, tokens: Tokens, spans: Spans, others: Bystanders | None, by_prior: bool
-) -> Iterator[Group]:
-    """With `spans` numbering the text's spans, not the passage's."""
-    readings = read_backing_off(snapshot, tokens, spans)
-    known = snapshot.gather(readings.spans.phrases.mentions, readings.similar)
-    for passage in passages(snapshot, known, tokens.terms, tokens.gaps, readings):
-        chances = priors_of(known, passage) if by_prior else local_chances(snapshot, known, passage, readings)
-        for group in groups_of(snapshot, known, passage, chances, others):
-            yield group._replace(spans=np.where(group.spans >= 0, passage.rows[group.spans], -1))
+def groups_in(methods: Methods, state: LinkingState, scoring: Sequence[Step]) -> Iterator[MentionGroup]:
+    """Yields the mention groups of a text, scored by some steps. Their `asked` numbers the text's spans."""
+    grouper = MentionGrouper(methods.kb, methods.network_sizes)
+    for passage in passages(state.through(methods.look_up()), methods.kb.words):
+        state.passage = passage
+        for group in grouper.groups(state.through(scoring), passage):
+            yield group._replace(asked=np.where(group.asked >= 0, passage.spans[group.asked], -1))

@@ -6,7 +6,7 @@ import numpy as np
 
 from mentionary.arrays import Array, compiled, pick
 from mentionary.scoring.coherence.graph import Graph, induce
-from mentionary.scoring.coherence.groups import Uses
+from mentionary.scoring.coherence.groups import GroupedUses
 from mentionary.scoring.coherence.propagation import max_marginals
 
 JOINED, SURPRISE, IMPLIES, IMPLIED, CLOSENESS, CLOSEST, NEAR_JOINED, NEAR_CLOSENESS, SAME = range(9)
@@ -21,26 +21,26 @@ class Subgraph(NamedTuple):
     popularity: Array
 
 
-def subgraph_of(uses: Uses, graph: Graph, popularity: Array) -> Subgraph:
+def subgraph_of(uses: GroupedUses, graph: Graph, popularity: Array) -> Subgraph:
     entities, places = np.unique(uses.entities, return_inverse=True)
-    sizes = np.count_nonzero(uses.chances, axis=1)
+    sizes = np.count_nonzero(uses.probabilities, axis=1)
     return Subgraph(
         places.reshape(uses.entities.shape), sizes, induce(graph, entities), pick(popularity, entities) + 1.0
     )
 
 
-def propagate(uses: Uses, subgraph: Subgraph) -> Array:
+def propagate(uses: GroupedUses, subgraph: Subgraph) -> Array:
     return max_marginals(subgraph.places, subgraph.sizes, uses.mentions, subgraph.counts)
 
 
-def say_of(uses: Uses) -> Array:
+def say_of(uses: GroupedUses) -> Array:
     """By pair of uses: how much say the second has on the first. A mention has one vote, and none on itself."""
     is_same = uses.mentions[:, None] == uses.mentions
     return (~is_same / is_same.sum(axis=0)).astype(np.float32)
 
 
 @compiled
-def supports(subgraph: Subgraph, chances: Array, say: Array, positions: Array, articles: int) -> Array:
+def supports(subgraph: Subgraph, probabilities: Array, say: Array, positions: Array, articles: int) -> Array:
     """By use, slot and kind of support. Another use's candidate counts as much as it is likely."""
     places, sizes, counts, popularity = subgraph
     found = np.zeros((*places.shape, SUPPORTS), np.float32)
@@ -51,21 +51,21 @@ def supports(subgraph: Subgraph, chances: Array, say: Array, positions: Array, a
             nearness = _HALVING_TOKENS / (_HALVING_TOKENS + abs(positions[i] - positions[j]))
             for a in range(sizes[i]):
                 for b in range(sizes[j]):
-                    own, other, chance = places[i, a], places[j, b], chances[j, b]
+                    own, other, probability = places[i, a], places[j, b], probabilities[j, b]
                     count = counts[own, other]
                     if own == other:
-                        found[i, a, SAME] = max(found[i, a, SAME], chance)
+                        found[i, a, SAME] = max(found[i, a, SAME], probability)
                     elif count:
-                        weight, both = say[i, j] * chance, popularity[own] * popularity[other]
+                        weight, both = say[i, j] * probability, popularity[own] * popularity[other]
                         closeness = count / np.sqrt(both)
                         found[i, a, JOINED] += weight
                         found[i, a, SURPRISE] += weight * max(0.0, np.log(count / both * articles))
                         found[i, a, IMPLIES] += weight * count / popularity[own]
                         found[i, a, IMPLIED] += weight * count / popularity[other]
                         found[i, a, CLOSENESS] += weight * closeness
-                        found[i, a, CLOSEST] = max(found[i, a, CLOSEST], chance * closeness)
-                        found[i, a, NEAR_JOINED] += nearness * chance
-                        found[i, a, NEAR_CLOSENESS] += nearness * chance * closeness
+                        found[i, a, CLOSEST] = max(found[i, a, CLOSEST], probability * closeness)
+                        found[i, a, NEAR_JOINED] += nearness * probability
+                        found[i, a, NEAR_CLOSENESS] += nearness * probability * closeness
     return found
 
 

@@ -4,13 +4,18 @@ An edge is kept once, at its less popular end. So a list is short where it matte
 `Oslo` is in the list of every Norwegian village, and none of them is in Oslo's.
 """
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from mentionary.arrays import Array, compiled
+from mentionary.artefacts.artefact import Artefact
+from mentionary.storage.packs import read_pack
+from mentionary.tables import Table
 
 _MAX_COUNT = 0xFFFF
+_COLUMNS = "neighbours_offsets", "neighbours", "neighbours.count"
 
 
 class Reach(NamedTuple):
@@ -18,7 +23,7 @@ class Reach(NamedTuple):
     cap: int  # neighbours of one entity
 
 
-DEFAULT, EXACT = Reach(20, 256), Reach(100, 1 << 30)
+DEFAULT_REACH = Reach(window=20, cap=256)
 
 
 class Graph(NamedTuple):
@@ -27,6 +32,18 @@ class Graph(NamedTuple):
     offsets: Array
     neighbours: Array
     counts: Array  # the articles behind each edge
+
+    def columns(self) -> Table:
+        """Returns the arrays by their stored names."""
+        return dict(zip(_COLUMNS, self, strict=True))
+
+
+def _load(path: Path) -> Graph:
+    stored = read_pack(path)
+    return Graph(*(stored[name] for name in _COLUMNS))
+
+
+GRAPH = Artefact("link-graph", lambda build: build.graph / "graph.pack", _load)
 
 
 @compiled

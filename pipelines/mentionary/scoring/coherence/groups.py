@@ -9,24 +9,24 @@ import numpy as np
 from mentionary.arrays import Array, offsets_of, owners, pick, ranks_in_runs
 
 GROUP_SIZE = 64
-CONSIDERED, BY_CHANCE, BY_CONTEXT = 30, 4, 3
-WIDTH = BY_CHANCE + BY_CONTEXT
+CONSIDERED, BY_PROBABILITY, BY_CONTEXT = 30, 4, 3
+WIDTH = BY_PROBABILITY + BY_CONTEXT
 PHRASE_WORDS = 3
 
 
-class Uses(NamedTuple):
+class GroupedUses(NamedTuple):
     """In the order of the text. Candidates come likeliest first; a slot without one has a chance of 0."""
 
     mentions: Array
     positions: Array
     entities: Array  # by use and slot: a row of the base's entities, or -1
-    chances: Array
+    probabilities: Array
     priors: Array  # the paper's p_wiki
     window: Array  # rows of the word vectors, or -1
     phrase: Array  # the same, for the words just before, in and just after the mention
 
-    def select(self, rows: Array | slice) -> "Uses":
-        return Uses(*(column[rows] for column in self))
+    def select(self, rows: Array | slice) -> "GroupedUses":
+        return GroupedUses(*(column[rows] for column in self))
 
 
 def in_groups(count: int) -> Iterator[slice]:
@@ -47,13 +47,13 @@ def read_words(word_rows: Array, starts: Array, ends: Array, side_words: int) ->
     return padded[tokens], padded[np.clip(near, -1, len(word_rows))]
 
 
-def cut(offsets: Array, chances: Array, fits: Array) -> Array:
+def cut_to_width(offsets: Array, probabilities: Array, fits: Array) -> Array:
     """By use and slot, the row of a candidate or -1: the likeliest few, then those that fit the context best."""
     uses = owners(offsets)
-    order, ranks = np.lexsort((-chances, uses)), ranks_in_runs(uses)
-    rest = np.flatnonzero((ranks >= BY_CHANCE) & (ranks < CONSIDERED))
+    order, ranks = np.lexsort((-probabilities, uses)), ranks_in_runs(uses)
+    rest = np.flatnonzero((ranks >= BY_PROBABILITY) & (ranks < CONSIDERED))
     rest = rest[np.lexsort((-fits[order[rest]], uses[rest]))]
-    is_kept = ranks < BY_CHANCE
+    is_kept = ranks < BY_PROBABILITY
     is_kept[rest[ranks_in_runs(uses[rest]) < BY_CONTEXT]] = True
     slots = np.full((len(offsets) - 1, WIDTH), -1)
     slots[uses[is_kept], ranks_in_runs(uses[is_kept])] = order[is_kept]

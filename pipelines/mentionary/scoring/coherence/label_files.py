@@ -1,7 +1,8 @@
 """Groups of mentions as Parquet, a row for each use: the weak labels, and the held-out articles.
 
-The columns are `group`, those of `coherence.groups.Uses`, and `positives`: the slots of E+. The other filled slots are
-E-. Held-out groups also have the join's `features`, `is_asked`, `is_right` and `is_for_fitting`.
+The columns are `group`, those of `GroupedUses` (`probabilities` is stored as `chances`), and `positives`: the slots of
+E+. The other filled slots are E-. Held-out groups also have the reranker's `features`, `is_asked`,
+`is_right` and `is_for_fitting`.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,9 +11,14 @@ from pathlib import Path
 
 import numpy as np
 
-from mentionary.arrays import run_offsets
-from mentionary.artefacts.builds import Build, numbered
-from mentionary.scoring.coherence.groups import Uses
+from mentionary.arrays import Array, run_offsets
+from mentionary.artefacts.artefact import Base
+from mentionary.artefacts.builds import Build
+from mentionary.scoring.coherence import network
+from mentionary.scoring.coherence.groups import GroupedUses
+from mentionary.scoring.coherence.network import NetworkSizes
+from mentionary.scoring.coherence.vectors import ENTITY_VECTORS, WORD_VECTORS, from_bytes
+from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import matching
 from mentionary.storage.parquet import read_parquet, write_parquet
 from mentionary.tables import Table, concatenate
@@ -28,7 +34,8 @@ def held_out_path(build: Build, partition: int) -> Path:
 
 def write_groups(path: Path, groups: Sequence[Table]) -> None:
     numbers = np.repeat(np.arange(len(groups)), [len(group["mentions"]) for group in groups])
-    write_parquet(path, {"group": numbers} | (concatenate(groups) if groups else {}))
+    columns = {"group": numbers} | (concatenate(groups) if groups else {})
+    write_parquet(path, {"chances" if name == "probabilities" else name: column for name, column in columns.items()})
 
 
 def read_labels(build: Build) -> list[Table]:
@@ -39,12 +46,23 @@ def read_held_out(build: Build, skipping: str | None = None) -> Iterator[Table]:
     return read_groups(matching(build.labels, "held-out-*.parquet"), skipping)
 
 
-def uses_of(group: Table) -> Uses:
-    return Uses(*(group[name] for name in Uses._fields))
+def uses_of(group: Table) -> GroupedUses:
+    return GroupedUses(*(group[name] for name in GroupedUses._fields))
 
 
 def read_groups(paths: Iterable[Path], skipping: str | None = None) -> Iterator[Table]:
     for path in paths:
         table = read_parquet(path, skipping=skipping)
         for start, end in pairwise(run_offsets(table["group"]).tolist()):
-            yield {name: column[start:end] for name, column in table.items()}
+            yield {"probabilities" if name == "chances" else name: column[start:end] for name, column in table.items()}
+
+
+def vectors_of(base: Base, group: Table) -> Array:
+    """Returns the vectors of a stored group's candidates, as an array of (uses, slots, dimensions)."""
+    return from_bytes(base[ENTITY_VECTORS][group["entities"]] * (group["entities"] >= 0)[..., None])
+
+
+def network_scores(base: Base, sizes: NetworkSizes, weights: network.Weights, group: Table) -> tuple[Array, Array]:
+    """Returns s and ŝ of a stored group, by use and slot."""
+    words = base[WORD_VECTORS].vectors
+    return network.scores(weights, uses_of(group), vectors_of(base, group), words, group["positives"], sizes.best_words)

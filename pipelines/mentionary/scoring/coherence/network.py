@@ -1,18 +1,36 @@
 """The weakly supervised model, for linking: one group at a time, in NumPy. `training` holds its twin in torch."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from mentionary.arrays import Array
-from mentionary.scoring.coherence.groups import PHRASE_WORDS, Uses
+from mentionary.artefacts.artefact import Artefact
+from mentionary.learning.probabilities import softmax
+from mentionary.scoring.coherence.groups import PHRASE_WORDS, GroupedUses
+from mentionary.storage.packs import read_pack
 
 HIDDEN = 100
 POSITIVES_IN_TRAINING, POSITIVES_IN_LINKING = 2, 3
 MIN_PRIOR = 1e-3
 MARGIN = 0.1
 MASKED = -1e9
+
+
+class NetworkSizes(NamedTuple):
+    dimensions: int
+    side_words: int
+    best_words: int  # those of the window that the local score attends to
+    rate: float
+    groups_an_update: int
+    updates_a_round: int
+
+
+DEFAULT_SIZES = NetworkSizes(
+    dimensions=96, side_words=25, best_words=15, rate=0.003, groups_an_update=16, updates_a_round=250
+)
 
 
 class Weights(NamedTuple):
@@ -26,6 +44,15 @@ class Weights(NamedTuple):
     hidden: Array  # f(s, p_wiki)
     hidden_bias: Array
     output: Array
+
+
+def _load(path: Path) -> Weights | None:
+    """Returns None if the wiki was too small to train a network."""
+    stored = read_pack(path, verify=True)
+    return Weights(**stored) if stored else None
+
+
+NETWORK = Artefact("train-global", lambda build: build.global_model / "network.pack", _load)
 
 
 def weights_in(state: Mapping[str, Array]) -> Weights:
@@ -62,10 +89,10 @@ def only(slots: Array, scores: Array) -> Array:
 
 
 def scores(
-    weights: Weights, uses: Uses, entities: Array, words: Array, positives: Array, best_words: int
+    weights: Weights, uses: GroupedUses, entities: Array, words: Array, positives: Array, best_words: int
 ) -> tuple[Array, Array]:
     """s and ŝ, by use and slot. `entities` are the candidates' vectors, and `words` all the word vectors."""
-    is_filled, window = uses.chances > 0, words[uses.window]
+    is_filled, window = uses.probabilities > 0, words[uses.window]
     count, width, dimensions = entities.shape
     relevance = (entities * weights.word_attention) @ window.transpose(0, 2, 1)
     relevance = np.where(uses.window >= 0, np.where(is_filled[..., None], relevance, MASKED).max(axis=1), MASKED)
@@ -88,8 +115,3 @@ def scores(
 
     inputs = np.stack([local, np.log(uses.priors + np.float32(MIN_PRIOR))], axis=-1).reshape(-1, 2)
     return local, (np.maximum(inputs @ weights.hidden + weights.hidden_bias, 0) @ weights.output).reshape(count, width)
-
-
-def softmax(values: Array) -> Array:
-    powers = np.exp(values - values.max(axis=-1, keepdims=True))
-    return powers / powers.sum(axis=-1, keepdims=True)

@@ -9,18 +9,17 @@ from torch import Tensor
 from torch.nn.functional import dropout
 
 from mentionary.arrays import Array
-from mentionary.paper.parameters import Design
-from mentionary.scoring.coherence.groups import PHRASE_WORDS, Uses
-from mentionary.scoring.coherence.network import HIDDEN, MARGIN, MASKED, MIN_PRIOR, Weights
+from mentionary.scoring.coherence.groups import PHRASE_WORDS, GroupedUses
+from mentionary.scoring.coherence.network import HIDDEN, MARGIN, MASKED, MIN_PRIOR, NetworkSizes, Weights
 
 _DROPOUT = 0.3
 _MOMENTS = "exp_avg", "exp_avg_sq"
 
 
-class Labelled(NamedTuple):
+class LabelledGroup(NamedTuple):
     """One group. Every candidate outside E+ is in E-."""
 
-    uses: Uses
+    uses: GroupedUses
     entities: Array  # the candidates' vectors
     positives: Array  # by use: the slots of E+
 
@@ -41,7 +40,7 @@ class Trainer:
     """`state` holds the weights, and after the first updates Adam's moments too."""
 
     def __init__(
-        self, state: dict[str, Array], words: Array, design: Design, seed: int, without: str | None = None
+        self, state: dict[str, Array], words: Array, sizes: NetworkSizes, seed: int, without: str | None = None
     ) -> None:
         torch.manual_seed(seed)
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -50,14 +49,14 @@ class Trainer:
         if without:  # for an ablation: these weights are zero, and stay so
             self._weights[without] = torch.zeros_like(self._weights[without], requires_grad=True)
             self._weights[without].register_hook(torch.zeros_like)  # type: ignore[no-untyped-call]
-        self._optimiser = torch.optim.Adam(self._weights.values(), design.rate)
-        self._best_words = design.best_words
+        self._optimiser = torch.optim.Adam(self._weights.values(), sizes.rate)
+        self._best_words = sizes.best_words
         if "updates" in state:
             for name, weights in self._weights.items():
                 moments = {moment: self._tensor(state[f"{name}.{moment}"]) for moment in _MOMENTS}
                 self._optimiser.state[weights] = moments | {"step": torch.tensor(float(state["updates"][0]))}
 
-    def update(self, groups: Sequence[Labelled]) -> float:
+    def update(self, groups: Sequence[LabelledGroup]) -> float:
         batch = self.batch(groups)
         loss = margin_loss(self.scores(batch, is_training=True)[1], batch)
         self._optimiser.zero_grad()
@@ -73,7 +72,7 @@ class Trainer:
             tensors |= {f"{name}.{moment}": adam[moment] for moment in _MOMENTS}
         return {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
 
-    def batch(self, groups: Sequence[Labelled]) -> Batch:
+    def batch(self, groups: Sequence[LabelledGroup]) -> Batch:
         size = max(len(group.positives) for group in groups)
 
         def padded(arrays: Sequence[Array]) -> Tensor:
@@ -82,7 +81,10 @@ class Trainer:
                 whole[number, : len(array)] = array
             return torch.as_tensor(whole, device=self._device)
 
-        rows = [(u.mentions, u.chances > 0, u.priors, u.window, u.phrase, vectors, best) for u, vectors, best in groups]
+        rows = [
+            (u.mentions, u.probabilities > 0, u.priors, u.window, u.phrase, vectors, best)
+            for u, vectors, best in groups
+        ]
         return Batch(*map(padded, zip(*rows, strict=True)))
 
     def scores(self, batch: Batch, is_training: bool = False) -> tuple[Tensor, Tensor]:

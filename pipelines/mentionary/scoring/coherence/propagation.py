@@ -59,7 +59,7 @@ def _telling_pairs(places: Array, sizes: Array, mentions: Array, counts: Array) 
     return pairs[:count], apart[:count]
 
 
-def to_chances(marginals: Array) -> Array:
+def to_probabilities(marginals: Array) -> Array:
     """The paper's r_wiki. Rounding keeps candidates level that differ only by what the damping has left."""
     powers = np.exp(_PENALTY * np.rint(marginals))
     return powers / powers.sum(axis=1, keepdims=True)

@@ -4,16 +4,23 @@ Word vectors are the singular vectors of the entities' profiles. An entity's vec
 vectors, so each is made alone, and in any space of words.
 """
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from mentionary.arrays import Array, compiled, find_all
+from mentionary.artefacts.artefact import Artefact
+from mentionary.artefacts.builds import Build
+from mentionary.kb.entities import EntityTable
+from mentionary.storage.layout import input_path
+from mentionary.storage.packs import read_pack
 
 MAX_WORDS = 200_000
 _MIN_PROFILES_A_WORD = 2
 _SPARE_DIMENSIONS, _POWER_STEPS = 24, 3
 _BYTE_SCALE = 127
+_TITLE_WEIGHT = 0.3
 
 
 class WordVectors(NamedTuple):
@@ -22,6 +29,31 @@ class WordVectors(NamedTuple):
 
     def rows(self, terms: Array) -> Array:
         return find_all(self.terms, terms)
+
+
+def _words_path(build: Build) -> Path:
+    given = build.inputs and build.inputs.word_vectors
+    return input_path(build.home, given, "pack") if given else build.basis / "word-vectors.pack"
+
+
+WORD_VECTORS = Artefact("embed", _words_path, lambda path: WordVectors(**read_pack(path)))
+# As bytes, with a row for each of the base's entities.
+ENTITY_VECTORS = Artefact(
+    "embed", lambda build: build.vectors / "entities.pack", lambda path: read_pack(path)["vectors"]
+)
+
+
+def entity_vectors(words: WordVectors, entities: EntityTable) -> Array:
+    """Returns an array of (entities, dimensions) as bytes, made from each entity's title and profile."""
+    title_weights, profile_weights = (
+        np.ones(len(entities.words), np.float32),
+        entities.profile_weights.astype(np.float32),
+    )
+    title = weighted_sums(entities.word_offsets, words.rows(entities.words), title_weights, words.vectors)
+    profile = weighted_sums(
+        entities.profile_offsets, words.rows(entities.profile_terms), profile_weights, words.vectors
+    )
+    return to_bytes(_TITLE_WEIGHT * unit(title) + unit(profile))
 
 
 def word_vectors(terms: Array, vectors: Array) -> WordVectors:

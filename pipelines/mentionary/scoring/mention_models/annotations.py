@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all, pick, run_offsets
+from mentionary.arrays import Array, pick, run_offsets
 from mentionary.artefacts.builds import Build
 from mentionary.corpus.partitions import Corpus
-from mentionary.scoring.mention_models.training_data import Uses, uses_in
+from mentionary.kb.entities import EntityTable
+from mentionary.scoring.mention_models.training_data import TrainingData, training_data_in
+from mentionary.storage.layout import numbered
 from mentionary.tables import Table, take
 from mentionary.text.contexts import SIDE_WORDS
 
@@ -17,7 +20,12 @@ _BATCH = 250_000
 WHOLE_PAGE = 1 << 30
 
 
-def each_mention(build: Build, chosen: Table) -> Iterator[tuple[int, Uses]]:
+def annotations_path(build: Build, bucket: int) -> Path:
+    """Returns the file of the annotations of a range of mentions, which are sorted by mention."""
+    return numbered(build.annotations, "annotations", bucket, "parquet")
+
+
+def each_mention(build: Build, chosen: Table) -> Iterator[tuple[int, TrainingData]]:
     """`chosen` comes from `uses.choose`."""
     offsets = run_offsets(chosen["mention"])
     cuts = np.unique(np.append(np.searchsorted(offsets, np.arange(0, offsets[-1], _BATCH)), len(offsets) - 1))
@@ -26,13 +34,13 @@ def each_mention(build: Build, chosen: Table) -> Iterator[tuple[int, Uses]]:
         ends = batch["start"] + batch["length"]
         contexts = Corpus(build.corpus).contexts(batch["partition"], batch["start"], ends, SIDE_WORDS)
         for start, end in pairwise((offsets[first : last + 1] - offsets[first]).tolist()):
-            yield int(batch["mention"][start]), uses_in(batch, contexts, slice(start, end))
+            yield int(batch["mention"][start]), training_data_in(batch, contexts, slice(start, end))
 
 
-def page_terms(build: Build, entities: Table, keys: Array, limit: int) -> list[Array]:
+def page_terms(build: Build, entities: EntityTable, keys: Array, limit: int) -> list[Array]:
     """The first words of each entity's prose. A missing page, or a held-out one, has none."""
-    rows = find_all(entities["key"], keys)
-    partitions, starts, ends = (pick(entities[name], rows).astype(np.int64) for name in ("partition", "start", "end"))
+    rows, places = entities.rows_of(keys), (entities.partitions, entities.prose_starts, entities.prose_ends)
+    partitions, starts, ends = (pick(column, rows).astype(np.int64) for column in places)
     present = np.flatnonzero(ends > starts)
     found = Corpus(build.corpus).contexts(
         partitions[present], starts[present], np.minimum(ends, starts + limit)[present], -1

@@ -8,11 +8,10 @@ A packed weight is a float whose low 12 bits hold the number of its sense.
 import numpy as np
 
 from mentionary.arrays import Array, compiled
-from mentionary.text.context_features import Cues
+from mentionary.scoring.mention_models.model_format import HEADER, LINEAR, senses_of
+from mentionary.text.context_features import LEFT, ContextFeatures
 
-LINEAR, PAPER, PRUNED = 1, 2, 3
 MAX_SENSES = 1 << 12
-HEADER = 3
 _SENSE_MASK = MAX_SENSES - 1
 
 
@@ -25,12 +24,8 @@ def encode(senses: Array, biases: Array, terms: Array, sense_numbers: Array, wei
     return np.concatenate(parts)
 
 
-def senses_of(model: Array) -> Array:
-    return model[HEADER : HEADER + 2 * int(model[1])].view(np.int64)
-
-
 @compiled
-def score(model: Array, cues: Cues, values: Array, uses: Array) -> Array:
+def score(model: Array, context_features: ContextFeatures, uses: Array) -> Array:
     """Each sense's logit for each of the uses."""
     senses, size = np.int64(model[1]), np.int64(model[2])
     first = HEADER + 3 * senses
@@ -39,11 +34,15 @@ def score(model: Array, cues: Cues, values: Array, uses: Array) -> Array:
     for row, use in enumerate(uses):
         for sense in range(senses):
             scores[row, sense] = np.uint32(biases[sense]).view(np.float32)
-        places = _first_places(terms, cues.terms[cues.offsets[use] : cues.offsets[use + 1]])
-        for cue, place in enumerate(places, cues.offsets[use]):
-            while place < size and terms[place] == cues.terms[cue]:
+        places = _first_places(
+            terms, context_features.terms[context_features.offsets[use] : context_features.offsets[use + 1]]
+        )
+        for feature, place in enumerate(places, context_features.offsets[use]):
+            while place < size and terms[place] == context_features.terms[feature]:
                 sense = weights[place] & _SENSE_MASK
-                scores[row, sense] += values[cue] * np.uint32(weights[place] - sense).view(np.float32)
+                scores[row, sense] += context_features.values[feature] * np.uint32(weights[place] - sense).view(
+                    np.float32
+                )
                 place += 1
     return scores
 
@@ -60,6 +59,15 @@ def _first_places(terms: Array, wanted: Array) -> Array:
     return places.view(np.int64)
 
 
-def softmax(scores: Array) -> Array:
-    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return powers / powers.sum(axis=-1, keepdims=True)
+def word_weights(
+    model: Array, features: ContextFeatures, use: int, key: int, first_kind: int = LEFT
+) -> list[tuple[int, float]]:
+    """Returns the token of each feature of a use, with what it adds to a sense's lead over its closest rival."""
+    senses, scores = senses_of(model), score(model, features, np.array([use]))[0]
+    own, rival = np.where(senses == key, scores, -np.inf).argmax(), np.where(senses != key, scores, -np.inf).argmax()
+    first, end = features.offsets[use] + first_kind, features.offsets[use + 1]
+    # A use with no feature gives the biases; then comes a use for each feature alone.
+    alone = features._replace(offsets=np.append(first, np.arange(first, end + 1)))
+    logits = score(model, alone, np.arange(end - first + 1))
+    leads = logits[:, own] - (logits[:, rival] if rival != own else 0)
+    return list(zip(features.tokens[first:end].tolist(), (leads[1:] - leads[0]).tolist(), strict=True))

@@ -1,24 +1,25 @@
 """Model shards. Each holds a range of mentions, sorted by key: key, fingerprint, checksum and model."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from mentionary.arrays import Array, array_digest, bucket_of, find, offsets_of
-from mentionary.artefacts.builds import Build, numbered
-from mentionary.storage.files import damaged, read_pack
+from mentionary.artefacts.artefact import Artefact, Base
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.kb.overrides import NO_MODEL
+from mentionary.storage.files import damaged
+from mentionary.storage.layout import numbered
+from mentionary.storage.packs import read_pack
 from mentionary.tables import Table, items_of
 
 
 class StoredModel(NamedTuple):
     fingerprint: int
     model: Array
-
-
-def shard_path(build: Build, shard: int) -> Path:
-    return numbered(build.models, "models", shard)
 
 
 def shard_table(models: Sequence[tuple[int, StoredModel]]) -> Table:
@@ -32,27 +33,37 @@ def shard_table(models: Sequence[tuple[int, StoredModel]]) -> Table:
     }
 
 
-class Models:
-    """Opens a shard, and checks a model, when it is first asked for."""
+class ModelShard:
+    """The models of a range of mentions. Each is checked when it is first asked for."""
 
-    def __init__(self, build: Build) -> None:
-        self._build = build
-        self._shards: dict[int, tuple[Table, Array]] = {}
-
-    def shard(self, number: int) -> tuple[Table, Array]:
-        """With a mark for each model that has been checked."""
-        if number not in self._shards:
-            shard = read_pack(shard_path(self._build, number))
-            self._shards[number] = shard, np.zeros(len(shard["key"]), bool)
-        return self._shards[number]
+    def __init__(self, path: Path) -> None:
+        self._path, self._table = path, read_pack(path)
+        self.mentions, self.fingerprints = self._table["key"], self._table["fingerprint"]
+        self._is_checked = np.zeros(len(self.mentions), bool)
 
     def get(self, mention: int) -> StoredModel | None:
-        shard, is_checked = self.shard(number := bucket_of(mention, self._build.model_shards))
-        row = find(shard["key"], mention)
-        if row < 0:
+        """Returns a mention's model, if it has one."""
+        if (row := find(self.mentions, mention)) < 0:
             return None
-        model = items_of(shard, "model", row)
-        if not is_checked[row] and array_digest(model) != shard["checksum"][row]:
-            raise damaged(shard_path(self._build, number), "a model's checksum does not match")
-        is_checked[row] = True
-        return StoredModel(int(shard["fingerprint"][row]), model)
+        model = items_of(self._table, "model", row)
+        if not self._is_checked[row] and array_digest(model) != self._table["checksum"][row]:
+            raise damaged(self._path, "a model's checksum does not match")
+        self._is_checked[row] = True
+        return StoredModel(int(self.fingerprints[row]), model)
+
+
+@cache
+def model_shard(number: int) -> Artefact[ModelShard]:
+    """Returns the artefact of one shard."""
+    return Artefact("train-mentions", lambda build: numbered(build.models, "models", number), ModelShard)
+
+
+def wiki_model(base: Base, mention: int) -> StoredModel | None:
+    """Returns the model that a base has for a mention, if any."""
+    return base[model_shard(bucket_of(mention, base.build.model_shards))].get(mention)
+
+
+def stored_model(kb: KnowledgeBase, mention: int) -> Array:
+    """Returns a mention's model with its pruner, from its override or else from the base. It may be empty."""
+    found = kb.overrides.get(mention) or wiki_model(kb.base, mention)
+    return found.model if found else NO_MODEL

@@ -1,15 +1,14 @@
 """The annotations that a mention's model learns from, and how they are chosen."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from mentionary.arrays import Array, array_digest, ranks_in_runs, run_offsets, run_starts, scramble, spread
+from mentionary.candidates.shortlists import MAX_MODELLED_SENSES
 from mentionary.tables import Table, sort_by, take, where
 from mentionary.text.contexts import SIDE_WORDS, Contexts, windows
-
-# Past this many senses, the tail keeps only its prior.
-MAX_MODELLED_SENSES = 32
 
 
 class Caps(NamedTuple):
@@ -18,7 +17,7 @@ class Caps(NamedTuple):
     uses_per_sense: int
 
 
-class Uses(NamedTuple):
+class TrainingData(NamedTuple):
     """One mention's chosen annotations. Those of one article are adjacent."""
 
     contexts: Contexts
@@ -27,10 +26,10 @@ class Uses(NamedTuple):
     articles: Array
     labels: Array  # positions in `senses`
     senses: Array  # entity keys, the most used first
-    votes: Array  # for each sense, the articles that use it, chosen or not
+    article_counts: Array  # for each sense, the articles that use it, chosen or not
 
 
-def choose(annotations: Table, caps: Caps, min_senses: int) -> Table:
+def choose_annotations(annotations: Table, caps: Caps, min_senses: int) -> Table:
     """Cap each sense by lowest stable hash. Adds the columns `label` and `votes`; rows come in mention order."""
     draw = scramble(annotations["article"] ^ annotations["mention"])
     rows = annotations | {"draw": draw}
@@ -40,15 +39,15 @@ def choose(annotations: Table, caps: Caps, min_senses: int) -> Table:
     firsts, sizes = sense_offsets[:-1], np.diff(sense_offsets)
     articles_so_far = np.cumsum(run_starts(mention, entity, rows["draw"]))
     article_rank = articles_so_far - np.repeat(articles_so_far[firsts], sizes)
-    votes = article_rank[sense_offsets[1:] - 1] + 1
+    article_counts = article_rank[sense_offsets[1:] - 1] + 1
 
-    order = np.lexsort((entity[firsts], -votes, mention[firsts]))
+    order = np.lexsort((entity[firsts], -article_counts, mention[firsts]))
     labels = np.empty(len(firsts), np.int64)
     labels[order] = ranks_in_runs(mention[firsts][order])
     senses_per_mention = np.diff(run_offsets(mention[firsts]))
     wanted = (np.repeat(senses_per_mention, senses_per_mention) >= min_senses) & (labels < MAX_MODELLED_SENSES)
 
-    rows |= {"label": np.repeat(labels, sizes), "votes": np.repeat(votes, sizes)}
+    rows |= {"label": np.repeat(labels, sizes), "votes": np.repeat(article_counts, sizes)}
     keep = np.repeat(wanted, sizes) & (article_rank < caps.articles_per_sense)
     keep &= ranks_in_runs(mention, entity, rows["draw"]) < caps.uses_per_article
     rows = where(rows, keep)
@@ -56,18 +55,36 @@ def choose(annotations: Table, caps: Caps, min_senses: int) -> Table:
     return take(rows, np.lexsort((rows["draw"], rows["mention"])))
 
 
-def uses_in(chosen: Table, contexts: Contexts, rows: slice) -> Uses:
+def training_data_in(chosen: Table, contexts: Contexts, rows: slice) -> TrainingData:
     labels = chosen["label"][rows]
     size = int(labels.max(initial=-1)) + 1
-    senses, votes = np.zeros(size, np.int64), np.zeros(size, np.int64)
-    senses[labels], votes[labels] = chosen["entity"][rows], chosen["votes"][rows]
+    senses, article_counts = np.zeros(size, np.int64), np.zeros(size, np.int64)
+    senses[labels], article_counts[labels] = chosen["entity"][rows], chosen["votes"][rows]
     forms, caseless, articles = chosen["form"][rows], chosen["caseless"][rows], chosen["article"][rows]
-    return Uses(contexts.select(rows), forms, caseless, articles, labels, senses, votes)
+    return TrainingData(contexts.select(rows), forms, caseless, articles, labels, senses, article_counts)
 
 
-def uses_digest(uses: Uses, *more: Array) -> int:
+def data_digest(uses: TrainingData, *more: Array) -> int:
     """Covers what a model can see of its annotations, and nothing about where they are stored."""
     terms, gaps, starts, ends = uses.contexts
     lefts, rights = windows(gaps, starts, ends, SIDE_WORDS)
     tokens = spread(lefts, rights)
     return array_digest(terms[tokens], gaps[tokens], starts - lefts, ends - lefts, rights - lefts, *uses[1:], *more)
+
+
+class Fitted(NamedTuple):
+    model: Array
+    accuracy: float | None  # on articles left out one at a time; None if no sense has a second article
+    prior_accuracy: float | None
+
+
+class ModelTrainer(Protocol):
+    """How a preset trains the model of one mention."""
+
+    caps: Caps
+
+    def prepare(self, data: TrainingData) -> tuple[list[Array], Callable[[], Fitted]]:
+        """Returns what else the model depends on, for its fingerprint, and the function that trains it."""
+
+    def logits(self, model: Array, data: TrainingData) -> Array:
+        """Returns a trained model's logits, by use and sense."""

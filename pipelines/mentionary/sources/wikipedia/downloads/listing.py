@@ -33,7 +33,7 @@ class NoCompleteDump(MentionaryError):
     """The wiki is there, so a schedule may wait for one."""
 
 
-class Catalogue:
+class DumpListing:
     def __init__(self, mirror: Mirror, wiki: str) -> None:
         self._mirror, self.wiki = mirror, wiki.strip().lower()
         if not _WIKI.fullmatch(self.wiki):

@@ -1,0 +1,42 @@
+"""An artefact is a file that a build stores and linking reads. A base is all the artefacts of one build."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from mentionary.artefacts.builds import Build
+from mentionary.text.analyzer import analyzer_for
+
+Content = TypeVar("Content")
+
+
+@dataclass(frozen=True, eq=False)
+class Artefact(Generic[Content]):
+    """The one declaration of a stored file: the stage that writes it, where it is, and how it is loaded.
+
+    Once `linking.inventory` lists it, it is opened with a release, exported, verified and kept from the cleanup.
+    """
+
+    stage: str
+    path: Callable[[Build], Path]
+    load: Callable[[Path], Content]
+
+    def read(self, build: Build) -> Content:
+        """Returns the content of this artefact in a build."""
+        return self.load(self.path(build))
+
+
+class Base:
+    """The artefacts of one build. `base[ARTEFACT]` loads one when first used, so a stage can read earlier ones."""
+
+    def __init__(self, build: Build) -> None:
+        build.expect_readable()
+        self.build = build
+        self.analyzer = analyzer_for(build.site.language)
+        self._loaded: dict[Artefact[Any], Any] = {}
+
+    def __getitem__(self, artefact: Artefact[Content]) -> Content:
+        if artefact not in self._loaded:
+            self._loaded[artefact] = artefact.read(self.build)
+        return self._loaded[artefact]

@@ -1,0 +1,106 @@
+"""The knowledge base is the one way to ask a release about its aliases, candidates and entities."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from mentionary.arrays import Array, text_key, text_keys
+from mentionary.artefacts.artefact import Base
+from mentionary.artefacts.basis import WORD_WEIGHTS
+from mentionary.artefacts.builds import Build
+from mentionary.corpus.titles import TITLES, follow, page_keys
+from mentionary.errors import MentionaryError
+from mentionary.kb.aliases import ALIASES, AliasTable
+from mentionary.kb.entities import ENTITIES, NIL_KEY, Entity, EntityTable
+from mentionary.kb.layers import Layer
+from mentionary.kb.overrides import Overrides
+from mentionary.registry.rows import OverrideRef
+from mentionary.tables import concatenate
+from mentionary.text.phrases import mention_key
+
+_NO_KEYS = np.zeros(0, np.int64)
+
+
+class KnowledgeView(NamedTuple):
+    """Tables that hold at least the rows of one text's mentions and their candidates, with all layers applied."""
+
+    aliases: AliasTable
+    entities: EntityTable
+
+
+class KnowledgeBase:
+    """The aliases and entities of a base, seen through the layers that users have put in front of it.
+
+    Mentions and entities are named by their keys, and are asked for in batches.
+    """
+
+    def __init__(self, build: Build, overrides: Mapping[int, OverrideRef] | None = None) -> None:
+        self.build, self.base = build, Base(build)
+        self.analyzer, self.words = self.base.analyzer, self.base[WORD_WEIGHTS]
+        self.wiki = KnowledgeView(self.base[ALIASES], self.base[ENTITIES])  # without any layer
+        self.overrides = Overrides(build.home, overrides or {})
+        self.layers: tuple[Layer, ...] = (self.overrides,)  # an earlier one wins
+
+    def mention_key(self, phrase: str) -> int:
+        """Returns the key of the mention that a user's phrase spells."""
+        if not (text := self.analyzer.mention_text(phrase)):
+            raise MentionaryError(f"{phrase!r} holds no word, so it is no mention.")
+        return mention_key(text)
+
+    def entity_key(self, title: str | None, page_id: int | None = None) -> int:
+        """Returns the key of the entity that a title, and the page that once had it, stand for now.
+
+        A page is followed through moves, and a title through redirects. A title that leads to no entity is an entity
+        of its own, so a page that has gone lives on under its title. No title is NIL.
+        """
+        if title is None:
+            return NIL_KEY
+        if page_id and self.wiki.entities.row_of(key := int(page_keys(np.array([page_id]))[0])) >= 0:
+            return key
+        return self.follow_title(title)[0] or text_key(title)
+
+    def follow_title(self, title: str) -> tuple[int, int]:
+        """Returns the key that a title leads to, or 0, and which of the kinds in `corpus.titles` it leads to."""
+        (key,), (status,) = follow(self.base[TITLES], text_keys([title]))
+        return int(key), int(status)
+
+    def knows(self, mentions: Array) -> Array:
+        """Marks the mentions that the base or a layer has a row for."""
+        is_known = self.wiki.aliases.rows_of(mentions) >= 0
+        for layer in self.layers:
+            is_known |= layer.knows(mentions)
+        return is_known
+
+    def look_up(self, mentions: Array, more_entities: Array = _NO_KEYS) -> KnowledgeView:
+        """Returns a view that holds some mentions, their candidates, and any more entities.
+
+        That is the base's own tables, unless a layer applies: then it is small copies, with the layer's rows put in.
+        """
+        patches = [patch for layer in self.layers for patch in layer.patches(mentions)]
+        if not patches:
+            return self.wiki
+        aliases = _merged(*(patch.aliases for patch in patches), _rows_with(self.wiki.aliases, mentions))
+        wanted = np.concatenate([aliases.senses, more_entities.ravel(), *(patch.more_entities for patch in patches)])
+        entities = _merged(_rows_with(self.wiki.entities, wanted), *(patch.entities for patch in patches))
+        return KnowledgeView(aliases, entities)
+
+    def entities(self, keys: Sequence[int], view: KnowledgeView | None = None) -> list[Entity | None]:
+        """Returns the record of each key, or None. One that a layer added is found in a view of its mention."""
+        table = (view or self.wiki).entities
+        rows = table.rows_of(np.array(keys, np.int64)).tolist()
+        return [table.entity(row, self.build.site) if row >= 0 else None for row in rows]
+
+
+KeyedTable = TypeVar("KeyedTable", AliasTable, EntityTable)
+
+
+def _rows_with(table: KeyedTable, keys: Array) -> KeyedTable:
+    rows = table.rows_of(np.unique(keys))
+    return table.take(rows[rows >= 0])
+
+
+def _merged(*tables: KeyedTable) -> KeyedTable:
+    """Returns all rows, sorted by key. Of two rows with one key, the earlier table's wins."""
+    joined = tables[0].from_columns(concatenate([table.columns() for table in tables]))
+    return joined.take(np.unique(joined.keys, return_index=True)[1])

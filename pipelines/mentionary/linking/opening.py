@@ -1,0 +1,44 @@
+"""These functions open a release, from the registry or from an export."""
+
+from mentionary.artefacts.builds import Build
+from mentionary.errors import Damaged, MentionaryError
+from mentionary.linking.exports import is_export, open_export
+from mentionary.linking.snapshot import Snapshot
+from mentionary.registry.queries import Registry
+from mentionary.registry.rows import Release
+from mentionary.settings import Settings
+from mentionary.storage.object_store import attach
+
+
+def open_release(settings: Settings, number: int | None) -> tuple[int, Snapshot]:
+    if not is_export(settings.home):
+        return hold_release(Registry.open(settings), number)
+    attach(settings.home, None)
+    held, snapshot = open_export(settings.home)
+    if number not in (None, held):
+        raise MentionaryError(f"{settings.home} is an export of release {held}, and holds no release {number}.")
+    return held, snapshot
+
+
+def hold_release(registry: Registry, number: int | None) -> tuple[int, Snapshot]:
+    """A cleanup marks a release before it removes a file. So one that is unmarked after opening was opened whole."""
+    while True:
+        release = registry.release(number)
+        try:
+            snapshot = open_snapshot(registry, release).held()
+        except Damaged:
+            if registry.release(release.id).status != "removed":
+                raise
+        else:
+            if registry.release(release.id).status != "removed":
+                return release.id, snapshot
+
+
+def build_of(registry: Registry, release: Release) -> Build:
+    if release.status == "removed":
+        raise MentionaryError(f"Release {release.id} was removed by a cleanup. `mentionary pin` keeps a release.")
+    return Build.from_json(registry.settings.home, registry.base(release.base).build)
+
+
+def open_snapshot(registry: Registry, release: Release) -> Snapshot:
+    return Snapshot(build_of(registry, release), registry.overrides(release), release.adapted)

@@ -1,0 +1,44 @@
+"""A stored JSON document carries its format version and a checksum of its content."""
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import xxhash
+
+from mentionary.storage.files import FORMAT_VERSION, check_format, damaged, writing
+from mentionary.storage.object_store import fetched
+
+# Older JSON files have no seal. One changed byte cannot hide both its name and the start of its value.
+_SEAL = re.compile(rb'\n "seal":|: "xxh3:')
+
+
+def write_json(path: Path, document: Mapping[str, Any]) -> None:
+    with writing(path) as file:
+        file.write(_sealed({"format": FORMAT_VERSION, **document}))
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        return parse_json(path, fetched(path).read_bytes())
+    except OSError as error:
+        raise damaged(path, error) from error
+
+
+def parse_json(path: Path, data: bytes) -> dict[str, Any]:
+    try:
+        document = json.loads(data)
+        check_format(path, document["format"])
+        document.pop("seal", None)
+        if _SEAL.search(data) and data != _sealed(document):
+            raise ValueError("its checksum does not match")
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise damaged(path, error) from error
+    return {name: value for name, value in document.items() if name != "format"}
+
+
+def _sealed(document: dict[str, Any]) -> bytes:
+    seal = "xxh3:" + xxhash.xxh3_64_hexdigest(json.dumps(document).encode())
+    return json.dumps(document | {"seal": seal}, indent=1).encode()

@@ -1,0 +1,37 @@
+"""This module names the folders of a home, and the numbered files in them."""
+
+from enum import StrEnum
+from pathlib import Path
+
+# What experiments hand from worker to worker. It is in the object store, but no release needs it.
+EXPERIMENTS = "experiments"
+# Dumps stay on the machine that downloaded them.
+DOWNLOADS = "downloads"
+
+
+class Folder(StrEnum):
+    """A folder of artefacts. Whatever is below one is kept in the object store, and removed once nothing needs it."""
+
+    CORPUS = "corpus"
+    BASIS = "basis"
+    ANNOTATIONS = "annotations"
+    MODELS = "models"
+    GRAPH = "graph"
+    VECTORS = "vectors"
+    LABELS = "labels"
+    GLOBAL_MODEL = "global"
+    INPUTS = "inputs"
+    OVERRIDES = "overrides"
+
+
+def download_folder(home: Path, dated: str) -> Path:
+    return home / DOWNLOADS / dated
+
+
+def numbered(folder: Path, name: str, number: int, suffix: str = "pack") -> Path:
+    return folder / f"{name}-{number:05d}.{suffix}"
+
+
+def input_path(home: Path, digest: str, suffix: str) -> Path:
+    """Returns the home's own copy of a user's corpus or word vectors, which refreshes inherit."""
+    return home / Folder.INPUTS / f"{digest}.{suffix}"

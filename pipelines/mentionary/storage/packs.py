@@ -1,0 +1,92 @@
+"""A pack is a file of named arrays, which are read by mapping it into memory.
+
+It holds a magic string, the length of its JSON header, the header, the arrays, each aligned to 64 bytes, and a checksum
+of all that.
+"""
+
+import json
+import math
+import mmap
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+from mentionary.arrays import Array
+from mentionary.storage.files import FORMAT_VERSION, check_format, damaged, writing
+from mentionary.storage.object_store import fetched
+
+_MAGIC = b"MENTPACK"
+_ALIGNMENT = 64
+# A private mapping gives writable arrays, so numba compiles each loop once, not once more for read-only. Nothing is
+# ever written, so Linux is told to reserve no memory for it (MAP_NORESERVE), or it would refuse a whole wiki's tables.
+_MAPPING = mmap.MAP_PRIVATE | (0x4000 if sys.platform == "linux" else 0)
+
+
+def write_pack(path: Path, arrays: Mapping[str, Array]) -> None:
+    layout = {name: (array.dtype.str, list(array.shape)) for name, array in arrays.items()}
+    _write(path, layout, {name: [array] for name, array in arrays.items()})
+
+
+def read_pack(path: Path, verify: bool = False) -> dict[str, Array]:
+    """Verifying reads the whole file, so it is for small packs. A file that was cut short is always noticed."""
+    try:
+        with fetched(path).open("rb") as file:
+            data = mmap.mmap(file.fileno(), 0, _MAPPING)
+        if data[:8] != _MAGIC:
+            raise ValueError("not a pack")
+        position = 16 + int.from_bytes(data[8:16], "little")
+        header = json.loads(data[16:position])
+        check_format(path, header["format"])
+        arrays = {}
+        for name, (dtype, shape) in header["arrays"].items():
+            position += -position % _ALIGNMENT
+            arrays[name] = np.frombuffer(data, dtype, math.prod(shape), position).reshape(shape)
+            position += arrays[name].nbytes
+        if position + 8 != len(data) or (verify and xxhash.xxh3_64_digest(memoryview(data)[:-8]) != data[-8:]):
+            raise ValueError("its checksum does not match")
+    except (OSError, ValueError, KeyError, TypeError, SyntaxError) as error:
+        raise damaged(path, error) from error
+    return arrays
+
+
+def merge_packs(path: Path, parts: Sequence[Path]) -> None:
+    """Join packs end to end, holding one part at a time. Arrays named `*_offsets` index ragged arrays."""
+    layout: dict[str, tuple[str, list[int]]] = {}
+    for part in parts:
+        for name, array in read_pack(part).items():
+            if name in layout:
+                layout[name][1][0] += len(array) - name.endswith("_offsets")
+            else:
+                layout[name] = (array.dtype.str, list(array.shape))
+    _write(path, layout, {name: _pieces(parts, name) for name in layout})
+
+
+def _pieces(parts: Sequence[Path], name: str) -> Iterator[Array]:
+    total = 0
+    for number, part in enumerate(parts):
+        array = read_pack(part)[name]
+        if name.endswith("_offsets"):
+            yield array[1 if number else 0 :] + total
+            total += int(array[-1])
+        else:
+            yield array
+
+
+def _write(path: Path, layout: Mapping[str, object], pieces: Mapping[str, Iterable[Array]]) -> None:
+    header = json.dumps({"format": FORMAT_VERSION, "arrays": layout}).encode()
+    state = xxhash.xxh3_64()
+    with writing(path) as file:
+
+        def put(data: bytes | memoryview) -> None:
+            file.write(data)
+            state.update(data)
+
+        put(_MAGIC + len(header).to_bytes(8, "little") + header)
+        for name in layout:
+            put(bytes(-file.tell() % _ALIGNMENT))
+            for piece in pieces[name]:
+                put(np.ascontiguousarray(piece).reshape(-1).view(np.uint8).data)
+        file.write(state.digest())

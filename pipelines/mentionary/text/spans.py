@@ -1,0 +1,62 @@
+"""Spans are ranges of tokens, with the keys of the phrases that they spell."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mentionary.arrays import Array, find_all, offsets_of
+from mentionary.text.analyzer import CAPITALISED, Analysis, Analyzer, Tokens
+from mentionary.text.phrases import Phrases, analyze_each, describe
+from mentionary.text.tokenizer import OPEN
+
+
+class Spans(NamedTuple):
+    starts: Array
+    ends: Array
+    phrases: Phrases
+
+    def select(self, rows: Array) -> "Spans":
+        return Spans(self.starts[rows], self.ends[rows], Phrases(*(column[rows] for column in self.phrases)))
+
+    def followed_by(self, others: "Spans") -> "Spans":
+        phrases = Phrases(*map(np.concatenate, zip(self.phrases, others.phrases, strict=True)))
+        return Spans(np.append(self.starts, others.starts), np.append(self.ends, others.ends), phrases)
+
+
+def token_spans(tokens: Tokens, starts: Array, ends: Array) -> Spans:
+    return Spans(starts, ends, describe(tokens, starts, ends))
+
+
+def given_spans(analyzer: Analyzer, text: str, analysis: Analysis, offsets: Sequence[tuple[int, int]]) -> Spans:
+    """A span that cuts through a token is the mention that its own characters spell."""
+    firsts, lasts = np.array(offsets, np.int64).reshape(-1, 2).T
+    spans = token_spans(analysis.tokens, *analysis.covering(firsts, lasts))
+    rows = np.flatnonzero(spans.ends > spans.starts)
+    is_cut = (analysis.starts[spans.starts[rows]] < firsts[rows]) | (analysis.ends[spans.ends[rows] - 1] > lasts[rows])
+    if len(rows := rows[is_cut]):
+        pieces = [text[firsts[row] : lasts[row]] for row in rows]
+        overwrite_phrases(spans.phrases, rows, describe(*analyze_each(analyzer, pieces, [0] * len(pieces))[:3]))
+    return spans
+
+
+def overwrite_phrases(phrases: Phrases, rows: Array, others: Phrases) -> None:
+    for column, values in zip(phrases, others, strict=True):
+        column[rows] = values
+
+
+def capitalised_runs(tokens: Tokens, is_capitalised: Array) -> tuple[Array, Array]:
+    continues = np.zeros(len(is_capitalised) + 1, bool)
+    continues[1:-1] = is_capitalised[1:] & is_capitalised[:-1] & (tokens.gaps[1:] == OPEN)
+    return np.flatnonzero(is_capitalised & ~continues[:-1]), np.flatnonzero(is_capitalised & ~continues[1:]) + 1
+
+
+def look_like_people(tokens: Tokens, starts: Array, ends: Array, given_names: Array) -> Array:
+    """Two or three capitalised words, of which the first is a given name. `Orlando, Florida` is nobody."""
+    capitals = offsets_of(tokens.cases == CAPITALISED)
+    lengths = ends - starts
+    likely = (lengths >= 2) & (lengths <= 3) & (capitals[ends] - capitals[starts] == lengths)
+    breaks = offsets_of(tokens.gaps != OPEN)
+    likely[likely] = breaks[ends[likely]] == breaks[starts[likely] + 1]
+    likely[likely] = find_all(given_names, tokens.terms[starts[likely]].astype(np.int64)) >= 0
+    return likely
