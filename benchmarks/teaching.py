@@ -55,7 +55,7 @@ def cases(release: Snapshot) -> Iterator[Case]:
     for bucket in range(build.buckets):
         annotations = read_parquet(annotations_path(build, bucket))
         chosen = choose_annotations(where(annotations, annotations["flag"] == ORIGINAL), _CAPS, 2)
-        is_second = (chosen["label"] == 1) & (chosen["votes"] >= _MIN_ARTICLES)
+        is_second = (chosen["label"] == 1) & (chosen["articles"] >= _MIN_ARTICLES)
         wanted = np.isin(chosen["mention"], chosen["mention"][is_second]) & (
             chosen["label"] < correction_model.MAX_WIKI_SENSES
         )

@@ -13,7 +13,7 @@ __all__ = ["Candidate", "Document", "Explanation", "Link", "Linker", "Mentionary
 
 
 def __getattr__(name: str) -> Any:
-    """Imported when first used, so that `--help` and DAG files stay quick."""
+    """Imports a public name when it is first used, so that `--help` and DAG files stay quick."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module("mentionary.linking.linker" if name == "Linker" else "mentionary.records"), name)

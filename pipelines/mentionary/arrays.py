@@ -1,4 +1,4 @@
-"""Keys, and the small array routines that every layer shares.
+"""This module defines keys, and the small array routines that every layer shares.
 
 Every key is a 63-bit hash: it fits SQL's BIGINT, and sorted keys are evenly spread, which makes a range
 of keys a partition and lets a look-up guess where to start.
@@ -23,30 +23,33 @@ _JUMPS = 4
 
 
 def compiled(function: Function) -> Function:
-    """Compile a hot loop on first use and keep the machine code on disk."""
+    """Returns a hot loop that is compiled on first use, with its machine code kept on disk."""
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
 def inlined(function: Function) -> Function:
-    """As `compiled`, for a small helper that makes no array, and so need not count references to any."""
+    """Works as `compiled`, for a small helper that makes no array, and so need not count references to any."""
     options = {"cache": True, "nogil": True, "error_model": "numpy", "forceinline": True, "_nrt": False}
     return cast(Function, numba.njit(**options)(function))
 
 
 def text_key(text: str) -> int:
+    """Returns the key of a string."""
     return xxhash.xxh3_64_intdigest(text.encode("utf-8", "surrogatepass")) & KEY_MASK
 
 
 def text_keys(texts: Sequence[str]) -> Array:
+    """Returns the key of each string."""
     return np.fromiter(map(text_key, texts), np.int64, len(texts))
 
 
 def digest(*parts: object) -> str:
-    """A short stable name for JSON-like values."""
+    """Returns a short, stable name for some JSON-like values."""
     return xxhash.xxh3_64_hexdigest(json.dumps(parts, sort_keys=True).encode())
 
 
 def array_digest(*arrays: Array) -> int:
+    """Returns a key for the contents of some arrays."""
     state = xxhash.xxh3_64()
     for array in arrays:
         state.update(array.nbytes.to_bytes(8, "little") + array.tobytes())
@@ -54,7 +57,7 @@ def array_digest(*arrays: Array) -> int:
 
 
 def scramble(numbers: Array) -> Array:
-    """Turn integers such as page ids into keys (the SplitMix64 finaliser)."""
+    """Returns a key for each integer, such as a page id, by the SplitMix64 finaliser."""
     x = numbers.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
     x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -62,11 +65,12 @@ def scramble(numbers: Array) -> Array:
 
 
 def bucket_of(key: int, buckets: int) -> int:
+    """Returns the number of the range that a key falls in, when keys are cut into so many even ranges."""
     return key * buckets >> KEY_BITS
 
 
 def bucket_slice(keys: Array, bucket: int, buckets: int) -> slice:
-    """The rows of sorted keys that fall in a bucket. The number of buckets is a power of two."""
+    """Returns the rows of sorted keys that fall in a bucket. The number of buckets is a power of two."""
     width = (1 << KEY_BITS) // buckets
     first, last = bucket * width, (bucket + 1) * width - 1
     return slice(int(np.searchsorted(keys, first)), int(np.searchsorted(keys, last, side="right")))
@@ -74,7 +78,7 @@ def bucket_slice(keys: Array, bucket: int, buckets: int) -> slice:
 
 @inlined
 def find(keys: Array, key: int) -> int:
-    """The row of a key among sorted distinct keys, or -1."""
+    """Returns the row of a key among sorted, distinct keys, or -1."""
     if not len(keys):
         return -1
     row, slope = 0, _slope(keys)
@@ -85,7 +89,7 @@ def find(keys: Array, key: int) -> int:
 
 @compiled
 def find_all(keys: Array, wanted: Array) -> Array:
-    """Many keys jump together, so that they wait for memory at the same time."""
+    """Returns the row of each wanted key, or -1. Many keys jump together, so that they wait for memory at once."""
     if not len(keys):
         return np.full(len(wanted), -1, np.int64)
     rows, slope = np.zeros(len(wanted), np.int64), _slope(keys)
@@ -123,7 +127,7 @@ def _search_around(keys: Array, key: int, row: int) -> int:
 
 
 def pick(values: Array, rows: Array, missing: Any = 0) -> Array:
-    """`values[rows]`, with a stand-in where the row is -1."""
+    """Returns `values[rows]`, with a stand-in where the row is -1."""
     if not len(values):
         return np.full((len(rows), *values.shape[1:]), missing, values.dtype)
     picked = values[np.maximum(rows, 0)]
@@ -132,24 +136,25 @@ def pick(values: Array, rows: Array, missing: Any = 0) -> Array:
 
 
 def offsets_of(lengths: Array | Sequence[int]) -> Array:
+    """Returns the bounds of runs with some lengths. There is one more bound than there are runs."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
 
 
 def owners(offsets: Array) -> Array:
-    """For each item of a ragged array, the number of the row that it is in."""
+    """Returns, for each item of a ragged array, the number of the row that it is in."""
     return np.arange(len(offsets) - 1).repeat(offsets[1:] - offsets[:-1])
 
 
 def spread(starts: Array, ends: Array) -> Array:
-    """All the ranges `start..end`, one after another."""
+    """Returns the numbers of all the ranges `start:end`, one range after another."""
     offsets = offsets_of(ends - starts)
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], ends - starts)
 
 
 def run_starts(*columns: Array) -> Array:
-    """True at each row that differs from the one before it in any column."""
+    """Marks each row that differs from the one before it in any column."""
     starts = np.zeros(len(columns[0]), bool)
     starts[:1] = True
     for column in columns:
@@ -158,21 +163,22 @@ def run_starts(*columns: Array) -> Array:
 
 
 def run_offsets(*columns: Array) -> Array:
-    """Offsets of the runs of equal rows."""
+    """Returns the bounds of the runs of equal rows."""
     return np.append(np.flatnonzero(run_starts(*columns)), len(columns[0]))
 
 
 def ranks_in_runs(*columns: Array) -> Array:
-    """0, 1, 2... along each run of equal rows."""
+    """Returns 0, 1, 2 and so on along each run of equal rows."""
     offsets = run_offsets(*columns)
     return np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))
 
 
 def sum_runs(values: Array, offsets: Array) -> Array:
-    """The sum of each row of a ragged array of whole numbers."""
+    """Returns the sum of each row of a ragged array of whole numbers."""
     totals = offsets_of(values)
     return totals[offsets[1:]] - totals[offsets[:-1]]
 
 
 def power_of_two(at_least: int) -> int:
+    """Returns the least power of two that reaches a number."""
     return 1 << max(0, at_least - 1).bit_length()

@@ -1,8 +1,8 @@
-"""The exceptions that users are meant to see."""
+"""Users are meant to see these exceptions."""
 
 
 class MentionaryError(Exception):
-    """A mistake or fault that the user can mend. Its message gives the cause and the cure."""
+    """This is a mistake or a fault that the user can put right. Its message gives the cause and the cure."""
 
 
 class Unavailable(MentionaryError):

@@ -1,4 +1,4 @@
-"""The optional parts of an install, and the message for one that is missing."""
+"""This module knows the optional parts of an install, and has the message for one that is missing."""
 
 from importlib.util import find_spec
 
@@ -11,9 +11,11 @@ _MODULES = {
 
 
 def has(extra: str) -> bool:
+    """Tells whether an extra is installed."""
     return all(map(find_spec, _MODULES[extra]))
 
 
 def need(extra: str) -> None:
+    """Raises an error that says how to install an extra, unless it is there."""
     if not has(extra):
         raise MentionaryError(f"This needs the extra `{extra}`. Install it with: pip install 'mentionary[{extra}]'")

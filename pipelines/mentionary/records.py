@@ -1,4 +1,4 @@
-"""What goes into a linker, and what comes out."""
+"""These records go into a linker, and come out of it."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields
@@ -11,7 +11,7 @@ Source = Literal["counts", "name", "model", "examples", "coreference"]
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """Without `spans`, mentions are spotted."""
+    """A document is a text to link. Without `spans`, its mentions are spotted."""
 
     id: str | int | None
     text: str
@@ -20,6 +20,8 @@ class Document:
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
+    """A candidate is an entity that a mention may mean, with the probability that it does."""
+
     title: str
     page_id: int | None
     qid: str | None
@@ -34,7 +36,7 @@ _PLAIN_FIELDS = "start", "end", "mention", *ENTITY_FIELDS, "score"
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
-    """Why the best candidate came first."""
+    """An explanation says why the best candidate came first."""
 
     source: Source
     title: str | None  # the best candidate, even if its score is under the threshold
@@ -48,7 +50,7 @@ class Explanation:
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """`text[start:end] == mention`. A link to nothing (NIL) has no title, and a score of 0."""
+    """A link ties `text[start:end]`, its mention, to an entity. A link to nothing (NIL) has no title, and scores 0."""
 
     start: int
     end: int
@@ -73,6 +75,8 @@ class Link:
 
 @dataclass(frozen=True, slots=True)
 class Result:
+    """A result holds the links of one document, and can be iterated over."""
+
     id: str | int | None
     release: int
     links: tuple[Link, ...]
@@ -81,4 +85,5 @@ class Result:
         return iter(self.links)
 
     def to_json(self) -> dict[str, Any]:
+        """Returns the result as plain values."""
         return {"id": self.id, "release": self.release, "links": [link.to_json() for link in self.links]}

@@ -1,4 +1,4 @@
-"""Settings: where things are (`Settings`), and how a release is made (`Recipe`)."""
+"""`Settings` say where things are, and a `Recipe` says how a release is made."""
 
 import os
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ PrunerName = Literal["none", "mention", "candidate", "threshold"]
 
 @dataclass(frozen=True)
 class Recipe:
-    """The settings that shape a release. They are stored with it, and a refresh inherits them."""
+    """These settings shape a release. They are stored with it, and a refresh inherits them."""
 
     preset: PresetName = "default"
     keep_missing_targets: bool = True
@@ -44,6 +44,8 @@ _FORMS = {
 
 
 class Settings(BaseSettings):
+    """These are all the settings, each of which has a `MENTIONARY_*` variable."""
+
     model_config = SettingsConfigDict(
         env_prefix="MENTIONARY_", env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore"
     )
@@ -76,12 +78,13 @@ class Settings(BaseSettings):
     pruner_beta1: float | None = Field(default=None, ge=-2, le=2)
 
     def recipe(self, inherited: Recipe) -> Recipe:
+        """Returns an inherited recipe, with the settings that were given in place of its own."""
         given = self.model_dump(include=set(vars(inherited)), exclude_none=True)
         return Recipe(**vars(inherited) | given)
 
 
 def load_settings(**given: Any) -> Settings:
-    """Arguments that are not None win over `MENTIONARY_*` variables, which win over `.env`."""
+    """Returns the settings. Arguments that are not None win over variables, which win over `.env`."""
     try:
         settings = Settings(**{name: value for name, value in given.items() if value is not None})
     except ValidationError as error:

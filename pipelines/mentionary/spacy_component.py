@@ -1,4 +1,4 @@
-"""`nlp.add_pipe("mentionary")`. spaCy finds this module through an entry point, so importing it must be cheap."""
+"""This module backs `nlp.add_pipe("mentionary")`. spaCy imports it through an entry point, so it must be cheap."""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
@@ -36,6 +36,7 @@ def make_component(
     threshold: float | None,
     kb_id: str,
 ) -> "Component":
+    """Returns the component for a pipeline's configuration."""
     if kb_id not in _KB_IDS:
         raise MentionaryError(f"kb_id must be {' or '.join(_KB_IDS)}, not {kb_id!r}.")
     return Component(
@@ -44,7 +45,7 @@ def make_component(
 
 
 class Component:
-    """Links `doc.ents` where an earlier component has set them, and otherwise spots."""
+    """The component links `doc.ents` where an earlier one has set them, and otherwise spots."""
 
     def __init__(self, home: str | None, release: int | None, options: dict[str, Any], spots: bool, kb_id: str) -> None:
         from mentionary.linking.linker import Linker

@@ -1,4 +1,4 @@
-"""Tables as plain dicts of arrays.
+"""A table is a plain dict of arrays.
 
 A column holds one value a row. Where a row has a list, `X_offsets` gives the bounds of each row's items in the
 column `X` and in every column `X.something`.
@@ -16,6 +16,7 @@ _OFFSETS = "_offsets"
 
 
 def take(table: Table, rows: Array) -> Table:
+    """Returns a copy of some rows, in the order given."""
     taken, items = {}, {}
     for name, offsets in table.items():
         if name.endswith(_OFFSETS):
@@ -28,6 +29,7 @@ def take(table: Table, rows: Array) -> Table:
 
 
 def concatenate(tables: Sequence[Table]) -> Table:
+    """Returns the rows of several tables, with the columns of the first."""
     return {
         name: offsets_of(np.concatenate([np.diff(table[name]) for table in tables]))
         if name.endswith(_OFFSETS)
@@ -37,20 +39,23 @@ def concatenate(tables: Sequence[Table]) -> Table:
 
 
 def sort_by(table: Table, *columns: Array) -> Table:
-    """Rows in order of the first column, then the second, and so on. Equal rows keep their order."""
+    """Returns the rows in order of the first column, then the second, and so on. Equal rows keep their order."""
     return take(table, np.lexsort(columns[::-1]))
 
 
 def where(table: Table, keep: Array) -> Table:
+    """Returns the rows that are marked."""
     return take(table, np.flatnonzero(keep))
 
 
 def items_of(table: Table, name: str, row: int) -> Array:
+    """Returns one row's list in a ragged column."""
     offsets = table[name.partition(".")[0] + _OFFSETS]
     return table[name][offsets[row] : offsets[row + 1]]
 
 
 def string_column(name: str, strings: Sequence[str]) -> Table:
+    """Returns some strings as a ragged column of UTF-8."""
     encoded = [string.encode() for string in strings]
     return {
         name: np.frombuffer(bytearray().join(encoded), np.uint8),
@@ -59,9 +64,11 @@ def string_column(name: str, strings: Sequence[str]) -> Table:
 
 
 def string_at(table: Table, name: str, row: int) -> str:
+    """Returns one row's string."""
     return items_of(table, name, row).tobytes().decode()
 
 
 def strings_of(table: Table, name: str) -> list[str]:
+    """Returns every row's string."""
     data, offsets = table[name].tobytes(), table[name + _OFFSETS].tolist()
     return [data[offsets[row] : offsets[row + 1]].decode() for row in range(len(offsets) - 1)]

@@ -99,9 +99,9 @@ class PlainLinker:
                 f.MODEL: probability,
                 f.MODEL_LOG: log(max(probability, 3e-4)),
             }
-            x |= {f.VOTES: log1p(articles[sense]), f.ALL_VOTES: log1p(sum(articles)), f.VOTE_SHARE: log(share)}
+            x |= {f.ARTICLES: log1p(articles[sense]), f.ALL_ARTICLES: log1p(sum(articles)), f.ARTICLE_SHARE: log(share)}
             x |= {f.LINKS: log1p(links[sense]), f.LINK_SHARE: links[sense] / (sum(links) + 0.5)}
-            for first, spelling in (f.FORM_VOTES, form), (f.CASELESS_VOTES, caseless):
+            for first, spelling in (f.FORM_ARTICLES, form), (f.CASELESS_ARTICLES, caseless):
                 counts = {number: count for key, number, count in spellings if key == spelling}
                 own, total = counts.get(sense, 0), sum(counts.values())
                 x |= {

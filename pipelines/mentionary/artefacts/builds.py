@@ -1,4 +1,4 @@
-"""The names of one build's artefacts, and where they are kept."""
+"""A build names the artefacts that one run of the stages makes, and says where they are kept."""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -20,7 +20,7 @@ _OLDEST_REVISION = 3
 
 @dataclass(frozen=True)
 class Inputs:
-    """What a user gave the document-level stages, by the names of their copies in the home."""
+    """This is what a user gave the document-level stages, by the names of the copies in the home."""
 
     corpus: str | None = None
     word_vectors: str | None = None
@@ -28,7 +28,7 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Build:
-    """Each id is a digest of all that its artefact is made from."""
+    """A build describes one base. Each of its ids is a digest of all that the artefacts under it are made from."""
 
     home: Path
     site: Site
@@ -44,42 +44,52 @@ class Build:
 
     @property
     def base_id(self) -> str:
+        """This id covers all its stages, and names the base in the registry."""
         return digest(self.id, asdict(self.inputs)) if self.inputs else self.id
 
     @property
     def corpus(self) -> Path:
+        """This folder holds what `ingest` writes."""
         return self.home / Folder.CORPUS / self.corpus_id
 
     @property
     def basis(self) -> Path:
+        """This folder holds what refreshes inherit."""
         return self.home / Folder.BASIS / self.basis_id
 
     @property
     def annotations(self) -> Path:
+        """This folder holds what `extend` writes."""
         return self.home / Folder.ANNOTATIONS / self.id
 
     @property
     def models(self) -> Path:
+        """This folder holds what `train-mentions` writes."""
         return self.home / Folder.MODELS / self.id
 
     @property
     def graph(self) -> Path:
+        """This folder holds what `link-graph` writes."""
         return self.home / Folder.GRAPH / self.id
 
     @property
     def vectors(self) -> Path:
+        """This folder holds what `embed` writes."""
         return self.home / Folder.VECTORS / digest(self.id, self.inputs and self.inputs.word_vectors)
 
     @property
     def labels(self) -> Path:
+        """This folder holds what `weak-labels` writes."""
         return self.home / Folder.LABELS / self.base_id
 
     @property
     def global_model(self) -> Path:
+        """This folder holds what `train-global` writes."""
         return self.home / Folder.GLOBAL_MODEL / self.base_id
 
     @property
     def model_shards(self) -> int:
+        """The mentions' models are stored in so many files."""
         return min(self.buckets, _MAX_MODEL_SHARDS)
 
     @property
@@ -111,11 +121,12 @@ class Build:
             )
 
     def to_json(self) -> dict[str, Any]:
-        """Without the home, so that the folder can be moved."""
+        """Returns its description without the home, so that the folder can be moved."""
         return {name: value for name, value in asdict(self).items() if name != "home"}
 
     @classmethod
     def from_json(cls, home: Path, stored: dict[str, Any]) -> "Build":
+        """Returns the build that `to_json` described, in a home."""
         if stored.get("revision", 1) > REVISION:
             raise MentionaryError(f"The release in {home} is from a newer Mentionary. Upgrade the package to open it.")
         parts: dict[str, Any] = {"site": Site(**stored["site"]), "recipe": Recipe(**stored["recipe"])}

@@ -13,23 +13,26 @@ from mentionary.tables import Table, concatenate, sort_by, take
 
 
 class PartResult(NamedTuple):
+    """A part returns the files that it wrote, and the counts that go into the stage's report."""
+
     files: Sequence[Path]
     counts: Mapping[str, int] = {}
 
 
 def scratch(folder: Path) -> Path:
-    """For files that only later steps of the same stage read."""
+    """Returns the folder for files that only later steps of the same stage read."""
     return folder / "scratch"
 
 
 def send_rows(folder: Path, name: str, number: int, table: Table, key: str) -> Path:
-    """One sender's share of a shuffle, sorted so that each bucket is a slice of it."""
+    """Stores one sender's share of a shuffle, sorted so that each bucket is a slice of it, and returns the file."""
     path = numbered(scratch(folder), name, number)
     write_pack(path, sort_by(table, table[key]))
     return path
 
 
 def receive_rows(folder: Path, name: str, senders: int, key: str, bucket: int, buckets: int) -> Table:
+    """Returns the rows of one bucket from every sender of a shuffle."""
     parts = []
     for number in range(senders):
         run = read_pack(numbered(scratch(folder), name, number))

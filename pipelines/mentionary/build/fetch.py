@@ -1,4 +1,4 @@
-"""Before the stages: finding a wiki's newest dump, and downloading it into the home."""
+"""Before the stages, this module finds a wiki's newest dump and downloads it into the home."""
 
 from collections.abc import Callable
 from datetime import date
@@ -18,6 +18,7 @@ Log = Callable[[str], None]
 
 
 def parse_date(text: str) -> date:
+    """Returns the date that a user typed."""
     try:
         return date.fromisoformat(text.strip())
     except ValueError as error:
@@ -25,7 +26,7 @@ def parse_date(text: str) -> date:
 
 
 def new_dump(registry: Registry, wiki: str, log: Log) -> date | None:
-    """The date of the newest complete dump, unless it has been through the gate already.
+    """Returns the date of the newest complete dump, unless it has been through the gate already.
 
     So a schedule neither tries a refused dump again, nor undoes a rollback.
     """
@@ -42,6 +43,7 @@ def new_dump(registry: Registry, wiki: str, log: Log) -> date | None:
 def fetch_dump(
     registry: Registry, wiki: str, wanted: date | None, progress: Callable[[str, int, int], None], log: Log
 ) -> tuple[Path, date]:
+    """Downloads the dump of a date, or else the newest, and returns its folder and its date."""
     mirror, catalogue = _open(registry, wiki, log)
     day, files = catalogue.newest(wanted)
     if not (page_props := catalogue.page_props(day)):

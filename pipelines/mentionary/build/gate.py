@@ -1,4 +1,4 @@
-"""The gate: whether a finished build is fit to replace the current release."""
+"""The gate decides whether a finished build is fit to replace the current release."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -21,17 +21,20 @@ _BEYOND_CHANCE = 2
 
 
 class Contender(NamedTuple):
+    """A contender is a release, or a build that wants to be one, with the report of its stages."""
+
     snapshot: Snapshot
     report: dict[str, Any]  # by stage
 
     @property
     def options(self) -> Options:
+        """It links with its best method, and always answers, since thresholds differ by release."""
         return Options(methods_of(self.snapshot.build)[-1])  # always answering: thresholds differ by release
 
 
 @dataclass
 class Verdict:
-    """Stored with the candidate. A check's `current` is None for a first release."""
+    """A verdict is stored with the candidate. A check's `current` is None for a first release."""
 
     against: int | None
     checks: list[dict[str, Any]] = field(default_factory=list)
@@ -39,6 +42,7 @@ class Verdict:
     notes: list[str] = field(default_factory=list)
 
     def add(self, name: str, current: float | None, candidate: float, size: int | None, fault: str | None) -> None:
+        """Records a check. Its fault, if it has one, is a reason to refuse."""
         self.checks.append(
             {"name": name, "size": size, "current": current, "candidate": candidate, "passed": not fault}
         )
@@ -53,6 +57,7 @@ def judge(
     against: int | None,
     examples: Sequence[Example],
 ) -> Verdict:
+    """Returns the verdict on a candidate, by its counts and its accuracy beside the current release's."""
     verdict, both = Verdict(against), [candidate, current] if current else [candidate]
     _check_counts(verdict, settings.gate_shrink, [_counts(each.report) for each in both])
 
@@ -91,7 +96,7 @@ def judge(
 def judge_by_counts(
     settings: Settings, report: dict[str, Any], earlier: dict[str, Any], against: int, cause: Exception
 ) -> Verdict:
-    """A damaged release must not stand in the way of the build that replaces it."""
+    """Returns a verdict by the counts alone, so that a damaged release does not block its replacement."""
     verdict = Verdict(against, notes=[f"Release {against} cannot be measured, so the gate went by the counts: {cause}"])
     _check_counts(verdict, settings.gate_shrink, [_counts(report), _counts(earlier)])
     return verdict

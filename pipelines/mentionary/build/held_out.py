@@ -1,4 +1,4 @@
-"""Held-out articles as texts with links, for linking as a user's text would be."""
+"""This module reads held-out articles back as texts with links, to be linked as a user's text would be."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -24,6 +24,8 @@ _GAPS = {t.OPEN: " ", t.BROKEN: ", ", t.SENTENCE: SENTENCE_END, t.PARAGRAPH: "\n
 
 
 class Answer(NamedTuple):
+    """An answer is a link that an editor or a user made, with its offsets in characters."""
+
     start: int
     end: int
     title: str | None
@@ -32,7 +34,7 @@ class Answer(NamedTuple):
 
 
 def held_out_articles(build: Build, rival: Build) -> Iterator[tuple[str, list[Answer]]]:
-    """Those of `build` that neither build has learnt from or been fitted on."""
+    """Yields the articles of `build` that neither build has learnt from or been fitted on."""
     own, other = HELD_OUT_RULE.read(build), HELD_OUT_RULE.read(rival)
 
     def is_wanted(page_ids: Array) -> Array:
@@ -45,7 +47,10 @@ def held_out_articles(build: Build, rival: Build) -> Iterator[tuple[str, list[An
 def articles_in(
     build: Build, partition: int, is_wanted: Callable[[Array], Array]
 ) -> Iterator[tuple[str, list[Answer]]]:
-    """Chosen by page id. With the links to entities that the build lacks too, since no answer to those is right."""
+    """Yields a partition's held-out articles that are wanted by page id.
+
+    Links to entities that the build lacks are kept, since no answer to those is right.
+    """
     page_ids = read_parquet(Corpus(build.corpus).pages_path(partition), ["page_id"])["page_id"]
     if not (pages := np.flatnonzero(is_wanted(page_ids)).tolist()):
         return

@@ -1,4 +1,4 @@
-"""A user's unlabelled texts and word vectors, read when a build is planned and copied into the home."""
+"""This module reads a user's unlabelled texts and word vectors when a build is planned, and copies them home."""
 
 from collections.abc import Iterator, Sequence
 from heapq import heappush, heappushpop
@@ -23,7 +23,7 @@ _MAX_DIMENSIONS = 1024
 
 
 def store_corpus(home: Path, paths: Sequence[Path]) -> str:
-    """Keeps the distinct texts of lowest hash, so that their order and their files do not matter."""
+    """Stores the distinct texts of lowest hash, so that order and files do not matter. Returns the copy's name."""
     heap: list[int] = []
     kept: dict[int, str] = {}
     for text in (text for path in paths for text in texts_in(path, TEXT_CHARACTERS)):
@@ -39,7 +39,10 @@ def store_corpus(home: Path, paths: Sequence[Path]) -> str:
 
 
 def store_word_vectors(home: Path, path: Path, language: str) -> str:
-    """Such files list the commonest words first, so of the words with one normal form, the first stands for all."""
+    """Stores a file's vectors by normal form, and returns the copy's name.
+
+    Such files list the commonest words first, so of the words with one normal form, the first stands for all.
+    """
     analyzer, kept = analyzer_for(language), dict[int, Array]()
     for word, vector in _vectors_in(path):
         kept.setdefault(text_key(analyzer.normal_form(word)) & 0xFFFFFFFF, vector)

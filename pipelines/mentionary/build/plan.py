@@ -1,4 +1,4 @@
-"""From dump files and settings to a plan: everything that the stages need, named by its content."""
+"""A plan holds everything that the stages need, named by its content. It is made from dump files and settings."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
@@ -32,7 +32,7 @@ _MAX_PARTITIONS, _MAX_BUCKETS = 4096, 1024
 
 @dataclass(frozen=True)
 class Request:
-    """What a user asked of a build. What is left out is as in the current release."""
+    """A request is what a user asked of a build. What is left out is as in the current release."""
 
     paths: Sequence[Path]  # with none, only the document model is trained again
     rebase: bool = False
@@ -44,6 +44,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Plan:
+    """A plan says what to build, and from which files."""
+
     build: Build
     previous: Build | None  # whose models may be reused
     files: list[Path]
@@ -53,11 +55,13 @@ class Plan:
 
     @property
     def stages(self) -> tuple[str, ...]:
+        """These stages have to run before the build can be published."""
         if not self.files:
             return DOCUMENT_STAGES
         return STAGES if self.build.inputs else LOCAL_STAGES
 
     def to_json(self) -> dict[str, Any]:
+        """Returns the plan as the registry stores it."""
         return {
             "build": self.build.to_json(),
             "previous": self.previous and self.previous.to_json(),
@@ -69,6 +73,7 @@ class Plan:
 
     @classmethod
     def from_json(cls, home: Path, stored: dict[str, Any]) -> "Plan":
+        """Returns the plan that `to_json` described."""
         return cls(
             Build.from_json(home, stored["build"]),
             stored["previous"] and Build.from_json(home, stored["previous"]),
@@ -80,6 +85,7 @@ class Plan:
 
 
 def make_plan(settings: Settings, request: Request, previous: Build | None) -> Plan:
+    """Returns the plan for a request, once its files have been checked."""
     if not request.paths:
         return _for_document_model(settings, request, previous)
     files = find_dump_files(request.paths)
@@ -109,6 +115,7 @@ def make_plan(settings: Settings, request: Request, previous: Build | None) -> P
 
 
 def rebased(build: Build) -> Build:
+    """Returns the same build on a new basis."""
     basis_id = _new_basis_id(build.corpus_id, build.recipe, build.basis_id)
     return replace(build, basis_id=basis_id, id=_build_id(build.corpus_id, basis_id, build.recipe))
 

@@ -1,4 +1,4 @@
-"""Publish: teach a finished build the active examples, put it to the gate, record it, and make it current."""
+"""Publishing teaches a finished build the active examples, puts it to the gate, and makes it current."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -28,7 +28,7 @@ from mentionary.updates.teaching import learn
 
 
 def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[str, Any]:
-    """Judges the build as it would be published: with the active examples taught."""
+    """Returns the gate's verdict on the build as it would be published, with the active examples taught."""
     base, current = Snapshot(plan.build, {}), _current(registry, plan)
     _try_out(base)
     with registry.no_cleanup():
@@ -53,7 +53,7 @@ def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[s
 
 
 def publish_build(registry: Registry, plan: Plan, report: dict[str, Any], verdict: dict[str, Any]) -> Release:
-    """A build that the gate refused is recorded too, but does not become current."""
+    """Records a build as a release, and returns that. One that the gate refused does not become current."""
     build, snapshot = plan.build, Snapshot(plan.build, {})
     counts, is_known = report["train-mentions"]["counts"], registry.is_released(build.base_id)
     has_same_models = is_known or (plan.previous and plan.previous.id == build.id)
@@ -75,6 +75,7 @@ def publish_build(registry: Registry, plan: Plan, report: dict[str, Any], verdic
 
 
 def dump_of(registry: Registry, plan: Plan) -> Dump:
+    """Returns the registry's record of the dump that a plan builds on."""
     files = dict(zip(map(str, plan.files), plan.checksums, strict=True))
     name = registry.base(plan.previous.base_id).dump if plan.previous and not files else digest(plan.checksums)
     return Dump(name, plan.build.site.name, files)
@@ -119,7 +120,7 @@ def _versions(build: Build) -> Iterator[list[ModelVersion]]:
 
 
 def _try_out(snapshot: Snapshot) -> None:
-    """Link and teach once. A release that cannot is not published, and the first user finds the loops compiled."""
+    """Links and teaches once. A release that cannot is not published, and the first user finds the loops compiled."""
     phrases = read_parquet(versions_path(snapshot.build, 0), ["text"])["text"][:3].tolist() or ["nothing"]
     text = ". ".join(phrases)
     for method, spans in product(methods_of(snapshot.build), (None, ((0, len(text)),))):

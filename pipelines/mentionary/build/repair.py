@@ -1,4 +1,4 @@
-"""What a build inherits and no stage's manifest covers: the basis, and a user's corpus and word vectors."""
+"""This module checks what a build inherits and no manifest covers: the basis, and a user's corpus and vectors."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,7 +14,10 @@ from mentionary.storage.object_store import exists, remove, sizes_in, where
 
 
 def repaired(registry: Registry, plan: Plan, log: Callable[[str], None]) -> Plan:
-    """A damaged file of the basis is made again if this is the build that made it. Any other needs a new basis."""
+    """Returns a plan that makes good any damage to the basis.
+
+    A damaged file is made again if this is the build that made it. Any other build needs a new basis.
+    """
     build, url = plan.build, registry.settings.storage_url
     if url and plan.previous and not (sizes_in(plan.previous.basis) or sizes_in(plan.previous.models)):
         raise MentionaryError(f"{url} does not hold the current release. Copy the home's folders there first.")

@@ -1,4 +1,4 @@
-"""A run's report: the figures of the first paper's Table 1, and all that was dropped."""
+"""A run's report has the figures of the first paper's Table 1, and counts all that was dropped."""
 
 from collections import Counter
 from typing import Any
@@ -13,6 +13,7 @@ _GROWTH_THAT_DATES_A_BASIS = 2
 
 
 def summarise(registry: Registry, run: Run, release: Release | None) -> dict[str, Any]:
+    """Returns the document of `build --format json`."""
     counts = Counter[str]()
     for stage in stage_reports(run).values():
         counts.update(stage["counts"])

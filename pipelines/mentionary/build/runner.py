@@ -1,4 +1,4 @@
-"""A run: planned once, then its stages, in one process or one each, with every outcome in the registry."""
+"""A run is planned once. Its stages then run in one process or one each, with every outcome in the registry."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -40,6 +40,7 @@ _BODIES: dict[str, Callable[[Plan, StageSteps], None]] = {
 
 
 def plan_run(registry: Registry, request: Request, log: Callable[[str], None]) -> Run:
+    """Plans a build, and returns its new run."""
     for path in registry.settings.gate_gold:  # a bad one should not take a whole build to find
         with naming("MENTIONARY_GATE_GOLD"):
             read_gold(path, "en")
@@ -53,10 +54,12 @@ def plan_run(registry: Registry, request: Request, log: Callable[[str], None]) -
 
 
 def plan_of(registry: Registry, run: Run) -> Plan:
+    """Returns the plan that a run follows."""
     return Plan.from_json(registry.settings.home, run.plan)
 
 
 def run_one(registry: Registry, number: int, stage: str, cluster: Cluster, progress: Progress) -> Run:
+    """Runs one stage of a run, and returns the run with that stage's report."""
     run = read_run(registry, number)
     plan = plan_of(registry, run)
     folder = plan.build.stage_folders[stage]
@@ -71,7 +74,7 @@ def run_one(registry: Registry, number: int, stage: str, cluster: Cluster, progr
 
 
 def gate_run(registry: Registry, number: int) -> Run:
-    """Leaves the verdict in the run's report."""
+    """Puts a finished run to the gate, and returns it with the verdict in its report."""
     run = read_run(registry, number)
     if run.status != "published":
         _expect_done(run, plan_of(registry, run).stages)
@@ -82,6 +85,7 @@ def gate_run(registry: Registry, number: int) -> Run:
 
 
 def publish_run(registry: Registry, number: int) -> Release:
+    """Publishes a finished run, once it has been through the gate, and returns its release."""
     run = read_run(registry, number)
     if run.release is not None:  # a retried task
         return registry.release(run.release)
@@ -94,6 +98,7 @@ def publish_run(registry: Registry, number: int) -> Release:
 
 
 def stage_reports(run: Run) -> dict[str, Any]:
+    """Returns the report of each stage that a run has finished."""
     return {stage: run.report[stage] for stage in NEEDS if stage in run.report}
 
 

@@ -1,4 +1,4 @@
-"""Candidates for a phrase that the wiki has never used: the entities whose titles share its telling words."""
+"""A phrase that the wiki has never used gets, as candidates, the entities whose titles share its telling words."""
 
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ _TITLE_POWER, _POPULARITY_POWER = 0.4, 0.05
 
 
 class TitleIndex(NamedTuple):
+    """The index lists, for each word, the entities that have it in their titles."""
+
     terms: Array  # sorted
     offsets: Array
     rows: Array  # of the most popular entities with that word in their title
@@ -30,6 +32,7 @@ TITLE_INDEX = Artefact(
 
 
 def index_titles(entities: EntityTable) -> TitleIndex:
+    """Returns the index of some entities' titles."""
     rows = owners(entities.word_offsets).astype(np.int32)
     order = np.lexsort((-entities.popularity[rows], entities.words))
     order = order[ranks_in_runs(entities.words[order]) < _ENTITIES_A_WORD]
@@ -41,7 +44,8 @@ def index_titles(entities: EntityTable) -> TitleIndex:
 def search(
     index: TitleIndex, entities: EntityTable, idf: Array, terms: Array, starts: Array, ends: Array, are_people: Array
 ) -> tuple[Array, Array]:
-    """By phrase and rank: an entity's row or -1; and the shares of the phrase and of the title that are in both.
+    """Returns entity rows or -1, as (phrases, ranks), and the shares of phrase and title in both, as (phrases, ranks,
+    2).
 
     A title must hold half of the phrase's weight; of a person's name, as much as the first and last words have.
     """
@@ -73,7 +77,7 @@ def search(
 
 @compiled
 def _shared(entities: EntityTable, rows: Array, words: Array, weights: Array) -> Array:
-    """The weight of the words that each title holds. Reading all bounds and first words ahead overlaps the waits."""
+    """Returns the weight of the words that each title holds. Reading ahead overlaps the waits for memory."""
     firsts, ends, shared = entities.word_offsets[rows], entities.word_offsets[rows + 1], np.zeros(len(rows))
     openers = entities.words[firsts]
     for number in range(len(rows)):

@@ -1,4 +1,4 @@
-"""The command line: parse, call, print. Each command imports what it needs when it runs, so `--help` is quick."""
+"""The commands parse, call and print. Each imports what it needs when it runs, so that `--help` is quick."""
 
 import gc
 import io
@@ -9,6 +9,7 @@ from mentionary.errors import MentionaryError, Unavailable
 
 
 def main() -> None:
+    """Runs the command that the process was started with, and turns a user's mistake into a message."""
     # The imports make no garbage, and looking for some takes a fifth of a short command's time.
     gc.set_threshold(200_000, 20, 20)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # linking's matrices are small, and idle threads spin

@@ -1,4 +1,4 @@
-"""The list of commands."""
+"""This module lists the commands."""
 
 import typer
 

@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Several commands share these options, and these ways to open a home."""
 
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any

@@ -1,4 +1,4 @@
-"""`build`, and its steps one by one."""
+"""This module has `build`, and its steps one by one."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any

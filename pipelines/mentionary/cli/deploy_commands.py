@@ -1,4 +1,4 @@
-"""`serve`, `export` and `deploy`."""
+"""This module has `serve`, `export` and `deploy`."""
 
 import shutil
 from pathlib import Path

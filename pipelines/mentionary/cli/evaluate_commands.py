@@ -1,4 +1,4 @@
-"""`evaluate` and `calibrate`."""
+"""This module has `evaluate` and `calibrate`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast

@@ -1,4 +1,4 @@
-"""`experiment`."""
+"""This module has `experiment`."""
 
 from pathlib import Path
 from typing import Annotated, Any

@@ -1,4 +1,4 @@
-"""`link`."""
+"""This module has `link`."""
 
 import sys
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""Results on standard output, and notes on standard error."""
+"""Results go to standard output, and notes to standard error."""
 
 import json
 import re
@@ -24,7 +24,7 @@ def print_json(document: Any, indent: int | None = 2) -> None:
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Columns of numbers are set to the right. Lines wrap only in a terminal."""
+    """Prints a table, with columns of numbers set to the right. Lines wrap only in a terminal."""
     from rich import box
     from rich.console import Console
     from rich.table import Table

@@ -1,4 +1,4 @@
-"""A stage's progress on standard error: a bar in a terminal, and a line now and then in a log."""
+"""Progress goes to standard error: as a bar in a terminal, and as a line now and then in a log."""
 
 import sys
 import time

@@ -1,4 +1,4 @@
-"""`releases`, `diff`, `rollback`, `promote`, `pin`, `cleanup` and `verify`."""
+"""This module has `releases`, `diff`, `rollback`, `promote`, `pin`, `cleanup` and `verify`."""
 
 from collections.abc import Iterator
 from dataclasses import asdict

@@ -1,4 +1,4 @@
-"""`retrain`, `show` and `suggest`."""
+"""This module has `retrain`, `show` and `suggest`."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""One partition of the corpus, seen through the titles: each page and link with the entity that it stands for."""
+"""This module reads a partition of the corpus through the titles, so that each page and link has its entity."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -21,6 +21,8 @@ MAX_FITTING_ARTICLES = 800
 
 
 class Articles(NamedTuple):
+    """These are the tokens, pages and links of one partition, and the counts of the links that were dropped."""
+
     tokens: Tokens
     pages: Table  # also: entity (0 for none), status, qid, is_article, is_held_out, is_evidence
     links: Table  # also: entity, status, article, in_prose. Only those that lead to an entity.
@@ -28,12 +30,12 @@ class Articles(NamedTuple):
 
     @property
     def evidence(self) -> Table:
-        """The links that may be learnt from."""
+        """These links may be learnt from."""
         return where(self.links, self.pages["is_evidence"][self.links["page"]])
 
 
 def read_articles(build: Build, partition: int, with_targets: bool = False) -> Articles:
-    """The links' targets as strings take longer to read than all the rest."""
+    """Returns a partition's articles. The links' targets as strings take longer to read than all the rest."""
     corpus = Corpus(build.corpus)
     titles = TITLES.read(build)
     pages = read_parquet(corpus.pages_path(partition))
@@ -66,7 +68,7 @@ def read_articles(build: Build, partition: int, with_targets: bool = False) -> A
 
 
 def held_out_texts(articles: Articles, is_wanted: Array) -> Iterator[tuple[Tokens, Array, Array, Array]]:
-    """Texts, with the token range and the entity of each link.
+    """Yields the tokens of some held-out texts, with the start, the end and the entity of each link.
 
     Each link is seen twice: in its article, and in its sentence alone, as short texts are.
     """

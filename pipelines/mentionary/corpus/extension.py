@@ -1,4 +1,4 @@
-"""Annotation extension: a phrase that an article links once, or its own title, annotates its other occurrences."""
+"""A phrase that an article links once, or the article's own title, also annotates its other occurrences there."""
 
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ class Pairs(NamedTuple):
 
 @compiled
 def title_overlaps(terms: Array, starts: Array, ends: Array, offsets: Array, words: Array, titles: Array) -> Array:
-    """Shared words over all words, for each token range and its title, which is a row of the ragged `words`."""
+    """Returns shared words over all words, for each token range and its title, a row of the ragged `words`."""
     overlaps = np.empty(len(starts))
     for i in range(len(starts)):
         title, shared = words[offsets[titles[i]] : offsets[titles[i] + 1]], 0
@@ -38,7 +38,7 @@ def title_overlaps(terms: Array, starts: Array, ends: Array, offsets: Array, wor
 def are_in_titles(
     terms: Array, starts: Array, ends: Array, offsets: Array, words: Array, lengths: Array, titles: Array
 ) -> Array:
-    """Whether each token range is whole words of the first `lengths` words of its title (-1 for none).
+    """Marks each token range that is whole words of the first `lengths` words of its title (-1 for none).
 
     In "Biomedical engineering", a later "engineering" need not mean what the linked one did.
     """
@@ -56,7 +56,7 @@ def are_in_titles(
 
 @compiled
 def find_repeats(tokens: Tokens, starts: Array, ends: Array, is_linked: Array, pairs: Pairs) -> tuple[Array, Array]:
-    """First token and pair of each unlinked occurrence in the token range of each page, leftmost and longest."""
+    """Returns the first token and the pair of each unlinked occurrence on each page, leftmost and longest."""
     codes, gaps, vocabulary = tokens
     found_starts, found_pairs, count = np.empty(len(codes), np.int64), np.empty(len(codes), np.int64), 0
     reach = np.zeros(_FILTER_SIZE, np.uint8)

@@ -1,4 +1,4 @@
-"""Pages' texts as tokens and links: what ingest makes of wikitext, and what a refresh copies for unchanged pages."""
+"""Ingest turns pages' texts into tokens and links. A refresh copies those for the pages that are unchanged."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -21,7 +21,7 @@ _SEPARATOR = "\n\n"
 
 
 class Texts(NamedTuple):
-    """Tokens and links are in the order of the pages."""
+    """These are the tokens and links of some pages, in the order of the pages."""
 
     codes: Array
     gaps: Array
@@ -31,6 +31,7 @@ class Texts(NamedTuple):
 
 
 def tokenised(analyzer: Analyzer, scans: Sequence[Scanned], hashes: Sequence[int]) -> Texts:
+    """Returns the texts of some scanned pages, whose wikitexts have the given hashes."""
     analysis = analyzer.analyze(_SEPARATOR.join(scan.text for scan in scans))
     origins = offsets_of([len(scan.text) + len(_SEPARATOR) for scan in scans])
     starts, ends = analysis.covering(origins[:-1], origins[1:])
@@ -59,13 +60,14 @@ def tokenised(analyzer: Analyzer, scans: Sequence[Scanned], hashes: Sequence[int
 
 
 def read_texts(corpus: Corpus, partition: int) -> Texts:
+    """Returns the texts of one partition."""
     words = read_pack(corpus.tokens_path(partition))
     pages, links = read_parquet(corpus.pages_path(partition), PAGE_COLUMNS), read_parquet(corpus.links_path(partition))
     return Texts(words.pop("codes"), words.pop("gaps"), words, pages, links)
 
 
 def select(texts: Texts, rows: Array) -> Texts:
-    """Some pages, in the order given, with just their words, numbered as they first appear."""
+    """Returns some pages in the order given, with just their words, numbered as they first appear."""
     pages, bounds = take(texts.pages, rows), np.searchsorted(texts.links["page"], [rows, rows + 1])
     links, tokens = take(texts.links, spread(*bounds)), spread(pages["start"], pages["end"])
     links["page"] = owners(offsets_of(bounds[1] - bounds[0]))
@@ -76,6 +78,7 @@ def select(texts: Texts, rows: Array) -> Texts:
 
 
 def joined(parts: Sequence[Texts]) -> Texts:
+    """Returns the pages of several texts, one after another, with one vocabulary."""
     words = concatenate([part.words for part in parts])
     forms, firsts = np.unique(words["vocabulary"][:, FORM], return_index=True)
     codes = [find_all(forms, part.words["vocabulary"][:, FORM]).astype(np.int32)[part.codes] for part in parts]

@@ -1,4 +1,4 @@
-"""The tokenised pages of a dump, in partitions. Everything later points into them by partition and token."""
+"""The corpus is a dump's tokenised pages, in partitions. Later stages point into it by partition and token."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,34 +16,43 @@ from mentionary.text.contexts import Contexts, cut_out, join
 
 
 class Corpus:
+    """This names the files of a corpus, and copies token ranges out of it."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
     @property
     def counts(self) -> dict[str, int]:
+        """These are the counts that `ingest` reported."""
         return read_json(self.folder / MANIFEST)["counts"]
 
     @property
     def partitions(self) -> int:
+        """The corpus has so many partitions."""
         return self.counts["partitions"]
 
     def tokens_path(self, partition: int) -> Path:
+        """Returns the file of a partition's tokens and their spellings."""
         return numbered(self.folder, "tokens", partition)
 
     def pages_path(self, partition: int) -> Path:
+        """Returns the file with a row for each page of a partition."""
         return numbered(self.folder, "pages", partition, "parquet")
 
     def links_path(self, partition: int) -> Path:
+        """Returns the file with a row for each link of a partition."""
         return numbered(self.folder, "links", partition, "parquet")
 
     def paths(self, partition: int) -> tuple[Path, Path, Path]:
+        """Returns all the files of a partition."""
         return self.tokens_path(partition), self.pages_path(partition), self.links_path(partition)
 
     def tokens(self, partition: int) -> Tokens:
+        """Returns the tokens of a partition."""
         return _tokens(read_pack(self.tokens_path(partition)))
 
     def contexts(self, partitions: Array, starts: Array, ends: Array, side_words: int) -> Contexts:
-        """Copies of the contexts of token ranges anywhere in the corpus, in the order given."""
+        """Returns copies of the contexts of token ranges anywhere in the corpus, in the order given."""
         parts, places = [], np.empty(len(starts), np.int64)
         done = 0
         for shard, rows in self._by_partition(partitions):
@@ -55,6 +64,7 @@ class Corpus:
         return join(parts).select(places)
 
     def spell(self, partitions: Array, starts: Array, ends: Array) -> list[str]:
+        """Returns the words of each token range, joined by spaces."""
         phrases = [""] * len(starts)
         for shard, rows in self._by_partition(partitions):
             for row in rows.tolist():

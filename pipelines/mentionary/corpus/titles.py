@@ -1,4 +1,4 @@
-"""Every title of a dump, and the entity that it leads to."""
+"""The table of titles has every title of a dump, and the entity that it leads to."""
 
 from collections import Counter
 
@@ -23,11 +23,15 @@ def page_keys(page_ids: Array) -> Array:
 
 
 def page_place(partition: int, rows: Array) -> Array:
+    """Returns one number for each of some rows of a partition's pages."""
     return (partition << 32) + rows.astype(np.int64)
 
 
 def resolve_titles(pages: Table, counts: Counter[str]) -> Table:
-    """From the columns key, page_id, redirect (a title's key, or 0), is_disambiguation, qid and place."""
+    """Returns the table of titles, with redirects followed, and adds to the counts.
+
+    The pages have the columns key, page_id, redirect (a title's key, or 0), is_disambiguation, qid and place.
+    """
     given = len(pages["key"])
     # A dump is written while the wiki is edited, so a page or a title may come twice. The later one wins.
     pages = sort_by(pages, pages["page_id"], -pages["place"])
@@ -56,6 +60,6 @@ def resolve_titles(pages: Table, counts: Counter[str]) -> Table:
 
 
 def follow(titles: Table, keys: Array) -> tuple[Array, Array]:
-    """The entity (0 for none) and status of each title key. A title with no page is its own entity."""
+    """Returns the entity (0 for none) and the status of each title's key. A title with no page is its own entity."""
     rows = find_all(titles["key"], keys)
     return np.where(rows >= 0, pick(titles["entity"], rows), keys), pick(titles["status"], rows, MISSING)

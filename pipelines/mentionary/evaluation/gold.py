@@ -1,4 +1,4 @@
-"""A gold set, whatever format it came in. Real ones have flaws: these are counted, and reading goes on."""
+"""A gold set has one form, whatever file it came in. Real ones have flaws: these are counted, and reading goes on."""
 
 import re
 from collections import Counter
@@ -18,6 +18,8 @@ Span = tuple[int, int]
 
 
 class Annotation(NamedTuple):
+    """An annotation is one labelled span, as a file gives it."""
+
     start: int
     end: int
     title: str | None
@@ -26,6 +28,8 @@ class Annotation(NamedTuple):
 
 
 class GoldDocument(NamedTuple):
+    """A gold document is a text with the right titles of its spans."""
+
     id: str | int
     text: str
     titles: dict[Span, list[str]]  # any one of them is right; NIL has none
@@ -34,16 +38,20 @@ class GoldDocument(NamedTuple):
 
 @dataclass
 class Gold:
+    """A gold set is some documents, and the flaws that were found in them."""
+
     documents: list[GoldDocument] = field(default_factory=list)
     flaws: Counter[str] = field(default_factory=Counter)
     places: dict[str, list[str]] = field(default_factory=dict)  # the first few of each flaw
 
     def note(self, flaw: str, document_id: object, span: Span | None = None) -> None:
+        """Counts a flaw, and keeps the first few places where it was seen."""
         self.flaws[flaw] += 1
         if self.flaws[flaw] <= _PLACES_KEPT:
             self.places.setdefault(flaw, []).append(f"document {document_id}" + (f" at {list(span)}" if span else ""))
 
     def add(self, document_id: str | int, text: str, annotations: Iterable[Annotation]) -> None:
+        """Adds a document, noting the flaws of its annotations."""
         titles: dict[Span, list[str]] = {}
         unscored, reached = set(), 0
         ordered = sorted(annotations, key=lambda annotation: annotation[:2])
@@ -74,6 +82,7 @@ class Gold:
 
 
 def flaw_lines(flaws: Mapping[str, int], places: Mapping[str, list[str]]) -> list[str]:
+    """Returns a line for people about each kind of flaw."""
     return [
         f"{count:,} x {flaw}" + (f", first in {'; '.join(places[flaw])}" if flaw in places else "")
         for flaw, count in flaws.items()
@@ -81,7 +90,7 @@ def flaw_lines(flaws: Mapping[str, int], places: Mapping[str, list[str]]) -> lis
 
 
 def title_in(uri: str) -> tuple[str, str] | None:
-    """The language and the title that a Wikipedia or DBpedia address names."""
+    """Returns the language and the title that a Wikipedia or DBpedia address names, or None."""
     match = _WIKI_URI.fullmatch(uri.strip())
     return ((match[1] or "en").lower().replace("www", "en"), unquote(match[2]).replace("_", " ")) if match else None
 

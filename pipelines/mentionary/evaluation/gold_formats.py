@@ -1,4 +1,4 @@
-"""The formats of gold files, told apart by their names."""
+"""This module reads the formats of gold files, which it tells apart by their names."""
 
 import logging
 import re
@@ -18,7 +18,7 @@ _AIDA_START = re.compile(r"-DOCSTART-\s*\(?([^)\t]*)", re.IGNORECASE)
 
 
 def read_gold(path: Path, language: str) -> Gold:
-    """Links to a wiki of another language are left out."""
+    """Returns the gold set in a file or folder. Links to a wiki of another language are left out."""
     gold, suffix = Gold(), Path(path.name.lower().removesuffix(".gz")).suffix
     if path.is_dir() or suffix == ".xml":
         _read_wned(path, gold)
@@ -113,7 +113,7 @@ def _read_nif(path: Path, gold: Gold, language: str) -> None:
 
 
 def _read_aida(path: Path, gold: Gold) -> None:
-    """A token a line: token, B or I, the mention, its YAGO name or --NME--, and its Wikipedia address."""
+    """Each line has a token, B or I, the mention, its YAGO name or --NME--, and its Wikipedia address."""
     for name, rows in _aida_documents(path):
         text, annotations = "", list[Annotation]()
         for number, (token, tag, mention, entity, address) in rows:

@@ -1,4 +1,4 @@
-"""An evaluation as one HTML page that needs nothing else: curves, errors by cause, and the worst mentions."""
+"""An evaluation becomes one HTML page that needs nothing else, with curves, errors and the worst mentions."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,6 +17,7 @@ _CURVE_POINTS = 200
 
 
 def render_page(evaluations: Sequence[Scored]) -> bytes:
+    """Returns the page for some scored gold sets."""
     templates = Environment(loader=PackageLoader("mentionary.evaluation"), autoescape=True, undefined=StrictUndefined)
     sets = [
         report
@@ -40,7 +41,7 @@ def _plots(outcomes: Outcomes) -> dict[str, Any]:
 
 
 def _worst(outcomes: Outcomes) -> list[dict[str, Any]]:
-    """The mentions with the most errors, each with its most confident ones."""
+    """Returns the mentions with the most errors, each with its most confident ones."""
     errors = defaultdict(list)
     for each in outcomes.all:
         if each.cause:

@@ -1,4 +1,4 @@
-"""Scoring a release, or stored results, against a gold set."""
+"""This module scores a release, or stored results, against a gold set."""
 
 from collections import defaultdict, deque
 from functools import cache
@@ -26,12 +26,14 @@ Predictions = dict[str, deque[Guesses]]
 
 
 class Scored(NamedTuple):
+    """This is the report on one gold set, with the outcomes behind it."""
+
     report: dict[str, Any]
     outcomes: Outcomes
 
 
 class Judge:
-    """Compares titles after a build's redirects. With no build, it follows English Wikipedia's title rules alone."""
+    """A judge compares titles after a wiki's redirects. With no wiki, it follows English Wikipedia's title rules."""
 
     def __init__(self, kb: KnowledgeBase | None) -> None:
         self._kb, self._site = kb, kb.build.site if kb else Site("", "en", "")
@@ -39,6 +41,7 @@ class Judge:
         self._mention_of = cache(analyzer_for(self._site.language).mention_text)
 
     def read(self, path: Path) -> Gold:
+        """Returns a gold set, with a note of each title that the wiki does not have."""
         gold = read_gold(path, self._site.language)
         if self._kb is None:
             return gold
@@ -49,6 +52,7 @@ class Judge:
         return gold
 
     def score_release(self, path: Path, snapshot: Snapshot, options: Options, spots: bool) -> Scored:
+        """Links a gold set's texts, on its spans or else spotting, and returns the report."""
         gold = self.read(path)
         with naming(path):
             guesses = self.guesses(gold, snapshot, options._replace(top_k=options.top_k or _ALL_CANDIDATES), spots)
@@ -60,15 +64,18 @@ class Judge:
         return Scored(report | {"ceiling": within_reach / max(1, report["mentions"]), "prior": prior}, outcomes)
 
     def guesses(self, gold: Gold, snapshot: Snapshot, options: Options, spots: bool) -> list[Guesses]:
+        """Returns a release's best guess for each span of each document."""
         return [self._guess(document, snapshot, options, spots) for document in gold.documents]
 
     def outcomes(self, gold: Gold, guesses: list[Guesses], threshold: float = 0, shows_nil: bool = True) -> Outcomes:
+        """Returns what became of each mention and each guess."""
         outcomes = Outcomes(self.entity_of, threshold, shows_nil)
         for document, each in zip(gold.documents, guesses, strict=True):
             outcomes.add(document, each)
         return outcomes
 
     def score_predictions(self, path: Path, predictions: Predictions, threshold: float) -> Scored:
+        """Returns the report on stored results."""
         gold, guesses = self.read(path), []
         if not any(predictions.get(str(document.id)) for document in gold.documents):
             raise MentionaryError(
@@ -105,7 +112,7 @@ class Judge:
 
 
 def read_predictions(path: Path) -> Predictions:
-    """A result without an id has its place in the file as one, as a gold document has."""
+    """Returns a file's results. One without an id has its place in the file as one, as a gold document has."""
     predictions: Predictions = defaultdict(deque)
     for number, (place, row) in enumerate(json_lines(path), 1):
         with naming(place):

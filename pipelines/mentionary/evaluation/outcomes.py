@@ -1,4 +1,4 @@
-"""What became of each gold mention and each answer, and the figures for raw text that follow from that."""
+"""An outcome says what became of a gold mention or an answer. Every figure of an evaluation follows from those."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -19,7 +19,7 @@ BINS = 15
 
 
 class Guess(NamedTuple):
-    """A linker's best candidate for a span, even if its score is under the threshold."""
+    """A guess is a linker's best candidate for a span, even if its score is under the threshold."""
 
     title: str | None
     score: float | None
@@ -27,6 +27,8 @@ class Guess(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    """An outcome is one span's guess, with the cause of its error if it is one."""
+
     document: GoldDocument
     span: Span
     guess: Guess
@@ -35,6 +37,8 @@ class Outcome(NamedTuple):
 
 
 class Outcomes:
+    """This gathers the outcomes of one gold set, a document at a time."""
+
     def __init__(self, entity_of: Callable[[str], Hashable], threshold: float, shows_nil: bool) -> None:
         """With `shows_nil`, a span that is under the threshold still counts as spotted."""
         self.all: list[Outcome] = []
@@ -43,9 +47,11 @@ class Outcomes:
         self._entity_of, self._shows_nil, self._counts = entity_of, shows_nil, Counter[str]()
 
     def is_answer(self, guess: Guess) -> bool:
+        """Tells whether a guess is an entity that reaches the threshold."""
         return guess.title is not None and (guess.score is None or guess.score >= self.threshold)
 
     def add(self, document: GoldDocument, guesses: dict[Span, Guess]) -> None:
+        """Adds the outcome of each span that a document or its guesses have."""
         guesses = {span: guess for span, guess in guesses.items() if span not in document.unscored}
         gold = {span: set(map(self._entity_of, titles)) for span, titles in document.titles.items()}
         guessed = {span: self._entity_of(guess.title) for span, guess in guesses.items() if guess.title}
@@ -89,6 +95,7 @@ class Outcomes:
         }
 
     def figures(self) -> dict[str, Any]:
+        """Returns the figures for raw text, the calibration error and the errors by cause."""
         counts = self._counts
         scores, is_right = self.scored(self.threshold)
         return {
@@ -105,10 +112,11 @@ class Outcomes:
 
     @property
     def linked(self) -> int:
+        """So many gold mentions have an entity."""
         return self._counts["end_to_end gold"]
 
     def scored(self, threshold: float = 0) -> tuple[Array, Array]:
-        """The score of each guess that has one, and whether it is right."""
+        """Returns the score of each guess that has one, and whether the guess is right."""
         kept = [each for each in self.all if each.guess.title and each.guess.score is not None]
         scores, is_right = (
             np.array([each.guess.score for each in kept]),
@@ -130,7 +138,7 @@ class Outcomes:
 
 
 def reliability(scores: Array, is_right: Array) -> list[tuple[float, float, int]]:
-    """For bins of equal size: the mean score, the share that is right, and the size."""
+    """Returns, for bins of equal size, the mean score, the share that is right, and the size."""
     # Shuffled first, so that equal scores are not binned in the order of the documents.
     shuffled = np.random.default_rng(0).permutation(len(scores))
     bins = np.array_split(shuffled[np.argsort(scores[shuffled], kind="stable")], BINS)
@@ -138,11 +146,12 @@ def reliability(scores: Array, is_right: Array) -> list[tuple[float, float, int]
 
 
 def calibration_error(scores: Array, is_right: Array) -> float:
+    """Returns the mean gap between the scores and the share of them that is right."""
     return sum(abs(score - share) * size for score, share, size in reliability(scores, is_right)) / len(scores)
 
 
 def precision_recall(scores: Array, is_right: Array, linked: int) -> tuple[Array, Array, Array]:
-    """Each distinct score, the highest first, with the precision and recall of taking it as the threshold."""
+    """Returns each distinct score, the highest first, with the precision and recall of that threshold."""
     distinct, numbers = np.unique(-scores, return_inverse=True)
     right = np.cumsum(np.bincount(numbers, is_right))
     return -distinct, right / np.cumsum(np.bincount(numbers)), right / max(linked, 1)

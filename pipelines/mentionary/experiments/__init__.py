@@ -1,4 +1,4 @@
-"""The two papers' tables and figures, on a user's own dump. This module itself is cheap to import."""
+"""These modules rerun the two papers' tables and figures on a user's dump. This one is cheap to import."""
 
 # Each experiment, and where its paper has it.
 FIRST_PAPER = {

@@ -1,4 +1,4 @@
-"""The first paper's tables and figures, on ambiguous mentions drawn at random."""
+"""This module reruns the first paper's tables and figures, on ambiguous mentions drawn at random."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -31,6 +31,7 @@ _SENSE_RANGES = (2, 2), (3, 3), (4, 5), (6, 10), (11, 20), (21, None)
 def first_paper(
     build: Build, names: list[str], mentions: int, seed: int, fan_out: FanOut
 ) -> Iterator[tuple[str, Rows]]:
+    """Yields the name and the rows of each experiment."""
     if "senses" in names:
         yield "senses", _senses(fan_out("count senses", _count_senses, [(build, n) for n in range(build.buckets)]))
     if not (names := [name for name in names if name != "senses"]):
@@ -56,7 +57,7 @@ def _draw(build: Build, count: int, seed: int) -> Array:
 def _try_mentions(
     build: Build, bucket: int, keys: Array, names: set[str], for_classifiers: set[int], seed: int
 ) -> list[tuple[int, list[Trial]]]:
-    """Each mention's number of senses, and its trials."""
+    """Returns each mention's number of senses, and its trials."""
     annotations, entities, results = read_parquet(annotations_path(build, bucket)), ENTITIES.read(build), []
     chosen = choose_annotations(where(annotations, np.isin(annotations["mention"], keys)), PaperTrainer.caps, 2)
     for key, uses in each_mention(build, chosen):
@@ -91,7 +92,7 @@ def _table(name: str, results: list[tuple[int, list[Trial]]]) -> Rows:
 
 
 def _by_senses(results: list[tuple[int, list[Trial]]]) -> Rows:
-    """Quantiles of each mention's own precision, with 100 words in one part."""
+    """Returns quantiles of each mention's own precision, with 100 words in one part."""
     found = defaultdict(list)
     for senses, own in sorted(results, key=lambda result: result[0]):
         for trial in own:
@@ -106,7 +107,7 @@ def _by_senses(results: list[tuple[int, list[Trial]]]) -> Rows:
 
 
 def _count_senses(build: Build, bucket: int) -> Array:
-    """For each number of senses: the mentions, and their annotations."""
+    """Returns, for each number of senses, the count of mentions and of their annotations."""
     rows = read_parquet(annotations_path(build, bucket), ["mention", "entity"])
     pairs = np.unique(np.column_stack(list(rows.values())), axis=0)
     senses, annotations = (np.unique(keys, return_counts=True)[1] for keys in (pairs[:, 0], rows["mention"]))

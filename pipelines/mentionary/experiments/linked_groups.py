@@ -1,4 +1,4 @@
-"""Texts with known links as the second paper's groups: to train on Wikipedia's links, and to measure on."""
+"""This module stores texts with known links as the second paper's groups, to train on and to measure on."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -36,6 +36,7 @@ Linked = tuple[Document, list[int]]  # with the entity of each span
 
 
 def from_held_out(build: Build, partition: int, path: Path) -> int:
+    """Stores the groups of a partition's held-out articles, and returns their number of links."""
     is_wanted = partial(HELD_OUT_RULE.read(build).is_for_measuring, at_most=MAX_ARTICLES)
     texts = (
         (Document(None, text, tuple(answer[:2] for answer in answers)), [answer.entity for answer in answers])
@@ -45,6 +46,7 @@ def from_held_out(build: Build, partition: int, path: Path) -> int:
 
 
 def from_gold(build: Build, gold: Gold, path: Path) -> int:
+    """Stores the groups of a gold set, and returns its number of links."""
     judge, texts = Judge(KnowledgeBase(build)), []
     for document in gold.documents:
         linked = {span: judge.entity_of(titles[0]) for span, titles in document.titles.items() if titles}
@@ -53,7 +55,7 @@ def from_gold(build: Build, gold: Gold, path: Path) -> int:
 
 
 def from_articles(build: Build, partition: int, path: Path) -> None:
-    """E+ is the editor's link alone."""
+    """Stores the groups of some articles, with the editor's link alone as E+."""
     articles, methods, groups = read_articles(build, partition), methods_in(build), []
     pages, links = articles.pages, articles.evidence
     links = where(links, links["in_prose"] & (links["end"] > links["start"]))
@@ -73,7 +75,7 @@ def from_articles(build: Build, partition: int, path: Path) -> None:
 
 
 def _to_measure_on(build: Build, texts: Iterable[Linked], path: Path) -> int:
-    """Gives the number of links, with or without a candidate."""
+    """Stores the groups of some texts, and returns their number of links, with or without a candidate."""
     methods, groups, links = methods_in(build), list[Table](), 0
     for document, entities in texts:
         groups += _groups(methods, document, np.array(entities, np.int64))

@@ -1,4 +1,4 @@
-"""Runs experiments on the cluster, and records each as it finishes."""
+"""This module runs experiments on the cluster, and records each as it finishes."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -18,6 +18,8 @@ from mentionary.registry.rows import Release
 
 
 class ExperimentSettings(NamedTuple):
+    """These are the options of `mentionary experiment`."""
+
     seed: int
     mentions: int
     seeds: int
@@ -32,7 +34,7 @@ def run_experiments(
     progress: Progress,
     log: Callable[[str], None],
 ) -> Iterator[dict[str, Any]]:
-    """With no names, all that the release allows."""
+    """Yields the record of each experiment. With no names, it runs all that the release allows."""
     build = build_of(registry, release)
     for path in wanted.gold:
         read_gold(path, build.site.language)

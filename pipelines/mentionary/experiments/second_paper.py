@@ -1,4 +1,4 @@
-"""The second paper's tables and figures: its network trained in several ways, each over several seeds."""
+"""This module reruns the second paper's tables and figures, training its network in several ways and seeds."""
 
 import uuid
 from collections.abc import Iterator, Sequence
@@ -50,6 +50,7 @@ _TABLES = {
 def second_paper(
     build: Build, names: list[str], gold: Sequence[Path], seeds: range, fan_out: FanOut
 ) -> Iterator[tuple[str, Rows]]:
+    """Yields the name and the rows of each experiment."""
     partitions = range(Corpus(build.corpus).partitions)
     folder = build.home / EXPERIMENTS / uuid.uuid4().hex  # in the home, which all workers can reach
     with ExitStack() as temporary:
@@ -93,7 +94,7 @@ _HEADINGS = {"supervision": "trained on", "ablations": "model", "documents": "do
 
 
 def _train(build: Build, folder: Path, sets: int, variant: Variant, seed: int) -> list[int]:
-    """The right answers in each set, by ŝ + s_c over E+, after one round of training."""
+    """Returns the right answers in each set, by ŝ + s_c over E+, after one round of training."""
     base, sizes, random = Base(build), preset_of(build).methods.network_sizes, np.random.default_rng(seed)
     groups = list(read_groups(matching(folder, "links-*.parquet"))) if variant.on_links else read_labels(build)
     if not groups:

@@ -1,4 +1,4 @@
-"""The first paper's protocol for one mention: split, scramble, train and validate."""
+"""The first paper's protocol splits one mention's annotations, scrambles them, trains and validates."""
 
 import time
 import warnings
@@ -38,6 +38,7 @@ class Mention(NamedTuple):
 
 
 def trials(mention: Mention, experiments: set[str], seed: int) -> Iterator[Trial]:
+    """Yields the outcome of each setting that some experiments try on a mention."""
     uses, seed = mention.uses, (seed * 1_000_003 + mention.key) % 2**31
     vocabulary = np.unique(np.concatenate(mention.pages))
     contexts = {name: scrambled(uses.contexts, name, vocabulary, seed + ord(name)) for name in "BCDEF"}

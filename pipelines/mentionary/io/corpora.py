@@ -1,4 +1,4 @@
-"""Unlabelled texts: JSON lines, Parquet, or a folder of text files."""
+"""This module reads unlabelled texts from JSON lines, Parquet, or a folder of text files."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +9,7 @@ from mentionary.io.documents import json_lines, open_text
 
 
 def texts_in(path: Path, characters: int) -> Iterator[str]:
-    """The start of each text that is not blank."""
+    """Yields the start of each text that is not blank."""
     is_empty = True
     for whole in _texts_in(path, 2 * characters):
         if text := whole.strip().replace("\r\n", "\n")[:characters].encode(errors="replace").decode():

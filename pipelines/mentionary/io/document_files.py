@@ -1,4 +1,4 @@
-"""Documents to link, from the files that users have: JSON lines, Parquet, CSV, text, and folders of those."""
+"""This module reads documents from the files that users have: JSON lines, Parquet, CSV, text, and folders."""
 
 import csv
 import json
@@ -19,6 +19,8 @@ Rows = Iterator[tuple[str, dict[str, Any]]]  # each with its place, and its keys
 
 
 class DocumentFile(NamedTuple):
+    """This names a file or a folder of documents, and says how to read it."""
+
     path: Path
     form: str | None = None  # by default, as the name says
     text_column: str = "text"
@@ -26,6 +28,7 @@ class DocumentFile(NamedTuple):
 
 
 def read_documents(source: DocumentFile) -> Iterator[Document]:
+    """Yields each document of a file or a folder, checked."""
     if source.form not in (None, *FORMS):
         raise MentionaryError(f"There is no input format {source.form!r}. Use {', '.join(FORMS)}.")
     if not source.path.is_dir():
@@ -39,6 +42,7 @@ def read_documents(source: DocumentFile) -> Iterator[Document]:
 
 
 def parquet_rows(path: Path, needed: Sequence[str], optional: Sequence[str] = ()) -> Rows:
+    """Yields the place and some cells of each row. Columns are named in lower case."""
     import pyarrow as pa  # slow to import, and most linking needs none of it
     import pyarrow.parquet as pq
 
@@ -108,7 +112,7 @@ def _csv_rows(path: Path, default: str, needed: Sequence[str]) -> Rows:
 
 
 def _columns(source: object, names: Sequence[str], needed: Sequence[str], optional: Sequence[str]) -> dict[str, str]:
-    """As the file spells them."""
+    """Returns the names of some columns as the file spells them."""
     spelt = {name.strip().lower(): name for name in reversed(names)}
     if missing := [name for name in needed if name not in spelt]:
         raise MentionaryError(f"{source} has no column named {missing[0]}. Its columns are {list(names)!r:.200}.")

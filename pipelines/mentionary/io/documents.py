@@ -1,4 +1,4 @@
-"""Users' documents: JSON lines, and the checks that every text and span passes."""
+"""This module opens users' text files, and holds the checks that every text and span passes."""
 
 import gzip
 import io
@@ -22,7 +22,7 @@ STANDARD_INPUT = Path("-")
 
 @contextmanager
 def naming(place: object) -> Iterator[None]:
-    """Put the place of a mistake in front of its message."""
+    """Puts the place of a mistake in front of its message."""
     try:
         yield
     except MentionaryError as error:
@@ -31,7 +31,7 @@ def naming(place: object) -> Iterator[None]:
 
 @contextmanager
 def open_text(path: Path, newline: str | None = None) -> Iterator[IO[str]]:
-    """UTF-8, with or without a byte-order mark; gzipped if the name says so."""
+    """Opens a file as UTF-8, with or without a byte-order mark. It is gzipped if its name says so."""
     try:
         if path == STANDARD_INPUT:
             yield io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", newline=newline)
@@ -46,16 +46,18 @@ def open_text(path: Path, newline: str | None = None) -> Iterator[IO[str]]:
 
 
 def json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The place and the object of each line that is not blank. Keys are lower-cased."""
+    """Yields the place and the object of each line that is not blank. Keys are lower-cased."""
     with open_text(path) as file:
         yield from json_lines_in(file, name_of(path))
 
 
 def name_of(path: Path) -> str:
+    """Returns what to call a file in a message."""
     return "standard input" if path == STANDARD_INPUT else str(path)
 
 
 def json_lines_in(file: IO[str], source: object) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Works as `json_lines`, on a file that is open."""
     for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE_CHARACTERS + 1), ""), 1):
         place = f"{source}, line {number}"
         if len(line) > _MAX_LINE_CHARACTERS:
@@ -73,6 +75,7 @@ def json_lines_in(file: IO[str], source: object) -> Iterator[tuple[str, dict[str
 
 
 def document_from(source: Document | Mapping[str, Any] | str) -> Document:
+    """Returns a checked document, from any of the forms that `link_many` takes."""
     if isinstance(source, Document):
         return checked(source.id, source.text, source.spans)
     if isinstance(source, Mapping):
@@ -81,6 +84,7 @@ def document_from(source: Document | Mapping[str, Any] | str) -> Document:
 
 
 def checked(document_id: Any, text: Any, spans: Any) -> Document:
+    """Returns a document, or raises an error that says what is wrong with its id, text or spans."""
     if isinstance(document_id, Integral) and not isinstance(document_id, bool):
         document_id = int(document_id)
     elif not isinstance(document_id, str | None):
@@ -101,6 +105,7 @@ def checked(document_id: Any, text: Any, spans: Any) -> Document:
 
 
 def is_offset(value: Any) -> bool:
+    """Tells whether a value is a whole number, and no boolean."""
     return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
 
 

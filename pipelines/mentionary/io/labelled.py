@@ -1,4 +1,4 @@
-"""Texts with their links: the form of gold files, example files and stored results."""
+"""Gold files, example files and stored results all have one form: texts with their links."""
 
 from typing import Any, NamedTuple
 
@@ -7,24 +7,30 @@ from mentionary.io.documents import checked
 
 
 class Label(NamedTuple):
+    """A label is a span with its title."""
+
     start: int
     end: int
     title: str | None  # None is NIL
 
 
 class Labelled(NamedTuple):
+    """This is a text with its labels."""
+
     id: str | int | None
     text: str
     labels: list[Label]
 
 
 def labelled_from(row: dict[str, Any]) -> Labelled:
+    """Returns the text and the labels of a line, checked against each other."""
     labels = labels_from(row)
     document = checked(row.get("id"), row.get("text"), [label[:2] for label in labels])
     return Labelled(document.id, document.text, labels)
 
 
 def labels_from(row: dict[str, Any]) -> list[Label]:
+    """Returns the labels in a line's `links`."""
     links = row.get("links")
     if not isinstance(links, list):
         raise MentionaryError('"links" is missing. Give a list of {"start", "end", "title"}.')

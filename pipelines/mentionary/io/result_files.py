@@ -1,4 +1,4 @@
-"""Stored results: parts of JSON lines, joined into one file of JSON lines or Parquet."""
+"""Results are stored as parts of JSON lines, which this module joins into one file of JSON lines or Parquet."""
 
 import json
 import shutil
@@ -14,6 +14,7 @@ _ROW_GROUP_BYTES = 8 << 20
 
 
 def join_parts(parts: Sequence[Path], output: Path, with_candidates: bool, with_explanations: bool) -> None:
+    """Writes the results of all parts to a file, in the format that its name says."""
     with writing(output) as file:
         if output.suffix.lower() != ".parquet":
             for part in parts:

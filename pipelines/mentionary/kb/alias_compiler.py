@@ -17,7 +17,7 @@ _MAX_UNLINKED_SENSES = 16
 def name_rows(
     tokens: Tokens, starts: Array, ends: Array, entities: Array, kind: int, keep: Array | bool = True
 ) -> Table:
-    """Rows that say: these token ranges name these entities."""
+    """Returns rows which say that some token ranges name some entities, in one of the `NAME_KINDS`."""
     keep = keep & (ends > starts) & (ends - starts <= MAX_MENTION_WORDS)
     phrases = describe(tokens, starts[keep], ends[keep])
     return {
@@ -30,12 +30,12 @@ def name_rows(
 
 
 def compile_aliases(annotations: Table, names: Table, entities: EntityTable) -> tuple[AliasTable, int]:
-    """The entries of some mentions, and how many senses were cut."""
+    """Returns the alias table of some mentions, and the number of senses that were cut."""
     senses = _senses(annotations, names)
     popularity = entities.popularity[entities.rows_of(senses["entity"])]
     is_exact = senses["names"] & EXACT > 0
-    senses = sort_by(senses, senses["mention"], -senses["votes"], ~is_exact, -popularity, senses["entity"])
-    keep = (senses["votes"] > 0) | (ranks_in_runs(senses["mention"], senses["votes"]) < _MAX_UNLINKED_SENSES)
+    senses = sort_by(senses, senses["mention"], -senses["articles"], ~is_exact, -popularity, senses["entity"])
+    keep = (senses["articles"] > 0) | (ranks_in_runs(senses["mention"], senses["articles"]) < _MAX_UNLINKED_SENSES)
     keep &= (ranks_in_runs(senses["mention"]) < _MAX_SENSES) | (senses["names"] & EXACT > 0)
     senses = where(senses, keep)
     offsets = run_offsets(senses["mention"])
@@ -50,7 +50,7 @@ def compile_aliases(annotations: Table, names: Table, entities: EntityTable) -> 
         "senses_offsets": offsets,
         "senses": senses["entity"],
         "senses.links": senses["links"].astype(np.int32),
-        "senses.votes": senses["votes"].astype(np.int32),
+        "senses.votes": senses["articles"].astype(np.int32),
         "senses.names": senses["names"],
     }
     columns |= _forms(where(annotations, annotations["flag"] == ORIGINAL), senses, columns["key"])
@@ -69,10 +69,10 @@ def _senses(annotations: Table, names: Table) -> Table:
     rows = concatenate([uses, names | blank])
     rows = sort_by(rows, _pair(rows["mention"], rows["entity"]), rows["article"])
     offsets = run_offsets(rows["mention"], rows["entity"])
-    is_vote = run_starts(rows["mention"], rows["entity"], rows["article"]) & (rows["article"] != 0)
+    is_new_article = run_starts(rows["mention"], rows["entity"], rows["article"]) & (rows["article"] != 0)
     return {name: rows[name][offsets[:-1]] for name in shared} | {
         "links": sum_runs(rows["links"], offsets),
-        "votes": sum_runs(is_vote, offsets),
+        "articles": sum_runs(is_new_article, offsets),
         "is_possessive": sum_runs(rows["is_possessive"], offsets),
         "names": np.bitwise_or.reduceat(rows["names"], offsets[:-1]),
     }
@@ -90,13 +90,13 @@ def _forms(links: Table, senses: Table, mentions: Array) -> Table:
     }
     forms = sort_by(forms, forms["row"], forms["form"], forms["article"])
     offsets = run_offsets(forms["row"], forms["form"])
-    votes = sum_runs(run_starts(forms["row"], forms["form"], forms["article"]), offsets)
+    articles = sum_runs(run_starts(forms["row"], forms["form"], forms["article"]), offsets)
     rows = forms["row"][offsets[:-1]]
     return {
         "forms_offsets": offsets_of(np.bincount(find_all(mentions, senses["mention"][rows]), minlength=len(mentions))),
         "forms": forms["form"][offsets[:-1]],
         "forms.sense": ranks_in_runs(senses["mention"])[rows].astype(np.uint16),
-        "forms.votes": votes.astype(np.int32),
+        "forms.votes": articles.astype(np.int32),
     }
 
 

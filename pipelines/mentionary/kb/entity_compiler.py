@@ -1,4 +1,4 @@
-"""The first steps of `extend`: word weights for a new basis, and the table of entities with their profiles."""
+"""These first parts of `extend` compile the entity table with its profiles, and weigh the words of a new basis."""
 
 import numpy as np
 
@@ -27,7 +27,7 @@ _MIN_WORD_SLOTS, _MAX_WORD_SLOTS = 1 << 18, 1 << 23
 
 
 def list_entities(build: Build, partition: int) -> PartResult:
-    """Send each entity's title, and the links to it, to its bucket. Count the partition's words on the way."""
+    """Sends each entity's title, and the links to it, to its bucket. It counts the partition's words too."""
     articles = read_articles(build, partition, with_targets=True)
     pages, links = articles.pages, articles.evidence
     own = where(pages, pages["is_article"])
@@ -71,6 +71,7 @@ def _first_words(build: Build, articles: Table) -> Table:
 
 
 def weigh_basis_words(build: Build, partitions: int) -> PartResult:
+    """Stores the word weights, unless the basis has them."""
     if exists(WORD_WEIGHTS.path(build)):
         return PartResult([])
     articles = HELD_OUT_RULE.read(build).articles
@@ -88,6 +89,7 @@ def weigh_basis_words(build: Build, partitions: int) -> PartResult:
 
 
 def describe_entities(build: Build, partitions: int, bucket: int) -> PartResult:
+    """Stores the rows of one bucket's entities, and sends their names to the mentions' buckets."""
     entities = receive_rows(build.annotations, "named", partitions, "key", bucket, build.buckets)
     entities = take(entities, np.unique(entities["key"], return_index=True)[1])
     links = receive_rows(build.annotations, "inlinks", partitions, "entity", bucket, build.buckets)
@@ -145,6 +147,7 @@ def _first_after(positions: Array, starts: Array, ends: Array) -> Array:
 
 
 def merge_entities(build: Build) -> PartResult:
+    """Joins the buckets into the entity table."""
     parts = [numbered(scratch(build.annotations), "entities", bucket) for bucket in range(build.buckets)]
     merge_packs(ENTITIES.path(build), parts)
     return PartResult([ENTITIES.path(build)])

@@ -1,4 +1,4 @@
-"""Each entity's typical words, from its page and from the contexts of the links to it, whatever their anchor."""
+"""A profile holds an entity's typical words, from its page and from around the links to it, whatever their anchor."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ WEIGHT_SCALE = 255
 
 @compiled
 def summarise(contexts: Contexts, is_page: Array, offsets: Array, idf: Array) -> tuple[Array, Array, Array]:
-    """Offsets, terms and weights (one byte each, of a unit vector) of the profile of each run of contexts."""
+    """Returns the offsets, terms and weights (bytes of a unit vector) of the profile of each run of contexts."""
     lefts, rights = windows(contexts.gaps, contexts.starts, contexts.ends, LINK_SIDE_WORDS)
     entities, capacity = len(offsets) - 1, 0
     for entity in range(entities):

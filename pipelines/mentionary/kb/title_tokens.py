@@ -14,7 +14,7 @@ from mentionary.text.spans import look_like_people
 
 
 class TitleTokens:
-    """Titles cut into tokens. A title's name is the part before its qualifier."""
+    """These are titles, cut into tokens. A title's name is the part before its qualifier."""
 
     def __init__(self, analyzer: Analyzer, titles: Sequence[str]) -> None:
         self.tokens, self.starts, self.ends, self.name_ends = analyze_each(
@@ -27,6 +27,7 @@ class TitleTokens:
         return describe(self.tokens, self.starts, self.name_ends)
 
     def columns(self) -> Table:
+        """Returns the columns of the entity table that follow from the titles' words."""
         names = self.names
         last_cases = np.append(self.tokens.cases, LOWER_CASE)[self.name_ends - 1]
         return {
@@ -40,7 +41,7 @@ class TitleTokens:
 
 
 def bare_entities(keys: Array, titles: Sequence[str]) -> Table:
-    """Entities known by their titles alone."""
+    """Returns the first columns of the entity table, for entities that are known by their titles alone."""
     kinds = {
         "page_id": np.int64,
         "qid": np.int64,
@@ -57,7 +58,7 @@ def bare_entities(keys: Array, titles: Sequence[str]) -> Table:
 
 
 def new_entities(analyzer: Analyzer, keys: Array, titles: Sequence[str], given_names: Array) -> EntityTable:
-    """Whole rows for entities that only a user has named."""
+    """Returns whole rows for entities that only a user has named."""
     cut = TitleTokens(analyzer, titles)
     columns = {
         **bare_entities(keys, titles),

@@ -1,4 +1,4 @@
-"""Conditional logistic regression: one weight a feature, and a softmax over each example's options."""
+"""Conditional logistic regression has one weight for each feature, and a softmax over each example's options."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ class Choices(NamedTuple):
 
 @compiled
 def fit_weights(choices: Choices, centre: Array, stiffness: Array) -> Array:
-    """Minimise the log loss plus `stiffness * (weights - centre) ** 2 / 2`, by Newton's method."""
+    """Returns the weights that minimise the log loss plus `stiffness * (weights - centre) ** 2 / 2`."""
     weights = centre.copy()
     loss, gradient, hessian = _derivatives(choices, weights, centre, stiffness)
     for _ in range(50):
@@ -72,7 +72,7 @@ def _derivatives(choices: Choices, weights: Array, centre: Array, stiffness: Arr
 
 @compiled
 def _solve(lower: Array, right: Array) -> Array:
-    """Cholesky by hand: LAPACK's call costs more than the work, and its result may depend on the thread count."""
+    """Solves by Cholesky. LAPACK's call costs more than the work, and its result may depend on the thread count."""
     size, factor, x = len(right), lower.copy(), right.copy()
     for a in range(size):
         for b in range(a + 1):

@@ -1,7 +1,4 @@
-"""The mlp: one small network, shared by all mentions, from a candidate's features to its chance of being right.
-
-The chances of a use's candidates add up to less than one. The rest is the chance that none of them is right.
-"""
+"""An MLP is a small network with one hidden layer. The spotter, the ranker, the reranker and calibration use one."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -20,16 +17,19 @@ _PULL = 100.0
 
 
 class MLP(NamedTuple):
+    """These are the weights of a linear part, and of a hidden layer of rectified units beside it."""
+
     direct: Array
     hidden: Array
     output: Array
 
     def logits(self, features: Array) -> Array:
+        """Returns a logit for each row of an array of (rows, features)."""
         return features @ self.direct + np.maximum(features @ self.hidden, 0) @ self.output
 
 
 class Examples(NamedTuple):
-    """Use i has the rows `offsets[i]:offsets[i + 1]`, at least one. At most one of them is right."""
+    """Example i has the options `offsets[i]:offsets[i + 1]`, at least one. At most one of them is right."""
 
     features: Array
     offsets: Array
@@ -37,11 +37,15 @@ class Examples(NamedTuple):
 
 
 def linear_mlp(direct: Array) -> MLP:
+    """Returns an MLP with no hidden units."""
     return MLP(direct, np.zeros((len(direct), 0), np.float32), np.zeros(0, np.float32))
 
 
 def fit(examples: Examples, start: MLP, steps: int = _STEPS) -> MLP:
-    """Adam on the log loss, over standardised features, of which the first is the bias. `start` is linear."""
+    """Returns an MLP fitted by Adam on the log loss, and pulled back to the linear `start`.
+
+    The first feature is the bias. With too few examples, the result is `start`.
+    """
     size, width = len(examples.offsets) - 1, len(start.direct)
     if size < MIN_EXAMPLES:
         return start
@@ -72,7 +76,7 @@ def fit(examples: Examples, start: MLP, steps: int = _STEPS) -> MLP:
 
 
 def gradients(mlp: MLP, batch: Examples, added_logits: Array) -> MLP:
-    """Of the mean log loss."""
+    """Returns the gradients of the mean log loss."""
     active = np.maximum(batch.features @ mlp.hidden, 0)
     logits = added_logits + batch.features @ mlp.direct + active @ mlp.output
     errors = ((softmax_or_none(logits, batch.offsets) - batch.is_right) / (len(batch.offsets) - 1)).astype(active.dtype)

@@ -1,4 +1,4 @@
-"""Multinomial logistic regression with the objective of scikit-learn's `LogisticRegression()`, by L-BFGS."""
+"""This is multinomial logistic regression by L-BFGS, with the objective of scikit-learn's `LogisticRegression()`."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ _NO_DOUBT = 0.1
 
 
 def fit_multinomial(features: Array, labels: Array, classes: int) -> Array:
-    """Weights by class and feature. The last column is the intercept, which is not penalised."""
+    """Returns weights as (classes, features + 1). The last column is the intercept, which is not penalised."""
     # For two classes scikit-learn fits one vector where this fits two, each half its size: hence twice the penalty.
     penalties = np.append(np.full(features.shape[1], 2.0 if classes == 2 else 1.0), 0.0)
     return _minimise(np.column_stack([features, np.ones(len(labels))]), labels, penalties, classes)
@@ -21,7 +21,7 @@ def fit_multinomial(features: Array, labels: Array, classes: int) -> Array:
 
 @compiled
 def _objective(design: Array, labels: Array, penalties: Array, weights: Array, errors: Array) -> tuple[float, Array]:
-    """Leaves in `errors` each chance, less one for the right class."""
+    """Returns the loss and its gradient. It leaves in `errors` each probability, less one for the right class."""
     np.dot(design, weights.T, errors)
     loss = np.sum(penalties * weights**2) / 2
     for i in range(len(labels)):
@@ -70,7 +70,7 @@ def _minimise(design: Array, labels: Array, penalties: Array, classes: int) -> A
 
 @compiled
 def _invert_curvatures(design: Array, errors: Array, penalties: Array, inverses: Array) -> None:
-    """The Hessian's block of each class, from the examples that are in doubt about it.
+    """Inverts the Hessian's block of each class, made from the examples that are in doubt about it.
 
     L-BFGS starts from these, since the features are nearly collinear, and a class may have one example or thousands.
     """

@@ -1,4 +1,4 @@
-"""A release as a folder that needs no registry: the files that linking reads, and `release.json`, written last."""
+"""An export is a release as a folder that needs no registry: the files that linking reads, and `release.json`."""
 
 import shutil
 from collections.abc import Iterator
@@ -16,12 +16,12 @@ _MANIFEST = "release.json"
 
 
 def is_export(folder: Path) -> bool:
-    """The second file marks one that has lost its manifest, or was not finished."""
+    """Tells whether a folder is an export, even one that has lost its manifest or was not finished."""
     return (folder / _MANIFEST).exists() or (folder / "EXPORT").exists()
 
 
 def export_release(release: int, snapshot: Snapshot, folder: Path) -> int:
-    """Gives its size in bytes."""
+    """Writes a release to a new folder, and returns its size in bytes."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise MentionaryError(f"{folder} exists already. Give a new or empty folder.")
     home, checksums = snapshot.build.home, {}
@@ -44,18 +44,20 @@ def export_release(release: int, snapshot: Snapshot, folder: Path) -> int:
 
 
 def open_export(folder: Path) -> tuple[int, Snapshot]:
-    """Reads every file once, to check it."""
+    """Returns an export's release and snapshot, once it has read every file to check it."""
     for path in faults_in_export(folder):
         raise MentionaryError(f"{path} is missing or damaged. Copy the export again.")
     return open_checked_export(folder)
 
 
 def open_checked_export(folder: Path) -> tuple[int, Snapshot]:
+    """Works as `open_export`, for an export that has just been checked."""
     manifest = read_json(folder / _MANIFEST)
     return manifest["release"], Snapshot.from_json(folder, manifest["snapshot"])
 
 
 def faults_in_export(folder: Path) -> Iterator[Path]:
+    """Yields the files of an export that are missing or damaged."""
     manifest = read_json(folder / _MANIFEST)
     if manifest.pop("checksum", None) != digest(manifest):
         raise damaged(folder / _MANIFEST, "its checksum does not match")

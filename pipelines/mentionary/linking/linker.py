@@ -1,4 +1,4 @@
-"""The linker that users hold."""
+"""This module has the linker that users hold."""
 
 import json
 import os
@@ -18,14 +18,14 @@ from mentionary.storage.object_store import attach, url_behind
 
 
 class Linker:
-    """Links text with one release, whatever is published after it was opened. Threads may share it."""
+    """A linker links text with one release, whatever is published after it was opened. Threads may share it."""
 
     def __init__(self, release: int, snapshot: Snapshot) -> None:
         self._release, self._threshold, self._snapshot = release, snapshot.threshold, snapshot
 
     @classmethod
     def open(cls, home: str | os.PathLike[str] | None = None, release: int | None = None) -> Self:
-        """A home or an export; by default, the current release of `MENTIONARY_HOME`. Only this uses the registry."""
+        """Opens a home or an export; by default, the current release of `MENTIONARY_HOME`. Only this uses SQL."""
         return cls(*open_release(load_settings(home=home), release))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -35,16 +35,17 @@ class Linker:
 
     @property
     def release(self) -> int:
+        """This is the number of its release."""
         return self._release
 
     @property
     def threshold(self) -> float:
-        """The score below which a link is NIL, unless a call says otherwise."""
+        """A link that scores less than this is NIL, unless a call says otherwise."""
         return self._threshold
 
     @property
     def methods(self) -> tuple[Method, ...]:
-        """Those that the release holds. The last is the best, and the default."""
+        """The release holds these methods. The last is the best, and the default."""
         return methods_of(self._snapshot.build)
 
     def link(
@@ -58,7 +59,10 @@ class Linker:
         top_k: int = 0,
         explain: bool = False,
     ) -> Result:
-        """With `spans`, one link for each, in order. Without, mentions are spotted; only `names` keeps NIL ones."""
+        """Returns a link for each of the `spans`, in order.
+
+        With no spans, it spots mentions. Of those, only `names` keeps the ones that are NIL.
+        """
         return self._link(checked(None, text, spans), self._options(method, spot, threshold, top_k, explain))
 
     def link_many(
@@ -71,7 +75,7 @@ class Linker:
         top_k: int = 0,
         explain: bool = False,
     ) -> Iterator[Result]:
-        """Results in order, as the documents come. A mapping has the keys `text`, and maybe `id` and `spans`."""
+        """Yields results in order, as the documents come. A mapping has the keys `text`, and maybe `id` and `spans`."""
         if isinstance(documents, str | Mapping):
             raise MentionaryError("link_many takes a list of documents. For one text, call link.")
         options = self._options(method, spot, threshold, top_k, explain)
@@ -87,7 +91,7 @@ class Linker:
         top_k: int = 0,
         explain: bool = False,
     ) -> Any:
-        """For a pandas or Dask series of texts, one of lists of links as dicts. A missing text has none."""
+        """Returns a series of lists of links as dicts, for a pandas or Dask series of texts, which may be missing."""
         options = self._options(method, spot, threshold, top_k, explain)
         if getattr(column, "ndim", None) != 1 or not hasattr(column, "fillna"):
             raise MentionaryError("link_column takes one column of a pandas or Dask frame. For a list, call link_many.")

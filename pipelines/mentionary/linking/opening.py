@@ -11,6 +11,7 @@ from mentionary.storage.object_store import attach
 
 
 def open_release(settings: Settings, number: int | None) -> tuple[int, Snapshot]:
+    """Returns the number and the snapshot of a release of a home or an export; by default, the current one."""
     if not is_export(settings.home):
         return hold_release(Registry.open(settings), number)
     attach(settings.home, None)
@@ -21,7 +22,10 @@ def open_release(settings: Settings, number: int | None) -> tuple[int, Snapshot]
 
 
 def hold_release(registry: Registry, number: int | None) -> tuple[int, Snapshot]:
-    """A cleanup marks a release before it removes a file. So one that is unmarked after opening was opened whole."""
+    """Returns the number and the snapshot of a release, with its files open.
+
+    A cleanup marks a release before it removes a file. So one that is unmarked after opening was opened whole.
+    """
     while True:
         release = registry.release(number)
         try:
@@ -35,10 +39,12 @@ def hold_release(registry: Registry, number: int | None) -> tuple[int, Snapshot]
 
 
 def build_of(registry: Registry, release: Release) -> Build:
+    """Returns the build of a release that has not been removed."""
     if release.status == "removed":
         raise MentionaryError(f"Release {release.id} was removed by a cleanup. `mentionary pin` keeps a release.")
     return Build.from_json(registry.settings.home, registry.base(release.base).build)
 
 
 def open_snapshot(registry: Registry, release: Release) -> Snapshot:
+    """Returns the snapshot of a release, which opens its files as it needs them."""
     return Snapshot(build_of(registry, release), registry.overrides(release), release.adapted)

@@ -1,1 +1,1 @@
-"""All that knows Airflow: what the DAGs share, the registry pages, and a local deployment."""
+"""Only this package knows Airflow. It holds what the DAGs share, and the registry's pages."""

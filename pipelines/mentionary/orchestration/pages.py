@@ -1,4 +1,4 @@
-"""The registry's pages inside Airflow's UI. Whoever may see `mention_update` reads, and whoever may run it writes."""
+"""These pages show the registry in Airflow. Whoever may see `mention_update` reads; whoever may run it writes."""
 
 from typing import Annotated, Any
 from urllib.parse import urlencode, urlsplit

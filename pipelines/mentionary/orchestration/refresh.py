@@ -1,4 +1,4 @@
-"""What a run of `wikipedia_refresh` builds, going by its form, the settings and the dump site."""
+"""This module decides what a run of `wikipedia_refresh` builds, by its form, the settings and the dump site."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -12,7 +12,7 @@ _REASONS_TO_BUILD_AGAIN = "date", "corpus", "preset", "rebase"
 
 
 def source_of(form: Mapping[str, Any], is_scheduled: bool) -> dict[str, str] | None:
-    """A `path`, or a `wiki`. None for a scheduled run with no wiki to follow."""
+    """Returns a `path` or a `wiki`, or None for a scheduled run with no wiki to follow."""
     settings, path, wiki = load_settings(), (form["path"] or "").strip(), (form["wiki"] or "").strip()
     if path and (wiki or form["date"]):
         raise MentionaryError("The form has both a dump's path, and a wiki or a date to download. Leave one out.")
@@ -28,7 +28,7 @@ def source_of(form: Mapping[str, Any], is_scheduled: bool) -> dict[str, str] | N
 
 
 def ready(source: dict[str, str], form: Mapping[str, Any], log: Callable[[str], None]) -> dict[str, str] | None:
-    """The source, with the date to download if that is settled. None while there is no new dump."""
+    """Returns the source, with the date to download if that is settled. It is None while there is no new dump."""
     if "path" in source or any(form[name] for name in _REASONS_TO_BUILD_AGAIN):
         return source | ({"date": parse_date(form["date"]).isoformat()} if form["date"] else {})
     day = new_dump(Registry.open(load_settings(), create=True), source["wiki"], log)

@@ -1,4 +1,4 @@
-"""What the DAGs share. Importing this touches neither the registry nor the network, and loads nothing heavy."""
+"""The DAGs share this module. Importing it touches neither the registry nor the network, and loads nothing heavy."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -22,6 +22,7 @@ log = logging.getLogger("airflow.task.mentionary")
 
 
 def dag_options(run_book: str | None, timeout: timedelta, max_active_runs: int) -> dict[str, Any]:
+    """Returns the arguments that every DAG has."""
     defaults = {
         "execution_timeout": timeout,
         "retries": 4,
@@ -39,17 +40,18 @@ def dag_options(run_book: str | None, timeout: timedelta, max_active_runs: int) 
 
 
 def optional(kind: str, title: str, description: str, **schema: Any) -> Param:
-    """A field of the trigger form that may be left empty."""
+    """Returns a field of the trigger form that may be left empty."""
     return Param(None, type=["null", kind], title=title, description=description, **schema)
 
 
 def corpus_field() -> Param:
+    """Returns the form's field for unlabelled text."""
     description = "Unlabelled text for the document model, a path a line. Left empty, as in the current release."
     return optional("array", "Corpus", description, items={"type": "string"})
 
 
 def report_failure(context: Any) -> None:
-    """Runs once no retry is left."""
+    """Logs a task's failure, once no retry is left."""
     failed = context["ti"]
     log.error(
         "Mentionary: %s failed for good in %s, run %s. Cause: %s The DAG's run book says how to go on.",
@@ -59,7 +61,7 @@ def report_failure(context: Any) -> None:
 
 @contextmanager
 def retrying_only_outages() -> Iterator[None]:
-    """Bad input, a refusal or a bug would only fail again."""
+    """Lets Airflow retry only an outage. Bad input, a refusal or a bug would only fail again."""
     try:
         yield
     except Unavailable:
@@ -69,6 +71,7 @@ def retrying_only_outages() -> Iterator[None]:
 
 
 def mentionary(*arguments: object) -> dict[str, Any]:
+    """Runs a command of the CLI in a process of its own, and returns its report."""
     with retrying_only_outages():
         return run_in_child(*map(str, arguments))
 

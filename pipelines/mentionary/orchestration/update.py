@@ -1,4 +1,4 @@
-"""A run of `mention_update`: the form's examples, the retraining, and the answers before and after."""
+"""A run of `mention_update` reads the form's examples, retrains, and logs the answers before and after."""
 
 import io
 from collections.abc import Callable, Mapping
@@ -18,7 +18,7 @@ _SNIPPET = 40
 
 
 def update(form: Mapping[str, Any], log: Callable[[str], None]) -> dict[str, Any] | None:
-    """None if nothing changed."""
+    """Returns the new release and its counts, or None if nothing changed."""
     lines, registry = [], Registry.open(load_settings())
     if pasted := (form["examples"] or "").removeprefix("\ufeff").rstrip():
         lines += example_lines(json_lines_in(io.StringIO(pasted, newline=None), _PASTED), _PASTED)

@@ -13,13 +13,15 @@ SIMILARITIES = 4
 
 
 class Parts(NamedTuple):
+    """These are the telling words of a mention's candidates, sorted by term, each with its part and its tf-idf."""
+
     terms: Array
     numbers: Array
     values: Array
 
 
 def contrast(pages: Sequence[Array], words: int, parts: int) -> Parts:
-    """The top words of each candidate's page by tf-idf over these pages alone, cut into parts by rank."""
+    """Returns the top words of each candidate's page by tf-idf over these pages alone, cut into parts by rank."""
     senses = np.repeat(np.arange(len(pages)), list(map(len, pages)))
     pairs, counts = np.unique(np.concatenate(pages).astype(np.int64) * len(pages) + senses, return_counts=True)
     terms, senses = np.divmod(pairs, len(pages))
@@ -33,7 +35,7 @@ def contrast(pages: Sequence[Array], words: int, parts: int) -> Parts:
 
 @compiled
 def _ranks(values: Array, senses: Array, count: int, limit: int) -> Array:
-    """Of the highest positive values of each sense; -1 for the rest. Of equal ones, the earlier comes first."""
+    """Ranks the highest positive values of each sense, and gives the rest -1. Of equal ones, the earlier wins."""
     ranks, best, sizes = np.full(len(values), -1), np.empty((count, limit + 1), np.int64), np.zeros(count, np.int64)
     for row in np.flatnonzero(values):
         sense, place = senses[row], sizes[senses[row]]
@@ -49,7 +51,7 @@ def _ranks(values: Array, senses: Array, count: int, limit: int) -> Array:
 
 @compiled
 def similarities(contexts: Contexts, parts: Parts, count: int) -> Array:
-    """For each use and part: words shared, the same with repeats, and those two weighted by tf-idf."""
+    """Returns an array of (uses, 4 * parts): words shared, the same with repeats, and those weighted by tf-idf."""
     features, seen_in = np.zeros((len(contexts.starts), SIMILARITIES * count)), np.full(len(parts.terms), -1)
     if not len(parts.terms):
         return features

@@ -64,7 +64,7 @@ class ShareOutPriors:
 
 
 def train(uses: TrainingData, pages: Sequence[Array], words: int, parts: int) -> Fitted:
-    """Its accuracy is on its own training data: the paper's features offer no cheap way to leave an article out."""
+    """Returns a model, with its accuracy on its own training data: leaving an article out would be costly here."""
     top = contrast(pages, words, parts)
     features = similarities(uses.contexts, top, len(np.unique(top.numbers)))
     weights = fit_multinomial(features, uses.labels, len(uses.senses)).astype(np.float32)
@@ -75,18 +75,20 @@ def train(uses: TrainingData, pages: Sequence[Array], words: int, parts: int) ->
 
 
 def decode(model: Array) -> tuple[Parts, Array]:
+    """Returns a stored model's parts, and its weights as (senses, features + 1)."""
     senses, size = int(model[1]), int(model[2])
     terms, numbers, values, weights = np.split(model[HEADER + 2 * senses :], [size, 2 * size, 3 * size])
     return Parts(terms, numbers, values.view(np.float32)), weights.view(np.float32).reshape(senses, -1)
 
 
 def score(model: Array, contexts: Contexts) -> Array:
+    """Returns a model's logits, by use and sense."""
     parts, weights = decode(model)
     return similarities(contexts, parts, weights.shape[1] // SIMILARITIES) @ weights[:, :-1].T + weights[:, -1]
 
 
 def word_weights(model: Array, context: Contexts, sense: int) -> list[tuple[int, float]]:
-    """For one use: each token that a part holds, and what it adds to a sense's lead over its closest rival."""
+    """Returns each token of one use that a part holds, with what it adds to a sense's lead over its rival."""
     (parts, weights), is_own = decode(model), senses_of(model) == sense
     lead = weights[is_own][0] - weights[np.where(is_own, -np.inf, score(model, context)[0]).argmax()]
     left, right = window(context.gaps, context.starts[0], context.ends[0], SIDE_WORDS)

@@ -1,7 +1,7 @@
-"""The first paper's pruners, which decide whether to keep a mention's answer.
+"""First paper, section 7: a pruner decides whether to keep a mention's answer.
 
-Each goes by the sense that the model chose and by its probability, so each is stored as a table: a bit for every sense
-and bin of probability. A model with a pruner is: PRUNED, the table's length | the table | the model.
+Each goes by the sense that the model chose and by its probability, so each is stored as a table, with a bit for every
+sense and bin of probability.
 """
 
 from collections.abc import Sequence
@@ -17,28 +17,30 @@ _WORDS_A_SENSE = BINS // 32
 
 
 def pack(is_kept: Array) -> Array:
+    """Returns marks of (senses, BINS) as the stored table."""
     return np.packbits(is_kept.ravel(), bitorder="little").view(np.uint32)
 
 
 def keeps(table: Array, senses: Array, probabilities: Array) -> Array:
+    """Marks the answers that a stored table lets through, given the sense and the probability of each."""
     bins = bins_of(probabilities)
     return table[senses * _WORDS_A_SENSE + bins // 32] >> bins % 32 & 1 > 0
 
 
 def bins_of(probabilities: Array) -> Array:
-    """They are finest near 1, where most answers are."""
+    """Returns the bin of each probability. Bins are finest near 1, where most answers are."""
     return np.minimum(BINS * (1 - np.sqrt(1 - np.clip(probabilities, 0, 1))), BINS - 1).astype(np.int64)
 
 
 def tally(probabilities: Array, labels: Array) -> Array:
-    """By chosen sense, bin, and wrong or right: how many uses. `chances` are by use and sense."""
+    """Counts uses by chosen sense, bin, and wrong or right, from probabilities of (uses, senses)."""
     counts, chosen = np.zeros((probabilities.shape[1], BINS, 2), np.int64), probabilities.argmax(axis=1)
     np.add.at(counts, (chosen, bins_of(probabilities.max(axis=1)), (chosen == labels).astype(np.int64)), 1)
     return counts
 
 
 def title_likeness(mention: Array, titles: Sequence[Array]) -> Array:
-    """For each title: the longest run of words that it shares with the mention, and shared words over all words."""
+    """Returns, for each title, its longest run of words in the mention, and shared words over all words."""
     words, rows = mention.tolist(), []
     for title in (title.tolist() for title in titles):
         longest = SequenceMatcher(None, words, title, autojunk=False).find_longest_match().size
@@ -47,19 +49,19 @@ def title_likeness(mention: Array, titles: Sequence[Array]) -> Array:
 
 
 def per_mention(counts: Array, likeness: Array, seed: int) -> Array:
-    """One random forest, on the probability and the title's likeness."""
+    """Marks what to keep by sense and bin, by one random forest on the probability and the title's likeness."""
     cells = np.column_stack([np.tile(np.arange(BINS), len(counts)), np.repeat(likeness, BINS, axis=0)])
     return _forest(cells, counts.reshape(-1, 2), seed & 0x7FFFFFFF).reshape(-1, BINS) >= 0.5
 
 
 def per_candidate(counts: Array, seed: int) -> Array:
-    """A random forest for each sense, on the probability alone."""
+    """Marks what to keep by sense and bin, by a random forest for each sense on the probability alone."""
     cells = np.arange(BINS, dtype=np.float64)[:, None]
     return np.array([_forest(cells, each, seed & 0x7FFFFFFF) >= 0.5 for each in counts])
 
 
 def by_threshold(counts: Array, beta0: float, beta1: float) -> Array:
-    """Algorithm 1: for each sense, the most precise threshold that gives up little F-measure."""
+    """Marks what to keep by Algorithm 1: each sense's most precise threshold that gives up little F-measure."""
     is_kept = np.ones((len(counts), BINS), bool)
     for sense, each in enumerate(counts):
         if len(bins := np.flatnonzero(each.any(axis=1))):
@@ -73,7 +75,7 @@ def by_threshold(counts: Array, beta0: float, beta1: float) -> Array:
 
 @compiled
 def _forest(cells: Array, counts: Array, seed: int) -> Array:
-    """For each cell, the mean share of right answers in its leaves. Trees are grown in full, on bootstrap samples."""
+    """Returns each cell's mean share of right answers in its leaves. Trees are grown in full, on bootstrap samples."""
     np.random.seed(seed)
     uses, votes = np.repeat(np.arange(counts.size), counts.ravel()), np.zeros(len(cells))
     if not counts[:, 0].any():
@@ -95,7 +97,7 @@ def _forest(cells: Array, counts: Array, seed: int) -> Array:
 
 @compiled
 def _best_split(cells: Array, drawn: Array, seen: Array) -> tuple[int, float]:
-    """By Gini impurity, on one feature drawn from those that vary. -1 for a leaf."""
+    """Returns the cut with the least Gini impurity, on a feature drawn from those that vary. A leaf has -1."""
     total, right = drawn[seen].sum(), drawn[seen, 1].sum()
     for feature in np.random.permutation(cells.shape[1] if 0 < right < total else 0):
         order = seen[np.argsort(cells[seen, feature])]

@@ -1,4 +1,4 @@
-"""The first paper's scrambled sets: a context's words sampled and shuffled, with noise from the candidates' pages."""
+"""First paper, section 5.2: a scrambled set samples and shuffles each context's words, and may add noise."""
 
 import numpy as np
 
@@ -11,6 +11,7 @@ SETS = {"B": (0.8, 0.2), "C": (0.6, 0.0), "D": (0.4, 0.0), "E": (0.2, 0.0), "F":
 
 
 def scrambled(contexts: Contexts, name: str, vocabulary: Array, seed: int) -> Contexts:
+    """Returns some contexts as the named set has them. Noise is drawn from the vocabulary."""
     return _scramble(contexts, *SETS[name], vocabulary, seed & 0x7FFFFFFF)
 
 
@@ -35,7 +36,7 @@ def _scramble(contexts: Contexts, kept: float, noise: float, vocabulary: Array, 
 
 @compiled
 def _draw(words: Array, count: int) -> Array:
-    """Without replacement, by shuffling the front in place."""
+    """Draws words without replacement, by shuffling the front in place."""
     for place in range(min(count, len(words))):
         other = np.random.randint(place, len(words))
         words[place], words[other] = words[other], words[place]

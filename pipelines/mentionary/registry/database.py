@@ -1,4 +1,4 @@
-"""Connections and transactions, the same on SQLite and Postgres, and the schema's upkeep."""
+"""This module makes connections and transactions alike on SQLite and Postgres, and keeps the schema current."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -24,6 +24,8 @@ _CONNECT_ARGUMENTS = {
 
 
 class Database:
+    """This is the registry's database. It opens a connection for each transaction."""
+
     def __init__(self, settings: Settings) -> None:
         self._url = _url(settings)
         arguments = _CONNECT_ARGUMENTS[self._url.get_backend_name()]
@@ -32,7 +34,7 @@ class Database:
         self._is_sqlite = self._engine.name == "sqlite"
 
     def prepare(self, create: bool) -> bool:
-        """Bring the tables up to date. False if there are none, and none were asked for."""
+        """Brings the tables up to date. Returns False if there are none, and none were asked for."""
         if self._is_sqlite:
             file = Path(self._url.database or "")
             if not (create or file.exists()):
@@ -49,6 +51,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
+        """Gives a connection in a transaction, and turns the database's faults into plain messages."""
         try:
             with self._engine.begin() as connection:
                 yield connection
@@ -63,7 +66,7 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
-        """One writer at a time. Readers go on, and see all of a transaction or none."""
+        """Gives a transaction to one writer at a time. Readers go on, and see all of it or none."""
         with self.reading() as connection:
             if self._is_sqlite:
                 connection.exec_driver_sql("PRAGMA foreign_keys = ON")
@@ -74,7 +77,7 @@ class Database:
 
     @contextmanager
     def advisory_lock(self, key: int, shared: bool) -> Iterator[None]:
-        """It ends with its connection. An SQLite registry has only one machine, and needs none."""
+        """Holds a lock that ends with its connection. SQLite has only one machine, and needs none."""
         held = ExitStack()
         try:
             if not self._is_sqlite:
@@ -99,14 +102,14 @@ class Database:
 
 
 def insert_new(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
-    """Rows whose key is there already are skipped."""
+    """Inserts some rows, and skips those whose key is there already."""
     if rows:
         insert = import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert
         connection.execute(insert(table).on_conflict_do_nothing(), rows)
 
 
 def now() -> datetime:
-    """Times are stored in UTC, with no zone, which is all that SQLite can keep."""
+    """Returns the time in UTC with no zone, which is all that SQLite can keep."""
     return datetime.now(UTC).replace(tzinfo=None)
 
 

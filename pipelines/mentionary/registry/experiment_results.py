@@ -1,4 +1,4 @@
-"""The results of experiments."""
+"""The registry records the results of experiments."""
 
 from datetime import UTC
 from typing import Any
@@ -11,6 +11,7 @@ from mentionary.registry.queries import Registry
 
 
 def record_experiment(registry: Registry, **row: Any) -> dict[str, Any]:
+    """Stores one experiment's rows, and returns its record."""
     with registry.database.writing() as connection:
         return _document(
             connection.execute(sa.insert(t.experiments).returning(t.experiments), row | {"created": now()}).one()
@@ -18,6 +19,7 @@ def record_experiment(registry: Registry, **row: Any) -> dict[str, Any]:
 
 
 def read_experiments(registry: Registry) -> list[dict[str, Any]]:
+    """Returns every recorded experiment, the oldest first."""
     with registry.database.reading() as connection:
         return list(map(_document, connection.execute(sa.select(t.experiments).order_by(t.experiments.c.id))))
 

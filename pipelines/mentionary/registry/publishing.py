@@ -1,4 +1,4 @@
-"""Writing releases. Each is one transaction that compares the pointer, adds rows and moves the pointer."""
+"""A release is written in one transaction, which compares the pointer, adds rows and moves the pointer."""
 
 import hashlib
 import json
@@ -26,11 +26,13 @@ _OPEN_ENDED = 2**31 - 1
 
 
 class Superseded(Exception):
-    """Another release became current in the meantime. Start again from that one."""
+    """Another release became current in the meantime, so the writer has to start again from that one."""
 
 
 @dataclass(frozen=True)
 class Draft:
+    """A draft is a release that has not been published yet."""
+
     kind: ReleaseKind
     parent: Release | None
     base: str
@@ -44,7 +46,7 @@ class Draft:
 
 
 def register_base(registry: Registry, base: BaseRecord, versions: Iterable[Sequence[ModelVersion]]) -> None:
-    """Apart from `publish`, and a batch at a time, so that updates need not wait for a whole wiki's rows."""
+    """Records a base and its models' versions, a batch at a time, so that updates need not wait for them all."""
     with registry.database.writing() as connection:
         insert_new(connection, t.bases, [{**vars(base), "created": now()}])
     for batch in versions:
@@ -53,6 +55,7 @@ def register_base(registry: Registry, base: BaseRecord, versions: Iterable[Seque
 
 
 def publish(registry: Registry, draft: Draft) -> Release:
+    """Records a draft and returns its release. Raises `Superseded` unless its parent is still current."""
     with registry.database.writing() as connection:
         _expect_current(connection, draft.parent)
         number = (connection.scalar(sa.select(sa.func.max(t.releases.c.id))) or 0) + 1
@@ -75,6 +78,7 @@ def publish(registry: Registry, draft: Draft) -> Release:
 
 
 def move_pointer(registry: Registry, current: Release, target: Release) -> None:
+    """Makes an existing release current. Raises `Superseded` unless `current` still is."""
     with registry.database.writing() as connection:
         _expect_current(connection, current)
         connection.execute(sa.update(t.pointer).values(release=target.id))

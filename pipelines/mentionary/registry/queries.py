@@ -1,4 +1,4 @@
-"""Reading the registry: releases, what they override, model versions and examples."""
+"""This module reads the registry: releases, what they override, model versions and examples."""
 
 import fcntl
 from collections.abc import Collection, Iterator
@@ -24,6 +24,8 @@ _IDS_PER_QUERY = 10_000
 
 
 class NoRelease(MentionaryError):
+    """Nothing has been published in this home yet."""
+
     def __init__(self, settings: Settings) -> None:
         super().__init__(
             f"There is no release for {settings.home} yet. Make one with `mentionary build DUMP`, "
@@ -32,11 +34,14 @@ class NoRelease(MentionaryError):
 
 
 class Registry:
+    """The registry of one home records its releases, and says which is current."""
+
     def __init__(self, settings: Settings, database: Database) -> None:
         self.settings, self.database = settings, database
 
     @classmethod
     def open(cls, settings: Settings, create: bool = False) -> Self:
+        """Returns the registry that the settings name, migrated if need be, and attaches their object store."""
         database = Database(settings)
         if not database.prepare(create):
             raise NoRelease(settings)
@@ -45,22 +50,23 @@ class Registry:
 
     @contextmanager
     def locked(self, folder: Path, shared: bool = False) -> Iterator[None]:
-        """Machines that share a store, and so no folder, meet in the database."""
+        """Locks a folder of the home. Machines that share a store, and so no folder, meet in the database."""
         key = text_key(folder.relative_to(self.settings.home).as_posix())
         across_machines = self.database.advisory_lock(key, shared) if self.settings.storage_url else nullcontext()
         with locked(folder, fcntl.LOCK_SH if shared else fcntl.LOCK_EX), across_machines:
             yield
 
     def no_cleanup(self) -> AbstractContextManager[None]:
-        """For the time between storing or choosing a file and recording that it is needed."""
+        """Keeps cleanups away, between storing or choosing a file and recording that it is needed."""
         return self.locked(self.settings.home, shared=True)
 
     def current(self) -> Release | None:
+        """Returns the current release, if there is one."""
         rows = self._rows(sa.select(t.releases).join(t.pointer))
         return _release(rows[0]) if rows else None
 
     def release(self, number: int | None = None) -> Release:
-        """The current one by default."""
+        """Returns a release by its number, or else the current one."""
         if number is None:
             if (current := self.current()) is None:
                 raise NoRelease(self.settings)
@@ -71,25 +77,27 @@ class Registry:
         return _release(rows[0])
 
     def releases(self, before: int = _MAX_ID, limit: int | None = None) -> list[Release]:
-        """Newest first."""
+        """Returns the releases, the newest first."""
         query = sa.select(t.releases).where(t.releases.c.id < min(before, _MAX_ID)).order_by(t.releases.c.id.desc())
         return list(map(_release, self._rows(query.limit(limit))))
 
     def founding_build(self, release: Release) -> Release:
-        """The build that a release descends from, or is."""
+        """Returns the build that a release descends from, or is."""
         first_line = sa.select(sa.func.min(t.lineage.c.ancestor)).where(t.lineage.c.line == _line_of(release))
         return self.release(self._rows(first_line)[0][0])
 
     def base(self, base_id: str) -> BaseRecord:
+        """Returns the record of a base."""
         row = self._rows(sa.select(t.bases).where(t.bases.c.id == base_id))[0]
         return BaseRecord(row.id, row.dump, row.build, row.report, row.threshold)
 
     def is_released(self, base_id: str) -> bool:
+        """Tells whether a release that is still kept has a base."""
         query = sa.select(t.releases.c.id).where(t.releases.c.base == base_id, t.releases.c.status != "removed")
         return bool(self._rows(query.limit(1)))
 
     def overrides(self, release: Release, mentions: Collection[int] | None = None) -> dict[int, OverrideRef]:
-        """One query, however many releases came before."""
+        """Returns a release's overrides by mention, in one query, however many releases came before."""
         is_few = mentions is not None and len(mentions) <= _IDS_PER_QUERY
         return {
             row.mention: OverrideRef(row.fingerprint, Spotting(*row.spotting), row.examples)
@@ -98,12 +106,12 @@ class Registry:
         }
 
     def undo_targets(self, release: Release, mention: int | None = None) -> dict[int, int | None]:
-        """For each mention that was changed on this base, the release that undoing the change returns to."""
+        """Returns, for each mention that was changed on this base, the release that undoing that returns to."""
         rows = self._rows(_newest_overrides(release, None if mention is None else [mention]))
         return {row.mention: row.undo_to for row in rows}
 
     def versions(self, mention: int) -> list[RecordedVersion]:
-        """Oldest first."""
+        """Returns the versions of a mention's model, the oldest first."""
         v, r = t.model_versions, t.releases
         first = sa.func.coalesce(
             v.c.release, sa.select(sa.func.min(r.c.id)).where(r.c.base == v.c.base).scalar_subquery()
@@ -116,12 +124,13 @@ class Registry:
         ]
 
     def mention_texts(self, mentions: Collection[int]) -> list[str]:
-        """Of those that have had a model; the ones with the most annotations first."""
+        """Returns the texts of those mentions that have had a model, the most annotated first."""
         v = t.model_versions
         query = sa.select(v.c.text).where(v.c.mention.in_(mentions)).group_by(v.c.text)
         return [row.text for row in self._rows(query.order_by(sa.func.max(v.c.annotations).desc(), v.c.text))]
 
     def examples(self, ids: Collection[int]) -> list[Example]:
+        """Returns the examples with some ids, in the order of their ids."""
         wanted = sorted(number for number in ids if 0 < number <= _MAX_ID)
         return [
             example
@@ -130,7 +139,7 @@ class Registry:
         ]
 
     def examples_of(self, mention: int) -> list[Example]:
-        """Active or not."""
+        """Returns all the examples of a mention, active or not."""
         return self._examples(t.examples.c.mention == mention)
 
     def _examples(self, condition: sa.ColumnElement[bool]) -> list[Example]:

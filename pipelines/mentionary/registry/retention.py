@@ -1,4 +1,4 @@
-"""Which releases are kept."""
+"""The registry records which releases are kept."""
 
 from collections.abc import Collection
 
@@ -10,17 +10,19 @@ from mentionary.registry.rows import Release
 
 
 def set_pinned(registry: Registry, release: Release, pinned: bool) -> None:
+    """Pins a release, or takes its pin away."""
     with registry.database.writing() as connection:
         connection.execute(sa.update(t.releases).where(t.releases.c.id == release.id).values(pinned=pinned))
 
 
 def mark_removed(registry: Registry, kept_bases: Collection[str]) -> None:
-    """Their rows stay, as history, and because examples are reached through them."""
+    """Marks the releases of all other bases as removed. Their rows stay, since examples are reached by them."""
     with registry.database.writing() as connection:
         connection.execute(sa.update(t.releases).where(t.releases.c.base.not_in(kept_bases)).values(status="removed"))
 
 
 def override_fingerprints(registry: Registry, bases: Collection[str]) -> set[str]:
+    """Returns the fingerprint of every override that a kept release of some bases wrote."""
     query = sa.select(t.overrides.c.fingerprint).join(t.releases, t.releases.c.id == t.overrides.c.release)
     with registry.database.reading() as connection:
         return set(connection.scalars(query.where(t.releases.c.base.in_(bases), t.releases.c.status != "removed")))

@@ -1,4 +1,4 @@
-"""What goes into the registry and what comes out."""
+"""These records go into the registry, and come out of it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ ReleaseStatus = Literal["published", "refused", "removed"]
 
 
 class Adaptation(TypedDict):
-    """What `calibrate` found. Later releases inherit it."""
+    """An adaptation is what `calibrate` found. Later releases inherit it."""
 
     threshold: float
     methods: dict[str, list[float]]  # the slope and the shift of each one's logit
@@ -19,6 +19,8 @@ class Adaptation(TypedDict):
 
 @dataclass(frozen=True)
 class Release:
+    """A release is a base with its overrides, and never changes."""
+
     id: int
     kind: ReleaseKind
     parent: int | None
@@ -35,7 +37,7 @@ class Release:
 
 @dataclass(frozen=True)
 class BaseRecord:
-    """The artefacts of one build, which a release and its updates share."""
+    """This records the artefacts of one build, which a release and its updates share."""
 
     id: str
     dump: str
@@ -46,6 +48,8 @@ class BaseRecord:
 
 @dataclass(frozen=True)
 class Example:
+    """An example is one span of a user's text, with the entity that it means."""
+
     text: str
     start: int
     end: int
@@ -57,7 +61,7 @@ class Example:
 
 
 class Spotting(NamedTuple):
-    """A mention's row of the spotter's tables."""
+    """This is a mention's row of the spotter's lexicon."""
 
     head: int
     length: int
@@ -66,12 +70,16 @@ class Spotting(NamedTuple):
 
 
 class OverrideRef(NamedTuple):
+    """This is what the registry holds of an override: its file's name, its spotting and its examples' ids."""
+
     fingerprint: str
     spotting: Spotting
     examples: list[int]
 
 
 class ModelVersion(NamedTuple):
+    """A version describes one trained model of one mention."""
+
     mention: int
     fingerprint: str
     text: str
@@ -84,6 +92,8 @@ class ModelVersion(NamedTuple):
 
 @dataclass(frozen=True)
 class RecordedVersion:
+    """This is a version, with where and when it first appeared."""
+
     version: ModelVersion
     release: int  # the first that held it
     base: str
@@ -92,7 +102,7 @@ class RecordedVersion:
 
 @dataclass(frozen=True)
 class Change:
-    """One mention's new state. Without a fingerprint, it goes back to the base's."""
+    """A change is one mention's new state. Without a fingerprint, the mention goes back to the base's."""
 
     mention: int
     fingerprint: str | None = None
@@ -102,12 +112,15 @@ class Change:
     undo_to: int | None = None  # the release that rolling this mention back returns to
 
     def leaves_as_is(self, override: OverrideRef | None) -> bool:
+        """Tells whether a mention that has this override, or none, is in that state already."""
         state = self.fingerprint, [example.id for example in self.examples]
         return state == ((override.fingerprint, override.examples) if override else (None, []))
 
 
 @dataclass(frozen=True)
 class Dump:
+    """A dump is the files that a build read."""
+
     id: str
     wiki: str
     files: dict[str, str]  # path and checksum
@@ -115,6 +128,8 @@ class Dump:
 
 @dataclass(frozen=True)
 class Run:
+    """A run is one attempt to build, which may have stopped and gone on."""
+
     id: int
     status: RunStatus
     plan: dict[str, Any]

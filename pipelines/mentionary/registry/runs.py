@@ -1,4 +1,4 @@
-"""Dumps, and the runs of the stages over them."""
+"""The registry records dumps, and the runs of the stages over them."""
 
 from datetime import UTC
 from typing import Any
@@ -13,6 +13,7 @@ from mentionary.registry.rows import Dump, Run, RunStatus
 
 
 def start_run(registry: Registry, dump: Dump, plan: dict[str, Any], report: dict[str, Any]) -> Run:
+    """Records a new run, and returns it."""
     with registry.database.writing() as connection:
         insert_new(connection, t.dumps, [{**vars(dump), "created": now()}])
         row = {"dump": dump.id, "status": "running", "plan": plan, "report": report, "created": now(), "updated": now()}
@@ -21,6 +22,7 @@ def start_run(registry: Registry, dump: Dump, plan: dict[str, Any], report: dict
 
 
 def read_run(registry: Registry, number: int) -> Run:
+    """Returns a run by its number."""
     with registry.database.reading() as connection:
         row = connection.execute(sa.select(t.runs).where(t.runs.c.id == number)).first()
     if row is None:
@@ -29,6 +31,7 @@ def read_run(registry: Registry, number: int) -> Run:
 
 
 def read_runs(registry: Registry) -> list[Run]:
+    """Returns all runs, the oldest first."""
     with registry.database.reading() as connection:
         return list(map(_run, connection.execute(sa.select(t.runs).order_by(t.runs.c.id))))
 
@@ -40,7 +43,7 @@ def _run(row: Any) -> Run:
 def update_run(
     registry: Registry, run: Run, status: RunStatus, error: str | None = None, release: int | None = None
 ) -> None:
-    """Stages that run side by side each add their own part of the report."""
+    """Records a run's status. Stages that run side by side each add their own part of the report."""
     with registry.database.writing() as connection:
         report = connection.execute(sa.select(t.runs.c.report).where(t.runs.c.id == run.id)).scalar_one() | run.report
         values = {"status": status, "report": report, "error": error, "release": release, "updated": now()}

@@ -1,4 +1,4 @@
-"""Removes the files that no kept release and no unfinished build needs. Examples live in the registry, and stay."""
+"""A cleanup removes the files that no kept release and no unfinished build needs. Examples stay in the registry."""
 
 import re
 from collections import Counter
@@ -31,6 +31,7 @@ class Cleaned(NamedTuple):
 
 
 def clean_up(registry: Registry, keep: int, dry_run: bool) -> Cleaned:
+    """Keeps the newest few builds, the current one and the pinned ones, and returns what goes."""
     home = registry.settings.home
     # With the registry of another home, nothing here would seem needed.
     expect_files(build_of(registry, registry.release()))
@@ -80,7 +81,7 @@ def _for_unfinished_runs(registry: Registry) -> Iterator[Path]:
 
 
 def _removable(home: Path) -> dict[Path, int]:
-    """With their sizes. What is only in this machine's cache of a store goes too."""
+    """Returns all that could go, with sizes. What is only in this machine's cache of a store counts too."""
     sizes = Counter[Path]()
     for kind in Folder:
         sizes.update(dict.fromkeys(sorted((home / kind).glob("*")), 0))

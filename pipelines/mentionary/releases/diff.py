@@ -1,4 +1,4 @@
-"""What differs between two releases."""
+"""This module finds what differs between two releases."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -22,7 +22,7 @@ _NAMES_LOOKED_UP = 2000
 
 
 def compare(registry: Registry, first: int | None, second: int | None) -> dict[str, Any]:
-    """The document of `diff --format json`. With one release, it is compared with the one that it was made from."""
+    """Returns the document of `diff --format json`. One release is compared with the one that it was made from."""
     new = registry.release(first if second is None else second)
     if second is None and new.parent is None:
         raise MentionaryError(f"Release {new.id} is the first. Give two releases to compare.")

@@ -1,4 +1,4 @@
-"""Overriding the gate, and keeping a release from the cleanup."""
+"""A user can overrule the gate, and keep a release from the cleanup."""
 
 from contextlib import suppress
 
@@ -27,6 +27,7 @@ def promote(registry: Registry, number: int | None) -> Release:
 
 
 def pin(registry: Registry, number: int, pinned: bool) -> None:
+    """Pins a release that is still there, or takes its pin away."""
     with registry.no_cleanup():
         build_of(registry, release := registry.release(number))  # it must still be there
         set_pinned(registry, release, pinned)

@@ -1,4 +1,4 @@
-"""Going back: the whole linker to an earlier release, or one mention to what it was in one."""
+"""A rollback takes the whole linker back to an earlier release, or one mention back to what it was in one."""
 
 from contextlib import suppress
 
@@ -36,7 +36,7 @@ def roll_back(registry: Registry, number: int | None) -> Release:
 
 
 def roll_back_mention(registry: Registry, phrase: str, number: int | None) -> Release | None:
-    """Publishes a release that differs in this mention alone. None if it is as it was already."""
+    """Publishes a release that differs in one mention alone. Returns None if that is as it was already."""
     while True:
         with registry.no_cleanup(), suppress(Superseded):
             return _roll_back_mention(registry, registry.release(), phrase, number)

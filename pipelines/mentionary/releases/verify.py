@@ -1,4 +1,4 @@
-"""Reads every file of the kept releases, and finds those that are missing or damaged."""
+"""This module reads every file of the kept releases, and finds those that are missing or damaged."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,6 +21,7 @@ class Fault(NamedTuple):
 
 
 def verify(registry: Registry, number: int | None) -> list[Fault]:
+    """Returns the faults of one release, or of all that are kept."""
     with registry.no_cleanup():
         current, found = registry.release(), list[Fault]()
         if number is None:
@@ -40,6 +41,7 @@ def verify(registry: Registry, number: int | None) -> list[Fault]:
 
 
 def fault_at(path: Path, is_needed: bool) -> Fault:
+    """Returns the fault of a file that is not whole."""
     return Fault(where(path), "damaged" if exists(path) else "missing", is_needed)
 
 

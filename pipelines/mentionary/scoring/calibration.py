@@ -111,7 +111,7 @@ def fit_calibration(x: Array, is_right: Array, links: int) -> Calibration:
 
 
 def best_threshold(scores: Array, is_right: Array, links: int) -> float:
-    """The one, of 0.05 to 0.95, with the highest F1. There are so many `links` to find."""
+    """Returns the threshold, of 0.05 to 0.95, with the highest F1. There are so many `links` to find."""
     thresholds = np.arange(1, 20) / 20
     answers = scores >= thresholds[:, None]
     return float(thresholds[np.argmax((answers & is_right).sum(axis=1) / (answers.sum(axis=1) + links))])

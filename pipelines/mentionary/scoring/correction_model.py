@@ -1,4 +1,4 @@
-"""What a user's examples teach about a mention, as a small model in front of the mention's own.
+"""A correction model holds what a user's examples teach about a mention. It stands in front of the mention's own.
 
 It is naive Bayes over the words around a use. There is a class for each taught sense, one for each of the wiki's
 main senses, and one for ordinary text. Where a taught class wins, it answers; elsewhere the wiki's model does.
@@ -36,7 +36,7 @@ MAX_WIKI_SENSES = 16
 MAX_TAUGHT_SENSES = linear_model.MAX_SENSES - MAX_WIKI_SENSES - 1
 PAGE_WORDS = 200
 
-# A lesson has no use for a mention's neighbours, so their two cues carry these.
+# A correction model has no use for a mention's neighbours, so their two features carry these.
 _LENGTH, _SENTENCE = LEFT, RIGHT
 _LENGTH_TERM = 0x4C454E47
 _SAME_SENTENCE = 1000.0
@@ -80,7 +80,10 @@ class ApplyCorrections:
 
 
 def teach(examples: TrainingData, wiki: TrainingData, descriptions: Mapping[int, Array], words: WordWeights) -> Array:
-    """`wiki.senses` may go on past those that have uses. `descriptions` holds each entity's title and first words."""
+    """Returns the correction model for some examples, held back by the wiki's own uses of the mention.
+
+    `wiki.senses` may go on past those that have uses. `descriptions` holds each entity's title and first words.
+    """
     taught, size = len(examples.senses), len(examples.senses) + len(wiki.senses)
     entities = np.concatenate([examples.senses, wiki.senses, np.full(min(1, len(wiki.senses)), DEFERS)])
     own, old = (_features_of(uses, uses.contexts, words) for uses in (examples, wiki))
@@ -119,11 +122,12 @@ def teach(examples: TrainingData, wiki: TrainingData, descriptions: Mapping[int,
 
 
 def apply(correction: Array, context_features: ContextFeatures, uses: Array) -> Array:
-    """The chance of each class for some uses. `cues` come from `adapt_cues`."""
+    """Returns the probability of each class, as (uses, classes). The features come from `adapt_features`."""
     return _CERTAINTY * softmax(linear_model.score(correction, context_features, uses))
 
 
 def adapt_features(contexts: Contexts, context_features: ContextFeatures) -> ContextFeatures:
+    """Returns context features in the form that correction models read."""
     firsts, uses = context_features.offsets[:-1], owners(context_features.offsets)
     is_word = np.arange(len(uses)) >= firsts[uses] + FIRST_WORD
     lengths = np.bincount(uses, is_word * context_features.nearness, len(firsts))
@@ -174,7 +178,7 @@ def _count_words(
 
 
 def _word_weights(amounts: Array, terms: Array, words: WordWeights) -> Array:
-    """With `_length_weights`, the log of how much likelier a word is in a class than in the wiki."""
+    """With `_length_weights`, these give the log of how much likelier a word is in a class than in the wiki."""
     frequencies = _MIN_FREQUENCY + words.frequency[terms & (len(words.frequency) - 1)]
     return np.log1p(amounts / (_SMOOTHING * frequencies))
 
@@ -208,7 +212,7 @@ def _left_out_scores(
     counts: _Counts,
     words: WordWeights,
 ) -> Array:
-    """The scores of the wiki's uses, each as if its own words (`counted`) had not gone into its class."""
+    """Returns the scores of the wiki's uses, each as if its own words (`counted`) were not in its class."""
     scores, every = linear_model.score(model, context_features, np.arange(len(labels))), np.arange(len(labels))
     rows, uses = _word_rows(context_features)
     own_rows, own_uses = _word_rows(counted)
@@ -226,7 +230,7 @@ def _left_out_scores(
 
 
 def _hold_back(biases: Array, entities: Array, taught: int, scores: Sequence[Array], answers: Array) -> None:
-    """Lower each class that answers, until it wins few of the wiki's uses of other senses."""
+    """Lowers each class that answers, until it wins few of the wiki's uses of other senses."""
     for number in reversed(np.flatnonzero(np.isin(entities, entities[:taught]))):
         rivals = taught + np.flatnonzero(entities[taught:] != entities[number])
         for score in scores:

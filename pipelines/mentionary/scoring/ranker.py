@@ -16,7 +16,7 @@ from mentionary.steps.state import LinkingState
 
 # The weights of a wiki too small to hold articles out. Fitting starts from them, and is pulled back to them.
 _BUILT_IN = {
-    f.BIAS: 0.5, f.MODEL_LOG: 1.0, f.VOTES: 0.3, f.FORM_SHARE: 0.2, f.IS_TITLE: 0.5, f.IS_REDIRECT: 0.5,
+    f.BIAS: 0.5, f.MODEL_LOG: 1.0, f.ARTICLES: 0.3, f.FORM_SHARE: 0.2, f.IS_TITLE: 0.5, f.IS_REDIRECT: 0.5,
     f.SAME_SPELLING: 0.5, f.IS_SURNAME: -0.5, f.OTHER_WORDS_NEAR: 1.5, f.OTHER_WORDS_IN_TEXT: 1.0, f.NEAR_COSINE: 3.0,
     f.NEAR_GAP: 3.0, f.TEXT_GAP: 3.0, f.CUT_LEFT: -1.0, f.CUT_RIGHT: -1.0, f.CUT_IDF: -2.0,
     f.ONLY_SIMILAR: -6.0, f.WHOLE_PHRASE: 2.0, f.TITLE_SHARE: 2.5,
@@ -38,6 +38,7 @@ class Rank:
 
 
 def built_in_ranker() -> MLP:
+    """Returns the ranker that a wiki has before any fitting."""
     direct = np.zeros(f.FEATURES, np.float32)
     direct[list(_BUILT_IN)] = list(_BUILT_IN.values())
     return linear_mlp(direct)

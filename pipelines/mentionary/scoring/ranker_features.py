@@ -1,4 +1,4 @@
-"""What the ranker knows of each candidate: counts, its mention's model, its title and its profile."""
+"""The ranker knows these features of each candidate: its counts, its mention's model, its title and its profile."""
 
 from typing import NamedTuple
 
@@ -19,8 +19,8 @@ from mentionary.text.word_weights import MIN_IDF, weight_of
 # fmt: off
 (
     BIAS, MODEL_LOG, MODEL, HAS_MODEL,
-    VOTES, VOTE_SHARE, ALL_VOTES, LINKS, LINK_SHARE, CANDIDATES,
-    FORM_VOTES, FORM_SHARE, ALL_FORM_VOTES, CASELESS_VOTES, CASELESS_SHARE, ALL_CASELESS_VOTES,
+    ARTICLES, ARTICLE_SHARE, ALL_ARTICLES, LINKS, LINK_SHARE, CANDIDATES,
+    FORM_ARTICLES, FORM_SHARE, ALL_FORM_ARTICLES, CASELESS_ARTICLES, CASELESS_SHARE, ALL_CASELESS_ARTICLES,
     IS_TITLE, IS_REDIRECT, IS_BARE_TITLE, IS_SHORT_TITLE, IS_SURNAME, IS_LISTED,
     SAME_SPELLING, SAME_CASE, MENTION_IN_TITLE, OTHER_WORDS, OTHER_WORDS_NEAR, OTHER_WORDS_IN_TEXT,
     POPULARITY, HAS_PAGE, IS_PERSON, PROFILE_SIZE, NEAR_COSINE, TEXT_COSINE, NEAR_GAP, TEXT_GAP,
@@ -30,8 +30,8 @@ from mentionary.text.word_weights import MIN_IDF, weight_of
 # fmt: on
 FEATURES = SIMILAR_TITLES + 1
 
-_MIN_CHANCE = 3e-4
-_UNLINKED_VOTES = 0.2
+_MIN_PROBABILITY = 3e-4
+_UNLINKED_ARTICLES = 0.2
 
 
 def features_of(state: LinkingState, passage: Passage, idf: Array) -> Array:
@@ -48,12 +48,12 @@ def features_of(state: LinkingState, passage: Passage, idf: Array) -> Array:
 
 @compiled
 def _add_counts(x: Array, shortlist: Shortlist, aliases: AliasTable, alias_rows: Array, phrases: p.Phrases) -> None:
-    """`x[:, MODEL]` holds the chances that the models gave, or -1 where there is none."""
+    """`x[:, MODEL]` holds the probabilities that the models gave, or -1 where there is none."""
     for use in range(len(alias_rows)):
         if alias_rows[use] < 0:
             continue
         first, end = aliases.sense_offsets[alias_rows[use]], aliases.sense_offsets[alias_rows[use] + 1]
-        all_votes, all_links = aliases.article_counts[first:end].sum(), aliases.link_counts[first:end].sum()
+        all_articles, all_links = aliases.article_counts[first:end].sum(), aliases.link_counts[first:end].sum()
         by_form = np.zeros((2, end - first))
         for form in range(aliases.form_offsets[alias_rows[use]], aliases.form_offsets[alias_rows[use] + 1]):
             by_form[0, aliases.form_senses[form]] += aliases.form_article_counts[form] * (
@@ -65,20 +65,20 @@ def _add_counts(x: Array, shortlist: Shortlist, aliases: AliasTable, alias_rows:
         count = (shortlist.senses[shortlist.offsets[use] : shortlist.offsets[use + 1]] >= 0).sum()
         for row in range(shortlist.offsets[use], shortlist.offsets[use] + count):
             sense = shortlist.senses[row]
-            share = (aliases.article_counts[sense] + _UNLINKED_VOTES) / (all_votes + _UNLINKED_VOTES * count)
+            share = (aliases.article_counts[sense] + _UNLINKED_ARTICLES) / (all_articles + _UNLINKED_ARTICLES * count)
             x[row, BIAS], x[row, HAS_MODEL] = 1, x[row, MODEL] >= 0
             x[row, MODEL] = x[row, MODEL] if x[row, HAS_MODEL] else share
-            x[row, MODEL_LOG] = np.log(max(x[row, MODEL], _MIN_CHANCE))
-            x[row, VOTES], x[row, ALL_VOTES] = np.log1p(aliases.article_counts[sense]), np.log1p(all_votes)
+            x[row, MODEL_LOG] = np.log(max(x[row, MODEL], _MIN_PROBABILITY))
+            x[row, ARTICLES], x[row, ALL_ARTICLES] = np.log1p(aliases.article_counts[sense]), np.log1p(all_articles)
             x[row, LINKS], x[row, LINK_SHARE] = (
                 np.log1p(aliases.link_counts[sense]),
                 aliases.link_counts[sense] / (all_links + 0.5),
             )
-            x[row, VOTE_SHARE], x[row, CANDIDATES] = np.log(share), np.log(count)
-            for kind, column in enumerate((FORM_VOTES, CASELESS_VOTES)):
-                votes = by_form[kind, sense - first]
-                x[row, column] = np.log1p(votes)
-                x[row, column + 1] = np.log(max((votes + 0.5 * share) / (form_totals[kind] + 0.5), _MIN_CHANCE))
+            x[row, ARTICLE_SHARE], x[row, CANDIDATES] = np.log(share), np.log(count)
+            for kind, column in enumerate((FORM_ARTICLES, CASELESS_ARTICLES)):
+                articles = by_form[kind, sense - first]
+                x[row, column] = np.log1p(articles)
+                x[row, column + 1] = np.log(max((articles + 0.5 * share) / (form_totals[kind] + 0.5), _MIN_PROBABILITY))
                 x[row, column + 2] = np.log1p(form_totals[kind])
             for bit in range(IS_LISTED + 1 - IS_TITLE):
                 x[row, IS_TITLE + bit] = aliases.name_kinds[sense] >> bit & 1
@@ -102,7 +102,9 @@ def _add_similarity(x: Array, shortlist: Shortlist, similar: Array, shares: Arra
 
 
 class _Bag(NamedTuple):
-    """The telling words of a text. `near` marks those around the use in hand. Both arrays end in a zero."""
+    """A bag holds a text's telling words. `near` marks those around the use in hand. A missing word's place is -1,
+    where both arrays hold zero.
+    """
 
     slots: Array
     terms: Array

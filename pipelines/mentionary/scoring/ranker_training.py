@@ -1,4 +1,4 @@
-"""The ranker's steps of `train-mentions`: link the held-out articles as a user's text would be, and fit on that."""
+"""These parts of `train-mentions` link the held-out articles as a user's text would be, and fit the ranker on that."""
 
 from collections.abc import Iterator
 
@@ -32,6 +32,7 @@ _NO_EXAMPLES: Table = {
 
 
 def collect_ranker_examples(build: Build, partition: int) -> PartResult:
+    """Stores the features of the candidates of a partition's held-out links."""
     articles, kb = read_articles(build, partition), KnowledgeBase(build)
     parts = [_NO_EXAMPLES]
     for text in held_out_texts(
@@ -57,6 +58,7 @@ def _examples(kb: KnowledgeBase, tokens: Tokens, starts: Array, ends: Array, ans
 
 
 def fit_ranker(build: Build, partitions: int) -> PartResult:
+    """Fits the ranker on the examples of all partitions, and stores it."""
     parts = [read_pack(numbered(scratch(build.models), "ranker-examples", number)) for number in range(partitions)]
     rows = concatenate(parts)
     fitted = mlp.fit(mlp.Examples(rows["rows"], rows["rows_offsets"], rows["rows.is_right"]), built_in_ranker())

@@ -72,7 +72,7 @@ def as_full_names(kb: KnowledgeBase, tokens: Tokens, spans: Spans) -> Spans:
 
 
 def are_spelt_out(analysis: Analysis, starts: Array, ends: Array, words: Array) -> Array:
-    """Whether each name has the initials of an acronym among the tokens `words`."""
+    """Marks each token range that has the initials of an acronym among the tokens `words`."""
     cases, is_found = analysis.tokens.cases, np.zeros(len(starts), bool)
     if acronyms := {acronym_at(analysis, token) for token in words[cases[words] == ALL_CAPITALS].tolist()}:
         capitals = offsets_of(cases == CAPITALISED)
@@ -84,11 +84,12 @@ def are_spelt_out(analysis: Analysis, starts: Array, ends: Array, words: Array) 
 
 
 def acronym_at(analysis: Analysis, token: int) -> str:
-    """Empty unless the word is all in capitals."""
+    """Returns the letters of a token that is all in capitals, or else nothing."""
     code = analysis.tokens.codes[token]
     return analysis.spellings[code].replace(".", "") if analysis.tokens.vocabulary[code, CASE] == ALL_CAPITALS else ""
 
 
 def initials_of(analysis: Analysis, start: int, end: int) -> str:
+    """Returns the first letters of the capitalised words of a token range."""
     codes, vocabulary = analysis.tokens.codes[start:end].tolist(), analysis.tokens.vocabulary
     return "".join(analysis.spellings[code][0] for code in codes if vocabulary[code, CASE] == CAPITALISED)

@@ -1,1 +1,1 @@
-"""The HTTP service: our own routes, a page, and the protocols of GERBIL and DBpedia Spotlight."""
+"""The HTTP service has our own routes, a page, and the protocols of GERBIL and DBpedia Spotlight."""

@@ -1,4 +1,4 @@
-"""The shapes of requests and replies, for validation and for the OpenAPI document."""
+"""These are the shapes of requests and replies, for validation and for the OpenAPI document."""
 
 from typing import Annotated, Any
 
@@ -8,7 +8,7 @@ from mentionary.records import Method, Spot
 
 
 class LinkOptions(BaseModel):
-    """In the query, or beside the text. The body wins."""
+    """Options go in the query, or beside the text. The body wins."""
 
     method: Method | None = Field(None, description="By default, the best that the release holds.")
     spot: Spot = Field("all", description="What to look for where no spans are given.")
@@ -58,6 +58,7 @@ class Refusal(BaseModel):
 
 
 def merged(query: LinkOptions, body: LinkOptions) -> dict[str, Any]:
+    """Returns the query's options, with those that the body gives in their place."""
     return query.model_dump() | {
         name: getattr(body, name) for name in body.model_fields_set & LinkOptions.model_fields.keys()
     }

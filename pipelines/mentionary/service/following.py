@@ -1,4 +1,4 @@
-"""The release that the service answers from, and the thread that keeps it current."""
+"""The service answers from one release, and a thread keeps that current."""
 
 import logging
 import threading
@@ -32,6 +32,8 @@ class Held(NamedTuple):
 
 
 class Follower:
+    """A follower holds the release that answers, and swaps in each one that becomes current."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings, self.is_export = settings, is_export(settings.home)
         self.held: Held | None = None
@@ -41,6 +43,7 @@ class Follower:
 
     @contextmanager
     def following(self) -> Iterator[None]:
+        """Keeps the release current for as long as the service runs."""
         stopping = threading.Event()
 
         def follow() -> None:
@@ -62,6 +65,7 @@ class Follower:
         return self._registry
 
     def catch_up(self) -> None:
+        """Takes up the current release. If that fails, the one in hand still answers."""
         with self._lock:
             try:
                 current = self.registry().release()
@@ -95,7 +99,7 @@ Following = Annotated[Follower, Depends(_follower)]
 
 
 async def _held(follower: Following) -> Held:
-    """Taken once for a request, so that its whole answer comes from one release."""
+    """Returns the release once for a request, so that its whole answer comes from one."""
     if follower.held is None:
         raise Unavailable("No release has been loaded yet. The service's log says why.")
     return follower.held

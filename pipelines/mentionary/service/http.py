@@ -1,4 +1,4 @@
-"""What every route shares: limits, content types, errors and metrics."""
+"""Every route shares these limits, content types, errors and metrics."""
 
 import json
 import os
@@ -19,7 +19,7 @@ MAX_BATCH = 1000
 
 
 class Json(JSONResponse):
-    """In ASCII, since a text may hold half of a surrogate pair."""
+    """This reply is in ASCII, since a text may hold half of a surrogate pair."""
 
     def render(self, content: Any) -> bytes:
         return json.dumps(content, separators=(",", ":")).encode()
@@ -58,7 +58,7 @@ class Metrics:
 
 
 class Guard:
-    """Refuses a body past the limit before it is read, and counts each request."""
+    """The guard refuses a body past the limit before it is read, and counts each request."""
 
     def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
         self._app, self._metrics = app, metrics

@@ -1,4 +1,4 @@
-"""GERBIL's protocol: a NIF document in Turtle, with spans (D2KB) or without (A2KB)."""
+"""GERBIL's protocol sends a NIF document in Turtle, with spans (D2KB) or without (A2KB)."""
 
 import logging
 from typing import Annotated, Any

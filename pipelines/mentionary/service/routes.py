@@ -1,4 +1,4 @@
-"""The service's own routes."""
+"""These are the service's own routes."""
 
 import secrets
 from collections.abc import AsyncIterator
@@ -35,6 +35,8 @@ InQuery = Annotated[QueryOptions, Query()]
 
 
 def make_app() -> FastAPI:
+    """Returns the application that each worker process serves."""
+
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         # The matrices are small, and idle BLAS threads spin.

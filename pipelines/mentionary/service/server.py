@@ -1,4 +1,4 @@
-"""Starts the service's processes."""
+"""This module starts the service's processes."""
 
 import os
 import socket
@@ -14,6 +14,7 @@ from mentionary.settings import load_settings
 
 
 def run_server(host: str, port: int, workers: int) -> None:
+    """Serves until it is stopped."""
     settings = load_settings()
     with suppress(Unavailable):  # a mistake ends it here, with its message; an outage is waited out
         open_release(settings, None)

@@ -1,4 +1,4 @@
-"""DBpedia Spotlight's routes, in its JSON, where every number is a string."""
+"""These are DBpedia Spotlight's routes, in its JSON, where every number is a string."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""Entities as DBpedia names them, which is what GERBIL and Spotlight's clients expect."""
+"""GERBIL and Spotlight's clients expect entities as DBpedia names them."""
 
 import re
 
@@ -7,11 +7,12 @@ _ESCAPES = {ord(character): f"%{ord(character):02X}" for character in '"%<>?[\\]
 
 
 def resource_name(title: str) -> str:
+    """Returns a title as the last part of a DBpedia address."""
     return title.translate(_ESCAPES)
 
 
 def resource_uri(title: str, url: str) -> str:
-    """An entity of any other wiki keeps its own address."""
+    """Returns an entity's DBpedia address. An entity of any other wiki keeps its own."""
     if not (wikipedia := _WIKIPEDIA.match(url)):
         return url
     return f"http://{'' if wikipedia[1] == 'en' else wikipedia[1] + '.'}dbpedia.org/resource/{resource_name(title)}"

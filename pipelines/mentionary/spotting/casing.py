@@ -15,7 +15,7 @@ _SMALL_WORD = 0.05
 
 
 class Casing(NamedTuple):
-    """For each token."""
+    """This holds, for each token, its word's statistics, the case to go by, and whether that is a guess."""
 
     statistics: Array
     cases: Array
@@ -23,13 +23,14 @@ class Casing(NamedTuple):
 
 
 def read_casing(statistics: Array, cases: Array, gaps: Array, ignoring_case: bool = False) -> Casing:
+    """Returns the casing of a text's tokens."""
     is_guessed = np.full(len(cases), True) if ignoring_case else _uninformative(cases, gaps, statistics[:, CAPITAL])
     usual = np.where(statistics[:, CAPITAL] > 0.5, CAPITALISED, LOWER_CASE)
     return Casing(statistics, np.where(is_guessed & (cases != NO_CASE), usual, cases).astype(np.uint8), is_guessed)
 
 
 def _uninformative(cases: Array, gaps: Array, capital_shares: Array) -> Array:
-    """Sentences with no capital, runs of words all in capitals, and runs in which ordinary words have one."""
+    """Marks sentences with no capital, runs all in capitals, and runs in which ordinary words have one."""
     sentences, is_lower = np.cumsum(gaps >= SENTENCE), cases == LOWER_CASE
     has_capital, is_ordinary = ~is_lower & (cases != NO_CASE), capital_shares < _ORDINARY_WORD
     # Runs end at a sentence, and at the words that are set here. A headline may leave one small word in lower case.
@@ -44,5 +45,5 @@ def _uninformative(cases: Array, gaps: Array, capital_shares: Array) -> Array:
 
 
 def _total(runs: Array, marks: Array) -> Array:
-    """For each token, the marks in its run."""
+    """Returns, for each token, the number of marks in its run."""
     return np.bincount(runs, marks)[runs]

@@ -1,4 +1,4 @@
-"""The learned spotter: how likely an editor would be to link each proposal, and the best that do not overlap."""
+"""The spotter's model says how likely an editor would be to link each proposal, and the best of those are kept."""
 
 from itertools import pairwise
 from pathlib import Path
@@ -22,8 +22,8 @@ from mentionary.text import phrases as p
 from mentionary.text.analyzer import ALL_CAPITALS, CAPITALISED, LOWER_CASE, WORD, Tokens
 from mentionary.text.tokenizer import OPEN, SENTENCE
 
-# The least chance of a link. Acronyms, and long or unknown runs of capitals, are names even if few editors would link
-# them. A known word with a capital may be `Tuesday`.
+# The least probability of a link. Acronyms, and long or unknown runs of capitals, are names even if few editors would
+# link them. A known word with a capital may be `Tuesday`.
 _NAME_FLOOR, _WORD_FLOOR, _CONCEPT_FLOOR = 0.03, 0.25, 0.1
 _CHUNK_WORDS = 1 << 14
 
@@ -52,7 +52,7 @@ SPOTTER_MODEL = Artefact("train-mentions", lambda build: build.basis / "spotter.
 
 
 class Found(NamedTuple):
-    """Token ranges that do not overlap, in order."""
+    """These token ranges do not overlap, and are in order."""
 
     starts: Array
     ends: Array
@@ -62,6 +62,7 @@ class Found(NamedTuple):
     bound_probabilities: Array  # that these are its bounds
 
     def select(self, rows: Array) -> "Found":
+        """Returns some of the ranges."""
         return Found(*(column[rows] for column in self))
 
 
@@ -76,7 +77,7 @@ def proposals_in(base: Base, tokens: Tokens, ignoring_case: bool = False) -> tup
 
 
 def find_mentions(base: Base, model: SpotterModel, tokens: Tokens) -> Found:
-    """A long text is taken some sentences at a time."""
+    """Returns the mentions of a text. A long text is taken some sentences at a time."""
     size, parts = len(tokens.codes), []
     if size <= _CHUNK_WORDS:
         return _find(base, model, tokens)

@@ -16,6 +16,8 @@ from mentionary.text.phrases import SHAPES
 
 
 class Lexicon(NamedTuple):
+    """A lexicon has a row for each phrase, sorted by key."""
+
     keys: Array
     probabilities: Array  # by phrase and shape, as bytes
     is_proper: Array  # whether the wiki mostly writes it with capitals
@@ -23,10 +25,12 @@ class Lexicon(NamedTuple):
 
 
 def new_reach(phrases: int) -> Array:
+    """Returns an empty `reach` for a lexicon of so many phrases."""
     return np.zeros(power_of_two(4 * phrases + 16), np.uint8)
 
 
 def extend_reach(reach: Array, heads: Array, lengths: Array) -> None:
+    """Enters some phrases in a `reach`, by the keys of their first two words."""
     longer = lengths > 1
     np.maximum.at(reach, heads[longer] & (len(reach) - 1), lengths[longer])
 

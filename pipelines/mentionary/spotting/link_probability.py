@@ -1,4 +1,4 @@
-"""How likely a phrase is to be a link, by how it is written, and the search for known phrases in running text."""
+"""A phrase's link probability depends on how it is written. This module estimates it, and finds known phrases."""
 
 import numpy as np
 
@@ -12,12 +12,12 @@ _SMOOTHING = 2.0
 
 
 def to_byte(probabilities: Array | float) -> Array:
-    """Square roots keep small chances apart."""
+    """Returns probabilities as bytes. Square roots keep small ones apart."""
     return np.rint(255 * np.sqrt(probabilities)).astype(np.uint8)
 
 
 def estimate(seen: Array, linked: Array, is_name: Array, lengths: Array) -> Array:
-    """Chances by phrase and shape, from the number of articles that hold the phrase so, and that link it so.
+    """Returns link probabilities as (phrases, shapes), from the articles that hold a phrase so, and link it so.
 
     A shape with few sightings leans on the phrase's others, so `new york` is spotted. Punctuation changes what a
     phrase is, and a word that is seen in lower case is an ordinary word (`us`), so those lean on nothing.
@@ -32,7 +32,7 @@ def estimate(seen: Array, linked: Array, is_name: Array, lengths: Array) -> Arra
 
 @compiled
 def matches(tokens: Tokens, first: int, end: int, keys: Array, reach: Array) -> tuple[Array, Array]:
-    """Offsets and rows. For each of the tokens `first:end`: the row, or -1, of its phrase of 1, 2, 3... words."""
+    """Returns offsets and rows. Each of the tokens `first:end` has the row, or -1, of its phrase of 1, 2, 3... words."""
     codes, gaps, vocabulary = tokens
     if not len(keys):
         return np.zeros(end - first + 1, np.int64), keys
@@ -54,7 +54,7 @@ def matches(tokens: Tokens, first: int, end: int, keys: Array, reach: Array) -> 
 
 @compiled
 def spot(tokens: Tokens, base: Lexicon, overrides: Lexicon, floor: int) -> tuple[Array, Array, Array]:
-    """Token ranges of the leftmost, longest phrases whose chance is at least `floor`, and which are proper names."""
+    """Returns the ranges of the leftmost, longest phrases whose probability reaches `floor`, and which are names."""
     size = len(tokens.codes)
     starts, ends, are_proper = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.bool_)
     base_offsets, base_rows = matches(tokens, 0, size, base.keys, base.reach)
@@ -81,7 +81,7 @@ def spot(tokens: Tokens, base: Lexicon, overrides: Lexicon, floor: int) -> tuple
 
 @compiled
 def sightings(tokens: Tokens, starts: Array, ends: Array, link_ends: Array, keys: Array, reach: Array) -> Array:
-    """Row, shape and whether it is linked, packed in one number, for each phrase and shape of each token range.
+    """Returns row, shape and whether it is linked, in one number, for each phrase and shape of each token range.
 
     `link_ends` holds, at a link's first token, the token after it. Phrases inside a longer link are not counted:
     they could not have been linked.

@@ -13,6 +13,7 @@ _LAST_DAYS, _NO_DAYS = text_keys(["27", "28", "29"]), text_keys(["33", "34", "37
 
 
 def are_names(aliases: AliasTable, analysis: Analysis, found: Found) -> Array:
+    """Marks the mentions that are names."""
     tokens, is_single = analysis.tokens, found.ends - found.starts == 1
     # A number has no case, and neither has a word of some scripts: there, only numbers can be told from names.
     is_number = tokens.cases == NO_CASE

@@ -1,4 +1,4 @@
-"""The spotter's steps of `train-mentions`: how often each known phrase occurs, and how often it is linked."""
+"""These parts of `train-mentions` count how often each known phrase occurs, and how often it is linked."""
 
 import numpy as np
 
@@ -18,6 +18,7 @@ _CHUNK = 1 << 20
 
 
 def index_phrases(build: Build) -> PartResult:
+    """Stores the lexicon's reach."""
     aliases = ALIASES.read(build)
     reach = new_reach(len(aliases.keys))
     for first in range(0, len(aliases.keys), _CHUNK):
@@ -28,6 +29,7 @@ def index_phrases(build: Build) -> PartResult:
 
 
 def count_phrases(build: Build, partition: int) -> PartResult:
+    """Counts the articles of a partition that hold each phrase in each shape, and those that link it."""
     articles, linked = read_articles(build, partition), read_pack(linked_path(build, partition))
     pages = where(articles.pages, articles.pages["is_evidence"])
     link_ends = np.zeros(len(articles.tokens.codes), np.int32)
@@ -46,6 +48,7 @@ def count_phrases(build: Build, partition: int) -> PartResult:
 
 
 def estimate_link_probabilities(build: Build, partitions: int, bucket: int) -> PartResult:
+    """Stores the link probabilities of one bucket's phrases."""
     aliases = ALIASES.read(build)
     rows = bucket_slice(aliases.keys, bucket, build.buckets)
     own = aliases.take(np.arange(rows.start, rows.stop))
@@ -60,14 +63,15 @@ def estimate_link_probabilities(build: Build, partitions: int, bucket: int) -> P
         seen[:, p.CAPITAL] + seen[:, p.SHOUTED],
         seen[:, p.LOWER] + seen[:, p.OPENING_THEN_LOWER],
     )
-    part = numbered(scratch(build.models), "chances", bucket)
+    part = numbered(scratch(build.models), "link-probabilities", bucket)
     write_pack(part, {"chances": link_probability.to_byte(probabilities), "is_proper": in_capitals >= in_lower_case})
     return PartResult([part])
 
 
 def merge_link_probabilities(build: Build) -> PartResult:
+    """Joins the buckets' link probabilities into one file."""
     merge_packs(
         LINK_PROBABILITIES.path(build),
-        [numbered(scratch(build.models), "chances", bucket) for bucket in range(build.buckets)],
+        [numbered(scratch(build.models), "link-probabilities", bucket) for bucket in range(build.buckets)],
     )
     return PartResult([LINK_PROBABILITIES.path(build)])

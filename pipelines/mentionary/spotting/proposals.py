@@ -1,4 +1,4 @@
-"""What the learned spotter chooses from: known phrases and runs of capitals, with their features, and the choice."""
+"""The spotter's model chooses among proposals, which are known phrases and runs of capitals."""
 
 from typing import NamedTuple
 
@@ -16,9 +16,10 @@ from mentionary.text.tokenizer import OPEN, SENTENCE
 
 # fmt: off
 (
-    BIAS, IS_KNOWN, LOG_CHANCE, CHANCE, LOWER_CHANCE, CAPITAL_CHANCE, IS_PROPER, VOTES, CONFIDENCE, IS_NAMED,
+    BIAS, IS_KNOWN, LOG_PROBABILITY, LINK_PROBABILITY, LOWER_PROBABILITY, CAPITAL_PROBABILITY,
+    IS_PROPER, ARTICLES, CONFIDENCE, IS_NAMED,
     IS_ONE_WORD, IS_TWO_WORDS, LENGTH, IS_GUESSED, IS_OPENING, IS_SHOUTED, IS_PUNCTUATED, LOWER_WORDS,
-    WEAKEST_JOIN, LEAST_CAPITAL, OUTER_CHANCE, INNER_CHANCE, CROSSING_CHANCE, FIRST_OF_WORDS,
+    WEAKEST_JOIN, LEAST_CAPITAL, OUTER_PROBABILITY, INNER_PROBABILITY, CROSSING_PROBABILITY, FIRST_OF_WORDS,
 ) = range(24)
 # Then these, for the first and the last word, and the two words on each side.
 HAS_CAPITAL, HAS_NO_CASE, IS_GIVEN_NAME, IS_ADJACENT, CAPITAL_SHARE, SEEN, JOINS_LEFT, JOINS_RIGHT, BORDERS = range(9)
@@ -27,21 +28,22 @@ _WORD_FEATURES = BORDERS + 1
 FEATURES = FIRST_OF_WORDS + 6 * _WORD_FEATURES
 
 _MAX_NAME_WORDS = 8
-_MIN_CHANCE_BYTE = 30  # 1.4%
+_MIN_PROBABILITY_BYTE = 30  # 1.4%
 _MIN_JOIN = 0.02
 
 
 class Proposals(NamedTuple):
-    """In the order of their starts."""
+    """These token ranges may overlap, and are in the order of their starts."""
 
     starts: Array
     ends: Array
-    rows: Array  # of the dictionary, or -1
+    rows: Array  # of the alias table, or -1
     shapes: Array
 
 
 @compiled
 def propose(tokens: Tokens, casing: Casing, lexicon: Lexicon) -> Proposals:
+    """Returns the proposals of a text."""
     size, cases, count = len(tokens.codes), casing.cases, 0
     offsets, rows = matches(tokens, 0, size, lexicon.keys, lexicon.reach)
     found = np.empty((4, len(rows) + _MAX_NAME_WORDS * size), np.int64)
@@ -58,7 +60,7 @@ def propose(tokens: Tokens, casing: Casing, lexicon: Lexicon) -> Proposals:
                 shape = p.shape_of(tokens, start, end)
                 if casing.is_guessed[start] and shape != p.PUNCTUATED:
                     shape = p.LOWER + 2 * (cases[start] != LOWER_CASE) + (cases[end - 1] != LOWER_CASE)
-                if is_name or lexicon.probabilities[row, shape] >= _MIN_CHANCE_BYTE:
+                if is_name or lexicon.probabilities[row, shape] >= _MIN_PROBABILITY_BYTE:
                     found[0, count], found[1, count], found[2, count], found[3, count] = start, end, row, shape
                     count += 1
     return Proposals(found[0, :count].copy(), found[1, :count].copy(), found[2, :count].copy(), found[3, :count].copy())
@@ -75,18 +77,19 @@ def _goes_on(gaps: Array, casing: Casing, token: int) -> bool:
 def proposal_features(
     found: Proposals, gaps: Array, casing: Casing, is_given_name: Array, lexicon: Lexicon, aliases: AliasTable
 ) -> Array:
+    """Returns an array of (proposals, FEATURES)."""
     x, (statistics, cases, is_guessed) = np.zeros((len(found.starts), FEATURES), np.float32), casing
     for i, row in enumerate(found.rows):
         start, end, shape = found.starts[i], found.ends[i], found.shapes[i]
         if row >= 0:
             x[i, IS_KNOWN], x[i, IS_PROPER] = 1, lexicon.is_proper[row]
-            x[i, CHANCE] = lexicon.probabilities[row, shape] / 255
-            x[i, LOG_CHANCE] = np.log(x[i, CHANCE] + 0.05)
-            x[i, LOWER_CHANCE] = lexicon.probabilities[row, p.LOWER] / 255
-            x[i, CAPITAL_CHANCE] = lexicon.probabilities[row, p.CAPITAL] / 255
+            x[i, LINK_PROBABILITY] = lexicon.probabilities[row, shape] / 255
+            x[i, LOG_PROBABILITY] = np.log(x[i, LINK_PROBABILITY] + 0.05)
+            x[i, LOWER_PROBABILITY] = lexicon.probabilities[row, p.LOWER] / 255
+            x[i, CAPITAL_PROBABILITY] = lexicon.probabilities[row, p.CAPITAL] / 255
             usual = aliases.sense_offsets[row]
             articles = aliases.article_counts[usual : aliases.sense_offsets[row + 1]].sum()
-            x[i, VOTES], x[i, CONFIDENCE] = np.log1p(articles), aliases.article_counts[usual] / (articles + 0.5)
+            x[i, ARTICLES], x[i, CONFIDENCE] = np.log1p(articles), aliases.article_counts[usual] / (articles + 0.5)
             x[i, IS_NAMED] = aliases.name_kinds[usual] > 0
         x[i, BIAS], x[i, IS_ONE_WORD], x[i, IS_TWO_WORDS] = 1, end - start == 1, end - start == 2
         x[i, LENGTH], x[i, IS_GUESSED], x[i, IS_OPENING] = end - start, is_guessed[start], gaps[start] >= SENTENCE
@@ -122,18 +125,20 @@ def _add_rivals(x: Array, starts: Array, ends: Array) -> None:
         for j in range(i + 1, len(starts)):
             if starts[j] >= ends[i]:
                 break
-            own, other = CROSSING_CHANCE, CROSSING_CHANCE
+            own, other = CROSSING_PROBABILITY, CROSSING_PROBABILITY
             if ends[j] <= ends[i]:
-                own, other = INNER_CHANCE, OUTER_CHANCE
+                own, other = INNER_PROBABILITY, OUTER_PROBABILITY
             elif starts[j] == starts[i]:
-                own, other = OUTER_CHANCE, INNER_CHANCE
-            x[i, own], x[j, other] = max(x[i, own], x[j, CHANCE]), max(x[j, other], x[i, CHANCE])
+                own, other = OUTER_PROBABILITY, INNER_PROBABILITY
+            x[i, own], x[j, other] = max(x[i, own], x[j, LINK_PROBABILITY]), max(x[j, other], x[i, LINK_PROBABILITY])
 
 
 @compiled
 def settle(starts: Array, ends: Array, probabilities: Array, size: int) -> tuple[Array, Array]:
-    """The proposals that do not overlap and put the most words within right bounds; and each one's share of the
-    chances of those at its place."""
+    """Returns the proposals that do not overlap and put the most words within right bounds.
+
+    It also returns each one's share of the probabilities of the proposals at its place.
+    """
     best, picks, claims, row = np.zeros(size + 1), np.full(size + 1, -1), np.zeros(size), len(starts) - 1
     for token in range(size - 1, -1, -1):
         best[token] = best[token + 1]

@@ -1,4 +1,4 @@
-"""The learned spotter's steps of `train-mentions`. They run for a basis that has no spotter yet."""
+"""These parts of `train-mentions` make the word statistics and the spotter's model, for a basis that has none."""
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from mentionary.tables import Table, concatenate, sort_by, take, where
 from mentionary.text.analyzer import CASELESS, Tokens
 from mentionary.text.phrases import describe
 
-# Without links on phrases that the dictionary lacks, nothing can be learnt about unknown names.
+# Without links on phrases that the alias table lacks, nothing can be learnt about unknown names.
 _MIN_UNKNOWN_LINKS = 100
 _STEPS = 8000
 _CASELESS_SHARE = 3  # one article in so many is also read with its case hidden
@@ -35,6 +35,7 @@ _NO_EXAMPLES: Table = {"features": np.zeros((0, proposals.FEATURES), np.float32)
 
 
 def count_words(build: Build, partition: int) -> PartResult:
+    """Counts how a partition writes and links each word, and sends the counts to the words' buckets."""
     articles, linked = read_articles(build, partition), read_pack(linked_path(build, partition))
     tokens, pages = articles.tokens, where(articles.pages, articles.pages["is_evidence"])
     links, lengths = np.zeros(len(tokens.codes), np.int32), linked["end"] - linked["start"]
@@ -58,6 +59,7 @@ def _count_optional(build: Build, partition: int, counts: Array, tokens: Tokens,
 
 
 def summarise_words(build: Build, partitions: int, bucket: int) -> PartResult:
+    """Stores the statistics of one bucket's words."""
     words = receive_rows(build.models, "words", partitions, "key", bucket, build.buckets)
     words = sort_by(words, words["key"])
     firsts = run_offsets(words["key"])[:-1]
@@ -70,12 +72,14 @@ def summarise_words(build: Build, partitions: int, bucket: int) -> PartResult:
 
 
 def merge_word_statistics(build: Build) -> PartResult:
+    """Joins the buckets' statistics into the basis."""
     parts = [numbered(scratch(build.models), "word-statistics", bucket) for bucket in range(build.buckets)]
     merge_packs(WORD_STATISTICS.path(build), parts)
     return PartResult([])
 
 
 def collect_spotter_examples(build: Build, partition: int) -> PartResult:
+    """Stores the proposals of a partition's held-out articles, with their features and labels."""
     articles, base = read_articles(build, partition), Base(build)
     pages, every_link = articles.pages, read_parquet(Corpus(build.corpus).links_path(partition), skipping="target")
     parts, is_wanted = [_NO_EXAMPLES], base[HELD_OUT_RULE].is_for_fitting(pages["page_id"], MAX_FITTING_ARTICLES)

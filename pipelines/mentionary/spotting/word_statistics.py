@@ -1,4 +1,4 @@
-"""How the wiki writes each word: with a capital or without, and inside the links next to it or outside them."""
+"""Word statistics say how the wiki writes each word: with a capital or not, and inside its neighbours' links or not."""
 
 from typing import NamedTuple
 
@@ -26,23 +26,25 @@ MAX_SUFFIXES = 2
 
 
 class WordStatistics(NamedTuple):
+    """These are the shares of each word, as an array of (words, SHARES + 1)."""
+
     keys: Array  # sorted, of lower-cased spellings
     values: Array  # as bytes
 
     def of(self, vocabulary: Array) -> Array:
-        """A row for each row of a vocabulary."""
+        """Returns the statistics of each row of a vocabulary."""
         rows = find_all(self.keys, np.ascontiguousarray(vocabulary[:, CASELESS]))
         return pick(self.values, rows, _UNSEEN) / np.float32(255)
 
     def are_suffixes(self, tokens: Tokens, places: Array) -> Array:
-        """Words such as `Inc` and `AG`, which go on a name without changing what it means."""
+        """Marks words such as `Inc` and `AG`, which go on a name without changing what it means."""
         words = tokens.vocabulary[tokens.codes[places]]
         return (self.of(words)[:, OPTIONAL] >= _SUFFIX_SHARE) & (words[:, CASE] != NO_CASE)
 
 
 @compiled
 def count(tokens: Tokens, starts: Array, ends: Array, links: Array) -> Array:
-    """For each row of the vocabulary, the chances and then the hits of each share. `links` numbers each token's."""
+    """Returns each vocabulary row's trials, and then its hits, for each share. `links` numbers each token's link."""
     codes, gaps, vocabulary = tokens
     counts, cases = np.zeros((len(vocabulary), 2 * SHARES), np.int32), vocabulary[:, CASE].astype(np.uint8)
     for page in range(len(starts)):
@@ -63,11 +65,13 @@ def count(tokens: Tokens, starts: Array, ends: Array, links: Array) -> Array:
 
 
 def count_optional(counts: Array, codes: Array, means_the_same: Array) -> None:
+    """Adds some last words of links to the counts, each with whether its link means the same without it."""
     np.add.at(counts[:, OPTIONAL], codes, 1)
     np.add.at(counts[:, SHARES + OPTIONAL], codes, means_the_same)
 
 
 def summarise(counts: Array) -> Array:
+    """Returns the statistics that some counts give, as bytes."""
     shares = (counts[:, SHARES:] + _SMOOTHING * _USUAL) / (counts[:, :SHARES] + _SMOOTHING)
     seen = np.minimum(1, np.log1p(counts[:, BEFORE_LINK]) / np.log(_MOST_SEEN))
     return np.rint(255 * np.column_stack([shares, seen])).astype(np.uint8)

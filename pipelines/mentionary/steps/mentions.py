@@ -34,7 +34,7 @@ class LookUpForms(NamedTuple):
 
 
 class ContextEntities(NamedTuple):
-    """Mentions that nobody asked about, each taken in its usual sense. They only give evidence."""
+    """Nobody asked about these mentions. Each is taken in its usual sense, and only gives evidence."""
 
     spans: Spans
     entities: Array  # keys

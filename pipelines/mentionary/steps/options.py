@@ -1,4 +1,4 @@
-"""How a document is to be linked, and the checks on that."""
+"""Options say how a document is to be linked."""
 
 from typing import NamedTuple, get_args
 
@@ -13,6 +13,8 @@ LOCAL_METHODS: tuple[Method, ...] = "prior", "local"
 
 
 class Options(NamedTuple):
+    """These options have been checked, and have their defaults filled in."""
+
     method: Method
     spot: Spot = "all"
     threshold: float = 0
@@ -23,6 +25,7 @@ class Options(NamedTuple):
 def checked_options(
     methods: tuple[Method, ...], method: Method | None, spot: Spot, threshold: float, top_k: int, explain: bool
 ) -> Options:
+    """Returns the options that a user gave, or raises an error that names the bad one."""
     if method is not None and method not in methods:
         cure = ", or build with --until train-global" if method in METHODS else ""
         raise MentionaryError(f"This release has no method {method!r}. Use {' or '.join(methods)}{cure}.")

@@ -1,8 +1,4 @@
-"""Files that appear whole or not at all: JSON documents, and packs of memory-mapped arrays.
-
-A pack is a magic string, the length of its JSON header, the header, the arrays, each aligned to 64 bytes, and
-a checksum of all that.
-"""
+"""Every stored file appears whole or not at all, and has a format version."""
 
 import os
 import sys
@@ -22,6 +18,7 @@ FORMAT_VERSION = 1
 
 @contextmanager
 def writing(path: Path) -> Iterator[IO[bytes]]:
+    """Gives a file to write, which takes its name, here and in the object store, only once it is complete."""
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
@@ -40,11 +37,13 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
 
 
 def checksum(path: Path) -> str:
+    """Returns the checksum of a local file."""
     with path.open("rb") as file:
         return checksum_of(file)
 
 
 def checksum_of(file: IO[bytes], size: int = sys.maxsize) -> str:
+    """Returns the checksum of the rest of an open file, or of its next `size` bytes."""
     state = xxhash.xxh3_64()
     while block := file.read(min(size, 1 << 22)):
         state.update(block)
@@ -53,6 +52,7 @@ def checksum_of(file: IO[bytes], size: int = sys.maxsize) -> str:
 
 
 def damaged(path: Path, cause: object) -> Exception:
+    """Returns the error to raise for a stored file that could not be read."""
     if getattr(cause, "errno", None) in FULL_DISK:
         return _no_room(path)
     return Damaged(f"{where(path)} is missing or damaged ({cause}). Restore it from a backup, or build again.")
@@ -63,5 +63,6 @@ def _no_room(path: Path) -> OSError:
 
 
 def check_format(path: Path, version: int) -> None:
+    """Raises an error if a file is from a newer version."""
     if version > FORMAT_VERSION:
         raise Damaged(f"{where(path)} has format {version}, from a newer Mentionary. Upgrade the package to open it.")

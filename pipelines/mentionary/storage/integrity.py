@@ -14,11 +14,12 @@ MANIFEST = "manifest.json"
 
 
 def corpus_name(texts: list[str]) -> str:
+    """Returns the name of a user's corpus, which follows from its texts."""
     return digest(sorted(-text_key(text) for text in texts))
 
 
 def faults_listed(folder: Path, listing: Path) -> Iterator[Path]:
-    """Of a manifest or a part's marker: the files that are not as it says, or itself."""
+    """Yields the files that are not as a manifest or a part's marker says, or else the listing itself."""
     if faults := list(faults_of(listing)):
         yield from faults
     else:
@@ -29,7 +30,7 @@ def faults_listed(folder: Path, listing: Path) -> Iterator[Path]:
 
 
 def faults_of(path: Path, expected: str | None = None) -> Iterator[Path]:
-    """The path, if the stored file is missing or damaged. With no checksum given, it must vouch for itself.
+    """Yields the path if the stored file is missing or damaged. With no checksum given, it must vouch for itself.
 
     A damaged copy in the cache is no fault: it is dropped, to be downloaded again.
     """

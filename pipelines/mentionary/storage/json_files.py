@@ -16,11 +16,13 @@ _SEAL = re.compile(rb'\n "seal":|: "xxh3:')
 
 
 def write_json(path: Path, document: Mapping[str, Any]) -> None:
+    """Stores a document."""
     with writing(path) as file:
         file.write(_sealed({"format": FORMAT_VERSION, **document}))
 
 
 def read_json(path: Path) -> dict[str, Any]:
+    """Returns a stored document, checked."""
     try:
         return parse_json(path, fetched(path).read_bytes())
     except OSError as error:
@@ -28,6 +30,7 @@ def read_json(path: Path) -> dict[str, Any]:
 
 
 def parse_json(path: Path, data: bytes) -> dict[str, Any]:
+    """Returns the document in the bytes of a stored file, checked."""
     try:
         document = json.loads(data)
         check_format(path, document["format"])

@@ -25,10 +25,12 @@ class Folder(StrEnum):
 
 
 def download_folder(home: Path, dated: str) -> Path:
+    """Returns the folder of the dump with a date."""
     return home / DOWNLOADS / dated
 
 
 def numbered(folder: Path, name: str, number: int, suffix: str = "pack") -> Path:
+    """Returns the file of one part, partition or bucket."""
     return folder / f"{name}-{number:05d}.{suffix}"
 
 

@@ -1,4 +1,4 @@
-"""Object storage behind a home, through fsspec. The home's own folder is then a cache of it.
+"""An object store can stand behind a home, through fsspec. The home's own folder is then a cache of it.
 
 Code names an artefact by its path in the home, wherever it is kept. These functions do the right thing for any path.
 """
@@ -20,22 +20,28 @@ _READ_AHEAD = 4 << 20
 
 
 class ObjectStore:
+    """This is the store behind one home."""
+
     def __init__(self, home: Path, url: str) -> None:
         self.home, self.url = home, url.rstrip("/")
 
     def url_of(self, path: Path) -> str:
+        """Returns where the store keeps a path of the home."""
         return f"{self.url}/{path.relative_to(self.home).as_posix()}"
 
     def call(self, method: str, *arguments: object, **options: object) -> Any:
+        """Calls a method of fsspec's file system."""
         with self.naming_faults():
             return getattr(self._system, method)(*arguments, **options)
 
     def sizes(self, folder: Path) -> dict[Path, int]:
+        """Returns the size of every file below a folder."""
         found, root = self.call("find", self.url_of(folder), detail=True), self.call("_strip_protocol", self.url)
         return {self.home / Path(name).relative_to(root): each["size"] for name, each in found.items()}
 
     @contextmanager
     def naming_faults(self) -> Iterator[None]:
+        """Turns the store's faults into plain messages."""
         try:
             yield
         except (FileNotFoundError, MentionaryError):
@@ -65,6 +71,7 @@ _stores: dict[Path, ObjectStore] = {}
 
 
 def attach(home: Path, url: str | None) -> None:
+    """Puts a store behind a home for this process, or with no address takes it away."""
     if url is None:
         _stores.pop(home, None)
     elif url_behind(home) != url.rstrip("/"):
@@ -72,11 +79,12 @@ def attach(home: Path, url: str | None) -> None:
 
 
 def url_behind(home: Path) -> str | None:
+    """Returns the address of the store behind a home, if there is one."""
     return _stores[home].url if home in _stores else None
 
 
 def store_of(path: Path) -> ObjectStore | None:
-    """None for a file that is only local, such as a user's own."""
+    """Returns the store that keeps a path, or None for a file that is only local, such as a user's own."""
     for home, store in tuple(_stores.items()):
         if path != home and path.is_relative_to(home) and path.relative_to(home).parts[0] in (*Folder, EXPERIMENTS):
             return store
@@ -84,11 +92,12 @@ def store_of(path: Path) -> ObjectStore | None:
 
 
 def where(path: Path) -> str:
+    """Returns what to call a path in a message."""
     return store.url_of(path) if (store := store_of(path)) else str(path)
 
 
 def upload(source: Path, path: Path) -> None:
-    """Does nothing for a path that is only local."""
+    """Copies a local file to a path's place in the store. It does nothing for a path that is only local."""
     if store := store_of(path):
         try:
             store.call("put_file", str(source), store.url_of(path))
@@ -97,7 +106,7 @@ def upload(source: Path, path: Path) -> None:
 
 
 def fetched(path: Path) -> Path:
-    """The same path, with the file in the cache."""
+    """Returns the same path, with the file in the cache."""
     if (store := store_of(path)) and not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(f".{path.name}.fetching")
@@ -118,7 +127,7 @@ def evict(path: Path) -> None:
 
 @contextmanager
 def streamed(path: Path) -> Iterator[IO[bytes]]:
-    """The stored file itself, never a cached copy. Only what is read is downloaded."""
+    """Opens the stored file itself, never a cached copy. Only what is read is downloaded."""
     if store := store_of(path):
         with store.call("open", store.url_of(path), "rb", block_size=_READ_AHEAD) as file:
             file.read = store.naming_faults()(file.read)
@@ -129,21 +138,24 @@ def streamed(path: Path) -> Iterator[IO[bytes]]:
 
 
 def size_of(path: Path) -> int:
+    """Returns the size of a stored file."""
     return store.call("size", store.url_of(path)) if (store := store_of(path)) else path.stat().st_size
 
 
 def exists(path: Path) -> bool:
+    """Tells whether a file is stored."""
     with suppress(FileNotFoundError):
         return size_of(path) >= 0
     return False
 
 
 def sizes_in(folder: Path) -> dict[Path, int]:
-    """Of every stored file below a folder."""
+    """Returns the size of every stored file below a folder."""
     return store.sizes(folder) if (store := store_of(folder)) else local_sizes_in(folder)
 
 
 def local_sizes_in(folder: Path) -> dict[Path, int]:
+    """Returns the size of every file below a folder on this machine."""
     sizes = {}
     for path in folder.rglob("*"):
         with suppress(FileNotFoundError):  # a running build's temporary file
@@ -153,11 +165,12 @@ def local_sizes_in(folder: Path) -> dict[Path, int]:
 
 
 def matching(folder: Path, pattern: str) -> list[Path]:
+    """Returns the stored files in a folder whose names match a pattern, sorted."""
     return sorted(path for path in sizes_in(folder) if path.parent == folder and path.match(pattern))
 
 
 def remove(path: Path) -> None:
-    """A file or a folder, from the store and from this machine."""
+    """Removes a file or a folder, from the store and from this machine."""
     if store := store_of(path):
         with suppress(FileNotFoundError):
             store.call("rm", store.url_of(path), recursive=True)

@@ -26,12 +26,13 @@ _MAPPING = mmap.MAP_PRIVATE | (0x4000 if sys.platform == "linux" else 0)
 
 
 def write_pack(path: Path, arrays: Mapping[str, Array]) -> None:
+    """Stores some arrays by name."""
     layout = {name: (array.dtype.str, list(array.shape)) for name, array in arrays.items()}
     _write(path, layout, {name: [array] for name, array in arrays.items()})
 
 
 def read_pack(path: Path, verify: bool = False) -> dict[str, Array]:
-    """Verifying reads the whole file, so it is for small packs. A file that was cut short is always noticed."""
+    """Returns a pack's arrays. Verifying reads it all, so is for small packs; one cut short is always noticed."""
     try:
         with fetched(path).open("rb") as file:
             data = mmap.mmap(file.fileno(), 0, _MAPPING)
@@ -53,7 +54,7 @@ def read_pack(path: Path, verify: bool = False) -> dict[str, Array]:
 
 
 def merge_packs(path: Path, parts: Sequence[Path]) -> None:
-    """Join packs end to end, holding one part at a time. Arrays named `*_offsets` index ragged arrays."""
+    """Joins packs end to end, holding one part at a time. Arrays named `*_offsets` index ragged arrays."""
     layout: dict[str, tuple[str, list[int]]] = {}
     for part in parts:
         for name, array in read_pack(part).items():

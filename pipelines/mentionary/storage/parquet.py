@@ -1,4 +1,4 @@
-"""Tables as Parquet, without ragged columns. Apart from `storage`, so that linking does not import PyArrow."""
+"""This module stores tables that have no ragged columns as Parquet. Linking does not import it, nor PyArrow."""
 
 import io
 from collections.abc import Mapping
@@ -21,6 +21,7 @@ _BLANK_SEAL = _SEAL_START + b"0" * 16
 
 
 def write_parquet(path: Path, columns: Mapping[str, Array | list[str]]) -> None:
+    """Stores some columns. A two-dimensional array has a list in each row."""
     arrays = {name: _column(data) for name, data in columns.items()}
     table = pa.table(arrays, metadata={"format": str(FORMAT_VERSION)})
     with writing(path) as file:
@@ -28,7 +29,7 @@ def write_parquet(path: Path, columns: Mapping[str, Array | list[str]]) -> None:
 
 
 def write_sealed(path: Path, texts: list[str]) -> None:
-    """A column of texts, in a file that holds its own checksum, since no manifest lists it."""
+    """Stores a column of texts in a file that holds its own checksum, since no manifest lists it."""
     table = pa.table({"text": _column(texts)}, metadata={"format": str(FORMAT_VERSION), _SEAL_KEY: _BLANK_SEAL})
     pq.write_table(table, file := io.BytesIO(), _ROW_GROUP, compression="zstd", write_page_checksum=True)
     with writing(path) as stored:
@@ -36,7 +37,7 @@ def write_sealed(path: Path, texts: list[str]) -> None:
 
 
 def has_broken_seal(data: bytes) -> bool:
-    """Older files have none. One changed byte cannot hide both its key and the start of its value."""
+    """Tells whether a file has a seal that does not match. One changed byte cannot hide that it has one."""
     return (_SEAL_KEY in data or _SEAL_START in data) and (_SEAL_START not in data or data != _sealed(data))
 
 
@@ -47,7 +48,7 @@ def _sealed(data: bytes) -> bytes:
 
 
 def read_parquet(path: Path, columns: list[str] | None = None, skipping: str | None = None) -> Table:
-    """Strings come as arrays of objects."""
+    """Returns some columns of a file, or all but one. Strings come as arrays of objects."""
     try:
         with pq.ParquetFile(fetched(path), page_checksum_verification=True) as file:
             wanted = [name for name in columns or file.schema_arrow.names if name != skipping]
@@ -57,7 +58,7 @@ def read_parquet(path: Path, columns: list[str] | None = None, skipping: str | N
 
 
 def read_matching(path: Path, column: str, key: int) -> Table:
-    """The rows with a key, read from just the row groups that can hold it."""
+    """Returns the rows with a key, read from just the row groups that can hold it."""
     try:
         with pq.ParquetFile(fetched(path), page_checksum_verification=True) as file:
             index = file.schema_arrow.get_field_index(column)

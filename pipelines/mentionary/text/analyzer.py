@@ -1,4 +1,4 @@
-"""Turns text into integer arrays. The normal form of a word is defined here, and nowhere else."""
+"""The analyzer turns text into integer arrays. The normal form of a word is defined here, and nowhere else."""
 
 import re
 import struct
@@ -37,27 +37,28 @@ class Tokens(NamedTuple):
 
     @property
     def terms(self) -> Array:
-        """Each token's word key cut to 32 bits, which is enough to tell context words apart."""
+        """These are the tokens' word keys cut to 32 bits, which is enough to tell context words apart."""
         return self.vocabulary[:, WORD][self.codes].astype(np.uint32)
 
     @property
     def cases(self) -> Array:
+        """These are the tokens' cases."""
         return self.vocabulary[:, CASE][self.codes]
 
     def spelt_like(self, others: Array) -> Array:
-        """Whether each token is spelt as one of some other tokens is."""
+        """Marks each token that is spelt as one of some other tokens is."""
         is_used = np.zeros(len(self.vocabulary), bool)
         is_used[self.codes[others]] = True
         return is_used[self.codes]
 
     def part(self, tokens: slice) -> tuple["Tokens", Array]:
-        """Some tokens with a vocabulary of just their words, and the rows that those have here."""
+        """Returns some tokens with a vocabulary of just their words, and the rows that those have here."""
         used, codes = np.unique(self.codes[tokens], return_inverse=True)
         return Tokens(codes.astype(np.int32), self.gaps[tokens], self.vocabulary[used]), used
 
 
 class Analysis(NamedTuple):
-    """Tokens with their code-point offsets, and the spelling of each vocabulary row."""
+    """An analysis is a text's tokens with their code-point offsets, and the spelling of each vocabulary row."""
 
     tokens: Tokens
     starts: Array
@@ -65,17 +66,20 @@ class Analysis(NamedTuple):
     spellings: list[str]
 
     def covering(self, starts: Array, ends: Array) -> tuple[Array, Array]:
-        """The range of tokens that each character span touches."""
+        """Returns the range of tokens that each character span touches."""
         first = np.searchsorted(self.ends, starts, side="right")
         return first, np.maximum(first, np.searchsorted(self.starts, ends))
 
 
 class Analyzer:
+    """An analyzer tokenises and normalises the text of one language."""
+
     def __init__(self, language: str) -> None:
         self._stem = Memo(snowball.stemmer(language)).__getitem__
         self._row = Memo(self._describe).__getitem__
 
     def analyze(self, text: str) -> Analysis:
+        """Returns the analysis of a text."""
         points, classes = classify(text)
         starts, ends, gaps = tokenize(points, classes)
         codes, firsts = number_spellings(points, starts, ends)
@@ -87,7 +91,7 @@ class Analyzer:
         return Analysis(Tokens(codes, gaps, vocabulary), starts, ends, spellings)
 
     def normal_form(self, spelling: str) -> str:
-        """Lower case, stemmed, without accents or the dots of an acronym."""
+        """Returns a word in lower case, stemmed, and without accents or the dots of an acronym."""
         word = spelling.lower().replace(".", "")
         if not word.isascii():
             word = unicodedata.normalize("NFKC", _INVISIBLE.sub("", word)).casefold().replace("♯", "#")
@@ -98,7 +102,7 @@ class Analyzer:
         return word
 
     def mention_text(self, phrase: str) -> str:
-        """The normalised text that names a mention: its words' normal forms, joined by spaces."""
+        """Returns the text that names a mention: its words' normal forms, joined by spaces."""
         analysis = self.analyze(phrase)
         return " ".join(self.normal_form(analysis.spellings[code]) for code in analysis.tokens.codes)
 
@@ -114,5 +118,5 @@ class Analyzer:
 
 @cache
 def analyzer_for(language: str) -> Analyzer:
-    """One analyzer per process and language, so that each distinct word is normalised once."""
+    """Returns this process's one analyzer for a language, so that each distinct word is normalised once."""
     return Analyzer(language)

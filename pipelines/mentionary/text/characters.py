@@ -1,4 +1,4 @@
-"""The class of each character, as far as the tokeniser cares."""
+"""Each character has a class, which is all that the tokeniser needs to know of it."""
 
 import unicodedata
 
@@ -29,7 +29,7 @@ _classes = np.zeros(0x110000, np.uint8)
 
 
 def classify(text: str) -> tuple[Array, Array]:
-    """The code points of a text, and their classes."""
+    """Returns the code points of a text, and their classes."""
     # Ten times as fast as encoding it. The slice is a plain str: of a subclass, NumPy would take what str() gives.
     points = np.array([text[:]]).view(np.uint32)[: len(text)]
     classes, unknown = _look_up(_classes, points)
@@ -51,6 +51,7 @@ def _look_up(table: Array, points: Array) -> tuple[Array, int]:
 
 
 def class_of(character: str) -> int:
+    """Returns the class of one character."""
     if character in _SPECIAL:
         return _SPECIAL[character]
     category, name = unicodedata.category(character), unicodedata.name(character, "")

@@ -1,4 +1,4 @@
-"""What a model sees of one use of a mention: how it is written, its two neighbours, and the words around it."""
+"""A model sees these features of a use of a mention: how it is written, its two neighbours, and the words around it."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from mentionary.text.contexts import SIDE_WORDS, Contexts, window, windows
 from mentionary.text.term_tables import new_slots, slot_of
 from mentionary.text.word_weights import MIN_IDF, weight_of
 
-# Each use starts with these four cues; its distinct context words follow.
+# Each use starts with these four features; its distinct context words follow.
 FORM, CASELESS, LEFT, RIGHT, FIRST_WORD = range(5)
 
 _LEFT_SALT, _RIGHT_SALT = 0x9E3779B1, 0x85EBCA77
@@ -18,6 +18,8 @@ _HALVING_DISTANCE = 4.0
 
 
 class ContextFeatures(NamedTuple):
+    """The features of use i are the rows `offsets[i]:offsets[i + 1]` of the other arrays."""
+
     offsets: Array
     terms: Array
     values: Array  # for words: nearness times idf, scaled to unit length
@@ -27,6 +29,7 @@ class ContextFeatures(NamedTuple):
 
 @compiled
 def read_context_features(contexts: Contexts, forms: Array, caseless: Array, idf: Array) -> ContextFeatures:
+    """Returns the features of each use. `forms` and `caseless` hold the keys of its spelling."""
     terms, gaps, starts, ends = contexts
     lefts, rights = windows(gaps, starts, ends, SIDE_WORDS)
     size = longest = 0

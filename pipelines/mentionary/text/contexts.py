@@ -1,4 +1,4 @@
-"""The words around a mention: whole sentences, until each side has over 50 words."""
+"""A context is the words around a mention: whole sentences, until each side has over 50 words."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,7 +14,7 @@ _MAX_SIDE_WORDS = 150
 
 
 class Contexts(NamedTuple):
-    """Mentions in running text. Mention i is `terms[starts[i]:ends[i]]`; no context crosses a SECTION gap."""
+    """These are mentions in running text. Mention i is `terms[starts[i]:ends[i]]`; no context crosses a SECTION."""
 
     terms: Array
     gaps: Array
@@ -22,16 +22,17 @@ class Contexts(NamedTuple):
     ends: Array
 
     def select(self, rows: Array | slice) -> "Contexts":
+        """Returns some of the mentions, in the same text."""
         return Contexts(self.terms, self.gaps, self.starts[rows], self.ends[rows])
 
     def sentences_only(self) -> "Contexts":
-        """The same mentions, each with its own sentence as its whole context."""
+        """Returns the same mentions, each with its own sentence as its whole context."""
         return self._replace(gaps=np.where(self.gaps >= SENTENCE, SECTION, self.gaps).astype(np.uint8))
 
 
 @inlined
 def window(gaps: Array, start: int, end: int, side_words: int) -> tuple[int, int]:
-    """Token bounds of a context. With `side_words` of -1, those of the mention's own sentence."""
+    """Returns the token bounds of a context. With `side_words` of -1, they are those of the mention's sentence."""
     left, right = start, end
     while 0 < left < len(gaps) and gaps[left] != SECTION and start - left < _MAX_SIDE_WORDS:
         if gaps[left] >= SENTENCE and start - left > side_words:
@@ -46,6 +47,7 @@ def window(gaps: Array, start: int, end: int, side_words: int) -> tuple[int, int
 
 @compiled
 def windows(gaps: Array, starts: Array, ends: Array, side_words: int) -> tuple[Array, Array]:
+    """Returns the `window` of each token range, as two arrays."""
     lefts, rights = np.empty(len(starts), np.int64), np.empty(len(starts), np.int64)
     for i in range(len(starts)):
         lefts[i], rights[i] = window(gaps, starts[i], ends[i], side_words)
@@ -54,7 +56,7 @@ def windows(gaps: Array, starts: Array, ends: Array, side_words: int) -> tuple[A
 
 @compiled
 def cut_out(codes: Array, gaps: Array, words: Array, starts: Array, ends: Array, side_words: int) -> Contexts:
-    """Copy the contexts out of a long run of tokens, each as a section of its own. `words` has each code's key."""
+    """Returns copies of some contexts in a long run of tokens, each as a section. `words` has each code's key."""
     lefts, rights = windows(gaps, starts, ends, side_words)
     size = 0
     for i in range(len(starts)):
@@ -71,6 +73,7 @@ def cut_out(codes: Array, gaps: Array, words: Array, starts: Array, ends: Array,
 
 
 def join(parts: Sequence[Contexts]) -> Contexts:
+    """Returns several contexts as one text."""
     shifts = offsets_of([len(part.terms) for part in parts])[:-1]
     none = np.zeros(0, np.int64)
     return Contexts(

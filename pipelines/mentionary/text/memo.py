@@ -1,4 +1,4 @@
-"""A cache for functions that are called once a word or a link."""
+"""A memo caches a function that is called once for each word or link."""
 
 from collections.abc import Callable
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""The keys of a run of tokens: which mention it is, and how it is written."""
+"""A phrase is a run of tokens. Its keys say which mention it is, and how it is written."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,6 +20,8 @@ MULTIPLIER = 0x5851F42D4C957F2D
 
 
 class Phrases(NamedTuple):
+    """These are the keys of some phrases, with a value for each in every array."""
+
     mentions: Array
     heads: Array  # key of the first two words, which tells the spotter how far to look
     forms: Array  # 32-bit key of the exact spelling
@@ -29,11 +31,12 @@ class Phrases(NamedTuple):
 
 @inlined
 def extended(key: int, word: int) -> int:
-    """The key of a phrase with one more word. The empty phrase has key 0."""
+    """Returns the key of a phrase with one more word. The empty phrase has key 0."""
     return (key * MULTIPLIER + word) & KEY_MASK
 
 
 def mention_key(mention_text: str) -> int:
+    """Returns the key of a mention's normalised text."""
     key = 0
     for word in mention_text.split(" "):
         key = (key * MULTIPLIER + text_key(word)) & KEY_MASK
@@ -42,6 +45,7 @@ def mention_key(mention_text: str) -> int:
 
 @inlined
 def shape_of(tokens: a.Tokens, start: int, end: int) -> int:
+    """Returns the shape of a token range."""
     codes, gaps, vocabulary = tokens
     shouted = True
     for token in range(start, end):
@@ -58,7 +62,7 @@ def shape_of(tokens: a.Tokens, start: int, end: int) -> int:
 
 @compiled
 def describe(tokens: a.Tokens, starts: Array, ends: Array) -> Phrases:
-    """The keys of each token range. An empty range has mention 0."""
+    """Returns the keys of each token range. An empty range has mention 0."""
     size = len(starts)
     mentions, heads = np.zeros(size, np.int64), np.zeros(size, np.uint32)
     forms, caseless, shapes = np.zeros(size, np.uint32), np.zeros(size, np.uint32), np.zeros(size, np.uint8)
@@ -81,9 +85,9 @@ def describe(tokens: a.Tokens, starts: Array, ends: Array) -> Phrases:
 def analyze_each(
     analyzer: a.Analyzer, texts: Sequence[str], cuts: Sequence[int]
 ) -> tuple[a.Tokens, Array, Array, Array]:
-    """Tokenise many names in one go, each as if in mid-sentence.
+    """Tokenises many names in one go, each as if in mid-sentence.
 
-    Gives the first token of each, the token after it, and the token after its first `cuts[i]` characters.
+    Returns the tokens and, for each name, its first token, the one after it, and the one after `cuts[i]` characters.
     """
     analysis = analyzer.analyze("\n\n".join(texts))
     offsets = offsets_of([len(text) + 2 for text in texts])

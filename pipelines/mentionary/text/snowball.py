@@ -1,4 +1,4 @@
-"""NLTK's Snowball stemmers, without the rest of NLTK.
+"""This module loads NLTK's Snowball stemmers without the rest of NLTK.
 
 `import nltk` pulls in scikit-learn and scipy.stats, which takes longer than all the rest of a `link`. So the
 stemmer module and the few NLTK modules that it imports are run privately, leaving `sys.modules` untouched.
@@ -28,7 +28,7 @@ _ENGLISH_ENDINGS = (
 
 
 def stemmer(language: str) -> Callable[[str], str]:
-    """The stemmer for a wiki's language code. Words of a language that Snowball lacks stay as they are."""
+    """Returns the stemmer for a wiki's language code. Words of a language that Snowball lacks stay as they are."""
     if language not in LANGUAGES:
         return str
     stem = _load("nltk.stem.snowball").SnowballStemmer(LANGUAGES[language]).stem
@@ -43,6 +43,7 @@ def stemmer(language: str) -> Callable[[str], str]:
 
 
 def normaliser_name(language: str) -> str:
+    """Returns the name and version of what normalises a language's words, which a build records."""
     from importlib.metadata import version
 
     return f"snowball-{LANGUAGES[language]} (nltk {version('nltk')})" if language in LANGUAGES else "case folding"

@@ -12,24 +12,29 @@ from mentionary.text.tokenizer import OPEN
 
 
 class Spans(NamedTuple):
+    """Span i is the tokens `starts[i]:ends[i]`."""
+
     starts: Array
     ends: Array
     phrases: Phrases
 
     def select(self, rows: Array) -> "Spans":
+        """Returns a copy of some spans."""
         return Spans(self.starts[rows], self.ends[rows], Phrases(*(column[rows] for column in self.phrases)))
 
     def followed_by(self, others: "Spans") -> "Spans":
+        """Returns these spans, and then some others."""
         phrases = Phrases(*map(np.concatenate, zip(self.phrases, others.phrases, strict=True)))
         return Spans(np.append(self.starts, others.starts), np.append(self.ends, others.ends), phrases)
 
 
 def token_spans(tokens: Tokens, starts: Array, ends: Array) -> Spans:
+    """Returns the spans of some token ranges."""
     return Spans(starts, ends, describe(tokens, starts, ends))
 
 
 def given_spans(analyzer: Analyzer, text: str, analysis: Analysis, offsets: Sequence[tuple[int, int]]) -> Spans:
-    """A span that cuts through a token is the mention that its own characters spell."""
+    """Returns the spans at some character offsets. One that cuts a token is the mention that it spells itself."""
     firsts, lasts = np.array(offsets, np.int64).reshape(-1, 2).T
     spans = token_spans(analysis.tokens, *analysis.covering(firsts, lasts))
     rows = np.flatnonzero(spans.ends > spans.starts)
@@ -41,18 +46,20 @@ def given_spans(analyzer: Analyzer, text: str, analysis: Analysis, offsets: Sequ
 
 
 def overwrite_phrases(phrases: Phrases, rows: Array, others: Phrases) -> None:
+    """Puts other phrases in the place of some rows."""
     for column, values in zip(phrases, others, strict=True):
         column[rows] = values
 
 
 def capitalised_runs(tokens: Tokens, is_capitalised: Array) -> tuple[Array, Array]:
+    """Returns the starts and ends of the runs of marked tokens with no punctuation between them."""
     continues = np.zeros(len(is_capitalised) + 1, bool)
     continues[1:-1] = is_capitalised[1:] & is_capitalised[:-1] & (tokens.gaps[1:] == OPEN)
     return np.flatnonzero(is_capitalised & ~continues[:-1]), np.flatnonzero(is_capitalised & ~continues[1:]) + 1
 
 
 def look_like_people(tokens: Tokens, starts: Array, ends: Array, given_names: Array) -> Array:
-    """Two or three capitalised words, of which the first is a given name. `Orlando, Florida` is nobody."""
+    """Marks ranges of two or three capitalised words that start with a given name. `Orlando, Florida` is nobody."""
     capitals = offsets_of(tokens.cases == CAPITALISED)
     lengths = ends - starts
     likely = (lengths >= 2) & (lengths <= 3) & (capitals[ends] - capitals[starts] == lengths)

@@ -7,7 +7,7 @@ from mentionary.arrays import Array, compiled, inlined
 
 @compiled
 def new_slots(capacity: int) -> Array:
-    """An empty hash table for `slot_of`."""
+    """Returns an empty hash table for `slot_of`."""
     size = 16
     while size < 2 * capacity:
         size *= 2
@@ -26,7 +26,7 @@ def slot_of(slots: Array, terms: Array, term: int) -> int:
 
 @compiled
 def number_terms(terms: Array) -> tuple[Array, Array]:
-    """Each term's number among the distinct terms, and those in order of first appearance."""
+    """Returns each term's number among the distinct terms, and those in order of first appearance."""
     slots = new_slots(len(terms))
     numbers, distinct = np.empty(len(terms), np.int32), np.empty(len(terms), np.uint32)
     count = 0

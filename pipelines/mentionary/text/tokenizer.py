@@ -1,4 +1,4 @@
-"""Cuts text into tokens, and records what lies between them. Punctuation is a gap, never a token."""
+"""The tokeniser cuts text into tokens, and records what lies between them. Punctuation is a gap, never a token."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ OPEN, BROKEN, PERIOD, SENTENCE, PARAGRAPH, SECTION = range(6)
 
 @compiled
 def tokenize(points: Array, classes: Array) -> tuple[Array, Array, Array]:
-    """Start, end and preceding gap of each token."""
+    """Returns the start, the end and the preceding gap of each token."""
     size = len(points)
     starts, ends, gaps = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.uint8)
     count = position = previous_end = 0
@@ -81,7 +81,7 @@ def _gap(points: Array, classes: Array, start: int, end: int) -> int:
 
 @compiled
 def number_spellings(points: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
-    """A code for each token, equal for equal spellings, and the first token that has each code."""
+    """Returns a code for each token, equal for equal spellings, and the first token that has each code."""
     size = 16
     while size < 2 * len(starts):
         size *= 2

@@ -1,4 +1,4 @@
-"""What the whole corpus says about each word. These weights are part of the basis."""
+"""Word weights hold what the whole corpus says about each word. They are part of the basis."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ MIN_IDF = 0.7
 
 
 class WordWeights(NamedTuple):
-    """Tables indexed by a term's low bits. They are several times the vocabulary, so few words share a slot."""
+    """These tables are indexed by a term's low bits. They are several times the vocabulary, so few share a slot."""
 
     idf: Array
     frequency: Array  # share of all tokens
@@ -24,12 +24,13 @@ class WordWeights(NamedTuple):
 
 @inlined
 def weight_of(table: Array, term: int) -> float:
+    """Returns a term's value in a table of `WordWeights`."""
     return table[term & (len(table) - 1)]
 
 
 @compiled
 def count_articles(terms: Array, starts: Array, ends: Array, distinct: int) -> tuple[Array, Array]:
-    """For terms numbered below `distinct`: in how many of the token ranges each occurs, and how often."""
+    """Returns, for terms numbered below `distinct`, in how many of the token ranges each is, and how often."""
     articles, tokens = np.zeros(distinct, np.int32), np.zeros(distinct, np.int32)
     last_seen = np.full(distinct, -1, np.int32)
     for article in range(len(starts)):
@@ -41,6 +42,7 @@ def count_articles(terms: Array, starts: Array, ends: Array, distinct: int) -> t
 
 
 def weigh_words(article_counts: Array, token_counts: Array, articles: int, given_names: Array) -> WordWeights:
+    """Returns the weights that some counts by slot give."""
     idf = np.log((articles + 1) / (np.minimum(article_counts, articles) + 0.5))
     frequency = (token_counts + 0.5) / (token_counts.sum() + 0.5 * np.count_nonzero(token_counts) + 1)
     return WordWeights(idf.astype(np.float32), frequency.astype(np.float32), given_names)

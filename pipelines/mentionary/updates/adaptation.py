@@ -1,4 +1,4 @@
-"""Adapting a release's scores and threshold to a user's gold, as a new release."""
+"""This module adapts a release's scores and threshold to a user's gold, as a new release."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -31,7 +31,7 @@ _MIN_SLOPE = 0.1  # so that a better score stays better
 
 
 def calibrate(registry: Registry, paths: Sequence[Path], spot: Spot | None) -> dict[str, Any]:
-    """The document of `calibrate --format json`. It starts from the scores as built."""
+    """Adapts the scores as they were built, and returns the document of `calibrate --format json`."""
     current = registry.release()
     snapshot = Snapshot(build_of(registry, current), registry.overrides(current))
     judge, methods, figures = Judge(snapshot.kb), dict[str, list[float]](), {}
@@ -52,6 +52,7 @@ def calibrate(registry: Registry, paths: Sequence[Path], spot: Spot | None) -> d
 
 
 def publish_adaptation(registry: Registry, fitted_on: Release, adaptation: Adaptation | None, note: str) -> Release:
+    """Publishes a release with an adaptation, or with none, and returns it."""
     while True:
         with registry.no_cleanup(), suppress(Superseded):
             if (current := registry.release()).base != fitted_on.base:
@@ -63,7 +64,7 @@ def publish_adaptation(registry: Registry, fitted_on: Release, adaptation: Adapt
 
 
 def _fit(scores: Array, is_right: Array) -> list[float]:
-    """Logistic regression on the score's logit: each answer chooses between being wrong and being right."""
+    """Fits a logistic regression on the score's logit: each answer chooses between being wrong and being right."""
     if len(scores) < MIN_ANSWERS:
         raise MentionaryError(
             f"only {len(scores):,} mentions have a candidate, which is too little to calibrate on. "

@@ -1,4 +1,4 @@
-"""A user's examples: reading them, and finding the mention and the entity that each is about."""
+"""This module reads a user's examples, and finds the mention and the entity that each is about."""
 
 import re
 from collections import defaultdict
@@ -23,12 +23,14 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 class ExampleLine(NamedTuple):
+    """This is one line of examples, with its place for messages."""
+
     place: str
     labelled: Labelled
 
 
 class Placed(NamedTuple):
-    """An example as one base sees it."""
+    """This is an example as one base sees it."""
 
     example: Example
     entity: int
@@ -38,10 +40,12 @@ class Placed(NamedTuple):
 
 
 def read_example_file(path: Path) -> list[ExampleLine]:
+    """Returns the lines of a file of examples, checked."""
     return example_lines(json_lines(path), path)
 
 
 def example_lines(rows: Iterable[tuple[str, dict[str, Any]]], source: object) -> list[ExampleLine]:
+    """Returns some JSON objects as lines of examples, checked."""
     lines = []
     for place, row in rows:
         with naming(place):
@@ -57,11 +61,13 @@ def example_lines(rows: Iterable[tuple[str, dict[str, Any]]], source: object) ->
 
 
 class ExampleReader:
+    """A reader checks examples against one base, and places them in it."""
+
     def __init__(self, kb: KnowledgeBase) -> None:
         self._kb = kb
 
     def accept(self, lines: Sequence[ExampleLine], mentions: set[int] | None) -> tuple[list[Example], int]:
-        """The examples of some mentions, or of all; and the number of spans that were left."""
+        """Returns the examples of some mentions, or of all, and the number of spans that were left."""
         accepted: dict[tuple[str, int, int], Example] = {}
         left = 0
         for place, (_, text, labels) in lines:
@@ -88,10 +94,11 @@ class ExampleReader:
         return list(accepted.values()), left
 
     def entity_of(self, example: Example) -> int:
+        """Returns the key of the entity that an example means in this base."""
         return self._kb.entity_key(example.title, example.page_id)
 
     def place(self, examples: Sequence[Example]) -> dict[int, list[Placed]]:
-        """By mention, in the order given."""
+        """Returns some examples by mention, in the order given."""
         by_text = defaultdict(list)
         for number, example in enumerate(examples):
             by_text[example.text].append(number)
@@ -129,7 +136,7 @@ class ExampleReader:
 
 
 def _cuts_a_word(text: str, offset: int) -> bool:
-    """The sign of offsets that are off by one. A capital starts a word of its own, as in `#visitOslo`."""
+    """This is the sign of offsets that are off by one. A capital starts a word of its own, as in `#visitOslo`."""
     return text[offset - 1 : offset].isalpha() and text[offset : offset + 1].islower()
 
 

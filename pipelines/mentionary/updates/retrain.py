@@ -1,4 +1,4 @@
-"""Retraining some mentions as one release, and carrying the active examples over to a new base."""
+"""This module retrains some mentions as one release, and carries the active examples over to a new base."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,6 +20,8 @@ _MENTIONS_NAMED = 5
 
 @dataclass(frozen=True)
 class Retrained:
+    """This says what a retraining did."""
+
     release: Release | None  # None if nothing changed
     added: int
     forgotten: int  # those that a newer example of the same span replaced count too
@@ -31,6 +33,7 @@ class Retrained:
 def retrain(
     registry: Registry, phrases: Sequence[str], lines: Sequence[ExampleLine], forget: Sequence[int]
 ) -> Retrained:
+    """Adds and withdraws examples, and publishes the mentions that this changes as one release."""
     if not (phrases or lines or forget):
         raise MentionaryError("There is nothing to retrain. Give a mention, --examples FILE or --forget EXAMPLE_ID.")
     while True:
@@ -81,6 +84,7 @@ def _retrain(
 def publish_changes(
     registry: Registry, current: Release, kb: KnowledgeBase, kind: ReleaseKind, changes: Sequence[Change], note: str
 ) -> Release:
+    """Publishes some mentions' changes on the current release's base, and returns the new release."""
     counts = registry.base(current.base).report["train-mentions"]["counts"]
     replaced = sum(wiki_model(kb.base, change.mention) is not None for change in changes if change.version)
     reused = counts["models trained"] + counts["models reused"] - replaced
@@ -91,7 +95,7 @@ def publish_changes(
 def replay(
     registry: Registry, release: Release | None, kb: KnowledgeBase, known: Sequence[Change] = ()
 ) -> list[Change]:
-    """A release's active examples, taught on another base. What an earlier try has taught is `known`."""
+    """Returns a release's active examples, taught on another base. What an earlier try has taught is `known`."""
     if release is None:
         return []
     ids = [number for override in registry.overrides(release).values() for number in override.examples]

@@ -1,4 +1,4 @@
-"""All that the current release and the registry hold on one mention."""
+"""This module gathers all that the current release and the registry hold on one mention."""
 
 from collections import Counter
 from typing import Any
@@ -19,7 +19,7 @@ _NAME_KINDS = dict(
 
 
 def describe_mention(registry: Registry, phrase: str) -> dict[str, Any]:
-    """The document of `show --format json`."""
+    """Returns the document of `show --format json`."""
     release = registry.release()
     build = build_of(registry, release)
     mention = KnowledgeBase(build).mention_key(phrase)

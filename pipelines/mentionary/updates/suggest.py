@@ -1,4 +1,4 @@
-"""From a user's unlabelled text: the frequent mentions that the linker is least sure of, as examples to correct."""
+"""This module finds the frequent mentions that the linker is least sure of in a user's texts, to be corrected."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -19,14 +19,15 @@ _SURE = 0.8
 
 @dataclass
 class Doubt:
-    """A mention counts once a text, by its least sure use there."""
+    """A doubt gathers one mention's unsure uses. The mention counts once a text, by its least sure use there."""
 
     texts: int = 0
-    total: float = 0  # of the chances of being wrong
+    total: float = 0  # of the probabilities of being wrong
     examples: list[dict[str, Any]] = field(default_factory=list)
 
 
 def suggest(snapshot: Snapshot, texts: Iterable[str], options: Options, mentions: int, examples: int) -> list[Doubt]:
+    """Returns the mentions with the most doubt, each with a few of its uses."""
     doubts, key_of = defaultdict[str, Doubt](Doubt), lru_cache(1 << 16)(snapshot.kb.analyzer.mention_text)
     for text in texts:
         links = snapshot.link(Document(None, text), options._replace(threshold=0, top_k=_CANDIDATES))
@@ -42,7 +43,7 @@ def suggest(snapshot: Snapshot, texts: Iterable[str], options: Options, mentions
 
 
 def _example(text: str, link: Link, threshold: float) -> dict[str, Any]:
-    """The title is what the linker answers now."""
+    """Returns a use as a line of examples, whose title is what the linker answers now."""
     first = text.find(" ", link.start - _CONTEXT, link.start) + 1 if link.start > _CONTEXT else 0
     first = max(first, link.start - _CONTEXT)
     end = link.end + _CONTEXT

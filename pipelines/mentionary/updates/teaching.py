@@ -1,4 +1,4 @@
-"""From one mention's examples to its override."""
+"""This module turns one mention's examples into its override."""
 
 from collections.abc import Sequence
 
@@ -29,7 +29,7 @@ from mentionary.updates.examples import Placed
 
 
 def teach(kb: KnowledgeBase, mention: int, placed: Sequence[Placed], undo_to: int | None) -> Change:
-    """Stores the override. `base` has no overrides of its own. Without examples, the mention goes back to it."""
+    """Stores the override, and returns the change. With no examples, the mention goes back to the base's."""
     if not placed:
         return Change(mention, undo_to=undo_to)
     override, version = learn(kb, mention, placed)
@@ -40,6 +40,7 @@ def teach(kb: KnowledgeBase, mention: int, placed: Sequence[Placed], undo_to: in
 
 
 def learn(kb: KnowledgeBase, mention: int, placed: Sequence[Placed]) -> tuple[Override, ModelVersion]:
+    """Returns the override that some examples give, and its version."""
     aliases, examples = _alias_row(kb.wiki.aliases, mention, placed[0]), _as_training_data(placed)
     if len(examples.senses) > correction_model.MAX_TAUGHT_SENSES:
         raise MentionaryError(
@@ -100,7 +101,7 @@ def _as_training_data(placed: Sequence[Placed]) -> TrainingData:
 
 
 def _wiki_uses(kb: KnowledgeBase, mention: int, aliases: AliasTable) -> TrainingData:
-    """A sample of the main senses' uses. Senses that the wiki only has names for come last, with none."""
+    """Returns a sample of the main senses' uses. Senses that the wiki only has names for come last, with none."""
     build, none = kb.build, np.zeros(0, np.int64)
     annotations = read_matching(annotations_path(build, bucket_of(mention, build.buckets)), "mention", mention)
     uses = TrainingData(join([]), none.astype(np.uint32), none.astype(np.uint32), none, none, none, none)
@@ -125,7 +126,7 @@ def _descriptions(kb: KnowledgeBase, entities: EntityTable, keys: Array) -> dict
 
 
 def _answers(kb: KnowledgeBase, override: Override, uses: TrainingData) -> Array:
-    """By the lesson, or where that defers, by the mention's model."""
+    """Returns each use's entity by the correction model, or where that defers, by the mention's own."""
     context_features, every = (
         read_context_features(uses.contexts, uses.forms, uses.caseless, kb.words.idf),
         np.arange(len(uses.labels)),

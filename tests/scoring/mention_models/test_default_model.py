@@ -94,4 +94,4 @@ def test_capped_examples_are_those_of_lowest_hash_in_any_order():
     for seed in range(3):
         chosen = choose_annotations(take(rows, np.random.default_rng(seed).permutation(50)), Caps(5, 1, 5), 2)
         assert set(chosen["article"]) == expected
-        assert set(chosen["votes"]) == {25}
+        assert set(chosen["articles"]) == {25}

@@ -1,4 +1,4 @@
-"""Links any number of documents into one file: in chunks, on Dask if there are many, and resuming after a kill."""
+"""This module links any number of documents into one file: in chunks, on Dask if there are many, and resumably."""
 
 import json
 import shutil
@@ -33,7 +33,7 @@ def link_to_file(
     progress: Callable[[int], None],
     log: Callable[[str], None],
 ) -> int:
-    """Gives the number of documents. A finished chunk is known by its documents, the options and `identity`."""
+    """Writes the results, and returns their number. A finished chunk is known by its input and `identity`."""
     if output.is_dir():
         raise MentionaryError(f"{output} is a folder. Give a file that ends in .jsonl or .parquet.")
     folder, parts, done = output.with_name(f".{output.name}.parts"), list[Path](), 0

@@ -1,4 +1,4 @@
-"""A call as it travels to a Dask worker, which may have another version of the package and none of our folders."""
+"""A call travels to a Dask worker, which may have another version of the package and none of our folders."""
 
 import io
 import pickle
@@ -23,7 +23,7 @@ _ABANDONED_SECONDS = 24 * 3600
 
 
 class Place(NamedTuple):
-    """Where a call finds the artefacts."""
+    """A place says where a call finds the artefacts."""
 
     home: Path
     storage_url: str | None
@@ -31,7 +31,7 @@ class Place(NamedTuple):
 
 
 def packed(place: Place, function: Callable[..., Any], arguments: tuple[Any, ...]) -> bytes:
-    """Opaque to Dask, which would otherwise search the arguments for tasks and rebuild the dataclasses."""
+    """Returns a call as bytes. Dask would otherwise search the arguments for tasks, and rebuild the dataclasses."""
 
     class Pickler(pickle.Pickler):
         def persistent_id(self, value: Any) -> str | None:
@@ -44,7 +44,7 @@ def packed(place: Place, function: Callable[..., Any], arguments: tuple[Any, ...
 
 
 def checking_caller() -> Callable[[bytes], tuple[str | None, Any]]:
-    """What workers run. It gives a refusal or a result, and travels as code, so that any install can run it."""
+    """Returns what workers run. It travels as code, so any install can run it, and gives a refusal or a result."""
     expected = VERSION
 
     def run(call: bytes) -> tuple[str | None, Any]:
@@ -65,7 +65,7 @@ def checking_caller() -> Callable[[bytes], tuple[str | None, Any]]:
 
 
 def unpack_and_run(call: bytes) -> Any:
-    """A user's mistake travels back as a value, so that no worker logs a traceback for it."""
+    """Runs a packed call. A user's mistake travels back as a value, so that no worker logs a traceback for it."""
     place = pickle.load(file := io.BytesIO(call))
     try:
         home = _home_here(place)
@@ -104,5 +104,5 @@ def _home_here(place: Place) -> Path:
 
 
 def _caches(worker: Any) -> Path:
-    """Beside the worker's own folder, so that the workers of one machine share them."""
+    """Returns a folder beside the worker's own, so that the workers of one machine share it."""
     return Path(worker.local_directory).parent / "mentionary"

@@ -1,4 +1,4 @@
-"""Runs a step of a build in a process of its own, for the DAGs.
+"""This module runs a step of a build in a process of its own, for the DAGs.
 
 Dask cannot start local workers inside an Airflow task: each would import the `airflow` script again, and die.
 """
@@ -18,7 +18,7 @@ _SECONDS_TO_STOP = 30
 
 
 def run_in_child(*arguments: str) -> dict[str, Any]:
-    """Logs the step's progress as it comes, and gives its report."""
+    """Runs a command of the CLI, logs its progress as it comes, and returns its report."""
     command, last_line = [sys.executable, "-m", "mentionary", *arguments], ""
     with (
         tempfile.TemporaryFile() as report,

@@ -1,4 +1,4 @@
-"""A Dask client that connects, or starts its local workers, only once there is work."""
+"""This module connects to Dask, or starts local workers, and turns their faults into plain messages."""
 
 import logging
 import signal
@@ -31,6 +31,8 @@ _ALLOCATOR = {"MALLOC_TRIM_THRESHOLD_": None, "GLIBC_TUNABLES": ":".join(f"glibc
 
 
 class Cluster:
+    """A cluster runs calls on Dask workers. It connects only once there is work."""
+
     def __init__(self, settings: Settings, log: Callable[[str], None]) -> None:
         self._settings, self._log = settings, log
         self._client: Client | None = None
@@ -45,11 +47,11 @@ class Cluster:
         self._resources.close()
 
     def map(self, function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]) -> Iterator[Any]:
-        """Results, in the order in which they finish."""
+        """Yields the result of each job, in the order in which they finish."""
         return self.stream(function, iter(jobs), len(jobs)) if jobs else iter(())
 
     def stream(self, function: Callable[..., Any], jobs: Iterator[tuple[Any, ...]], ahead: int = 0) -> Iterator[Any]:
-        """As `map`, taking only so many jobs ahead of the results: by default, two for each worker."""
+        """Works as `map`, but takes only so many jobs ahead of the results: by default, two for each worker."""
         client = self._client = self._client or self._connect()
         finished, futures, caller = SimpleQueue[Any](), set[Any](), checking_caller()
         try:
@@ -100,7 +102,7 @@ class Cluster:
                 raise self._lost(f"has had no workers for {_PATIENCE_SECONDS} s")
 
     def _expect_scheduler(self, client: Client) -> dict[str, int]:
-        """Gives its workers."""
+        """Returns the scheduler's workers, if it still answers."""
         if client.scheduler is None:
             raise self._lost("has stopped answering")
         return client.sync(client.scheduler.ncores, callback_timeout=_PATIENCE_SECONDS)
@@ -156,7 +158,7 @@ class Cluster:
 
 
 class _Returned(Exception):
-    """Carries a worker's own error past the handlers of Dask's."""
+    """This carries a worker's own error past the handlers of Dask's."""
 
 
 def _close(client: Client, cache: str | None) -> None:

@@ -1,4 +1,4 @@
-"""Plan, run, commit: what lets any stage be killed and go on from its finished parts."""
+"""A stage is planned, run in parts and committed, so it can be killed and go on from its finished parts."""
 
 import time
 from collections import Counter
@@ -22,16 +22,21 @@ METRICS = "metrics.json"
 
 
 class StageStep(NamedTuple):
+    """A step of a stage is one function, called once for each of its parts."""
+
     name: str
     function: Callable[..., PartResult]
     jobs: Sequence[tuple[Any, ...]]  # the arguments of each part
 
 
 def step(name: str, function: Callable[..., PartResult], *arguments: Any, parts: int | None = None) -> StageStep:
+    """Returns a step that calls `function(*arguments, part)` for each part, or just once with no part."""
     return StageStep(name, function, [arguments] if parts is None else [(*arguments, part) for part in range(parts)])
 
 
 class StageSteps:
+    """This runs the steps of one stage, skips their finished parts, and gathers their counts and files."""
+
     def __init__(self, folder: Path, cluster: Cluster, progress: Progress) -> None:
         self.counts = Counter[str]()
         self._folder, self._cluster, self._progress = folder, cluster, progress
@@ -40,18 +45,19 @@ class StageSteps:
         self._left_over = sizes_in(scratch(folder))
 
     def run(self, name: str, function: Callable[..., PartResult], *arguments: Any, parts: int | None = None) -> None:
-        """Call `function(*arguments, part)` on the workers for each unfinished part; or just once, with no part."""
+        """Runs one step, as `step` describes it, on the workers."""
         self.run_together(step(name, function, *arguments, parts=parts))
 
     def run_in_turn(self, name: str, function: Callable[..., PartResult], *arguments: Any, parts: int) -> None:
-        """As `run`, for parts that each need the one before."""
+        """Works as `run`, for parts that each need the one before."""
         self.run_together(step(name, function, *arguments, parts=parts), in_turn=True)
 
     def run_each(self, name: str, function: Callable[..., PartResult], jobs: Sequence[tuple[Any, ...]]) -> None:
+        """Runs one step whose parts each have their own arguments."""
         self.run_together(StageStep(name, function, jobs))
 
     def run_together(self, *steps: StageStep, in_turn: bool = False) -> None:
-        """Steps that need nothing of each other, so that one with few parts leaves no worker idle."""
+        """Runs steps that need nothing of each other, so that one with few parts leaves no worker idle."""
         parts = [
             _Part(name, self._folder, numbered(scratch(self._folder), f"done-{name}", number, "json"), function, job)
             for name, function, jobs in steps
@@ -71,6 +77,7 @@ class StageSteps:
             self._progress(label, done, len(parts))
 
     def commit(self, seconds: float) -> None:
+        """Writes the manifest, which marks the stage as finished."""
         counts = {name: count for name, count in sorted(self.counts.items()) if count or "dropped" not in name}
         manifest = {"counts": counts, "seconds": round(seconds, 1), "steps": self._costs}
         write_json(self._folder / MANIFEST, manifest | {"files": dict(sorted(self._files.items()))})
@@ -85,7 +92,7 @@ class StageSteps:
 def run_stage(
     folder: Path, of_basis: Iterable[Path], body: Callable[[StageSteps], None], cluster: Cluster, progress: Progress
 ) -> dict[str, Any]:
-    """Run a stage unless its outputs, and its files of the basis, are there and whole. Gives its report."""
+    """Runs a stage unless its outputs, and its files of the basis, are there and whole. Returns its report."""
     evict(folder / MANIFEST)
     is_reused = _is_whole(folder, folder / MANIFEST) and all(map(exists, of_basis))
     if not is_reused:

@@ -1,4 +1,4 @@
-"""The last steps of `train-mentions` and `train-global`: link held-out articles, and fit each method's scores."""
+"""The last steps of `train-mentions` and `train-global` link held-out articles, and fit each method's scores."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -55,7 +55,7 @@ def _link_held_out(build: Build, methods: Sequence[Method], partition: int) -> P
 
 
 def _sentences(text: str, answers: list[Answer]) -> Iterator[tuple[str, list[Answer]]]:
-    """A few of an article's, each as a short text."""
+    """Yields a few of an article's sentences, each as a short text."""
     for answer in answers[:: max(1, len(answers) // _SENTENCES_AN_ARTICLE)]:
         first, end = text.rfind(SENTENCE_END, 0, answer.start) + 1, text.find(SENTENCE_END, answer.end)
         sentence = text[first : end if end >= 0 else len(text)]

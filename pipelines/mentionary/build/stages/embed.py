@@ -1,4 +1,4 @@
-"""Embed: word vectors for a basis that has none, and a vector for each entity."""
+"""The stage `embed` learns word vectors for a basis that has none, and makes a vector for each entity."""
 
 import numpy as np
 
@@ -19,6 +19,7 @@ _MAX_PROFILES = 150_000
 
 
 def embed(plan: Plan, steps: StageSteps) -> None:
+    """Runs the stage."""
     steps.run("words", _embed_words, plan.build)
     steps.run("entities", _embed_entities, plan.build, parts=plan.build.buckets)
     steps.run("merge", _merge, plan.build)

@@ -1,4 +1,4 @@
-"""Extend: entities, the links with their extension, and the dictionary that they add up to."""
+"""The stage `extend` lists the entities, extends the links to their repeats, and compiles the alias table."""
 
 import numpy as np
 
@@ -36,6 +36,7 @@ _STORED = ("mention", "entity", "article", "flag", "partition", "start", "length
 
 
 def extend(plan: Plan, steps: StageSteps) -> None:
+    """Runs the stage."""
     build, corpus = plan.build, Corpus(plan.build.corpus)
     partitions = corpus.partitions
     if not exists(HELD_OUT_RULE.path(build)):
@@ -47,7 +48,7 @@ def extend(plan: Plan, steps: StageSteps) -> None:
     indexing = [step("index titles", _index_titles, build)] if TITLE_INDEX in preset_of(build).own_artefacts else []
     steps.run_together(*indexing, step("annotate", _annotate, build, parts=partitions))
     steps.run("group by mention", _group, build, partitions, parts=build.buckets)
-    steps.run("merge dictionary", _merge_aliases, build)
+    steps.run("merge aliases", _merge_aliases, build)
 
 
 def _index_titles(build: Build) -> PartResult:
@@ -162,7 +163,7 @@ def _group(build: Build, partitions: int, bucket: int) -> PartResult:
     write_parquet(annotations_path(build, bucket), {name: annotations[name] for name in _STORED})
     names = concatenate([received("page-names", partitions), received("entity-names", build.buckets)])
     aliases, senses_cut = compile_aliases(annotations, names, ENTITIES.read(build))
-    part = numbered(scratch(build.annotations), "dictionary", bucket)
+    part = numbered(scratch(build.annotations), "aliases", bucket)
     write_pack(part, aliases.columns())
     senses = aliases.used_sense_counts()
     counts = {
@@ -175,6 +176,6 @@ def _group(build: Build, partitions: int, bucket: int) -> PartResult:
 
 
 def _merge_aliases(build: Build) -> PartResult:
-    parts = [numbered(scratch(build.annotations), "dictionary", bucket) for bucket in range(build.buckets)]
+    parts = [numbered(scratch(build.annotations), "aliases", bucket) for bucket in range(build.buckets)]
     merge_packs(ALIASES.path(build), parts)
     return PartResult([ALIASES.path(build)])

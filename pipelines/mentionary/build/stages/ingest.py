@@ -1,4 +1,4 @@
-"""Ingest: dump files to a corpus of tokens, pages and links, and the table of titles."""
+"""The stage `ingest` turns dump files into a corpus of tokens, pages and links, and the table of titles."""
 
 from collections import Counter
 from dataclasses import replace
@@ -30,6 +30,7 @@ from mentionary.text.analyzer import analyzer_for
 
 
 def ingest(plan: Plan, steps: StageSteps) -> None:
+    """Runs the stage."""
     build = plan.build
     files = [_for_workers(build, file, number) for number, file in enumerate(plan.files)]
     unpacked = {

@@ -1,4 +1,4 @@
-"""Link-graph: each article as the entities that it links, and from those the neighbours of each entity."""
+"""The stage `link-graph` lists the entities that each article links, and from those each entity's neighbours."""
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from mentionary.tables import Table, where
 
 
 def link_graph(plan: Plan, steps: StageSteps) -> None:
+    """Runs the stage."""
     build, partitions = plan.build, Corpus(plan.build.corpus).partitions
     steps.run("list links", _list_links, build, parts=partitions)
     steps.run("merge links", _merge_links, build, partitions)
@@ -26,7 +27,7 @@ def link_graph(plan: Plan, steps: StageSteps) -> None:
 
 
 def linked_entities(build: Build, partition: int) -> Table:
-    """For each article: its own entity, then those it links, once each and in order."""
+    """Returns, for each article of a partition, its own entity and then those it links, once each."""
     articles = read_articles(build, partition)
     is_used = articles.pages["is_article"] & articles.pages["is_evidence"]
     links, own = where(articles.links, is_used[articles.links["page"]]), np.flatnonzero(is_used)

@@ -1,4 +1,4 @@
-"""Train-global: the network on the weak labels, a round at a time, and then the join on held-out articles."""
+"""The stage `train-global` trains the network on weak labels, and then fits the reranker on held-out articles."""
 
 from pathlib import Path
 from typing import Any
@@ -32,12 +32,13 @@ _GROUPS_TO_VALIDATE = 2000
 
 
 def train_global(plan: Plan, steps: StageSteps) -> None:
+    """Runs the stage."""
     build = plan.build
     counts = read_json(build.labels / MANIFEST)["counts"]
     is_trainable = counts["weak labels"] >= _MIN_LABELS and counts["examples that fit the join"] >= _MIN_HELD_OUT
     rounds = _ROUNDS if is_trainable else 0
     steps.run_in_turn("train", _train_round, build, parts=rounds)
-    steps.run("fit the join", _fit_reranker, build, rounds)
+    steps.run("fit reranker", _fit_reranker, build, rounds)
     calibrate(build, ("graph", "full"), steps)
 
 
@@ -61,7 +62,7 @@ def _train_round(build: Build, number: int) -> PartResult:
 def train_a_round(
     build: Build, groups: list[Table], state: Table, seed: int, without: str | None = None
 ) -> tuple[Table, float]:
-    """The new state, and the mean loss."""
+    """Trains the network for one round, and returns its new state and the mean loss."""
     from mentionary.scoring.coherence.network_training import LabelledGroup, Trainer
 
     base, sizes, random = Base(build), preset_of(build).methods.network_sizes, np.random.default_rng(seed)
@@ -79,7 +80,7 @@ def train_a_round(
 
 
 def _accuracy(build: Build, weights: network.Weights) -> float:
-    """Of ŝ alone, on the held-out links that have the right entity among several candidates."""
+    """Returns the accuracy of ŝ alone, on held-out links that have the right entity among several candidates."""
     base, sizes, hits = Base(build), preset_of(build).methods.network_sizes, list[bool]()
     groups = [group for group in read_held_out(build, skipping="features") if group["is_for_fitting"][0]]
     for group in groups[:: 1 + len(groups) // _GROUPS_TO_VALIDATE]:
@@ -112,7 +113,7 @@ def _fit_reranker(build: Build, rounds: int) -> PartResult:
 
 
 def held_out_examples(build: Build, weights: network.Weights | None) -> list[mlp.Examples]:
-    """The held-out links with the features of their candidates: the half to fit on, and the half to measure on."""
+    """Returns the held-out links with their candidates' features: a half to fit on, and a half to measure on."""
     base, sizes, parts = Base(build), preset_of(build).methods.network_sizes, [_NO_ROWS]
     for group in read_held_out(build):
         x, is_asked = group["features"].reshape(*group["probabilities"].shape, -1), group["is_asked"]

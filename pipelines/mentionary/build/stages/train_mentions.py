@@ -1,4 +1,4 @@
-"""Train-mentions: a model for each ambiguous mention, the spotter's counts, and the ranker on top of both."""
+"""The stage `train-mentions` trains a model for each ambiguous mention, the spotter, and the ranker on top."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -60,11 +60,11 @@ def train_mentions(plan: Plan, steps: StageSteps) -> None:
     sharing = [step("shared weights", fit_shared_weights, build)] if SHARED_WEIGHTS in own else []
     steps.run_together(*sharing, step("count phrases", phrase_counts.count_phrases, build, parts=partitions))
     steps.run_together(
-        step("link chances", phrase_counts.estimate_link_probabilities, build, partitions, parts=build.buckets),
+        step("link probabilities", phrase_counts.estimate_link_probabilities, build, partitions, parts=build.buckets),
         step("train", _train, plan, parts=build.buckets),
     )
     steps.run_together(
-        step("merge chances", phrase_counts.merge_link_probabilities, build),
+        step("merge link probabilities", phrase_counts.merge_link_probabilities, build),
         step("pack models", _pack_models, build, parts=build.model_shards),
     )
     fitting = _prepare_spotter(build, partitions, steps)
@@ -81,14 +81,14 @@ def _prepare_spotter(build: Build, partitions: int, steps: StageSteps) -> list[S
     if exists(SPOTTER_MODEL.path(build)) and exists(WORD_STATISTICS.path(build)):
         return []
     steps.run("count words", count_words, build, parts=partitions)
-    steps.run("word habits", summarise_words, build, partitions, parts=build.buckets)
-    steps.run("merge habits", merge_word_statistics, build)
+    steps.run("word statistics", summarise_words, build, partitions, parts=build.buckets)
+    steps.run("merge word statistics", merge_word_statistics, build)
     steps.run("read held-out spans", collect_spotter_examples, build, parts=partitions)
     return [step("fit spotter", fit_spotter, build, partitions)]
 
 
 def versions_path(build: Build, bucket: int) -> Path:
-    """What the registry records of each model that was trained, not reused."""
+    """Returns the file of what the registry records of each model in a bucket that was trained, not reused."""
     return numbered(build.models, "versions", bucket, "parquet")
 
 

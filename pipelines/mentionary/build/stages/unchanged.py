@@ -1,4 +1,4 @@
-"""For a refresh: an index of the last dump's pages by the hash of their wikitext, to copy those that are unchanged."""
+"""A refresh indexes the last dump's pages by the hash of their wikitext, and copies those that are unchanged."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,6 +25,7 @@ _NONE: Table = {"text_hash": np.zeros(0, np.int64), "place": np.zeros(0, np.int6
 
 
 def index_last_dump(plan: Plan, steps: StageSteps) -> None:
+    """Runs the steps that index the last dump, if its pages were read by the same rules."""
     if not (last := plan.previous) or _rules(last) != _rules(plan.build):
         return
     try:
@@ -41,11 +42,12 @@ def index_last_dump(plan: Plan, steps: StageSteps) -> None:
 
 
 def known_pages(build: Build, last: Build | None) -> Table:
+    """Returns the sorted hashes of the last dump's pages, each with the page's place."""
     return read_pack(_index_path(build, last)) if last and exists(_index_path(build, last)) else _NONE
 
 
 def copies(last: Build, places: Array) -> Iterator[Texts]:
-    """`places` are sorted."""
+    """Yields the texts at some sorted places of the last corpus, a partition at a time."""
     for partition in np.unique(places >> 32).tolist():
         yield select(read_texts(Corpus(last.corpus), partition), places[places >> 32 == partition] & 0xFFFFFFFF)
 

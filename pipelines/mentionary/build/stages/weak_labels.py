@@ -1,4 +1,4 @@
-"""Weak-labels: E+ and E- for the names in unlabelled text, and the held-out articles in the same form."""
+"""The stage `weak-labels` finds E+ and E- for the names in unlabelled text, and groups the held-out links alike."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -37,6 +37,7 @@ _ARTICLE_WORDS = 400
 
 
 def weak_labels(plan: Plan, steps: StageSteps) -> None:
+    """Runs the stage."""
     build, partitions = plan.build, Corpus(plan.build.corpus).partitions
     if build.inputs and build.inputs.corpus:
         steps.run(
@@ -57,7 +58,7 @@ def _label_corpus(build: Build, path: Path, part: int) -> PartResult:
 
 
 def _label_articles(build: Build, partition: int) -> PartResult:
-    """The start of some articles, with their links hidden."""
+    """Labels the start of some articles, with their links hidden."""
     corpus, articles = Corpus(build.corpus), read_articles(build, partition)
     pages = articles.pages
     rows = np.flatnonzero(pages["is_article"] & pages["is_evidence"])

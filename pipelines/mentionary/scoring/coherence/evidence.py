@@ -1,4 +1,4 @@
-"""What the other mentions of a group say about each candidate, through the link graph."""
+"""The other mentions of a group give evidence on each candidate, through the link graph."""
 
 from typing import NamedTuple
 
@@ -15,6 +15,8 @@ _HALVING_TOKENS = 8.0
 
 
 class Subgraph(NamedTuple):
+    """A subgraph holds the edges among one group's candidates, as a square matrix of counts."""
+
     places: Array  # by use and slot: a row of `counts` and `popularity`
     sizes: Array
     counts: Array
@@ -22,6 +24,7 @@ class Subgraph(NamedTuple):
 
 
 def subgraph_of(uses: GroupedUses, graph: Graph, popularity: Array) -> Subgraph:
+    """Returns the subgraph of a group's candidates."""
     entities, places = np.unique(uses.entities, return_inverse=True)
     sizes = np.count_nonzero(uses.probabilities, axis=1)
     return Subgraph(
@@ -30,18 +33,19 @@ def subgraph_of(uses: GroupedUses, graph: Graph, popularity: Array) -> Subgraph:
 
 
 def propagate(uses: GroupedUses, subgraph: Subgraph) -> Array:
+    """Returns the max-marginals of a group, by use and slot."""
     return max_marginals(subgraph.places, subgraph.sizes, uses.mentions, subgraph.counts)
 
 
 def say_of(uses: GroupedUses) -> Array:
-    """By pair of uses: how much say the second has on the first. A mention has one vote, and none on itself."""
+    """Returns how much say each use has on each other, as (uses, uses). A mention has one vote, none on itself."""
     is_same = uses.mentions[:, None] == uses.mentions
     return (~is_same / is_same.sum(axis=0)).astype(np.float32)
 
 
 @compiled
 def supports(subgraph: Subgraph, probabilities: Array, say: Array, positions: Array, articles: int) -> Array:
-    """By use, slot and kind of support. Another use's candidate counts as much as it is likely."""
+    """Returns an array of (uses, slots, SUPPORTS). Another use's candidate counts as much as it is likely."""
     places, sizes, counts, popularity = subgraph
     found = np.zeros((*places.shape, SUPPORTS), np.float32)
     for i in range(len(places)):
@@ -70,6 +74,6 @@ def supports(subgraph: Subgraph, probabilities: Array, say: Array, positions: Ar
 
 
 def closeness_to(subgraph: Subgraph, use: int, slot: int) -> Array:
-    """Of one candidate to every other, by use and slot."""
+    """Returns how close one candidate is to every other, by use and slot."""
     own, popularity = subgraph.places[use, slot], subgraph.popularity
     return (subgraph.counts[own] / np.sqrt(popularity[own] * popularity))[subgraph.places]

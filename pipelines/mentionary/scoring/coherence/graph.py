@@ -1,4 +1,4 @@
-"""The link graph: two entities are joined if one's article links the other, or an article links both near each other.
+"""The link graph joins two entities if one's article links the other, or an article links both near each other.
 
 An edge is kept once, at its less popular end. So a list is short where it matters, and a cap on it costs little:
 `Oslo` is in the list of every Norwegian village, and none of them is in Oslo's.
@@ -19,6 +19,8 @@ _COLUMNS = "neighbours_offsets", "neighbours", "neighbours.count"
 
 
 class Reach(NamedTuple):
+    """The reach of a graph says how near two links must be, and how many neighbours are kept."""
+
     window: int  # in distinct linked entities
     cap: int  # neighbours of one entity
 
@@ -27,7 +29,7 @@ DEFAULT_REACH = Reach(window=20, cap=256)
 
 
 class Graph(NamedTuple):
-    """Entities are rows of the base's table. Each one's neighbours are sorted."""
+    """A graph lists each entity's neighbours, sorted. Entities are rows of the base's table."""
 
     offsets: Array
     neighbours: Array
@@ -48,7 +50,7 @@ GRAPH = Artefact("link-graph", lambda build: build.graph / "graph.pack", _load)
 
 @compiled
 def connect(bounds: Array, linked: Array, popularity: Array, first: int, end: int, reach: Reach) -> Graph:
-    """The lists of the entities `first:end`. Each run of `linked` is an article's own entity, then those it links."""
+    """Returns the lists of the entities `first:end`. Each run of `linked` is an article's entity, then its links."""
     places = np.array([place for place in range(len(linked)) if first <= linked[place] < end], np.int64)
     places = places[np.argsort(linked[places], kind="mergesort")]
     tally, met = np.zeros(len(popularity), np.int32), np.empty(len(popularity), np.int32)
@@ -89,7 +91,7 @@ def connect(bounds: Array, linked: Array, popularity: Array, first: int, end: in
 
 @compiled
 def induce(graph: Graph, entities: Array) -> Array:
-    """The symmetric matrix of edge counts among distinct entities. -1 is an entity with no edges."""
+    """Returns the symmetric matrix of edge counts among distinct entities. -1 is an entity with no edges."""
     counts, mask = np.zeros((len(entities), len(entities)), np.uint16), 63
     while mask < 8 * len(entities):
         mask = 2 * mask + 1

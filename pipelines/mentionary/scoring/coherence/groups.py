@@ -1,4 +1,4 @@
-"""The mentions of a text as the document model sees them: in groups, each with a few candidates."""
+"""The document model sees the mentions of a text in groups, each mention with a few candidates in slots."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -15,7 +15,7 @@ PHRASE_WORDS = 3
 
 
 class GroupedUses(NamedTuple):
-    """In the order of the text. Candidates come likeliest first; a slot without one has a chance of 0."""
+    """These are a group's uses, in the order of the text. Slots go likeliest first; empty ones have probability 0."""
 
     mentions: Array
     positions: Array
@@ -26,17 +26,18 @@ class GroupedUses(NamedTuple):
     phrase: Array  # the same, for the words just before, in and just after the mention
 
     def select(self, rows: Array | slice) -> "GroupedUses":
+        """Returns some of the uses."""
         return GroupedUses(*(column[rows] for column in self))
 
 
 def in_groups(count: int) -> Iterator[slice]:
-    """Of even size, so that no mention is left with hardly any others."""
+    """Yields slices of even size, so that no mention is left with hardly any others."""
     groups = -(-count // GROUP_SIZE)
     return (slice(*bounds) for bounds in pairwise(count * number // max(1, groups) for number in range(groups + 1)))
 
 
 def read_words(word_rows: Array, starts: Array, ends: Array, side_words: int) -> tuple[Array, Array]:
-    """`window` and `phrase` of token ranges, given each token's row of the word vectors."""
+    """Returns `window` and `phrase` of some token ranges, given each token's row of the word vectors."""
     known = np.flatnonzero(word_rows >= 0)
     places = np.searchsorted(known, starts)[:, None] + np.arange(-side_words, side_words)
     tokens = pick(known, np.where(places < len(known), places, -1).ravel(), -1).reshape(places.shape)
@@ -48,7 +49,7 @@ def read_words(word_rows: Array, starts: Array, ends: Array, side_words: int) ->
 
 
 def cut_to_width(offsets: Array, probabilities: Array, fits: Array) -> Array:
-    """By use and slot, the row of a candidate or -1: the likeliest few, then those that fit the context best."""
+    """Returns a candidate's row or -1, as (uses, WIDTH): the likeliest few, then those that fit the context best."""
     uses = owners(offsets)
     order, ranks = np.lexsort((-probabilities, uses)), ranks_in_runs(uses)
     rest = np.flatnonzero((ranks >= BY_PROBABILITY) & (ranks < CONSIDERED))
@@ -61,5 +62,5 @@ def cut_to_width(offsets: Array, probabilities: Array, fits: Array) -> Array:
 
 
 def ragged(is_filled: Array) -> Array:
-    """The offsets of `array[is_filled]`, for an array by use and slot."""
+    """Returns the offsets of `array[is_filled]`, for an array by use and slot."""
     return offsets_of(is_filled.sum(axis=1))

@@ -1,4 +1,4 @@
-"""Groups of mentions as Parquet, a row for each use: the weak labels, and the held-out articles.
+"""The weak labels and the held-out articles are stored as groups of mentions in Parquet, a row for each use.
 
 The columns are `group`, those of `GroupedUses` (`probabilities` is stored as `chances`), and `positives`: the slots of
 E+. The other filled slots are E-. Held-out groups also have the reranker's `features`, `is_asked`,
@@ -25,32 +25,39 @@ from mentionary.tables import Table, concatenate
 
 
 def labels_path(build: Build, part: int) -> Path:
+    """Returns the file of one part of the weak labels."""
     return numbered(build.labels, "labels", part, "parquet")
 
 
 def held_out_path(build: Build, partition: int) -> Path:
+    """Returns the file of one partition's held-out groups."""
     return numbered(build.labels, "held-out", partition, "parquet")
 
 
 def write_groups(path: Path, groups: Sequence[Table]) -> None:
+    """Stores some groups in a file."""
     numbers = np.repeat(np.arange(len(groups)), [len(group["mentions"]) for group in groups])
     columns = {"group": numbers} | (concatenate(groups) if groups else {})
     write_parquet(path, {"chances" if name == "probabilities" else name: column for name, column in columns.items()})
 
 
 def read_labels(build: Build) -> list[Table]:
+    """Returns all the weakly labelled groups of a build."""
     return list(read_groups(matching(build.labels, "labels-*.parquet")))
 
 
 def read_held_out(build: Build, skipping: str | None = None) -> Iterator[Table]:
+    """Yields the held-out groups of a build, perhaps without one column."""
     return read_groups(matching(build.labels, "held-out-*.parquet"), skipping)
 
 
 def uses_of(group: Table) -> GroupedUses:
+    """Returns the uses of a stored group."""
     return GroupedUses(*(group[name] for name in GroupedUses._fields))
 
 
 def read_groups(paths: Iterable[Path], skipping: str | None = None) -> Iterator[Table]:
+    """Yields the groups of some files, perhaps without one column."""
     for path in paths:
         table = read_parquet(path, skipping=skipping)
         for start, end in pairwise(run_offsets(table["group"]).tolist()):

@@ -1,4 +1,4 @@
-"""The weakly supervised model, for linking: one group at a time, in NumPy. `training` holds its twin in torch."""
+"""This is the weakly supervised network in NumPy, for linking. `network_training` holds its twin in torch."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -20,6 +20,8 @@ MASKED = -1e9
 
 
 class NetworkSizes(NamedTuple):
+    """These sizes of the network and of its training differ by preset."""
+
     dimensions: int
     side_words: int
     best_words: int  # those of the window that the local score attends to
@@ -34,6 +36,8 @@ DEFAULT_SIZES = NetworkSizes(
 
 
 class Weights(NamedTuple):
+    """These are the network's weights. Comments give their names in the second paper."""
+
     word_attention: Array  # Ganea and Hofmann's diagonal A
     word_fit: Array  # their diagonal B
     phrase: Array  # h(m, c)
@@ -56,10 +60,12 @@ NETWORK = Artefact("train-global", lambda build: build.global_model / "network.p
 
 
 def weights_in(state: Mapping[str, Array]) -> Weights:
+    """Returns the weights in a checkpoint."""
     return Weights(*(state[name] for name in Weights._fields))
 
 
 def initial_weights(dimensions: int, seed: int = 0) -> Weights:
+    """Returns the weights that training starts from."""
     random, ones = np.random.default_rng(seed), np.ones(dimensions)
     weights = Weights(
         word_attention=ones,
@@ -77,12 +83,12 @@ def initial_weights(dimensions: int, seed: int = 0) -> Weights:
 
 
 def best_slots(marginals: Array, count: int) -> Array:
-    """E+: the slots that the graph likes best. A tie goes to the likelier candidate."""
+    """Returns E+ as (uses, count): the slots that the graph likes best. A tie goes to the likelier candidate."""
     return np.argsort(-np.rint(marginals), axis=1, kind="stable")[:, :count]
 
 
 def only(slots: Array, scores: Array) -> Array:
-    """With the scores of all other slots masked."""
+    """Returns the scores with all other slots masked."""
     is_kept = np.zeros(scores.shape, bool)
     np.put_along_axis(is_kept, slots, True, axis=1)
     return np.where(is_kept, scores, MASKED)
@@ -91,7 +97,7 @@ def only(slots: Array, scores: Array) -> Array:
 def scores(
     weights: Weights, uses: GroupedUses, entities: Array, words: Array, positives: Array, best_words: int
 ) -> tuple[Array, Array]:
-    """s and ŝ, by use and slot. `entities` are the candidates' vectors, and `words` all the word vectors."""
+    """Returns s and ŝ, by use and slot. `entities` are the candidates' vectors, and `words` all the word vectors."""
     is_filled, window = uses.probabilities > 0, words[uses.window]
     count, width, dimensions = entities.shape
     relevance = (entities * weights.word_attention) @ window.transpose(0, 2, 1)

@@ -1,4 +1,4 @@
-"""The weakly supervised model in torch, with its margin loss. Nothing that links imports this module."""
+"""This is the weakly supervised network in torch, with its margin loss. Nothing that links imports this module."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,7 +17,7 @@ _MOMENTS = "exp_avg", "exp_avg_sq"
 
 
 class LabelledGroup(NamedTuple):
-    """One group. Every candidate outside E+ is in E-."""
+    """This is one group to train on. Every candidate outside E+ is in E-."""
 
     uses: GroupedUses
     entities: Array  # the candidates' vectors
@@ -25,7 +25,7 @@ class LabelledGroup(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Groups padded to one size."""
+    """A batch is some groups, padded to one size."""
 
     mentions: Tensor
     is_filled: Tensor
@@ -37,7 +37,7 @@ class Batch(NamedTuple):
 
 
 class Trainer:
-    """`state` holds the weights, and after the first updates Adam's moments too."""
+    """A trainer goes on from a `state`, which holds the weights, and after the first updates Adam's moments too."""
 
     def __init__(
         self, state: dict[str, Array], words: Array, sizes: NetworkSizes, seed: int, without: str | None = None
@@ -57,6 +57,7 @@ class Trainer:
                 self._optimiser.state[weights] = moments | {"step": torch.tensor(float(state["updates"][0]))}
 
     def update(self, groups: Sequence[LabelledGroup]) -> float:
+        """Takes one step on some groups, and returns their loss."""
         batch = self.batch(groups)
         loss = margin_loss(self.scores(batch, is_training=True)[1], batch)
         self._optimiser.zero_grad()
@@ -65,6 +66,7 @@ class Trainer:
         return loss.item()
 
     def state(self) -> dict[str, Array]:
+        """Returns all that another trainer needs to go on from here."""
         tensors: dict[str, Tensor] = {}
         for name, weights in self._weights.items():
             adam = self._optimiser.state[weights]
@@ -73,6 +75,7 @@ class Trainer:
         return {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
 
     def batch(self, groups: Sequence[LabelledGroup]) -> Batch:
+        """Returns some groups as one batch on the device."""
         size = max(len(group.positives) for group in groups)
 
         def padded(arrays: Sequence[Array]) -> Tensor:
@@ -88,7 +91,7 @@ class Trainer:
         return Batch(*map(padded, zip(*rows, strict=True)))
 
     def scores(self, batch: Batch, is_training: bool = False) -> tuple[Tensor, Tensor]:
-        """s and ŝ, by group, use and slot."""
+        """Returns s and ŝ, by group, use and slot."""
         w, entities, is_filled = self._weights, batch.entities, batch.is_filled
         window = self._words[batch.window]
         relevance = torch.einsum("gnkd,gnwd->gnkw", entities * w["word_attention"], window)
@@ -118,7 +121,7 @@ class Trainer:
 
 
 def margin_loss(scores: Tensor, batch: Batch) -> Tensor:
-    """The best of E+ must beat the best of E-. The mean over the uses that have an E-."""
+    """Returns the mean, over the uses that have an E-, of how far the best of E+ is from beating the best of E-."""
     is_positive = torch.zeros_like(batch.is_filled).scatter(2, batch.positives, True) & batch.is_filled
     is_negative = batch.is_filled & ~is_positive
     positive, negative = (scores.masked_fill(~mask, MASKED).amax(-1) for mask in (is_positive, is_negative))

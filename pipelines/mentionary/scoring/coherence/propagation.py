@@ -1,4 +1,4 @@
-"""Max-product belief propagation: each pair of chosen entities that the graph does not join costs the same."""
+"""In this max-product belief propagation, each pair of chosen entities that the graph does not join costs the same."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ _NEW_SHARE = 0.7
 
 @compiled
 def max_marginals(places: Array, sizes: Array, mentions: Array, counts: Array) -> Array:
-    """For each candidate, about minus the unjoined pairs of the best assignment that has it, the best being 0.
+    """Returns, by use and slot, about minus the unjoined pairs of the best assignment with that candidate.
 
     Candidate `a` of use `i` is row `places[i, a]` of `counts`, for `a < sizes[i]`. Uses of one mention do not
     constrain each other: any sense would agree with itself.
@@ -39,9 +39,9 @@ def max_marginals(places: Array, sizes: Array, mentions: Array, counts: Array) -
 
 @compiled
 def _telling_pairs(places: Array, sizes: Array, mentions: Array, counts: Array) -> tuple[Array, Array]:
-    """The uses (i, j) where j tells i's candidates apart; all other messages stay zero.
+    """Returns the uses (i, j) where j tells i's candidates apart; all other messages stay zero.
 
-    Also, for each pair and candidate of i, a bit for each candidate of j that it is not joined to.
+    It also returns, for each pair and candidate of i, a bit for each candidate of j that it is not joined to.
     """
     uses, width = places.shape
     pairs, apart, count = np.empty((uses * uses, 2), np.int32), np.empty((uses * uses, width), np.int32), 0
@@ -60,6 +60,6 @@ def _telling_pairs(places: Array, sizes: Array, mentions: Array, counts: Array) 
 
 
 def to_probabilities(marginals: Array) -> Array:
-    """The paper's r_wiki. Rounding keeps candidates level that differ only by what the damping has left."""
+    """Returns the paper's r_wiki. Rounding keeps candidates level that differ only by what damping has left."""
     powers = np.exp(_PENALTY * np.rint(marginals))
     return powers / powers.sum(axis=1, keepdims=True)

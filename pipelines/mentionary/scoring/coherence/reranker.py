@@ -1,4 +1,4 @@
-"""`full`: a second ranker, which starts from the local chances and adds what the whole document says."""
+"""The reranker is the MLP of `full`. It starts from the ranker's probabilities, and adds what the document says."""
 
 import numpy as np
 
@@ -47,7 +47,7 @@ class Rerank(CoherenceStep):
 
 
 def group_features(base: Base, group: MentionGroup) -> Array:
-    """By use, slot and feature. Those of the network are left at 0."""
+    """Returns an array of (uses, slots, FEATURES). The network's features are left at 0."""
     uses, subgraph, marginals, entities = group.uses, group.subgraph, group.marginals, group.vectors
     words, articles = base[WORD_VECTORS].vectors, base[HELD_OUT_RULE].articles
     probabilities, say = uses.probabilities, e.say_of(uses)
@@ -69,6 +69,7 @@ def group_features(base: Base, group: MentionGroup) -> Array:
 
 
 def add_network(x: Array, uses: GroupedUses, scores: tuple[Array, Array]) -> None:
+    """Puts the network's s and ŝ among a group's features."""
     signals = np.stack(scores, axis=-1)
     x[..., NETWORK_FEATURES] = np.concatenate([signals, _leads(signals, uses.probabilities)], axis=-1)
 
@@ -78,7 +79,7 @@ def _leads(signals: Array, probabilities: Array) -> Array:
 
 
 def fit(examples: mlp.Examples) -> mlp.MLP:
-    """With too few examples, the graph has a built-in weight."""
+    """Returns a reranker fitted on held-out links. With too few of them, the graph has a built-in weight."""
     direct = np.zeros(FEATURES, np.float32)
     direct[LOCAL_FEATURE] = 1
     if len(examples.offsets) <= mlp.MIN_EXAMPLES:

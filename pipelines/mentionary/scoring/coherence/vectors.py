@@ -1,4 +1,4 @@
-"""Words and entities in one space.
+"""Words and entities have vectors in one space.
 
 Word vectors are the singular vectors of the entities' profiles. An entity's vector is the weighted sum of its words'
 vectors, so each is made alone, and in any space of words.
@@ -24,10 +24,13 @@ _TITLE_WEIGHT = 0.3
 
 
 class WordVectors(NamedTuple):
+    """These are the vectors of the words that have one."""
+
     terms: Array  # sorted
     vectors: Array  # of unit length, and then a row of zeros, which is row -1
 
     def rows(self, terms: Array) -> Array:
+        """Returns each term's row of the vectors, or -1."""
         return find_all(self.terms, terms)
 
 
@@ -57,13 +60,14 @@ def entity_vectors(words: WordVectors, entities: EntityTable) -> Array:
 
 
 def word_vectors(terms: Array, vectors: Array) -> WordVectors:
+    """Returns some terms' vectors, sorted and scaled to unit length."""
     order = np.argsort(terms)
     padded = np.vstack([unit(vectors[order]), np.zeros(vectors.shape[1])])
     return WordVectors(terms[order].astype(np.uint32), padded.astype(np.float32))
 
 
 def learn_words(offsets: Array, terms: Array, weights: Array, dimensions: int) -> WordVectors:
-    """From profiles, by a randomised singular value decomposition."""
+    """Returns word vectors learnt from ragged profiles, by a randomised singular value decomposition."""
     from scipy.sparse import csr_array
 
     vocabulary, columns, counts = np.unique(terms, return_inverse=True, return_counts=True)
@@ -87,6 +91,7 @@ def learn_words(offsets: Array, terms: Array, weights: Array, dimensions: int) -
 
 @compiled
 def weighted_sums(offsets: Array, rows: Array, weights: Array, vectors: Array) -> Array:
+    """Returns the weighted sum of each run of rows, as (runs, dimensions)."""
     sums = np.zeros((len(offsets) - 1, vectors.shape[1]), np.float32)
     for run in range(len(sums)):
         for item in range(offsets[run], offsets[run + 1]):
@@ -97,13 +102,15 @@ def weighted_sums(offsets: Array, rows: Array, weights: Array, vectors: Array) -
 
 
 def unit(vectors: Array) -> Array:
+    """Returns vectors scaled to unit length along the last axis."""
     return vectors / (np.sqrt(np.einsum("...d,...d->...", vectors, vectors))[..., None] + np.float32(1e-9))
 
 
 def to_bytes(vectors: Array) -> Array:
-    """Only the direction is kept."""
+    """Returns vectors as signed bytes, which keep only their direction."""
     return np.rint(_BYTE_SCALE * vectors / (np.abs(vectors).max(axis=1, keepdims=True) + 1e-9)).astype(np.int8)
 
 
 def from_bytes(stored: Array) -> Array:
+    """Returns the unit vectors that some bytes stand for."""
     return unit(stored.astype(np.float32))

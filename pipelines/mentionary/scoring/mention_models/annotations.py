@@ -1,4 +1,4 @@
-"""Stored annotations as training data: chosen, and with their contexts fetched from the corpus."""
+"""This module turns stored annotations into training data, by fetching their contexts from the corpus."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -26,7 +26,7 @@ def annotations_path(build: Build, bucket: int) -> Path:
 
 
 def each_mention(build: Build, chosen: Table) -> Iterator[tuple[int, TrainingData]]:
-    """`chosen` comes from `uses.choose`."""
+    """Yields each mention's key with its training data. `chosen` comes from `choose_annotations`."""
     offsets = run_offsets(chosen["mention"])
     cuts = np.unique(np.append(np.searchsorted(offsets, np.arange(0, offsets[-1], _BATCH)), len(offsets) - 1))
     for first, last in pairwise(cuts.tolist()):
@@ -38,7 +38,7 @@ def each_mention(build: Build, chosen: Table) -> Iterator[tuple[int, TrainingDat
 
 
 def page_terms(build: Build, entities: EntityTable, keys: Array, limit: int) -> list[Array]:
-    """The first words of each entity's prose. A missing page, or a held-out one, has none."""
+    """Returns the first words of each entity's prose. A missing page, or a held-out one, has none."""
     rows, places = entities.rows_of(keys), (entities.partitions, entities.prose_starts, entities.prose_ends)
     partitions, starts, ends = (pick(column, rows).astype(np.int64) for column in places)
     present = np.flatnonzero(ends > starts)

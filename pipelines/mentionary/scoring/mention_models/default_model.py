@@ -1,7 +1,7 @@
-"""The default per-mention model.
+"""This module trains the default model of a mention.
 
-Each sense is the sum of the cues of its uses, one vote an article. A few features compare a use with each sense.
-Their weights start at the shared ones, and move as far as the mention's own examples justify; a sparse term
+Each sense is the sum of the context features of its uses, each article counting once. A few features compare a use with
+each sense. Their weights start at the shared ones, and move as far as the mention's own examples justify; a sparse term
 weight then takes up what they still get wrong. All of it folds into one linear model.
 """
 
@@ -21,7 +21,7 @@ from mentionary.storage.packs import read_pack
 from mentionary.text.context_features import FIRST_WORD, LEFT, RIGHT, ContextFeatures, read_context_features
 from mentionary.text.term_tables import number_terms
 
-# The first four features compare the first four cues.
+# The first four features compare the first four context features.
 COSINE, GROWN_COSINE, SHARE, PRIOR, RARITY = range(FIRST_WORD, FIRST_WORD + 5)
 FEATURES = RARITY + 1
 # Where the shared weights start from. A wiki too small to fit them stays here.
@@ -74,7 +74,7 @@ class DefaultTrainer:
 
 
 def train(uses: TrainingData, idf: Array, shared: Array, adapt: bool = True) -> Fitted:
-    """Without `adapt`, the same features keep the shared weights: the baseline that per-mention learning must beat."""
+    """Returns a mention's model. Without `adapt`, it keeps the shared weights: that is the baseline to beat."""
     context_features = read_context_features(uses.contexts, uses.forms, uses.caseless, idf)
     numbers, terms = number_terms(context_features.terms)
     compared = _compare(context_features, numbers, len(terms), uses.articles, uses.labels, uses.article_counts)
@@ -88,7 +88,7 @@ def train(uses: TrainingData, idf: Array, shared: Array, adapt: bool = True) -> 
 
 
 def left_out_choices(uses: TrainingData, idf: Array) -> Choices:
-    """The mention's examples as evidence for the shared weights."""
+    """Returns a mention's uses as evidence for the shared weights."""
     context_features = read_context_features(uses.contexts, uses.forms, uses.caseless, idf)
     numbers, terms = number_terms(context_features.terms)
     return _compare(context_features, numbers, len(terms), uses.articles, uses.labels, uses.article_counts).choices
@@ -98,9 +98,9 @@ def left_out_choices(uses: TrainingData, idf: Array) -> Choices:
 def _compare(
     context_features: ContextFeatures, numbers: Array, terms: int, articles: Array, labels: Array, article_counts: Array
 ) -> _Compared:
-    """The features of each use, against the senses as they would be without its article."""
+    """Returns the features of each use, against the senses as they would be without its article."""
     size, senses = len(labels), len(article_counts)
-    shares = _vote_shares(articles, labels)
+    shares = _article_shares(articles, labels)
     sums = _Sums(np.zeros((terms, senses)), np.zeros(terms), np.zeros(senses), np.zeros(senses), np.zeros(senses))
     for use in range(size):
         _add(sums, context_features, numbers, use, labels[use], shares[use])
@@ -150,7 +150,7 @@ def _compare(
 
 
 @compiled
-def _vote_shares(articles: Array, labels: Array) -> Array:
+def _article_shares(articles: Array, labels: Array) -> Array:
     shares, first = np.empty(len(labels)), 0
     for end in range(1, len(labels) + 1):
         if end == len(labels) or articles[end] != articles[first] or labels[end] != labels[first]:
@@ -188,7 +188,7 @@ def _word_sums(
 
 @inlined
 def _typicality(sums: _Sums, kind: int, term: int, sense: int) -> float:
-    """How typical of a sense a spelling or a neighbour is."""
+    """Returns how typical of a sense a spelling or a neighbour is."""
     seen, mass = sums.by_term[term, sense], sums.masses[sense]
     if kind in (LEFT, RIGHT):
         return np.sqrt(seen / (mass + 1)) if seen > 1e-6 else 0.0
@@ -204,8 +204,10 @@ def _typicality(sums: _Sums, kind: int, term: int, sense: int) -> float:
 def _correct(
     context_features: ContextFeatures, numbers: Array, compared: _Compared, weights: Array, epochs: int
 ) -> tuple[Array, float, float, float]:
-    """Term weights, by a few passes of gradient descent. Also the weight of the examples that the features get
-    right, of those that the prior gets right, and of all."""
+    """Returns term weights, fitted by a few passes of gradient descent.
+
+    It also returns the weight of the examples that the features get right, of those that the prior does, and of all.
+    """
     features, offsets, chosen, example_weights = compared.choices
     corrections = np.zeros_like(compared.sums.by_term)
     logits, scores = np.zeros(len(features)), np.empty(corrections.shape[1])
@@ -245,7 +247,7 @@ def _correct(
 def _fold(
     context_features: ContextFeatures, numbers: Array, sums: _Sums, weights: Array, folded: Array
 ) -> tuple[Array, Array, Array, Array]:
-    """Add the features' weights to the terms' own. Gives biases, and term, sense and value of the weights kept."""
+    """Adds the features' weights to the terms' own. Returns biases, and the term, sense and value of each one kept."""
     terms, senses = folded.shape
     kinds = np.full(terms, FIRST_WORD, np.int64)
     for first in context_features.offsets[:-1]:
@@ -277,7 +279,7 @@ def _fold(
 
 @compiled
 def _floor(sizes: Array) -> float:
-    """A size that at most `_TERMS_PER_SENSE` weights exceed."""
+    """Returns a size that at most `_TERMS_PER_SENSE` weights exceed."""
     floor = 0.02
     while (sizes > floor).sum() > _TERMS_PER_SENSE:
         floor *= 1.2

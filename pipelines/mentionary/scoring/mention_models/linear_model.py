@@ -1,6 +1,6 @@
-"""A stored model: a bias for each sense, and a sparse weight for each term and sense, as one array of 32-bit words.
+"""A linear model has a bias for each sense, and a sparse weight for each term and sense. It is stored as below.
 
-    kind, senses K, entries N | K entity keys, two words each | K biases | N sorted terms | N packed weights
+    kind, senses K, weights N | K entity keys, two words each | K biases | N sorted terms | N packed weights
 
 A packed weight is a float whose low 12 bits hold the number of its sense.
 """
@@ -16,6 +16,7 @@ _SENSE_MASK = MAX_SENSES - 1
 
 
 def encode(senses: Array, biases: Array, terms: Array, sense_numbers: Array, weights: Array) -> Array:
+    """Returns a model as it is stored. The last three arrays have a value for each weight."""
     order = np.argsort(terms, kind="stable")
     rounded = weights.astype(np.float32).view(np.uint32) + np.uint32(MAX_SENSES // 2)
     packed = rounded & ~np.uint32(_SENSE_MASK) | sense_numbers.astype(np.uint32)
@@ -26,7 +27,7 @@ def encode(senses: Array, biases: Array, terms: Array, sense_numbers: Array, wei
 
 @compiled
 def score(model: Array, context_features: ContextFeatures, uses: Array) -> Array:
-    """Each sense's logit for each of the uses."""
+    """Returns a model's logits, as (uses, senses)."""
     senses, size = np.int64(model[1]), np.int64(model[2])
     first = HEADER + 3 * senses
     biases, terms, weights = model[first - senses : first], model[first : first + size], model[first + size :]
@@ -49,7 +50,7 @@ def score(model: Array, context_features: ContextFeatures, uses: Array) -> Array
 
 @compiled
 def _first_places(terms: Array, wanted: Array) -> Array:
-    """Of those that the sorted terms hold. The searches halve in step, and so wait for memory at the same time."""
+    """Returns where each wanted term first is, if the sorted terms hold it. The searches halve in step."""
     places, width = np.zeros(len(wanted), np.uint64), len(terms)
     while width > 1:
         half = np.uint64(width // 2)

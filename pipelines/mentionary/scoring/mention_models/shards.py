@@ -1,4 +1,4 @@
-"""Model shards. Each holds a range of mentions, sorted by key: key, fingerprint, checksum and model."""
+"""Models are stored in shards. Each holds a range of mentions, sorted by key: key, fingerprint, checksum, model."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -18,11 +18,14 @@ from mentionary.tables import Table, items_of
 
 
 class StoredModel(NamedTuple):
+    """This is a model, with the fingerprint of all that it was trained on."""
+
     fingerprint: int
     model: Array
 
 
 def shard_table(models: Sequence[tuple[int, StoredModel]]) -> Table:
+    """Returns the columns of a shard, for some mentions' models in the order of their keys."""
     arrays = [stored.model for _, stored in models]
     return {
         "key": np.array([key for key, _ in models], np.int64),

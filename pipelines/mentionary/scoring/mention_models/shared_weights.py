@@ -21,6 +21,7 @@ _SHARED_WEIGHT_PER_MENTION = 20.0
 
 
 def fit_shared_weights(build: Build) -> PartResult:
+    """Fits and stores the shared weights, unless the basis has them."""
     if exists(SHARED_WEIGHTS.path(build)):
         return PartResult([])
     parts, examples, idf = [], 0, WORD_WEIGHTS.read(build).idf

@@ -1,4 +1,4 @@
-"""The annotations that a mention's model learns from, and how they are chosen."""
+"""This module chooses the annotations that a mention's model learns from."""
 
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
@@ -12,13 +12,15 @@ from mentionary.text.contexts import SIDE_WORDS, Contexts, windows
 
 
 class Caps(NamedTuple):
+    """Caps limit the annotations that are chosen for each sense."""
+
     articles_per_sense: int
     uses_per_article: int
     uses_per_sense: int
 
 
 class TrainingData(NamedTuple):
-    """One mention's chosen annotations. Those of one article are adjacent."""
+    """These are one mention's chosen annotations. Those of one article are adjacent."""
 
     contexts: Contexts
     forms: Array
@@ -30,7 +32,7 @@ class TrainingData(NamedTuple):
 
 
 def choose_annotations(annotations: Table, caps: Caps, min_senses: int) -> Table:
-    """Cap each sense by lowest stable hash. Adds the columns `label` and `votes`; rows come in mention order."""
+    """Returns each sense's annotations of lowest stable hash, by mention, with `label` and `articles` added."""
     draw = scramble(annotations["article"] ^ annotations["mention"])
     rows = annotations | {"draw": draw}
     rows = sort_by(rows, rows["mention"], rows["entity"], draw, rows["flag"], rows["start"])
@@ -47,7 +49,7 @@ def choose_annotations(annotations: Table, caps: Caps, min_senses: int) -> Table
     senses_per_mention = np.diff(run_offsets(mention[firsts]))
     wanted = (np.repeat(senses_per_mention, senses_per_mention) >= min_senses) & (labels < MAX_MODELLED_SENSES)
 
-    rows |= {"label": np.repeat(labels, sizes), "votes": np.repeat(article_counts, sizes)}
+    rows |= {"label": np.repeat(labels, sizes), "articles": np.repeat(article_counts, sizes)}
     keep = np.repeat(wanted, sizes) & (article_rank < caps.articles_per_sense)
     keep &= ranks_in_runs(mention, entity, rows["draw"]) < caps.uses_per_article
     rows = where(rows, keep)
@@ -56,16 +58,17 @@ def choose_annotations(annotations: Table, caps: Caps, min_senses: int) -> Table
 
 
 def training_data_in(chosen: Table, contexts: Contexts, rows: slice) -> TrainingData:
+    """Returns the training data of the one mention that some rows of chosen annotations belong to."""
     labels = chosen["label"][rows]
     size = int(labels.max(initial=-1)) + 1
     senses, article_counts = np.zeros(size, np.int64), np.zeros(size, np.int64)
-    senses[labels], article_counts[labels] = chosen["entity"][rows], chosen["votes"][rows]
+    senses[labels], article_counts[labels] = chosen["entity"][rows], chosen["articles"][rows]
     forms, caseless, articles = chosen["form"][rows], chosen["caseless"][rows], chosen["article"][rows]
     return TrainingData(contexts.select(rows), forms, caseless, articles, labels, senses, article_counts)
 
 
 def data_digest(uses: TrainingData, *more: Array) -> int:
-    """Covers what a model can see of its annotations, and nothing about where they are stored."""
+    """Returns a key for what a model can see of its annotations, and for nothing about where they are stored."""
     terms, gaps, starts, ends = uses.contexts
     lefts, rights = windows(gaps, starts, ends, SIDE_WORDS)
     tokens = spread(lefts, rights)
@@ -73,6 +76,8 @@ def data_digest(uses: TrainingData, *more: Array) -> int:
 
 
 class Fitted(NamedTuple):
+    """This is a trained model, with its accuracy and that of the most common sense."""
+
     model: Array
     accuracy: float | None  # on articles left out one at a time; None if no sense has a second article
     prior_accuracy: float | None
