@@ -1,5 +1,6 @@
-"""Every fenced example of the docs runs, against the example wiki and its service."""
+"""Every fenced example of the docs prints what the block after it shows, on the example wiki and its service."""
 
+import doctest
 import os
 import re
 import subprocess
@@ -15,7 +16,9 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLES = {
     f"{page.stem}-{number}": example
     for page in PAGES
-    for number, example in enumerate(re.findall(r"```(python|sh)\n(.*?)```", page.read_text(), re.DOTALL))
+    for number, example in enumerate(
+        re.findall(r"```(python|sh)\n(.*?)```\s*(?:```text\n(.*?)```)?", page.read_text(), re.DOTALL)
+    )
 }
 
 
@@ -28,8 +31,8 @@ def served(example, tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_an_example_runs(served, name, tmp_path):
-    (home, url), (language, code) = served, EXAMPLES[name]
+def test_an_example_prints_what_is_shown(served, name, tmp_path):
+    (home, url), (language, code, shown) = served, EXAMPLES[name]
     variables = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "no_proxy": "127.0.0.1"}
     command = [
         *([sys.executable] if language == "python" else ["sh", "-e"]),
@@ -39,7 +42,10 @@ def test_an_example_runs(served, name, tmp_path):
     done = subprocess.run(
         command, cwd=tmp_path, env=os.environ | home.variables | variables, capture_output=True, text=True
     )
-    assert (done.returncode, bool(done.stdout + done.stderr)) == (0, True), done.stderr
+    assert done.returncode == 0, done.stderr
+    printed, flags = done.stdout or done.stderr, doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    assert shown.strip(". \n"), "The example needs a block of its output."
+    assert doctest.OutputChecker().check_output(shown, printed, flags), printed
 
 
 def test_links_between_pages_lead_somewhere():

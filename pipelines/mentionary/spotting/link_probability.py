@@ -17,7 +17,7 @@ def to_byte(probabilities: Array | float) -> Array:
 
 
 def estimate(seen: Array, linked: Array, is_name: Array, lengths: Array) -> Array:
-    """Returns link probabilities as (phrases, shapes), from the articles that hold a phrase so, and link it so.
+    """Returns link probabilities as (phrases, shapes), from the articles that hold and link a phrase so.
 
     A shape with few sightings leans on the phrase's others, so `new york` is spotted. Punctuation changes what a
     phrase is, and a word that is seen in lower case is an ordinary word (`us`), so those lean on nothing.
@@ -32,7 +32,7 @@ def estimate(seen: Array, linked: Array, is_name: Array, lengths: Array) -> Arra
 
 @compiled
 def matches(tokens: Tokens, first: int, end: int, keys: Array, reach: Array) -> tuple[Array, Array]:
-    """Returns offsets and rows. Each of the tokens `first:end` has the row, or -1, of its phrase of 1, 2, 3... words."""
+    """Returns offsets and rows: for each token of `first:end`, the row or -1 of its phrase of 1, 2, 3... words."""
     codes, gaps, vocabulary = tokens
     if not len(keys):
         return np.zeros(end - first + 1, np.int64), keys

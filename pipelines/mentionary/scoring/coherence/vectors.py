@@ -69,6 +69,7 @@ def word_vectors(terms: Array, vectors: Array) -> WordVectors:
 def learn_words(offsets: Array, terms: Array, weights: Array, dimensions: int) -> WordVectors:
     """Returns word vectors learnt from ragged profiles, by a randomised singular value decomposition."""
     from scipy.sparse import csr_array
+    from sklearn.utils.extmath import randomized_svd
 
     vocabulary, columns, counts = np.unique(terms, return_inverse=True, return_counts=True)
     kept = np.argsort(-counts, kind="stable")[: min(MAX_WORDS, np.count_nonzero(counts >= _MIN_PROFILES_A_WORD))]
@@ -77,14 +78,10 @@ def learn_words(offsets: Array, terms: Array, weights: Array, dimensions: int) -
     # Evening out the columns keeps the commonest words from taking all the dimensions.
     values = (weights * counts[columns] ** -0.25).astype(np.float32)
     matrix = csr_array((values, columns, offsets), (len(offsets) - 1, len(vocabulary)))[:, kept]
-    rank = min(dimensions + _SPARE_DIMENSIONS, *matrix.shape)
-    basis = np.random.default_rng(0).standard_normal((len(kept), rank), np.float32)
-    for _ in range(_POWER_STEPS):
-        basis = np.linalg.qr(matrix.T @ (matrix @ basis))[0]
-    projected = matrix @ basis
-    squares, rotation = np.linalg.eigh((projected.T @ projected).astype(np.float64))
-    best = np.argsort(-squares)[:dimensions]
-    vectors = unit(basis @ rotation[:, best] * np.maximum(squares[best], 0) ** 0.25)
+    _, strengths, directions = randomized_svd(
+        matrix, min(dimensions, *matrix.shape), n_oversamples=_SPARE_DIMENSIONS, n_iter=_POWER_STEPS, random_state=0
+    )
+    vectors = unit(directions.T * np.sqrt(strengths))
     # What all words share would make every entity look like every other.
     return word_vectors(vocabulary[kept], vectors - np.average(vectors, axis=0, weights=counts[kept]))
 
