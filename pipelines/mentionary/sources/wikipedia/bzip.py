@@ -1,4 +1,4 @@
-"""Reads a bz2 file from the middle, so that one file keeps many workers busy.
+"""This module reads a bz2 file from the middle, so that one file keeps many workers busy.
 
 bz2 compresses in independent blocks. Each starts with a 48-bit mark, at any bit of a byte, and carries its own
 checksum. Wrapped in a header and a trailer, a block is a whole stream. This holds for multistream files too.
@@ -14,7 +14,7 @@ _MAX_BLOCK_BITS = 8 << 21  # a block holds 900 kB at most, and hardly grows when
 
 
 def blocks(file: IO[bytes], start: int) -> Iterator[tuple[int, bytes]]:
-    """The file offset and the decompressed bytes of each block that begins at or after `start`."""
+    """Yields the file offset and the decompressed bytes of each block that begins at or after `start`."""
     data, searched, marks, is_read = b"", 0, list[int](), False
     file.seek(start)
     while True:
@@ -38,7 +38,7 @@ def blocks(file: IO[bytes], start: int) -> Iterator[tuple[int, bytes]]:
 
 
 def _marks(data: bytes, mark: int, start: int, end: int) -> list[int]:
-    """Bit positions of a mark that begins within the bytes `start..end`, in order."""
+    """Returns the bit positions of a mark that begins within the bytes `start..end`, in order."""
     found = []
     for shift in range(8):
         whole_bytes, position = (mark << (8 - shift)).to_bytes(7)[1:6], start

@@ -1,4 +1,4 @@
-"""Dump files as bytes: finding them, checking their two ends, and reading any part of one."""
+"""This module finds dump files, checks their two ends, and reads any part of one as bytes."""
 
 import bz2
 import codecs
@@ -25,6 +25,7 @@ _CHUNK = 1 << 20
 
 
 def find_dump_files(paths: Sequence[Path]) -> list[Path]:
+    """Returns the dump files that some paths name or hold, in order."""
     files: list[Path] = []
     for path in paths:
         if not path.exists():
@@ -38,7 +39,7 @@ def find_dump_files(paths: Sequence[Path]) -> list[Path]:
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Turn the faults of a bad file into a message that names it."""
+    """Turns the faults of a bad file into a message that names it."""
     try:
         yield
     except PermissionError as error:
@@ -48,6 +49,7 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def read_site(path: Path) -> Site:
+    """Returns the wiki that the head of a dump file describes."""
     with reading(path):
         head = next(_utf8_chunks(path), b"").decode(errors="replace")
         if not head.strip():
@@ -77,16 +79,18 @@ def read_site(path: Path) -> Site:
 
 
 def is_compressed(path: Path) -> bool:
+    """Tells whether a file is in bz2 or gzip form."""
     return _magic(path).startswith((b"BZh", b"\x1f\x8b"))
 
 
 def is_splittable(path: Path) -> bool:
-    """Whether workers can start anywhere in the file. Otherwise it is unpacked first."""
+    """Tells whether workers can start anywhere in the file. Otherwise it is unpacked first."""
     with reading(path), _open(path) as file:
         return not isinstance(file, gzip.GzipFile) and json.detect_encoding(file.read(4)).startswith("utf-8")
 
 
 def unpack(path: Path, destination: Path) -> None:
+    """Writes a copy of a dump file as plain UTF-8."""
     with writing(destination) as file:
         tail = b""
         for chunk in _checked(path, _utf8_chunks(path)):
@@ -96,13 +100,13 @@ def unpack(path: Path, destination: Path) -> None:
 
 
 def check_ending(path: Path) -> None:
-    """Refuse a splittable file that was cut short, before any work is spent on it."""
+    """Refuses a splittable file that was cut short, before any work is spent on it."""
     with reading(path):
         _check_tail(path, b"".join(data[-4096:] for _, data in chunks(path, max(0, path.stat().st_size - _CHUNK))))
 
 
 def chunks(path: Path, start: int, boundary: int = 0) -> Iterator[tuple[int, bytes]]:
-    """File offset and XML of each piece from `start` on. No piece of a plain file lies across `boundary`."""
+    """Yields the offset and XML of each piece from `start` on. No piece of a plain file lies across `boundary`."""
     with streamed(path) as file:
         if file.read(3) == b"BZh":
             yield from bzip.blocks(file, start)

@@ -1,4 +1,4 @@
-"""The pages in one part of a dump file. Each is parsed alone, so that a broken one costs only itself."""
+"""This module reads the pages in one part of a dump file. Each is parsed alone, so a broken one costs only itself."""
 
 import re
 from collections import Counter
@@ -20,6 +20,8 @@ _OTHER_NAMESPACE = re.compile(rb"<page>\s*<title>[^<]*</title>\s*<ns>(?!0<)-?\d+
 
 
 class Page(NamedTuple):
+    """A page is an article with its wikitext, or a redirect with the title that it leads to."""
+
     id: int
     title: str
     redirect: str | None
@@ -27,7 +29,7 @@ class Page(NamedTuple):
 
 
 def read_pages(path: Path, start: int, end: int, site: Site, dropped: Counter[str]) -> Iterator[Page]:
-    """The articles and redirects that begin within the bytes `start..end` of a splittable file."""
+    """Yields the articles and redirects that begin within the bytes `start..end` of a splittable file."""
     with reading(path):
         pieces = ((offset < end, data) for offset, data in chunks(path, start, end))
         for source in _page_sources(pieces, dropped):
@@ -39,7 +41,7 @@ def read_pages(path: Path, start: int, end: int, site: Site, dropped: Counter[st
 
 
 def _page_sources(pieces: Iterable[tuple[bool, bytes]], dropped: Counter[str]) -> Iterator[bytes]:
-    """Cut out the pages whose first byte is in an owned piece, reading on as far as the last one needs."""
+    """Cuts out the pages whose first byte is in an owned piece, reading on as far as the last one needs."""
     buffer, owned_end = b"", 0
     for owned, data in pieces:
         buffer += data
@@ -65,7 +67,7 @@ def _page_sources(pieces: Iterable[tuple[bool, bytes]], dropped: Counter[str]) -
 
 
 def _parse(source: bytes, site: Site) -> Page | str:
-    """The page, or the reason to drop it."""
+    """Returns the page, or the reason to drop it."""
     if _OTHER_NAMESPACE.match(source):
         return "page in another namespace"
     try:

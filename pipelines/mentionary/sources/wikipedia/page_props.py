@@ -1,4 +1,4 @@
-"""Wikidata ids and disambiguation marks from `page_props.sql.gz`."""
+"""This module reads Wikidata ids and disambiguation marks from `page_props.sql.gz`."""
 
 import gzip
 import re
@@ -21,13 +21,15 @@ _WANTED = (b"pp_page", b"pp_propname", b"pp_value")
 
 
 class PageProps(NamedTuple):
+    """These are the ids of the pages that have a Wikidata id, and of the disambiguation pages."""
+
     pages: Array
     qids: Array  # the number after the Q, for each of `pages`
     disambiguations: Array
 
 
 def find_page_props(dump_files: Sequence[Path]) -> Path | None:
-    """The table beside the dump. Where several dumps share a folder, the one named for the same wiki and date."""
+    """Returns the table beside the dump. Of several, it is the one named for the same wiki and date."""
     found = sorted({path for file in dump_files for path in file.parent.glob("*page_props.sql.gz")})
     name = re.sub(r"(?<=\d)-(?=\d)", "", dump_files[0].name)
     same = [path for path in found if name.startswith(path.name.removesuffix("page_props.sql.gz"))]
@@ -38,6 +40,7 @@ def find_page_props(dump_files: Sequence[Path]) -> Path | None:
 
 
 def read_page_props(path: Path) -> PageProps:
+    """Returns what a dump of the table says."""
     pages, qids, disambiguations = array("q"), array("q"), array("q")
     columns: list[bytes] = []
     row = None

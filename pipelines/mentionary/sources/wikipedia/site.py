@@ -1,4 +1,4 @@
-"""What `<siteinfo>` says about a wiki, and the title rules that follow from it."""
+"""A site is what `<siteinfo>` says about a wiki, with the title rules that follow from it."""
 
 import html
 import re
@@ -36,6 +36,8 @@ _NEEDS_NO_QUOTING = re.compile(rf"[\w{_SAFE_IN_URLS}.-]*+", re.ASCII).fullmatch
 
 @dataclass(frozen=True)
 class Site:
+    """A site describes one wiki. Each build stores its own."""
+
     name: str
     language: str
     article_url: str
@@ -47,20 +49,22 @@ class Site:
         return _CANONICAL | {name.lower(): number for name, number in self.namespaces.items()}
 
     def names_of(self, namespace: int) -> list[str]:
+        """Returns the names of a namespace, in lower case."""
         return [name for name, number in self._prefixes.items() if number == namespace]
 
     def namespace_of(self, title: str) -> int:
+        """Returns the namespace that a title is in."""
         prefix, colon, _ = title.partition(":")
         return self._prefixes.get(prefix.replace("_", " ").strip().lower(), 0) if colon else 0
 
     def is_invisible(self, target: str) -> bool:
-        """Category and language links put nothing in the text."""
+        """Tells whether a link puts nothing in the text, as category and language links do."""
         if self.namespace_of(target) in (FILE_NAMESPACE, CATEGORY_NAMESPACE):
             return True
         return bool(_LANGUAGE_PREFIX.match(target)) and target.partition(":")[0] not in _SISTER_PROJECTS
 
     def article_title(self, target: str) -> str | None:
-        """The article that a link's target names, or None if it names something else."""
+        """Returns the article that a link's target names, or None if it names something else."""
         if _PLAIN_TITLE(target) and len(target) <= _MAX_TITLE_LENGTH:
             return target[0].upper() + target[1:] if self.capitalises else target
         if "%" in target:
@@ -84,10 +88,11 @@ class Site:
         return title
 
     def url(self, title: str) -> str:
+        """Returns the address of an article."""
         name = title.replace(" ", "_")
         return self.article_url + (name if _NEEDS_NO_QUOTING(name) else quote(name, safe=_SAFE_IN_URLS))
 
 
 def without_qualifier(title: str) -> str:
-    """`Java (island)` is called `Java`."""
+    """Returns the name in a title: `Java (island)` is called `Java`."""
     return _QUALIFIER.sub("", title) if title.endswith(")") else title

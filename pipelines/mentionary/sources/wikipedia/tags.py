@@ -1,4 +1,4 @@
-"""The first pass over wikitext: comments, and tags whose content is not wikitext or not prose."""
+"""The first pass over wikitext drops comments, and tags whose content is not wikitext or not prose."""
 
 import re
 
@@ -16,7 +16,7 @@ _ESCAPES = {ord(character): f"&#{ord(character)};" for character in "[]{}|<>'*#:
 
 
 def strip_tags(text: str) -> str:
-    """An opening tag with no closing one is dropped alone."""
+    """Returns the text without them. An opening tag with no closing one is dropped alone."""
     pieces, position = [], 0
     exhausted: set[str] = set()  # names with no tag left: searching again for each would take quadratic time
     while opening := _OPENING.search(text, position):

@@ -1,4 +1,4 @@
-"""Templates. Dumps do not expand them, so the common ones that put words in a sentence are listed here."""
+"""Dumps do not expand templates, so the common ones that put words in a sentence are listed here."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -37,15 +37,16 @@ _DISAMBIGUATION = re.compile(
 
 
 class NestedTooDeep(Exception):
-    pass
+    """A page nests its templates deeper than MediaWiki expands them."""
 
 
 def is_disambiguation_template(name: str) -> bool:
+    """Tells whether a template marks a disambiguation page."""
     return len(name) < 60 and bool(_DISAMBIGUATION.fullmatch(name))
 
 
 def replace_templates(text: str, render: Callable[[str], str]) -> str:
-    """Replace each template, innermost first, by what `render` makes of its body. Stray braces are dropped."""
+    """Replaces each template, innermost first, by what `render` makes of its body. Stray braces are dropped."""
     braces = sorted([(place, mark == "{{") for mark in ("{{", "}}") for place in _places_of(mark, text)])
     paired, waiting = set[int](), []
     for position, opens in braces:
@@ -80,14 +81,14 @@ def _places_of(mark: str, text: str) -> Iterator[int]:
 
 
 def arguments(body: str) -> Iterator[tuple[str, str]]:
-    """Name and value of each argument after the first pipe; a positional one has no name."""
+    """Yields the name and value of each argument after the first pipe. A positional one has no name."""
     for argument in _ARGUMENT.findall(body):
         named = _NAMED.match(argument)
         yield (named[1].strip(), argument[named.end() :].strip()) if named else ("", argument.strip())
 
 
 def inline_text(name: str, body: str) -> str | None:
-    """The wikitext that a template shows inside a sentence, or None if it is not known to show any."""
+    """Returns the wikitext that a template shows inside a sentence, or None if it is not known to show any."""
     if name in _CONSTANT:
         return _CONSTANT[name]
     if name.startswith("formatnum:"):

@@ -1,4 +1,4 @@
-"""Wikitext to plain text, with the exact position of each link.
+"""The scanner turns wikitext into plain text, with the exact position of each link.
 
 A few passes, each linear in the page. What is not prose (infoboxes, tables, lists, captions) is set aside, and
 those asides that hold a link follow the prose, a paragraph each.
@@ -36,6 +36,8 @@ _PERSON_CATEGORY = re.compile(
 
 
 class Scanned(NamedTuple):
+    """This is the plain text of a page. Link i is `text[starts[i]:ends[i]]`, and leads to `targets[i]`."""
+
     text: str
     prose_end: int
     starts: list[int]
@@ -47,6 +49,8 @@ class Scanned(NamedTuple):
 
 
 class Scanner:
+    """A scanner reads the pages of one wiki."""
+
     def __init__(self, site: Site) -> None:
         self._site = site
         self._title = site.article_title
@@ -60,7 +64,7 @@ class Scanner:
         self._outside_links = 0
 
     def scan(self, wikitext: str) -> Scanned:
-        """Raises NestedTooDeep past the limit on nested templates."""
+        """Returns a page's text and links. Raises `NestedTooDeep` past the limit on nested templates."""
         self._asides, self._is_person, self._outside_links = [], False, 0
         text = strip_tags(wikitext.replace(_EDGE, ""))
         self._is_disambiguation = "__DISAMBIG__" in text
@@ -153,7 +157,7 @@ def _closing_brackets(text: str, start: int, limit: int) -> int:
 
 
 def _cells(row: str) -> str:
-    """The cells of a table row, without the attributes that come before a cell's single pipe."""
+    """Returns the cells of a table row, without the attributes that come before a cell's single pipe."""
     cells = ([*arguments("|" + cell)][-1][1] for cell in _CELLS.split(row[1:].removeprefix("+")))
     return "; ".join(filter(None, cells))
 

@@ -1,4 +1,4 @@
-"""Requests that say who asks, and that wait when the site is busy."""
+"""The client makes requests that say who asks, and waits when the site is busy."""
 
 import time
 from collections.abc import Callable
@@ -21,7 +21,7 @@ _MAX_LISTING_BYTES = 16 << 20
 
 
 class Interrupted(Exception):
-    """A request that may succeed if it is made again."""
+    """A request failed, but may succeed if it is made again."""
 
     def __init__(self, cause: object, wait: int = 0, made_progress: bool = False) -> None:
         super().__init__(cause)
@@ -29,6 +29,8 @@ class Interrupted(Exception):
 
 
 class Mirror:
+    """A mirror is a site that serves dumps. Paths are relative to its address."""
+
     def __init__(self, url: str, contact: str | None, log: Callable[[str], None]) -> None:
         self.url, self.log = url.rstrip("/"), log
         if not contact and f".{urlsplit(url).hostname}".endswith(".wikimedia.org"):
@@ -39,7 +41,7 @@ class Mirror:
         self._agent = f"Mentionary/{version('mentionary')}" + (f" ({contact})" if contact else "")
 
     def text(self, path: str) -> str:
-        """Empty if there is no such file."""
+        """Returns the text of a file, which is empty if there is no such file."""
 
         def read() -> str:
             if (response := self.request(path)) is None:
@@ -53,17 +55,20 @@ class Mirror:
         return self.persist(path, read)
 
     def size(self, path: str) -> int:
+        """Returns the size of a file in bytes."""
         with self.persist(path, lambda: self.open(path, method="HEAD")) as response:
             if not (length := response.headers.get("Content-Length", "")).isdecimal():
                 raise MentionaryError(f"{self.url}/{path} is served without its size. Use another mirror.")
         return int(length)
 
     def open(self, path: str, offset: int = 0, method: str = "GET") -> HTTPResponse:
+        """Returns the response for a file that has to be there."""
         if (response := self.request(path, offset, method)) is None:
             raise MentionaryError(f"{self.url}/{path} is listed, but is not there. Use another mirror or date.")
         return response
 
     def request(self, path: str, offset: int = 0, method: str = "GET") -> HTTPResponse | None:
+        """Returns the response to one request, or None if there is no such file."""
         headers = {"User-Agent": self._agent} | ({"Range": f"bytes={offset}-"} if offset else {})
         try:
             return urlopen(Request(f"{self.url}/{path}", headers=headers, method=method), timeout=_SILENT_SECONDS)
@@ -97,6 +102,7 @@ class Mirror:
 
 
 def receive(response: HTTPResponse, size: int) -> bytes:
+    """Returns up to `size` more bytes of a response."""
     try:
         return response.read(size)
     except (OSError, HTTPException) as error:

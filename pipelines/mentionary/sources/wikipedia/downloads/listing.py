@@ -1,4 +1,4 @@
-"""The complete dumps that a mirror has, as content exports or in the old layout."""
+"""This module lists the complete dumps that a mirror has, as content exports or in the old layout."""
 
 import json
 import re
@@ -20,27 +20,32 @@ _PAGE_JOBS = "articlesdump", "articlesmultistreamdump"
 
 
 class RemoteFile(NamedTuple):
+    """This is a file on a mirror, with the checksum that is listed for it."""
+
     path: str
     algorithm: str
     checksum: str
 
     @property
     def name(self) -> str:
+        """This is the name of the file without its folders."""
         return self.path.rpartition("/")[2]
 
 
 class NoCompleteDump(MentionaryError):
-    """The wiki is there, so a schedule may wait for one."""
+    """The wiki has no complete dump yet, so a schedule may wait for one."""
 
 
 class DumpListing:
+    """A listing says which dumps of one wiki a mirror has."""
+
     def __init__(self, mirror: Mirror, wiki: str) -> None:
         self._mirror, self.wiki = mirror, wiki.strip().lower()
         if not _WIKI.fullmatch(self.wiki):
             raise MentionaryError(f"{wiki!r:.80} is not the name of a wiki. Give one such as enwiki or simplewiki.")
 
     def newest(self, wanted: date | None = None) -> tuple[date, list[RemoteFile]]:
-        """The date and the files of pages of the newest complete dump, or of the one that is wanted."""
+        """Returns the date and the files of pages of the newest complete dump, or of the one that is wanted."""
         days, where = sorted(self._exports | self._runs, reverse=True), self._mirror.url
         if not days:
             raise MentionaryError(
@@ -59,7 +64,7 @@ class DumpListing:
         )
 
     def page_props(self, day: date) -> list[RemoteFile]:
-        """Only the old layout has the table, so it comes from the run nearest in time. There may be none."""
+        """Returns the table, if there is one. Only the old layout has it, so it is from the run nearest in time."""
         for run in sorted(self._runs, key=lambda run: (abs(run - day), run)):
             if files := self._run_files(run, ("pagepropstable",), r"\w[\w.-]*page_props\.sql\.gz"):
                 return files
@@ -87,7 +92,7 @@ class DumpListing:
         return [RemoteFile(f"{folder}/{name}", "sha256", checksum.lower()) for checksum, name in listed]
 
     def _run_files(self, day: date, jobs: tuple[str, ...], names: str) -> list[RemoteFile]:
-        """Those of the first job that is done."""
+        """Returns the files of the first job that is done."""
         folder = f"{self.wiki}/{day:%Y%m%d}"
         status = self._mirror.text(f"{folder}/dumpstatus.json") if day in self._runs else ""
         # The status is rewritten while the run goes on, so one that cannot be read is one that is not finished.

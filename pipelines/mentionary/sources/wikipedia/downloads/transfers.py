@@ -1,4 +1,4 @@
-"""Fetches files so that each gets its name only when it is whole and its checksum is right."""
+"""This module fetches files so that each gets its name only when it is whole and its checksum is right."""
 
 import hashlib
 import shutil
@@ -20,6 +20,7 @@ _MEGABYTE = 10**6
 def download(
     mirror: Mirror, files: Sequence[RemoteFile], folder: Path, progress: Callable[[str, int, int], None]
 ) -> None:
+    """Downloads the files that a folder lacks, going on from where an earlier try stopped."""
     folder.mkdir(parents=True, exist_ok=True)
     stopping = Event()
     transfers = [_Transfer(mirror, file, folder, stopping) for file in files if not _matches(folder / file.name, file)]
