@@ -3,7 +3,9 @@ import pytest
 
 from mentionary import MentionaryError, tables
 from mentionary.arrays import KEY_MASK, bucket_of, bucket_slice, find, find_all, scramble, text_key
-from mentionary.storage import files
+from mentionary.storage.files import writing
+from mentionary.storage.json_files import read_json
+from mentionary.storage.packs import merge_packs, read_pack, write_pack
 from mentionary.storage.parquet import read_matching, read_parquet, write_parquet
 from mentionary.text.phrases import mention_key
 
@@ -45,9 +47,9 @@ def test_tables_keep_their_lists():
 def test_merged_packs_equal_the_joined_tables(tmp_path):
     parts = [ragged(["one", "two"]), ragged([]), ragged(["three"])]
     for number, part in enumerate(parts):
-        files.write_pack(tmp_path / str(number), part)
-    files.merge_packs(tmp_path / "all", [tmp_path / str(number) for number in range(3)])
-    np.testing.assert_equal(files.read_pack(tmp_path / "all", verify=True), tables.concatenate(parts))
+        write_pack(tmp_path / str(number), part)
+    merge_packs(tmp_path / "all", [tmp_path / str(number) for number in range(3)])
+    np.testing.assert_equal(read_pack(tmp_path / "all", verify=True), tables.concatenate(parts))
 
 
 @pytest.mark.parametrize(
@@ -55,21 +57,21 @@ def test_merged_packs_equal_the_joined_tables(tmp_path):
 )
 def test_a_damaged_pack_is_named(tmp_path, harm):
     path = tmp_path / "some.pack"
-    files.write_pack(path, {"numbers": np.arange(100)})
+    write_pack(path, {"numbers": np.arange(100)})
     path.write_bytes(harm(path.read_bytes()))
     with pytest.raises(MentionaryError, match=r"some\.pack is missing or damaged"):
-        files.read_pack(path, verify=True)
+        read_pack(path, verify=True)
 
 
 def test_a_newer_format_is_refused(tmp_path):
     (tmp_path / "a.json").write_text('{"format": 99}')
     with pytest.raises(MentionaryError, match="newer Mentionary"):
-        files.read_json(tmp_path / "a.json")
+        read_json(tmp_path / "a.json")
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     (path := tmp_path / "file").write_bytes(b"old")
-    with pytest.raises(OSError, match="full"), files.writing(path) as file:
+    with pytest.raises(OSError, match="full"), writing(path) as file:
         file.write(b"new")
         raise OSError("full")
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"old"]

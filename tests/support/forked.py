@@ -13,7 +13,7 @@ from unittest import mock
 import dask
 from distributed import Client, Scheduler, Worker
 
-from support.home import PartResult
+from support.home import Outcome
 from support.needs import ROOT
 from support.postgres import free_port
 
@@ -52,7 +52,7 @@ class Command:
         code = self.process.exitcode
         kill(self.process)
         assert code == 0, "it hung" if code is None else "it raised"
-        return PartResult(*json.loads(self._result.read_text()))
+        return Outcome(*json.loads(self._result.read_text()))
 
 
 def _run(home, arguments, result):

@@ -78,9 +78,7 @@ def test_own_weights_mend_shared_ones_that_do_not_suit_the_mention():
     uses, unseen, shared = random_uses(0, articles=300), random_uses(1, articles=300), m.BUILT_IN_WEIGHTS.copy()
     shared[m.COSINE : m.SHARE + 1] = 0
     cues, every = cue_lists(unseen)[0], np.arange(len(unseen.labels))
-    fixed, own = (
-        linear_model.score(m.train(uses, IDF, shared, adapt).model, cues, cues.values, every) for adapt in (False, True)
-    )
+    fixed, own = (linear_model.score(m.train(uses, IDF, shared, adapt).model, cues, every) for adapt in (False, True))
     assert np.mean(fixed.argmax(axis=1) == unseen.labels) + 0.2 < np.mean(own.argmax(axis=1) == unseen.labels)
 
 
