@@ -14,4 +14,4 @@ class Damaged(MentionaryError):
 
 
 class Outdated(Damaged):
-    """A release was built by a version that came before the first published one, and cannot be opened."""
+    """A release cannot be opened, since it is in a form, or from a normaliser, that this version does not have."""

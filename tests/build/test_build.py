@@ -71,7 +71,7 @@ def test_models_do_not_depend_on_compression_or_partitions(new_home, monkeypatch
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_bad_dump_is_named_and_leaves_the_release(new_home, data, cause):
-    home = new_home({"Oslo": "A city."})
+    home = new_home({"Oslo": "A city in [[Norway]]."})
     (home.folder / "bad.xml").write_bytes(data)
     assert cause in home.error("build", home.folder / "bad.xml")
     assert home.current()["id"] == 1

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from nltk.stem.snowball import SnowballStemmer
 
-from mentionary.text import snowball
 from mentionary.text.analyzer import analyzer_for
 from mentionary.text.characters import classify
 from mentionary.text.contexts import SIDE_WORDS, window
+from mentionary.text.languages import snowball
+from mentionary.text.languages.language import language_of, listed_languages
 from mentionary.text.phrases import describe, mention_key
 from mentionary.text.tokenizer import SENTENCE
 
@@ -76,10 +77,10 @@ def test_the_key_of_tokens_is_the_key_of_their_text():
         assert keys.tolist() == [mention_key(ENGLISH.mention_text(phrase))]
 
 
-@pytest.mark.parametrize(("code", "name"), snowball.LANGUAGES.items())
-def test_stemmers_are_nltks(code, name):
+@pytest.mark.parametrize("name", sorted({language_of(code).stemmer for code in listed_languages()} - {None}))
+def test_stemmers_are_nltks(name):
     sample = ["running", "nationalités", "häusern", "corriendo", "книгами", "المكتبات", "generously"]
-    assert list(map(snowball.stemmer(code), sample)) == list(map(SnowballStemmer(name).stem, sample))
+    assert list(map(snowball.stemmer(name), sample)) == list(map(SnowballStemmer(name).stem, sample))
 
 
 def test_a_context_is_whole_sentences_of_over_fifty_words_a_side():

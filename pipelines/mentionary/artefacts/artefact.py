@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from mentionary.artefacts.builds import Build
-from mentionary.text.analyzer import analyzer_for
 
 Content = TypeVar("Content")
 
@@ -33,7 +32,7 @@ class Base:
     def __init__(self, build: Build) -> None:
         build.expect_readable()
         self.build = build
-        self.analyzer = analyzer_for(build.site.language)
+        self.analyzer = build.analyzer
         self._loaded: dict[Artefact[Any], Any] = {}
 
     def __getitem__(self, artefact: Artefact[Content]) -> Content:

@@ -41,6 +41,11 @@ class HeldOutRule(NamedTuple):
         return self.is_held_out(page_ids) & (_draw(page_ids) >= max(share / 2, share - at_most / self.articles))
 
 
+def may_be_held_out(page_ids: Array) -> Array:
+    """Marks the articles that a wiki of some size sets aside, for what is learnt before its size is known."""
+    return _draw(page_ids) < _HELD_OUT_SHARE
+
+
 def _draw(page_ids: Array) -> Array:
     return scramble(page_ids ^ np.int64(_HELD_OUT_SALT)) / KEY_MASK
 

@@ -9,11 +9,13 @@ from mentionary.errors import MentionaryError, Outdated
 from mentionary.settings import Recipe
 from mentionary.sources.wikipedia.site import Site
 from mentionary.storage.layout import Folder, input_path
+from mentionary.text.analyzer import Analyzer, analyzer_of, is_reproducible
+from mentionary.text.languages.normaliser import Normaliser
 
 # A linker keeps every model shard open, and each costs a file descriptor.
 _MAX_MODEL_SHARDS = 16
 # Raised when the stages come to write something else, so that no page, and no folder after ingest, is reused.
-REVISION = 3
+REVISION = 4
 # Earlier ones were never released.
 _OLDEST_REVISION = 3
 
@@ -32,7 +34,7 @@ class Build:
 
     home: Path
     site: Site
-    normaliser: str
+    normaliser: Normaliser
     recipe: Recipe
     buckets: int
     corpus_id: str
@@ -41,6 +43,13 @@ class Build:
     inputs: Inputs | None = None  # None if the build ends there
     revision: int = 1
     dated: str | None = None  # of a dump that was downloaded
+    language_data: str | None = None  # a digest of the data that its wikitext was read by
+
+    @property
+    def analyzer(self) -> Analyzer:
+        """This analyzer reads text as the build's corpus was read."""
+        self.expect_readable()
+        return analyzer_of(self.normaliser)
 
     @property
     def base_id(self) -> str:
@@ -109,15 +118,21 @@ class Build:
 
     @property
     def is_outdated(self) -> bool:
-        """Tells whether its files are in a form that this version cannot read."""
-        return self.revision < _OLDEST_REVISION
+        """Tells whether its files are in a form that this version cannot read, or hold keys that it cannot make."""
+        return self.revision < _OLDEST_REVISION or not is_reproducible(self.normaliser)
 
     def expect_readable(self) -> None:
         """Raises `Outdated` unless this version can read its files."""
-        if self.is_outdated:
+        if self.revision < _OLDEST_REVISION:
             raise Outdated(
                 f"The release in {self.home} has build revision {self.revision}, which this version cannot open. "
                 "Build again with `mentionary build DUMP`: the examples are kept."
+            )
+        if not is_reproducible(self.normaliser):
+            raise Outdated(
+                f"The release in {self.home} was built with the normaliser {self.normaliser.name}, and what is "
+                "installed here reads words differently. Install the Mentionary and the NLTK that built it, or build "
+                "again with `mentionary build DUMP`: the examples are kept."
             )
 
     def to_json(self) -> dict[str, Any]:
@@ -129,6 +144,10 @@ class Build:
         """Returns the build that `to_json` described, in a home."""
         if stored.get("revision", 1) > REVISION:
             raise MentionaryError(f"The release in {home} is from a newer Mentionary. Upgrade the package to open it.")
-        parts: dict[str, Any] = {"site": Site(**stored["site"]), "recipe": Recipe(**stored["recipe"])}
+        parts: dict[str, Any] = {
+            "site": Site(**{"has_own_case": False} | stored["site"]),
+            "normaliser": Normaliser.from_json(stored["normaliser"]),
+            "recipe": Recipe(**stored["recipe"]),
+        }
         parts["inputs"] = Inputs(**stored["inputs"]) if stored.get("inputs") else None
         return cls(home, **stored | parts)

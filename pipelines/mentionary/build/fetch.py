@@ -47,8 +47,8 @@ def fetch_dump(
     mirror, catalogue = _open(registry, wiki, log)
     day, files = catalogue.newest(wanted)
     if not (page_props := catalogue.page_props(day)):
-        log(f"{mirror.url} has no page_props for {catalogue.wiki}, so the release will have no Wikidata ids.")
-    files += page_props
+        log(f"{mirror.url} has no page_props for {catalogue.wiki}, so the dump brings no Wikidata ids.")
+    files += page_props + catalogue.namespaces(day)
     log(f"download: {catalogue.wiki} of {day}, {len(files)} file{'s' * (len(files) > 1)}, from {mirror.url}")
     folder = download_folder(registry.settings.home, day.isoformat())
     with locked(folder):

@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from math import sqrt
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from mentionary.build.held_out import Answer, held_out_articles
+from mentionary.errors import MentionaryError
 from mentionary.evaluation.judge import Judge
 from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Document
@@ -18,6 +21,7 @@ from mentionary.steps.options import Options, methods_of
 _LOSS_THAT_IS_NO_COLLAPSE = 2
 # A drop on held-out links must be this many standard errors, since a small wiki has few of them.
 _BEYOND_CHANCE = 2
+_NO_MENTIONS = "the dump gives no mentions"
 
 
 class Contender(NamedTuple):
@@ -59,7 +63,18 @@ def judge(
 ) -> Verdict:
     """Returns the verdict on a candidate, by its counts and its accuracy beside the current release's."""
     verdict, both = Verdict(against), [candidate, current] if current else [candidate]
-    _check_counts(verdict, settings.gate_shrink, [_counts(each.report) for each in both])
+    counts = [_counts(each.report) for each in both]
+    if not (current or counts[0]["mentions"]):  # with no release to stay on, there is nothing to promote it over
+        raise MentionaryError(f"The gate refused the build: {_NO_MENTIONS}. Give a dump whose articles have links.")
+    if current and current.snapshot.build.normaliser.word_rules != candidate.snapshot.build.normaliser.word_rules:
+        # Other rules join or part mentions, so only the links behind them can be compared.
+        for own, each in zip(counts, both, strict=True):
+            del own["mentions"]
+            own["links"] = each.report["extend"]["counts"]["original annotations"]
+    qids = [int(np.count_nonzero(each.snapshot.kb.wiki.entities.qids)) for each in both]
+    if any(qids):
+        counts = [own | {"Wikidata ids": count} for own, count in zip(counts, qids, strict=True)]
+    _check_counts(verdict, settings.gate_shrink, counts)
 
     def check(name: str, size: int, right: Sequence[int], noise: float = 0) -> None:
         new, old = right[0] / size, right[1] / size if current else None
@@ -113,6 +128,8 @@ def _check_counts(verdict: Verdict, shrink: float, counts: list[dict[str, int]])
         old = counts[-1][name]
         is_collapse = old - new > max(shrink * old, _LOSS_THAT_IS_NO_COLLAPSE)
         fault = f"{name} fell from {old:,} to {new:,}" if is_collapse else None
+        if name in ("mentions", "links") and not new:
+            fault = fault or _NO_MENTIONS
         verdict.add(name, old if len(counts) > 1 else None, new, None, fault)
 
 

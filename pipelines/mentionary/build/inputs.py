@@ -15,7 +15,7 @@ from mentionary.storage.integrity import corpus_name
 from mentionary.storage.layout import input_path
 from mentionary.storage.packs import write_pack
 from mentionary.storage.parquet import write_sealed
-from mentionary.text.analyzer import analyzer_for
+from mentionary.text.analyzer import Analyzer
 
 # The budget of the weak labels, whatever the size of the corpus.
 MAX_TEXTS, TEXT_CHARACTERS = 20_000, 5000
@@ -38,12 +38,12 @@ def store_corpus(home: Path, paths: Sequence[Path]) -> str:
     return name
 
 
-def store_word_vectors(home: Path, path: Path, language: str) -> str:
+def store_word_vectors(home: Path, path: Path, analyzer: Analyzer) -> str:
     """Stores a file's vectors by normal form, and returns the copy's name.
 
     Such files list the commonest words first, so of the words with one normal form, the first stands for all.
     """
-    analyzer, kept = analyzer_for(language), dict[int, Array]()
+    kept = dict[int, Array]()
     for word, vector in _vectors_in(path):
         kept.setdefault(text_key(analyzer.normal_form(word)) & 0xFFFFFFFF, vector)
         if len(kept) == MAX_WORDS:

@@ -1,28 +1,27 @@
 """A plan holds everything that the stages need, named by its content. It is made from dump files and settings."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from mentionary.arrays import digest, power_of_two
+from mentionary.arrays import Array, array_digest, digest, power_of_two
 from mentionary.artefacts.builds import REVISION, Build, Inputs
 from mentionary.build import DOCUMENT_STAGES, LOCAL_STAGES, STAGES
 from mentionary.build.inputs import store_corpus, store_word_vectors
+from mentionary.build.word_rules import new_normaliser
 from mentionary.errors import MentionaryError
+from mentionary.kb.entities import ENTITIES
 from mentionary.settings import Recipe, Settings
-from mentionary.sources.wikipedia.dump_files import (
-    check_ending,
-    find_dump_files,
-    is_compressed,
-    is_splittable,
-    read_site,
-    reading,
-)
-from mentionary.sources.wikipedia.page_props import find_page_props
-from mentionary.sources.wikipedia.site import Site
+from mentionary.sources.wikipedia.dump_files import check_ending, is_compressed, is_splittable, read_site, reading
+from mentionary.sources.wikipedia.folders import find_beside, find_dump_files
+from mentionary.sources.wikipedia.namespaces import NAMESPACES_FILE, with_namespaces
+from mentionary.sources.wikipedia.page_props import PAGE_PROPS_FILE
+from mentionary.sources.wikipedia.site import Site, interwiki
 from mentionary.storage.files import FORMAT_VERSION, checksum
-from mentionary.text.snowball import normaliser_name
+from mentionary.storage.integrity import faults_of
+from mentionary.text.analyzer import analyzer_of
+from mentionary.text.languages.normaliser import Normaliser
 
 # In compressed bytes. The size never depends on the number of workers, so neither do the results.
 PARTITION_BYTES = 6 << 20
@@ -52,6 +51,7 @@ class Plan:
     checksums: list[str]
     page_props: Path | None
     partition_bytes: int
+    inherits_qids: bool = False  # from the previous build, for want of page_props
 
     @property
     def stages(self) -> tuple[str, ...]:
@@ -69,6 +69,7 @@ class Plan:
             "checksums": self.checksums,
             "page_props": self.page_props and str(self.page_props),
             "partition_bytes": self.partition_bytes,
+            "inherits_qids": self.inherits_qids,
         }
 
     @classmethod
@@ -81,43 +82,62 @@ class Plan:
             stored["checksums"],
             stored["page_props"] and Path(stored["page_props"]),
             stored["partition_bytes"],
+            stored.get("inherits_qids", False),
         )
 
 
-def make_plan(settings: Settings, request: Request, previous: Build | None) -> Plan:
+def make_plan(settings: Settings, request: Request, previous: Build | None, log: Callable[[str], None]) -> Plan:
     """Returns the plan for a request, once its files have been checked."""
     if not request.paths:
         return _for_document_model(settings, request, previous)
-    files = find_dump_files(request.paths)
+    files = find_dump_files(request.paths, log)
     site = _one_site(files, previous)
+    if namespaces := find_beside(files, site.name, NAMESPACES_FILE, log):
+        site = with_namespaces(site, namespaces)
     for file in filter(is_splittable, files):
         check_ending(file)
-    inputs = _inputs(settings.home, request, site, previous)
-    page_props = find_page_props(files)
+    kept = previous if previous and not (request.rebase or previous.is_outdated) else None  # whose basis is inherited
+    normaliser = kept.normaliser if kept else new_normaliser(site, files)
+    inputs = _inputs(settings.home, request, normaliser, previous)
+    page_props = find_beside(files, site.name, PAGE_PROPS_FILE, log)
+    inherited_qids = None if page_props else _digest_of_qids(previous)
+    if inherited_qids:
+        log("There is no page_props beside the dump, so pages keep the Wikidata ids of the current release.")
     checksums = [_checksum(file) for file in files]
     size = sum(file.stat().st_size // (1 if is_compressed(file) else PLAIN_EXPANSION) for file in files)
     partition_bytes = max(PARTITION_BYTES, size // _MAX_PARTITIONS)
     buckets = min(_MAX_BUCKETS, power_of_two(size // partition_bytes))
 
     recipe = settings.recipe(previous.recipe if previous else Recipe(keep_missing_targets=not request.dated))
-    normaliser = normaliser_name(site.language)
-    corpus_id = digest(
-        FORMAT_VERSION, REVISION, normaliser, checksums, page_props and _checksum(page_props), partition_bytes
-    )
-    basis_id = previous.basis_id if previous else None
-    if request.rebase or not basis_id or (previous and previous.is_outdated):
-        basis_id = _new_basis_id(corpus_id, recipe, basis_id)
-    build_id = _build_id(corpus_id, basis_id, recipe)
+    language_data = digest(asdict(site.facts), [sorted(prefixes) for prefixes in interwiki()])
+    rules = FORMAT_VERSION, REVISION, asdict(site), language_data, asdict(normaliser)
+    corpus_id = digest(*rules, checksums, _checksum(page_props) if page_props else inherited_qids, partition_bytes)
+    basis_id = kept.basis_id if kept else _new_basis_id(corpus_id, recipe, previous.basis_id if previous else None)
+    ids = corpus_id, basis_id, _build_id(corpus_id, basis_id, recipe)
     build = Build(
-        settings.home, site, normaliser, recipe, buckets, corpus_id, basis_id, build_id, inputs, REVISION, request.dated
+        settings.home, site, normaliser, recipe, buckets, *ids, inputs, REVISION, request.dated, language_data
     )
-    return Plan(build, previous, files, checksums, page_props, partition_bytes)
+    return Plan(build, previous, files, checksums, page_props, partition_bytes, bool(inherited_qids))
+
+
+def qids_of(build: Build) -> tuple[Array, Array]:
+    """Returns the ids of a build's pages that have a Wikidata id, and the numbers of those."""
+    entities = ENTITIES.read(build)
+    return entities.page_ids[entities.qids > 0], entities.qids[entities.qids > 0]
 
 
 def rebased(build: Build) -> Build:
     """Returns the same build on a new basis."""
     basis_id = _new_basis_id(build.corpus_id, build.recipe, build.basis_id)
     return replace(build, basis_id=basis_id, id=_build_id(build.corpus_id, basis_id, build.recipe))
+
+
+def _digest_of_qids(build: Build | None) -> int | None:
+    """Returns None if there are none to inherit."""
+    if not build or any(faults_of(ENTITIES.path(build))):
+        return None
+    page_ids, qids = qids_of(build)
+    return array_digest(page_ids, qids) if len(qids) else None
 
 
 def _new_basis_id(corpus_id: str, recipe: Recipe, old: str | None) -> str:
@@ -136,11 +156,11 @@ def _for_document_model(settings: Settings, request: Request, previous: Build | 
         raise MentionaryError(
             "Without a dump, only the document model is trained, on the current settings. Give the dump."
         )
-    inputs = _inputs(settings.home, replace(request, until=STAGES[-1]), previous.site, previous)
+    inputs = _inputs(settings.home, replace(request, until=STAGES[-1]), previous.normaliser, previous)
     return Plan(replace(previous, inputs=inputs), previous, [], [], None, 0)
 
 
-def _inputs(home: Path, request: Request, site: Site, previous: Build | None) -> Inputs | None:
+def _inputs(home: Path, request: Request, normaliser: Normaliser, previous: Build | None) -> Inputs | None:
     is_given, inherited = request.corpus or request.word_vectors, previous.inputs if previous else Inputs()
     if request.until in LOCAL_STAGES:
         if is_given:
@@ -149,10 +169,20 @@ def _inputs(home: Path, request: Request, site: Site, previous: Build | None) ->
     if not (inherited or is_given or request.until):
         return None
     kept = inherited or Inputs()
+    if kept.word_vectors and not request.word_vectors and previous and not _has_same_words(previous, normaliser):
+        raise MentionaryError(
+            "This build normalises words in a new way, so the stored word vectors no longer fit. "
+            "Give --word-vectors again."
+        )
+    analyzer = analyzer_of(normaliser)
     return Inputs(
         store_corpus(home, request.corpus) if request.corpus else kept.corpus,
-        store_word_vectors(home, request.word_vectors, site.language) if request.word_vectors else kept.word_vectors,
+        store_word_vectors(home, request.word_vectors, analyzer) if request.word_vectors else kept.word_vectors,
     )
+
+
+def _has_same_words(build: Build, normaliser: Normaliser) -> bool:
+    return not build.is_outdated and build.normaliser.word_rules == normaliser.word_rules
 
 
 def _checksum(path: Path) -> str:

@@ -19,15 +19,18 @@ def summarise(registry: Registry, run: Run, release: Release | None) -> dict[str
         counts.update(stage["counts"])
     figures: dict[str, float] = {"main entities (articles)": counts["articles"]}
     figures |= {name: counts[name] for name in ("redirects", "disambiguation pages", "words of prose")}
-    figures |= {"unchanged pages": counts["unchanged pages"]} if counts["unchanged pages"] else {}
-    advice = []
+    figures |= {name: counts[name] for name in ("Wikidata ids", "unchanged pages") if counts[name]}
+    build, advice = Plan.from_json(registry.settings.home, run.plan).build, []
+    figures |= {"learnt endings": len(build.normaliser.endings)} if build.normaliser.endings else {}
+    if build.normaliser.lags_behind(build.site.language):
+        advice.append("This version knows more about the words of the wiki's language. Build with --rebase.")
     if "extend" in run.report:
         extended = counts["annotations extended from links"] + counts["annotations extended from titles"]
         figures |= {name: counts[name] for name in _FROM_EXTEND} | {"extended annotations": extended}
         figures["average context length"] = round(
             counts["words of context"] / max(1, counts["original annotations"] + extended)
         )
-        basis = HELD_OUT_RULE.read(Plan.from_json(registry.settings.home, run.plan).build)
+        basis = HELD_OUT_RULE.read(build)
         if counts["articles"] > _GROWTH_THAT_DATES_A_BASIS * basis.articles:
             advice.append(
                 f"The word weights come from a dump of only {basis.articles:,} articles. Build with --rebase."

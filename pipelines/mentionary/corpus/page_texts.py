@@ -16,7 +16,9 @@ from mentionary.text.term_tables import number_terms
 from mentionary.text.tokenizer import SECTION
 
 # The columns of a page that follow from its wikitext alone.
-PAGE_COLUMNS = ["text_hash", "is_disambiguation", "is_person", "outside_links", "start", "prose_end", "end"]
+PAGE_COLUMNS = [
+    "text_hash", "is_disambiguation", "is_person", "outside_links", "templates", "start", "prose_end", "end",
+]  # fmt: skip
 _SEPARATOR = "\n\n"
 
 
@@ -44,6 +46,7 @@ def tokenised(analyzer: Analyzer, scans: Sequence[Scanned], hashes: Sequence[int
         "is_disambiguation": np.array([scan.is_disambiguation for scan in scans], bool),
         "is_person": np.array([scan.is_person for scan in scans], bool),
         "outside_links": np.array([scan.outside_links for scan in scans], np.int64),
+        "templates": np.array([scan.templates for scan in scans], object),
         "start": starts,
         "prose_end": prose_ends,
         "end": ends,

@@ -50,6 +50,7 @@ def resolve_titles(pages: Table, counts: Counter[str]) -> Table:
     )
     counts["articles"] = int(np.sum(~is_redirect & (status == ARTICLE)))
     counts["disambiguation pages"] = int(np.sum(~is_redirect & (status == DISAMBIGUATION)))
+    counts["Wikidata ids"] = int(np.sum(~is_redirect & (status == ARTICLE) & (pages["qid"] > 0)))
     counts["redirects"] = int(np.sum(is_redirect & (status != LOOP)))
     counts["dropped: redirect in a loop"] = int(np.sum(status == LOOP))
     entities = np.select(

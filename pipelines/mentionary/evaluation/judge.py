@@ -38,7 +38,7 @@ class Judge:
     def __init__(self, kb: KnowledgeBase | None) -> None:
         self._kb, self._site = kb, kb.build.site if kb else Site("", "en", "")
         self.entity_of = cache(self._resolve)
-        self._mention_of = cache(analyzer_for(self._site.language).mention_text)
+        self._mention_of = cache((kb.analyzer if kb else analyzer_for("en")).mention_text)
 
     def read(self, path: Path) -> Gold:
         """Returns a gold set, with a note of each title that the wiki does not have."""

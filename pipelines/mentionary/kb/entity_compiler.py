@@ -18,7 +18,7 @@ from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import exists
 from mentionary.storage.packs import merge_packs, read_pack, write_pack
 from mentionary.tables import Table, concatenate, sort_by, strings_of, take, where
-from mentionary.text.analyzer import CAPITALISED, WORD, analyzer_for
+from mentionary.text.analyzer import CAPITALISED, WORD
 from mentionary.text.spans import look_like_people
 from mentionary.text.tokenizer import OPEN
 from mentionary.text.word_weights import count_articles, weigh_words
@@ -64,7 +64,7 @@ def list_entities(build: Build, partition: int) -> PartResult:
 
 
 def _first_words(build: Build, articles: Table) -> Table:
-    titles = TitleTokens(analyzer_for(build.site.language), articles["title"].tolist())
+    titles = TitleTokens(build.analyzer, articles["title"].tolist())
     is_long = titles.name_ends - titles.starts >= 2
     terms = titles.tokens.terms[titles.starts[is_long]].astype(np.int64)
     return {"term": terms, "is_person": articles["is_person"][is_long]}
@@ -95,7 +95,7 @@ def describe_entities(build: Build, partitions: int, bucket: int) -> PartResult:
     links = receive_rows(build.annotations, "inlinks", partitions, "entity", bucket, build.buckets)
     links["row"] = find_all(entities["key"], links["entity"])
     entities["popularity"] = np.bincount(links["row"], minlength=len(entities["key"])).astype(np.int32)
-    titles = TitleTokens(analyzer_for(build.site.language), strings_of(entities, "title"))
+    titles = TitleTokens(build.analyzer, strings_of(entities, "title"))
     # A page says whether it is about a person. Of a missing page there is only the title to go by.
     guessed = look_like_people(titles.tokens, titles.starts, titles.name_ends, WORD_WEIGHTS.read(build).given_names)
     entities["is_person"] |= guessed & (entities["page_id"] == 0)

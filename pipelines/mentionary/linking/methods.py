@@ -25,6 +25,7 @@ from mentionary.scoring.mention_models.model_scores import LinearKind, MentionMo
 from mentionary.scoring.prior import CountArticles, CountLinks
 from mentionary.scoring.ranker import Rank
 from mentionary.scoring.short_forms import AddAntecedents, AddSurnames
+from mentionary.spotting.prefixes import ReadPastPrefixes
 from mentionary.spotting.spotter import FindMentions, FindOtherPhrases, Spotter
 from mentionary.steps.reading import ReadText
 from mentionary.steps.state import Step
@@ -58,7 +59,10 @@ class Methods:
     def choosing(self, method: Method) -> list[Step]:
         """Returns the steps of a method up to the choice of each span's best candidate."""
         scoring = {"prior": self.prior, "local": self.local, "graph": self.graph, "full": self.full}[method]
-        return [ReadText(self.kb.analyzer), FindMentions(self.kb.analyzer, self.spotter), *scoring(), ChooseBest()]
+        reading: list[Step] = [ReadText(self.kb.analyzer)]
+        if self.kb.build.normaliser.prefixes:
+            reading.append(ReadPastPrefixes(self.kb))
+        return [*reading, FindMentions(self.kb.analyzer, self.spotter), *scoring(), ChooseBest()]
 
     def prior(self) -> list[Step]:
         """Returns the steps that take the most common sense."""

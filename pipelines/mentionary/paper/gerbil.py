@@ -11,7 +11,7 @@ from mentionary.scoring.prior import priors_of
 from mentionary.steps.state import LinkingState
 from mentionary.text import phrases as p
 from mentionary.text.analyzer import analyzer_for
-from mentionary.text.snowball import LANGUAGES
+from mentionary.text.languages.language import language_of
 
 _COMMON_VERBS = """
 accept add agree allow am appear are ask be became become been began begin believe bring brought build buy call came
@@ -48,7 +48,7 @@ class DropCommonVerbs:
     language: str
 
     def run(self, state: LinkingState) -> None:
-        if LANGUAGES.get(self.language) == "english":
+        if language_of(self.language).stemmer == "english":
             phrases = state.spans.phrases
             is_verb = (find_all(_verb_keys(), phrases.mentions) >= 0) & np.isin(phrases.shapes, (p.LOWER, p.OPENING))
             for span in np.flatnonzero(is_verb).tolist():

@@ -20,7 +20,14 @@ from mentionary.steps.mentions import Spotted
 from mentionary.steps.state import LinkingState
 from mentionary.text import phrases as p
 from mentionary.text.analyzer import CAPITALISED, Analysis, Analyzer, Tokens
-from mentionary.text.spans import Spans, capitalised_runs, given_spans, look_like_people, token_spans
+from mentionary.text.spans import (
+    Spans,
+    are_pieces_of_compounds,
+    capitalised_runs,
+    given_spans,
+    look_like_people,
+    token_spans,
+)
 from mentionary.text.tokenizer import SENTENCE
 
 _FLOOR = int(link_probability.to_byte(0.05))
@@ -42,6 +49,9 @@ class Spotter:
             found = self._with_taught(tokens, find_mentions(self._kb.base, model, tokens))
         else:
             found = self._with_unknown_names(tokens, _sure(tokens, *self._often_linked(tokens)), wants_names)
+        if self._kb.build.normaliser.has_compounds:
+            is_taught = self._kb.overrides.knows(p.describe(tokens, found.starts, found.ends).mentions)
+            found = found.select(is_taught | ~are_pieces_of_compounds(analysis, found.starts, found.ends))
         spans = token_spans(tokens, found.starts, found.ends)
         spans.phrases.shapes[:] = found.shapes
         is_name = are_names(self._kb.wiki.aliases, analysis, found)

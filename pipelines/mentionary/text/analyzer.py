@@ -1,16 +1,17 @@
-"""The analyzer turns text into integer arrays. The normal form of a word is defined here, and nowhere else."""
+"""The analyzer turns text into integer arrays. Training and linking share it."""
 
 import re
 import struct
 import unicodedata
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, text_key
-from mentionary.text import snowball
+from mentionary.arrays import Array, array_digest, digest, text_key
 from mentionary.text.characters import classify
+from mentionary.text.languages.normaliser import VERSION, Normaliser
 from mentionary.text.memo import Memo
 from mentionary.text.tokenizer import BROKEN, OPEN, PERIOD, SENTENCE, number_spellings, tokenize
 
@@ -18,14 +19,17 @@ from mentionary.text.tokenizer import BROKEN, OPEN, PERIOD, SENTENCE, number_spe
 WORD, FORM, CASELESS, CASE, ABBREVIATION = range(5)
 LOWER_CASE, CAPITALISED, ALL_CAPITALS, NO_CASE = range(4)
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_INVISIBLE = re.compile("[\u00ad\u200c\u200d]")
 # A dot after these ends no sentence: initials, short words with no vowel (Mr, St, Ltd) and some common others.
 _ABBREVIATION = re.compile(
     r"[A-Z]|[B-DF-HJ-NP-TV-Z][b-df-hj-np-tv-xz]{1,3}|vs?|Gen|Sen|Rep|Gov|Prof|Rev|Col|Capt|Adm|Maj|No|Ste|Mme|Bros"
 )
-_LONGEST_STEMMED = 40
 _ROW = struct.Struct("=5q")
+# Builds record a fingerprint of this text's analysis, so it is never edited.
+_PROBE = (
+    "Dr. J. Smith's generously running ponies left the U.S. in 1999! C++, C# & AT&T; re-use, $5.\n\n"
+    "Nationalités, Häusern, Straße, corriendo, abbandonata, meninas, lichamelijke, klokkerne, taloissa, házakban, "
+    "copiilor. DİYARBAKIR ılık. Книгами, Мордовиясо; Ὀδυσσεύς; ფოთი; ولبنان المكتبات; 東京のコーヒー。서울은 Ｏｓｌｏ"
+)
 
 
 class Tokens(NamedTuple):
@@ -72,10 +76,10 @@ class Analysis(NamedTuple):
 
 
 class Analyzer:
-    """An analyzer tokenises and normalises the text of one language."""
+    """An analyzer tokenises and normalises text by the rules of one normaliser."""
 
-    def __init__(self, language: str) -> None:
-        self._stem = Memo(snowball.stemmer(language)).__getitem__
+    def __init__(self, normaliser: Normaliser) -> None:
+        self.normaliser, self.normal_form = normaliser, normaliser.normal_forms()
         self._row = Memo(self._describe).__getitem__
 
     def analyze(self, text: str) -> Analysis:
@@ -84,22 +88,15 @@ class Analyzer:
         starts, ends, gaps = tokenize(points, classes)
         codes, firsts = number_spellings(points, starts, ends)
         spellings = [text[start:end] for start, end in zip(starts[firsts].tolist(), ends[firsts].tolist(), strict=True)]
-        vocabulary = np.frombuffer(bytearray().join(map(self._row, spellings)), np.int64).reshape(-1, 5)
+        vocabulary = self.vocabulary_of(spellings)
         periods = np.flatnonzero(gaps == PERIOD)
         ending = np.where(vocabulary[codes[periods], CASE] == LOWER_CASE, BROKEN, SENTENCE)
         gaps[periods] = np.where(vocabulary[codes[periods - 1], ABBREVIATION], OPEN, ending)
         return Analysis(Tokens(codes, gaps, vocabulary), starts, ends, spellings)
 
-    def normal_form(self, spelling: str) -> str:
-        """Returns a word in lower case, stemmed, and without accents or the dots of an acronym."""
-        word = spelling.lower().replace(".", "")
-        if not word.isascii():
-            word = unicodedata.normalize("NFKC", _INVISIBLE.sub("", word)).casefold().replace("♯", "#")
-        if 2 < len(word) <= _LONGEST_STEMMED:
-            word = self._stem(word) or word
-        if not word.isascii():
-            word = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", word)))
-        return word
+    def vocabulary_of(self, spellings: list[str]) -> Array:
+        """Returns the row of each of some words."""
+        return np.frombuffer(bytearray().join(map(self._row, spellings)), np.int64).reshape(-1, 5)
 
     def mention_text(self, phrase: str) -> str:
         """Returns the text that names a mention: its words' normal forms, joined by spaces."""
@@ -112,11 +109,32 @@ class Analyzer:
             case = ALL_CAPITALS if spelling.isupper() and len(spelling) > 1 else CAPITALISED
         else:
             case = LOWER_CASE if spelling.islower() and spelling[0].islower() else NO_CASE
-        keys = text_key(self.normal_form(spelling)), text_key(spelling), text_key(spelling.lower())
+        if not self.normaliser.has_capitals and spelling[0].title() == spelling[0].lower():
+            case = NO_CASE  # Unicode has Georgian as lower case, but a name looks like any other word
+        keys = text_key(self.normal_form(spelling)), text_key(spelling), text_key(self.normaliser.lower(spelling))
         return _ROW.pack(*keys, case, bool(_ABBREVIATION.fullmatch(spelling)))
 
 
 @cache
+def analyzer_of(normaliser: Normaliser) -> Analyzer:
+    """Returns this process's one analyzer for a normaliser, so that each distinct word is normalised once."""
+    return Analyzer(normaliser)
+
+
 def analyzer_for(language: str) -> Analyzer:
-    """Returns this process's one analyzer for a language, so that each distinct word is normalised once."""
-    return Analyzer(language)
+    """Returns the analyzer for a language's text where there is no build. A build has its own."""
+    return analyzer_of(Normaliser.for_language(language))
+
+
+def fingerprinted(normaliser: Normaliser) -> Normaliser:
+    """Returns a normaliser with the fingerprint of what this code does by it."""
+    tokens = analyzer_of(normaliser).analyze(_PROBE).tokens
+    return replace(normaliser, fingerprint=digest(normaliser.name, array_digest(*tokens)))
+
+
+@cache
+def is_reproducible(normaliser: Normaliser) -> bool:
+    """Tells whether this code reads text as the code did that recorded a normaliser."""
+    if not normaliser.fingerprint:
+        return normaliser.is_installed
+    return normaliser.version <= VERSION and fingerprinted(normaliser) == normaliser

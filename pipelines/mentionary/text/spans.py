@@ -1,5 +1,6 @@
 """Spans are ranges of tokens, with the keys of the phrases that they spell."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,9 @@ from mentionary.arrays import Array, find_all, offsets_of
 from mentionary.text.analyzer import CAPITALISED, Analysis, Analyzer, Tokens
 from mentionary.text.phrases import Phrases, analyze_each, describe
 from mentionary.text.tokenizer import OPEN
+
+_IDEOGRAPHS = "CJK", "IDEOGRAPHIC"
+_LONGEST_PIECE = 2
 
 
 class Spans(NamedTuple):
@@ -56,6 +60,15 @@ def capitalised_runs(tokens: Tokens, is_capitalised: Array) -> tuple[Array, Arra
     continues = np.zeros(len(is_capitalised) + 1, bool)
     continues[1:-1] = is_capitalised[1:] & is_capitalised[:-1] & (tokens.gaps[1:] == OPEN)
     return np.flatnonzero(is_capitalised & ~continues[:-1]), np.flatnonzero(is_capitalised & ~continues[1:]) + 1
+
+
+def are_pieces_of_compounds(analysis: Analysis, starts: Array, ends: Array) -> Array:
+    """Marks ranges of a character or two that cut a run of ideographs, as `京都` does in `東京都`."""
+    names = (unicodedata.name(spelling[0], "") for spelling in analysis.spellings)
+    is_ideograph = np.array([name.startswith(_IDEOGRAPHS) for name in names], bool)[analysis.tokens.codes]
+    is_inside = np.zeros(len(is_ideograph) + 1, bool)
+    is_inside[1:-1] = is_ideograph[:-1] & is_ideograph[1:] & (analysis.ends[:-1] == analysis.starts[1:])
+    return (is_inside[starts] | is_inside[ends]) & (analysis.ends[ends - 1] - analysis.starts[starts] <= _LONGEST_PIECE)
 
 
 def look_like_people(tokens: Tokens, starts: Array, ends: Array, given_names: Array) -> Array:

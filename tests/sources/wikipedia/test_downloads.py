@@ -70,6 +70,21 @@ def test_a_date_picks_a_dump_of_either_layout(home, site):
     assert downloaded(home) == ["testwiki-2026-03-01-p0p0.xml.bz2", "testwiki-20260220-pages-articles.xml.bz2"]
 
 
+@pytest.mark.parametrize("folder", ["", "/dumps/"])
+def test_both_layouts_are_found_where_the_old_one_is_under_dumps(home, site, folder):
+    site.run("20260220", PAGES, {id_of("Jaguar"): "Q35694"})
+    site.files = {path if "/other/" in path else f"/dumps{path}": data for path, data in site.files.items()}
+    home.settings["mirror"] = site.url + folder
+    home.ok("download", "testwiki")
+    assert downloaded(home) == ["testwiki-2026-03-01-p0p0.xml.bz2", "testwiki-20260220-page_props.sql.gz"]
+
+
+def test_a_mirror_may_refuse_the_folder_that_it_lacks(home, site):
+    site.faults["/dumps/testwiki/"].append(403)
+    home.ok("download", "testwiki")
+    assert (downloaded(home), site.faults["/dumps/testwiki/"]) == (["testwiki-2026-03-01-p0p0.xml.bz2"], [])
+
+
 def test_a_real_status_file_gives_each_page_once(site):
     site.files = {
         "/enwiki/20240801/dumpstatus.json": gzip.decompress(

@@ -9,7 +9,7 @@ import pytest
 from mentionary import MentionaryError
 from mentionary.sources.wikipedia import dump_pages as reader
 from mentionary.sources.wikipedia.dump_files import read_site
-from mentionary.sources.wikipedia.page_props import find_page_props, read_page_props
+from mentionary.sources.wikipedia.page_props import read_page_props
 from support.dumps import dump, header, page
 from support.needs import real_data
 
@@ -93,14 +93,8 @@ def test_old_and_new_schemas(tmp_path):
 
 def test_page_props(tmp_path):
     (path := tmp_path / "page_props.sql.gz").write_bytes(gzip.compress(PROPS))
-    assert [column.tolist() for column in read_page_props(path)] == [[1, 3], [42, 5], [2]]
-
-
-def test_page_props_of_the_same_date_are_preferred(tmp_path):
-    for date in "20260101", "20260201":
-        (tmp_path / f"enwiki-{date}-page_props.sql.gz").touch()
-    assert find_page_props([tmp_path / "enwiki-2026-01-01-p1p9.xml.bz2"]).name == "enwiki-20260101-page_props.sql.gz"
-    assert find_page_props([tmp_path / "dewiki-20260101-pages-articles.xml.bz2"]) is None
+    *columns, newest_page = read_page_props(path)
+    assert ([column.tolist() for column in columns], newest_page) == ([[1, 3], [42, 5], [2]], 3)
 
 
 def test_another_table_is_refused():

@@ -42,6 +42,12 @@ def scan(wikitext, site=SITE):
         ("{{Infobox|capital=[[Oslo]]|size=5}}Text.", "Text.", [("Oslo", "Oslo")]),
         ("Text.\n== [[Head]] ==\n* [[Item]]", "Text.", [("Head", "Head"), ("Item", "Item")]),
         ('Text.\n:{| class="x"\n|-\n| style="y" | [[Cell]] || 2\n|}', "Text.", [("Cell", "Cell")]),
+        ("[[Pete Smalls|Pete [Smalls]]] sang.", "Pete [Smalls] sang.", [("Pete [Smalls]", "Pete Smalls")]),
+        ("[[A|[b] c]] [[D|e [f]] [[G|h] i]]", "[b] c e [f h] i", [("[b] c", "A"), ("e [f", "D"), ("h] i", "G")]),
+        ("{{nowrap|[[A|b [c]]]}}[[File:d.png|[[E|f [g]]]]]", "b [c]", [("b [c]", "A"), ("f [g]", "E")]),
+        ("[[Fish&notes]] &notes; &not;", "Fish&notes &notes; ¬", [("Fish&notes", "Fish&notes")]),
+        ("[[arxiv:1234]] [[Gutenberg:1080|a book]] [[:De:Foo]][[Fr:Foo]]", "arxiv:1234 a book De:Foo", []),
+        ("A __NOTOC__ __БЕЗ_ОГЛ__ __init__.", "A   __init__.", []),
         ("x &lt; y&nbsp;z", "x < y\xa0z", []),
     ],
 )
@@ -64,13 +70,73 @@ def test_a_caption_gives_its_link_and_no_debris(wikitext):
     assert scanned.text.split() == ["Text.", "View", "of", "Oslo"]
 
 
+@pytest.mark.parametrize(
+    ("language", "template", "words", "title"),
+    [
+        ("en", "USS|Enterprise|CV-6", "USS Enterprise (CV-6)", "USS Enterprise (CV-6)"),
+        ("en", "USS|Enterprise|CV-6|2", "Enterprise", "USS Enterprise (CV-6)"),
+        ("en", "HMS|Hood|51|6", "HMS Hood", "HMS Hood (51)"),
+        ("en", "RMS|Titanic||2", "Titanic", "RMS Titanic"),
+        ("en", "ship|French frigate|Méduse|1810|2", "Méduse", "French frigate Méduse (1810)"),
+        ("en", "sortname|Tom|Hanks", "Tom Hanks", "Tom Hanks"),
+        ("en", "Sortname|Tom|Jones|dab=singer", "Tom Jones", "Tom Jones (singer)"),
+        ("en", "sortname|Tom|Jones|Thomas Jones", "Tom Jones", "Thomas Jones"),
+        ("en", "sortname|Tom|Nobody|nolink=1", "Tom Nobody", None),
+        ("en", "flag|Peru|1825", "Peru", "Peru"),
+        ("en", "Template:Flag|Peru|name=PE", "PE", "Peru"),
+        ("en", "flag|GER", "GER", None),
+        ("en", "flagicon|Peru", "", None),
+        ("en", "ill|X|de|Z|lt=Y", "Y", "X"),
+        ("en", "ill|de|Jan Holm", "Jan Holm", "Jan Holm"),
+        ("en", "convert|5|to|6|km|mi", "5 to 6 km", None),
+        ("en", "lang-de|Turm", "Turm", None),
+        ("fr", "Lien|langue=en|trad=Tower|fr=Tour|texte=la tour", "la tour", "Tour"),
+        ("fr", "Modèle:unité|5|km", "5 km", None),
+        ("fr", "USS|Enterprise", "", None),
+        ("ja", "仮リンク|北の塔|en|North Tower|label=塔", "塔", "北の塔"),
+    ],
+)
+def test_a_template_gives_the_words_and_the_link_that_a_reader_sees(language, template, words, title):
+    site = Site(f"{language}wiki", language, "")
+    assert scan(f"({{{{{template}}}}})", site)[:2] == (f"({words})", [(words, title)] if title else [])
+
+
+def test_a_hatnote_gives_its_links_outside_the_prose():
+    prose, links, scanned = scan("{{main|Oslo|Bern#History|Rome (city)|l3=Rome}}\nText.")
+    assert (prose, links) == ("Text.", [("Oslo", "Oslo"), ("Bern", "Bern"), ("Rome", "Rome (city)")])
+    assert scanned.text.endswith("Main article: Oslo, Bern § History, Rome")
+
+
+@pytest.mark.parametrize(
+    ("language", "namespaces", "file", "category"),
+    [
+        ("de", {"Datei": 6, "Kategorie": 14}, "Bild:Turm.jpg", "Kategorie:Turm"),
+        ("de", {}, "bild : Turm", "Kategorie: Turm"),
+        ("tr", {}, "RESİM:Kule", "KAT:Kule"),
+        ("eu", {}, "Fitxategi:Dorre bat.JPG", "Kategoria:Dorreak|D"),
+        ("vi", {}, "Tập tin:Tháp.svg ", "Thể loại:Tháp"),
+    ],
+)
+def test_files_and_categories_are_known_with_or_without_site_information(language, namespaces, file, category):
+    site = Site(f"{language}wiki", language, "", namespaces=namespaces)
+    _, links, scanned = scan(f"[[{file}|mini|Alt]][[{file}|mini|In [[Ulm]]]]Text.\n[[{category}]]", site)
+    assert (scanned.text.split(), links) == (["Text.", "In", "Ulm"], [("Ulm", "Ulm")])
+
+
+def test_what_only_looks_like_a_file_or_a_category_is_shown():
+    prose, links, _ = scan("[[Media:a.ogg|Listen]] [[commons:a.jpg|here]] to [[Re:Zero]].\n[[Alien: Covenant]]")
+    assert prose == "Listen here to Re:Zero. Alien: Covenant"
+    assert [title for _, title in links] == ["Re:Zero", "Alien: Covenant"]
+
+
 def test_the_letters_after_a_link_depend_on_the_language():
     assert scan("[[chant]]é")[1] == [("chant", "Chant")]
     assert scan("[[chant]]é", Site("frwiki", "fr", ""))[1] == [("chanté", "Chant")]
 
 
 @pytest.mark.parametrize(
-    "opener", ["{{a ", "[[a ", "''a ", "<ref>a ", "\n{|", "<!--", "[[File:a|", "[http://a ", "<b "]
+    "opener",
+    ["{{a ", "[[a ", "''a ", "<ref>a ", "\n{|", "<!--", "[[File:a|", "[http://a ", "<b ", "[[a|[b]", "[[a:b.", "__A"],
 )
 def test_the_page_survives_unbalanced_markup(opener):
     for count in 1, 200_000:
@@ -92,6 +158,22 @@ def test_nesting_has_a_limit():
 def test_disambiguation_marks(mark):
     assert scan(mark)[2].is_disambiguation
     assert not scan("{{about|x|Foo (disambiguation)}}{{disambiguation needed}}")[2].is_disambiguation
+
+
+@pytest.mark.parametrize(
+    ("language", "template", "is_mark"),
+    [
+        ("en", "Italic disambiguation", False),
+        ("en", "Needs disambiguation", False),
+        ("en", "schooldis", True),
+        ("en", "School_disambiguation ", True),
+        ("tr", "Anlam ayrımı", True),
+        ("nl", "dp", True),
+        ("en", "dp", False),
+    ],
+)
+def test_a_language_has_its_own_disambiguation_templates(language, template, is_mark):
+    assert scan(f"{{{{{template}}}}}", Site("", language, ""))[2].is_disambiguation == is_mark
 
 
 @pytest.mark.parametrize("rounds", [3000, pytest.param(300_000, marks=pytest.mark.slow)])
@@ -130,5 +212,6 @@ def test_real_pages_agree_with_mwparserfromhell(name):
         theirs.update((page.id, title) for title in titles if title)
         our_words.update(prose.split())
         their_words.update(oracle.strip_code().split())
-    assert (ours & theirs).total() > 0.985 * max(ours.total(), theirs.total())
+    assert (ours & theirs).total() > 0.995 * theirs.total()
+    assert (ours & theirs).total() > 0.95 * ours.total()  # it does not see the links that templates make
     assert (our_words & their_words).total() > 0.97 * our_words.total()

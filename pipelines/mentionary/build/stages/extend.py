@@ -27,7 +27,7 @@ from mentionary.storage.object_store import exists
 from mentionary.storage.packs import merge_packs, write_pack
 from mentionary.storage.parquet import write_parquet
 from mentionary.tables import Table, concatenate, sort_by, take, where
-from mentionary.text.analyzer import CASELESS, analyzer_for
+from mentionary.text.analyzer import CASELESS
 from mentionary.text.contexts import SIDE_WORDS, windows
 from mentionary.text.phrases import MAX_MENTION_WORDS, describe
 from mentionary.text.tokenizer import PARAGRAPH
@@ -138,7 +138,7 @@ def _repeats(articles: Articles, links: Table, is_linked: Array, entities: Entit
 
 def _page_names(build: Build, articles: Articles, links: Table) -> Table:
     """The titles of redirects name their targets, and that of a disambiguation page names its entries."""
-    pages, analyzer = articles.pages, analyzer_for(build.site.language)
+    pages, analyzer = articles.pages, build.analyzer
     redirects = where(pages, (pages["redirect_key"] != 0) & (pages["entity"] != 0))
     titles = TitleTokens(analyzer, redirects["title"].tolist())
     is_qualified = titles.name_ends < titles.ends

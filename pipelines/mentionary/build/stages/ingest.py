@@ -7,17 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from mentionary.arrays import Array, find, find_all, pick, text_key, text_keys
-from mentionary.artefacts.builds import Build
-from mentionary.artefacts.parts import PartResult, scratch
+from mentionary.artefacts.builds import REVISION, Build
+from mentionary.artefacts.parts import PartResult, receive_rows, scratch, send_rows
 from mentionary.build.executor.stage_steps import StageSteps
-from mentionary.build.plan import PLAIN_EXPANSION, Plan
+from mentionary.build.plan import PLAIN_EXPANSION, Plan, qids_of
 from mentionary.build.stages.unchanged import copies, index_last_dump, known_pages
 from mentionary.corpus.page_texts import joined, select, tokenised
 from mentionary.corpus.partitions import Corpus
 from mentionary.corpus.titles import TITLES, page_place, resolve_titles
 from mentionary.errors import MentionaryError
+from mentionary.sources.wikipedia.disambiguation import TemplateUses, are_marked, uses_of
 from mentionary.sources.wikipedia.dump_files import is_compressed, is_splittable, unpack
-from mentionary.sources.wikipedia.dump_pages import read_pages
+from mentionary.sources.wikipedia.dump_pages import Page, read_pages
 from mentionary.sources.wikipedia.page_props import read_page_props
 from mentionary.sources.wikipedia.templates import NestedTooDeep
 from mentionary.sources.wikipedia.wikitext import Scanner
@@ -25,13 +26,15 @@ from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import exists, size_of, store_of, upload
 from mentionary.storage.packs import write_pack
 from mentionary.storage.parquet import read_parquet, write_parquet
-from mentionary.tables import concatenate
-from mentionary.text.analyzer import analyzer_for
+from mentionary.tables import Table, concatenate
+
+_USES = "template-uses"
 
 
 def ingest(plan: Plan, steps: StageSteps) -> None:
     """Runs the stage."""
-    build = plan.build
+    if (build := plan.build).revision != REVISION:  # its ids would name what this version does not write
+        raise MentionaryError("This run was planned by another version of Mentionary. Start the build again.")
     files = [_for_workers(build, file, number) for number, file in enumerate(plan.files)]
     unpacked = {
         file: numbered(scratch(build.corpus), "unpacked", number, "xml")
@@ -71,7 +74,12 @@ def _unpack(file: Path, copy: Path) -> PartResult:
 def _scan(build: Build, last: Build | None, file: Path, start: int, end: int, partition: int) -> PartResult:
     dropped, scanner, known = Counter[str](), Scanner(build.site), known_pages(build, last)
     pages, places, scans, hashes = [], [], [], []
-    for page in read_pages(file, start, end, build.site, dropped):
+    uses: list[tuple[int, int]] = []
+
+    def on_template(template: Page) -> None:
+        uses.extend(uses_of(template, build.site))
+
+    for page in read_pages(file, start, end, build.site, dropped, on_template):
         row = find(known["text_hash"], text_hash := text_key(page.text))
         if row < 0:
             try:
@@ -83,7 +91,7 @@ def _scan(build: Build, last: Build | None, file: Path, start: int, end: int, pa
         places.append(known["place"][row] if row >= 0 else -1)
         pages.append(page._replace(text=""))
 
-    texts = tokenised(analyzer_for(build.site.language), scans, hashes)
+    texts = tokenised(build.analyzer, scans, hashes)
     if last and len(scans) < len(pages):
         order = np.argsort(places, kind="stable")
         texts = select(joined([texts, *copies(last, np.array(places)[order[len(scans) :]])]), np.argsort(order))
@@ -98,33 +106,45 @@ def _scan(build: Build, last: Build | None, file: Path, start: int, end: int, pa
     }
     files = Corpus(build.corpus).paths(partition)
     write_pack(files[0], {"codes": texts.codes, "gaps": texts.gaps} | texts.words)
-    write_parquet(files[1], names | texts.pages)
+    write_parquet(files[1], names | texts.pages | {"templates": texts.pages["templates"].tolist()})
     write_parquet(files[2], texts.links | {"target": texts.links["target"].tolist()})
+    uses_path = send_rows(build.corpus, _USES, partition, TemplateUses.among(uses)._asdict(), "users")
     dropped["link out of the articles"] = texts.pages["outside_links"].sum()
     counts = {
         "links": len(texts.links["page"]),
         "words of prose": np.sum(texts.pages["prose_end"] - texts.pages["start"]),
         "unchanged pages": len(pages) - len(scans),
     }
-    return PartResult(files, counts | {f"dropped: {reason}": count for reason, count in dropped.items()})
+    return PartResult([*files, uses_path], counts | {f"dropped: {reason}": count for reason, count in dropped.items()})
 
 
 def _titles(plan: Plan, partitions: int) -> PartResult:
-    corpus, parts = Corpus(plan.build.corpus), []
-    for partition in range(partitions):
-        part = read_parquet(corpus.pages_path(partition), ["key", "page_id", "redirect_key", "is_disambiguation"])
-        parts.append(part | {"place": page_place(partition, np.arange(len(part["key"])))})
-    pages = concatenate(parts)
-    parts.clear()
-    pages |= {"redirect": pages.pop("redirect_key"), "qid": np.zeros(len(pages["key"]), np.int64)}
+    pages = _marked_pages(plan.build, partitions)
+    page_ids = qids = np.zeros(0, np.int64)
     if plan.page_props:
-        props = read_page_props(plan.page_props)
-        order = np.argsort(props.pages)
-        pages["qid"] = pick(props.qids[order], find_all(props.pages[order], pages["page_id"]))
-        pages["is_disambiguation"] |= np.isin(pages["page_id"], props.disambiguations)
+        page_ids, qids, disambiguations, newest_page = read_page_props(plan.page_props)
+        is_listed = pages["page_id"] <= newest_page
+        pages["is_disambiguation"][is_listed] = np.isin(pages["page_id"][is_listed], disambiguations)
+    elif plan.inherits_qids and plan.previous:
+        page_ids, qids = qids_of(plan.previous)
+    order = np.argsort(page_ids)
+    pages["qid"] = pick(qids[order], find_all(page_ids[order], pages["page_id"]))
     counts = Counter[str]()
     titles = resolve_titles(pages, counts)
     if not counts["articles"]:
         raise MentionaryError(f"{plan.files[0]} holds no articles. Give a pages-articles dump or a content export.")
     write_pack(TITLES.path(plan.build), titles)
     return PartResult([TITLES.path(plan.build)], counts)
+
+
+def _marked_pages(build: Build, partitions: int) -> Table:
+    """Returns all the pages, with the marks of their own text and of the dump's templates."""
+    marking = TemplateUses(**receive_rows(build.corpus, _USES, partitions, "users", 0, 1)).marking()
+    columns, parts = ["key", "page_id", "redirect_key", "is_disambiguation", *(["templates"] if marking else [])], []
+    for partition in range(partitions):
+        part = read_parquet(Corpus(build.corpus).pages_path(partition), columns)
+        if marking:
+            part["is_disambiguation"] |= are_marked(part.pop("templates").tolist(), marking)
+        part |= {"redirect": part.pop("redirect_key"), "place": page_place(partition, np.arange(len(part["key"])))}
+        parts.append(part)
+    return concatenate(parts)

@@ -53,7 +53,7 @@ def copies(last: Build, places: Array) -> Iterator[Texts]:
 
 
 def _rules(build: Build) -> tuple[object, ...]:
-    return build.site, build.normaliser, build.revision
+    return build.site, build.normaliser, build.language_data, build.revision
 
 
 def _index_path(build: Build, last: Build) -> Path:

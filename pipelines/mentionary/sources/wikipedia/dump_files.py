@@ -1,4 +1,4 @@
-"""This module finds dump files, checks their two ends, and reads any part of one as bytes."""
+"""This module checks the two ends of a dump file, and reads any part of one as bytes."""
 
 import bz2
 import codecs
@@ -7,7 +7,7 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -20,21 +20,7 @@ from mentionary.sources.wikipedia.site import Site
 from mentionary.storage.files import writing
 from mentionary.storage.object_store import streamed
 
-_DUMP_NAME = re.compile(r"\.xml(-p\d+p\d+)?(\.bz2|\.gz)?$", re.IGNORECASE)
 _CHUNK = 1 << 20
-
-
-def find_dump_files(paths: Sequence[Path]) -> list[Path]:
-    """Returns the dump files that some paths name or hold, in order."""
-    files: list[Path] = []
-    for path in paths:
-        if not path.exists():
-            raise MentionaryError(f"{path} does not exist. Give a dump file or a folder of them.")
-        found = sorted(file for file in path.iterdir() if _DUMP_NAME.search(file.name)) if path.is_dir() else [path]
-        if not found:
-            raise MentionaryError(f"{path} holds no dump: no file there ends in .xml, .xml.bz2 or .xml.gz.")
-        files += found
-    return sorted({file.resolve() for file in files})
 
 
 @contextmanager
@@ -48,10 +34,16 @@ def reading(path: Path) -> Iterator[None]:
         raise MentionaryError(f"{path} is cut short or corrupt: {error}. Download it again.") from error
 
 
+def head_of(path: Path) -> str:
+    """Returns about the first megabyte of a file's XML."""
+    with reading(path):
+        return next(utf8_chunks(path), b"").decode(errors="replace")
+
+
 def read_site(path: Path) -> Site:
     """Returns the wiki that the head of a dump file describes."""
+    head = head_of(path)
     with reading(path):
-        head = next(_utf8_chunks(path), b"").decode(errors="replace")
         if not head.strip():
             raise MentionaryError(f"{path} is empty. Download it again.")
         if "<!DOCTYPE" in head.partition("<mediawiki")[0] or not re.search(r"<mediawiki[\s>]", head):
@@ -93,7 +85,7 @@ def unpack(path: Path, destination: Path) -> None:
     """Writes a copy of a dump file as plain UTF-8."""
     with writing(destination) as file:
         tail = b""
-        for chunk in _checked(path, _utf8_chunks(path)):
+        for chunk in _checked(path, utf8_chunks(path)):
             file.write(chunk)
             tail = tail[-_CHUNK:] + chunk
         _check_tail(path, tail)
@@ -115,6 +107,15 @@ def chunks(path: Path, start: int, boundary: int = 0) -> Iterator[tuple[int, byt
         while data := file.read(min(_CHUNK, boundary - start) if start < boundary else _CHUNK):
             yield start, data
             start += len(data)
+
+
+def utf8_chunks(path: Path) -> Iterator[bytes]:
+    """Yields the XML of any dump file from its start, as UTF-8."""
+    with _open(path) as file:
+        encoding = json.detect_encoding(file.read(4))
+        file.seek(0)
+        pieces = iter(lambda: file.read(_CHUNK), b"")
+        yield from pieces if encoding == "utf-8" else map(str.encode, codecs.iterdecode(pieces, encoding))
 
 
 def _checked(path: Path, pieces: Iterator[bytes]) -> Iterator[bytes]:
@@ -144,11 +145,3 @@ def _open(path: Path) -> Iterator[IO[bytes] | io.BufferedIOBase]:
             if magic[:2] == b"\x1f\x8b"
             else file
         )
-
-
-def _utf8_chunks(path: Path) -> Iterator[bytes]:
-    with _open(path) as file:
-        encoding = json.detect_encoding(file.read(4))
-        file.seek(0)
-        pieces = iter(lambda: file.read(_CHUNK), b"")
-        yield from pieces if encoding == "utf-8" else map(str.encode, codecs.iterdecode(pieces, encoding))

@@ -2,21 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from mentionary.sources.wikipedia.dump_files import chunks, reading
-from mentionary.sources.wikipedia.site import Site
+from mentionary.sources.wikipedia.dump_files import chunks, reading, utf8_chunks
+from mentionary.sources.wikipedia.site import TEMPLATE_NAMESPACE, Site, folded
 
 # MediaWiki itself refuses wikitext over 2 MiB.
 MAX_PAGE_BYTES = 16 << 20
 
 _OPEN, _CLOSE = b"<page>", b"</page>"
-_REDIRECT = re.compile(r"\s*#\s*REDIRECT", re.IGNORECASE)
+_REDIRECT = re.compile(r"\s*[#＃]\s*(\w+)")
 _FIRST_TARGET = re.compile(r"\[\[([^\[\]|]*)")
-_OTHER_NAMESPACE = re.compile(rb"<page>\s*<title>[^<]*</title>\s*<ns>(?!0<)-?\d+</ns>")
+_NAMESPACE = re.compile(rb"<page>\s*<title>[^<]*</title>\s*<ns>(-?\d{1,9})</ns>")
+_ELSEWHERE = "page in another namespace"
 
 
 class Page(NamedTuple):
@@ -28,16 +29,31 @@ class Page(NamedTuple):
     text: str
 
 
-def read_pages(path: Path, start: int, end: int, site: Site, dropped: Counter[str]) -> Iterator[Page]:
+def read_pages(
+    path: Path,
+    start: int,
+    end: int,
+    site: Site,
+    dropped: Counter[str],
+    on_template: Callable[[Page], None] | None = None,
+) -> Iterator[Page]:
     """Yields the articles and redirects that begin within the bytes `start..end` of a splittable file."""
     with reading(path):
         pieces = ((offset < end, data) for offset, data in chunks(path, start, end))
         for source in _page_sources(pieces, dropped):
-            page = _parse(source, site)
+            page = _parse(source, site, on_template)
             if isinstance(page, Page):
                 yield page
             else:
                 dropped[page] += 1
+
+
+def first_pages(path: Path, site: Site) -> Iterator[Page]:
+    """Yields the articles and redirects of any dump file from its start, for a caller that wants a sample."""
+    with reading(path):
+        for source in _page_sources(((True, data) for data in utf8_chunks(path)), Counter()):
+            if isinstance(page := _parse(source, site, None), Page):
+                yield page
 
 
 def _page_sources(pieces: Iterable[tuple[bool, bytes]], dropped: Counter[str]) -> Iterator[bytes]:
@@ -66,27 +82,44 @@ def _page_sources(pieces: Iterable[tuple[bool, bytes]], dropped: Counter[str]) -
         dropped["page with broken XML"] += 1
 
 
-def _parse(source: bytes, site: Site) -> Page | str:
+def _parse(source: bytes, site: Site, on_template: Callable[[Page], None] | None) -> Page | str:
     """Returns the page, or the reason to drop it."""
-    if _OTHER_NAMESPACE.match(source):
-        return "page in another namespace"
+    stated = _NAMESPACE.match(source)
+    if stated and not (site.holds_articles(int(stated[1])) or int(stated[1]) == TEMPLATE_NAMESPACE):
+        return _ELSEWHERE
     try:
         # With no DOCTYPE in reach, no entity can be declared, and so none is expanded.
         node = ElementTree.fromstring(source)
     except ElementTree.ParseError:
         return "page with broken XML"
     title, page_id = (node.findtext("title") or "").strip(), (node.findtext("id") or "").strip()
-    if (node.findtext("ns") or str(site.namespace_of(title))).strip() != "0":
-        return "page in another namespace"
-    if not title or not re.fullmatch(r"[0-9]{1,18}", page_id):
-        return "page without a title or an id"
     revisions = node.findall("revision")
     text = (revisions[-1].findtext("text") if revisions else None) or ""
-    mark = node.find("redirect")
-    if mark is None and not _REDIRECT.match(text):
+    target, namespace = _redirect_target(node, text, site), _namespace_of(node, title, site)
+    if namespace == TEMPLATE_NAMESPACE and on_template:
+        on_template(Page(0, title, target, text))
+    if not site.holds_articles(namespace):
+        return _ELSEWHERE
+    if not title or not re.fullmatch(r"[0-9]{1,18}", page_id):
+        return "page without a title or an id"
+    if target is None:
         return Page(int(page_id), title, None, text)
-    target = mark.get("title") if mark is not None else None
-    if target is None and (link := _FIRST_TARGET.search(text)):
-        target = link[1]
-    redirect = site.article_title(target or "")
+    redirect = site.article_title(target)
     return Page(int(page_id), title, redirect, "") if redirect else "redirect out of the articles"
+
+
+def _namespace_of(node: ElementTree.Element, title: str, site: Site) -> int:
+    """Old schemas do not state it."""
+    stated = (node.findtext("ns") or "").strip()
+    return int(stated) if re.fullmatch(r"-?[0-9]{1,9}", stated) else site.namespace_of(title)
+
+
+def _redirect_target(node: ElementTree.Element, text: str, site: Site) -> str | None:
+    """Returns None if the page is no redirect. Old schemas say so only in the text."""
+    mark, word = node.find("redirect"), _REDIRECT.match(text)
+    if mark is None and not (word and folded(word[1]).startswith(site.facts.redirect_words)):
+        return None
+    if mark is not None and (stated := mark.get("title")) is not None:
+        return stated
+    link = _FIRST_TARGET.search(text)
+    return link[1] if link else ""

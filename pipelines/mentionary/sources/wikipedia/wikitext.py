@@ -4,14 +4,21 @@ A few passes, each linear in the page. What is not prose (infoboxes, tables, lis
 those asides that hold a link follow the prose, a paragraph each.
 """
 
-import html
 import re
 from itertools import accumulate
 from typing import NamedTuple
 
-from mentionary.sources.wikipedia.site import FILE_NAMESPACE, Site
-from mentionary.sources.wikipedia.tags import NOTHING, strip_tags
-from mentionary.sources.wikipedia.templates import arguments, inline_text, is_disambiguation_template, replace_templates
+from mentionary.sources.wikipedia.inline_templates import entry_for, hatnote_text, inline_text
+from mentionary.sources.wikipedia.site import FILE_NAMESPACE, FILE_TYPE, Site, folded
+from mentionary.sources.wikipedia.tags import NOTHING, decode_entities, strip_tags
+from mentionary.sources.wikipedia.templates import (
+    LINK_LABEL,
+    NAME_SEPARATOR,
+    arguments,
+    replace_templates,
+    template_name,
+)
+from mentionary.text.memo import Memo
 
 _EDGE = "\x01"  # marks both ends of each anchor while the text around it is cleaned; XML cannot hold it
 _BRACKETS = re.compile(r"\[\[|\]\](?!\](?!\]))|\n\n")
@@ -28,11 +35,11 @@ _INLINE_TAG = re.compile(
     r"ruby|samp|section|small|span|strike|strong|su[bp]|time|tt|var|wbr|gallery|math|caption)(?=[\s/>])[^<>\x01]*+>",
     re.IGNORECASE,
 )
-_MAGIC_WORD = re.compile(r"__[A-Z]++__")
-_ENTITY = re.compile(r"&(?:[A-Za-z0-9]{2,31}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
-_PERSON_CATEGORY = re.compile(
-    r":\s*(?:\d+s?(?: BC)? (?:births|deaths)|Living people|Naissance (?:en|à)|Geboren|Nacidos en|Nati nel|Nascidos em)"
-)
+_MAGIC_WORD = re.compile(r"__[^\W\d_a-z]++(?:_[^\W\d_a-z]++)*+__")
+# A line of nothing but links such as `[[Klass:Trevow]]`, with no space around the colon.
+_PREFIXED_LINK = re.compile(r"\[\[([^\W\d_]++(?: [^\W\d_]++)?+:)(?=[^\s\[\]|])[^\[\]]*+\]\] *+")
+_PREFIXED_LINKS = re.compile(f"(?:{_PREFIXED_LINK.pattern})++").fullmatch
+_NUMBER = "formatnum:"
 
 
 class Scanned(NamedTuple):
@@ -46,6 +53,18 @@ class Scanned(NamedTuple):
     is_disambiguation: bool
     is_person: bool
     outside_links: int  # those that lead out of the articles
+    templates: str  # the names of those that show nothing, one of which may mark a disambiguation page
+
+
+class _Template(NamedTuple):
+    """This is what the language's data says of a template."""
+
+    name: str
+    folded_name: str
+    patterns: tuple[str, ...] | None
+    hatnote: str | None
+    marks_disambiguation: bool
+    marks_person: bool
 
 
 class Scanner:
@@ -55,19 +74,22 @@ class Scanner:
         self._site = site
         self._title = site.article_title
         names = "|".join(map(re.escape, site.names_of(FILE_NAMESPACE)))
-        self._file = re.compile(rf"\[\[ *+(?i:{names}) *+:")
+        by_file_type = rf"(?P<prefix>[^\[\]|:\n]++:)(?=[^\[\]|:\n]*{FILE_TYPE} *+[|\]])"
+        self._file = re.compile(rf"\[\[(?=[^\]|:]{{1,40}}+:) *+(?:(?i:{names}) *+:|{by_file_type})")
         # Letters right after a link belong to its anchor.
-        trail = "[a-z]" if site.language in ("en", "ja") else "[a-zß-öø-ÿā-žά-ώа-џ]"
-        self._link = re.compile(rf"\[\[([^\[\]|\n]*+)(?:\|([^\[\]]*+))?\]\]({trail}*+)")
+        self._link = re.compile(rf"\[\[([^\[\]|\n]*+)(?:\|({LINK_LABEL}))?\]\]([{site.facts.link_trail}]*+)")
+        self._person_category = re.compile(rf":\s*(?:{'|'.join(site.facts.person_categories)})")
+        self._template = Memo(self._describe_template).__getitem__
+        self._templates: set[str] = set()
         self._asides: list[str] = []
         self._is_disambiguation = self._is_person = False
         self._outside_links = 0
 
     def scan(self, wikitext: str) -> Scanned:
         """Returns a page's text and links. Raises `NestedTooDeep` past the limit on nested templates."""
-        self._asides, self._is_person, self._outside_links = [], False, 0
+        self._asides, self._is_person, self._outside_links, self._templates = [], False, 0, set()
         text = strip_tags(wikitext.replace(_EDGE, ""))
-        self._is_disambiguation = "__DISAMBIG__" in text
+        self._is_disambiguation = any(mark in text for mark in self._site.facts.disambiguation_marks)
         prose = self._prose(self._without_files(replace_templates(text, self._render_template)))
         targets: list[str] = []
         prose = _clean(self._mark_links(prose, targets)).strip()
@@ -76,18 +98,38 @@ class Scanner:
         edges = list(accumulate(map(len, pieces[:-1])))
         prose_end = len(prose) - prose.count(_EDGE)
         marks = self._is_disambiguation, self._is_person, self._outside_links
-        return Scanned("".join(pieces), prose_end, edges[0::2], edges[1::2], targets, *marks)
+        templates = NAME_SEPARATOR.join(sorted(self._templates))
+        return Scanned("".join(pieces), prose_end, edges[0::2], edges[1::2], targets, *marks, templates)
 
     def _set_aside(self, text: str) -> None:
         if "[[" in text:
             self._asides.append(text)
 
+    def _describe_template(self, written: str) -> _Template:
+        facts, name = self._site.facts, template_name(written.replace(NOTHING, ""), self._site)
+        lowered = folded(name)
+        inline = entry_for(lowered, facts.inline_templates)
+        return _Template(
+            name,
+            lowered,
+            facts.inline_templates[inline] if inline else None,
+            facts.hatnotes.get(lowered),
+            lowered in facts.disambiguation_templates,
+            bool(entry_for(lowered, facts.person_templates)),
+        )
+
     def _render_template(self, body: str) -> str:
-        name = body.partition("|")[0].replace("_", " ").strip().lower().removeprefix("template:")
-        if (shown := inline_text(name, body)) is not None:
+        template = self._template(body.partition("|")[0])
+        if template.patterns and (shown := inline_text(template.folded_name, template.patterns, body)):
             return NOTHING + shown
-        self._is_disambiguation |= is_disambiguation_template(name)
-        self._is_person |= name == "persondata" or name.startswith(("birth date", "date de naissance"))
+        if template.folded_name.startswith(_NUMBER):
+            return NOTHING + template.folded_name.removeprefix(_NUMBER)
+        if template.hatnote:
+            self._set_aside(hatnote_text(template.hatnote, body))
+            return NOTHING
+        self._templates.add(template.name)
+        self._is_disambiguation |= template.marks_disambiguation
+        self._is_person |= template.marks_person
         if "[[" in body:
             for _, value in arguments(self._without_files(body)):
                 self._set_aside(value.lstrip("*#: "))
@@ -95,7 +137,11 @@ class Scanner:
 
     def _without_files(self, text: str) -> str:
         pieces, position = [], 0
-        openings = list(self._file.finditer(text))
+        openings = [
+            opening
+            for opening in self._file.finditer(text)
+            if not (opening["prefix"] and self._site.has_known_prefix(opening["prefix"]))
+        ]
         for number, opening in enumerate(openings):
             if opening.start() < position:
                 continue
@@ -109,7 +155,7 @@ class Scanner:
                 continue
             position = end + 2
             for name, value in arguments(self._without_files(text[opening.end() : end])):
-                if name not in ("alt", "link"):
+                if name not in self._site.facts.hidden_file_options:
                     self._set_aside(value)
         return "".join(pieces) + text[position:]
 
@@ -118,6 +164,8 @@ class Scanner:
         lines: list[str] = []
         for raw in (*text.split("\n"), ""):
             line = raw.strip(" \t\r" + NOTHING)
+            if line.startswith("[[") and _PREFIXED_LINKS(line):
+                line = _PREFIXED_LINK.sub(self._as_category, line)
             if line and line[0] not in "*#:;=|!" and not line.startswith("----") and "{|" not in line:
                 lines.append(line)
                 continue
@@ -128,6 +176,10 @@ class Scanner:
                 self._set_aside(_cells(line) if line[0] in "|!" else line.lstrip("*#:;= ").rstrip("= "))
         return "\n\n".join(paragraphs)
 
+    def _as_category(self, link: re.Match[str]) -> str:
+        """Such a line holds categories, if the dump does not say what the wiki calls them."""
+        return link[0] if self._site.has_known_prefix(link[1]) else link[0].replace(link[1], "Category:", 1)
+
     def _mark_links(self, text: str, targets: list[str]) -> str:
         parts = self._link.split(text)
         pieces = [parts[0]]
@@ -137,7 +189,7 @@ class Scanner:
                 targets.append(title)
                 pieces.append(f"{_EDGE}{label or target.lstrip(':')}{trail}{_EDGE}{after}")
             elif self._site.is_invisible(target.strip()):
-                self._is_person |= bool(_PERSON_CATEGORY.search(target))
+                self._is_person |= bool(self._person_category.search(target))
                 pieces.append(trail + after)
             else:
                 self._outside_links += 1
@@ -171,17 +223,13 @@ def _clean(text: str) -> str:
     if "<" in text:
         text = _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", text))
     if "_" in text:
-        text = _MAGIC_WORD.sub("", text)
+        text = _MAGIC_WORD.sub(lambda word: word[0] if word[0].islower() else "", text)
     for debris in "[[", "]]", NOTHING:
         text = text.replace(debris, "") if debris[0] in text else text
-    return _ENTITY.sub(_unescaped, text) if "&" in text else text
+    return decode_entities(text)
 
 
 def _without_quotes(quotes: re.Match[str]) -> str:
     """Two, three or five make italics and bold; one more is an apostrophe."""
     is_elision = len(quotes[0]) == 3 and _ELISION.match(quotes.string, quotes.start())
     return "'" if is_elision or len(quotes[0]) % 5 in (1, 4) else ""
-
-
-def _unescaped(entity: re.Match[str]) -> str:
-    return html.unescape(entity[0])

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from itertools import count
 from typing import TypeVar
 from urllib.error import HTTPError
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 from urllib.request import Request, urlopen
 
 from mentionary.errors import MentionaryError, Unavailable
@@ -40,6 +40,10 @@ class Mirror:
             )
         self._agent = f"Mentionary/{version('mentionary')}" + (f" ({contact})" if contact else "")
 
+    def address(self, path: str) -> str:
+        """Returns the whole address of a path, which may start with `../`."""
+        return urljoin(f"{self.url}/", path)
+
     def text(self, path: str) -> str:
         """Returns the text of a file, which is empty if there is no such file."""
 
@@ -58,20 +62,20 @@ class Mirror:
         """Returns the size of a file in bytes."""
         with self.persist(path, lambda: self.open(path, method="HEAD")) as response:
             if not (length := response.headers.get("Content-Length", "")).isdecimal():
-                raise MentionaryError(f"{self.url}/{path} is served without its size. Use another mirror.")
+                raise MentionaryError(f"{self.address(path)} is served without its size. Use another mirror.")
         return int(length)
 
     def open(self, path: str, offset: int = 0, method: str = "GET") -> HTTPResponse:
         """Returns the response for a file that has to be there."""
         if (response := self.request(path, offset, method)) is None:
-            raise MentionaryError(f"{self.url}/{path} is listed, but is not there. Use another mirror or date.")
+            raise MentionaryError(f"{self.address(path)} is listed, but is not there. Use another mirror or date.")
         return response
 
     def request(self, path: str, offset: int = 0, method: str = "GET") -> HTTPResponse | None:
         """Returns the response to one request, or None if there is no such file."""
         headers = {"User-Agent": self._agent} | ({"Range": f"bytes={offset}-"} if offset else {})
         try:
-            return urlopen(Request(f"{self.url}/{path}", headers=headers, method=method), timeout=_SILENT_SECONDS)
+            return urlopen(Request(self.address(path), headers=headers, method=method), timeout=_SILENT_SECONDS)
         except HTTPError as error:
             error.close()
             if error.code == 404:
@@ -79,7 +83,7 @@ class Mirror:
             if error.code == 429 or error.code >= 500:
                 wait = error.headers.get("Retry-After", "")
                 raise Interrupted(error, int(wait) if wait.isdecimal() else 0) from error
-            raise MentionaryError(f"{self.url}/{path} was refused: {error}. Check the mirror's address.") from error
+            raise MentionaryError(f"{self.address(path)} was refused: {error}. Check the mirror's address.") from error
         except (OSError, HTTPException) as error:
             raise Interrupted(error) from error
 
@@ -93,7 +97,7 @@ class Mirror:
                 failures = count() if error.made_progress else failures
                 if (number := next(failures)) == len(_WAITS) or error.wait > _LONGEST_WAIT:
                     raise Unavailable(
-                        f"{self.url}/{path} cannot be fetched: {error}. Try again later, or use another mirror; "
+                        f"{self.address(path)} cannot be fetched: {error}. Try again later, or use another mirror; "
                         "a download goes on from where it stopped."
                     ) from error
                 wait = max(_WAITS[number], error.wait)

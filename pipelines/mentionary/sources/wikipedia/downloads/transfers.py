@@ -63,7 +63,7 @@ class _Transfer:
             self._part.unlink(missing_ok=True)
             self.received = 0
         raise MentionaryError(
-            f"{self._mirror.url}/{self._file.path} does not have the {self._file.algorithm} checksum that is listed "
+            f"{self._mirror.address(self._file.path)} does not have the {self._file.algorithm} checksum that is listed "
             "for it, and was discarded. Try again, or use another mirror."
         )
 

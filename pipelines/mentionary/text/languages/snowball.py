@@ -13,12 +13,6 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-LANGUAGES = {
-    "ar": "arabic", "da": "danish", "de": "german", "en": "english", "es": "spanish", "fi": "finnish",
-    "fr": "french", "hu": "hungarian", "it": "italian", "nb": "norwegian", "nl": "dutch", "no": "norwegian",
-    "pt": "portuguese", "ro": "romanian", "ru": "russian", "simple": "english", "sv": "swedish",
-}  # fmt: skip
-
 _PLAIN = re.compile("[a-z0-9]+").fullmatch
 # Every suffix that the English stemmer acts on ends in one of these.
 _ENGLISH_ENDINGS = (
@@ -28,11 +22,9 @@ _ENGLISH_ENDINGS = (
 
 
 def stemmer(language: str) -> Callable[[str], str]:
-    """Returns the stemmer for a wiki's language code. Words of a language that Snowball lacks stay as they are."""
-    if language not in LANGUAGES:
-        return str
-    stem = _load("nltk.stem.snowball").SnowballStemmer(LANGUAGES[language]).stem
-    if LANGUAGES[language] != "english":
+    """Returns the stemmer that Snowball has under a language's English name."""
+    stem = _load("nltk.stem.snowball").SnowballStemmer(language).stem
+    if language != "english":
         return stem
 
     def stem_english(word: str) -> str:
@@ -42,11 +34,10 @@ def stemmer(language: str) -> Callable[[str], str]:
     return stem_english
 
 
-def normaliser_name(language: str) -> str:
-    """Returns the name and version of what normalises a language's words, which a build records."""
-    from importlib.metadata import version
-
-    return f"snowball-{LANGUAGES[language]} (nltk {version('nltk')})" if language in LANGUAGES else "case folding"
+@cache
+def nltk_version() -> str:
+    """Returns the installed version. Its own file is many times as fast to read as the package's metadata."""
+    return _source("nltk.stem").with_name("VERSION").read_text().strip()
 
 
 @cache
