@@ -14,6 +14,7 @@ NAMES = (
     "commands",
     "accuracy",
     "raw_text",
+    "languages",
     "experiments",
     "paper",
     "cap",
