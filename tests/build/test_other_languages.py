@@ -58,10 +58,10 @@ def test_a_common_hebrew_word_is_not_taken_for_a_prefix_and_a_name(wiki_in):
 
 
 def test_japanese_mentions_are_found_between_words_but_not_inside_a_compound(wiki_in):
-    home = wiki_in("ja", listing("京都", "フランス", "夏目漱石"))
+    home = wiki_in("ja", listing("京都", "フランス", "夏目漱石"), "--until", "train-global")
     assert found(home, "夏目漱石はフランスから京都へ。") == {name: name for name in ("夏目漱石", "フランス", "京都")}
     assert found(home, "東京都の夏目漱石像") == {"夏目漱石": "夏目漱石"}
-    assert found(home, "") == {}
+    assert (found(home, ""), found(home, "大阪・京都")) == ({}, {"京都": "京都"})
     home.teach("京都", "京都", ["京都駅に着く。"])
     assert found(home, "京都駅に着く。") == {"京都": "京都"}
 

@@ -66,9 +66,12 @@ def are_pieces_of_compounds(analysis: Analysis, starts: Array, ends: Array) -> A
     """Marks ranges of a character or two that cut a run of ideographs, as `京都` does in `東京都`."""
     names = (unicodedata.name(spelling[0], "") for spelling in analysis.spellings)
     is_ideograph = np.array([name.startswith(_IDEOGRAPHS) for name in names], bool)[analysis.tokens.codes]
+    # The corpus keeps no offsets, so there a space between two ideographs goes unseen.
+    touch = analysis.ends[:-1] == analysis.starts[1:] if len(analysis.starts) else analysis.tokens.gaps[1:] == OPEN
     is_inside = np.zeros(len(is_ideograph) + 1, bool)
-    is_inside[1:-1] = is_ideograph[:-1] & is_ideograph[1:] & (analysis.ends[:-1] == analysis.starts[1:])
-    return (is_inside[starts] | is_inside[ends]) & (analysis.ends[ends - 1] - analysis.starts[starts] <= _LONGEST_PIECE)
+    is_inside[1:-1] = is_ideograph[:-1] & is_ideograph[1:] & touch
+    characters = offsets_of(np.array(list(map(len, analysis.spellings)), np.int64)[analysis.tokens.codes])
+    return (is_inside[starts] | is_inside[ends]) & (characters[ends] - characters[starts] <= _LONGEST_PIECE)
 
 
 def look_like_people(tokens: Tokens, starts: Array, ends: Array, given_names: Array) -> Array:
