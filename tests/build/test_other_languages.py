@@ -124,3 +124,9 @@ def test_word_vectors_are_asked_for_again_when_words_change(wiki_in, monkeypatch
     home.ok("plan", home.dump, "--rebase")
     monkeypatch.setattr(plan, "new_normaliser", lambda *_: Normaliser("case folding"))
     assert "Give --word-vectors again" in home.error("plan", home.dump, "--rebase")
+
+
+def test_a_run_that_another_revision_planned_does_not_ingest(wiki_in, monkeypatch):
+    home = wiki_in("en", topical_pages(20))
+    monkeypatch.setattr(plan, "REVISION", builds.REVISION - 1)
+    assert "planned by another version" in home.error("build", home.dump)

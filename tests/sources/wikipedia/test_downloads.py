@@ -174,3 +174,10 @@ def test_a_mistake_is_named(home, site, arguments, cause):
 def test_wikimedias_own_site_needs_a_contact():
     with pytest.raises(MentionaryError, match="MENTIONARY_CONTACT"):
         client.Mirror("https://dumps.wikimedia.org", None, print)
+
+
+def test_a_real_status_file_names_the_list_of_namespaces(site):
+    status = gzip.decompress(real_data("dumps/enwiki-20240801-dumpstatus.json.gz").read_bytes())
+    site.files = {"/enwiki/20240801/dumpstatus.json": status}
+    (file,) = DumpListing(client.Mirror(site.url, None, print), "enwiki").namespaces(date(2024, 8, 1))
+    assert file.path == "enwiki/20240801/enwiki-20240801-siteinfo-namespaces.json.gz"
