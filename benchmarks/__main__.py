@@ -30,6 +30,7 @@ NAMES = (
     "linking_peers",
     "scale",
     "hot_mention",
+    "long_tails",
     "registry",
 )
 

@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+from pathlib import Path
 
 from benchmarks.sample import WORK, Rows, run, warm_up, watch
 from benchmarks.synthetic import HEADER, page
@@ -17,16 +18,11 @@ def measure() -> Rows:
 
 
 def _measure(anchors: int) -> dict[str, float]:
-    folder, chance = WORK / "hot", random.Random(0)
+    folder = WORK / "hot"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     home, dump, examples = folder / "home", folder / "wiki.xml", folder / "examples.jsonl"
-    with dump.open("wb") as file:
-        file.write(HEADER.encode())
-        for number in range(_ARTICLES):
-            text = " ".join(_sentence(chance, anchors) for _ in range(_LINKS))
-            file.write(page(number + 1, b"Article %d" % number, text.encode()))
-        file.write(b"</mediawiki>\n")
+    write_hot_wiki(dump, _ARTICLES, anchors)
     cost = watch(home, "build", dump, "--until", "train-mentions")
     stages = json.loads(run(home, "build", dump, "--until", "train-mentions", "--format=json"))["stages"]
     examples.write_text(json.dumps({"text": "Java0 is new.", "links": [{"start": 0, "end": 5, "title": "New"}]}))
@@ -42,7 +38,20 @@ def _measure(anchors: int) -> dict[str, float]:
     }
 
 
+def write_hot_wiki(path: Path, articles: int, anchors: int) -> None:
+    chance = random.Random(0)
+    with path.open("wb") as file:
+        file.write(HEADER.encode())
+        for number in range(articles):
+            text = " ".join(_sentence(chance, anchors) for _ in range(_LINKS))
+            file.write(page(number + 1, b"Article %d" % number, text.encode()))
+        file.write(b"</mediawiki>\n")
+
+
+def words_about(chance: random.Random, sense: int) -> str:
+    return " ".join(f"w{sense * 7 + int(5000 ** chance.random())}" for _ in range(_WORDS))
+
+
 def _sentence(chance: random.Random, anchors: int) -> str:
     sense, anchor = int((_SENSES + 1) ** chance.random()), chance.randrange(anchors)
-    words = (f"w{sense * 7 + int(5000 ** chance.random())}" for _ in range(_WORDS))
-    return f"The [[Sense {sense}|Java{anchor}]] {' '.join(words)}."
+    return f"The [[Sense {sense}|Java{anchor}]] {words_about(chance, sense)}."

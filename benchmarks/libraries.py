@@ -15,6 +15,7 @@ from benchmarks.sample import Rows, snapshot
 from mentionary.arrays import Array
 from mentionary.artefacts.artefact import Base
 from mentionary.artefacts.builds import Build
+from mentionary.corpus.partitions import Corpus
 from mentionary.kb.entities import ENTITIES
 from mentionary.learning import mlp
 from mentionary.paper import pruner
@@ -44,7 +45,7 @@ def _forests() -> dict[str, object]:
     trainer, cases = PaperTrainer(base), []
     for bucket in range(_BUCKETS):
         chosen = choose_annotations(read_parquet(annotations_path(build, bucket)), trainer.caps, 2)
-        for mention, data in each_mention(build, chosen):
+        for mention, data in each_mention(Corpus(build.corpus), chosen):
             cases.append((trainer.prepare(data)[1]().model, mention, data, likeness_of(data, base[ENTITIES])))
 
     def prune_all() -> None:

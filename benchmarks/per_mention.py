@@ -10,6 +10,7 @@ import numpy as np
 
 from benchmarks.sample import GOLD, Rows, snapshot
 from mentionary.arrays import Array
+from mentionary.corpus.partitions import Corpus
 from mentionary.evaluation.gold_formats import read_gold
 from mentionary.linking.snapshot import Snapshot
 from mentionary.scoring.mention_models import default_model, linear_model
@@ -58,7 +59,9 @@ def outcomes(release: Snapshot) -> Iterator[tuple[int, ...]]:
     for bucket in range(build.buckets):
         annotations = read_parquet(annotations_path(build, bucket))
         annotations = where(annotations, np.isin(annotations["mention"], list(tests)))
-        for mention, uses in each_mention(build, choose_annotations(annotations, DefaultTrainer.caps, 2)):
+        for mention, uses in each_mention(
+            Corpus(build.corpus), choose_annotations(annotations, DefaultTrainer.caps, 2)
+        ):
             models = [default_model.train(uses, release.kb.words.idf, shared, adapt).model for adapt in (False, True)]
             number += 1
             for features, use, entity in tests[mention]:

@@ -55,6 +55,11 @@ def write_corpus(path: Path) -> list[str]:
     return texts
 
 
+def titles(entities: range) -> list[str]:
+    buffer = np.empty(200, np.uint8)
+    return [buffer[: _title(buffer, 0, entity)].tobytes().decode() for entity in entities]
+
+
 def commonest_name() -> str:
     buffer = np.empty(100, np.uint8)
     return buffer[: _name(buffer, 0, 0, 0)].tobytes().decode()

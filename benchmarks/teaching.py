@@ -13,6 +13,7 @@ import numpy as np
 from benchmarks.sample import Rows, snapshot
 from mentionary.arrays import Array
 from mentionary.corpus.extension import ORIGINAL
+from mentionary.corpus.partitions import Corpus
 from mentionary.linking.snapshot import Snapshot
 from mentionary.scoring import correction_model
 from mentionary.scoring.mention_models import default_model
@@ -59,13 +60,13 @@ def cases(release: Snapshot) -> Iterator[Case]:
         wanted = np.isin(chosen["mention"], chosen["mention"][is_second]) & (
             chosen["label"] < correction_model.MAX_WIKI_SENSES
         )
-        for _, every_use in each_mention(build, where(chosen, wanted)):
+        for _, every_use in each_mention(Corpus(build.corpus), where(chosen, wanted)):
             lefts, rights = windows(*every_use.contexts[1:], -1)
             uses = _part(every_use, np.flatnonzero(rights - lefts >= _MIN_SENTENCE_WORDS))
             if np.sum(uses.labels == 1) < _MIN_ARTICLES or not _is_told_apart(uses, release):
                 continue
             titles = [entities.title_words(entities.row_of(key)) for key in uses.senses]
-            pages = page_terms(build, entities, uses.senses, correction_model.PAGE_WORDS)
+            pages = page_terms(Corpus(build.corpus), entities, uses.senses, correction_model.PAGE_WORDS)
             descriptions = dict(zip(uses.senses.tolist(), map(np.append, titles, pages), strict=True))
             new, old = np.flatnonzero(uses.labels == 1), np.flatnonzero(uses.labels != 1)
             examples = _shortened(_part(uses, new[:_EXAMPLES]))._replace(article_counts=np.array([_EXAMPLES]))

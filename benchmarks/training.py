@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.per_mention import gold_uses
 from benchmarks.sample import Rows, snapshot
+from mentionary.corpus.partitions import Corpus
 from mentionary.paper import learning_model
 from mentionary.paper.learning_model import PaperTrainer
 from mentionary.scoring.mention_models.annotations import WHOLE_PAGE, annotations_path, each_mention, page_terms
@@ -30,8 +31,10 @@ def measure() -> Rows:
     for bucket in range(0, build.buckets, 4):
         annotations = read_parquet(annotations_path(build, bucket))
         chosen = choose_annotations(where(annotations, np.isin(annotations["mention"], wanted)), PaperTrainer.caps, 2)
-        for _, uses in each_mention(build, chosen):
-            if any(map(len, pages := page_terms(build, release.kb.wiki.entities, uses.senses, WHOLE_PAGE))):
+        for _, uses in each_mention(Corpus(build.corpus), chosen):
+            if any(
+                map(len, pages := page_terms(Corpus(build.corpus), release.kb.wiki.entities, uses.senses, WHOLE_PAGE))
+            ):
                 cases.append((uses, pages))
     learning_model.train(*cases[0], _WORDS, _PARTS)
     ours, theirs, agreed = 0.0, 0.0, []

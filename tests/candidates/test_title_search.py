@@ -32,3 +32,19 @@ def test_the_index_finds_what_reading_every_title_does(seed):
     (found,), _ = s.search(s.index_titles(entities), entities, idf, phrase, *bounds, np.array([floor == 1]))
     merits = plain_merits(titles, popularity, idf, phrase, floor)
     assert set(found) - {-1} == set(sorted(merits, key=merits.get, reverse=True)[: s.SIMILAR])
+
+
+def test_an_obscure_title_of_common_words_is_found():
+    """Each of its words is in a thousand more popular titles."""
+    titles = [[word, 100 + 1000 * word + number] for word in range(3) for number in range(1000)] + [[2, 0, 1]]
+    lengths = np.array(list(map(len, titles)))
+    entities = EntityTable(*[lengths] * len(EntityTable._fields))._replace(
+        word_offsets=offsets_of(lengths),
+        words=np.concatenate(titles).astype(np.uint32),
+        popularity=np.arange(3001)[::-1].copy(),
+    )
+    phrase, idf = np.array([0, 1, 2], np.uint32), np.ones(32, np.float32)
+    (found,), _ = s.search(
+        s.index_titles(entities), entities, idf, phrase, np.array([0]), np.array([3]), np.array([False])
+    )
+    assert set(found) == {3000, -1}

@@ -8,8 +8,11 @@ import numpy as np
 
 from mentionary.arrays import bucket_slice
 from mentionary.storage.layout import numbered
-from mentionary.storage.packs import read_pack, write_pack
+from mentionary.storage.packs import gather_packs, read_pack, write_pack
 from mentionary.tables import Table, concatenate, sort_by, take
+
+# With thousands of senders and of buckets, every bucket reading every sender would open millions of files.
+_SENDERS_COMBINED = 64
 
 
 class PartResult(NamedTuple):
@@ -31,11 +34,25 @@ def send_rows(folder: Path, name: str, number: int, table: Table, key: str) -> P
     return path
 
 
+def combining_parts(senders: int, buckets: int) -> int:
+    """Returns the number of parts of `combine_rows` that a shuffle needs. A small one needs none."""
+    return -(-senders // _SENDERS_COMBINED) if min(senders, buckets) > _SENDERS_COMBINED else 0
+
+
+def combine_rows(folder: Path, name: str, senders: int, key: str, part: int) -> PartResult:
+    """Joins the shares of some neighbouring senders. Rows with one key keep the order of their senders."""
+    numbers = range(part * _SENDERS_COMBINED, min(senders, (part + 1) * _SENDERS_COMBINED))
+    rows = gather_packs(numbered(scratch(folder), name, number) for number in numbers)
+    return PartResult([send_rows(folder, f"combined-{name}", part, rows, key)])
+
+
 def receive_rows(folder: Path, name: str, senders: int, key: str, bucket: int, buckets: int) -> Table:
     """Returns the rows of one bucket from every sender of a shuffle."""
+    if combined := combining_parts(senders, buckets):
+        name, senders = f"combined-{name}", combined
     parts = []
     for number in range(senders):
-        run = read_pack(numbered(scratch(folder), name, number))
-        rows = bucket_slice(run[key], bucket, buckets)
-        parts.append(take(run, np.arange(rows.start, rows.stop)))
+        sent = read_pack(numbered(scratch(folder), name, number))
+        rows = bucket_slice(sent[key], bucket, buckets)
+        parts.append(take(sent, np.arange(rows.start, rows.stop)))
     return concatenate(parts)

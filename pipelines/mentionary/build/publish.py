@@ -11,6 +11,7 @@ from mentionary.arrays import digest
 from mentionary.artefacts.builds import Build
 from mentionary.build.gate import Contender, judge, judge_by_counts
 from mentionary.build.plan import Plan
+from mentionary.build.reteaching import forget_reteaching, reteach
 from mentionary.build.stages.train_mentions import versions_path
 from mentionary.errors import Damaged, MentionaryError
 from mentionary.linking.opening import build_of, open_snapshot
@@ -18,12 +19,11 @@ from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Document
 from mentionary.registry.publishing import Draft, Superseded, publish, register_base
 from mentionary.registry.queries import Registry
-from mentionary.registry.rows import BaseRecord, Change, Dump, Example, ModelVersion, OverrideRef, Release
+from mentionary.registry.rows import BaseRecord, Dump, Example, ModelVersion, OverrideRef, Release
 from mentionary.steps.options import Options, methods_of
 from mentionary.storage.integrity import faults_of
 from mentionary.storage.parquet import read_parquet
 from mentionary.updates.examples import ExampleReader
-from mentionary.updates.retrain import replay
 from mentionary.updates.teaching import learn
 
 
@@ -32,7 +32,7 @@ def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[s
     base, current = Snapshot(plan.build, {}), _current(registry, plan)
     _try_out(base)
     with registry.no_cleanup():
-        changes = replay(registry, current, base.kb)
+        changes = reteach(registry, current, base.kb)
         taught = {
             each.mention: OverrideRef(each.fingerprint, each.spotting, [])
             for each in changes
@@ -62,16 +62,17 @@ def publish_build(registry: Registry, plan: Plan, report: dict[str, Any], verdic
     if not is_known:
         base = BaseRecord(build.base_id, dump_of(registry, plan).id, build.to_json(), report, snapshot.threshold)
         register_base(registry, base, _versions(build))
-    changes = list[Change]()
     with registry.no_cleanup():
         while True:
             current = _current(registry, plan)
             if current and current.base != (verdict["against"] and registry.release(verdict["against"]).base):
                 verdict = gate_build(registry, plan, report)
-            changes = replay(registry, current, snapshot.kb, changes)
+            changes = reteach(registry, current, snapshot.kb)
             draft = Draft("build", current, build.base_id, changes, trained, reused, _note(plan), verdict)
             with suppress(Superseded):
-                return publish(registry, replace(draft, status="refused") if verdict["reasons"] else draft)
+                release = publish(registry, replace(draft, status="refused") if verdict["reasons"] else draft)
+                forget_reteaching(build)
+                return release
 
 
 def dump_of(registry: Registry, plan: Plan) -> Dump:

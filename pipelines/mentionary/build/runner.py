@@ -27,7 +27,7 @@ from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Release, Run
 from mentionary.registry.runs import read_run, start_run, update_run
 
-GATE = "gate"
+GATE, _PUBLISH = "gate", "publish"
 _BODIES: dict[str, Callable[[Plan, StageSteps], None]] = {
     "ingest": ingest,
     "extend": extend,
@@ -65,11 +65,11 @@ def run_one(registry: Registry, number: int, stage: str, cluster: Cluster, progr
     folder = plan.build.stage_folders[stage]
     of_basis = [path for path, maker in basis_files(plan.build).items() if maker == stage]
     _expect_done(run, NEEDS[stage])
-    update_run(registry, run, "running")
+    update_run(registry, run, stage, "running")
     # A second build of the same inputs waits, and finds the work done.
-    with _recording_failure(registry, run), registry.locked(folder):
+    with _recording_failure(registry, run, stage), registry.locked(folder):
         run.report[stage] = run_stage(folder, of_basis, partial(_BODIES[stage], plan), cluster, progress)
-    update_run(registry, run, "stopped")
+    update_run(registry, run, stage, "stopped")
     return run
 
 
@@ -78,9 +78,9 @@ def gate_run(registry: Registry, number: int) -> Run:
     run = read_run(registry, number)
     if run.status != "published":
         _expect_done(run, plan_of(registry, run).stages)
-        with _recording_failure(registry, run):
+        with _recording_failure(registry, run, GATE):
             run.report[GATE] = gate_build(registry, plan_of(registry, run), stage_reports(run))
-        update_run(registry, run, "stopped")
+        update_run(registry, run, GATE, "stopped")
     return run
 
 
@@ -91,9 +91,9 @@ def publish_run(registry: Registry, number: int) -> Release:
         return registry.release(run.release)
     if GATE not in run.report:
         run = gate_run(registry, number)
-    with _recording_failure(registry, run):
+    with _recording_failure(registry, run, _PUBLISH):
         release = publish_build(registry, plan_of(registry, run), stage_reports(run), run.report[GATE])
-    update_run(registry, run, "refused" if release.status == "refused" else "published", release=release.id)
+    update_run(registry, run, _PUBLISH, "refused" if release.status == "refused" else "published", release=release.id)
     return release
 
 
@@ -108,10 +108,10 @@ def _expect_done(run: Run, stages: Sequence[str]) -> None:
 
 
 @contextmanager
-def _recording_failure(registry: Registry, run: Run) -> Iterator[None]:
+def _recording_failure(registry: Registry, run: Run, task: str) -> Iterator[None]:
     try:
         yield
     except BaseException as error:
         with suppress(MentionaryError):  # the registry may be what failed
-            update_run(registry, run, "failed" if isinstance(error, Exception) else "stopped", repr(error))
+            update_run(registry, run, task, "failed" if isinstance(error, Exception) else "stopped", repr(error))
         raise

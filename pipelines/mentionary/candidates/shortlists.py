@@ -16,6 +16,7 @@ from mentionary.text.word_weights import WordWeights
 
 # A shortlist takes so many senses, and a mention's model covers as many.
 MAX_MODELLED_SENSES = 32
+_MAX_UNLINKED_SENSES = 16
 _PASSAGE_WORDS = 4096
 _MARGIN = 3 * SIDE_WORDS
 
@@ -68,7 +69,11 @@ def _shortlist(aliases: AliasTable, alias_rows: Array, similar: Array) -> tuple[
     senses, keys = np.empty(capacity, np.int64), np.empty(capacity, np.int64)
     for use, row in enumerate(alias_rows):
         if row >= 0:
+            unlinked = 0
             for sense in range(aliases.sense_offsets[row], aliases.sense_offsets[row + 1]):
+                unlinked += aliases.article_counts[sense] == 0
+                if unlinked > _MAX_UNLINKED_SENSES:
+                    break
                 if count - offsets[use] < MAX_MODELLED_SENSES * (2 if aliases.name_kinds[sense] & EXACT else 1):
                     senses[count], keys[count] = sense, aliases.senses[sense]
                     count += 1

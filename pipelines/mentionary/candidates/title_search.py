@@ -13,6 +13,7 @@ from mentionary.text.word_weights import weight_of
 SIMILAR = 6
 MIN_SHARE = 0.5
 _ENTITIES_A_WORD = 400
+_MAX_PAIR_GAP = 3  # among the crowded words of a title
 # Even the commonest word counts for something, and a qualifier's words for little.
 _WORD_WEIGHT, _QUALIFIER_WEIGHT = 0.3, 0.3
 _TITLE_POWER, _POPULARITY_POWER = 0.4, 0.05
@@ -32,12 +33,47 @@ TITLE_INDEX = Artefact(
 
 
 def index_titles(entities: EntityTable) -> TitleIndex:
-    """Returns the index of some entities' titles."""
+    """Returns the index of some entities' titles.
+
+    A word lists only its most popular entities. So two words that both have more are listed as a pair too, which
+    finds an obscure title that is made of common words.
+    """
     rows = owners(entities.word_offsets).astype(np.int32)
-    order = np.lexsort((-entities.popularity[rows], entities.words))
-    order = order[ranks_in_runs(entities.words[order]) < _ENTITIES_A_WORD]
-    offsets = run_offsets(entities.words[order]) if len(order) else offsets_of([])
-    return TitleIndex(entities.words[order[offsets[:-1]]].astype(np.int64), offsets, rows[order])
+    distinct, counts = np.unique(entities.words, return_counts=True)
+    is_crowded = np.isin(entities.words, distinct[counts > _ENTITIES_A_WORD])
+    crowded, crowded_rows = entities.words[is_crowded], rows[is_crowded]
+    keys, key_rows = [entities.words], [rows]
+    for gap in range(1, _MAX_PAIR_GAP + 1):
+        firsts = np.flatnonzero(crowded_rows[gap:] == crowded_rows[:-gap])
+        keys.append(_pair_keys(crowded[firsts], crowded[firsts + gap]))
+        key_rows.append(crowded_rows[firsts])
+    terms, rows = np.concatenate(keys), np.concatenate(key_rows)
+    order = np.lexsort((-entities.popularity[rows], terms))
+    order = order[ranks_in_runs(terms[order]) < _ENTITIES_A_WORD]
+    offsets = run_offsets(terms[order]) if len(order) else offsets_of([])
+    return TitleIndex(terms[order[offsets[:-1]]].astype(np.int64), offsets, rows[order])
+
+
+@compiled
+def _pair_keys(firsts: Array, seconds: Array) -> Array:
+    """Returns a term for each pair of words, in either order. One that meets a word's only adds titles to compare."""
+    return (np.minimum(firsts, seconds) * np.uint32(0x9E3779B1) + np.maximum(firsts, seconds)).astype(np.uint32)
+
+
+@compiled
+def _titles_with(index: TitleIndex, word: int, phrase: Array) -> Array:
+    """Returns the rows listed under a word and, if that list was cut, under its pairs with a phrase's words."""
+    rows = _listed(index, word)
+    if len(rows) == _ENTITIES_A_WORD:
+        for pair in _pair_keys(np.full(len(phrase), word, np.uint32), phrase):
+            rows = np.concatenate((rows, _listed(index, pair)))
+    return rows
+
+
+@compiled
+def _listed(index: TitleIndex, term: int) -> Array:
+    place = find(index.terms, int(term))
+    return index.rows[index.offsets[place] : index.offsets[place + 1]] if place >= 0 else index.rows[:0]
 
 
 @compiled
@@ -60,8 +96,7 @@ def search(
             if unread < floor:  # the commoner words alone cannot reach the floor
                 break
             unread -= weights[rarest]
-            entry = find(index.terms, int(words[rarest]))
-            rows = index.rows[index.offsets[entry] : index.offsets[entry + 1]] if entry >= 0 else index.rows[:0]
+            rows = _titles_with(index, words[rarest], words)
             for number, shared in enumerate(_shared(entities, rows, words, weights)):
                 row = rows[number]
                 if shared < floor or row in found[phrase]:

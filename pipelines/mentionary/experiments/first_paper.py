@@ -8,6 +8,7 @@ import numpy as np
 
 from mentionary.arrays import Array, bucket_slice, scramble
 from mentionary.artefacts.builds import Build
+from mentionary.corpus.partitions import Corpus
 from mentionary.errors import MentionaryError
 from mentionary.experiments.trials import BASELINE, VALIDATION_SETS, Mention, Trial, trials
 from mentionary.kb.aliases import ALIASES
@@ -60,8 +61,10 @@ def _try_mentions(
     """Returns each mention's number of senses, and its trials."""
     annotations, entities, results = read_parquet(annotations_path(build, bucket)), ENTITIES.read(build), []
     chosen = choose_annotations(where(annotations, np.isin(annotations["mention"], keys)), PaperTrainer.caps, 2)
-    for key, uses in each_mention(build, chosen):
-        mention = Mention(key, uses, page_terms(build, entities, uses.senses, WHOLE_PAGE), likeness_of(uses, entities))
+    for key, uses in each_mention(Corpus(build.corpus), chosen):
+        mention = Mention(
+            key, uses, page_terms(Corpus(build.corpus), entities, uses.senses, WHOLE_PAGE), likeness_of(uses, entities)
+        )
         wanted = names if key in for_classifiers else names - {"classifiers"}
         results.append((len(uses.senses), list(trials(mention, wanted, seed))))
     return results

@@ -11,7 +11,6 @@ from mentionary.text.analyzer import Tokens
 from mentionary.text.phrases import MAX_MENTION_WORDS, describe
 
 _MAX_SENSES = 1024
-_MAX_UNLINKED_SENSES = 16
 
 
 def name_rows(
@@ -35,8 +34,7 @@ def compile_aliases(annotations: Table, names: Table, entities: EntityTable) -> 
     popularity = entities.popularity[entities.rows_of(senses["entity"])]
     is_exact = senses["names"] & EXACT > 0
     senses = sort_by(senses, senses["mention"], -senses["articles"], ~is_exact, -popularity, senses["entity"])
-    keep = (senses["articles"] > 0) | (ranks_in_runs(senses["mention"], senses["articles"]) < _MAX_UNLINKED_SENSES)
-    keep &= (ranks_in_runs(senses["mention"]) < _MAX_SENSES) | (senses["names"] & EXACT > 0)
+    keep = (ranks_in_runs(senses["mention"]) < _MAX_SENSES) | (senses["names"] & EXACT > 0)
     senses = where(senses, keep)
     offsets = run_offsets(senses["mention"])
     firsts = take(senses, offsets[:-1])

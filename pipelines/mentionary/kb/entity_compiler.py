@@ -23,7 +23,7 @@ from mentionary.text.spans import look_like_people
 from mentionary.text.tokenizer import OPEN
 from mentionary.text.word_weights import count_articles, weigh_words
 
-_MIN_WORD_SLOTS, _MAX_WORD_SLOTS = 1 << 18, 1 << 23
+_MIN_WORD_SLOTS, _MAX_WORD_SLOTS = 1 << 18, 1 << 25
 
 
 def list_entities(build: Build, partition: int) -> PartResult:

@@ -15,7 +15,7 @@ from mentionary.kb.entities import EntityTable
 from mentionary.kb.layers import Patch
 from mentionary.registry.rows import OverrideRef
 from mentionary.storage.layout import Folder
-from mentionary.storage.packs import read_pack, write_pack
+from mentionary.storage.packs import copy_pack, write_pack
 from mentionary.tables import Table
 
 NO_MODEL = np.zeros(0, np.uint32)
@@ -46,8 +46,7 @@ class Override(NamedTuple):
     @classmethod
     def load(cls, home: Path, fingerprint: str) -> Self:
         """Returns a copy of a stored override, so that thousands of them do not each hold a file open."""
-        stored = read_pack(override_path(home, fingerprint), verify=True)
-        arrays = {name: array.copy() for name, array in stored.items()}
+        arrays = copy_pack(override_path(home, fingerprint), verify=True)
 
         def columns(prefix: str) -> Table:
             return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}

@@ -24,6 +24,7 @@ from mentionary.scoring.mention_models.model_format import LINEAR, PAPER
 from mentionary.scoring.mention_models.model_scores import LinearKind, MentionModels, ModelKind
 from mentionary.scoring.prior import CountArticles, CountLinks
 from mentionary.scoring.ranker import Rank
+from mentionary.scoring.rare_senses import AddRareSenses
 from mentionary.scoring.short_forms import AddAntecedents, AddSurnames
 from mentionary.spotting.prefixes import ReadPastPrefixes
 from mentionary.spotting.spotter import FindMentions, FindOtherPhrases, Spotter
@@ -111,7 +112,7 @@ class Methods:
 
     def first_scores(self) -> list[Step]:
         """Returns the steps that score a passage before `full` makes its choices agree."""
-        return [self.models, Rank(self.kb)]
+        return [self.models, AddRareSenses(), Rank(self.kb)]
 
     def coherence(self) -> Step:
         """Returns the step with which `full` makes a passage's choices agree."""

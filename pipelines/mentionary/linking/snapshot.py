@@ -1,6 +1,7 @@
 """A snapshot is one release, opened: its knowledge base, and each of its methods as a list of steps."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -17,6 +18,8 @@ from mentionary.steps.options import Options, methods_of
 from mentionary.steps.state import LinkingState
 from mentionary.storage.files import damaged
 from mentionary.storage.object_store import fetched, url_behind
+
+_DOWNLOADS_AT_ONCE = 8
 
 
 class Snapshot:
@@ -58,14 +61,19 @@ class Snapshot:
 
     def held(self) -> Self:
         """Opens its files now, so that it outlives their cleanup, and needs no store. A damaged one fails when used."""
-        for path in self.files() if url_behind(self.build.home) else ():
-            try:
-                fetched(path)
-            except OSError as error:
-                raise damaged(path, error) from error
+        if url_behind(self.build.home):
+            with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
+                list(pool.map(_fetch, [path for path in self.files() if not path.exists()]))
         for artefact in artefacts_of(self.build):
             with suppress(Damaged):
                 self.kb.base[artefact]
         for layer in self.kb.layers:
             layer.hold()
         return self
+
+
+def _fetch(path: Path) -> None:
+    try:
+        fetched(path)
+    except OSError as error:
+        raise damaged(path, error) from error

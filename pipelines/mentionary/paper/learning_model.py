@@ -12,6 +12,7 @@ import numpy as np
 
 from mentionary.arrays import Array, owners
 from mentionary.artefacts.artefact import Base
+from mentionary.corpus.partitions import Corpus
 from mentionary.kb.entities import ENTITIES
 from mentionary.learning.multinomial import fit_multinomial
 from mentionary.paper.feature_extraction import SIMILARITIES, Parts, contrast, similarities
@@ -34,7 +35,10 @@ class PaperTrainer:
         self._build, self._entities = base.build, base[ENTITIES]
 
     def prepare(self, data: TrainingData) -> tuple[list[Array], Callable[[], Fitted]]:
-        pages, recipe = page_terms(self._build, self._entities, data.senses, WHOLE_PAGE), self._build.recipe
+        pages, recipe = (
+            page_terms(Corpus(self._build.corpus), self._entities, data.senses, WHOLE_PAGE),
+            self._build.recipe,
+        )
         return pages, partial(train, data, pages, recipe.paper_words, recipe.paper_parts)
 
     def logits(self, model: Array, data: TrainingData) -> Array:

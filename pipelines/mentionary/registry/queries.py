@@ -1,6 +1,7 @@
 """This module reads the registry: releases, what they override, model versions and examples."""
 
 import fcntl
+import json
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import fields
@@ -99,10 +100,17 @@ class Registry:
     def overrides(self, release: Release, mentions: Collection[int] | None = None) -> dict[int, OverrideRef]:
         """Returns a release's overrides by mention, in one query, however many releases came before."""
         is_few = mentions is not None and len(mentions) <= _IDS_PER_QUERY
+        newest = _newest_overrides(release, mentions if is_few else None).subquery()
+        # The JSON of all rows is parsed in one call, which is many times as fast as a call for each cell.
+        both = sa.cast(newest.c.spotting, sa.Text) + "," + sa.cast(newest.c.examples, sa.Text)
+        rows = self._rows(
+            sa.select(newest.c.mention, newest.c.fingerprint, both).where(newest.c.fingerprint.is_not(None))
+        )
+        cells = json.loads(f"[{','.join(row[2] for row in rows)}]")
         return {
-            row.mention: OverrideRef(row.fingerprint, Spotting(*row.spotting), row.examples)
-            for row in self._rows(_newest_overrides(release, mentions if is_few else None))
-            if row.fingerprint and (mentions is None or row.mention in mentions)
+            mention: OverrideRef(fingerprint, Spotting(*spotting), examples)
+            for (mention, fingerprint, _), spotting, examples in zip(rows, cells[::2], cells[1::2], strict=True)
+            if mentions is None or mention in mentions
         }
 
     def undo_targets(self, release: Release, mention: int | None = None) -> dict[int, int | None]:
@@ -160,7 +168,7 @@ def _line_of(release: Release) -> sa.ScalarSelect[Any]:
     return sa.select(t.releases.c.line).where(t.releases.c.id == release.id).scalar_subquery()
 
 
-def _newest_overrides(release: Release, mentions: Collection[int] | None) -> sa.Executable:
+def _newest_overrides(release: Release, mentions: Collection[int] | None) -> sa.Select[Any]:
     o, seen = t.overrides, t.lineage
     age = sa.func.row_number().over(partition_by=o.c.mention, order_by=o.c.release.desc()).label("age")
     query = sa.select(o, age).join(seen, (seen.c.ancestor == o.c.line) & (o.c.release <= seen.c.last_release))

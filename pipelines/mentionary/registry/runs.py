@@ -11,6 +11,9 @@ from mentionary.registry.database import insert_new, now
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Dump, Run, RunStatus
 
+_TASKS = "tasks"  # the part of a run's report with each task's status and error
+_URGENCY: tuple[RunStatus, ...] = "failed", "running", "stopped", "refused", "published"
+
 
 def start_run(registry: Registry, dump: Dump, plan: dict[str, Any], report: dict[str, Any]) -> Run:
     """Records a new run, and returns it."""
@@ -41,10 +44,17 @@ def _run(row: Any) -> Run:
 
 
 def update_run(
-    registry: Registry, run: Run, status: RunStatus, error: str | None = None, release: int | None = None
+    registry: Registry, run: Run, task: str, status: RunStatus, error: str | None = None, release: int | None = None
 ) -> None:
-    """Records a run's status. Stages that run side by side each add their own part of the report."""
+    """Records the status of one task of a run, such as a stage, and adds to its report.
+
+    Tasks run side by side, so the run has failed while any of them has, and is running while any is.
+    """
     with registry.database.writing() as connection:
-        report = connection.execute(sa.select(t.runs.c.report).where(t.runs.c.id == run.id)).scalar_one() | run.report
+        stored = connection.execute(sa.select(t.runs.c.report).where(t.runs.c.id == run.id)).scalar_one()
+        tasks = stored.get(_TASKS, {}) | {task: [status, error]}
+        if release is None:
+            status, error = min(tasks.values(), key=lambda each: (_URGENCY.index(each[0]), not each[1]))
+        report = stored | run.report | {_TASKS: tasks}
         values = {"status": status, "report": report, "error": error, "release": release, "updated": now()}
         connection.execute(sa.update(t.runs).where(t.runs.c.id == run.id), values)

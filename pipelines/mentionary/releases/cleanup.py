@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
 from mentionary.artefacts.builds import Build
+from mentionary.errors import MentionaryError
 from mentionary.kb.overrides import override_path
 from mentionary.linking.inventory import expect_files
 from mentionary.linking.opening import build_of
@@ -17,7 +18,7 @@ from mentionary.registry.rows import Release
 from mentionary.registry.runs import read_runs
 from mentionary.storage.layout import DOWNLOADS, Folder, download_folder
 from mentionary.storage.locks import is_locked
-from mentionary.storage.object_store import local_sizes_in, remove, sizes_in
+from mentionary.storage.object_store import local_sizes_in, remove, sizes_in, store_of, where
 
 RESUMABLE_FOR = timedelta(days=7)
 # Whatever else a user keeps in the home is not ours to remove.
@@ -51,7 +52,19 @@ def clean_up(registry: Registry, keep: int, dry_run: bool) -> Cleaned:
             mark_removed(registry, bases)  # first, so that a kill leaves no release with half its files
             for path in unused:
                 remove(path)
+            _expect_gone(unused)
     return cleaned
+
+
+def _expect_gone(paths: Collection[Path]) -> None:
+    """S3 answers a bulk delete with success even if it refuses every key."""
+    folders = {path.parent for path in paths if store_of(path)}
+    stored = {file: size for folder in folders for file, size in sizes_in(folder).items()}
+    if left := {file: size for file, size in stored.items() if any(each in paths for each in (file, *file.parents))}:
+        raise MentionaryError(
+            f"The store did not delete {len(left):,} files, such as {where(min(left))}, so "
+            f"{sum(left.values()) / 10**6:,.1f} MB were not freed. Allow s3:DeleteObject, and run the cleanup again."
+        )
 
 
 def _kept_bases(releases: list[Release], current: Release, keep: int) -> set[str]:

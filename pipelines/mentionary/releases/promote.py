@@ -9,7 +9,8 @@ from mentionary.registry.publishing import Draft, Superseded, move_pointer, publ
 from mentionary.registry.queries import Registry
 from mentionary.registry.retention import set_pinned
 from mentionary.registry.rows import Release
-from mentionary.updates.retrain import replay
+from mentionary.updates.retrain import examples_to_replay
+from mentionary.updates.teaching import teach
 
 
 def promote(registry: Registry, number: int | None) -> Release:
@@ -22,7 +23,7 @@ def promote(registry: Registry, number: int | None) -> Release:
                 move_pointer(registry, current, refused)
                 return registry.release(refused.id)
             counts, note = (refused.models_trained, refused.models_reused), f"release {refused.id}, promoted"
-            changes = replay(registry, current, kb)
+            changes = [teach(kb, *each) for each in examples_to_replay(registry, current, kb)]
             return publish(registry, Draft("build", current, refused.base, changes, *counts, note, refused.gate))
 
 

@@ -17,9 +17,10 @@ from mentionary.scoring.mention_models.model_format import LINEAR
 from mentionary.scoring.mention_models.model_scores import LinearKind, MentionModels
 from mentionary.scoring.ranker import RANKER, built_in_ranker
 from mentionary.scoring.ranker_features import FEATURES, features_of
-from mentionary.steps.state import LinkingState
+from mentionary.scoring.rare_senses import AddRareSenses
+from mentionary.steps.state import LinkingState, Step
 from mentionary.storage.layout import numbered
-from mentionary.storage.packs import read_pack, write_pack
+from mentionary.storage.packs import gather_packs, write_pack
 from mentionary.tables import Table, concatenate
 from mentionary.text.analyzer import Tokens
 from mentionary.text.spans import token_spans
@@ -46,9 +47,10 @@ def collect_ranker_examples(build: Build, partition: int) -> PartResult:
 
 def _examples(kb: KnowledgeBase, tokens: Tokens, starts: Array, ends: Array, answers: Array) -> Iterator[Table]:
     state = LinkingState.of_spans(tokens, token_spans(tokens, starts, ends))
-    models = MentionModels(kb, {LINEAR: LinearKind()})
+    before_ranking: list[Step] = [MentionModels(kb, {LINEAR: LinearKind()}), AddRareSenses()]
     for passage in passages(state.through([BackOff(kb, searches_titles=True), LookUp(kb)]), kb.words):
-        passage.model_probabilities = models.probabilities(passage)
+        state.passage = passage
+        state.through(before_ranking)
         offsets, sizes = passage.shortlist.offsets, np.diff(passage.shortlist.offsets)
         yield {
             "rows_offsets": offsets_of(sizes[sizes > 0]),
@@ -59,8 +61,7 @@ def _examples(kb: KnowledgeBase, tokens: Tokens, starts: Array, ends: Array, ans
 
 def fit_ranker(build: Build, partitions: int) -> PartResult:
     """Fits the ranker on the examples of all partitions, and stores it."""
-    parts = [read_pack(numbered(scratch(build.models), "ranker-examples", number)) for number in range(partitions)]
-    rows = concatenate(parts)
+    rows = gather_packs(numbered(scratch(build.models), "ranker-examples", number) for number in range(partitions))
     fitted = mlp.fit(mlp.Examples(rows["rows"], rows["rows_offsets"], rows["rows.is_right"]), built_in_ranker())
     write_pack(RANKER.path(build), fitted._asdict())
     return PartResult([RANKER.path(build)])

@@ -18,7 +18,7 @@ from mentionary.spotting.learned_spotter import SPOTTER_MODEL, SpotterModel, pro
 from mentionary.spotting.lexicon import linked_path
 from mentionary.spotting.word_statistics import WORD_STATISTICS
 from mentionary.storage.layout import numbered
-from mentionary.storage.packs import merge_packs, read_pack, write_pack
+from mentionary.storage.packs import gather_packs, merge_packs, read_pack, write_pack
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import Table, concatenate, sort_by, take, where
 from mentionary.text.analyzer import CASELESS, Tokens
@@ -122,8 +122,7 @@ def _touches(found: proposals.Proposals, is_marked: Array) -> Array:
 
 def fit_spotter(build: Build, partitions: int) -> PartResult:
     """Fits and stores the spotter's model. A wiki with too few examples gets an empty file."""
-    parts = [read_pack(numbered(scratch(build.models), "spotter-examples", number)) for number in range(partitions)]
-    rows = concatenate(parts)
+    rows = gather_packs(numbered(scratch(build.models), "spotter-examples", number) for number in range(partitions))
     is_enough = np.sum(rows["is_link"] & (rows["features"][:, proposals.IS_KNOWN] == 0)) >= _MIN_UNKNOWN_LINKS
     weights = (
         SpotterModel(*(_fit(where(rows, rows[name])) for name in SpotterModel._fields)).arrays() if is_enough else {}

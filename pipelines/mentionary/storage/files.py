@@ -10,8 +10,8 @@ from typing import IO
 
 import xxhash
 
-from mentionary.errors import Damaged
-from mentionary.storage.object_store import FULL_DISK, upload, where
+from mentionary.errors import Damaged, shortage
+from mentionary.storage.object_store import upload, where
 
 FORMAT_VERSION = 1
 
@@ -29,8 +29,8 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
         upload(temporary, path)
         temporary.replace(path)
     except OSError as error:
-        if error.errno in FULL_DISK:
-            raise _no_room(path) from error
+        if lack := shortage(error, path):
+            raise lack from error
         raise
     finally:
         temporary.unlink(missing_ok=True)
@@ -53,13 +53,9 @@ def checksum_of(file: IO[bytes], size: int = sys.maxsize) -> str:
 
 def damaged(path: Path, cause: object) -> Exception:
     """Returns the error to raise for a stored file that could not be read."""
-    if getattr(cause, "errno", None) in FULL_DISK:
-        return _no_room(path)
+    if lack := shortage(cause, path):
+        return lack
     return Damaged(f"{where(path)} is missing or damaged ({cause}). Restore it from a backup, or build again.")
-
-
-def _no_room(path: Path) -> OSError:
-    return OSError(f"The disk is full, so {path} cannot be written. Free some space, and run the same command again.")
 
 
 def check_format(path: Path, version: int) -> None:

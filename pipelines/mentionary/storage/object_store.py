@@ -3,19 +3,17 @@
 Code names an artefact by its path in the home, wherever it is kept. These functions do the right thing for any path.
 """
 
-import errno
 import fcntl
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
-from mentionary.errors import MentionaryError, Unavailable
+from mentionary.errors import MentionaryError, Unavailable, shortage
 from mentionary.storage.layout import EXPERIMENTS, Folder
 
-FULL_DISK = errno.ENOSPC, errno.EDQUOT
 _READ_AHEAD = 4 << 20
 
 
@@ -47,7 +45,7 @@ class ObjectStore:
         except (FileNotFoundError, MentionaryError):
             raise
         except Exception as error:  # each of fsspec's backends has its own kinds
-            if getattr(error, "errno", None) in FULL_DISK:
+            if shortage(error, self.url):
                 raise
             if isinstance(error, PermissionError) or "Credentials" in type(error).__name__:
                 raise MentionaryError(f"The store at {self.url} refuses: {error}. Check its credentials.") from error
@@ -135,6 +133,18 @@ def streamed(path: Path) -> Iterator[IO[bytes]]:
     else:
         with path.open("rb") as file:
             yield file
+
+
+def read_ranges(paths: Sequence[Path], starts: Sequence[int], ends: Sequence[int]) -> list[bytes]:
+    """Returns a range of bytes from each of some files of one store, fetched side by side and not cached."""
+    if not paths or not (store := store_of(paths[0])):
+        return []
+    pieces = store.call("cat_ranges", list(map(store.url_of, paths)), list(starts), list(ends))
+    with store.naming_faults():
+        for piece in pieces:
+            if isinstance(piece, Exception):
+                raise piece
+    return pieces
 
 
 def size_of(path: Path) -> int:

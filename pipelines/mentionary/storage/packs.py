@@ -10,19 +10,27 @@ import mmap
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import xxhash
 
 from mentionary.arrays import Array
 from mentionary.storage.files import FORMAT_VERSION, check_format, damaged, writing
-from mentionary.storage.object_store import fetched
+from mentionary.storage.object_store import fetched, read_ranges
+from mentionary.tables import Table, concatenate
 
 _MAGIC = b"MENTPACK"
 _ALIGNMENT = 64
 # A private mapping gives writable arrays, so numba compiles each loop once, not once more for read-only. Nothing is
 # ever written, so Linux is told to reserve no memory for it (MAP_NORESERVE), or it would refuse a whole wiki's tables.
 _MAPPING = mmap.MAP_PRIVATE | (0x4000 if sys.platform == "linux" else 0)
+
+
+_UNREADABLE = OSError, ValueError, KeyError, TypeError, SyntaxError
+_MAX_HEADER_BYTES = 1024  # of the packs that are read in slices
+
+Layout = dict[str, tuple[int, np.dtype[Any], list[int]]]  # each array's position, type and shape
 
 
 def write_pack(path: Path, arrays: Mapping[str, Array]) -> None:
@@ -36,21 +44,43 @@ def read_pack(path: Path, verify: bool = False) -> dict[str, Array]:
     try:
         with fetched(path).open("rb") as file:
             data = mmap.mmap(file.fileno(), 0, _MAPPING)
-        if data[:8] != _MAGIC:
-            raise ValueError("not a pack")
-        position = 16 + int.from_bytes(data[8:16], "little")
-        header = json.loads(data[16:position])
-        check_format(path, header["format"])
-        arrays = {}
-        for name, (dtype, shape) in header["arrays"].items():
-            position += -position % _ALIGNMENT
-            arrays[name] = np.frombuffer(data, dtype, math.prod(shape), position).reshape(shape)
-            position += arrays[name].nbytes
-        if position + 8 != len(data) or (verify and xxhash.xxh3_64_digest(memoryview(data)[:-8]) != data[-8:]):
+        layout, end = _layout(path, data)
+        arrays = {
+            name: np.frombuffer(data, dtype, math.prod(shape), position).reshape(shape)
+            for name, (position, dtype, shape) in layout.items()
+        }
+        if end + 8 != len(data) or (verify and xxhash.xxh3_64_digest(memoryview(data)[:-8]) != data[-8:]):
             raise ValueError("its checksum does not match")
-    except (OSError, ValueError, KeyError, TypeError, SyntaxError) as error:
+    except _UNREADABLE as error:
         raise damaged(path, error) from error
     return arrays
+
+
+def stored_layouts(paths: Sequence[Path]) -> list[Layout]:
+    """Returns where the arrays of some packs in an object store are, having fetched only their headers."""
+    layouts = []
+    try:
+        for path, start in zip(
+            paths, read_ranges(paths, [0] * len(paths), [_MAX_HEADER_BYTES] * len(paths)), strict=True
+        ):
+            layouts.append(_layout(path, start)[0])
+    except _UNREADABLE as error:
+        raise damaged(paths[len(layouts)], error) from error
+    return layouts
+
+
+def _layout(path: Path, data: bytes | mmap.mmap) -> tuple[Layout, int]:
+    """Returns what a header says, and where the last array ends."""
+    if data[:8] != _MAGIC:
+        raise ValueError("not a pack")
+    position = 16 + int.from_bytes(data[8:16], "little")
+    header, layout = json.loads(data[16:position]), Layout()
+    check_format(path, header["format"])
+    for name, (dtype, shape) in header["arrays"].items():
+        position += -position % _ALIGNMENT
+        layout[name] = position, np.dtype(dtype), shape
+        position += layout[name][1].itemsize * math.prod(shape)
+    return layout, position
 
 
 def merge_packs(path: Path, parts: Sequence[Path]) -> None:
@@ -91,3 +121,13 @@ def _write(path: Path, layout: Mapping[str, object], pieces: Mapping[str, Iterab
             for piece in pieces[name]:
                 put(np.ascontiguousarray(piece).reshape(-1).view(np.uint8).data)
         file.write(state.digest())
+
+
+def copy_pack(path: Path, verify: bool = False) -> dict[str, Array]:
+    """Returns copies of a pack's arrays. Unlike mapped ones, they do not keep the file open."""
+    return {name: array.copy() for name, array in read_pack(path, verify).items()}
+
+
+def gather_packs(paths: Iterable[Path]) -> Table:
+    """Returns the rows of any number of packs as one table, with one file open at a time."""
+    return concatenate(list(map(copy_pack, paths)))

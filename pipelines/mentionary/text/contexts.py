@@ -10,7 +10,7 @@ from mentionary.text.tokenizer import SECTION, SENTENCE
 
 SIDE_WORDS = 50
 # Text with no sentence ends, such as a long list, would otherwise make every context as long as itself.
-_MAX_SIDE_WORDS = 150
+MAX_SIDE_WORDS = 150
 
 
 class Contexts(NamedTuple):
@@ -34,11 +34,11 @@ class Contexts(NamedTuple):
 def window(gaps: Array, start: int, end: int, side_words: int) -> tuple[int, int]:
     """Returns the token bounds of a context. With `side_words` of -1, they are those of the mention's sentence."""
     left, right = start, end
-    while 0 < left < len(gaps) and gaps[left] != SECTION and start - left < _MAX_SIDE_WORDS:
+    while 0 < left < len(gaps) and gaps[left] != SECTION and start - left < MAX_SIDE_WORDS:
         if gaps[left] >= SENTENCE and start - left > side_words:
             break
         left -= 1
-    while right < len(gaps) and gaps[right] != SECTION and right - end < _MAX_SIDE_WORDS:
+    while right < len(gaps) and gaps[right] != SECTION and right - end < MAX_SIDE_WORDS:
         if gaps[right] >= SENTENCE and right - end > side_words:
             break
         right += 1

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from mentionary.arrays import text_key
 from mentionary.errors import MentionaryError
@@ -12,7 +13,7 @@ from mentionary.registry.publishing import Draft, Superseded, publish
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Change, Example, Release, ReleaseKind
 from mentionary.scoring.mention_models.shards import wiki_model
-from mentionary.updates.examples import ExampleLine, ExampleReader
+from mentionary.updates.examples import ExampleLine, ExampleReader, Placed
 from mentionary.updates.teaching import teach
 
 _MENTIONS_NAMED = 5
@@ -28,6 +29,14 @@ class Retrained:
     left: int
     new_entities: list[str]
     examples: list[Example]  # those that were given or withdrawn
+
+
+class Replay(NamedTuple):
+    """These are the arguments of `teach` that carry one mention's examples over to a new base."""
+
+    mention: int
+    placed: list[Placed]
+    undo_to: int | None
 
 
 def retrain(
@@ -92,21 +101,14 @@ def publish_changes(
     return publish(registry, Draft(kind, current, current.base, changes, trained, reused, note))
 
 
-def replay(
-    registry: Registry, release: Release | None, kb: KnowledgeBase, known: Sequence[Change] = ()
-) -> list[Change]:
-    """Returns a release's active examples, taught on another base. What an earlier try has taught is `known`."""
+def examples_to_replay(registry: Registry, release: Release | None, kb: KnowledgeBase) -> list[Replay]:
+    """Returns a release's active examples by mention, as another base sees them."""
     if release is None:
         return []
     ids = [number for override in registry.overrides(release).values() for number in override.examples]
     undo_targets = registry.undo_targets(release)
     placed = ExampleReader(kb).place(registry.examples(ids))
-    taught = {(change.undo_to, *change.examples): change for change in known}
-    return [
-        taught.get((undo_targets.get(mention), *(each.example for each in examples)))
-        or teach(kb, mention, examples, undo_targets.get(mention))
-        for mention, examples in placed.items()
-    ]
+    return [Replay(mention, examples, undo_targets.get(mention)) for mention, examples in placed.items()]
 
 
 def _is_new(kb: KnowledgeBase, entity: int, title: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mentionary.arrays import Array, bucket_of, offsets_of, pick
+from mentionary.corpus.sparse_reading import SparseCorpus
 from mentionary.errors import MentionaryError
 from mentionary.kb.aliases import AliasTable
 from mentionary.kb.entities import NIL_KEY, EntityTable
@@ -108,7 +109,10 @@ def _wiki_uses(kb: KnowledgeBase, mention: int, aliases: AliasTable) -> Training
     if len(annotations["mention"]):
         chosen = choose_annotations(annotations, correction_model.CAPS, 1)
         _, uses = next(
-            each_mention(build, take(chosen, np.flatnonzero(chosen["label"] < correction_model.MAX_WIKI_SENSES)))
+            each_mention(
+                SparseCorpus(build.corpus),
+                take(chosen, np.flatnonzero(chosen["label"] < correction_model.MAX_WIKI_SENSES)),
+            )
         )
     named = aliases.senses[aliases.article_counts == 0][: correction_model.MAX_WIKI_SENSES - len(uses.senses)]
     return uses._replace(
@@ -117,7 +121,10 @@ def _wiki_uses(kb: KnowledgeBase, mention: int, aliases: AliasTable) -> Training
 
 
 def _descriptions(kb: KnowledgeBase, entities: EntityTable, keys: Array) -> dict[int, Array]:
-    rows, pages = entities.rows_of(keys), page_terms(kb.build, entities, keys, correction_model.PAGE_WORDS)
+    rows, pages = (
+        entities.rows_of(keys),
+        page_terms(SparseCorpus(kb.build.corpus), entities, keys, correction_model.PAGE_WORDS),
+    )
     return {
         key: np.append(entities.title_words(row), page)
         for key, row, page in zip(keys.tolist(), rows.tolist(), pages, strict=True)

@@ -18,7 +18,7 @@ from distributed import Client, KilledWorker, LocalCluster
 from distributed.client import ClosedClientError
 
 from mentionary.build.executor.calls import Place, checking_caller, drop_caches, packed
-from mentionary.errors import MentionaryError, Unavailable
+from mentionary.errors import MentionaryError, Unavailable, shortage
 from mentionary.settings import Settings
 from mentionary.storage.object_store import url_behind
 
@@ -85,7 +85,7 @@ class Cluster:
                 "(MENTIONARY_WORKERS); the same command goes on from the finished partitions."
             ) from error
         except (CancelledError, ClosedClientError, OSError) as error:
-            raise self._lost("has stopped answering") from error
+            raise shortage(error, "the cluster") or self._lost("has stopped answering") from error
         finally:
             for future in futures:
                 future.release()  # cancels what has not started, and waits for no answer

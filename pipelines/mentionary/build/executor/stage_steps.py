@@ -7,7 +7,7 @@ from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mentionary.artefacts.parts import PartResult, scratch
+from mentionary.artefacts.parts import PartResult, combine_rows, combining_parts, scratch
 from mentionary.build.executor.cluster import Cluster
 from mentionary.storage.files import checksum
 from mentionary.storage.integrity import MANIFEST, faults_listed
@@ -55,6 +55,12 @@ class StageSteps:
     def run_each(self, name: str, function: Callable[..., PartResult], jobs: Sequence[tuple[Any, ...]]) -> None:
         """Runs one step whose parts each have their own arguments."""
         self.run_together(StageStep(name, function, jobs))
+
+    def combine(self, name: str, senders: int, key: str, buckets: int) -> None:
+        """Runs the step that a large shuffle needs between `send_rows` and `receive_rows`."""
+        self.run(
+            f"combine {name}", combine_rows, self._folder, name, senders, key, parts=combining_parts(senders, buckets)
+        )
 
     def run_together(self, *steps: StageStep, in_turn: bool = False) -> None:
         """Runs steps that need nothing of each other, so that one with few parts leaves no worker idle."""

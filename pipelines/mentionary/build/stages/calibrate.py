@@ -21,7 +21,7 @@ from mentionary.scoring.calibration import calibration_of, choice_features, fit_
 from mentionary.steps.options import Options
 from mentionary.steps.state import LinkingState, Step
 from mentionary.storage.layout import numbered
-from mentionary.storage.packs import read_pack, write_pack
+from mentionary.storage.packs import gather_packs, write_pack
 from mentionary.tables import Table, concatenate, where
 
 _MAX_ARTICLES = 400
@@ -72,7 +72,7 @@ def _examples(choosing: list[Step], method: Method, text: str, answers: list[Ans
 
 
 def _fit(build: Build, method: Method, partitions: int) -> PartResult:
-    links = concatenate([read_pack(_examples_path(build, method, number)) for number in range(partitions)])
+    links = gather_packs(_examples_path(build, method, number) for number in range(partitions))
     answered = where(links, links["is_answered"])
     fitted = fit_calibration(answered["features"], answered["is_right"], len(links["is_right"]))
     write_pack(path := calibration_of(method).path(build), fitted.arrays())

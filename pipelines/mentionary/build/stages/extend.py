@@ -43,10 +43,14 @@ def extend(plan: Plan, steps: StageSteps) -> None:
         write_json(HELD_OUT_RULE.path(build), HeldOutRule.for_wiki(corpus.counts["articles"])._asdict())
     steps.run("list entities", entity_compiler.list_entities, build, parts=partitions)
     steps.run("weigh words", entity_compiler.weigh_basis_words, build, partitions)
+    steps.combine("named", partitions, "key", build.buckets)
+    steps.combine("inlinks", partitions, "entity", build.buckets)
     steps.run("describe entities", entity_compiler.describe_entities, build, partitions, parts=build.buckets)
     steps.run("merge entities", entity_compiler.merge_entities, build)
     indexing = [step("index titles", _index_titles, build)] if TITLE_INDEX in preset_of(build).own_artefacts else []
     steps.run_together(*indexing, step("annotate", _annotate, build, parts=partitions))
+    for name, senders in {"annotations": partitions, "page-names": partitions, "entity-names": build.buckets}.items():
+        steps.combine(name, senders, "mention", build.buckets)
     steps.run("group by mention", _group, build, partitions, parts=build.buckets)
     steps.run("merge aliases", _merge_aliases, build)
 

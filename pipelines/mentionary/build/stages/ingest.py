@@ -27,6 +27,7 @@ from mentionary.storage.object_store import exists, size_of, store_of, upload
 from mentionary.storage.packs import write_pack
 from mentionary.storage.parquet import read_parquet, write_parquet
 from mentionary.tables import Table, concatenate
+from mentionary.text.analyzer import Tokens
 
 _USES = "template-uses"
 
@@ -105,7 +106,9 @@ def _scan(build: Build, last: Build | None, file: Path, start: int, end: int, pa
         "redirect_key": text_keys(redirects) * np.array(list(map(bool, redirects)), bool),
     }
     files = Corpus(build.corpus).paths(partition)
-    write_pack(files[0], {"codes": texts.codes, "gaps": texts.gaps} | texts.words)
+    # The terms follow from the codes, but let a retraining read a context from a store without the vocabulary.
+    terms = Tokens(texts.codes, texts.gaps, texts.words["vocabulary"]).terms
+    write_pack(files[0], {"codes": texts.codes, "gaps": texts.gaps, "terms": terms} | texts.words)
     write_parquet(files[1], names | texts.pages | {"templates": texts.pages["templates"].tolist()})
     write_parquet(files[2], texts.links | {"target": texts.links["target"].tolist()})
     uses_path = send_rows(build.corpus, _USES, partition, TemplateUses.among(uses)._asdict(), "users")

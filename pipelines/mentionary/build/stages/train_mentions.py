@@ -59,6 +59,7 @@ def train_mentions(plan: Plan, steps: StageSteps) -> None:
     steps.run("index phrases", phrase_counts.index_phrases, build)
     sharing = [step("shared weights", fit_shared_weights, build)] if SHARED_WEIGHTS in own else []
     steps.run_together(*sharing, step("count phrases", phrase_counts.count_phrases, build, parts=partitions))
+    steps.combine("sightings", partitions, "mention", build.buckets)
     steps.run_together(
         step("link probabilities", phrase_counts.estimate_link_probabilities, build, partitions, parts=build.buckets),
         step("train", _train, plan, parts=build.buckets),
@@ -81,6 +82,7 @@ def _prepare_spotter(build: Build, partitions: int, steps: StageSteps) -> list[S
     if exists(SPOTTER_MODEL.path(build)) and exists(WORD_STATISTICS.path(build)):
         return []
     steps.run("count words", count_words, build, parts=partitions)
+    steps.combine("words", partitions, "key", build.buckets)
     steps.run("word statistics", summarise_words, build, partitions, parts=build.buckets)
     steps.run("merge word statistics", merge_word_statistics, build)
     steps.run("read held-out spans", collect_spotter_examples, build, parts=partitions)
@@ -98,7 +100,7 @@ def _train(plan: Plan, bucket: int) -> PartResult:
     chosen = choose_annotations(read_parquet(annotations_path(build, bucket)), trainer.caps, 2)
     settings = np.frombuffer(digest(build.basis_id, asdict(recipe)).encode(), np.uint8)
     models, trained = [], []
-    for mention, data in each_mention(build, chosen):
+    for mention, data in each_mention(Corpus(build.corpus), chosen):
         likeness = [] if recipe.pruner == "none" else [likeness_of(data, base[ENTITIES])]
         other_inputs, train = trainer.prepare(data)
         fingerprint = data_digest(data, settings, *likeness, *other_inputs)

@@ -48,7 +48,7 @@ def weak_labels(plan: Plan, steps: StageSteps) -> None:
                 f"The corpus holds no name that {build.site.name} knows. Give texts in the wiki's language."
             )
     else:
-        steps.run("label", _label_articles, build, parts=partitions)
+        steps.run("label", _label_articles, build, -(-MAX_TEXTS // partitions), parts=partitions)
     steps.run("read held-out articles", _read_held_out, build, parts=partitions)
 
 
@@ -57,12 +57,12 @@ def _label_corpus(build: Build, path: Path, part: int) -> PartResult:
     return _label(methods, map(methods.kb.analyzer.analyze, read_parquet(path)["text"][part::_CORPUS_PARTS]), part)
 
 
-def _label_articles(build: Build, partition: int) -> PartResult:
+def _label_articles(build: Build, count: int, partition: int) -> PartResult:
     """Labels the start of some articles, with their links hidden."""
     corpus, articles = Corpus(build.corpus), read_articles(build, partition)
     pages = articles.pages
     rows = np.flatnonzero(pages["is_article"] & pages["is_evidence"])
-    rows = rows[np.argsort(scramble(pages["page_id"][rows]))[: -(-MAX_TEXTS // corpus.partitions)]]
+    rows = rows[np.argsort(scramble(pages["page_id"][rows]))[:count]]
     spellings, nowhere = strings_of(read_pack(corpus.tokens_path(partition)), "spellings"), np.zeros(0, np.int64)
     ranges = map(slice, pages["start"][rows], np.minimum(pages["prose_end"], pages["start"] + _ARTICLE_WORDS)[rows])
     texts = (

@@ -25,26 +25,24 @@ def annotations_path(build: Build, bucket: int) -> Path:
     return numbered(build.annotations, "annotations", bucket, "parquet")
 
 
-def each_mention(build: Build, chosen: Table) -> Iterator[tuple[int, TrainingData]]:
+def each_mention(corpus: Corpus, chosen: Table) -> Iterator[tuple[int, TrainingData]]:
     """Yields each mention's key with its training data. `chosen` comes from `choose_annotations`."""
     offsets = run_offsets(chosen["mention"])
     cuts = np.unique(np.append(np.searchsorted(offsets, np.arange(0, offsets[-1], _BATCH)), len(offsets) - 1))
     for first, last in pairwise(cuts.tolist()):
         batch = take(chosen, np.arange(offsets[first], offsets[last]))
         ends = batch["start"] + batch["length"]
-        contexts = Corpus(build.corpus).contexts(batch["partition"], batch["start"], ends, SIDE_WORDS)
+        contexts = corpus.contexts(batch["partition"], batch["start"], ends, SIDE_WORDS)
         for start, end in pairwise((offsets[first : last + 1] - offsets[first]).tolist()):
             yield int(batch["mention"][start]), training_data_in(batch, contexts, slice(start, end))
 
 
-def page_terms(build: Build, entities: EntityTable, keys: Array, limit: int) -> list[Array]:
+def page_terms(corpus: Corpus, entities: EntityTable, keys: Array, limit: int) -> list[Array]:
     """Returns the first words of each entity's prose. A missing page, or a held-out one, has none."""
     rows, places = entities.rows_of(keys), (entities.partitions, entities.prose_starts, entities.prose_ends)
     partitions, starts, ends = (pick(column, rows).astype(np.int64) for column in places)
     present = np.flatnonzero(ends > starts)
-    found = Corpus(build.corpus).contexts(
-        partitions[present], starts[present], np.minimum(ends, starts + limit)[present], -1
-    )
+    found = corpus.contexts(partitions[present], starts[present], np.minimum(ends, starts + limit)[present], -1)
     pages = [np.zeros(0, np.uint32)] * len(keys)
     for place, start, end in zip(present, found.starts, found.ends, strict=True):
         pages[place] = found.terms[start:end]

@@ -6,6 +6,7 @@ from mentionary.arrays import offsets_of
 from mentionary.artefacts.basis import WORD_WEIGHTS
 from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import PartResult
+from mentionary.corpus.partitions import Corpus
 from mentionary.learning.conditional_logit import Choices, fit_weights
 from mentionary.scoring.mention_models import default_model
 from mentionary.scoring.mention_models.annotations import annotations_path, each_mention
@@ -29,7 +30,8 @@ def fit_shared_weights(build: Build) -> PartResult:
         uses
         for bucket in range(build.buckets)
         for _, uses in each_mention(
-            build, choose_annotations(read_parquet(annotations_path(build, bucket)), DefaultTrainer.caps, 2)
+            Corpus(build.corpus),
+            choose_annotations(read_parquet(annotations_path(build, bucket)), DefaultTrainer.caps, 2),
         )
     )
     for uses in mentions:

@@ -1,0 +1,85 @@
+"""A finished build is taught the current release's examples: on the workers if there are many, and only once."""
+
+from collections.abc import Iterable
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+from mentionary.artefacts.builds import Build
+from mentionary.artefacts.parts import scratch
+from mentionary.build.executor.cluster import Cluster
+from mentionary.errors import Damaged
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.kb.overrides import override_path
+from mentionary.registry.queries import Registry
+from mentionary.registry.rows import Change, ModelVersion, Release, Spotting
+from mentionary.settings import Settings
+from mentionary.storage.json_files import read_json, write_json
+from mentionary.storage.layout import Folder
+from mentionary.storage.object_store import evict, remove, sizes_in
+from mentionary.updates.retrain import Replay, examples_to_replay
+from mentionary.updates.teaching import teach
+
+_MENTIONS_A_PART = 100
+# Fewer are done before workers would have started.
+_MENTIONS_FOR_DASK = 300
+
+
+def reteach(registry: Registry, current: Release | None, kb: KnowledgeBase) -> list[Change]:
+    """Returns the change of each taught mention on a new base. What an earlier call has taught is not taught again."""
+    replays, changes = examples_to_replay(registry, current, kb), dict[int, Change]()
+    earlier = _taught_before(kb.build)
+    for each in replays:
+        examples = [placed.example for placed in each.placed]
+        if stored := earlier.get((each.mention, *(example.id for example in examples))):
+            changes[each.mention] = Change(
+                each.mention, stored[0], Spotting(*stored[1]), examples, ModelVersion(*stored[2]), each.undo_to
+            )
+    if waiting := [each for each in replays if each.mention not in changes]:
+        changes |= {change.mention: change for change in _teach_all(registry.settings, kb, waiting)}
+        _remember(kb.build, changes.values())
+    return [changes[each.mention] for each in replays]
+
+
+def forget_reteaching(build: Build) -> None:
+    """Removes the note of what was taught, once the registry has it."""
+    remove(_note_path(build).parent)
+
+
+def _teach_all(settings: Settings, kb: KnowledgeBase, replays: list[Replay]) -> list[Change]:
+    if len(replays) < _MENTIONS_FOR_DASK:
+        return [teach(kb, *each) for each in replays]
+    # Neighbouring keys have their annotations in the same files.
+    replays = sorted(replays, key=attrgetter("mention"))
+    jobs = [(kb.build, replays[first : first + _MENTIONS_A_PART]) for first in range(0, len(replays), _MENTIONS_A_PART)]
+    with Cluster(settings, log=lambda _: None) as cluster:
+        return [change for part in cluster.map(_teach_part, jobs) for change in part]
+
+
+def _teach_part(build: Build, replays: list[Replay]) -> list[Change]:
+    kb = KnowledgeBase(build)
+    return [teach(kb, *each) for each in replays]
+
+
+def _note_path(build: Build) -> Path:
+    """The gate and the publishing may be two processes, on two machines."""
+    return scratch(build.models) / f"taught-{build.base_id}.json"
+
+
+def _remember(build: Build, changes: Iterable[Change]) -> None:
+    rows = [
+        [[each.mention, *(example.id for example in each.examples)], each.fingerprint, each.spotting, each.version]
+        for each in changes
+    ]
+    write_json(_note_path(build), {"taught": rows})
+
+
+def _taught_before(build: Build) -> dict[tuple[int | None, ...], list[Any]]:
+    """Returns fingerprint, spotting and version by mention and example ids, unless a cleanup has taken the file."""
+    evict(_note_path(build))
+    try:
+        rows = read_json(_note_path(build))["taught"]
+    except Damaged:
+        return {}
+    files = sizes_in(build.home / Folder.OVERRIDES)
+    return {tuple(key): stored for key, *stored in rows if override_path(build.home, stored[0]) in files}
