@@ -1,17 +1,23 @@
 """
 ### Fix single mentions
 
-Retrains some mentions from your examples, as one new release in which nothing else changes. The log shows the answers
-before and after.
+Retrains some mentions from your examples, or changes the rules, as one new release. The log shows the answers before
+and after.
 
-**Start it** from this form or the REST API. An example is one line of JSON; a null title teaches NIL:
+**Start it** from this form or the REST API. An example is one line of wiki markup, in which `-` is no entity:
 
-    {"text": "The Python troupe made a film.", "links": [{"start": 4, "end": 10, "title": "Monty Python"}]}
+    The [[Monty Python|Python]] troupe made a film.
+    Turnover [[-|rose]] last year.
+
+A rule holds on every text. It is `always`, `never`, `block` or `merge`:
+
+    always eu "European Union"
+    merge "Apple Computer" "Apple Inc."
 
 **If it fails**, nothing was stored, and the log's last error names the line at fault. Mend it and start a new run. Only
 an outage of the registry is retried. A run that would change nothing is skipped.
 
-**To undo** it, open the mention under *Mentionary* in the menu, or run `mentionary rollback --mention MENTION`.
+**To undo** it, open the mention under *Mentionary* in the menu, or run `mentionary rollback`.
 """
 
 from datetime import timedelta
@@ -29,11 +35,14 @@ from mentionary.orchestration import tasks as t
         "mentions": t.optional(
             "array", "Mentions", "One a line. Left empty, every mention in the examples.", items={"type": "string"}
         ),
-        "examples": t.optional("string", "Examples", "JSON lines, pasted in.", format="multiline"),
-        "examples_file": t.optional("string", "File of examples", "The path of a file of JSON lines."),
+        "examples": t.optional("string", "Examples", "One a line, in wiki markup or JSON.", format="multiline"),
+        "examples_file": t.optional("string", "File of examples", "The path of a file of such lines."),
         "forget": t.optional(
             "array", "Examples to withdraw", "Their ids, which a mention's page lists.", items={"type": "integer"}
         ),
+        "rules": t.optional("string", "Rules", 'One a line, such as: always eu "European Union"', format="multiline"),
+        "rules_file": t.optional("string", "File of rules", "The path of a table, as for `mentionary rule import`."),
+        "remove_rules": t.optional("array", "Rules to withdraw", "Their ids.", items={"type": "integer"}),
     },
     **t.dag_options(__doc__, timedelta(hours=1), max_active_runs=4),
 )

@@ -7,13 +7,26 @@ from mentionary.errors import MentionaryError
 
 if TYPE_CHECKING:
     from mentionary.linking.linker import Linker
-    from mentionary.records import Candidate, Document, Explanation, Link, Result
+    from mentionary.records import Candidate, Document, Explanation, Link, Result, Rule
+    from mentionary.updates.editor import Edit, Editor
 
-__all__ = ["Candidate", "Document", "Explanation", "Link", "Linker", "MentionaryError", "Result"]
+__all__ = [
+    "Candidate",
+    "Document",
+    "Edit",
+    "Editor",
+    "Explanation",
+    "Link",
+    "Linker",
+    "MentionaryError",
+    "Result",
+    "Rule",
+]
+_MODULES = {"Linker": "linking.linker", "Edit": "updates.editor", "Editor": "updates.editor"}
 
 
 def __getattr__(name: str) -> Any:
     """Imports a public name when it is first used, so that `--help` and DAG files stay quick."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("mentionary.linking.linker" if name == "Linker" else "mentionary.records"), name)
+    return getattr(import_module(f"mentionary.{_MODULES.get(name, 'records')}"), name)

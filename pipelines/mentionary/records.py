@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 Method = Literal["prior", "local", "graph", "full"]
 Spot = Literal["all", "names"]
-Source = Literal["counts", "name", "model", "examples", "coreference"]
+Source = Literal["counts", "name", "model", "examples", "coreference", "rule"]
+RuleKind = Literal["always", "never", "block", "merge"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +26,7 @@ class Candidate:
     title: str
     page_id: int | None
     qid: str | None
-    url: str
+    url: str | None
     score: float
 
 
@@ -46,6 +47,7 @@ class Explanation:
     words: tuple[tuple[str, float], ...]  # words of the text that spoke for it, the strongest first
     via: str | None  # the longer mention that it refers to, or the part of it that was looked up
     supporters: tuple[str, ...] = ()  # other entities of the text that the link graph ties it to
+    rule: str | None = None  # the user's rule that decided, or that changed the answer
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,3 +89,23 @@ class Result:
     def to_json(self) -> dict[str, Any]:
         """Returns the result as plain values."""
         return {"id": self.id, "release": self.release, "links": [link.to_json() for link in self.links]}
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """A rule is a correction that holds on every text. `always` and `never` have a phrase; all but `never` a title."""
+
+    kind: RuleKind
+    phrase: str | None = None
+    title: str | None = None
+    into_title: str | None = None  # only for `merge`
+    exact_case: bool = False
+    # The rest is filled in when the rule is added. A page id finds the entity again after its page has moved.
+    page_id: int | None = None
+    into_page_id: int | None = None
+    source: str = ""
+    id: int = 0
+
+    def __str__(self) -> str:
+        words = [f'"{each}"' for each in (self.phrase, self.title, self.into_title) if each]
+        return " ".join([self.kind, *words, *(["--exact-case"] if self.exact_case else [])])

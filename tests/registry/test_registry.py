@@ -9,12 +9,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from mentionary.build import STAGES
+from mentionary.io.example_files import read_example_file
 from mentionary.registry import schema
 from mentionary.registry.database import VERSION_TABLE
 from mentionary.registry.publishing import Draft, Superseded, move_pointer, publish
 from mentionary.registry.rows import Change, Spotting
 from mentionary.registry.runs import read_run
-from mentionary.updates.examples import read_example_file
 from mentionary.updates.retrain import retrain
 from support.dumps import topical_pages, write_dump
 from support.home import labelled, write_lines

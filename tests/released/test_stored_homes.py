@@ -26,6 +26,7 @@ HOMES = {
         {"Kernow": ["Kernow (bagas ilow)"] * 2, "Norvane Capital": ["Norvane Capital"], "Loundres": [None]},
     ),
 }
+MADE = "Monty Python", "Zorvane", "Kernow (bagas ilow)", "Norvane Capital"
 
 
 @pytest.fixture(params=HOMES)
@@ -46,6 +47,8 @@ def assert_gives_stored_answers(home, source=None):
     stored = [json.loads(line)["links"] for line in ((source or home).folder / "answers.jsonl").open()]
     assert any(stored)
     for found, expected in zip(links(home, source), stored, strict=True):
+        # The released code made up an address for an entity that only a user had named.
+        expected = [old | {"url": None} if old["title"] in MADE else old for old in expected]
         found = [{name: link[name] for name in old} for link, old in zip(found, expected, strict=True)]
         assert found == [old | {"score": pytest.approx(old["score"], abs=2e-4)} for old in expected]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
-from itertools import product
+from itertools import islice, product
 from math import isnan
 from typing import Any
 
@@ -19,12 +19,18 @@ from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Document
 from mentionary.registry.publishing import Draft, Superseded, publish, register_base
 from mentionary.registry.queries import Registry
-from mentionary.registry.rows import BaseRecord, Dump, Example, ModelVersion, OverrideRef, Release
+from mentionary.registry.rows import BaseRecord, Dump, Example, ModelVersion, Release
+from mentionary.registry.rule_sets import active_rules
 from mentionary.steps.options import Options, methods_of
 from mentionary.storage.integrity import faults_of
 from mentionary.storage.parquet import read_parquet
 from mentionary.updates.examples import ExampleReader
+from mentionary.updates.retrain import with_changes
+from mentionary.updates.rule_compiler import compile_rules
+from mentionary.updates.rules import lost_entities
 from mentionary.updates.teaching import learn
+
+_LOST_NAMED = 10
 
 
 def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[str, Any]:
@@ -33,23 +39,27 @@ def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[s
     _try_out(base)
     with registry.no_cleanup():
         changes = reteach(registry, current, base.kb)
-        taught = {
-            each.mention: OverrideRef(each.fingerprint, each.spotting, [])
-            for each in changes
-            if each.fingerprint and each.spotting
-        }
-        candidate = Contender(Snapshot(plan.build, taught), report)
+        candidate = Contender(Snapshot(plan.build, with_changes({}, changes)), report)
         examples = [example for change in changes for example in change.examples]
         if not current:
             return asdict(judge(registry.settings, candidate, None, None, examples))
         earlier = registry.base(current.base).report
         try:
-            incumbent = Contender(open_snapshot(registry, current), earlier)
-            return asdict(judge(registry.settings, candidate, incumbent, current.id, examples))
+            # Both are measured without the rules, which overrule the wiki's own links on purpose.
+            incumbent = Contender(open_snapshot(registry, replace(current, rules=None)), earlier)
+            verdict = judge(registry.settings, candidate, incumbent, current.id, examples)
         except Damaged as error:
             if any(any(faults_of(path)) for path in candidate.snapshot.files()):
                 raise
-            return asdict(judge_by_counts(registry.settings, report, earlier, current.id, error))
+            verdict = judge_by_counts(registry.settings, report, earlier, current.id, error)
+        lost = lost_entities(base.kb, active_rules(registry, current), registry.example_titles())
+        verdict.notes += [
+            f"Rule {number} names {title!r}, which this dump does not have. The rule stays."
+            for number, title in islice(lost.items(), _LOST_NAMED)
+        ]
+        if len(lost) > _LOST_NAMED:
+            verdict.notes.append(f"`mentionary rule list` marks all {len(lost):,} rules whose entity has gone.")
+        return asdict(verdict)
 
 
 def publish_build(registry: Registry, plan: Plan, report: dict[str, Any], verdict: dict[str, Any]) -> Release:
@@ -68,7 +78,8 @@ def publish_build(registry: Registry, plan: Plan, report: dict[str, Any], verdic
             if current and current.base != (verdict["against"] and registry.release(verdict["against"]).base):
                 verdict = gate_build(registry, plan, report)
             changes = reteach(registry, current, snapshot.kb)
-            draft = Draft("build", current, build.base_id, changes, trained, reused, _note(plan), verdict)
+            rules = compile_rules(snapshot.kb, active_rules(registry, current))
+            draft = Draft("build", current, build.base_id, changes, trained, reused, _note(plan), verdict, rules=rules)
             with suppress(Superseded):
                 release = publish(registry, replace(draft, status="refused") if verdict["reasons"] else draft)
                 forget_reteaching(build)

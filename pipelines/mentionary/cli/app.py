@@ -9,6 +9,7 @@ from mentionary.cli import (
     experiment_command,
     link_command,
     release_commands,
+    rule_commands,
     update_commands,
 )
 
@@ -42,6 +43,8 @@ for command in (
     deploy_commands.deploy,
 ):
     app.command()(command)
+
+app.add_typer(rule_commands.rule, name="rule")
 
 # How the DAGs run a build, a task at a time. These are not public.
 for step in (

@@ -1,11 +1,10 @@
 """Several commands share these options, and these ways to open a home."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-
-from mentionary.errors import MentionaryError
 
 if TYPE_CHECKING:
     from mentionary.linking.snapshot import Snapshot
@@ -34,18 +33,22 @@ ThresholdOption = Annotated[
 ReleaseOption = Annotated[int | None, typer.Option(metavar="N", help="By default, the current release.")]
 
 
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Publish nothing.")]
+OnFile = Annotated[
+    Path | None,
+    typer.Option("--on", metavar="FILE", help="List the links that change in these texts, given as for `link`."),
+]
+
+
 def spot_option(text: str) -> Any:
     return typer.Option(metavar="all|names", callback=_lower, help=text)
 
 
 def open_registry(create: bool = False, **given: Any) -> "Registry":
-    from mentionary.linking.exports import is_export
-    from mentionary.registry.queries import Registry
+    from mentionary.linking.opening import open_home
     from mentionary.settings import load_settings
 
-    if is_export((settings := load_settings(**given)).home):
-        raise MentionaryError(f"{settings.home} is an export, which can only link. Use the home that it came from.")
-    return Registry.open(settings, create)
+    return open_home(load_settings(**given), create)
 
 
 def open_chosen_release(release: int | None = None) -> tuple[int, "Snapshot"]:

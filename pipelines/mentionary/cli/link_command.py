@@ -108,6 +108,8 @@ def _others(each: Link) -> str:
 
 
 def _reason(why: Explanation) -> str:
+    if why.source == "rule" or (why.rule and why.title is None):
+        return one_line(why.rule or "")
     if why.title is None:
         return f"{counted(why.examples, 'example')} of NIL" if why.source == "examples" else "no candidate"
     parts = (
@@ -115,6 +117,7 @@ def _reason(why: Explanation) -> str:
         if why.via
         else []
     )
+    parts += [one_line(why.rule)] if why.rule else []
     parts += [counted(why.examples, "example")] if why.examples else []
     parts += [f"{why.links:,} of {counted(why.total_links, 'link')}"] if why.total_links else []
     parts += ["named so by a title"] if why.source == "name" else []

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from mentionary.cli.arguments import Format, FormatOption, open_registry
+from mentionary.cli.arguments import Format, FormatOption, OnFile, open_registry
 from mentionary.cli.output import counted, note, one_line, print_json, print_records, print_table, say
+from mentionary.cli.previews import documents_on, print_altered_links
 from mentionary.errors import MentionaryError
 
 
@@ -62,11 +63,12 @@ def diff(
     ] = None,
     second: Annotated[int | None, typer.Argument(metavar="[NEW]", help="By default, the current release.")] = None,
     output: FormatOption = Format.table,
+    on: OnFile = None,
 ) -> None:
     """Show what changed between two releases."""
     from mentionary.releases.diff import compare
 
-    found = compare(open_registry(), first, second)
+    found = compare(open_registry(), first, second, documents_on(on))
     if output is Format.json:
         print_json(found)
         return
@@ -81,7 +83,9 @@ def diff(
     if rows:
         print_table(("change", "count", "such as"), rows)
     else:
-        say("No entity, mention, model or example differs.")
+        say("No entity, mention, model, example or rule differs.")
+    if on:
+        print_altered_links(found["links"])
 
 
 def promote(

@@ -7,11 +7,20 @@ from typing import Annotated, Any, cast
 
 import typer
 
-from mentionary.cli.arguments import Format, FormatOption, open_chosen_release, open_registry, spot_option
-from mentionary.cli.output import counted, note, one_line, print_json, print_records, say
+from mentionary.cli.arguments import (
+    DryRun,
+    Format,
+    FormatOption,
+    OnFile,
+    open_chosen_release,
+    open_registry,
+    spot_option,
+)
+from mentionary.cli.output import counted, note, one_line, print_json, print_records, print_table, say
+from mentionary.cli.previews import documents_on, print_outcome
 from mentionary.records import Spot
 
-_SENSES_SHOWN = 20
+_SENSES_SHOWN = _ANSWERS_SHOWN = 20
 _SNIPPET = 30
 
 
@@ -20,32 +29,34 @@ def retrain(
         list[str] | None, typer.Argument(metavar="[MENTION]...", help="By default, every mention in the examples.")
     ] = None,
     examples: Annotated[
-        Path | None, typer.Option(metavar="FILE", help='JSON lines of {"text", "links": [{"start", "end", "title"}]}.')
+        Path | None,
+        typer.Option(metavar="FILE", help="A line each, as in `The [[Monty Python|Python]] troupe`, or as JSON."),
     ] = None,
     forget: Annotated[
         list[int] | None, typer.Option(metavar="EXAMPLE_ID", help="Withdraw an example. `show` lists the ids.")
     ] = None,
+    dry_run: DryRun = False,
+    on: OnFile = None,
 ) -> None:
-    """Teach mentions from examples, as one new release. No other mention changes."""
+    """Teach mentions from examples, as one new release. No other mention's model changes."""
+    from mentionary.io.example_files import read_example_file
     from mentionary.updates import retrain as updates
-    from mentionary.updates.examples import read_example_file
 
-    done = updates.retrain(
-        open_registry(), mentions or [], read_example_file(examples) if examples else [], forget or []
-    )
+    lines, documents = read_example_file(examples) if examples else [], documents_on(on)
+    done = updates.retrain(open_registry(), mentions or [], lines, forget or [], dry_run)
     if done.left:
         say(f"Left {counted(done.left, 'span')} of other mentions.")
-    for title in done.new_entities:
-        note(f"{title!r} is not in the wiki, so it is a new entity.")
-    if done.release is None:
-        say("Nothing changed: the current release has learnt all of this already.")
-    else:
-        changes = f"{counted(done.added, 'example')} added, {done.forgotten:,} withdrawn"
-        say(f"Release {done.release.id} is current: retrained {done.release.note}; {changes}.")
+    if answers := [
+        (each.context, each.before or "(NIL)", each.after or "(NIL)") for each in done.answers[:_ANSWERS_SHOWN]
+    ]:
+        print_table(("example", "before", "after"), answers)
+    retrained = f"retrained {done.release.note}; " if done.release else ""
+    print_outcome(done, f"{retrained}{counted(done.added, 'example')} added, {done.forgotten:,} withdrawn", documents)
 
 
 def show(mention: Annotated[str, typer.Argument(metavar="MENTION")], output: FormatOption = Format.table) -> None:
     """List a mention's senses, model versions and examples."""
+    from mentionary.updates.preview import in_context
     from mentionary.updates.show import describe_mention
 
     found = describe_mention(open_registry(), mention)
@@ -57,10 +68,17 @@ def show(mention: Annotated[str, typer.Argument(metavar="MENTION")], output: For
     _section("Senses", ("title", "links", "articles", "examples", "named_by"), senses)
     if (more := len(found["senses"]) - _SENSES_SHOWN) > 0:
         say(f"and {more:,} rarer ones, which --format json lists")
+    if found["rules"]:
+        _section("Rules", ("id", "kind", "phrase", "entity", "into", "exact_case"), found["rules"])
     metrics = "senses", "annotations", "examples", "accuracy", "prior_accuracy"
     _section("Model versions", ("version", "release", "current", "fingerprint", *metrics), found["versions"])
     examples = [
-        each | {"id": str(each["id"]), "title": each["title"] or "(NIL)", "text": _snippet(each)}
+        each
+        | {
+            "id": str(each["id"]),
+            "title": each["title"] or "(NIL)",
+            "text": in_context(each["text"], each["start"], each["end"], _SNIPPET),
+        }
         for each in found["examples"]
     ]
     _section("Examples", ("id", "active", "title", "text"), examples)
@@ -99,8 +117,3 @@ def _section(title: str, columns: tuple[str, ...], rows: list[dict[str, Any]]) -
     say(f"\n{title}" + ("" if rows else ": none"))
     if rows:
         print_records(columns, rows)
-
-
-def _snippet(example: dict[str, Any]) -> str:
-    text, start, end = example["text"], example["start"], example["end"]
-    return one_line(f"{text[max(0, start - _SNIPPET) : start]}[{text[start:end]}]{text[end : end + _SNIPPET]}")

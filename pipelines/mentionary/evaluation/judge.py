@@ -108,7 +108,7 @@ class Judge:
     def _resolve(self, given: str) -> int:
         named = (title_in(given) or ("", given))[1]
         title = self._site.article_title(named) or named
-        return self._kb.entity_key(title) if self._kb else text_key(title)
+        return self._kb.merged_key(self._kb.entity_key(title)) if self._kb else text_key(title)
 
 
 def read_predictions(path: Path) -> Predictions:

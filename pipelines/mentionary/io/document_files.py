@@ -41,6 +41,14 @@ def read_documents(source: DocumentFile) -> Iterator[Document]:
         yield from _read_file(source._replace(path=source.path / name), name.as_posix())
 
 
+def table_rows(path: Path, needed: Sequence[str], optional: Sequence[str], form: str | None = None) -> Rows:
+    """Yields the place and the cells of each row of a table. JSON lines keep all their keys, and need none."""
+    form = form or _form_of(path)
+    if form in ("csv", "tsv"):
+        return _csv_rows(path, "," if form == "csv" else "\t", needed, optional)
+    return parquet_rows(path, needed, optional) if form == "parquet" else json_lines(path)
+
+
 def parquet_rows(path: Path, needed: Sequence[str], optional: Sequence[str] = ()) -> Rows:
     """Yields the place and some cells of each row. Columns are named in lower case."""
     import pyarrow as pa  # slow to import, and most linking needs none of it
@@ -67,11 +75,8 @@ def _read_file(source: DocumentFile, name: str) -> Iterator[Document]:
         with open_text(path, newline="") as file:
             yield checked(name, file.read(MAX_CHARACTERS + 1), None)
         return
-    if form in ("csv", "tsv"):
-        rows = _csv_rows(path, "," if form == "csv" else "\t", needed)
-    else:
-        rows = parquet_rows(path, needed, ("id", "spans")) if form == "parquet" else json_lines(path)
-    for place, row in rows:
+    # A cell of CSV cannot hold spans.
+    for place, row in table_rows(path, needed, ("id",) if form in ("csv", "tsv") else ("id", "spans"), form):
         with naming(place):
             if missing := [column for column in needed if column not in row and column != "text"]:
                 raise MentionaryError(f'no "{missing[0]}". It has {", ".join(row):.200}.')
@@ -88,7 +93,7 @@ def _holds_documents(path: Path) -> bool:
     return False
 
 
-def _csv_rows(path: Path, default: str, needed: Sequence[str]) -> Rows:
+def _csv_rows(path: Path, default: str, needed: Sequence[str], optional: Sequence[str]) -> Rows:
     """Spreadsheets write commas, semicolons or tabs, and the header shows which."""
     csv.field_size_limit(MAX_CHARACTERS)
     with open_text(path, newline="") as file:
@@ -99,7 +104,7 @@ def _csv_rows(path: Path, default: str, needed: Sequence[str]) -> Rows:
         rows = (cells for cells in reader if any(map(str.strip, cells)))
         try:
             header = next(rows, [])
-            names = _columns(name_of(path), header, needed, ("id",))
+            names = _columns(name_of(path), header, needed, optional)
             for cells in rows:
                 place = f"{name_of(path)}, line {reader.line_num}"
                 if len(cells) != len(header):

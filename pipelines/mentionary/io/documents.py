@@ -58,20 +58,29 @@ def name_of(path: Path) -> str:
 
 def json_lines_in(file: IO[str], source: object) -> Iterator[tuple[str, dict[str, Any]]]:
     """Works as `json_lines`, on a file that is open."""
+    return ((place, json_object(place, line)) for place, line in lines_in(file, source))
+
+
+def lines_in(file: IO[str], source: object) -> Iterator[tuple[str, str]]:
+    """Yields the place and the text of each line that is not blank."""
     for number, line in enumerate(iter(lambda: file.readline(_MAX_LINE_CHARACTERS + 1), ""), 1):
         place = f"{source}, line {number}"
         if len(line) > _MAX_LINE_CHARACTERS:
             raise MentionaryError(f"{place}: longer than the limit of {_MAX_LINE_CHARACTERS:,} characters. Split it.")
-        if line.isspace():
-            continue
-        try:
-            row = json.loads(line, object_pairs_hook=lambda pairs: {key.lower(): value for key, value in pairs})
-        except (ValueError, RecursionError) as error:
-            cause = f"{error.msg}, at column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
-            raise MentionaryError(f"{place}: not valid JSON ({cause}). Write one JSON object on each line.") from error
-        if not isinstance(row, dict):
-            raise MentionaryError(f"{place}: not a JSON object. Write one JSON object on each line.")
-        yield place, row
+        if not line.isspace():
+            yield place, line
+
+
+def json_object(place: str, line: str) -> dict[str, Any]:
+    """Returns the object on a line, with its keys in lower case."""
+    try:
+        row = json.loads(line, object_pairs_hook=lambda pairs: {key.lower(): value for key, value in pairs})
+    except (ValueError, RecursionError) as error:
+        cause = f"{error.msg}, at column {error.colno}" if isinstance(error, json.JSONDecodeError) else error
+        raise MentionaryError(f"{place}: not valid JSON ({cause}). Write one JSON object on each line.") from error
+    if not isinstance(row, dict):
+        raise MentionaryError(f"{place}: not a JSON object. Write one JSON object on each line.")
+    return row
 
 
 def document_from(source: Document | Mapping[str, Any] | str) -> Document:

@@ -62,6 +62,14 @@ def _schema(has_numbers: bool, with_candidates: bool, with_explanations: bool) -
     if with_explanations:
         words = pa.list_(pa.struct({"word": text, "weight": real}))
         counts = dict.fromkeys(("links", "total_links", "examples"), whole)
-        why = {"source": text, "title": text, **counts, "words": words, "via": text, "supporters": pa.list_(text)}
+        why = {
+            "source": text,
+            "title": text,
+            **counts,
+            "words": words,
+            "via": text,
+            "supporters": pa.list_(text),
+            "rule": text,
+        }
         link["explanation"] = pa.struct(why)
     return pa.schema({"id": whole if has_numbers else text, "release": whole, "links": pa.list_(pa.struct(link))})

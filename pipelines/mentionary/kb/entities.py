@@ -26,7 +26,7 @@ class Entity(NamedTuple):
     title: str
     page_id: int | None  # None if the dump has no page for it
     qid: str | None
-    url: str
+    url: str | None  # None if only a user has named it
     popularity: int  # the articles that link to it
 
 

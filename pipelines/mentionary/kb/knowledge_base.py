@@ -15,6 +15,7 @@ from mentionary.kb.aliases import ALIASES, AliasTable
 from mentionary.kb.entities import ENTITIES, NIL_KEY, Entity, EntityTable
 from mentionary.kb.layers import Layer
 from mentionary.kb.overrides import Overrides
+from mentionary.kb.rule_table import Rules
 from mentionary.registry.rows import OverrideRef
 from mentionary.tables import concatenate
 from mentionary.text.phrases import mention_key
@@ -35,12 +36,15 @@ class KnowledgeBase:
     Mentions and entities are named by their keys, and are asked for in batches.
     """
 
-    def __init__(self, build: Build, overrides: Mapping[int, OverrideRef] | None = None) -> None:
+    def __init__(
+        self, build: Build, overrides: Mapping[int, OverrideRef] | None = None, rules: str | None = None
+    ) -> None:
         self.build, self.base = build, Base(build)
         self.analyzer, self.words = self.base.analyzer, self.base[WORD_WEIGHTS]
         self.wiki = KnowledgeView(self.base[ALIASES], self.base[ENTITIES])  # without any layer
         self.overrides = Overrides(build.home, overrides or {})
-        self.layers: tuple[Layer, ...] = (self.overrides,)  # an earlier one wins
+        self.rules = Rules(build.home, rules, self.wiki.aliases) if rules else None
+        self.layers: list[Layer] = [self.overrides, self.rules] if self.rules else [self.overrides]
 
     def mention_key(self, phrase: str) -> int:
         """Returns the key of the mention that a user's phrase spells."""
@@ -59,6 +63,10 @@ class KnowledgeBase:
         if page_id and self.wiki.entities.row_of(key := int(page_keys(np.array([page_id]))[0])) >= 0:
             return key
         return self.follow_title(title)[0] or text_key(title)
+
+    def merged_key(self, key: int) -> int:
+        """Returns the entity that a user's rules have merged a key into, or else the key."""
+        return self.rules.merged_key(key) if self.rules else key
 
     def follow_title(self, title: str) -> tuple[int, int]:
         """Returns the key that a title leads to, or 0, and which of the kinds in `corpus.titles` it leads to."""
@@ -81,15 +89,24 @@ class KnowledgeBase:
         if not patches:
             return self.wiki
         aliases = _merged(*(patch.aliases for patch in patches), _rows_with(self.wiki.aliases, mentions))
-        wanted = np.concatenate([aliases.senses, more_entities.ravel(), *(patch.more_entities for patch in patches)])
+        wanted = np.append(aliases.senses, more_entities)
+        for layer in self.layers:
+            wanted = np.append(wanted, layer.more_entities(mentions, wanted))
         entities = _merged(_rows_with(self.wiki.entities, wanted), *(patch.entities for patch in patches))
         return KnowledgeView(aliases, entities)
 
     def entities(self, keys: Sequence[int], view: KnowledgeView | None = None) -> list[Entity | None]:
         """Returns the record of each key, or None. One that a layer added is found in a view of its mention."""
         table = (view or self.wiki).entities
-        rows = table.rows_of(np.array(keys, np.int64)).tolist()
-        return [table.entity(row, self.build.site) if row >= 0 else None for row in rows]
+        return [
+            self.entity_at(table, row) if row >= 0 else None for row in table.rows_of(np.array(keys, np.int64)).tolist()
+        ]
+
+    def entity_at(self, table: EntityTable, row: int) -> Entity:
+        """Returns the record of a row of a view's entities. One that only a user has named has no address."""
+        entity = table.entity(row, self.build.site)
+        is_of_wiki = table is self.wiki.entities or entity.page_id or self.wiki.entities.row_of(entity.key) >= 0
+        return entity if is_of_wiki else entity._replace(url=None)
 
 
 KeyedTable = TypeVar("KeyedTable", AliasTable, EntityTable)

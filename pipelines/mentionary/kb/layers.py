@@ -13,7 +13,6 @@ class Patch(NamedTuple):
 
     aliases: AliasTable  # these take the place of the base's rows with the same keys
     entities: EntityTable  # these are added, where the base lacks them
-    more_entities: Array  # the keys of any that it may answer with, beside the senses of `aliases`
 
 
 class Layer(Protocol):
@@ -24,6 +23,9 @@ class Layer(Protocol):
 
     def patches(self, mentions: Array) -> list[Patch]:
         """Returns its rows for those of the mentions that it knows."""
+
+    def more_entities(self, mentions: Array, entities: Array) -> Array:
+        """Returns the keys of whatever else it may answer with, for some mentions that have some candidates."""
 
     def files(self) -> list[Path]:
         """Returns the files that it reads."""

@@ -88,7 +88,11 @@ class Overrides:
 
     def patches(self, mentions: Array) -> list[Patch]:
         """Returns the rows of those mentions that have an override."""
-        return [Patch(each.aliases, each.entities, each.taught) for each in self.among(mentions).values()]
+        return [Patch(each.aliases, each.entities) for each in self.among(mentions).values()]
+
+    def more_entities(self, mentions: Array, entities: Array) -> Array:
+        """Returns the entities that the mentions' examples name."""
+        return np.concatenate([np.zeros(0, np.int64), *(each.taught for each in self.among(mentions).values())])
 
     def files(self) -> list[Path]:
         """Returns the file of each override."""

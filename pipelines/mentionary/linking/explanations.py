@@ -108,6 +108,8 @@ class _PassageExplainer:
         """Returns what decided, unless that was the counts or a name, and the words that it went by."""
         scores = self.passage.candidate_scores[use]
         if scores.taught and scores.taught.get(row, 0) > 0.5 * scores.probabilities().get(row, 1):
+            if scores.is_settled:
+                return "examples" if scores.rule is None else "rule", []
             model = self.state.overrides[int(self.passage.phrases.mentions[use])].correction_model
             return "examples", linear_model.word_weights(model, self._correction_features, use, key, FIRST_WORD)
         if scores.antecedent is not None:

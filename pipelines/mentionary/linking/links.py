@@ -9,7 +9,6 @@ import numpy as np
 from mentionary.arrays import Array
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.records import ENTITY_FIELDS, Candidate, Link
-from mentionary.sources.wikipedia.site import Site
 from mentionary.steps.candidate_scores import NIL_ROW
 from mentionary.steps.mentions import Spotted
 from mentionary.steps.state import LinkingState
@@ -26,7 +25,7 @@ class MakeLinks:
     kb: KnowledgeBase
 
     def run(self, state: LinkingState) -> None:
-        maker = _LinkMaker(state, self.kb.build.site)
+        maker = _LinkMaker(state, self.kb)
         if state.spotted is None:
             state.links = tuple(maker.link(span, *offsets) for span, offsets in enumerate(state.document.spans or ()))
             return
@@ -55,10 +54,10 @@ def _is_surname(state: LinkingState, span: int) -> bool:
 
 
 class _LinkMaker:
-    def __init__(self, state: LinkingState, site: Site) -> None:
-        self._state, self._site = state, site
+    def __init__(self, state: LinkingState, kb: KnowledgeBase) -> None:
+        self._state, self._kb = state, kb
         self._rows, self._rounded = state.best.rows.tolist(), state.scores.round(4).tolist()
-        self._described: dict[int, tuple[str, int | None, str | None, str]] = {}
+        self._described: dict[int, tuple[str, int | None, str | None, str | None]] = {}
 
     def link(self, span: int, start: int, end: int) -> Link:
         state, row, score = self._state, self._rows[span], self._rounded[span]
@@ -82,7 +81,7 @@ class _LinkMaker:
             for rank, row in enumerate(nlargest(state.options.top_k, probabilities, key=probabilities.__getitem__))
         )
 
-    def _describe(self, row: int) -> tuple[str, int | None, str | None, str]:
+    def _describe(self, row: int) -> tuple[str, int | None, str | None, str | None]:
         if row not in self._described:
-            self._described[row] = _shown(self._state.known.entities.entity(row, self._site))
+            self._described[row] = _shown(self._kb.entity_at(self._state.known.entities, row))
         return self._described[row]

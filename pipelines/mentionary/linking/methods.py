@@ -1,12 +1,14 @@
 """Each method of linking is a list of steps. To add a kind of evidence, write a step and add it to a list here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from mentionary.candidates.look_up_forms import BackOff, LookUp, ReadWhole
 from mentionary.candidates.shortlists import ByPassage
 from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.kb.rule_table import Rules
 from mentionary.linking.explanations import Explain, ModelWords, ProfileWords, Witness
 from mentionary.linking.links import MakeLinks
+from mentionary.linking.rule_steps import ApplyPhraseRules, BlockAndPool, NameRules, SpotRuledPhrases
 from mentionary.paper.aggregate_scoring import AggregateScores, ScoreByGraph
 from mentionary.paper.gerbil import DropCommonVerbs, FallBackOnTitles
 from mentionary.paper.learning_model import PaperKind, ShareOutPriors
@@ -18,7 +20,7 @@ from mentionary.scoring.coherence.context_entities import FindContextEntities
 from mentionary.scoring.coherence.network import DEFAULT_SIZES
 from mentionary.scoring.coherence.reranker import Rerank
 from mentionary.scoring.coreference import ResolveCoreference
-from mentionary.scoring.correction_model import ApplyCorrections
+from mentionary.scoring.corrections import ApplyCorrections, ApplyOwnSentences
 from mentionary.scoring.final_scores import AdaptScores, ChooseBest, InheritScores, TrustCorrections, WeighBounds
 from mentionary.scoring.mention_models.model_format import LINEAR, PAPER
 from mentionary.scoring.mention_models.model_scores import LinearKind, MentionModels, ModelKind
@@ -55,7 +57,7 @@ class Methods:
         if self.kb.build.recipe.pruner != "none":
             steps.append(ZeroPruned())
         witnesses = self.witnesses() if method in ("local", "full") else []
-        return [*steps, TrustCorrections(), Explain(self.kb, witnesses), MakeLinks(self.kb)]
+        return [*steps, TrustCorrections(), Explain(self.kb, witnesses), *self._if_ruled(NameRules), MakeLinks(self.kb)]
 
     def choosing(self, method: Method) -> list[Step]:
         """Returns the steps of a method up to the choice of each span's best candidate."""
@@ -63,11 +65,18 @@ class Methods:
         reading: list[Step] = [ReadText(self.kb.analyzer)]
         if self.kb.build.normaliser.prefixes:
             reading.append(ReadPastPrefixes(self.kb))
-        return [*reading, FindMentions(self.kb.analyzer, self.spotter), *scoring(), ChooseBest()]
+        return [
+            *reading,
+            FindMentions(self.kb.analyzer, self.spotter),
+            *self._if_ruled(SpotRuledPhrases),
+            *scoring(),
+            *self._if_ruled(BlockAndPool),
+            ChooseBest(),
+        ]
 
     def prior(self) -> list[Step]:
         """Returns the steps that take the most common sense."""
-        return [ReadWhole(), LookUp(self.kb), CountLinks()]
+        return [ReadWhole(), *self.candidates(), CountLinks()]
 
     def local(self) -> list[Step]:
         """Returns the steps that go by each mention's own context."""
@@ -75,7 +84,7 @@ class Methods:
             *self.short_forms(),
             *self.look_up(),
             self.by_passage(*self.first_scores()),
-            ResolveCoreference(self.kb),
+            *self.coreference(),
         ]
 
     def graph(self) -> list[Step]:
@@ -83,9 +92,9 @@ class Methods:
         return [
             *self.short_forms(),
             BackOff(self.kb, searches_titles=False),  # only the ranker can tell how little a similar title is worth
-            LookUp(self.kb),
+            *self.candidates(),
             self.by_passage(CountArticles(), ScoreByGraph(self.kb, self.network_sizes)),
-            ResolveCoreference(self.kb),
+            *self.coreference(),
         ]
 
     def full(self) -> list[Step]:
@@ -95,7 +104,7 @@ class Methods:
             *self.context_entities(),
             *self.look_up(),
             self.by_passage(*self.first_scores(), self.coherence()),
-            ResolveCoreference(self.kb),
+            *self.coreference(),
         ]
 
     def short_forms(self) -> list[Step]:
@@ -108,7 +117,15 @@ class Methods:
 
     def look_up(self) -> list[Step]:
         """Returns the steps that find each span's candidates."""
-        return [BackOff(self.kb, searches_titles=True), LookUp(self.kb)]
+        return [BackOff(self.kb, searches_titles=True), *self.candidates()]
+
+    def candidates(self) -> list[Step]:
+        """Returns the steps that ask the knowledge base, and settle what a user has decided for certain."""
+        return [LookUp(self.kb), ApplyOwnSentences(), *self._if_ruled(ApplyPhraseRules)]
+
+    def coreference(self) -> list[Step]:
+        """Returns the steps that let short forms follow their long ones, as the rules have left those."""
+        return [*self._if_ruled(BlockAndPool), ResolveCoreference(self.kb)]
 
     def first_scores(self) -> list[Step]:
         """Returns the steps that score a passage before `full` makes its choices agree."""
@@ -121,11 +138,14 @@ class Methods:
     def by_passage(self, *scoring: Step) -> Step:
         """Returns the step that scores each passage by some steps, between its corrections and its pruners."""
         pruning = [] if self.kb.build.recipe.pruner == "none" else [Prune(self.models)]
-        return ByPassage(self.kb.words, [ApplyCorrections(), *scoring, *pruning])
+        return ByPassage(self.kb.words, [ApplyCorrections(self.kb.words), *scoring, *pruning])
 
     def witnesses(self) -> list[Witness]:
         """Returns what can name the words behind a choice of `local` or `full`."""
         return [ModelWords(self.models), ProfileWords()]
+
+    def _if_ruled(self, step: Callable[[Rules], Step]) -> list[Step]:
+        return [step(self.kb.rules)] if self.kb.rules else []
 
 
 class PaperMethods(Methods):
@@ -135,13 +155,13 @@ class PaperMethods(Methods):
 
     def local(self) -> list[Step]:
         scoring = self.by_passage(self.models, ShareOutPriors(), FallBackOnTitles())
-        return [ReadWhole(), LookUp(self.kb), scoring, DropCommonVerbs(self.kb.build.site.language)]
+        return [ReadWhole(), *self.candidates(), scoring, DropCommonVerbs(self.kb.build.site.language)]
 
     def context_entities(self) -> list[Step]:
         return []
 
     def look_up(self) -> list[Step]:
-        return [BackOff(self.kb, searches_titles=False), LookUp(self.kb)]
+        return [BackOff(self.kb, searches_titles=False), *self.candidates()]
 
     def first_scores(self) -> list[Step]:
         return [CountArticles()]

@@ -47,4 +47,11 @@ def build_of(registry: Registry, release: Release) -> Build:
 
 def open_snapshot(registry: Registry, release: Release) -> Snapshot:
     """Returns the snapshot of a release, which opens its files as it needs them."""
-    return Snapshot(build_of(registry, release), registry.overrides(release), release.adapted)
+    return Snapshot(build_of(registry, release), registry.overrides(release), release.adapted, release.rules)
+
+
+def open_home(settings: Settings, create: bool = False) -> Registry:
+    """Returns the registry of a home that is to be changed, which an export cannot be."""
+    if is_export(settings.home):
+        raise MentionaryError(f"{settings.home} is an export, which can only link. Use the home that it came from.")
+    return Registry.open(settings, create)

@@ -25,8 +25,14 @@ _DOWNLOADS_AT_ONCE = 8
 class Snapshot:
     """Links documents with one release. It reads files, and never the registry."""
 
-    def __init__(self, build: Build, overrides: Mapping[int, OverrideRef], adapted: Adaptation | None = None) -> None:
-        self.build, self.kb, self.adapted = build, KnowledgeBase(build, overrides), adapted
+    def __init__(
+        self,
+        build: Build,
+        overrides: Mapping[int, OverrideRef],
+        adapted: Adaptation | None = None,
+        rules: str | None = None,
+    ) -> None:
+        self.build, self.kb, self.adapted = build, KnowledgeBase(build, overrides, rules), adapted
         methods, adaptations = preset_of(build).methods(self.kb), adapted["methods"] if adapted else {}
         self.steps = {method: methods.steps(method, adaptations.get(method)) for method in methods_of(build)}
 
@@ -44,7 +50,8 @@ class Snapshot:
     def to_json(self) -> dict[str, Any]:
         """Returns all that the registry says of the release."""
         overrides = [[mention, *each] for mention, each in self.kb.overrides.references.items()]
-        return {"build": self.build.to_json(), "overrides": overrides, "adapted": self.adapted}
+        rules = self.kb.rules and self.kb.rules.fingerprint
+        return {"build": self.build.to_json(), "overrides": overrides, "adapted": self.adapted, "rules": rules}
 
     @classmethod
     def from_json(cls, home: Path, stored: dict[str, Any]) -> Self:
@@ -53,7 +60,7 @@ class Snapshot:
             mention: OverrideRef(fingerprint, Spotting(*spotting), examples)
             for mention, fingerprint, spotting, examples in stored["overrides"]
         }
-        return cls(Build.from_json(home, stored["build"]), overrides, stored["adapted"])
+        return cls(Build.from_json(home, stored["build"]), overrides, stored["adapted"], stored.get("rules"))
 
     def files(self) -> list[Path]:
         """Returns all the files that linking reads."""

@@ -1,41 +1,62 @@
-"""A run of `mention_update` reads the form's examples, retrains, and logs the answers before and after."""
+"""A run of `mention_update` reads the form's examples or rules, publishes them, and logs the answers."""
 
 import io
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from mentionary.io.documents import json_lines_in
-from mentionary.linking.linker import Linker
+from mentionary.errors import MentionaryError
+from mentionary.io.documents import lines_in
+from mentionary.io.example_files import ExampleLine, examples_in, read_example_file
+from mentionary.io.rule_files import read_rule_file, typed_rule
+from mentionary.records import Rule
 from mentionary.registry.queries import Registry
 from mentionary.settings import load_settings
-from mentionary.updates.examples import example_lines, read_example_file
 from mentionary.updates.retrain import retrain
+from mentionary.updates.rules import change_rules
 
 _PASTED = "the pasted examples"
 _ANSWERS_LOGGED = 50
-_SNIPPET = 40
 
 
 def update(form: Mapping[str, Any], log: Callable[[str], None]) -> dict[str, Any] | None:
     """Returns the new release and its counts, or None if nothing changed."""
-    lines, registry = [], Registry.open(load_settings())
-    if pasted := (form["examples"] or "").removeprefix("\ufeff").rstrip():
-        lines += example_lines(json_lines_in(io.StringIO(pasted, newline=None), _PASTED), _PASTED)
-    if file := (form["examples_file"] or "").strip():
-        lines += read_example_file(Path(file).absolute())
+    registry, lines, rules = Registry.open(load_settings()), _example_lines(form), _rules(form)
     mentions = [mention for mention in form["mentions"] or () if mention.strip()]
+    # A DAG file that was deployed before there were rules has no fields for them.
+    if rules or form.get("remove_rules"):
+        if lines or mentions or form["forget"]:
+            raise MentionaryError("A run is one release, of examples or of rules. Start one for each.")
+        changed = change_rules(registry, rules, form.get("remove_rules") or ())
+        for line in (*changed.notes, *(f"Added rule {rule.id}: {rule}" for rule in changed.added[:_ANSWERS_LOGGED])):
+            log(line)
+        return (
+            {"release": changed.release.id, "added": len(changed.added), "withdrawn": len(changed.removed)}
+            if changed.release
+            else None
+        )
     done = retrain(registry, mentions, lines, form["forget"] or ())
     if done.left:
         log(f"Spans of other mentions that were left: {done.left:,}")
-    for title in done.new_entities:
-        log(f"{title!r} is not in the wiki, so it is a new entity.")
-
-    numbers = (done.release.parent, done.release.id) if done.release else (None, None)
-    before, after = (Linker.open(release=number) for number in numbers)
-    uses = [(each.text, each.start, each.end) for each in done.examples] or [(each, 0, len(each)) for each in mentions]
-    for text, start, end in uses[:_ANSWERS_LOGGED]:
-        old, new = (linker.link(text, [(start, end)]).links[0] for linker in (before, after))
-        shown = f"{text[max(0, start - _SNIPPET) : start]}[{text[start:end]}]{text[end : end + _SNIPPET]}"
-        log(f"{shown!r}: before {old.title or 'NIL'} ({old.score:.2f}), after {new.title or 'NIL'} ({new.score:.2f})")
+    for line in done.notes:
+        log(line)
+    for each in done.answers[:_ANSWERS_LOGGED]:
+        log(f"{each.context!r}: before {each.before or 'NIL'}, after {each.after or 'NIL'}")
     return {"release": done.release.id, "added": done.added, "withdrawn": done.forgotten} if done.release else None
+
+
+def _example_lines(form: Mapping[str, Any]) -> list[ExampleLine]:
+    lines = []
+    if pasted := (form["examples"] or "").removeprefix("\ufeff").rstrip():
+        lines += examples_in(io.StringIO(pasted, newline=None), _PASTED)
+    if file := (form["examples_file"] or "").strip():
+        lines += read_example_file(Path(file).absolute())
+    return lines
+
+
+def _rules(form: Mapping[str, Any]) -> list[Rule]:
+    typed = lines_in(io.StringIO((form.get("rules") or "").removeprefix("\ufeff"), newline=None), "the pasted rules")
+    rules = [typed_rule(place, line) for place, line in typed]
+    if file := (form.get("rules_file") or "").strip():
+        rules += read_rule_file(Path(file).absolute())
+    return rules

@@ -20,7 +20,9 @@ from mentionary.registry.rows import (
     Release,
     ReleaseKind,
     ReleaseStatus,
+    RuleSet,
 )
+from mentionary.registry.rule_sets import store_rule_set
 
 _OPEN_ENDED = 2**31 - 1
 
@@ -43,6 +45,8 @@ class Draft:
     gate: dict[str, Any] | None = None
     status: ReleaseStatus = "published"
     adapted: Adaptation | None = None  # of a calibration; any other release keeps its parent's
+    rules: RuleSet | None = None  # of a build, or a change of rules; any other release keeps its parent's
+    first_new_rule: int | None = None  # the id from which on its rules have not been stored yet
 
 
 def register_base(registry: Registry, base: BaseRecord, versions: Iterable[Sequence[ModelVersion]]) -> None:
@@ -60,10 +64,14 @@ def publish(registry: Registry, draft: Draft) -> Release:
         _expect_current(connection, draft.parent)
         number = (connection.scalar(sa.select(sa.func.max(t.releases.c.id))) or 0) + 1
         line = _settle_line(connection, draft, number)
-        row = {name: value for name, value in vars(draft).items() if name != "changes"}
+        row = {name: value for name, value in vars(draft).items() if name not in ("changes", "first_new_rule")}
         row |= {"id": number, "parent": draft.parent and draft.parent.id, "line": line, "created": now()}
         if draft.parent and draft.kind != "calibration":
             row["adapted"] = draft.parent.adapted
+        if draft.rules and not store_rule_set(connection, draft.rules, draft.first_new_rule):
+            raise Superseded
+        keeps_rules = draft.kind not in ("build", "rules")
+        row["rules"] = draft.parent.rules if draft.parent and keeps_rules else draft.rules and draft.rules.fingerprint
         connection.execute(sa.insert(t.releases), row)
         texts: dict[str, str] = {}
         for change in draft.changes:

@@ -150,6 +150,10 @@ class Registry:
         """Returns all the examples of a mention, active or not."""
         return self._examples(t.examples.c.mention == mention)
 
+    def example_titles(self) -> set[str]:
+        """Returns every title that an example has given. Those that the wiki lacks are the entities that users made."""
+        return {row.title for row in self._rows(sa.select(t.examples.c.title).distinct()) if row.title}
+
     def _examples(self, condition: sa.ColumnElement[bool]) -> list[Example]:
         digests = sa.select(t.examples.c.text).where(condition)
         rows = self._rows(sa.select(t.examples).where(condition).order_by(t.examples.c.id))

@@ -22,7 +22,12 @@ def mark_removed(registry: Registry, kept_bases: Collection[str]) -> None:
 
 
 def override_fingerprints(registry: Registry, bases: Collection[str]) -> set[str]:
-    """Returns the fingerprint of every override that a kept release of some bases wrote."""
-    query = sa.select(t.overrides.c.fingerprint).join(t.releases, t.releases.c.id == t.overrides.c.release)
+    """Returns the fingerprint of every override and every rule set that a kept release of some bases has."""
+    is_kept = t.releases.c.base.in_(bases) & (t.releases.c.status != "removed")
+    overrides = sa.select(t.overrides.c.fingerprint).join(t.releases, t.releases.c.id == t.overrides.c.release)
     with registry.database.reading() as connection:
-        return set(connection.scalars(query.where(t.releases.c.base.in_(bases), t.releases.c.status != "removed")))
+        return set(
+            filter(
+                None, connection.scalars(overrides.where(is_kept).union(sa.select(t.releases.c.rules).where(is_kept)))
+            )
+        )

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, TypedDict
 
-ReleaseKind = Literal["build", "update", "rollback", "calibration"]
+from mentionary.records import Rule
+
+ReleaseKind = Literal["build", "update", "rollback", "calibration", "rules"]
 RunStatus = Literal["running", "stopped", "failed", "published", "refused"]
 ReleaseStatus = Literal["published", "refused", "removed"]
 
@@ -33,6 +35,7 @@ class Release:
     pinned: bool
     gate: dict[str, Any] | None  # the verdict on a build
     adapted: Adaptation | None
+    rules: str | None  # the fingerprint of its rule set
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,13 @@ class Example:
     mention: int
     source: str
     id: int | None = None  # None until it is stored
+
+
+class RuleSet(NamedTuple):
+    """These rules are active together, the oldest first. The fingerprint names the file that they were compiled to."""
+
+    fingerprint: str
+    rules: Sequence[Rule]
 
 
 class Spotting(NamedTuple):

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from sqlalchemy import JSON, BigInteger, Boolean, Column, DateTime, Float, ForeignKey, Integer, String, Table, Text
 
-HEAD = "0003"
+HEAD = "0004"
 metadata = sa.MetaData()
 
 # One row, which names the current release.
@@ -65,6 +65,7 @@ releases = Table(
     Column("pinned", Boolean, nullable=False, server_default=sa.false()),
     Column("gate", JSON),
     Column("adapted", JSON),
+    Column("rules", String(16)),  # the fingerprint of its rule set
 )
 
 # The releases of `line` see the overrides that the line `ancestor` wrote up to `last_release`.
@@ -124,6 +125,29 @@ examples = Table(
     Column("mention", BigInteger, nullable=False, index=True),
     Column("source", Text, nullable=False),
     Column("created", DateTime, nullable=False),
+)
+
+rules = Table(
+    "rules",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("kind", String(16), nullable=False),
+    Column("phrase", Text),
+    Column("exact_case", Boolean, nullable=False),
+    Column("title", Text),
+    Column("page_id", BigInteger),
+    Column("into_title", Text),
+    Column("into_page_id", BigInteger),
+    Column("source", Text, nullable=False),
+    Column("created", DateTime, nullable=False),
+)
+
+# The ids of the rules that are active together, the oldest first. The fingerprint names their compiled file.
+rule_sets = Table(
+    "rule_sets",
+    metadata,
+    Column("fingerprint", String(16), primary_key=True),
+    Column("rules", JSON, nullable=False),
 )
 
 experiments = Table(

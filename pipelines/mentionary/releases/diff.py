@@ -1,6 +1,6 @@
 """This module finds what differs between two releases."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -12,16 +12,21 @@ from mentionary.errors import MentionaryError
 from mentionary.kb.entities import EntityTable
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.opening import open_snapshot
+from mentionary.records import Document
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Example, Release
+from mentionary.registry.rule_sets import active_rules
 from mentionary.scoring.mention_models.shards import model_shard
+from mentionary.updates.preview import Versions, altered_links
 
 SHOWN = 10
 _CHUNK = 1 << 16
 _NAMES_LOOKED_UP = 2000
 
 
-def compare(registry: Registry, first: int | None, second: int | None) -> dict[str, Any]:
+def compare(
+    registry: Registry, first: int | None, second: int | None, documents: Iterable[Document] | None = None
+) -> dict[str, Any]:
     """Returns the document of `diff --format json`. One release is compared with the one that it was made from."""
     new = registry.release(first if second is None else second)
     if second is None and new.parent is None:
@@ -32,11 +37,13 @@ def compare(registry: Registry, first: int | None, second: int | None) -> dict[s
         *_entities(before.kb.wiki.entities, after.kb.wiki.entities),
         *_mentions(registry, before.kb, after.kb),
         *_taught(registry, old, new),
+        *_rules(registry, old, new),
     ]
     settings = [
         _settings(each.build) | {"threshold": each.threshold, "calibration": each.adapted and each.adapted["methods"]}
         for each in (before, after)
     ]
+    links = {} if documents is None else {"links": altered_links(Versions(lambda: before, lambda: after), documents)}
     return {
         "from": old.id,
         "to": new.id,
@@ -44,6 +51,7 @@ def compare(registry: Registry, first: int | None, second: int | None) -> dict[s
             name: [value, settings[1][name]] for name, value in settings[0].items() if value != settings[1][name]
         },
         "changes": {name: {"count": count, "some": some} for name, count, some in changes},
+        **links,
     }
 
 
@@ -106,6 +114,13 @@ def _taught(registry: Registry, old: Release, new: Release) -> Iterator[Differen
     was, now = ({number for each in found.values() for number in each.examples} for found in overrides)
     for name, ids in ("examples added", now - was), ("examples withdrawn", was - now):
         yield name, len(ids), _described(registry.examples(list(islice(sorted(ids), SHOWN))))
+
+
+def _rules(registry: Registry, old: Release, new: Release) -> Iterator[Difference]:
+    was, now = ({rule.id: rule for rule in active_rules(registry, release)} for release in (old, new))
+    for name, own, other in ("rules added", now, was), ("rules removed", was, now):
+        rules = [rule for number, rule in own.items() if number not in other]
+        yield name, len(rules), [f"{rule.id}: {rule}" for rule in rules[:SHOWN]]
 
 
 def _described(examples: Sequence[Example]) -> list[str]:

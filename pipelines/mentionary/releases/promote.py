@@ -9,7 +9,9 @@ from mentionary.registry.publishing import Draft, Superseded, move_pointer, publ
 from mentionary.registry.queries import Registry
 from mentionary.registry.retention import set_pinned
 from mentionary.registry.rows import Release
+from mentionary.registry.rule_sets import active_rules
 from mentionary.updates.retrain import examples_to_replay
+from mentionary.updates.rule_compiler import compile_rules
 from mentionary.updates.teaching import teach
 
 
@@ -24,7 +26,10 @@ def promote(registry: Registry, number: int | None) -> Release:
                 return registry.release(refused.id)
             counts, note = (refused.models_trained, refused.models_reused), f"release {refused.id}, promoted"
             changes = [teach(kb, *each) for each in examples_to_replay(registry, current, kb)]
-            return publish(registry, Draft("build", current, refused.base, changes, *counts, note, refused.gate))
+            rules = compile_rules(kb, active_rules(registry, current))
+            return publish(
+                registry, Draft("build", current, refused.base, changes, *counts, note, refused.gate, rules=rules)
+            )
 
 
 def pin(registry: Registry, number: int, pinned: bool) -> None:

@@ -27,9 +27,7 @@ def verify(registry: Registry, number: int | None) -> list[Fault]:
         if number is None:
             kept = {each.base: each for each in registry.releases() if each.status != "removed"}
             paths = {path for each in kept.values() for path in _of_base(registry, each)}
-            paths |= {
-                override_path(registry.settings.home, each) for each in override_fingerprints(registry, kept) if each
-            }
+            paths |= {override_path(registry.settings.home, each) for each in override_fingerprints(registry, kept)}
         else:
             paths = _of_release(registry, registry.release(number))
         build_of(registry, current).expect_readable()
@@ -46,10 +44,9 @@ def fault_at(path: Path, is_needed: bool) -> Fault:
 
 
 def _of_release(registry: Registry, release: Release) -> set[Path]:
-    overrides = (
-        override_path(registry.settings.home, each.fingerprint) for each in registry.overrides(release).values()
-    )
-    return {*_of_base(registry, release), *overrides}
+    fingerprints = [each.fingerprint for each in registry.overrides(release).values()]
+    layers = (override_path(registry.settings.home, each) for each in (*fingerprints, release.rules) if each)
+    return {*_of_base(registry, release), *layers}
 
 
 def _of_base(registry: Registry, release: Release) -> Iterator[Path]:

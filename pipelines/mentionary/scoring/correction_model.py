@@ -16,7 +16,6 @@ from mentionary.learning.probabilities import softmax
 from mentionary.scoring.mention_models import linear_model
 from mentionary.scoring.mention_models.model_format import senses_of
 from mentionary.scoring.mention_models.training_data import Caps, TrainingData
-from mentionary.steps.state import LinkingState
 from mentionary.text.context_features import (
     CASELESS,
     FIRST_WORD,
@@ -55,28 +54,6 @@ class _Counts(NamedTuple):
     keys: Array  # sorted: term * MAX_SENSES + class
     amounts: Array
     totals: Array  # by class
-
-
-class ApplyCorrections:
-    """Asks the correction model of each taught mention in the passage in hand, and records what it claims."""
-
-    def run(self, state: LinkingState) -> None:
-        if not state.overrides:
-            return
-        passage, features = state.passage, None
-        for mention, uses in passage.by_mention():
-            if mention not in state.overrides or not len(model := state.overrides[mention].correction_model):
-                continue
-            features = features or adapt_features(passage.contexts, passage.context_features)
-            answers = np.flatnonzero(senses_of(model) != DEFERS)
-            rows = state.known.entities.rows_of(senses_of(model)[answers]).tolist()
-            # The examples are about the phrase itself, and say less about a longer one that holds it.
-            weights = np.where(state.forms.is_cut[passage.spans[uses]], 0.5, 1.0)
-            probabilities = apply(model, features, uses)[:, answers] * weights[:, None]
-            for use, values in zip(uses.tolist(), probabilities.tolist(), strict=True):
-                passage.candidate_scores[use].taught = taught = dict.fromkeys(rows, 0.0)
-                for row, probability in zip(rows, values, strict=True):
-                    taught[row] += probability
 
 
 def teach(examples: TrainingData, wiki: TrainingData, descriptions: Mapping[int, Array], words: WordWeights) -> Array:
@@ -126,6 +103,32 @@ def apply(correction: Array, context_features: ContextFeatures, uses: Array) -> 
     return _CERTAINTY * softmax(linear_model.score(correction, context_features, uses))
 
 
+def sentence_keys(contexts: Contexts) -> list[int]:
+    """Returns a term for the words around each use in its own sentence."""
+    lefts, rights = windows(contexts.gaps, contexts.starts, contexts.ends, -1)
+    return [
+        array_digest(contexts.terms[left:start], contexts.terms[end:right]) & 0xFFFFFFFF
+        for left, start, end, right in zip(lefts, contexts.starts, contexts.ends, rights, strict=True)
+    ]
+
+
+def taught_in(model: Array, sentence: int) -> int | None:
+    """Returns the entity, or NIL_KEY, of the example that has a sentence, if there is one."""
+    classes, weights = linear_model.weights_of(model, sentence)
+    own = classes[weights > _SAME_SENTENCE / 2]
+    return int(senses_of(model)[own[0]]) if len(own) else None
+
+
+def wiki_lead(model: Array, features: ContextFeatures, uses: Array) -> Array:
+    """Returns by how much each use's words alone favour one of the wiki's other senses over every taught one."""
+    firsts, values = features.offsets[:-1], features.values.copy()
+    values[firsts + FORM] = values[firsts + CASELESS] = 0
+    words = linear_model.score(model, features._replace(values=values), uses) - linear_model.biases_of(model)
+    defers = senses_of(model) == DEFERS
+    rivals = np.flatnonzero(defers)[:-1]  # the last class is ordinary text
+    return words[:, rivals].max(axis=1, initial=-np.inf) - words[:, ~defers].max(axis=1)
+
+
 def adapt_features(contexts: Contexts, context_features: ContextFeatures) -> ContextFeatures:
     """Returns context features in the form that correction models read."""
     firsts, uses = context_features.offsets[:-1], owners(context_features.offsets)
@@ -140,11 +143,7 @@ def adapt_features(contexts: Contexts, context_features: ContextFeatures) -> Con
         0.5,
     )
     terms[firsts + _LENGTH], values[firsts + _LENGTH] = _LENGTH_TERM, lengths * damping
-    lefts, rights = windows(contexts.gaps, contexts.starts, contexts.ends, -1)
-    terms[firsts + _SENTENCE] = [
-        array_digest(contexts.terms[left:start], contexts.terms[end:right]) & 0xFFFFFFFF
-        for left, start, end, right in zip(lefts, contexts.starts, contexts.ends, rights, strict=True)
-    ]
+    terms[firsts + _SENTENCE] = sentence_keys(contexts)
     values[firsts + _SENTENCE] = 1
     return context_features._replace(terms=terms, values=values)
 

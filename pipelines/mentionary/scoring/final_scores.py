@@ -75,10 +75,12 @@ class TrustCorrections:
     """Lets an answer that a user taught keep its own probability, since held-out articles say nothing of those."""
 
     def run(self, state: LinkingState) -> None:
-        if not state.overrides:
+        best, claims = state.best, [scores.taught for scores in state.candidate_scores]
+        if not any(claims):
             return
-        best = state.best
         for span, (row, source) in enumerate(zip(best.rows.tolist(), best.sources.tolist(), strict=True)):
-            claims = (state.candidate_scores[each].taught or {} for each in (span, source))
-            if any(taught.get(row, 0) > 0.5 * best.probabilities[span] for taught in claims):
+            if any(
+                taught and taught.get(row, 0) > 0.5 * best.probabilities[span]
+                for taught in (claims[span], claims[source])
+            ):
                 state.scores[span] = best.probabilities[span]

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, model_validator
 
-from mentionary.records import Method, Spot
+from mentionary.records import Method, RuleKind, Spot
 
 
 class LinkOptions(BaseModel):
@@ -49,8 +49,20 @@ class LabelIn(BaseModel):
 
 
 class ExampleIn(BaseModel):
-    text: str
-    links: list[LabelIn] = Field(min_length=1, max_length=100)
+    model_config = ConfigDict(extra="allow")  # the reply names what it does not understand
+
+    text: str = Field(examples=["The [[Monty Python|Python]] troupe made a film."])
+    links: list[LabelIn] | None = Field(None, min_length=1, max_length=100, description="Without, the text is markup.")
+
+
+class RuleIn(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    kind: RuleKind
+    phrase: str | None = None
+    entity: str | None = None
+    into: str | None = None
+    exact_case: bool = False
 
 
 class Refusal(BaseModel):

@@ -14,11 +14,10 @@ from mentionary.records import Document
 from mentionary.service.bodies import QueryOptions
 from mentionary.service.following import Current, Following
 from mentionary.service.http import taking
-from mentionary.service.uris import resource_uri
+from mentionary.service.uris import NOT_IN_WIKI, resource_uri
 
 NIF = Namespace("http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#")
 ITS = Namespace("http://www.w3.org/2005/11/its/rdf#")
-_NOT_IN_WIKI = "http://aksw.org/notInWiki/"
 _TYPES = "text/turtle", "application/x-turtle"
 _TURTLE = {"content": {kind: {"schema": {"type": "string"}} for kind in _TYPES}}
 
@@ -62,11 +61,7 @@ def _answer(linker: Linker, body: bytes, options: dict[str, Any]) -> bytes:
             node = given.get((link.start, link.end)) or URIRef(f"{base}#char={link.start},{link.end}")
             node = URIRef(f"{node};span") if node == context else node
             _add_string(reply, node, NIF.Phrase, link.start, link.end)
-            uri = (
-                resource_uri(link.title, link.url)
-                if link.title and link.url
-                else _NOT_IN_WIKI + quote(link.mention, "")
-            )
+            uri = resource_uri(link.title, link.url) if link.title else NOT_IN_WIKI + quote(link.mention, "")
             reply.add((node, NIF.referenceContext, context))
             reply.add((node, NIF.anchorOf, Literal(link.mention)))
             reply.add((node, ITS.taIdentRef, URIRef(uri)))

@@ -1,6 +1,5 @@
 """These are the service's own routes."""
 
-import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -10,20 +9,17 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, PlainTextResponse
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST
 from threadpoolctl import threadpool_limits
 
 from mentionary.errors import MentionaryError
 from mentionary.records import Result
-from mentionary.service import nif, spotlight
-from mentionary.service.bodies import BatchIn, ExampleIn, LinkIn, QueryOptions, Refusal, merged
+from mentionary.service import correction_routes, nif, spotlight
+from mentionary.service.bodies import BatchIn, LinkIn, QueryOptions, Refusal, merged
 from mentionary.service.following import Current, Follower, Following
 from mentionary.service.http import MAX_BATCH, Guard, Json, Metrics, refuse, taking
 from mentionary.settings import load_settings
-from mentionary.updates.examples import example_lines
-from mentionary.updates.retrain import retrain
 from mentionary.updates.show import describe_senses
 
 _PAGE = Path(__file__).parent / "page"
@@ -52,7 +48,7 @@ def make_app() -> FastAPI:
     app.add_middleware(Guard, app.state.metrics)
     for kind in MentionaryError, RequestValidationError:
         app.add_exception_handler(kind, refuse)
-    for routes in router, nif.router, spotlight.router:
+    for routes in router, correction_routes.router, nif.router, spotlight.router:
         app.include_router(routes)
     app.mount("/page", StaticFiles(directory=_PAGE))
     return app
@@ -121,27 +117,6 @@ async def metrics(request: Request, follower: Following) -> Response:
     """For Prometheus, over all workers."""
     request.app.state.metrics.release.set(follower.held.linker.release if follower.held else 0)
     return Response(request.app.state.metrics.text(), media_type=CONTENT_TYPE_LATEST)
-
-
-async def _may_correct(
-    follower: Following, given: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
-) -> None:
-    if follower.is_export or not (token := follower.settings.token):
-        raise HTTPException(403, "Corrections are off. They need MENTIONARY_TOKEN, and a home that is no export.")
-    if not secrets.compare_digest(
-        given.credentials.encode("latin-1") if given else b"", token.get_secret_value().encode()
-    ):
-        raise HTTPException(401, "The token is missing or wrong.", {"WWW-Authenticate": "Bearer"})
-
-
-@router.post("/examples", dependencies=[Depends(_may_correct), *_JSON])
-def correct(body: ExampleIn, follower: Following) -> dict[str, Any]:
-    """Stores the examples and retrains their mentions, as a new release."""
-    lines = example_lines([("the request", body.model_dump())], "the request")
-    done = retrain(follower.registry(), [], lines, [])
-    follower.catch_up()
-    number = (done.release or follower.registry().release()).id
-    return {"release": number, "added": done.added, "new_entities": done.new_entities}
 
 
 @router.get("/", include_in_schema=False)

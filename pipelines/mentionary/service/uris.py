@@ -1,8 +1,10 @@
 """GERBIL and Spotlight's clients expect entities as DBpedia names them."""
 
 import re
+from urllib.parse import quote
 
 _WIKIPEDIA = re.compile(r"https?://(?!simple\.)([a-z-]+)\.wikipedia\.org/wiki/")
+NOT_IN_WIKI = "http://aksw.org/notInWiki/"
 _ESCAPES = {ord(character): f"%{ord(character):02X}" for character in '"%<>?[\\]^`{|}#'} | {ord(" "): "_"}
 
 
@@ -11,8 +13,10 @@ def resource_name(title: str) -> str:
     return title.translate(_ESCAPES)
 
 
-def resource_uri(title: str, url: str) -> str:
+def resource_uri(title: str, url: str | None) -> str:
     """Returns an entity's DBpedia address. An entity of any other wiki keeps its own."""
+    if url is None:
+        return NOT_IN_WIKI + quote(title.replace(" ", "_"), "")
     if not (wikipedia := _WIKIPEDIA.match(url)):
         return url
     return f"http://{'' if wikipedia[1] == 'en' else wikipedia[1] + '.'}dbpedia.org/resource/{resource_name(title)}"

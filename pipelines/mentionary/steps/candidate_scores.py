@@ -17,9 +17,15 @@ class CandidateScores:
 
     wiki: Probabilities = field(default_factory=dict)
     taught: Probabilities | None = None  # what the examples claim, NIL included; `wiki` shares out the rest
+    is_settled: bool = False  # by an example in its own sentence, or by a rule
+    rule: int | None = None  # the rule that settled it, or that blocked its best candidate
     antecedent: int | None = None  # the span that this one is short for
     pruned: Collection[int] = ()  # the rows that the mention's pruner would not let through
     supporters: dict[int, tuple[str, ...]] | None = None  # by a candidate's key; only for explanations
+
+    def settle(self, row: int, rule: int | None = None) -> None:
+        """Makes a row, or NIL_ROW, the answer whatever later evidence says."""
+        self.taught, self.is_settled, self.rule = {row: 1.0}, True, rule
 
     def probabilities(self) -> Probabilities:
         """Returns the wiki's probabilities mixed with what was taught. Where NIL was taught, there are none."""

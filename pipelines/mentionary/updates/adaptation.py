@@ -33,7 +33,7 @@ _MIN_SLOPE = 0.1  # so that a better score stays better
 def calibrate(registry: Registry, paths: Sequence[Path], spot: Spot | None) -> dict[str, Any]:
     """Adapts the scores as they were built, and returns the document of `calibrate --format json`."""
     current = registry.release()
-    snapshot = Snapshot(build_of(registry, current), registry.overrides(current))
+    snapshot = Snapshot(build_of(registry, current), registry.overrides(current), rules=current.rules)
     judge, methods, figures = Judge(snapshot.kb), dict[str, list[float]](), {}
     sets = {str(path): judge.read(path) for path in paths}
     gold = Gold([document for each in sets.values() for document in each.documents])

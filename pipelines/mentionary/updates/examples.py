@@ -1,32 +1,22 @@
 """This module reads a user's examples, and finds the mention and the entity that each is about."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.corpus.titles import DISAMBIGUATION, LOOP
 from mentionary.errors import MentionaryError
-from mentionary.io.documents import json_lines, naming
-from mentionary.io.labelled import Labelled, labelled_from
+from mentionary.io.documents import naming
+from mentionary.io.example_files import ExampleLine
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.registry.rows import Example
+from mentionary.scoring import correction_model
 from mentionary.text.analyzer import WORD
 from mentionary.text.contexts import SIDE_WORDS, Contexts, cut_out
 from mentionary.text.phrases import MAX_MENTION_WORDS, Phrases, mention_key
 from mentionary.text.spans import given_spans
-
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
-
-
-class ExampleLine(NamedTuple):
-    """This is one line of examples, with its place for messages."""
-
-    place: str
-    labelled: Labelled
+from mentionary.updates.entity_names import EntityNamer
 
 
 class Placed(NamedTuple):
@@ -38,26 +28,10 @@ class Placed(NamedTuple):
     phrase: Phrases  # of one row
     mention_text: str
 
-
-def read_example_file(path: Path) -> list[ExampleLine]:
-    """Returns the lines of a file of examples, checked."""
-    return example_lines(json_lines(path), path)
-
-
-def example_lines(rows: Iterable[tuple[str, dict[str, Any]]], source: object) -> list[ExampleLine]:
-    """Returns some JSON objects as lines of examples, checked."""
-    lines = []
-    for place, row in rows:
-        with naming(place):
-            labelled = labelled_from(row)
-            if bad := _UNSTORABLE.search(labelled.text):
-                raise MentionaryError(f"the text holds U+{ord(bad[0]):04X}, which cannot be stored. Take it out.")
-        lines.append(ExampleLine(place, labelled))
-    if not any(line.labelled.labels for line in lines):
-        raise MentionaryError(
-            f'{source} holds no examples. Write lines of {{"text", "links": [{{"start", "end", "title"}}]}}.'
-        )
-    return lines
+    @property
+    def use(self) -> tuple[int, int]:
+        """The keys of its mention and of its sentence. Of two examples that share both, only the newer can hold."""
+        return int(self.phrase.mentions[0]), correction_model.sentence_keys(self.context)[0]
 
 
 class ExampleReader:
@@ -66,11 +40,13 @@ class ExampleReader:
     def __init__(self, kb: KnowledgeBase) -> None:
         self._kb = kb
 
-    def accept(self, lines: Sequence[ExampleLine], mentions: set[int] | None) -> tuple[list[Example], int]:
+    def accept(
+        self, lines: Sequence[ExampleLine], mentions: set[int] | None, namer: EntityNamer
+    ) -> tuple[list[Example], int]:
         """Returns the examples of some mentions, or of all, and the number of spans that were left."""
         accepted: dict[tuple[str, int, int], Example] = {}
         left = 0
-        for place, (_, text, labels) in lines:
+        for place, (_, text, labels), _ in lines:
             for start, end, title in labels:
                 words = self._kb.analyzer.mention_text(text[start:end])
                 if mentions is not None and mention_key(words) not in mentions:
@@ -87,7 +63,8 @@ class ExampleReader:
                             f"span [{start}, {end}] is {text[start:end]!r:.80}, which cuts through a word. "
                             "Offsets count code points from 0, and the end is not included."
                         )
-                    example = Example(text, start, end, *self._target(title), mention_key(words), _printable(place))
+                    known_as, page_id = (None, None) if title is None else namer.named(title)[:2]
+                    example = Example(text, start, end, known_as, page_id, mention_key(words), printable(place))
                     first = accepted.setdefault((text, start, end), example)
                     if self.entity_of(first) != self.entity_of(example):
                         raise MentionaryError(f"span [{start}, {end}] has another title in {first.source}. Keep one.")
@@ -121,25 +98,17 @@ class ExampleReader:
             mention_text = analyzer.mention_text(text[example.start : example.end])
             yield Placed(example, self.entity_of(example), context, span.phrases, mention_text)
 
-    def _target(self, given: str | None) -> tuple[str | None, int | None]:
-        if given is None:
-            return None, None
-        site = self._kb.build.site
-        if (title := site.article_title(given.strip().removeprefix(site.article_url))) is None:
-            raise MentionaryError(f"{given!r:.80} cannot be the title of an article. Give a title, or null for NIL.")
-        key, status = self._kb.follow_title(title)
-        if status in (DISAMBIGUATION, LOOP):
-            fault = "a disambiguation page" if status == DISAMBIGUATION else "a redirect in a loop"
-            raise MentionaryError(f"{title!r} is {fault}, not an entity. Give the title of the sense that is meant.")
-        (entity,) = self._kb.entities([key])
-        return title, entity.page_id if entity else None
-
 
 def _cuts_a_word(text: str, offset: int) -> bool:
     """This is the sign of offsets that are off by one. A capital starts a word of its own, as in `#visitOslo`."""
-    return text[offset - 1 : offset].isalpha() and text[offset : offset + 1].islower()
+    before, after = text[offset - 1 : offset], text[offset : offset + 1]
+    return (
+        (before.isalpha() and after.islower())
+        or (before.isupper() and after.isupper())
+        or (before.isdigit() and after.isdigit())
+    )
 
 
-def _printable(place: str) -> str:
-    """A file's name need not be UTF-8."""
+def printable(place: str) -> str:
+    """Returns a place in a form that can be stored. A file's name need not be UTF-8."""
     return place.encode(errors="replace").decode()

@@ -1,34 +1,45 @@
 """This module retrains some mentions as one release, and carries the active examples over to a new base."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
+from itertools import islice
 from typing import NamedTuple
 
 from mentionary.arrays import text_key
 from mentionary.errors import MentionaryError
+from mentionary.io.example_files import ExampleLine
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.linking.opening import build_of
+from mentionary.linking.opening import build_of, open_snapshot
+from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.publishing import Draft, Superseded, publish
 from mentionary.registry.queries import Registry
-from mentionary.registry.rows import Change, Example, Release, ReleaseKind
+from mentionary.registry.rows import Change, Example, OverrideRef, Release, ReleaseKind
 from mentionary.scoring.mention_models.shards import wiki_model
-from mentionary.updates.examples import ExampleLine, ExampleReader, Placed
+from mentionary.updates.checking import Checked, advice, check_examples
+from mentionary.updates.entity_names import EntityNamer
+from mentionary.updates.examples import ExampleReader, Placed
+from mentionary.updates.preview import Versions
 from mentionary.updates.teaching import teach
 
 _MENTIONS_NAMED = 5
+_NOTES_OF_A_KIND = 20
 
 
 @dataclass(frozen=True)
 class Retrained:
     """This says what a retraining did."""
 
-    release: Release | None  # None if nothing changed
+    release: Release | None  # None if nothing changed, or in a dry run
+    is_change: bool
     added: int
     forgotten: int  # those that a newer example of the same span replaced count too
     left: int
     new_entities: list[str]
-    examples: list[Example]  # those that were given or withdrawn
+    answers: list[Checked]  # of the examples that were given or withdrawn
+    notes: list[str]
+    versions: Versions
 
 
 class Replay(NamedTuple):
@@ -40,22 +51,32 @@ class Replay(NamedTuple):
 
 
 def retrain(
-    registry: Registry, phrases: Sequence[str], lines: Sequence[ExampleLine], forget: Sequence[int]
+    registry: Registry,
+    phrases: Sequence[str],
+    lines: Sequence[ExampleLine],
+    forget: Sequence[int],
+    dry_run: bool = False,
 ) -> Retrained:
     """Adds and withdraws examples, and publishes the mentions that this changes as one release."""
     if not (phrases or lines or forget):
         raise MentionaryError("There is nothing to retrain. Give a mention, --examples FILE or --forget EXAMPLE_ID.")
     while True:
         with registry.no_cleanup(), suppress(Superseded):
-            return _retrain(registry, registry.release(), phrases, lines, forget)
+            return _retrain(registry, registry.release(), phrases, lines, forget, dry_run)
 
 
 def _retrain(
-    registry: Registry, current: Release, phrases: Sequence[str], lines: Sequence[ExampleLine], forget: Sequence[int]
+    registry: Registry,
+    current: Release,
+    phrases: Sequence[str],
+    lines: Sequence[ExampleLine],
+    forget: Sequence[int],
+    dry_run: bool,
 ) -> Retrained:
     kb = KnowledgeBase(build_of(registry, current))
     reader, named = ExampleReader(kb), {kb.mention_key(phrase): phrase for phrase in phrases}
-    given, left = reader.accept(lines, set(named) or None)
+    namer = EntityNamer(kb, registry.example_titles())
+    given, left = reader.accept(lines, set(named) or None, namer)
     if lines and not given:
         raise MentionaryError(
             f"None of the {left:,} spans in the example file is {' or '.join(map(repr, phrases))}. "
@@ -70,24 +91,82 @@ def _retrain(
             f"Release {current.id} has no active example {min(unknown)}. `mentionary show MENTION` lists the ids."
         )
 
-    examples = {_span(example): example for example in active if example.id not in forget}
-    for example in given:
-        older = examples.get(_span(example))
-        if older is None or reader.entity_of(older) != reader.entity_of(example):
-            examples[_span(example)] = example
-    placed = reader.place(list(examples.values()))
+    withdrawn = [example for example in active if example.id in forget]
+    placed = _newest(reader.place([*(example for example in active if example.id not in forget), *given]))
     for mention, phrase in named.items():
         if mention not in placed and mention not in before and kb.wiki.aliases.row_of(mention) < 0:
             raise MentionaryError(f"The wiki does not know {phrase!r}. Teach it with --examples FILE.")
 
     changes = [teach(kb, mention, placed.get(mention, []), current.id) for mention in names]
     changes = [change for change in changes if not change.leaves_as_is(before.get(change.mention))]
-    added = [example for example in examples.values() if example.id is None]
     note = _listed([names[change.mention] for change in changes])
-    release = publish_changes(registry, current, kb, "update", changes, note) if changes else None
-    new = {each.title for each in added if each.title and _is_new(kb, reader.entity_of(each), each.title)}
-    touched = given + [example for example in active if example.id in forget]
-    return Retrained(release, len(added), len(active) + len(added) - len(examples), left, sorted(new), touched)
+    release = publish_changes(registry, current, kb, "update", changes, note) if changes and not dry_run else None
+    kept = [each.example for own in placed.values() for each in own]
+    added = [example for example in kept if example.id is None]
+    new = sorted({each.title for each in added if each.title and _is_new(kb, reader.entity_of(each), each.title)})
+    versions = Versions(
+        cache(partial(open_snapshot, registry, current)), cache(partial(_changed, registry, current, changes))
+    )
+    answers = check_examples(versions, given, withdrawn)
+    notes = [*_ignored_fields(lines), *namer.notes]
+    notes += [
+        f"{title!r} is not in the wiki, so it is a new entity.{namer.hint(title)}" for title in new[:_NOTES_OF_A_KIND]
+    ]
+    notes += [
+        f"An example does not hold, since a rule or a newer example outranks it: {each.context}"
+        for each in answers
+        if not each.holds
+    ][:_NOTES_OF_A_KIND]
+    notes += islice(
+        advice(
+            versions.after(),
+            {
+                mention: placed[mention]
+                for mention in dict.fromkeys(each.mention for each in given)
+                if mention in placed
+            },
+        ),
+        _NOTES_OF_A_KIND,
+    )
+    return Retrained(
+        release, bool(changes), len(added), len(active) + len(added) - len(kept), left, new, answers, notes, versions
+    )
+
+
+def _newest(placed: dict[int, list[Placed]]) -> dict[int, list[Placed]]:
+    """Keeps one answer for each use in a sentence: the last one given. Repeating an example changes nothing."""
+    kept: dict[int, list[Placed]] = {}
+    for mention, examples in placed.items():
+        answers = {each.use: each.entity for each in examples}
+        distinct: dict[tuple[str, int, int], Placed] = {}
+        for each in examples:
+            if answers[each.use] == each.entity:
+                distinct.setdefault((each.example.text, each.example.start, each.example.end), each)
+        kept[mention] = list(distinct.values())
+    return kept
+
+
+def _changed(registry: Registry, current: Release, changes: Sequence[Change]) -> Snapshot:
+    return Snapshot(
+        build_of(registry, current), with_changes(registry.overrides(current), changes), current.adapted, current.rules
+    )
+
+
+def with_changes(overrides: Mapping[int, OverrideRef], changes: Iterable[Change]) -> dict[int, OverrideRef]:
+    """Returns the overrides that a release would have after some changes, for linking before they are published."""
+    changed = dict(overrides)
+    for each in changes:
+        changed.pop(each.mention, None)
+        if each.fingerprint and each.spotting:
+            changed[each.mention] = OverrideRef(each.fingerprint, each.spotting, [])
+    return changed
+
+
+def _ignored_fields(lines: Sequence[ExampleLine]) -> list[str]:
+    places = {name: line.place for line in reversed(lines) for name in line.unknown_fields}
+    return [
+        f"{place}: the field {name!r:.80} is not understood, and was ignored." for name, place in sorted(places.items())
+    ][:_NOTES_OF_A_KIND]
 
 
 def publish_changes(
@@ -113,10 +192,6 @@ def examples_to_replay(registry: Registry, release: Release | None, kb: Knowledg
 
 def _is_new(kb: KnowledgeBase, entity: int, title: str) -> bool:
     return entity == text_key(title) and kb.wiki.entities.row_of(entity) < 0
-
-
-def _span(example: Example) -> tuple[str, int, int]:
-    return example.text, example.start, example.end
 
 
 def _phrase(example: Example) -> str:

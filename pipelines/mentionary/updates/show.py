@@ -6,12 +6,16 @@ from typing import Any
 import numpy as np
 
 from mentionary.errors import MentionaryError
+from mentionary.io.rule_files import rule_row
 from mentionary.kb.aliases import NAME_KINDS, Sense
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.opening import build_of
+from mentionary.records import Rule
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Example, RecordedVersion
+from mentionary.registry.rule_sets import active_rules
 from mentionary.scoring.mention_models.shards import wiki_model
+from mentionary.text.phrases import mention_key
 
 _NAME_KINDS = dict(
     zip(NAME_KINDS, ("title", "redirect", "bare title", "short title", "surname", "disambiguation page"), strict=True)
@@ -28,7 +32,8 @@ def describe_mention(registry: Registry, phrase: str) -> dict[str, Any]:
     senses, versions = describe_senses(kb, mention), registry.versions(mention)
     active = registry.examples(override.examples if override else [])
     examples = {example.id or 0: example for example in (*registry.examples_of(mention), *active)}
-    if not (senses or versions or examples):
+    rules = _rules_on(kb, active_rules(registry, release), mention)
+    if not (senses or versions or examples or rules):
         raise MentionaryError(f"Release {release.id} does not know {phrase!r}. Teach it with `mentionary retrain`.")
     stored = wiki_model(kb.base, mention)
     fingerprint = override.fingerprint if override else stored and f"{stored.fingerprint:016x}"
@@ -41,6 +46,7 @@ def describe_mention(registry: Registry, phrase: str) -> dict[str, Any]:
             _version(registry, number, recorded) | {"current": recorded.version.fingerprint == fingerprint}
             for number, recorded in enumerate(versions, 1)
         ],
+        "rules": list(map(rule_row, rules)),
         "examples": [
             _example(examples[number]) | {"active": examples[number] in active} for number in sorted(examples)
         ],
@@ -66,6 +72,21 @@ def describe_senses(kb: KnowledgeBase, mention: int) -> list[dict[str, Any]]:
         for sense, entity in zip(senses.values(), kb.entities(list(senses), view), strict=True)
         if entity
     ]
+
+
+def _rules_on(kb: KnowledgeBase, rules: list[Rule], mention: int) -> list[Rule]:
+    """Returns the rules about a mention itself, and those that block or merge one of its senses."""
+    own = [rule for rule in rules if rule.phrase and mention_key(kb.analyzer.mention_text(rule.phrase)) == mention]
+    override, senses = kb.overrides.get(mention), kb.look_up(np.array([mention])).aliases.senses_of(mention)
+    keys = {*(sense.entity for sense in senses), *(override.taught.tolist() if override else ())}
+    keys.update(kb.entity_key(rule.title, rule.page_id) for rule in own)
+    return own + [rule for rule in rules if not rule.phrase and kb.entity_key(rule.title, rule.page_id) in keys]
+
+
+def list_examples(registry: Registry) -> list[dict[str, Any]]:
+    """Returns the active examples of the current release, the oldest first."""
+    ids = [number for override in registry.overrides(registry.release()).values() for number in override.examples]
+    return list(map(_example, registry.examples(ids)))
 
 
 def _version(registry: Registry, number: int, recorded: RecordedVersion) -> dict[str, Any]:

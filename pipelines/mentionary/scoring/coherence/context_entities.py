@@ -27,7 +27,10 @@ class FindContextEntities:
         taken[spread(spans.starts, spans.ends)] = True
         totals, mentions = offsets_of(taken), others.phrases.mentions
         is_free = totals[others.ends] == totals[others.starts]
-        rows = np.flatnonzero(is_free & self.kb.knows(mentions) & ~self.kb.overrides.knows(mentions))
+        is_the_wikis = aliases.rows_of(mentions) >= 0
+        for layer in self.kb.layers:
+            is_the_wikis &= ~layer.knows(mentions)
+        rows = np.flatnonzero(is_free & is_the_wikis)
         rows = np.sort(rows[np.unique(mentions[rows], return_index=True)[1]])
         alias_rows = aliases.rows_of(mentions[rows])
         firsts, ends = aliases.sense_offsets[alias_rows], aliases.sense_offsets[alias_rows + 1]

@@ -131,13 +131,12 @@ def _members(state: LinkingState, passage: Passage) -> _Members | None:
 
 
 def _taught_entities(state: LinkingState, passage: Passage) -> dict[int, int]:
-    """Returns the entity of each use that a user's examples decide. The rest of the document has no say on those."""
-    if not state.overrides:
-        return {}
+    """Returns the entity of each use that a user's corrections decide. The rest of the document has no say on those."""
     return {
         use: NIL_KEY if row == NIL_ROW else int(state.known.entities.keys[row])
         for use, scores in enumerate(passage.candidate_scores)
-        for row, probability in (scores.taught or {}).items()
+        if scores.taught
+        for row, probability in scores.taught.items()
         if probability > 0.5
     }
 

@@ -25,6 +25,18 @@ def encode(senses: Array, biases: Array, terms: Array, sense_numbers: Array, wei
     return np.concatenate(parts)
 
 
+def biases_of(model: Array) -> Array:
+    """Returns the bias of each sense."""
+    return model[HEADER + 2 * int(model[1]) : HEADER + 3 * int(model[1])].view(np.float32)
+
+
+def weights_of(model: Array, term: int) -> tuple[Array, Array]:
+    """Returns the numbers of the senses that have a weight for a term, and those weights."""
+    terms, packed = model[HEADER + 3 * int(model[1]) :].reshape(2, -1)
+    own = packed[np.searchsorted(terms, np.uint32(term)) : np.searchsorted(terms, np.uint32(term), side="right")]
+    return own & _SENSE_MASK, (own & ~np.uint32(_SENSE_MASK)).view(np.float32)
+
+
 @compiled
 def score(model: Array, context_features: ContextFeatures, uses: Array) -> Array:
     """Returns a model's logits, as (uses, senses)."""

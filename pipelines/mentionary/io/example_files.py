@@ -1,0 +1,84 @@
+"""This module reads examples as people give them: as lines of wiki markup, or as JSON with offsets."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from mentionary.errors import MentionaryError
+from mentionary.io.documents import checked, json_object, lines_in, name_of, naming, open_text
+from mentionary.io.labelled import Label, Labelled, labelled_from
+from mentionary.records import Link
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# As on a wiki, letters right after a link belong to it.
+_LINK = re.compile(r"\[\[([^\[\]|]*)(?:\|([^\[\]]*))?\]\]([a-z]*)")
+_NO_ENTITY = "-"
+# Beside the fields that teach, those that `suggest` and `link` write are expected.
+_FIELDS = {"text", "links", "id", "release"}
+_LINK_FIELDS = {each.name for each in fields(Link)}
+
+
+class ExampleLine(NamedTuple):
+    """This is one line of examples, with its place for messages."""
+
+    place: str
+    labelled: Labelled
+    unknown_fields: Collection[str] = ()
+
+
+def read_example_file(path: Path) -> list[ExampleLine]:
+    """Returns the lines of a file of examples, checked."""
+    with open_text(path) as file:
+        return examples_in(file, name_of(path))
+
+
+def examples_in(file: IO[str], source: object) -> list[ExampleLine]:
+    """Works as `read_example_file`, on a file that is open."""
+
+    def row_of(place: str, line: str) -> dict[str, Any]:
+        is_json = line.lstrip().startswith(("{", "[")) and not line.lstrip().startswith("[[")
+        return json_object(place, line) if is_json else {"text": line.strip()}
+
+    return example_lines(((place, row_of(place, line)) for place, line in lines_in(file, source)), source)
+
+
+def example_lines(rows: Iterable[tuple[str, Mapping[str, Any]]], source: object) -> list[ExampleLine]:
+    """Returns some objects as lines of examples, checked. The text of one that has no `links` is wiki markup."""
+    lines = []
+    for place, row in rows:
+        with naming(place):
+            is_markup = row.get("links") is None and isinstance(row.get("text"), str)
+            labelled = _from_markup(row["text"]) if is_markup else labelled_from(dict(row))
+            expect_storable(labelled.text)
+        unknown = (row.keys() - _FIELDS).union(*(link.keys() - _LINK_FIELDS for link in row.get("links") or ()))
+        lines.append(ExampleLine(place, labelled, unknown))
+    if not any(line.labelled.labels for line in lines):
+        raise MentionaryError(f"{source} holds no examples. Write lines such as: The [[Monty Python|Python]] troupe")
+    return lines
+
+
+def expect_storable(text: str) -> None:
+    """Refuses a user's text that the registry could not hold."""
+    if bad := _UNSTORABLE.search(text):
+        raise MentionaryError(f"the text holds U+{ord(bad[0]):04X}, which cannot be stored. Take it out.")
+
+
+def _from_markup(markup: str) -> Labelled:
+    pieces, labels, length, position = [], [], 0, 0
+    for link in _LINK.finditer(markup):
+        before, title = markup[position : link.start()], link[1].strip()
+        anchor = (title if link[2] is None else link[2].strip()) + link[3]
+        if not (title and anchor) or anchor == _NO_ENTITY:
+            raise MentionaryError(f"{link[0]!r:.80} needs a title and words: [[Title|words]], or [[-|words]] for NIL.")
+        start, position = length + len(before), link.end()
+        length = start + len(anchor)
+        pieces += [before, anchor]
+        labels.append(Label(start, length, None if title == _NO_ENTITY else title))
+    text = checked(None, "".join([*pieces, markup[position:]]), None).text
+    if "[[" in text or "]]" in text:
+        raise MentionaryError("a link is not closed, or has brackets inside it. Write [[Title|words]].")
+    if not labels:
+        raise MentionaryError('nothing is marked, and "links" is missing. Mark a link as [[Title|words]].')
+    return Labelled(None, text, labels)

@@ -1,0 +1,91 @@
+"""These routes add, list and withdraw examples and rules. All of them need the token."""
+
+import secrets
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, HTTPException
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from mentionary.io.example_files import example_lines
+from mentionary.io.rule_files import rule_from, rule_row
+from mentionary.service.bodies import ExampleIn, RuleIn
+from mentionary.service.following import Follower, Following
+from mentionary.service.http import taking
+from mentionary.updates.retrain import Retrained, retrain
+from mentionary.updates.rules import RulesChanged, change_rules, list_rules
+from mentionary.updates.show import list_examples
+
+_SOURCE = "the request"
+_JSON = [Depends(taking("application/json"))]
+
+
+async def _may_correct(
+    follower: Following, given: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+) -> None:
+    if follower.is_export or not (token := follower.settings.token):
+        raise HTTPException(403, "Corrections are off. They need MENTIONARY_TOKEN, and a home that is no export.")
+    if not secrets.compare_digest(
+        given.credentials.encode("latin-1") if given else b"", token.get_secret_value().encode()
+    ):
+        raise HTTPException(401, "The token is missing or wrong.", {"WWW-Authenticate": "Bearer"})
+
+
+router = APIRouter(dependencies=[Depends(_may_correct)])
+
+
+@router.post("/examples", dependencies=_JSON)
+def correct(body: ExampleIn, follower: Following) -> dict[str, Any]:
+    """Stores the examples and retrains their mentions, as a new release."""
+    return _retrained(
+        follower, retrain(follower.registry(), [], example_lines([(_SOURCE, body.model_dump())], _SOURCE), [])
+    )
+
+
+@router.get("/examples")
+def examples(follower: Following) -> list[dict[str, Any]]:
+    """The active examples, the oldest first."""
+    return list_examples(follower.registry())
+
+
+@router.delete("/examples/{id}")
+def forget(id: int, follower: Following) -> dict[str, Any]:
+    """Withdraws an example, as a new release."""
+    return _retrained(follower, retrain(follower.registry(), [], [], [id]))
+
+
+@router.post("/rules", dependencies=_JSON)
+def add_rule(body: RuleIn, follower: Following) -> dict[str, Any]:
+    """Adds a rule, as a new release."""
+    return _ruled(follower, change_rules(follower.registry(), [rule_from(_SOURCE, body.model_dump())]))
+
+
+@router.get("/rules")
+def rules(follower: Following) -> list[dict[str, Any]]:
+    """The active rules, the oldest first."""
+    return list_rules(follower.registry())
+
+
+@router.delete("/rules/{id}")
+def remove_rule(id: int, follower: Following) -> dict[str, Any]:
+    """Withdraws a rule, as a new release."""
+    return _ruled(follower, change_rules(follower.registry(), remove=[id]))
+
+
+def _retrained(follower: Follower, done: Retrained) -> dict[str, Any]:
+    facts = {
+        "added": done.added,
+        "new_entities": done.new_entities,
+        "answers": [each._asdict() for each in done.answers],
+    }
+    return _reply(follower, done, facts)
+
+
+def _ruled(follower: Follower, done: RulesChanged) -> dict[str, Any]:
+    return _reply(
+        follower, done, {"added": list(map(rule_row, done.added)), "removed": list(map(rule_row, done.removed))}
+    )
+
+
+def _reply(follower: Follower, done: Retrained | RulesChanged, facts: dict[str, Any]) -> dict[str, Any]:
+    follower.catch_up()
+    return {"release": (done.release or follower.registry().release()).id, **facts, "notes": done.notes}

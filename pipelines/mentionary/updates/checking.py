@@ -1,0 +1,63 @@
+"""After a retraining, this module links the examples' own texts, and says where examples are not enough."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from mentionary.linking.snapshot import Snapshot
+from mentionary.records import Document, Link
+from mentionary.registry.rows import Example
+from mentionary.steps.options import Options, methods_of
+from mentionary.updates.examples import Placed
+from mentionary.updates.preview import Versions, default_options, in_context
+
+
+class Checked(NamedTuple):
+    """This is one example's own use, with the title that it got before a retraining and gets after it."""
+
+    context: str
+    before: str | None
+    after: str | None
+    holds: bool
+
+
+def check_examples(versions: Versions, given: Sequence[Example], withdrawn: Sequence[Example] = ()) -> list[Checked]:
+    """Returns the answers for the examples that were given, and then for those that were withdrawn."""
+    before, after, examples = versions.before(), versions.after(), [*given, *withdrawn]
+    checked, kb = [], after.kb
+    for number, (example, old, new) in enumerate(
+        zip(examples, _links(before, examples), _links(after, examples), strict=True)
+    ):
+        wanted = kb.merged_key(kb.entity_key(example.title, example.page_id))
+        holds = number >= len(given) or kb.entity_key(new.title, new.page_id) == wanted
+        checked.append(Checked(in_context(example.text, example.start, example.end), old.title, new.title, holds))
+    return checked
+
+
+def advice(after: Snapshot, placed: Mapping[int, Sequence[Placed]]) -> Iterator[str]:
+    """Yields the rule that would carry further, for each mention whose examples agree but do not move its plain use."""
+    for examples in placed.values():
+        first = examples[0].example
+        phrase = " ".join(first.text[first.start : first.end].split())
+        if len({each.entity for each in examples}) > 1:
+            continue
+        (alone,) = after.link(Document(None, phrase, ((0, len(phrase)),)), Options(methods_of(after.build)[-1]))
+        if alone.title is None and first.title is None:
+            continue
+        if after.kb.entity_key(alone.title, alone.page_id) != after.kb.merged_key(examples[0].entity):
+            rule = ["never", phrase] if first.title is None else ["always", phrase, first.title]
+            yield (
+                f"The examples of {phrase!r} reach only texts that share their words. "
+                f"For every text: mentionary rule {shlex.join(rule)}"
+            )
+
+
+def _links(snapshot: Snapshot, examples: Sequence[Example]) -> list[Link]:
+    spans, links = defaultdict(list), dict[tuple[str, int, int], Link]()
+    for each in examples:
+        spans[each.text].append((each.start, each.end))
+    for text, own in spans.items():
+        found = snapshot.link(Document(None, text, tuple(own)), default_options(snapshot))
+        links |= {(text, link.start, link.end): link for link in found}
+    return [links[each.text, each.start, each.end] for each in examples]

@@ -1,0 +1,84 @@
+"""This module has the editor that users hold, to correct a home from Python."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from mentionary.errors import MentionaryError
+from mentionary.io.documents import document_from
+from mentionary.io.example_files import example_lines
+from mentionary.linking.opening import open_home
+from mentionary.records import Document, Rule
+from mentionary.registry.queries import Registry
+from mentionary.registry.rule_sets import active_rules
+from mentionary.settings import load_settings
+from mentionary.updates.preview import Versions, altered_links
+from mentionary.updates.retrain import Retrained, retrain
+from mentionary.updates.rules import RulesChanged, change_rules
+from mentionary.updates.show import list_examples
+
+_SOURCE = "Python"
+
+
+@dataclass(frozen=True)
+class Edit:
+    """An edit says what one change did or, in a dry run, would do."""
+
+    release: int | None  # the one that it published; None if nothing changed, or in a dry run
+    notes: tuple[str, ...]
+    _versions: Versions = field(repr=False)
+
+    def preview(self, documents: Iterable[Document | Mapping[str, Any] | str]) -> dict[str, Any]:
+        """Returns the links of some documents that the change alters, as `--on` lists them."""
+        if isinstance(documents, str | Mapping):
+            raise MentionaryError("preview takes a list of documents.")
+        return altered_links(self._versions, map(document_from, documents))
+
+
+class Editor:
+    """An editor changes the rules and examples of a home. Each call is one release, which `rollback` undoes."""
+
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
+
+    @classmethod
+    def open(cls, home: str | os.PathLike[str] | None = None) -> Self:
+        """Opens a home; by default, `MENTIONARY_HOME`."""
+        return cls(open_home(load_settings(home=home)))
+
+    def add_rules(self, *rules: Rule, dry_run: bool = False) -> Edit:
+        """Adds rules, such as `Rule("never", "rose")` or `Rule("block", title="Ship breaking")`."""
+        return _edit(
+            change_rules(
+                self._registry, [replace(rule, source=rule.source or _SOURCE) for rule in rules], dry_run=dry_run
+            )
+        )
+
+    def remove_rules(self, *ids: int, dry_run: bool = False) -> Edit:
+        """Withdraws rules."""
+        return _edit(change_rules(self._registry, remove=ids, dry_run=dry_run))
+
+    def rules(self) -> list[Rule]:
+        """Returns the active rules, the oldest first."""
+        return active_rules(self._registry, self._registry.release())
+
+    def teach(self, *examples: str | Mapping[str, Any], dry_run: bool = False) -> Edit:
+        """Adds examples. Each is a text in wiki markup, or a mapping with `text` and `links`."""
+        rows = (
+            (f"{_SOURCE}, example {number}", {"text": each} if isinstance(each, str) else each)
+            for number, each in enumerate(examples, 1)
+        )
+        return _edit(retrain(self._registry, [], example_lines(rows, "The call"), [], dry_run))
+
+    def forget(self, *ids: int, dry_run: bool = False) -> Edit:
+        """Withdraws examples."""
+        return _edit(retrain(self._registry, [], [], ids, dry_run))
+
+    def examples(self) -> list[dict[str, Any]]:
+        """Returns the active examples with their ids, the oldest first."""
+        return list_examples(self._registry)
+
+
+def _edit(done: Retrained | RulesChanged) -> Edit:
+    return Edit(done.release.id if done.release else None, tuple(done.notes), done.versions)

@@ -1,0 +1,63 @@
+"""A preview lists the links in a user's own texts that differ between two releases, or after a change."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from mentionary.linking.snapshot import Snapshot
+from mentionary.records import Document
+from mentionary.steps.options import Options, methods_of
+
+_CONTEXT = 60
+_USES_SHOWN = 3
+
+
+class Versions(NamedTuple):
+    """These open the linker as it is before a change, and after it."""
+
+    before: Callable[[], Snapshot]
+    after: Callable[[], Snapshot]
+
+
+def altered_links(versions: Versions, documents: Iterable[Document]) -> dict[str, Any]:
+    """Returns the number of documents, and each way in which links differ with its count and a few uses.
+
+    The commonest comes first. A title of None is no link.
+    """
+    both, count, changed = (versions.before(), versions.after()), 0, 0
+    groups: dict[tuple[str, str | None, str | None], dict[str, Any]] = {}
+    for count, document in enumerate(documents, 1):
+        old, new = (_titles(each, document) for each in both)
+        spans = sorted(span for span in old | new if old.get(span) != new.get(span))
+        changed += bool(spans)
+        for start, end in spans:
+            mention, before, after = (
+                " ".join(document.text[start:end].split()),
+                old.get((start, end)),
+                new.get((start, end)),
+            )
+            group = groups.setdefault(
+                (mention.lower(), before, after),
+                {"mention": mention, "before": before, "after": after, "count": 0, "uses": []},
+            )
+            group["count"] += 1
+            if len(group["uses"]) < _USES_SHOWN:
+                place = count if document.id is None else document.id
+                group["uses"].append(
+                    {"id": place, "start": start, "end": end, "context": in_context(document.text, start, end)}
+                )
+    changes = sorted(groups.values(), key=lambda group: -group["count"])
+    return {"documents": count, "documents_changed": changed, "changes": changes}
+
+
+def in_context(text: str, start: int, end: int, width: int = _CONTEXT) -> str:
+    """Returns a span in brackets, with some characters on each side, on one line."""
+    return " ".join(f"{text[max(0, start - width) : start]}[{text[start:end]}]{text[end : end + width]}".split())
+
+
+def default_options(snapshot: Snapshot) -> Options:
+    """Returns the options with which a release links unless it is told otherwise."""
+    return Options(methods_of(snapshot.build)[-1], threshold=snapshot.threshold)
+
+
+def _titles(snapshot: Snapshot, document: Document) -> dict[tuple[int, int], str | None]:
+    return {(link.start, link.end): link.title for link in snapshot.link(document, default_options(snapshot))}

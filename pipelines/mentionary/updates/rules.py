@@ -1,0 +1,177 @@
+"""This module checks a user's rules, and publishes each change of them as one release."""
+
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from operator import attrgetter
+from typing import Any
+
+from mentionary.errors import MentionaryError
+from mentionary.io.documents import naming
+from mentionary.io.example_files import expect_storable
+from mentionary.io.rule_files import rule_row
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.linking.opening import build_of, open_snapshot
+from mentionary.records import Rule
+from mentionary.registry.publishing import Draft, Superseded, publish
+from mentionary.registry.queries import Registry
+from mentionary.registry.rows import Release
+from mentionary.registry.rule_sets import active_rules, next_rule_id
+from mentionary.text.phrases import MAX_MENTION_WORDS
+from mentionary.updates.entity_names import EntityNamer
+from mentionary.updates.examples import printable
+from mentionary.updates.preview import Versions
+from mentionary.updates.rule_compiler import compile_rules, merge_cycle
+
+# Whether each kind has a phrase, an entity, and an entity to merge into.
+_PARTS = {
+    "always": (True, True, False),
+    "never": (True, False, False),
+    "block": (False, True, False),
+    "merge": (False, True, True),
+}
+_USAGE = {
+    "always": "a phrase and an entity",
+    "never": "a phrase alone",
+    "block": "an entity alone",
+    "merge": "an entity, and another to merge it into",
+}
+_RULES_NAMED = 3
+
+
+@dataclass(frozen=True)
+class RulesChanged:
+    """This says what a change of rules did."""
+
+    release: Release | None  # None if nothing changed, or in a dry run
+    added: list[Rule]
+    removed: list[Rule]  # those that a newer rule replaced count too
+    notes: list[str]
+    versions: Versions
+
+    @property
+    def is_change(self) -> bool:
+        """Tells whether the rules are other than before."""
+        return bool(self.added or self.removed)
+
+
+def change_rules(
+    registry: Registry, add: Sequence[Rule] = (), remove: Collection[int] = (), dry_run: bool = False
+) -> RulesChanged:
+    """Adds some rules and withdraws others. One bad rule refuses them all."""
+    while True:
+        with registry.no_cleanup(), suppress(Superseded):
+            return _change_rules(registry, registry.release(), add, remove, dry_run)
+
+
+def lost_entities(kb: KnowledgeBase, rules: Iterable[Rule], made_titles: Collection[str]) -> dict[int, str]:
+    """Returns, by a rule's id, an entity of it that the wiki no longer has. The rule goes on under that title."""
+    return {
+        rule.id: title
+        for rule in rules
+        for title, page_id in ((rule.title, rule.page_id), (rule.into_title, rule.into_page_id))
+        if title
+        and (page_id or title not in made_titles)
+        and kb.wiki.entities.row_of(kb.entity_key(title, page_id)) < 0
+    }
+
+
+def list_rules(registry: Registry) -> list[dict[str, Any]]:
+    """Returns the document of `rule list --format json`."""
+    rules = active_rules(registry, current := registry.release())
+    lost = lost_entities(KnowledgeBase(build_of(registry, current)), rules, registry.example_titles())
+    return [rule_row(rule) | {"gone": lost.get(rule.id)} for rule in rules]
+
+
+def _change_rules(
+    registry: Registry, current: Release, add: Sequence[Rule], remove: Collection[int], dry_run: bool
+) -> RulesChanged:
+    kb, before = KnowledgeBase(build_of(registry, current)), active_rules(registry, current)
+    if unknown := set(remove) - {rule.id for rule in before}:
+        raise MentionaryError(f"Release {current.id} has no rule {min(unknown)}. `mentionary rule list` lists the ids.")
+    namer, first_new = EntityNamer(kb, registry.example_titles()), next_rule_id(registry)
+    book = _RuleBook(kb, (rule for rule in before if rule.id not in remove), first_new)
+    for rule in add:
+        with naming(rule.source) if rule.source else nullcontext():
+            book.add(_checked(kb, namer, rule))
+    rules = book.rules()
+    added, kept = [rule for rule in rules if rule.id >= first_new], {rule.id for rule in rules}
+    removed, release, fingerprint = [rule for rule in before if rule.id not in kept], None, current.rules
+    if added or removed:
+        rule_set = compile_rules(kb, rules)
+        fingerprint, models = rule_set.fingerprint if rule_set else None, current.models_trained + current.models_reused
+        draft = Draft(
+            "rules",
+            current,
+            current.base,
+            (),
+            0,
+            models,
+            _note(added, removed),
+            rules=rule_set,
+            first_new_rule=first_new,
+        )
+        release = None if dry_run else publish(registry, draft)
+    opening = partial(open_snapshot, registry)
+    versions = Versions(partial(opening, current), partial(opening, replace(current, rules=fingerprint)))
+    return RulesChanged(release, added, removed, list(namer.notes), versions)
+
+
+def _checked(kb: KnowledgeBase, namer: EntityNamer, rule: Rule) -> Rule:
+    """Returns a rule with its entities' own titles and pages."""
+    if rule.kind not in _PARTS:
+        raise MentionaryError(f"There is no kind of rule {rule.kind!r:.40}. Use {', '.join(_PARTS)}.")
+    parts = rule.phrase, rule.title, rule.into_title
+    if tuple(map(bool, parts)) != _PARTS[rule.kind] or (rule.exact_case and not rule.phrase):
+        raise MentionaryError(f"`{rule.kind}` takes {_USAGE[rule.kind]}.")
+    expect_storable("".join(filter(None, parts)))
+    phrase = rule.phrase and " ".join(rule.phrase.split())
+    if phrase is not None and not 0 < len(kb.analyzer.mention_text(phrase).split()) <= MAX_MENTION_WORDS:
+        raise MentionaryError(f"{phrase!r:.80} is no phrase of 1 to {MAX_MENTION_WORDS} words.")
+    (title, page_id), (into, into_page_id) = (namer.known(each)[:2] if each else (None, None) for each in parts[1:])
+    return Rule(rule.kind, phrase, title, into, rule.exact_case, page_id, into_page_id, printable(rule.source))
+
+
+class _RuleBook:
+    """The rules that are active together. A new one replaces an older one about the same phrase or entity."""
+
+    def __init__(self, kb: KnowledgeBase, rules: Iterable[Rule], next_id: int) -> None:
+        self._kb, self._next_id = kb, next_id
+        self._rules = {self._subject(rule): rule for rule in rules}
+        self._merges = dict[int, int]()
+        for rule in self._rules.values():
+            if rule.kind == "merge" and self._closes_a_cycle(rule):  # a refresh has made two entities one
+                del self._merges[self._entities(rule)[0]]
+
+    def rules(self) -> list[Rule]:
+        return sorted(self._rules.values(), key=attrgetter("id"))
+
+    def add(self, rule: Rule) -> None:
+        older = self._rules.get(subject := self._subject(rule))
+        if older and (older.kind, self._entities(older)) == (rule.kind, self._entities(rule)):
+            return
+        if rule.kind == "merge" and self._closes_a_cycle(rule):
+            raise MentionaryError(f"{rule} would close a cycle of merges. Remove the rule that leads back.")
+        self._rules[subject], self._next_id = replace(rule, id=self._next_id), self._next_id + 1
+
+    def _closes_a_cycle(self, merge: Rule) -> bool:
+        source, into = self._entities(merge)
+        self._merges[source] = into
+        return merge_cycle(self._merges, source)
+
+    def _subject(self, rule: Rule) -> tuple[str, object]:
+        if rule.phrase is None:
+            return rule.kind, self._entities(rule)[0]
+        return (
+            ("spelling", rule.phrase) if rule.exact_case else ("mention", self._kb.analyzer.mention_text(rule.phrase))
+        )
+
+    def _entities(self, rule: Rule) -> tuple[int, int]:
+        return self._kb.entity_key(rule.title, rule.page_id), self._kb.entity_key(rule.into_title, rule.into_page_id)
+
+
+def _note(added: list[Rule], removed: list[Rule]) -> str:
+    changes = [*map(str, added[:_RULES_NAMED]), *(f"removed {rule}" for rule in removed[:_RULES_NAMED])][:_RULES_NAMED]
+    more = len(added) + len(removed) - len(changes)
+    return "; ".join(changes) + (f" and {more:,} more" if more else "")
