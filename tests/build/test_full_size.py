@@ -2,12 +2,11 @@
 
 import bz2
 import resource
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from unittest import mock
 
 import numpy as np
 import pytest
-from fsspec.implementations.local import LocalFileSystem
 
 from mentionary.build import plan, reteaching, runner
 from mentionary.corpus.partitions import Corpus
@@ -15,7 +14,7 @@ from mentionary.corpus.sparse_reading import SparseCorpus
 from mentionary.errors import MentionaryError
 from mentionary.registry.runs import read_run
 from mentionary.storage.json_files import read_json
-from mentionary.storage.object_store import fetched
+from mentionary.storage.object_store import ObjectStore, fetched
 from mentionary.storage.packs import gather_packs, read_pack, write_pack
 from mentionary.storage.parquet import read_parquet
 from mentionary.text.contexts import windows
@@ -99,13 +98,17 @@ def test_a_refresh_teaches_many_mentions_once_and_on_the_workers(new_home, monke
     assert not list(home.path.glob("models/*/scratch"))
 
 
-@pytest.fixture
-def in_a_store(new_home, tmp_path):
-    (tmp_path / "store").mkdir()
-    home = Home(
-        tmp_path / "first", storage_url=f"file://{tmp_path}/store", database_url=f"sqlite:///{tmp_path}/registry"
-    )
-    home.ok("build", write_parts(tmp_path / "dump", topical_pages(400), 5), *LOCAL)
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    with running_store(tmp_path_factory.mktemp("store")) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def in_a_store(store, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("first")
+    home = Home(folder, storage_url=store.new_url(), database_url=f"sqlite:///{folder}/registry", workers=1)
+    home.ok("build", write_parts(folder / "dump", topical_pages(400), 5), *LOCAL)
     return home
 
 
@@ -139,12 +142,15 @@ def test_contexts_from_a_store_are_those_of_the_whole_files(in_a_store, tmp_path
     assert seen[0] == seen[1]
 
 
-def test_a_delete_that_the_store_ignores_is_not_reported_as_freed(in_a_store, tmp_path):
+def test_a_delete_that_the_store_ignores_is_not_reported_as_freed(store, in_a_store, tmp_path):
     in_a_store.ok("build", write_parts(tmp_path / "newer", topical_pages(410), 5))
-    with mock.patch.object(LocalFileSystem, "rm"):
+    call = ObjectStore.call
+    with mock.patch.object(
+        ObjectStore, "call", lambda self, method, *a, **k: method == "rm" or call(self, method, *a, **k)
+    ):
         assert "MB were not freed. Allow s3:DeleteObject" in in_a_store.error("cleanup", "--keep", 1)
     assert in_a_store.json("cleanup", "--keep", 1)["bytes"]
-    assert len(list(tmp_path.glob("store/corpus/*/titles.pack"))) == 1
+    assert len(store.files.glob(f"{in_a_store.settings['storage_url']}/corpus/*/titles.pack")) == 1
 
 
 @pytest.mark.slow
@@ -155,12 +161,10 @@ def test_the_sample_is_built_and_served_with_the_counts_of_english_wikipedia(req
     for file in real_data("enwiki-sample").glob("*.bz2"):
         (dump / file.stem).write_bytes(bz2.decompress(file.read_bytes()))
     monkeypatch.setattr(plan, "PARTITION_BYTES", 1)  # so the caps on partitions and buckets decide
-    with ExitStack() as resources:
-        home = Home(tmp_path, workers=2)
-        if place == "store":
-            (tmp_path / "store").mkdir()
-            home.settings["storage_url"] = resources.enter_context(running_store(tmp_path / "store")).new_url()
-        resources.enter_context(open_files(256))
+    home = Home(
+        tmp_path, workers=2, storage_url=request.getfixturevalue("store").new_url() if place == "store" else None
+    )
+    with open_files(256):
         report = home.json("build", dump)
         assert report["stages"]["ingest"]["counts"]["partitions"] >= 4096
         assert home.kb().build.buckets == 1024

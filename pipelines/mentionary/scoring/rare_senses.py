@@ -83,9 +83,11 @@ def _fits(entities: EntityTable, rows: Array, features: ContextFeatures, use: in
         slots[slot_of(slots, features.terms, features.terms[word])] = word
     for number, row in enumerate(rows):
         for place in range(entities.profile_offsets[row], entities.profile_offsets[row + 1]):
-            if (word := slots[slot_of(slots, features.terms, entities.profile_terms[place])]) >= 0:
+            word = slots[slot_of(slots, features.terms, entities.profile_terms[place])]
+            if word >= 0:
                 fits[number] += features.values[word] * entities.profile_weights[place] / WEIGHT_SCALE
         for place in range(entities.word_offsets[row], entities.word_offsets[row + 1]):
-            if (word := slots[slot_of(slots, features.terms, entities.words[place])]) >= 0:
+            word = slots[slot_of(slots, features.terms, entities.words[place])]
+            if word >= 0:
                 fits[number] += features.values[word] * _TITLE_WORD_WEIGHT
     return fits

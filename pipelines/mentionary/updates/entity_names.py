@@ -94,8 +94,10 @@ class EntityNamer:
         return list({each.title: each for each in (*made, *of_wiki)}.values())
 
     def _senses(self, title: str) -> list[Entity]:
-        senses = self._kb.wiki.aliases.senses_of(mention_key(self._kb.analyzer.mention_text(title)))
-        return list(filter(None, self._kb.entities([sense.entity for sense in senses])))
+        """An accent can keep a word from being stemmed, so the title is looked up without accents too."""
+        mentions = (mention_key(self._kb.analyzer.mention_text(each)) for each in (title, _folded(title)))
+        keys = dict.fromkeys(sense.entity for mention in mentions for sense in self._kb.wiki.aliases.senses_of(mention))
+        return list(filter(None, self._kb.entities(list(keys))))
 
     @cached_property
     def _made_by_folded(self) -> dict[str, list[str]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from mentionary.errors import MentionaryError
 from mentionary.io.documents import naming
@@ -16,6 +17,7 @@ from mentionary.text.analyzer import WORD
 from mentionary.text.contexts import SIDE_WORDS, Contexts, cut_out
 from mentionary.text.phrases import MAX_MENTION_WORDS, Phrases, mention_key
 from mentionary.text.spans import given_spans
+from mentionary.text.tokenizer import SECTION, SENTENCE
 from mentionary.updates.entity_names import EntityNamer
 
 
@@ -96,7 +98,19 @@ class ExampleReader:
             span = spans.select(np.array([row]))
             context = cut_out(codes, gaps, vocabulary[:, WORD], span.starts, span.ends, SIDE_WORDS)
             mention_text = analyzer.mention_text(text[example.start : example.end])
-            yield Placed(example, self.entity_of(example), context, span.phrases, mention_text)
+            yield Placed(example, self.entity_of(example), _without_other_uses(context), span.phrases, mention_text)
+
+
+def _without_other_uses(context: Contexts) -> Contexts:
+    """Drops the other sentences that use the same mention, since their words may be about another of its senses."""
+    terms, gaps, (start,), (end,) = context
+    sentences = np.cumsum(gaps >= SENTENCE)
+    uses = (sliding_window_view(terms, end - start) == terms[start:end]).all(axis=1)
+    is_own = (sentences >= sentences[start]) & (sentences <= sentences[end - 1])
+    is_kept = is_own | ~np.isin(sentences, sentences[np.flatnonzero(uses)])
+    dropped, kept_gaps = np.count_nonzero(~is_kept[:start]), gaps[is_kept]
+    kept_gaps[0] = SECTION
+    return Contexts(terms[is_kept], kept_gaps, context.starts - dropped, context.ends - dropped)
 
 
 def _cuts_a_word(text: str, offset: int) -> bool:
