@@ -18,6 +18,7 @@ from mentionary.scoring.coherence.label_files import read_labels
 from mentionary.scoring.coherence.network import NETWORK
 from mentionary.scoring.coherence.network_training import Trainer
 from mentionary.scoring.coherence.vectors import ENTITY_VECTORS
+from mentionary.text.analyzer import analyzer_for
 from support.dumps import TOPICS, topical_sentence, write_dump
 from support.home import Home, span_of, write_lines
 from support.needs import EXAMPLE
@@ -80,7 +81,9 @@ def test_every_form_of_a_corpus_is_the_same_corpus(tmp_path):
 def test_word2vec_and_glove_forms_are_the_same_vectors(tmp_path):
     (tmp_path / "glove").write_text("orbit 1 0\ntoxic 0 -1.5\n")
     (tmp_path / "word2vec").write_bytes("2 2\r\nOrbit 1 0 \r\n\r\ntoxic 0 -1.5 \r\n".encode("utf-8-sig"))
-    assert len({store_word_vectors(tmp_path, tmp_path / name, "en") for name in ("glove", "word2vec")}) == 1
+    assert (
+        len({store_word_vectors(tmp_path, tmp_path / name, analyzer_for("en")) for name in ("glove", "word2vec")}) == 1
+    )
 
 
 def test_a_refresh_inherits_corpus_and_vectors_whose_files_have_gone(example, tmp_path):

@@ -47,9 +47,10 @@ def test_the_migrations_make_the_schema(new_home, database_url):
 def test_a_registry_of_the_first_schema_opens_whole(home):
     teach_both(home)
     with home.registry().database.writing() as connection:
-        for column in "status", "pinned", "gate", "adapted":
+        for column in "status", "pinned", "gate", "adapted", "rules":
             connection.execute(sa.text(f"ALTER TABLE releases DROP COLUMN {column}"))
-        connection.execute(sa.text("DROP TABLE experiments"))
+        for table in "experiments", "rules", "rule_sets":
+            connection.execute(sa.text(f"DROP TABLE {table}"))
         connection.execute(sa.text(f"UPDATE {VERSION_TABLE} SET version_num = '0001'"))
     assert answers(home) == (True, True)
     assert [(each["status"], each["pinned"]) for each in home.json("releases")] == [("published", False)] * 3

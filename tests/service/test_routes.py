@@ -109,7 +109,7 @@ def test_a_correction_needs_the_token_and_takes_hold(correctable):
             "cuts through a word" in client.post("/examples", json=labelled(BAND, "Jav", "X"), headers=AUTHORISED).text
         )
         done = client.post("/examples", json=example, headers=AUTHORISED).json()
-        assert done == {"release": 2, "added": 1, "new_entities": ["Java (band)"]}
+        assert (done["release"], done["added"], done["new_entities"]) == (2, 1, ["Java (band)"])
         assert client.post("/link", json={"text": BAND}).json()["links"][0]["title"] == "Java (band)"
 
 

@@ -45,7 +45,7 @@ class PlainLinker:
         context_features, near = self.context_features(terms, gaps, start, end)
         modelled = self.model_probabilities(mention, [(form, 1), (caseless, 1), *context_features, *near.items()])
         rows = {}
-        for key, x in self.counts(entry, modelled, form, caseless).items():
+        for key, x in self.counts(entry, modelled, near, form, caseless).items():
             entity = bisect_left(self.entities, key)
             x |= self.likeness(entity, terms[start:end], caseless, shape, near, bag)
             rows[string_at(self.entity_columns, "title", entity)] = x | {f.TEXT_LENGTH: log(min(len(terms), 1000))}
@@ -83,13 +83,19 @@ class PlainLinker:
         powers = [exp(score - max(scores)) for score in scores]
         return {key: power / sum(powers) for key, power in zip(keys, powers, strict=True)}
 
-    def counts(self, entry, modelled, form, caseless):
+    def counts(self, entry, modelled, near, form, caseless):
         def column(name):
             return items_of(self.alias_columns, name, entry).tolist()
 
         keys, links, articles, names = map(column, ("senses", "senses.links", "senses.votes", "senses.names"))
         spellings = list(zip(*map(column, ("forms", "forms.sense", "forms.votes")), strict=True))
-        senses, rows = [sense for sense in range(len(keys)) if sense < 32 or names[sense] & EXACT][:64], {}
+        listed = range(min(len(keys), sum(map(bool, articles)) + 16))
+        senses, rows = [sense for sense in listed if sense < 32 or names[sense] & EXACT][:64], {}
+        if len(senses) < len(keys):
+            shares = self.shares_by_context(keys, articles, near)
+            rare = [sense for sense in sorted(shares, key=shares.get, reverse=True) if sense not in senses][:4]
+            modelled = modelled | {keys[sense]: shares[sense] for sense in rare}
+            senses += rare
         for sense in senses:
             share = (articles[sense] + 0.2) / (sum(articles) + 0.2 * len(senses))
             probability = modelled.get(keys[sense], share)
@@ -112,6 +118,16 @@ class PlainLinker:
             x |= {f.IS_TITLE + bit: names[sense] >> bit & 1 for bit in range(6)}
             rows[keys[sense]] = x | {f.CANDIDATES: log(len(senses))}
         return rows
+
+    def shares_by_context(self, keys, articles, near):
+        entities, powers = self.kb.wiki.entities, []
+        for key, count in zip(keys, articles, strict=True):
+            row = bisect_left(self.entities, key)
+            fit = sum(weight / 255 * near.get(term, 0) for term, weight in entities.profile(row).items())
+            fit += sum(0.2 * near.get(term, 0) for term in entities.title_words(row).tolist())
+            powers.append(exp(40 * fit) * (count + 0.2) ** 0.8)
+        total = sum(powers)
+        return {sense: power / total for sense, power in enumerate(powers) if power / total >= 0.02}
 
     def likeness(self, entity, mention, caseless, shape, near, bag):
         table = self.entity_columns

@@ -84,7 +84,7 @@ class ApplyPhraseRules:
         found = {span: each for span, each in of_parts.items() if each[1] == NIL_KEY or not is_cut[span]}
         for span, (rule, key) in (found | _phrase_rules(self.rules, state.analysis, state.spans)).items():
             if not state.candidate_scores[span].is_settled:
-                state.candidate_scores[span].settle(state.known.entities.row_of(key), rule)
+                state.candidate_scores[span].settle(state.known.entities.row_of(key), 1.0, rule)
 
 
 @dataclass(frozen=True)

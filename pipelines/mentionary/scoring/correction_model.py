@@ -47,7 +47,7 @@ _FULL_WEIGHT_WORDS = 6.0
 _ORDINARY_SHARE = 0.3
 _HANDICAP = 1.5
 _FLIPS_ALLOWED = 0.02
-_CERTAINTY = 0.995
+CERTAINTY = 0.995
 
 
 class _Counts(NamedTuple):
@@ -100,7 +100,7 @@ def teach(examples: TrainingData, wiki: TrainingData, descriptions: Mapping[int,
 
 def apply(correction: Array, context_features: ContextFeatures, uses: Array) -> Array:
     """Returns the probability of each class, as (uses, classes). The features come from `adapt_features`."""
-    return _CERTAINTY * softmax(linear_model.score(correction, context_features, uses))
+    return CERTAINTY * softmax(linear_model.score(correction, context_features, uses))
 
 
 def sentence_keys(contexts: Contexts) -> list[int]:

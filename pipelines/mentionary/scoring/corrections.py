@@ -15,6 +15,8 @@ from mentionary.text.word_weights import WordWeights
 
 # A sentence decides a use by itself if its words favour one of the wiki's senses by so much, in nats.
 _CLEAR_LEAD = 2.0
+# A smaller claim of the examples overturns nothing, so the sentence need not be asked.
+_MIN_CLAIM = 0.1
 
 
 class ApplyOwnSentences:
@@ -32,7 +34,7 @@ class ApplyOwnSentences:
         for span, sentence in zip(rows, sentences, strict=True):
             model = state.overrides[mentions[span]].correction_model
             if len(model) and (key := correction_model.taught_in(model, sentence)) is not None:
-                state.candidate_scores[span].settle(state.known.entities.row_of(key))
+                state.candidate_scores[span].settle(state.known.entities.row_of(key), correction_model.CERTAINTY)
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,14 @@ class ApplyCorrections:
 
     def _probabilities(self, model: Array, passage: Passage, features: ContextFeatures, uses: Array) -> Array:
         """A use whose own sentence speaks clearly for the wiki goes by that alone, not by the sentences around it."""
-        contexts, phrases, every = passage.contexts.select(uses).sentences_only(), passage.phrases, np.arange(len(uses))
-        own = read_context_features(contexts, phrases.forms[uses], phrases.caseless[uses], self.words.idf)
-        own = correction_model.adapt_features(contexts, own)
-        is_clear = correction_model.wiki_lead(model, own, every) > _CLEAR_LEAD
-        return np.where(
-            is_clear[:, None], correction_model.apply(model, own, every), correction_model.apply(model, features, uses)
-        )
+        probabilities = correction_model.apply(model, features, uses)
+        claims = probabilities[:, senses_of(model) != correction_model.DEFERS].sum(axis=1)
+        if len(claimed := np.flatnonzero(claims >= _MIN_CLAIM)):
+            contexts, phrases = passage.contexts.select(uses[claimed]).sentences_only(), passage.phrases
+            own = read_context_features(
+                contexts, phrases.forms[uses[claimed]], phrases.caseless[uses[claimed]], self.words.idf
+            )
+            own = correction_model.adapt_features(contexts, own)
+            clear = np.flatnonzero(correction_model.wiki_lead(model, own, np.arange(len(claimed))) > _CLEAR_LEAD)
+            probabilities[claimed[clear]] = correction_model.apply(model, own, clear)
+        return probabilities

@@ -1,7 +1,7 @@
 """A mention such as `Washington` has more senses than its shortlist and its model hold. Context can bring one in.
 
 All senses are weighed by their counts and by how well their profiles fit the context. Those past the shortlist that
-get a fair share join it with that probability, and the mention's model shares out the rest.
+get a fair share join it, with that share in place of a model's probability. The ranker then decides.
 """
 
 import numpy as np
@@ -28,13 +28,12 @@ class AddRareSenses:
     def run(self, state: LinkingState) -> None:
         passage, (aliases, entities) = state.passage, state.known
         shortlist, modelled = passage.shortlist, passage.model_probabilities
-        uses, senses, probabilities = _likely_senses(
-            aliases, entities, passage.alias_rows, shortlist, passage.context_features
-        )
+        # A phrase that lost words may not even mean a common sense of what is left.
+        alias_rows = np.where(state.forms.is_cut[passage.spans], -1, passage.alias_rows)
+        uses, senses, probabilities = _likely_senses(aliases, entities, alias_rows, shortlist, passage.context_features)
         if not len(uses):
             return
         old_uses, count = owners(shortlist.offsets), len(passage.spans)
-        modelled = np.where(modelled < 0, modelled, modelled * (1 - np.bincount(uses, probabilities, count))[old_uses])
         uses, keys = np.append(old_uses, uses), np.append(shortlist.keys, aliases.senses[senses])
         senses = np.append(shortlist.senses, senses)
         order = np.lexsort((senses < 0, uses))  # similar titles stay last

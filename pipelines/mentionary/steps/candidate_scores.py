@@ -23,9 +23,9 @@ class CandidateScores:
     pruned: Collection[int] = ()  # the rows that the mention's pruner would not let through
     supporters: dict[int, tuple[str, ...]] | None = None  # by a candidate's key; only for explanations
 
-    def settle(self, row: int, rule: int | None = None) -> None:
+    def settle(self, row: int, probability: float, rule: int | None = None) -> None:
         """Makes a row, or NIL_ROW, the answer whatever later evidence says."""
-        self.taught, self.is_settled, self.rule = {row: 1.0}, True, rule
+        self.taught, self.is_settled, self.rule = {row: probability}, True, rule
 
     def probabilities(self) -> Probabilities:
         """Returns the wiki's probabilities mixed with what was taught. Where NIL was taught, there are none."""
