@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from unittest import mock
 
 import numpy as np
@@ -29,7 +30,7 @@ from mentionary.storage.integrity import MANIFEST
 from mentionary.storage.json_files import read_json
 from mentionary.storage.parquet import read_parquet
 
-_BUCKETS = 2
+_MENTIONS = 300
 
 
 def measure() -> Rows:
@@ -39,23 +40,23 @@ def measure() -> Rows:
 
 
 def _forests() -> dict[str, object]:
-    """A few buckets of `train-mentions` with the pruner `mention`, scaled up to the whole stage."""
+    """The pruner `mention` for a few hundred of the paper preset's models, scaled up to the whole stage."""
     build = snapshot("paper").build
     base, recipe = Base(build), replace(build.recipe, pruner="mention")
     trainer, cases = PaperTrainer(base), []
-    for bucket in range(_BUCKETS):
-        chosen = choose_annotations(read_parquet(annotations_path(build, bucket)), trainer.caps, 2)
-        for mention, data in each_mention(Corpus(build.corpus), chosen):
-            cases.append((trainer.prepare(data)[1]().model, mention, data, likeness_of(data, base[ENTITIES])))
+    chosen = choose_annotations(read_parquet(annotations_path(build, 0)), trainer.caps, 2)
+    for mention, data in islice(each_mention(Corpus(build.corpus), chosen), _MENTIONS):
+        cases.append((trainer.prepare(data)[1]().model, mention, data, likeness_of(data, base[ENTITIES])))
+    scale = read_json(build.models / MANIFEST)["counts"]["models trained"] / len(cases)
 
     def prune_all() -> None:
         for case in cases:
             with_pruner(*case, trainer, recipe)
 
     with_pruner(*cases[0], trainer, recipe)
-    ours = _seconds(prune_all) * build.buckets / _BUCKETS
+    ours = _seconds(prune_all) * scale
     with mock.patch.object(pruner, "_forest", _library_forest):
-        theirs = _seconds(prune_all) * build.buckets / _BUCKETS
+        theirs = _seconds(prune_all) * scale
     return _row("random forests; scikit-learn", ours, theirs, _stage_seconds(build) + ours)
 
 

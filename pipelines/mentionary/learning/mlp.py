@@ -41,6 +41,7 @@ def linear_mlp(direct: Array) -> MLP:
     return MLP(direct, np.zeros((len(direct), 0), np.float32), np.zeros(0, np.float32))
 
 
+# Adam and the gradients are our own, since torch would add over a tenth to the stage: see the benchmark `libraries`.
 def fit(examples: Examples, start: MLP, steps: int = _STEPS) -> MLP:
     """Returns an MLP fitted by Adam on the log loss, and pulled back to the linear `start`.
 

@@ -73,6 +73,7 @@ def by_threshold(counts: Array, beta0: float, beta1: float) -> Array:
     return is_kept
 
 
+# scikit-learn's forests would make `train-mentions` nearly thirty times as long: see the benchmark `libraries`.
 @compiled
 def _forest(cells: Array, counts: Array, seed: int) -> Array:
     """Returns each cell's mean share of right answers in its leaves. Trees are grown in full, on bootstrap samples."""
