@@ -48,6 +48,5 @@ def test_a_whole_real_wiki_is_linked_better_than_by_its_most_common_senses(new_h
         for method, hits in right.items():
             links = snapshot.link(Document(None, text, tuple(each[:2] for each in answers)), Options(method))
             hits += [link.page_id == answer.page_id for link, answer in zip(links, answers, strict=True)]
-    print(len(right["full"]), np.mean(right["full"]), np.mean(right["prior"]))
     assert len(right["full"]) > 200
     assert np.mean(right["full"]) > max(0.93, np.mean(right["prior"]))

@@ -16,7 +16,7 @@ from mentionary.steps.mentions import Spotted
 from mentionary.steps.state import LinkingState
 from mentionary.text import phrases as p
 from mentionary.text.analyzer import Analysis
-from mentionary.text.spans import Spans, token_spans
+from mentionary.text.spans import Spans, enclosing_rows, overlap_any, token_spans
 
 _CERTAIN = 255  # a link probability of 1, as a byte
 
@@ -38,16 +38,9 @@ class SpotRuledPhrases:
     def run(self, state: LinkingState) -> None:
         if not (spotted := state.spotted) or not len((ruled := self._ruled(state)).is_name):
             return
-        found, starts, ends = spotted.spans, ruled.spans.starts, ruled.spans.ends
-        around = np.searchsorted(found.starts, starts, side="right") - 1
-        outer_starts, outer_ends = pick(found.starts, around), pick(found.ends, around)
-        ruled = ruled.select(
-            ~(pick(spotted.is_name, around) & (outer_ends >= ends) & (outer_ends - outer_starts > ends - starts))
-        )
-        overlaps = np.searchsorted(ruled.spans.starts, found.ends) > np.searchsorted(
-            ruled.spans.ends, found.starts, side="right"
-        )
-        kept = spotted.select(~overlaps)
+        is_inside_a_name = pick(spotted.is_name, enclosing_rows(*ruled.spans[:2], *spotted.spans[:2]))
+        ruled = ruled.select(~is_inside_a_name)
+        kept = spotted.select(~overlap_any(*spotted.spans[:2], *ruled.spans[:2]))
         joined = Spotted(
             kept.spans.followed_by(ruled.spans), *map(np.concatenate, zip(kept[1:], ruled[1:], strict=True))
         )

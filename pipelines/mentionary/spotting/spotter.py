@@ -24,8 +24,10 @@ from mentionary.text.spans import (
     Spans,
     are_pieces_of_compounds,
     capitalised_runs,
+    enclosing_rows,
     given_spans,
     look_like_people,
+    overlap_any,
     token_spans,
 )
 from mentionary.text.tokenizer import SENTENCE
@@ -73,14 +75,13 @@ class Spotter:
         if not len(self._taught.keys):
             return found
         taught = _sure(tokens, *link_probability.spot(tokens, self._taught, self._taught, _TAUGHT_PROBABILITY))
-        around = np.searchsorted(found.starts, taught.starts, side="right") - 1
+        around = enclosing_rows(*taught[:2], *found[:2])
         starts, ends = pick(found.starts, around), pick(found.ends, around)
-        is_inside = (ends >= taught.ends) & (ends - starts > taught.ends - taught.starts)
         is_known, is_around_known = (
             self._kb.wiki.aliases.rows_of(p.describe(tokens, *bounds).mentions) >= 0
             for bounds in (taught[:2], (starts, ends))
         )
-        return _overlaid(found, taught.select(~(is_inside & (is_known | is_around_known))))
+        return _overlaid(found, taught.select(~((around >= 0) & (is_known | is_around_known))))
 
     def _with_unknown_names(self, tokens: Tokens, found: Found, wants_names: bool) -> Found:
         """A wiki too small to learn from goes by runs of capitals that hold no longer or taught phrase."""
@@ -92,7 +93,7 @@ class Spotter:
         is_wanted |= wants_names & ((ends - starts > 1) | ~is_opening[starts]) & (ends - starts <= p.MAX_MENTION_WORDS)
         mentions = p.describe(tokens, found.starts, found.ends).mentions
         is_new = kb.overrides.knows(mentions) & (kb.wiki.aliases.rows_of(mentions) < 0)
-        is_wanted &= ~_overlaps(starts, ends, found.select((found.ends - found.starts > 1) | is_new))
+        is_wanted &= ~overlap_any(starts, ends, *found.select((found.ends - found.starts > 1) | is_new)[:2])
         is_wanted &= ~np.isin(starts << 32 | ends, found.starts << 32 | found.ends)
         return _overlaid(found, _sure(tokens, starts[is_wanted], ends[is_wanted], is_wanted[is_wanted]))
 
@@ -153,10 +154,6 @@ def _sure(tokens: Tokens, starts: Array, ends: Array, are_proper: Array) -> Foun
 
 
 def _overlaid(found: Found, winners: Found) -> Found:
-    kept = found.select(~_overlaps(found.starts, found.ends, winners))
+    kept = found.select(~overlap_any(*found[:2], *winners[:2]))
     joined = Found(*map(np.concatenate, zip(kept, winners, strict=True)))
     return joined.select(np.argsort(joined.starts))
-
-
-def _overlaps(starts: Array, ends: Array, others: Found) -> Array:
-    return np.searchsorted(others.starts, ends) > np.searchsorted(others.ends, starts, side="right")

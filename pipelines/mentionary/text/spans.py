@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all, offsets_of
+from mentionary.arrays import Array, find_all, offsets_of, pick
 from mentionary.text.analyzer import CAPITALISED, Analysis, Analyzer, Tokens
 from mentionary.text.phrases import Phrases, analyze_each, describe
 from mentionary.text.tokenizer import OPEN
@@ -83,3 +83,15 @@ def look_like_people(tokens: Tokens, starts: Array, ends: Array, given_names: Ar
     likely[likely] = breaks[ends[likely]] == breaks[starts[likely] + 1]
     likely[likely] = find_all(given_names, tokens.terms[starts[likely]].astype(np.int64)) >= 0
     return likely
+
+
+def overlap_any(starts: Array, ends: Array, other_starts: Array, other_ends: Array) -> Array:
+    """Marks each token range that overlaps one of some others, which are in order and do not overlap each other."""
+    return np.searchsorted(other_starts, ends) > np.searchsorted(other_ends, starts, side="right")
+
+
+def enclosing_rows(starts: Array, ends: Array, other_starts: Array, other_ends: Array) -> Array:
+    """Returns the row of the longer range around each token range, or -1. The others are as for `overlap_any`."""
+    rows = np.searchsorted(other_starts, starts, side="right") - 1
+    outer_starts, outer_ends = pick(other_starts, rows), pick(other_ends, rows)
+    return np.where((outer_ends >= ends) & (outer_ends - outer_starts > ends - starts), rows, -1)

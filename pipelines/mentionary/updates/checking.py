@@ -43,8 +43,6 @@ def advice(after: Snapshot, placed: Mapping[int, Sequence[Placed]]) -> Iterator[
         if len({each.entity for each in examples}) > 1:
             continue
         (alone,) = after.link(Document(None, phrase, ((0, len(phrase)),)), Options(methods_of(after.build)[-1]))
-        if alone.title is None and first.title is None:
-            continue
         if after.kb.entity_key(alone.title, alone.page_id) != after.kb.merged_key(examples[0].entity):
             rule = ["never", phrase] if first.title is None else ["always", phrase, first.title]
             yield (

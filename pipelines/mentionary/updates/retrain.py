@@ -1,6 +1,6 @@
 """This module retrains some mentions as one release, and carries the active examples over to a new base."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
@@ -108,26 +108,12 @@ def _retrain(
         cache(partial(open_snapshot, registry, current)), cache(partial(_changed, registry, current, changes))
     )
     answers = check_examples(versions, given, withdrawn)
-    notes = [*_ignored_fields(lines), *namer.notes]
-    notes += [
-        f"{title!r} is not in the wiki, so it is a new entity.{namer.hint(title)}" for title in new[:_NOTES_OF_A_KIND]
+    taught = {each.mention: placed[each.mention] for each in given if each.mention in placed}
+    notes = [
+        *_ignored_fields(lines),
+        *_notes(namer, new, answers),
+        *islice(advice(versions.after(), taught), _NOTES_OF_A_KIND),
     ]
-    notes += [
-        f"An example does not hold, since a rule or a newer example outranks it: {each.context}"
-        for each in answers
-        if not each.holds
-    ][:_NOTES_OF_A_KIND]
-    notes += islice(
-        advice(
-            versions.after(),
-            {
-                mention: placed[mention]
-                for mention in dict.fromkeys(each.mention for each in given)
-                if mention in placed
-            },
-        ),
-        _NOTES_OF_A_KIND,
-    )
     return Retrained(
         release, bool(changes), len(added), len(active) + len(added) - len(kept), left, new, answers, notes, versions
     )
@@ -137,10 +123,11 @@ def _newest(placed: dict[int, list[Placed]]) -> dict[int, list[Placed]]:
     """Keeps one answer for each use in a sentence: the last one given. Repeating an example changes nothing."""
     kept: dict[int, list[Placed]] = {}
     for mention, examples in placed.items():
-        answers = {each.use: each.entity for each in examples}
+        uses = [each.use for each in examples]
+        answers = {use: each.entity for use, each in zip(uses, examples, strict=True)}
         distinct: dict[tuple[str, int, int], Placed] = {}
-        for each in examples:
-            if answers[each.use] == each.entity:
+        for use, each in zip(uses, examples, strict=True):
+            if answers[use] == each.entity:
                 distinct.setdefault((each.example.text, each.example.start, each.example.end), each)
         kept[mention] = list(distinct.values())
     return kept
@@ -160,6 +147,14 @@ def with_changes(overrides: Mapping[int, OverrideRef], changes: Iterable[Change]
         if each.fingerprint and each.spotting:
             changed[each.mention] = OverrideRef(each.fingerprint, each.spotting, [])
     return changed
+
+
+def _notes(namer: EntityNamer, new_titles: Sequence[str], answers: Sequence[Checked]) -> Iterator[str]:
+    yield from namer.notes
+    for title in new_titles[:_NOTES_OF_A_KIND]:
+        yield f"{title!r} is not in the wiki, so it is a new entity.{namer.hint(title)}"
+    for each in [each for each in answers if not each.holds][:_NOTES_OF_A_KIND]:
+        yield f"An example does not hold, since a rule or a newer example outranks it: {each.context}"
 
 
 def _ignored_fields(lines: Sequence[ExampleLine]) -> list[str]:
