@@ -2,11 +2,13 @@
 
 import re
 
+import numpy as np
 import pytest
 
 from mentionary import Editor
 from mentionary.io.example_files import read_example_file
 from mentionary.steps.options import METHODS
+from support.dumps import TOPICS, topical_pages, write_dump
 from support.home import labelled, span_of, write_lines
 
 
@@ -96,3 +98,17 @@ def test_a_dry_run_from_python_previews_and_publishes_nothing(home):
     assert editor.teach("She ate a [[Chocolate|Mars]] bar.").release == 2
     assert editor.forget(editor.examples()[0]["id"]).release == 3
     assert home.linker().link("She ate a Mars bar.", [span_of("She ate a Mars bar.", "Mars")]).links[0].title == "Mars"
+
+
+def test_word_vectors_carry_an_example_to_a_sentence_that_shares_none_of_its_words(new_home):
+    home, axes = new_home(), np.eye(len(TOPICS), dtype=int)
+    lines = [
+        f"{word} {' '.join(map(str, axis))}"
+        for axis, words in zip(axes, TOPICS.values(), strict=True)
+        for word in words.split()
+    ]
+    (vectors := home.folder / "vectors.txt").write_text("\n".join(lines))
+    home.ok("build", write_dump(home.folder / "dump.xml", topical_pages(300)), "--word-vectors", vectors)
+    retrain(home, "The [[Java (car)|Java]] has an engine, a gearbox and a chassis.")
+    assert home.title("The Java saloon left the factory for a dealer.", "Java") == "Java (car)"
+    assert home.title("The Java volcano left the village in a monsoon.", "Java") == "Java (island)"

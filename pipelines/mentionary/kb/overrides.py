@@ -20,8 +20,18 @@ from mentionary.tables import Table
 
 NO_MODEL = np.zeros(0, np.uint32)
 _NO_VECTORS = np.zeros((0, 0), np.int8)
+# The stored name of each field of `Correction`. Files before format 3 have only the first.
+_CORRECTION = "lesson", "prototypes", "prototype-shifts"
 # Further ones are read when first used, so that opening a release stays quick.
 _OVERRIDES_HELD = 500
+
+
+class Correction(NamedTuple):
+    """What a mention's examples teach. Its prototypes hold only among the word vectors that they were made from."""
+
+    model: Array = NO_MODEL  # empty if the mention has no examples
+    prototypes: Array = np.zeros((0, 0), np.float32)  # by class
+    shifts: Array = np.zeros(0)  # by class: what its bias gains where the prototypes are used
 
 
 class Override(NamedTuple):
@@ -30,13 +40,14 @@ class Override(NamedTuple):
     aliases: AliasTable  # of one row
     entities: EntityTable
     model: Array  # empty if the mention has none
-    correction_model: Array  # empty if it has no examples
+    correction: Correction
     taught: Array  # the entity of each example, or NIL_KEY
     vectors: Array = _NO_VECTORS  # of its entities, if they are new and the base has vectors
 
     def save(self, home: Path) -> str:
         """Stores the override, and returns its fingerprint, which names the file."""
-        arrays = {"model": self.model, "lesson": self.correction_model, "taught": self.taught, "vectors": self.vectors}
+        arrays = {"model": self.model, "taught": self.taught, "vectors": self.vectors}
+        arrays |= dict(zip(_CORRECTION, self.correction, strict=True))
         for prefix, table in {"entry/": self.aliases.columns(), "entities/": self.entities.columns()}.items():
             arrays |= {prefix + name: table[name] for name in sorted(table)}
         fingerprint = f"{array_digest(*arrays.values()):016x}"
@@ -52,7 +63,8 @@ class Override(NamedTuple):
             return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
         tables = AliasTable.from_columns(columns("entry/")), EntityTable.from_columns(columns("entities/"))
-        return cls(*tables, arrays["model"], arrays["lesson"], arrays["taught"], arrays["vectors"])
+        correction = Correction(*(arrays[name] for name in _CORRECTION if name in arrays))
+        return cls(*tables, arrays["model"], correction, arrays["taught"], arrays["vectors"])
 
 
 def override_path(home: Path, fingerprint: str) -> Path:

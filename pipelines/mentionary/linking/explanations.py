@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -13,14 +12,14 @@ from mentionary.kb.entities import NIL_KEY
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.kb.profiles import WEIGHT_SCALE
 from mentionary.records import Explanation, Source
-from mentionary.scoring.correction_model import adapt_features
-from mentionary.scoring.mention_models import linear_model
+from mentionary.scoring import correction_model
+from mentionary.scoring.coherence.vectors import word_vectors_of
 from mentionary.scoring.mention_models.model_format import senses_of
 from mentionary.scoring.mention_models.model_scores import MentionModels
 from mentionary.steps.candidate_scores import NIL_ROW
 from mentionary.steps.passage import Passage
 from mentionary.steps.state import LinkingState
-from mentionary.text.context_features import FIRST_WORD, ContextFeatures
+from mentionary.text.context_features import FIRST_WORD
 
 _WORDS_SHOWN = 6
 _MIN_WEIGHT = 0.005
@@ -76,13 +75,14 @@ class Explain:
     def run(self, state: LinkingState) -> None:
         state.explanations = {}
         for passage in passages(state, self.kb.words) if state.options.explain else ():
-            explainer = _PassageExplainer(state, passage, self.witnesses)
+            explainer = _PassageExplainer(self.kb, state, passage, self.witnesses)
             for use in np.flatnonzero(passage.spans < state.wanted).tolist():
                 state.explanations[int(passage.spans[use])] = explainer.explain(use)
 
 
 @dataclass
 class _PassageExplainer:
+    kb: KnowledgeBase
     state: LinkingState
     passage: Passage
     witnesses: Sequence[Witness]
@@ -110,8 +110,11 @@ class _PassageExplainer:
         if scores.taught and scores.taught.get(row, 0) > 0.5 * scores.probabilities().get(row, 1):
             if scores.is_settled:
                 return "examples" if scores.rule is None else "rule", []
-            model = self.state.overrides[int(self.passage.phrases.mentions[use])].correction_model
-            return "examples", linear_model.word_weights(model, self._correction_features, use, key, FIRST_WORD)
+            passage, vectors = self.passage, word_vectors_of(self.kb.base)
+            correction = self.state.overrides[int(passage.phrases.mentions[use])].correction
+            return "examples", correction_model.word_weights(
+                correction, passage.contexts, passage.context_features, use, key, vectors
+            )
         if scores.antecedent is not None:
             return "coreference", []
         source, weights = None, []
@@ -120,10 +123,6 @@ class _PassageExplainer:
                 source = source or witness.source
                 weights += more
         return source, weights
-
-    @cached_property
-    def _correction_features(self) -> ContextFeatures:
-        return adapt_features(self.passage.contexts, self.passage.context_features)
 
     def _via(self, span: int) -> str | None:
         spans, read = self.state.spans, self.state.forms.spans

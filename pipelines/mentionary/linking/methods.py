@@ -138,7 +138,7 @@ class Methods:
     def by_passage(self, *scoring: Step) -> Step:
         """Returns the step that scores each passage by some steps, between its corrections and its pruners."""
         pruning = [] if self.kb.build.recipe.pruner == "none" else [Prune(self.models)]
-        return ByPassage(self.kb.words, [ApplyCorrections(self.kb.words), *scoring, *pruning])
+        return ByPassage(self.kb.words, [ApplyCorrections(self.kb.base), *scoring, *pruning])
 
     def witnesses(self) -> list[Witness]:
         """Returns what can name the words behind a choice of `local` or `full`."""

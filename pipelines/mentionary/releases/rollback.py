@@ -6,12 +6,13 @@ import numpy as np
 
 from mentionary.errors import MentionaryError
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.kb.overrides import NO_MODEL, Override
+from mentionary.kb.overrides import Correction, Override
 from mentionary.linking.inventory import expect_files
 from mentionary.linking.opening import build_of
 from mentionary.registry.publishing import Superseded, move_pointer
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Change, Release
+from mentionary.scoring.coherence.vectors import WORD_VECTORS
 from mentionary.scoring.mention_models.shards import stored_model
 from mentionary.updates.examples import ExampleReader
 from mentionary.updates.retrain import publish_changes
@@ -65,16 +66,20 @@ def _roll_back_mention(registry: Registry, current: Release, phrase: str, number
                 f"Release {target.id} does not know {phrase!r}, so there is no version to go back to."
             )
         spotting = then.spotting if then else spotting_of(old, mention, [])
-        change = Change(mention, _self_contained(old, mention).save(kb.build.home), spotting, examples, None, next_undo)
+        change = Change(
+            mention, _self_contained(old, kb, mention).save(kb.build.home), spotting, examples, None, next_undo
+        )
     if change.leaves_as_is(now):
         return None
     return publish_changes(registry, current, kb, "rollback", [change], f"{phrase} as in release {target.id}")
 
 
-def _self_contained(old: KnowledgeBase, mention: int) -> Override:
+def _self_contained(old: KnowledgeBase, current: KnowledgeBase, mention: int) -> Override:
     """Returns the mention as it was, with all its entities, since the current base may lack some."""
     (aliases, entities), override = old.look_up(np.array([mention])), old.overrides.get(mention)
     own = aliases.take(np.array([aliases.row_of(mention)]))
-    correction, taught = (override.correction_model, override.taught) if override else (NO_MODEL, np.zeros(0, np.int64))
+    correction, taught = (override.correction, override.taught) if override else (Correction(), np.zeros(0, np.int64))
+    if WORD_VECTORS.path(old.build) != WORD_VECTORS.path(current.build):
+        correction = Correction(correction.model)
     rows = entities.rows_of(np.union1d(own.senses, taught))
     return Override(own, entities.take(rows[rows >= 0]), stored_model(old, mention), correction, taught)

@@ -1,18 +1,23 @@
 """A correction model holds what a user's examples teach about a mention. It stands in front of the mention's own.
 
 It is naive Bayes over the words around a use. There is a class for each taught sense, one for each of the wiki's
-main senses, and one for ordinary text. Where a taught class wins, it answers; elsewhere the wiki's model does.
-A taught class is held back until it takes hardly any of the wiki's own uses. So three examples can stand against
-thousands, and the old senses keep working.
+main senses, and one for ordinary text. Word vectors add `prototypes`.
+
+Where a taught class wins, it answers; elsewhere the wiki's model does. A taught class is held back until it takes
+hardly any of the wiki's own uses. So three examples can stand against thousands, and the old senses keep working.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from mentionary.arrays import Array, array_digest, find_all, owners, pick
+from mentionary.kb.overrides import Correction
 from mentionary.learning.probabilities import softmax
+from mentionary.scoring import prototypes
+from mentionary.scoring.coherence.vectors import WordVectors, unit
 from mentionary.scoring.mention_models import linear_model
 from mentionary.scoring.mention_models.model_format import senses_of
 from mentionary.scoring.mention_models.training_data import Caps, TrainingData
@@ -46,8 +51,16 @@ _PAGE_WEIGHT = 0.7
 _FULL_WEIGHT_WORDS = 6.0
 _ORDINARY_SHARE = 0.3
 _HANDICAP = 1.5
-_FLIPS_ALLOWED = 0.02
+# A mention's few uses give its margins roughly, so the bar is halfway between their quantile and what is usual.
+_BAR_QUANTILE, _USUAL_BAR = 0.95, 1.7
+_MOST_FLIPS = 0.1
+_MOST_RAISED = 2.0  # a class that is far from all of the wiki's uses may reach further
+_SPELLING_WEIGHT = 2.0
 CERTAINTY = 0.995
+# A sentence decides a use by itself if its words favour one of the wiki's senses by so much, in nats.
+_CLEAR_LEAD = 2.0
+# A smaller claim of the examples overturns nothing, so the sentence need not be asked.
+_MIN_CLAIM = 0.1
 
 
 class _Counts(NamedTuple):
@@ -56,7 +69,13 @@ class _Counts(NamedTuple):
     totals: Array  # by class
 
 
-def teach(examples: TrainingData, wiki: TrainingData, descriptions: Mapping[int, Array], words: WordWeights) -> Array:
+def teach(
+    examples: TrainingData,
+    wiki: TrainingData,
+    descriptions: Mapping[int, Array],
+    words: WordWeights,
+    vectors: WordVectors | None,
+) -> Correction:
     """Returns the correction model for some examples, held back by the wiki's own uses of the mention.
 
     `wiki.senses` may go on past those that have uses. `descriptions` holds each entity's title and first words.
@@ -65,7 +84,8 @@ def teach(examples: TrainingData, wiki: TrainingData, descriptions: Mapping[int,
     entities = np.concatenate([examples.senses, wiki.senses, np.full(min(1, len(wiki.senses)), DEFERS)])
     own, old = (_features_of(uses, uses.contexts, words) for uses in (examples, wiki))
     sources = [(own, examples.labels), (old, wiki.labels + taught)]
-    counts = _count_words(sources, [descriptions.get(entity) for entity in entities.tolist()], words)
+    pages = [descriptions.get(entity) for entity in entities.tolist()]
+    counts = _count_words(sources, pages, words)
     terms, classes = np.divmod(counts.keys, linear_model.MAX_SENSES)
     sentences = np.unique(
         own.terms[own.offsets[:-1] + _SENTENCE].astype(np.int64) * linear_model.MAX_SENSES + examples.labels
@@ -86,21 +106,60 @@ def teach(examples: TrainingData, wiki: TrainingData, descriptions: Mapping[int,
         shares = np.append((wiki.article_counts + 0.5) / (wiki.article_counts + 0.5).sum(), _ORDINARY_SHARE)
         # Senses that the wiki only has names for yield to the examples; those that it uses do not.
         biases = np.append(biases + (-_HANDICAP if wiki.article_counts.any() else _HANDICAP / 2), np.log(shares))
-    if len(wiki.labels):
-        unbiased = linear_model.encode(entities, 0 * biases, terms.astype(np.uint32), classes, weights)
-        short = _features_of(wiki, wiki.contexts.sentences_only(), words)
-        scores = [
-            _left_out_scores(unbiased, context_features, old, wiki.labels + taught, counts, words)
-            for context_features in (old, short)
-        ]
-        _hold_back(biases, entities, taught, scores, wiki.senses[wiki.labels])
     answers = np.where(np.isin(entities, examples.senses), entities, DEFERS)
-    return linear_model.encode(answers, biases, terms.astype(np.uint32), classes, weights)
+    encode = partial(
+        linear_model.encode, answers, terms=terms.astype(np.uint32), sense_numbers=classes, weights=weights
+    )
+    if not len(wiki.labels):
+        return Correction(encode(biases))
+    short, unbiased = _features_of(wiki, wiki.contexts.sentences_only(), words), encode(0 * biases)
+    scores = [_left_out_scores(unbiased, each, old, wiki.labels + taught, counts, words) for each in (old, short)]
+    held_back = partial(_held_back, biases, entities, taught, wiki.senses[wiki.labels])
+    by_words = held_back(scores)
+    if vectors is None:
+        return Correction(encode(by_words))
+    directions, cosines = _prototypes(examples, wiki, pages, words, vectors)
+    gains = [prototypes.logits_of(each, answers == DEFERS) for each in cosines]
+    return Correction(encode(by_words), directions, held_back(np.add(scores, gains)) - by_words)
 
 
-def apply(correction: Array, context_features: ContextFeatures, uses: Array) -> Array:
-    """Returns the probability of each class, as (uses, classes). The features come from `adapt_features`."""
-    return CERTAINTY * softmax(linear_model.score(correction, context_features, uses))
+def apply(
+    correction: Correction,
+    contexts: Contexts,
+    forms: Array,
+    caseless: Array,
+    words: WordWeights,
+    vectors: WordVectors | None,
+) -> Array:
+    """Returns the probability of each class, as (uses, classes).
+
+    A use whose own sentence speaks clearly for the wiki goes by that alone, not by the sentences around it.
+    """
+    features = read_context_features(contexts, forms, caseless, words.idf)
+    probabilities = _probabilities(correction, contexts, features, vectors)
+    claims = probabilities[:, senses_of(correction.model) != DEFERS].sum(axis=1)
+    if len(claimed := np.flatnonzero(claims >= _MIN_CLAIM)):
+        sentences = contexts.select(claimed).sentences_only()
+        features = read_context_features(sentences, forms[claimed], caseless[claimed], words.idf)
+        is_clear = _wiki_lead(correction.model, adapt_features(sentences, features)) > _CLEAR_LEAD
+        probabilities[claimed[is_clear]] = _probabilities(correction, sentences, features, vectors)[is_clear]
+    return probabilities
+
+
+def word_weights(
+    correction: Correction,
+    contexts: Contexts,
+    features: ContextFeatures,
+    use: int,
+    key: int,
+    vectors: WordVectors | None,
+) -> list[tuple[int, float]]:
+    """Returns the token of each word around a use, with how much it speaks for a taught entity."""
+    weights = linear_model.word_weights(correction.model, adapt_features(contexts, features), use, key, FIRST_WORD)
+    if vectors and len(correction.prototypes):
+        prototype = correction.prototypes[np.argmax(senses_of(correction.model) == key)]
+        weights += prototypes.word_gains(features, use, prototype, vectors)
+    return weights
 
 
 def sentence_keys(contexts: Contexts) -> list[int]:
@@ -117,16 +176,6 @@ def taught_in(model: Array, sentence: int) -> int | None:
     classes, weights = linear_model.weights_of(model, sentence)
     own = classes[weights > _SAME_SENTENCE / 2]
     return int(senses_of(model)[own[0]]) if len(own) else None
-
-
-def wiki_lead(model: Array, features: ContextFeatures, uses: Array) -> Array:
-    """Returns by how much each use's words alone favour one of the wiki's other senses over every taught one."""
-    firsts, values = features.offsets[:-1], features.values.copy()
-    values[firsts + FORM] = values[firsts + CASELESS] = 0
-    words = linear_model.score(model, features._replace(values=values), uses) - linear_model.biases_of(model)
-    defers = senses_of(model) == DEFERS
-    rivals = np.flatnonzero(defers)[:-1]  # the last class is ordinary text
-    return words[:, rivals].max(axis=1, initial=-np.inf) - words[:, ~defers].max(axis=1)
 
 
 def adapt_features(contexts: Contexts, context_features: ContextFeatures) -> ContextFeatures:
@@ -146,6 +195,44 @@ def adapt_features(contexts: Contexts, context_features: ContextFeatures) -> Con
     terms[firsts + _SENTENCE] = sentence_keys(contexts)
     values[firsts + _SENTENCE] = 1
     return context_features._replace(terms=terms, values=values)
+
+
+def _probabilities(
+    correction: Correction, contexts: Contexts, features: ContextFeatures, vectors: WordVectors | None
+) -> Array:
+    logits = linear_model.score(correction.model, adapt_features(contexts, features), np.arange(len(contexts.starts)))
+    if vectors and len(correction.prototypes):
+        cosines = prototypes.use_vectors(features, vectors) @ correction.prototypes.T
+        logits += prototypes.logits_of(cosines, senses_of(correction.model) == DEFERS) + correction.shifts
+    return CERTAINTY * softmax(logits)
+
+
+def _wiki_lead(model: Array, features: ContextFeatures) -> Array:
+    """Returns by how much each use's words alone favour one of the wiki's other senses over every taught one."""
+    firsts, values = features.offsets[:-1], features.values.copy()
+    values[firsts + FORM] = values[firsts + CASELESS] = 0
+    words = linear_model.score(model, features._replace(values=values), np.arange(len(firsts)))
+    words -= linear_model.biases_of(model)
+    defers = senses_of(model) == DEFERS
+    rivals = np.flatnonzero(defers)[:-1]  # the last class is ordinary text
+    return words[:, rivals].max(axis=1, initial=-np.inf) - words[:, ~defers].max(axis=1)
+
+
+def _prototypes(
+    examples: TrainingData, wiki: TrainingData, pages: Sequence[Array | None], words: WordWeights, vectors: WordVectors
+) -> tuple[Array, list[Array]]:
+    """Returns each class's prototype, and the cosines of the wiki's uses: in their contexts, and in their sentences."""
+    own, old, short = (
+        prototypes.use_vectors(read_context_features(contexts, uses.forms, uses.caseless, words.idf), vectors)
+        for uses, contexts in (
+            (examples, examples.contexts),
+            (wiki, wiki.contexts),
+            (wiki, wiki.contexts.sentences_only()),
+        )
+    )
+    labels = wiki.labels + len(examples.senses)
+    sums = prototypes.class_sums(np.vstack([own, old]), np.append(examples.labels, labels), pages, words, vectors)
+    return unit(sums), [prototypes.left_out_cosines(each, old, labels, sums) for each in (old, short)]
 
 
 def _features_of(uses: TrainingData, contexts: Contexts, words: WordWeights) -> ContextFeatures:
@@ -200,7 +287,11 @@ def _spelling_weights(
     np.add.at(seen, (numbers, np.concatenate([labels for _, labels in sources])[counted]), 1)
     typical = (seen / np.maximum(seen.sum(axis=0), 1)).sum(axis=1, keepdims=True)
     weights = np.log((seen + 0.5 * typical / typical.sum()) / (seen.sum(axis=0) + 0.5))
-    return np.repeat(spellings, classes), np.tile(np.arange(classes), len(spellings)), weights.ravel()
+    return (
+        np.repeat(spellings, classes),
+        np.tile(np.arange(classes), len(spellings)),
+        _SPELLING_WEIGHT * weights.ravel(),
+    )
 
 
 def _left_out_scores(
@@ -228,13 +319,15 @@ def _left_out_scores(
     return scores
 
 
-def _hold_back(biases: Array, entities: Array, taught: int, scores: Sequence[Array], answers: Array) -> None:
-    """Lowers each class that answers, until it wins few of the wiki's uses of other senses."""
+def _held_back(biases: Array, entities: Array, taught: int, answers: Array, scores: Sequence[Array] | Array) -> Array:
+    """Returns the biases with each class that answers lowered, until it wins few of the wiki's uses of other senses."""
+    lowered, score = biases.copy(), np.concatenate(scores)
     for number in reversed(np.flatnonzero(np.isin(entities, entities[:taught]))):
         rivals = taught + np.flatnonzero(entities[taught:] != entities[number])
-        for score in scores:
-            margins = score[:, number] - np.logaddexp.reduce(score[:, rivals] + biases[rivals], axis=1)
-            # A use in the very sentence of an example is one that the user means to correct.
-            margins = margins[(answers != entities[number]) & (margins < _SAME_SENTENCE / 2)]
-            if len(margins):
-                biases[number] = min(biases[number], -np.quantile(margins, 1 - _FLIPS_ALLOWED))
+        margins = score[:, number] + biases[number] - np.logaddexp.reduce(score[:, rivals] + biases[rivals], axis=1)
+        # A use in the very sentence of an example is one that the user means to correct.
+        margins = margins[np.tile(answers != entities[number], len(scores)) & (margins < _SAME_SENTENCE / 2)]
+        if len(margins):
+            own_bar, least = np.quantile(margins, [_BAR_QUANTILE, 1 - _MOST_FLIPS])
+            lowered[number] -= max(-_MOST_RAISED, least, (own_bar + _USUAL_BAR) / 2)
+    return lowered

@@ -15,7 +15,7 @@ from mentionary.kb.title_tokens import new_entities
 from mentionary.linking.methods import MODEL_KINDS
 from mentionary.registry.rows import Change, ModelVersion, Spotting
 from mentionary.scoring import correction_model
-from mentionary.scoring.coherence.vectors import WORD_VECTORS, entity_vectors
+from mentionary.scoring.coherence.vectors import WORD_VECTORS, entity_vectors, word_vectors_of
 from mentionary.scoring.mention_models.annotations import annotations_path, each_mention, page_terms
 from mentionary.scoring.mention_models.model_format import senses_of, split_off
 from mentionary.scoring.mention_models.shards import stored_model
@@ -53,7 +53,8 @@ def learn(kb: KnowledgeBase, mention: int, placed: Sequence[Placed]) -> tuple[Ov
     unknown = {key: title for key, title in sorted(titles.items()) if kb.wiki.entities.row_of(key) < 0}
     added = new_entities(kb.analyzer, np.array(list(unknown), np.int64), list(unknown.values()), kb.words.given_names)
     descriptions = _descriptions(kb, kb.wiki.entities, np.append(examples.senses, wiki.senses))
-    correction = correction_model.teach(examples, wiki, descriptions | _descriptions(kb, added, added.keys), kb.words)
+    descriptions |= _descriptions(kb, added, added.keys)
+    correction = correction_model.teach(examples, wiki, descriptions, kb.words, word_vectors_of(kb.base))
     override = Override(aliases, added, stored_model(kb, mention), correction, examples.senses[examples.labels])
     if kb.build.inputs and unknown:
         override = override._replace(vectors=_new_vectors(kb, added, placed))
@@ -145,7 +146,7 @@ def _answers(kb: KnowledgeBase, override: Override, uses: TrainingData) -> Array
     else:
         by_model = pick(senses, np.full(len(every), 0 if len(senses) else -1))
     probabilities = correction_model.apply(
-        override.correction_model, correction_model.adapt_features(uses.contexts, context_features), every
+        override.correction, uses.contexts, uses.forms, uses.caseless, kb.words, word_vectors_of(kb.base)
     )
-    taught = senses_of(override.correction_model)[probabilities.argmax(axis=1)]
+    taught = senses_of(override.correction.model)[probabilities.argmax(axis=1)]
     return np.where(taught == correction_model.DEFERS, by_model, taught)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mentionary.arrays import Array, compiled, find_all
-from mentionary.artefacts.artefact import Artefact
+from mentionary.artefacts.artefact import Artefact, Base
 from mentionary.artefacts.builds import Build
 from mentionary.kb.entities import EntityTable
 from mentionary.storage.layout import input_path
@@ -44,6 +44,11 @@ WORD_VECTORS = Artefact("embed", _words_path, lambda path: WordVectors(**read_pa
 ENTITY_VECTORS = Artefact(
     "embed", lambda build: build.vectors / "entities.pack", lambda path: read_pack(path)["vectors"]
 )
+
+
+def word_vectors_of(base: Base) -> WordVectors | None:
+    """Returns the word vectors of a base, unless its build ended before `embed`."""
+    return base[WORD_VECTORS] if base.build.inputs else None
 
 
 def entity_vectors(words: WordVectors, entities: EntityTable) -> Array:
