@@ -24,6 +24,8 @@ NAMES = (
     "batch",
     "per_mention",
     "teaching",
+    "suggestions",
+    "rules",
     "local_release",
     "training",
     "libraries",

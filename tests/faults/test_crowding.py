@@ -2,6 +2,7 @@
 
 import random
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -9,6 +10,7 @@ from support.corrections import BAND, GOD, has_learnt
 from support.forked import Command, fork
 from support.home import labelled, write_lines
 from support.reader import PAIRS, read_until
+from support.service import AUTHORISED, TOKEN, serving
 
 UPDATES = len(PAIRS)
 
@@ -60,3 +62,27 @@ def test_an_open_linker_outlives_the_cleanup_of_its_release(taught, builds, tmp_
     assert linker.release in home.json("cleanup", "--keep", 1)["releases"]
     for method in linker.methods:
         assert linker.link(text, method=method) == taught.linker().link(text, method=method)
+
+
+@pytest.mark.slow
+def test_rules_and_examples_from_several_workers_land_beside_a_refresh_and_a_rollback(new_home, builds, postgres):
+    home, names = new_home(database_url=postgres.new_database(), token=TOKEN), [f"Firm{n}" for n in range(8)]
+    home.ok(*builds[0])
+    home.teach(*GOD)
+    changes = [("/rules", {"kind": "always", "phrase": f"{name} Isle", "entity": "Java"}) for name in names]
+    changes += [("/examples", {"text": f"We met [[{name} Ltd|{name}]] there."}) for name in names]
+    random.Random(0).shuffle(changes)
+    with serving(home, "--workers", 3) as client, ThreadPoolExecutor(4) as pool:
+        commands = [Command(home, *builds[1]), Command(home, "rollback", "--mention", "Mercury")]
+        replies = []
+        for route, body in changes:
+            replies.append(pool.submit(client.post, route, json=body, headers=AUTHORISED))
+            time.sleep(1)
+        assert [reply.result().status_code for reply in replies] == [200] * len(changes)
+        assert [command.wait().code for command in commands] == [0, 0]
+    assert sorted(rule["id"] for rule in home.json("rule", "list")) == list(range(1, len(names) + 1))
+    for name in names:
+        assert home.title(f"We met {name} there.", name) == f"{name} Ltd"
+        assert home.title(f"On {name} Isle.", f"{name} Isle") == "Java"
+    assert not has_learnt(home, GOD)
+    assert [release["kind"] for release in home.json("releases")].count("build") == 2

@@ -202,6 +202,14 @@ def test_a_task_outlives_an_outage_of_dask_and_twenty_updates_all_land(airflow, 
     assert [link.mention for link in home.linker().link(", ".join(phrases))] == phrases
 
 
+def test_rules_are_added_and_withdrawn_through_the_form(airflow, home):
+    run = airflow.run("mention_update", rules='always "the big rock" "Mercury (planet)"\r\n\r\nnever Quasar')
+    assert "Added rule 1" in run.log("retrain")
+    assert home.title("See the big rock.", "the big rock") == "Mercury (planet)"
+    assert airflow.run("mention_update", remove_rules=[1, 2]).state == "success"
+    assert home.json("rule", "list") == []
+
+
 def test_no_password_is_in_a_log(deployment):
     logs = "".join(path.read_text() for path in deployment.folder.rglob("*.log"))
     assert "ingest: scan" in logs

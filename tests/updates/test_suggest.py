@@ -1,5 +1,7 @@
 import json
+import shlex
 
+from support.dumps import topical_pages
 from support.home import write_lines
 
 FILLER = "and so on " * 60
@@ -23,3 +25,29 @@ def test_doubts_become_examples_that_retrain_takes(example, tmp_path):
 
 def test_an_empty_corpus_is_named(example, tmp_path):
     assert "holds no text" in example.error("suggest", write_lines(tmp_path / "texts.jsonl", []))
+
+
+def test_a_name_that_is_split_between_two_titles_of_one_thing_gets_a_merge(new_home, tmp_path):
+    uses = {"Zeta Corporation": "makes phones and tablets", "Zeta Computer": "builds laptops and printers"}
+    pages = {
+        f"Note {number} {title}": f"[[{title}|Zeta]] {deeds}, and sells software with its hardware."
+        for title, deeds in uses.items()
+        for number in range(8)
+    }
+    home = new_home(pages | topical_pages(80))
+    texts = [
+        {"text": f"We hear that Zeta {deeds}, in shop {number}."} for deeds in uses.values() for number in range(3)
+    ]
+    corpus = write_lines(tmp_path / "texts.jsonl", texts)
+    heading, command = home.run("suggest", corpus).err.splitlines()[:2]
+    assert heading.startswith("Zeta: split, 6 uses in 6 texts, now Zeta Co")
+    home.ok(*shlex.split(command)[1:])
+    assert len({home.title(each["text"], "Zeta") for each in texts}) == 1
+    assert "Zeta" not in home.run("suggest", corpus).err
+
+
+def test_a_mention_that_is_always_right_is_not_suggested_however_frequent(example, tmp_path):
+    texts = [{"text": f"Mercury is the closest planet to the Sun, says Blip {number}."} for number in range(30)]
+    notes = example.run("suggest", write_lines(tmp_path / "texts.jsonl", texts)).err
+    assert notes.startswith("Blip: unknown, 30 uses in 30 texts, now NIL (30)")
+    assert "Mercury" not in notes

@@ -22,6 +22,7 @@ from mentionary.records import Spot
 
 _SENSES_SHOWN = _ANSWERS_SHOWN = 20
 _SNIPPET = 30
+_ANSWERS_NAMED = 3
 
 
 def retrain(
@@ -90,25 +91,29 @@ def suggest(
     examples: Annotated[int, typer.Option(metavar="K", min=1, help="How many uses of each.")] = 3,
     spot: Annotated[str, spot_option("What to look for.")] = "names",
 ) -> None:
-    """Write the frequent mentions that the linker is least sure of, as an example file to correct for `retrain`."""
+    """List what is most worth correcting in your texts, each with a rule, or with examples to correct for `retrain`."""
     from mentionary.io.corpora import texts_in
+    from mentionary.io.rule_files import rule_command
     from mentionary.steps.options import checked_options, methods_of
     from mentionary.updates import suggest as updates
 
     _, snapshot = open_chosen_release()
     options = checked_options(methods_of(snapshot.build), None, cast(Spot, spot), snapshot.threshold, 0, False)
     texts = (text for path in corpus for text in texts_in(path, updates.TEXT_CHARACTERS))
-    doubts = updates.suggest(snapshot, texts, options, mentions, examples)
+    suggestions = updates.suggest(snapshot, texts, options, mentions, examples)
     # For editing by hand, so with its accents, unless a terminal would act on what the texts hold.
     is_ascii = sys.stdout.isatty() or (sys.stdout.encoding or "utf-8").lower() != "utf-8"
-    for doubt in doubts:
-        first = doubt.examples[0]["links"][0]
-        note(f"{one_line(first['mention'])}: in {counted(doubt.texts, 'text')}, now {first['title'] or 'NIL'}")
-        for example in doubt.examples:
+    for each in suggestions:
+        now = ", ".join(f"{title or 'NIL'} ({count:,})" for title, count in each.answers[:_ANSWERS_NAMED])
+        note(f"{each.mention}: {each.kind}, {counted(each.uses, 'use')} in {counted(each.texts, 'text')}, now {now}")
+        if each.rule:
+            note(f"    {rule_command(each.rule)}")
+        for example in each.examples:
             print(json.dumps(example, ensure_ascii=is_ascii))
     note(
-        "Correct each title, or delete its line, and run `mentionary retrain --examples FILE`."
-        if doubts
+        "Run the rules that are right. In the examples, correct each title or delete its line, and run "
+        "`mentionary retrain --examples FILE`."
+        if suggestions
         else "The linker is sure of every mention that it found."
     )
 

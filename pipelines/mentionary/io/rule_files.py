@@ -51,3 +51,10 @@ def rule_row(rule: Rule) -> dict[str, Any]:
     """Returns a rule as `rule list` shows it, which `rule_from` reads back."""
     cells = rule.kind, rule.phrase, rule.title, rule.into_title, rule.exact_case
     return {"id": rule.id, **dict(zip(_COLUMNS, cells, strict=True)), "source": rule.source}
+
+
+def rule_command(rule: Rule) -> str:
+    """Returns the shell command that adds a rule."""
+    parts = [each for each in (rule.phrase, rule.title, rule.into_title) if each]
+    guard = ["--"] if any(part.startswith("-") for part in parts) else []
+    return shlex.join(["mentionary", "rule", rule.kind, *guard, *parts])

@@ -1,12 +1,12 @@
 """After a retraining, this module links the examples' own texts, and says where examples are not enough."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from mentionary.io.rule_files import rule_command
 from mentionary.linking.snapshot import Snapshot
-from mentionary.records import Document, Link
+from mentionary.records import Document, Link, Rule
 from mentionary.registry.rows import Example
 from mentionary.steps.options import Options, methods_of
 from mentionary.updates.examples import Placed
@@ -44,11 +44,8 @@ def advice(after: Snapshot, placed: Mapping[int, Sequence[Placed]]) -> Iterator[
             continue
         (alone,) = after.link(Document(None, phrase, ((0, len(phrase)),)), Options(methods_of(after.build)[-1]))
         if after.kb.entity_key(alone.title, alone.page_id) != after.kb.merged_key(examples[0].entity):
-            rule = ["never", phrase] if first.title is None else ["always", phrase, first.title]
-            yield (
-                f"The examples of {phrase!r} reach only texts that share their words. "
-                f"For every text: mentionary rule {shlex.join(rule)}"
-            )
+            rule = Rule("always" if first.title else "never", phrase, first.title)
+            yield f"The examples of {phrase!r} reach only texts like their own. For every text: {rule_command(rule)}"
 
 
 def _links(snapshot: Snapshot, examples: Sequence[Example]) -> list[Link]:

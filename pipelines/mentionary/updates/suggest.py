@@ -1,13 +1,18 @@
-"""This module finds the frequent mentions that the linker is least sure of in a user's texts, to be corrected."""
+"""This module finds what is most worth correcting in a user's texts, each with a ready rule or examples."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from itertools import combinations
+from typing import Any, Literal, NamedTuple
 
+from mentionary.kb.entities import Entity
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.kb.profiles import WEIGHT_SCALE
 from mentionary.linking.snapshot import Snapshot
-from mentionary.records import Document, Link
+from mentionary.records import Document, Link, Rule
+from mentionary.sources.wikipedia.site import without_qualifier
 from mentionary.steps.options import Options
 from mentionary.text.phrases import MAX_MENTION_WORDS
 
@@ -15,31 +20,106 @@ TEXT_CHARACTERS = 100_000
 _CONTEXT = 200
 _CANDIDATES = 5
 _SURE = 0.8
+# A mention that nearly always gets one answer, with a fair score, is taken to be right, however often it is used.
+_SETTLED_SHARE, _SETTLED_SCORE = 0.95, 0.6
+_UNKNOWN_WEIGHT = 0.5  # many unknown names are rightly NIL
+_STEADY_SHARE = 0.8
+_MIN_SPLIT_USES, _SPLIT_SHARE = 2, 0.25
+_MIN_COSINE = 0.44  # of two entities' profiles
+
+
+class Suggestion(NamedTuple):
+    """A suggestion is one mention that is worth a look."""
+
+    kind: Literal["split", "unknown", "doubtful"]
+    mention: str
+    uses: int
+    texts: int
+    answers: list[tuple[str | None, int]]  # what its uses get now, the commonest first; None is NIL
+    rule: Rule | None
+    examples: list[dict[str, Any]]
+    gain: float  # about the number of errors that it stands for
 
 
 @dataclass
-class Doubt:
-    """A doubt gathers one mention's unsure uses. The mention counts once a text, by its least sure use there."""
+class _Uses:
+    """These are the uses of one mention in all the texts."""
 
     texts: int = 0
-    total: float = 0  # of the probabilities of being wrong
-    examples: list[dict[str, Any]] = field(default_factory=list)
+    doubt: float = 0  # the sum of their probabilities of being wrong
+    spellings: Counter[str] = field(default_factory=Counter)
+    answers: Counter[str | None] = field(default_factory=Counter)
+    guesses: Counter[str | None] = field(default_factory=Counter)  # the best candidates, even under the threshold
+    examples: dict[str, dict[str, Any]] = field(default_factory=dict)  # by their texts
 
 
-def suggest(snapshot: Snapshot, texts: Iterable[str], options: Options, mentions: int, examples: int) -> list[Doubt]:
-    """Returns the mentions with the most doubt, each with a few of its uses."""
-    doubts, key_of = defaultdict[str, Doubt](Doubt), lru_cache(1 << 16)(snapshot.kb.analyzer.mention_text)
+def suggest(
+    snapshot: Snapshot, texts: Iterable[str], options: Options, mentions: int, examples: int
+) -> list[Suggestion]:
+    """Returns the suggestions that are likely to mend the most errors, the best first."""
+    gathered = _gather(snapshot, texts, options, examples)
+    found = [_suggestion(snapshot.kb, uses) for key, uses in gathered.items() if key.count(" ") < MAX_MENTION_WORDS]
+    distinct: dict[object, Suggestion] = {}
+    for each in sorted(found, key=lambda each: -each.gain):
+        if each.gain > 0:
+            distinct.setdefault(each.rule if each.kind == "split" else each.mention, each)
+    return list(distinct.values())[:mentions]
+
+
+def _gather(snapshot: Snapshot, texts: Iterable[str], options: Options, examples: int) -> dict[str, _Uses]:
+    gathered, key_of = defaultdict[str, _Uses](_Uses), lru_cache(1 << 16)(snapshot.kb.analyzer.mention_text)
     for text in texts:
-        links = snapshot.link(Document(None, text), options._replace(threshold=0, top_k=_CANDIDATES))
-        least_sure = {key_of(link.mention): link for link in sorted(links, key=lambda link: -link.score)}
-        for key, link in least_sure.items():
-            doubt = doubts[key]
-            doubt.texts, doubt.total = doubt.texts + 1, doubt.total + max(0, _SURE - link.score)
-            if link.score < _SURE and len(doubt.examples) < examples and key.count(" ") < MAX_MENTION_WORDS:
-                example = _example(text, link, options.threshold)
-                if all(each["text"] != example["text"] for each in doubt.examples):
-                    doubt.examples.append(example)
-    return sorted((each for each in doubts.values() if each.examples), key=lambda each: -each.total)[:mentions]
+        by_mention = defaultdict(list)
+        for link in snapshot.link(Document(None, text), options._replace(threshold=0, top_k=_CANDIDATES)):
+            by_mention[key_of(link.mention)].append(link)
+        for key, links in by_mention.items():
+            uses, least_sure = gathered[key], min(links, key=lambda link: link.score)
+            uses.texts += 1
+            uses.doubt += sum(1 - link.score for link in links)
+            uses.spellings.update(" ".join(link.mention.split()) for link in links)
+            uses.answers.update(link.title if link.score >= options.threshold else None for link in links)
+            uses.guesses.update(link.title for link in links)
+            if least_sure.score < _SURE and len(uses.examples) < examples:
+                example = _example(text, least_sure, options.threshold)
+                uses.examples.setdefault(example["text"], example)
+    return gathered
+
+
+def _suggestion(kb: KnowledgeBase, uses: _Uses) -> Suggestion:
+    ((mention, _),), ((guess, guessed),) = uses.spellings.most_common(1), uses.guesses.most_common(1)
+    facts = mention, uses.answers.total(), uses.texts, uses.answers.most_common()
+    if (merge := _merge(kb, uses.guesses)) and (moved := uses.guesses[merge.title]) >= _SPLIT_SHARE * uses.doubt:
+        return Suggestion("split", *facts, merge, [], max(moved, uses.doubt))
+    is_steady = guess is not None and uses.answers[guess] and guessed >= _STEADY_SHARE * uses.guesses.total()
+    rule = Rule("always", mention, guess) if is_steady else None
+    examples, count = list(uses.examples.values()), uses.answers.total()
+    if not any(uses.answers):
+        return Suggestion("unknown", *facts, None, examples, _UNKNOWN_WEIGHT * uses.doubt)
+    is_settled = uses.answers[guess] >= _SETTLED_SHARE * count and 1 - uses.doubt / count >= _SETTLED_SCORE
+    return Suggestion("doubtful", *facts, rule, examples, 0 if is_settled or not examples else uses.doubt)
+
+
+def _merge(kb: KnowledgeBase, guesses: Counter[str | None]) -> Rule | None:
+    """Returns the rule that joins two near-identical answers of a mention, under the better known one."""
+    keys = [kb.entity_key(title) for title, count in guesses.most_common(_CANDIDATES) if count >= _MIN_SPLIT_USES]
+    for pair in combinations(filter(None, kb.entities(keys)), 2):
+        lesser, better = sorted(pair, key=lambda each: (each.page_id is not None, each.popularity))
+        if _are_near_identical(kb, lesser, better):
+            return Rule("merge", title=lesser.title, into_title=better.title)
+    return None
+
+
+def _are_near_identical(kb: KnowledgeBase, lesser: Entity, better: Entity) -> bool:
+    """Two pages are two things. A title with no page may be another's plural, its initials, or its old name."""
+    if lesser.page_id:
+        return False
+    entities, words_of = kb.wiki.entities, kb.analyzer.mention_text
+    for short, long in (lesser, better), (better, lesser):
+        initials = "".join(word[0] for word in long.title.split() if word[0].isupper())
+        if words_of(short.title) == words_of(without_qualifier(long.title)) or short.title.replace(".", "") == initials:
+            return True
+    own, other = (entities.profile(entities.row_of(each.key)) for each in (lesser, better))
+    return sum(weight * other.get(term, 0) for term, weight in own.items()) >= _MIN_COSINE * WEIGHT_SCALE**2
 
 
 def _example(text: str, link: Link, threshold: float) -> dict[str, Any]:
