@@ -39,7 +39,8 @@ The vapour of mercury is a poison, and its compounds build up in fish.</text></r
   </page>
   <page>
     <title>Mercury (mythology)</title><ns>0</ns><id>4</id>
-    <revision><text>'''Mercury''' is the god of trade and travellers in [[Roman mythology]]. As the messenger of the gods he wears winged sandals and carries a staff. Mercury is the son of [[Jupiter (mythology)|Jupiter]], and merchants kept his temple in [[Rome]].</text></revision>
+    <revision><text>'''Mercury''' is the god of trade and travellers in [[Roman mythology]]. As the messenger of the gods he wears winged sandals and carries a staff. Mercury is the son of [[Jupiter (mythology)|Jupiter]], and merchants kept his temple in [[Rome]].
+[[Category:Roman gods]]</text></revision>
   </page>
   <page>
     <title>Quicksilver</title><ns>0</ns><id>5</id><redirect title="Mercury (element)" />
@@ -47,7 +48,8 @@ The vapour of mercury is a poison, and its compounds build up in fish.</text></r
   </page>
   <page>
     <title>Sun</title><ns>0</ns><id>6</id>
-    <revision><text>The '''Sun''' is the star at the centre of the [[Solar System]]. Its gravity holds each [[planet]] in orbit, from [[Mercury (planet)|Mercury]], the closest, out past [[Jupiter]]. Its light takes eight minutes to reach [[Earth]].</text></revision>
+    <revision><text>The '''Sun''' is the star at the centre of the [[Solar System]]. Its gravity holds each [[planet]] in orbit, from [[Mercury (planet)|Mercury]], the closest, out past [[Jupiter]]. Its light takes eight minutes to reach [[Earth]].
+[[Category:Stars]]</text></revision>
   </page>
   <page>
     <title>Solar System</title><ns>0</ns><id>7</id>
@@ -59,23 +61,28 @@ The vapour of mercury is a poison, and its compounds build up in fish.</text></r
   </page>
   <page>
     <title>Venus</title><ns>0</ns><id>9</id>
-    <revision><text>'''Venus''' is the second [[planet]] from the [[Sun]]. Its thick atmosphere makes the surface hotter than that of [[Mercury (planet)|Mercury]], although its orbit is wider. It is nearly the size of [[Earth]].</text></revision>
+    <revision><text>'''Venus''' is the second [[planet]] from the [[Sun]]. Its thick atmosphere makes the surface hotter than that of [[Mercury (planet)|Mercury]], although its orbit is wider. It is nearly the size of [[Earth]].
+[[Category:Planets]]</text></revision>
   </page>
   <page>
     <title>Earth</title><ns>0</ns><id>10</id>
-    <revision><text>'''Earth''' is the third [[planet]] from the [[Sun]], between [[Venus]] and [[Mars]]. Oceans cover most of it, and one moon circles it.</text></revision>
+    <revision><text>'''Earth''' is the third [[planet]] from the [[Sun]], between [[Venus]] and [[Mars]]. Oceans cover most of it, and one moon circles it.
+[[Category:Planets]]</text></revision>
   </page>
   <page>
     <title>Mars</title><ns>0</ns><id>11</id>
-    <revision><text>'''Mars''' is the fourth [[planet]] from the [[Sun]]. Iron in its dust makes it look red. Rovers from [[NASA]] have found dry river beds on Mars.</text></revision>
+    <revision><text>'''Mars''' is the fourth [[planet]] from the [[Sun]]. Iron in its dust makes it look red. Rovers from [[NASA]] have found dry river beds on Mars.
+[[Category:Planets]]</text></revision>
   </page>
   <page>
     <title>Jupiter</title><ns>0</ns><id>12</id>
-    <revision><text>'''Jupiter''' is the largest [[planet]] of the [[Solar System]], a giant of gas with dozens of moons. A small telescope shows its bands of cloud. The [[Sun]] is about a thousand times as heavy.</text></revision>
+    <revision><text>'''Jupiter''' is the largest [[planet]] of the [[Solar System]], a giant of gas with dozens of moons. A small telescope shows its bands of cloud. The [[Sun]] is about a thousand times as heavy.
+[[Category:Planets]]</text></revision>
   </page>
   <page>
     <title>Jupiter (mythology)</title><ns>0</ns><id>13</id>
-    <revision><text>'''Jupiter''' is the king of the gods in [[Roman mythology]], and the lord of thunder. His great temple stood on a hill in [[Rome]]. He sends his son [[Mercury (mythology)|Mercury]] to carry messages to mortals.</text></revision>
+    <revision><text>'''Jupiter''' is the king of the gods in [[Roman mythology]], and the lord of thunder. His great temple stood on a hill in [[Rome]]. He sends his son [[Mercury (mythology)|Mercury]] to carry messages to mortals.
+[[Category:Roman gods]]</text></revision>
   </page>
   <page>
     <title>Roman mythology</title><ns>0</ns><id>14</id>
@@ -83,7 +90,8 @@ The vapour of mercury is a poison, and its compounds build up in fish.</text></r
   </page>
   <page>
     <title>Rome</title><ns>0</ns><id>15</id>
-    <revision><text>'''Rome''' is the capital of [[Italy]]. Its ancient people worshipped the gods of [[Roman mythology]], and built temples to [[Jupiter (mythology)|Jupiter]] and to [[Mercury (mythology)|Mercury]], who watched over merchants.</text></revision>
+    <revision><text>'''Rome''' is the capital of [[Italy]]. Its ancient people worshipped the gods of [[Roman mythology]], and built temples to [[Jupiter (mythology)|Jupiter]] and to [[Mercury (mythology)|Mercury]], who watched over merchants.
+[[Category:Cities in Italy]]</text></revision>
   </page>
   <page>
     <title>Chemical element</title><ns>0</ns><id>16</id>
@@ -103,12 +111,14 @@ The vapour of mercury is a poison, and its compounds build up in fish.</text></r
   </page>
   <page>
     <title>NASA</title><ns>0</ns><id>20</id>
-    <revision><text>'''NASA''' is the space agency of the [[United States]]. Its spacecraft have flown to [[Mars]], [[Jupiter]] and [[Mercury (planet)|Mercury]], and its engineers write much of their software in [[Python (programming language)|Python]].</text></revision>
+    <revision><text>'''NASA''' is the space agency of the [[United States]]. Its spacecraft have flown to [[Mars]], [[Jupiter]] and [[Mercury (planet)|Mercury]], and its engineers write much of their software in [[Python (programming language)|Python]].
+[[Category:Space agencies]]</text></revision>
   </page>
   <page>
     <title>Java</title><ns>0</ns><id>21</id>
     <revision><text>[[File:Java relief.png|thumb|alt=A long island|The volcanoes of Java, east of [[Sumatra]]]]
-'''Java''' is an island of [[Indonesia]], about {{convert|1000|km}} long. Half of the country's people live there, many in [[Jakarta]]. Volcanoes run the length of Java, and their ash feeds fields of rice and [[coffee]].</text></revision>
+'''Java''' is an island of [[Indonesia]], about {{convert|1000|km}} long. Half of the country's people live there, many in [[Jakarta]]. Volcanoes run the length of Java, and their ash feeds fields of rice and [[coffee]].
+[[Category:Islands of Indonesia]]</text></revision>
   </page>
   <page>
     <title>Java (programming language)</title><ns>0</ns><id>22</id>
@@ -116,15 +126,18 @@ The vapour of mercury is a poison, and its compounds build up in fish.</text></r
   </page>
   <page>
     <title>Indonesia</title><ns>0</ns><id>23</id>
-    <revision><text>'''Indonesia''' is a country of thousands of islands in Asia. The most crowded island is [[Java]], where the capital [[Jakarta]] lies. Tigers and [[Python (snake)|python]]s live in the forests of [[Sumatra]].</text></revision>
+    <revision><text>'''Indonesia''' is a country of thousands of islands in Asia. The most crowded island is [[Java]], where the capital [[Jakarta]] lies. Tigers and [[Python (snake)|python]]s live in the forests of [[Sumatra]].
+[[Category:Countries in Asia]]</text></revision>
   </page>
   <page>
     <title>Jakarta</title><ns>0</ns><id>24</id>
-    <revision><text>'''Jakarta''' is the largest city of [[Indonesia]]. It stands on the north coast of the island of [[Java]], and ferries sail from its port to [[Sumatra]].</text></revision>
+    <revision><text>'''Jakarta''' is the largest city of [[Indonesia]]. It stands on the north coast of the island of [[Java]], and ferries sail from its port to [[Sumatra]].
+[[Category:Cities in Indonesia]]</text></revision>
   </page>
   <page>
     <title>Sumatra</title><ns>0</ns><id>25</id>
-    <revision><text>'''Sumatra''' is an island of [[Indonesia]], across a narrow strait from [[Java]]. Farmers grow [[coffee]] on the slopes of its volcanoes.</text></revision>
+    <revision><text>'''Sumatra''' is an island of [[Indonesia]], across a narrow strait from [[Java]]. Farmers grow [[coffee]] on the slopes of its volcanoes.
+[[Category:Islands of Indonesia]]</text></revision>
   </page>
   <page>
     <title>Coffee</title><ns>0</ns><id>26</id>
@@ -140,7 +153,8 @@ The vapour of mercury is a poison, and its compounds build up in fish.</text></r
   </page>
   <page>
     <title>C++</title><ns>0</ns><id>29</id>
-    <revision><text>'''C++''' is a [[programming language]] for fast software. It lent its syntax to [[Java (programming language)|Java]], and developers often write libraries for [[Python (programming language)|Python]] in it.</text></revision>
+    <revision><text>'''C++''' is a [[programming language]] for fast software. It lent its syntax to [[Java (programming language)|Java]], and developers often write libraries for [[Python (programming language)|Python]] in it.
+[[Category:Programming languages]]</text></revision>
   </page>
   <page>
     <title>James Gosling</title><ns>0</ns><id>30</id>

@@ -7,14 +7,16 @@ from mentionary.errors import MentionaryError
 
 if TYPE_CHECKING:
     from mentionary.linking.linker import Linker
-    from mentionary.records import Candidate, Document, Explanation, Link, Result, Rule
+    from mentionary.records import Candidate, Document, DocumentEntity, Entity, Explanation, Link, Result, Rule
     from mentionary.updates.editor import Edit, Editor
 
 __all__ = [
     "Candidate",
     "Document",
+    "DocumentEntity",
     "Edit",
     "Editor",
+    "Entity",
     "Explanation",
     "Link",
     "Linker",

@@ -6,6 +6,7 @@ from mentionary.errors import MentionaryError
 
 _MODULES = {
     "build": ("distributed", "scipy", "sklearn", "torch"),
+    "encoder": ("huggingface_hub", "onnxruntime", "tokenizers"),
     "serve": ("fastapi", "prometheus_client", "python_multipart", "threadpoolctl", "uvicorn"),
 }
 

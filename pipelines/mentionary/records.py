@@ -1,13 +1,21 @@
 """These records go into a linker, and come out of it."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, fields
-from typing import Any, Literal
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, NamedTuple
 
 Method = Literal["prior", "local", "graph", "full"]
 Spot = Literal["all", "names"]
-Source = Literal["counts", "name", "model", "examples", "coreference", "rule"]
+Source = Literal["counts", "name", "model", "examples", "coreference", "rule", "catalogue"]
 RuleKind = Literal["always", "never", "block", "merge"]
+# A catalogue may give types of its own.
+TYPES = "person", "organisation", "place", "other", "concept"
+
+
+def standard_type(given: str) -> str:
+    """Returns one of `TYPES` as it is spelt there, and any other type as it is."""
+    lowered = given.strip().lower().replace("organization", "organisation")
+    return lowered if lowered in TYPES else given.strip()
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,11 +36,48 @@ class Candidate:
     qid: str | None
     url: str | None
     score: float
+    type: str | None = None
+    catalogue_id: str | None = None
 
 
-# What a link and a candidate show of their entity.
-ENTITY_FIELDS = tuple(each.name for each in fields(Candidate) if each.name != "score")
-_PLAIN_FIELDS = "start", "end", "mention", *ENTITY_FIELDS, "score"
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """An entity is what a link leads to."""
+
+    title: str
+    catalogue_id: str | None
+    type: str | None
+    description: str | None
+    page_id: int | None
+    qid: str | None
+    url: str | None
+    popularity: float  # the articles that link to it, or what a catalogue gives
+    # Only `Linker.entity` gives these two.
+    aliases: tuple[str, ...] | None = None
+    related: tuple[str, ...] | None = None  # titles
+
+    def to_json(self) -> dict[str, Any]:
+        """Returns the entity as plain values."""
+        return {name: value for name, value in asdict(self).items() if value is not None or name not in _DETAILS}
+
+
+@dataclass(frozen=True, slots=True)
+class DocumentEntity:
+    """This is one of the distinct entities of a document. An unknown name has no title."""
+
+    title: str | None
+    name: str  # its longest mention
+    page_id: int | None
+    qid: str | None
+    url: str | None
+    type: str | None
+    catalogue_id: str | None
+    count: int
+    salience: float  # from 0 to 1: how much the document is about it
+
+
+_DETAILS = "aliases", "related"
+_PLAIN_FIELDS = "start", "end", "mention", "title", "page_id", "qid", "url", "score"
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +109,8 @@ class Link:
     score: float = 0.0
     candidates: tuple[Candidate, ...] | None = None
     explanation: Explanation | None = None
+    type: str | None = None  # None in a release that has no types
+    catalogue_id: str | None = None
 
     def to_json(self) -> dict[str, Any]:
         """Returns the link as plain values. It has `candidates` and `explanation` only if they were asked for."""
@@ -72,7 +119,7 @@ class Link:
             document["candidates"] = list(map(asdict, self.candidates))
         if self.explanation is not None:
             document["explanation"] = asdict(self.explanation)
-        return document
+        return document | {"type": self.type, "catalogue_id": self.catalogue_id}
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,13 +129,23 @@ class Result:
     id: str | int | None
     release: int
     links: tuple[Link, ...]
+    entities: tuple[DocumentEntity, ...] | None = None  # only if they were asked for
 
     def __iter__(self) -> Iterator[Link]:
         return iter(self.links)
 
     def to_json(self) -> dict[str, Any]:
         """Returns the result as plain values."""
-        return {"id": self.id, "release": self.release, "links": [link.to_json() for link in self.links]}
+        document = {"id": self.id, "release": self.release, "links": [link.to_json() for link in self.links]}
+        return document if self.entities is None else document | {"entities": list(map(asdict, self.entities))}
+
+
+class Reference(NamedTuple):
+    """This is how a user's rule or example names an entity, so that it is found again after a change. NIL has none."""
+
+    title: str | None = None
+    page_id: int | None = None
+    catalogue_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +162,17 @@ class Rule:
     into_page_id: int | None = None
     source: str = ""
     id: int = 0
+    # An entity that is only in the catalogue is found again by its id.
+    catalogue_id: str | None = None
+    into_catalogue_id: str | None = None
+
+    @property
+    def entities(self) -> tuple[Reference, Reference]:
+        """These are its entity, and the one that a `merge` leads into."""
+        return (
+            Reference(self.title, self.page_id, self.catalogue_id),
+            Reference(self.into_title, self.into_page_id, self.into_catalogue_id),
+        )
 
     def __str__(self) -> str:
         words = [f'"{each}"' for each in (self.phrase, self.title, self.into_title) if each]

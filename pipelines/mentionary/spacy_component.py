@@ -13,8 +13,9 @@ if TYPE_CHECKING:
     from mentionary.records import Link
 
 NIL = "NIL"
-_KB_IDS = "title", "qid", "url"
-_LABEL = "ENTITY"
+_KB_IDS = "title", "qid", "url", "catalogue_id"
+# As spaCy's own models label them, as far as the types tell. A catalogue's own type is its label, in capitals.
+_LABELS = {"person": "PERSON", "organisation": "ORG", "place": "GPE", "other": "MISC", None: "ENTITY"}
 # The labels that spaCy's own models give to numbers and dates.
 _NUMBERS = frozenset(["CARDINAL", "DATE", "MONEY", "ORDINAL", "PERCENT", "QUANTITY", "TIME"])
 
@@ -56,7 +57,7 @@ class Component:
     def __call__(self, doc: Doc) -> Doc:
         if self._always_spots or not doc.has_annotation("ENT_IOB"):
             links = self._linker.link(doc.text, **self._options)
-            spans = [self._span(doc, link, _LABEL) for link in links]
+            spans = [self._span(doc, link, _LABELS.get(link.type) or str(link.type).upper()) for link in links]
             doc.ents = filter_spans(spans)
             return doc
         names, others = ([each for each in doc.ents if (each.label_ in _NUMBERS) == are] for are in (False, True))

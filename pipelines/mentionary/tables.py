@@ -72,3 +72,14 @@ def strings_of(table: Table, name: str) -> list[str]:
     """Returns every row's string."""
     data, offsets = table[name].tobytes(), table[name + _OFFSETS].tolist()
     return [data[offsets[row] : offsets[row + 1]].decode() for row in range(len(offsets) - 1)]
+
+
+def prefixed(prefix: str, table: Table) -> Table:
+    """Returns a table with its columns renamed, so that it can share a file with others."""
+    return {f"{prefix}/{name}": column for name, column in table.items()}
+
+
+def unprefixed(prefix: str, arrays: Table) -> Table:
+    """Returns the table that `prefixed` put among some arrays."""
+    start = prefix + "/"
+    return {name.removeprefix(start): column for name, column in arrays.items() if name.startswith(start)}

@@ -15,9 +15,10 @@ from mentionary.text.languages.normaliser import Normaliser
 # A linker keeps every model shard open, and each costs a file descriptor.
 _MAX_MODEL_SHARDS = 16
 # Raised when the stages come to write something else, so that no page, and no folder after ingest, is reused.
-REVISION = 4
+REVISION = 5
 # Earlier ones were never released.
 _OLDEST_REVISION = 3
+_FIRST_WITH_FACTS = 5
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,13 @@ class Build:
     revision: int = 1
     dated: str | None = None  # of a dump that was downloaded
     language_data: str | None = None  # a digest of the data that its wikitext was read by
+    type_table: str | None = None  # the name of the home's copy of a user's table of types
+    is_blank: bool = False  # a base with no wiki, for a catalogue alone
+
+    @property
+    def has_facts(self) -> bool:
+        """Tells whether it has types, descriptions and a search index."""
+        return self.revision >= _FIRST_WITH_FACTS and not self.is_blank
 
     @property
     def analyzer(self) -> Analyzer:
@@ -112,8 +120,9 @@ class Build:
 
     @property
     def input_files(self) -> list[Path]:
-        """Returns the home's copies of the corpus and the word vectors that a user gave."""
+        """Returns the home's copies of the corpus, the word vectors and the table of types that a user gave."""
         names = {"parquet": self.inputs.corpus, "pack": self.inputs.word_vectors} if self.inputs else {}
+        names["json"] = self.type_table
         return [input_path(self.home, name, suffix) for suffix, name in names.items() if name]
 
     @property

@@ -1,4 +1,4 @@
-"""This module reads a user's unlabelled texts and word vectors when a build is planned, and copies them home."""
+"""This module reads a user's texts, word vectors and types when a build is planned, and copies them home."""
 
 from collections.abc import Iterator, Sequence
 from heapq import heappush, heappushpop
@@ -6,12 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from mentionary.arrays import Array, array_digest, text_key
+from mentionary.arrays import Array, array_digest, digest, text_key
 from mentionary.errors import MentionaryError
 from mentionary.io.corpora import texts_in
 from mentionary.io.documents import open_text
+from mentionary.io.type_files import read_type_file
 from mentionary.scoring.coherence.vectors import MAX_WORDS, word_vectors
 from mentionary.storage.integrity import corpus_name
+from mentionary.storage.json_files import write_json
 from mentionary.storage.layout import input_path
 from mentionary.storage.packs import write_pack
 from mentionary.storage.parquet import write_sealed
@@ -35,6 +37,13 @@ def store_corpus(home: Path, paths: Sequence[Path]) -> str:
                 del kept[heappushpop(heap, key)]
     name = corpus_name(texts := [kept[key] for key in sorted(kept)])
     write_sealed(input_path(home, name, "parquet"), texts)
+    return name
+
+
+def store_types(home: Path, path: Path) -> str:
+    """Stores a table of types, and returns the copy's name."""
+    name = digest(table := read_type_file(path))
+    write_json(input_path(home, name, "json"), table)
     return name
 
 

@@ -8,10 +8,11 @@ from typing import Any
 from mentionary.arrays import Array, array_digest, digest, power_of_two
 from mentionary.artefacts.builds import REVISION, Build, Inputs
 from mentionary.build import DOCUMENT_STAGES, LOCAL_STAGES, STAGES
-from mentionary.build.inputs import store_corpus, store_word_vectors
+from mentionary.build.inputs import store_corpus, store_types, store_word_vectors
 from mentionary.build.word_rules import new_normaliser
 from mentionary.errors import MentionaryError
 from mentionary.kb.entities import ENTITIES
+from mentionary.scoring.types.seeds import seeds_digest
 from mentionary.settings import Recipe, Settings
 from mentionary.sources.wikipedia.dump_files import check_ending, is_compressed, is_splittable, read_site, reading
 from mentionary.sources.wikipedia.folders import find_beside, find_dump_files
@@ -39,6 +40,7 @@ class Request:
     corpus: Sequence[Path] = ()
     word_vectors: Path | None = None
     dated: str | None = None  # if the paths are a whole wiki's dump, which was downloaded
+    types: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -113,9 +115,10 @@ def make_plan(settings: Settings, request: Request, previous: Build | None, log:
     rules = FORMAT_VERSION, REVISION, asdict(site), language_data, asdict(normaliser)
     corpus_id = digest(*rules, checksums, _checksum(page_props) if page_props else inherited_qids, partition_bytes)
     basis_id = kept.basis_id if kept else _new_basis_id(corpus_id, recipe, previous.basis_id if previous else None)
-    ids = corpus_id, basis_id, _build_id(corpus_id, basis_id, recipe)
+    types = store_types(settings.home, request.types) if request.types else previous.type_table if previous else None
+    ids = corpus_id, basis_id, _build_id(corpus_id, basis_id, recipe, types)
     build = Build(
-        settings.home, site, normaliser, recipe, buckets, *ids, inputs, REVISION, request.dated, language_data
+        settings.home, site, normaliser, recipe, buckets, *ids, inputs, REVISION, request.dated, language_data, types
     )
     return Plan(build, previous, files, checksums, page_props, partition_bytes, bool(inherited_qids))
 
@@ -129,7 +132,7 @@ def qids_of(build: Build) -> tuple[Array, Array]:
 def rebased(build: Build) -> Build:
     """Returns the same build on a new basis."""
     basis_id = _new_basis_id(build.corpus_id, build.recipe, build.basis_id)
-    return replace(build, basis_id=basis_id, id=_build_id(build.corpus_id, basis_id, build.recipe))
+    return replace(build, basis_id=basis_id, id=_build_id(build.corpus_id, basis_id, build.recipe, build.type_table))
 
 
 def _digest_of_qids(build: Build | None) -> int | None:
@@ -144,15 +147,20 @@ def _new_basis_id(corpus_id: str, recipe: Recipe, old: str | None) -> str:
     return digest(corpus_id, asdict(recipe), old)
 
 
-def _build_id(corpus_id: str, basis_id: str, recipe: Recipe) -> str:
-    return digest(corpus_id, basis_id, asdict(recipe), REVISION)
+def _build_id(corpus_id: str, basis_id: str, recipe: Recipe, types: str | None) -> str:
+    return digest(corpus_id, basis_id, asdict(recipe), REVISION, types, seeds_digest())
 
 
 def _for_document_model(settings: Settings, request: Request, previous: Build | None) -> Plan:
     if not previous:
         raise MentionaryError("There is no release yet whose document model could be trained. Build from a dump first.")
     previous.expect_readable()
-    if request.rebase or request.until in LOCAL_STAGES or settings.recipe(previous.recipe) != previous.recipe:
+    if (
+        request.rebase
+        or request.types
+        or request.until in LOCAL_STAGES
+        or settings.recipe(previous.recipe) != previous.recipe
+    ):
         raise MentionaryError(
             "Without a dump, only the document model is trained, on the current settings. Give the dump."
         )

@@ -14,6 +14,7 @@ from mentionary.build.plan import Plan
 from mentionary.build.reteaching import forget_reteaching, reteach
 from mentionary.build.stages.train_mentions import versions_path
 from mentionary.errors import Damaged, MentionaryError
+from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.opening import build_of, open_snapshot
 from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Document
@@ -24,6 +25,7 @@ from mentionary.registry.rule_sets import active_rules
 from mentionary.steps.options import Options, methods_of
 from mentionary.storage.integrity import faults_of
 from mentionary.storage.parquet import read_parquet
+from mentionary.updates.catalogues.loading import carried_over
 from mentionary.updates.examples import ExampleReader
 from mentionary.updates.retrain import with_changes
 from mentionary.updates.rule_compiler import compile_rules
@@ -38,10 +40,12 @@ def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[s
     base, current = Snapshot(plan.build, {}), _current(registry, plan)
     _try_out(base)
     with registry.no_cleanup():
-        changes = reteach(registry, current, base.kb)
-        candidate = Contender(Snapshot(plan.build, with_changes({}, changes)), report)
+        catalogue, notes = carried_over(plan.build, current)
+        kb = KnowledgeBase(plan.build, catalogue=catalogue)
+        changes = reteach(registry, current, kb)
+        candidate = Contender(Snapshot(plan.build, with_changes({}, changes), catalogue=catalogue), report)
         examples = [example for change in changes for example in change.examples]
-        if not current:
+        if not current or build_of(registry, current).is_blank:
             return asdict(judge(registry.settings, candidate, None, None, examples))
         earlier = registry.base(current.base).report
         try:
@@ -52,11 +56,12 @@ def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[s
             if any(any(faults_of(path)) for path in candidate.snapshot.files()):
                 raise
             verdict = judge_by_counts(registry.settings, report, earlier, current.id, error)
-        lost = lost_entities(base.kb, active_rules(registry, current), registry.example_titles())
+        lost = lost_entities(kb, active_rules(registry, current), registry.example_titles())
         verdict.notes += [
             f"Rule {number} names {title!r}, which this dump does not have. The rule stays."
             for number, title in islice(lost.items(), _LOST_NAMED)
         ]
+        verdict.notes += [f"Catalogue, {note}" for note in notes[:_LOST_NAMED]]
         if len(lost) > _LOST_NAMED:
             verdict.notes.append(f"`mentionary rule list` marks all {len(lost):,} rules whose entity has gone.")
         return asdict(verdict)
@@ -77,9 +82,11 @@ def publish_build(registry: Registry, plan: Plan, report: dict[str, Any], verdic
             current = _current(registry, plan)
             if current and current.base != (verdict["against"] and registry.release(verdict["against"]).base):
                 verdict = gate_build(registry, plan, report)
-            changes = reteach(registry, current, snapshot.kb)
-            rules = compile_rules(snapshot.kb, active_rules(registry, current))
-            draft = Draft("build", current, build.base_id, changes, trained, reused, _note(plan), verdict, rules=rules)
+            catalogue, _ = carried_over(build, current)
+            kb = KnowledgeBase(build, catalogue=catalogue)
+            changes, rules = reteach(registry, current, kb), compile_rules(kb, active_rules(registry, current))
+            draft = Draft("build", current, build.base_id, changes, trained, reused, _note(plan), verdict)
+            draft = replace(draft, rules=rules, catalogue=catalogue)
             with suppress(Superseded):
                 release = publish(registry, replace(draft, status="refused") if verdict["reasons"] else draft)
                 forget_reteaching(build)
@@ -94,8 +101,7 @@ def dump_of(registry: Registry, plan: Plan) -> Dump:
 
 
 def _current(registry: Registry, plan: Plan) -> Release | None:
-    if current := registry.current():
-        held = build_of(registry, current)
+    if (current := registry.current()) and not (held := build_of(registry, current)).is_blank:
         if held.site.name != plan.build.site.name:
             raise MentionaryError(f"{held.home} has come to hold {held.site.name} meanwhile. One home holds one wiki.")
         if not plan.files and held.id != plan.build.id:

@@ -22,7 +22,7 @@ def repaired(registry: Registry, plan: Plan, log: Callable[[str], None]) -> Plan
     if url and plan.previous and not (sizes_in(plan.previous.basis) or sizes_in(plan.previous.models)):
         raise MentionaryError(f"{url} does not hold the current release. Copy the home's folders there first.")
     for path in (path for each in build.input_files for path in faults_of(each)):
-        option = "--corpus" if path.suffix == ".parquet" else "--word-vectors"
+        option = {".parquet": "--corpus", ".pack": "--word-vectors", ".json": "--types"}[path.suffix]
         raise MentionaryError(f"{where(path)}, the copy of your {option}, is missing or damaged. Give {option} again.")
     runs = read_runs(registry)
     for path in (path for each in basis_files(build) for path in faults_of(each)):

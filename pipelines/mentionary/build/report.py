@@ -8,6 +8,7 @@ from mentionary.build.plan import Plan
 from mentionary.build.runner import stage_reports
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Release, Run
+from mentionary.scoring.types.seeds import has_seeds
 
 _GROWTH_THAT_DATES_A_BASIS = 2
 
@@ -24,6 +25,10 @@ def summarise(registry: Registry, run: Run, release: Release | None) -> dict[str
     figures |= {"learnt endings": len(build.normaliser.endings)} if build.normaliser.endings else {}
     if build.normaliser.lags_behind(build.site.language):
         advice.append("This version knows more about the words of the wiki's language. Build with --rebase.")
+    if "train-mentions" in run.report and not has_seeds(build):
+        advice.append(
+            f"There are no seeds of types for {build.site.language!r}, so links have none. Give --types FILE."
+        )
     if "extend" in run.report:
         extended = counts["annotations extended from links"] + counts["annotations extended from titles"]
         figures |= {name: counts[name] for name in _FROM_EXTEND} | {"extended annotations": extended}

@@ -5,6 +5,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+from mentionary.arrays import digest
 from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import scratch
 from mentionary.build.executor.cluster import Cluster
@@ -28,7 +29,7 @@ _MENTIONS_FOR_DASK = 300
 def reteach(registry: Registry, current: Release | None, kb: KnowledgeBase) -> list[Change]:
     """Returns the change of each taught mention on a new base. What an earlier call has taught is not taught again."""
     replays, changes = examples_to_replay(registry, current, kb), dict[int, Change]()
-    earlier = _taught_before(kb.build)
+    earlier = _taught_before(kb)
     for each in replays:
         examples = [placed.example for placed in each.placed]
         if stored := earlier.get((each.mention, *(example.id for example in examples))):
@@ -37,13 +38,13 @@ def reteach(registry: Registry, current: Release | None, kb: KnowledgeBase) -> l
             )
     if waiting := [each for each in replays if each.mention not in changes]:
         changes |= {change.mention: change for change in _teach_all(registry.settings, kb, waiting)}
-        _remember(kb.build, changes.values())
+        _remember(kb, changes.values())
     return [changes[each.mention] for each in replays]
 
 
 def forget_reteaching(build: Build) -> None:
     """Removes the note of what was taught, once the registry has it."""
-    remove(_note_path(build).parent)
+    remove(scratch(build.models))
 
 
 def _teach_all(settings: Settings, kb: KnowledgeBase, replays: list[Replay]) -> list[Change]:
@@ -51,35 +52,40 @@ def _teach_all(settings: Settings, kb: KnowledgeBase, replays: list[Replay]) -> 
         return [teach(kb, *each) for each in replays]
     # Neighbouring keys have their annotations in the same files.
     replays = sorted(replays, key=attrgetter("mention"))
-    jobs = [(kb.build, replays[first : first + _MENTIONS_A_PART]) for first in range(0, len(replays), _MENTIONS_A_PART)]
+    jobs = [
+        (kb.build, kb.catalogue and kb.catalogue.fingerprint, replays[first : first + _MENTIONS_A_PART])
+        for first in range(0, len(replays), _MENTIONS_A_PART)
+    ]
     with Cluster(settings, log=lambda _: None) as cluster:
         return [change for part in cluster.map(_teach_part, jobs) for change in part]
 
 
-def _teach_part(build: Build, replays: list[Replay]) -> list[Change]:
-    kb = KnowledgeBase(build)
+def _teach_part(build: Build, catalogue: str | None, replays: list[Replay]) -> list[Change]:
+    kb = KnowledgeBase(build, catalogue=catalogue)
     return [teach(kb, *each) for each in replays]
 
 
-def _note_path(build: Build) -> Path:
+def _note_path(kb: KnowledgeBase) -> Path:
     """The gate and the publishing may be two processes, on two machines."""
-    return scratch(build.models) / f"taught-{build.base_id}.json"
+    return (
+        scratch(kb.build.models) / f"taught-{digest(kb.build.base_id, kb.catalogue and kb.catalogue.fingerprint)}.json"
+    )
 
 
-def _remember(build: Build, changes: Iterable[Change]) -> None:
+def _remember(kb: KnowledgeBase, changes: Iterable[Change]) -> None:
     rows = [
         [[each.mention, *(example.id for example in each.examples)], each.fingerprint, each.spotting, each.version]
         for each in changes
     ]
-    write_json(_note_path(build), {"taught": rows})
+    write_json(_note_path(kb), {"taught": rows})
 
 
-def _taught_before(build: Build) -> dict[tuple[int | None, ...], list[Any]]:
+def _taught_before(kb: KnowledgeBase) -> dict[tuple[int | None, ...], list[Any]]:
     """Returns fingerprint, spotting and version by mention and example ids, unless a cleanup has taken the file."""
-    evict(_note_path(build))
+    evict(_note_path(kb))
     try:
-        rows = read_json(_note_path(build))["taught"]
+        rows = read_json(_note_path(kb))["taught"]
     except Damaged:
         return {}
-    files = sizes_in(build.home / Folder.OVERRIDES)
-    return {tuple(key): stored for key, *stored in rows if override_path(build.home, stored[0]) in files}
+    files = sizes_in(kb.build.home / Folder.OVERRIDES)
+    return {tuple(key): stored for key, *stored in rows if override_path(kb.build.home, stored[0]) in files}

@@ -46,7 +46,8 @@ def plan_run(registry: Registry, request: Request, log: Callable[[str], None]) -
             read_gold(path, "en")
     with registry.no_cleanup():
         current = registry.current()
-        plan = make_plan(registry.settings, request, build_of(registry, current) if current else None, log)
+        previous = build_of(registry, current) if current else None
+        plan = make_plan(registry.settings, request, None if previous and previous.is_blank else previous, log)
         plan = repaired(registry, plan, log)
         earlier = registry.base(current.base).report if current and not plan.files else {}
         report = {stage: earlier[stage] for stage in LOCAL_STAGES if stage in earlier}

@@ -105,8 +105,10 @@ class LookUp:
     kb: KnowledgeBase
 
     def run(self, state: LinkingState) -> None:
-        mentions = state.forms.spans.phrases.mentions
-        state.known, state.overrides = self.kb.look_up(mentions, state.forms.similar), self.kb.overrides.among(mentions)
+        mentions, more = state.forms.spans.phrases.mentions, state.forms.similar
+        if self.kb.catalogue and state.name_matches:
+            more = np.append(more, self.kb.catalogue.entities.keys[state.name_matches.rows])
+        state.known, state.overrides = self.kb.look_up(mentions, more), self.kb.overrides.among(mentions)
         state.candidate_scores = [CandidateScores() for _ in range(len(mentions))]
 
 

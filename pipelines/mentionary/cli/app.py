@@ -4,7 +4,9 @@ import typer
 
 from mentionary.cli import (
     build_commands,
+    catalogue_commands,
     deploy_commands,
+    entity_commands,
     evaluate_commands,
     experiment_command,
     link_command,
@@ -25,6 +27,8 @@ app = typer.Typer(
 for command in (
     build_commands.build,
     link_command.link,
+    entity_commands.entity,
+    entity_commands.search,
     update_commands.retrain,
     update_commands.show,
     release_commands.releases,
@@ -45,6 +49,7 @@ for command in (
     app.command()(command)
 
 app.add_typer(rule_commands.rule, name="rule")
+app.add_typer(catalogue_commands.catalogue, name="catalogue")
 
 # How the DAGs run a build, a task at a time. These are not public.
 for step in (

@@ -30,6 +30,10 @@ MethodOption = Annotated[
 ThresholdOption = Annotated[
     float | None, typer.Option(metavar="P", help="A link that scores less is NIL. By default, the release's own.")
 ]
+TypeOption = Annotated[
+    list[str] | None,
+    typer.Option("--type", metavar="T[,T...]", help="Only person, organisation, place, other, concept, or your own."),
+]
 ReleaseOption = Annotated[int | None, typer.Option(metavar="N", help="By default, the current release.")]
 
 

@@ -30,6 +30,9 @@ CorpusOption = Annotated[
     ),
 ]
 WordVectorsOption = Annotated[Path | None, typer.Option(metavar="FILE", help="In word2vec's or GloVe's text form.")]
+TypesOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A table of the types of some titles, templates or categories.")
+]
 Until = Annotated[str | None, typer.Option(metavar="STAGE", help=f"Stop after {', '.join(STAGES)}.")]
 
 
@@ -43,6 +46,7 @@ def build(
     until: Until = None,
     preset: PresetOption = None,
     rebase: Rebase = False,
+    types: TypesOption = None,
     output: FormatOption = Format.table,
 ) -> None:
     """Turn a dump into a release. Run it again to resume, or on a newer dump to refresh.
@@ -63,7 +67,7 @@ def build(
     if wiki:
         folder, dated = _download(registry, wiki, date)
         paths = [folder]
-    run = plan_run(registry, Request(paths or (), rebase, until, corpus or (), word_vectors, dated), note)
+    run = plan_run(registry, Request(paths or (), rebase, until, corpus or (), word_vectors, dated, types), note)
     planned = plan_of(registry, run).stages
     stages = planned[: planned.index(until) + 1] if until else planned
     run = _run_stages(registry, run, stages)
@@ -89,11 +93,12 @@ def plan(
     until: Until = None,
     preset: PresetOption = None,
     rebase: Rebase = False,
+    types: TypesOption = None,
 ) -> None:
     from mentionary.build.plan import Request
     from mentionary.build.runner import plan_run
 
-    request = Request(paths or (), rebase, until and _known_stage(until), corpus or (), word_vectors, date)
+    request = Request(paths or (), rebase, until and _known_stage(until), corpus or (), word_vectors, date, types)
     print_json({"run": plan_run(open_registry(create=True, preset=preset), request, note).id}, None)
 
 

@@ -12,7 +12,7 @@ from mentionary.errors import MentionaryError
 from mentionary.extras import need
 
 _BUNDLED = Path(__file__).parents[1] / "bundled"
-_DEPLOYED = "dags/*.py", "plugins/*.py", "example/*.xml", "example/*.jsonl"
+_DEPLOYED = "dags/*.py", "plugins/*.py", "example/*.xml", "example/*.jsonl", "example/*.csv"
 
 
 def serve(

@@ -137,6 +137,11 @@ def _print_reports(reports: list[dict[str, Any]], is_raw_text: bool) -> None:
         for line in flaw_lines(report["flaws"], report["flaw_places"]):
             note(f"{name}: {line}")
     print_table(["gold", "mentions", "method", *_COLUMNS], rows)
+    if typed := [
+        (Path(each["gold"]).name, each["type_accuracy"]) for each in reports if each["type_accuracy"] is not None
+    ]:
+        say("")
+        print_table(["gold", "type accuracy"], typed)
     if is_raw_text:
         say("")
         print_table(["gold", "task", "spans", "precision", "recall", "F1"], raw_rows)

@@ -3,17 +3,27 @@
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from mentionary.cli.arguments import MethodOption, ReleaseOption, ThresholdOption, open_chosen_release, spot_option
-from mentionary.cli.output import counted, note, one_line, print_json, print_table, say
+from mentionary.cli.arguments import (
+    MethodOption,
+    ReleaseOption,
+    ThresholdOption,
+    TypeOption,
+    open_chosen_release,
+    spot_option,
+)
+from mentionary.cli.output import counted, note, one_line, print_json, print_records, print_table, say
 from mentionary.cli.progress import showing_progress
 from mentionary.errors import MentionaryError
-from mentionary.records import Document, Explanation, Link, Result
+from mentionary.records import Candidate, Document, Explanation, Link, Result
 
-_OUTPUTS = ".jsonl", ".parquet"
+if TYPE_CHECKING:
+    from mentionary.kb.knowledge_base import KnowledgeBase
+
+_OUTPUTS = ".jsonl", ".parquet", ".csv"
 
 
 class LinkFormat(StrEnum):
@@ -31,13 +41,15 @@ def link(
     ] = None,
     form: Annotated[
         str | None,
-        typer.Option("--input-format", metavar="jsonl|parquet|csv|tsv|text", help="By default, as its name says."),
+        typer.Option("--input-format", metavar="jsonl|parquet|csv|tsv|xlsx|text", help="By default, as its name says."),
     ] = None,
     text_column: Annotated[str, typer.Option(metavar="NAME", help="The column or key of the texts.")] = "text",
     id_column: Annotated[str | None, typer.Option(metavar="NAME", help="By default `id`, if there is one.")] = None,
     destination: Annotated[
         Path | None,
-        typer.Option("--output", metavar="FILE", help="A .jsonl or .parquet. A large job uses Dask, and resumes."),
+        typer.Option(
+            "--output", metavar="FILE", help="A .jsonl, .parquet or .csv. A large job uses Dask, and resumes."
+        ),
     ] = None,
     output: Annotated[
         LinkFormat | None,
@@ -51,6 +63,11 @@ def link(
     top_k: Annotated[int, typer.Option(metavar="K", help="Also list the K best candidates of each link.")] = 0,
     explain: Annotated[bool, typer.Option("--explain", help="Show the words and counts that decided.")] = False,
     release: ReleaseOption = None,
+    types: TypeOption = None,
+    only: Annotated[
+        str | None, typer.Option(metavar="catalogue|FILE", help="Only these entities: a title or an id on each line.")
+    ] = None,
+    entities: Annotated[bool, typer.Option("--entities", help="Also list each document's distinct entities.")] = False,
 ) -> None:
     """Link the mentions of a text, or of each document in a file."""
     if (text is None) == (source is None):
@@ -61,16 +78,24 @@ def link(
     from mentionary.linking.linker import Linker
 
     number, snapshot = open_chosen_release(release)
-    options = {"method": method, "spot": spot, "threshold": threshold, "top_k": top_k, "explain": explain}
+    options: dict[str, Any] = {
+        "method": method,
+        "spot": spot,
+        "threshold": threshold,
+        "top_k": top_k,
+        "explain": explain,
+    }
+    linker = Linker(number, snapshot)
+    options |= {"type": types, "only": _watch_list(snapshot.kb, only), "entities": entities}
     documents = (
         read_documents(DocumentFile(source, form and form.lower(), text_column, id_column))
         if source
         else [Document(None, text or "")]
     )
-    results = (linker := Linker(number, snapshot)).link_many(documents, **cast(Any, options))
+    results = linker.link_many(documents, **options)
     if source and destination:
         if destination.resolve().is_relative_to(source.resolve()) or destination.suffix.lower() not in _OUTPUTS:
-            raise MentionaryError("--output must end in .jsonl or .parquet, and be apart from the input.")
+            raise MentionaryError("--output must end in .jsonl, .parquet or .csv, and be apart from the input.")
         from mentionary.build.executor.batch import link_to_file
         from mentionary.settings import load_settings
 
@@ -89,22 +114,46 @@ def link(
         _print_result(result, top_k > 1, explain)
 
 
+def _watch_list(kb: "KnowledgeBase", only: str | None) -> str | list[str] | None:
+    from mentionary.io.documents import naming
+    from mentionary.io.watch_lists import read_watch_list
+    from mentionary.linking.browsing import Browser
+
+    if only is None or only.lower() == "catalogue":
+        return only and "catalogue"
+    names, browser = read_watch_list(Path(only)), Browser(kb)
+    for place, name in names.items():
+        with naming(place):
+            browser.key_of(name)
+    return list(names.values())
+
+
 def _print_result(result: Result, with_others: bool, with_reasons: bool) -> None:
+    if result.entities:
+        columns = "name", "title", "catalogue_id", "type", "count", "salience"
+        print_records(columns, result.to_json()["entities"])
+        return
     if not result.links:
         say("No links.")
         return
-    rows: list[list[Any]] = []
+    rows, with_types = list[list[Any]](), any(each.type for each in result)
     for each in result:
-        rows.append([f"{each.start}-{each.end}", one_line(each.mention), each.title or "(NIL)", each.score])
+        rows.append([f"{each.start}-{each.end}", one_line(each.mention), _entity(each), each.score])
+        rows[-1] += [each.type] if with_types else []
         rows[-1] += [_others(each)] if with_others else []
         rows[-1] += [_reason(each.explanation)] if each.explanation else []
-    print_table(
-        ["span", "mention", "entity", "score", *["other candidates"] * with_others, *["why"] * with_reasons], rows
-    )
+    optional = {"type": with_types, "other candidates": with_others, "why": with_reasons}
+    print_table(["span", "mention", "entity", "score", *(name for name, is_on in optional.items() if is_on)], rows)
+
+
+def _entity(found: Link | Candidate) -> str:
+    return f"{found.title} [{found.catalogue_id}]" if found.catalogue_id else found.title or "(NIL)"
 
 
 def _others(each: Link) -> str:
-    return "\n".join(f"{other.score:.3f} {other.title}" for other in each.candidates or () if other.title != each.title)
+    return "\n".join(
+        f"{other.score:.3f} {_entity(other)}" for other in each.candidates or () if _entity(other) != _entity(each)
+    )
 
 
 def _reason(why: Explanation) -> str:
@@ -121,6 +170,7 @@ def _reason(why: Explanation) -> str:
     parts += [counted(why.examples, "example")] if why.examples else []
     parts += [f"{why.links:,} of {counted(why.total_links, 'link')}"] if why.total_links else []
     parts += ["named so by a title"] if why.source == "name" else []
+    parts += ["named so in the catalogue"] if why.source == "catalogue" else []
     parts += ["words: " + ", ".join(word for word, _ in why.words)] if why.words else []
     parts += ["agrees with " + ", ".join(why.supporters)] if why.supporters else []
     return "; ".join(parts)

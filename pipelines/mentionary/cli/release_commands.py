@@ -83,7 +83,7 @@ def diff(
     if rows:
         print_table(("change", "count", "such as"), rows)
     else:
-        say("No entity, mention, model, example or rule differs.")
+        say("No entity, mention, model, example, rule or catalogue row differs.")
     if on:
         print_altered_links(found["links"])
 

@@ -13,7 +13,7 @@ from mentionary.records import Rule
 rule = typer.Typer(help="Give corrections that hold on every text.", no_args_is_help=True, rich_markup_mode=None)
 
 Phrase = Annotated[str, typer.Argument(metavar="PHRASE")]
-Title = Annotated[str, typer.Argument(metavar="ENTITY", help="A title, or its address.")]
+Title = Annotated[str, typer.Argument(metavar="ENTITY", help="A title, its address, or a catalogue id.")]
 ExactCase = Annotated[bool, typer.Option("--exact-case", help="Only where it is spelt just so.")]
 
 

@@ -38,8 +38,8 @@ def read_articles(build: Build, partition: int, with_targets: bool = False) -> A
     """Returns a partition's articles. The links' targets as strings take longer to read than all the rest."""
     corpus = Corpus(build.corpus)
     titles = TITLES.read(build)
-    pages = read_parquet(corpus.pages_path(partition))
-    links = read_parquet(corpus.links_path(partition), skipping=None if with_targets else "target")
+    pages = read_parquet(corpus.pages_path(partition), skipping=["categories", "description"])
+    links = read_parquet(corpus.links_path(partition), skipping=[] if with_targets else ["target"])
     kept_statuses = [ARTICLE, MISSING] if build.recipe.keep_missing_targets else [ARTICLE]
 
     rows = find_all(titles["key"], pages["key"])

@@ -1,5 +1,6 @@
 """Ingest turns pages' texts into tokens and links. A refresh copies those for the pages that are unchanged."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,14 +12,17 @@ from mentionary.sources.wikipedia.wikitext import Scanned
 from mentionary.storage.packs import read_pack
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import Table, concatenate, string_column, take
-from mentionary.text.analyzer import FORM, Analyzer
+from mentionary.text.analyzer import FORM, Analysis, Analyzer
 from mentionary.text.term_tables import number_terms
-from mentionary.text.tokenizer import SECTION
+from mentionary.text.tokenizer import SECTION, SENTENCE
 
 # The columns of a page that follow from its wikitext alone.
 PAGE_COLUMNS = [
-    "text_hash", "is_disambiguation", "is_person", "outside_links", "templates", "start", "prose_end", "end",
+    "text_hash", "is_disambiguation", "is_person", "outside_links", "templates", "categories", "description", "start",
+    "prose_end", "end",
 ]  # fmt: skip
+_DESCRIPTION_CHARACTERS = 300
+_IN_BRACKETS = re.compile(r" ?\([^()]*\)")
 _SEPARATOR = "\n\n"
 
 
@@ -47,6 +51,8 @@ def tokenised(analyzer: Analyzer, scans: Sequence[Scanned], hashes: Sequence[int
         "is_person": np.array([scan.is_person for scan in scans], bool),
         "outside_links": np.array([scan.outside_links for scan in scans], np.int64),
         "templates": np.array([scan.templates for scan in scans], object),
+        "categories": np.array([scan.categories for scan in scans], object),
+        "description": np.array(_descriptions(scans, analysis, origins, starts), object),
         "start": starts,
         "prose_end": prose_ends,
         "end": ends,
@@ -60,6 +66,20 @@ def tokenised(analyzer: Analyzer, scans: Sequence[Scanned], hashes: Sequence[int
     links |= {"target": np.array(targets, object), "target_key": text_keys(targets)}
     codes, gaps, vocabulary = analysis.tokens
     return Texts(codes, gaps, {"vocabulary": vocabulary} | string_column("spellings", analysis.spellings), pages, links)
+
+
+def _descriptions(scans: Sequence[Scanned], analysis: Analysis, origins: Array, starts: Array) -> list[str]:
+    """Returns each page's short description, or else its first sentence without what that has in brackets."""
+    openings = np.append(np.flatnonzero(analysis.tokens.gaps >= SENTENCE), len(analysis.starts))
+    seconds = openings[np.minimum(np.searchsorted(openings, starts, side="right"), len(openings) - 1)]
+    lengths = np.append(analysis.starts, origins[-1])[seconds] - origins[:-1]
+    descriptions = []
+    for scan, length in zip(scans, lengths.tolist(), strict=True):
+        sentence = scan.text[: min(length, scan.prose_end, 4 * _DESCRIPTION_CHARACTERS)].partition("\n")[0]
+        text = scan.short_description or _IN_BRACKETS.sub("", _IN_BRACKETS.sub("", sentence)).rstrip(' "“(')
+        text = " ".join(text.split())
+        descriptions.append(text if len(text) <= _DESCRIPTION_CHARACTERS else text[: _DESCRIPTION_CHARACTERS - 1] + "…")
+    return descriptions
 
 
 def read_texts(corpus: Corpus, partition: int) -> Texts:

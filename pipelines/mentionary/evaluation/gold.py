@@ -25,6 +25,8 @@ class Annotation(NamedTuple):
     title: str | None
     mention: str | None = None  # what the file says is at the span
     is_scored: bool = True
+    type: str | None = None
+    is_only_typed: bool = False
 
 
 class GoldDocument(NamedTuple):
@@ -34,6 +36,7 @@ class GoldDocument(NamedTuple):
     text: str
     titles: dict[Span, list[str]]  # any one of them is right; NIL has none
     unscored: set[Span]
+    types: dict[Span, str]
 
 
 @dataclass
@@ -53,17 +56,20 @@ class Gold:
     def add(self, document_id: str | int, text: str, annotations: Iterable[Annotation]) -> None:
         """Adds a document, noting the flaws of its annotations."""
         titles: dict[Span, list[str]] = {}
-        unscored, reached = set(), 0
+        unscored, types, reached = set(), {}, 0
         ordered = sorted(annotations, key=lambda annotation: annotation[:2])
         if not ordered:
             self.note("document with no links", document_id)
-        for start, end, title, mention, is_scored in ordered:
+        for start, end, title, mention, is_scored, kind, is_only_typed in ordered:
             note = partial(self.note, document_id=document_id, span=(start, end))
             if not 0 <= start < end <= len(text):
                 note("span outside its text (left out)")
                 continue
+            if kind:
+                types[start, end] = kind
             if not is_scored:
                 note("link to another wiki (left out)")
+            if is_only_typed or not is_scored:
                 unscored.add((start, end))
                 continue
             if mention is not None and text[start:end].split() != mention.split():
@@ -78,7 +84,12 @@ class Gold:
                 note("span that overlaps another")
             reached = max(reached, end)
             titles.setdefault((start, end), []).extend([title] if title else [])
-        self.documents.append(GoldDocument(document_id, text, titles, unscored - titles.keys()))
+        self.documents.append(GoldDocument(document_id, text, titles, unscored - titles.keys(), types))
+
+
+def entity_name(title: str | None, catalogue_id: str | None) -> str | None:
+    """Returns what an evaluation calls an entity: its catalogue id in braces, which no title has, or else its title."""
+    return f"{{{catalogue_id}}}" if catalogue_id else title
 
 
 def flaw_lines(flaws: Mapping[str, int], places: Mapping[str, list[str]]) -> list[str]:

@@ -9,9 +9,9 @@ from typing import Any
 from xml.etree import ElementTree
 
 from mentionary.errors import MentionaryError
-from mentionary.evaluation.gold import Annotation, Gold, flaw_lines, title_in
+from mentionary.evaluation.gold import Annotation, Gold, entity_name, flaw_lines, title_in
 from mentionary.io.documents import checked, json_lines, naming, open_text
-from mentionary.io.labelled import labels_from
+from mentionary.io.labelled import Label, labels_from
 
 _NIL_NAMES = ("", "nil", "--nme--", "*null*")
 _AIDA_START = re.compile(r"-DOCSTART-\s*\(?([^)\t]*)", re.IGNORECASE)
@@ -28,7 +28,7 @@ def read_gold(path: Path, language: str) -> Gold:
         _read_aida(path, gold)
     else:
         _read_json_lines(path, gold)
-    if not any(document.titles for document in gold.documents):
+    if not any(document.titles or document.types for document in gold.documents):
         flaws = "".join(f" {line}." for line in flaw_lines(gold.flaws, gold.places))
         raise MentionaryError(f"{path} holds no labelled mention, so there is nothing to score against.{flaws}")
     return gold
@@ -38,9 +38,14 @@ def _read_json_lines(path: Path, gold: Gold) -> None:
     for number, (place, row) in enumerate(json_lines(path), 1):
         with naming(place):
             is_zelda = "index" in row and "links" not in row
-            annotations = _zelda_annotations(row) if is_zelda else [Annotation(*label) for label in labels_from(row)]
+            annotations = _zelda_annotations(row) if is_zelda else list(map(_annotation, labels_from(row)))
             document = checked(row.get("id"), row.get("text"), None)
         gold.add(number if document.id is None else document.id, document.text, annotations)
+
+
+def _annotation(label: Label) -> Annotation:
+    name = entity_name(label.title, label.catalogue_id)
+    return Annotation(label.start, label.end, name, type=label.type, is_only_typed=label.is_only_typed)
 
 
 def _zelda_annotations(row: dict[str, Any]) -> list[Annotation]:

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 from mentionary.arrays import text_key
 from mentionary.errors import MentionaryError
-from mentionary.evaluation.gold import Gold, GoldDocument, Span, title_in
+from mentionary.evaluation.gold import Gold, GoldDocument, Span, entity_name, title_in
 from mentionary.evaluation.gold_formats import read_gold
 from mentionary.evaluation.outcomes import Guess, Outcomes
 from mentionary.io.documents import checked, json_lines, naming
-from mentionary.io.labelled import labels_from
+from mentionary.io.labelled import Label, labels_from
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.snapshot import Snapshot
+from mentionary.records import Candidate, Link
 from mentionary.sources.wikipedia.site import Site
 from mentionary.steps.options import Options
 from mentionary.text.analyzer import analyzer_for
@@ -47,8 +48,14 @@ class Judge:
             return gold
         for document in gold.documents:
             for span, titles in document.titles.items():
-                if titles and all(self._kb.wiki.entities.row_of(self.entity_of(title)) < 0 for title in titles):
-                    gold.note("title that the wiki does not have", document.id, span)
+                if titles and not any(self._kb.has_entity(self.entity_of(title)) for title in titles):
+                    gold.note(
+                        "id that the catalogue does not have"
+                        if titles[0][0] == "{"
+                        else "title that the wiki does not have",
+                        document.id,
+                        span,
+                    )
         return gold
 
     def score_release(self, path: Path, snapshot: Snapshot, options: Options, spots: bool) -> Scored:
@@ -90,10 +97,13 @@ class Judge:
     def _guess(self, document: GoldDocument, snapshot: Snapshot, options: Options, spots: bool) -> Guesses:
         asked = checked(document.id, document.text, None if spots else sorted({*document.titles, *document.unscored}))
         guesses = {}
+        # The type of a name under the threshold is not that of its best candidate.
+        types = {(link.start, link.end): link.type for link in snapshot.link(asked, options)} if document.types else {}
         for link in snapshot.link(asked, options._replace(threshold=0)):
-            right = set(map(self.entity_of, document.titles.get((link.start, link.end), ())))
-            has_right = bool(right) and any(self.entity_of(each.title) in right for each in link.candidates or ())
-            guesses[link.start, link.end] = Guess(link.title, link.score, has_right)
+            span, names = (link.start, link.end), (_name_of(each) for each in link.candidates or ())
+            right = set(map(self.entity_of, document.titles.get(span, ())))
+            has_right = bool(right) and any(self.entity_of(name) in right for name in names)
+            guesses[span] = Guess(_name_of(link), link.score, has_right, types.get(span))
         return guesses
 
     def _score(self, path: Path, gold: Gold, guesses: list[Guesses], threshold: float, shows_nil: bool) -> Scored:
@@ -106,6 +116,8 @@ class Judge:
         )
 
     def _resolve(self, given: str) -> int:
+        if given.startswith("{") and given.endswith("}"):
+            return self._kb.merged_key(self._kb.entity_key(None, None, given[1:-1])) if self._kb else text_key(given)
         named = (title_in(given) or ("", given))[1]
         title = self._site.article_title(named) or named
         return self._kb.merged_key(self._kb.entity_key(title)) if self._kb else text_key(title)
@@ -118,11 +130,15 @@ def read_predictions(path: Path) -> Predictions:
         with naming(place):
             labels = labels_from(row)
         guesses = {
-            (label.start, label.end): Guess(label.title, _finite(link.get("score")))
+            (label.start, label.end): Guess(_name_of(label), _finite(link.get("score")), type=label.type)
             for label, link in zip(labels, row["links"], strict=True)
         }
         predictions[str(number if row.get("id") is None else row["id"])].append(guesses)
     return predictions
+
+
+def _name_of(found: Link | Candidate | Label) -> str | None:
+    return entity_name(found.title, found.catalogue_id)
 
 
 def _finite(score: Any) -> float | None:

@@ -11,6 +11,7 @@ import numpy as np
 
 from mentionary.arrays import Array
 from mentionary.evaluation.gold import GoldDocument, Span
+from mentionary.records import standard_type
 
 NOT_SPOTTED, NO_CANDIDATE, WRONG_CANDIDATE, PRUNED, SPURIOUS = CAUSES = (
     "not spotted", "no candidate", "wrong candidate", "pruned", "spurious",
@@ -24,6 +25,7 @@ class Guess(NamedTuple):
     title: str | None
     score: float | None
     has_right_candidate: bool = True  # as far as is known
+    type: str | None = None
 
 
 class Outcome(NamedTuple):
@@ -52,6 +54,8 @@ class Outcomes:
 
     def add(self, document: GoldDocument, guesses: dict[Span, Guess]) -> None:
         """Adds the outcome of each span that a document or its guesses have."""
+        for span, kind in document.types.items():
+            self._counts.update(typed=1, type_right=span in guesses and _is_same_type(guesses[span].type, kind))
         guesses = {span: guess for span, guess in guesses.items() if span not in document.unscored}
         gold = {span: set(map(self._entity_of, titles)) for span, titles in document.titles.items()}
         guessed = {span: self._entity_of(guess.title) for span, guess in guesses.items() if guess.title}
@@ -106,6 +110,7 @@ class Outcomes:
             for task in ("spotting", "end_to_end")
         } | {
             "nil_accuracy": counts["nil_right"] / counts["nil"] if counts["nil"] else None,
+            "type_accuracy": counts["type_right"] / counts["typed"] if counts["typed"] else None,
             "calibration_error": calibration_error(scores, is_right) if len(scores) else None,
             "errors": dict.fromkeys(CAUSES, 0) | Counter(each.cause for each in self.all if each.cause),
         }
@@ -135,6 +140,12 @@ class Outcomes:
         sizes = {"gold": len(gold), "given": len(given), "exact": len(exact), "overlap": len(exact) + len(found)}
         self._counts.update({f"{task} {name}": size for name, size in sizes.items()})
         return len(exact)
+
+
+def _is_same_type(guess: str | None, gold: str) -> bool:
+    """A gold set of names may have no `concept`, so that counts as `other`."""
+    guessed, right = (standard_type(each).lower() for each in (guess or "", gold))
+    return guessed == right or (guessed, right) == ("concept", "other")
 
 
 def reliability(scores: Array, is_right: Array) -> list[tuple[float, float, int]]:

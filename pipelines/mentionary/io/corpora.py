@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mentionary.errors import MentionaryError
-from mentionary.io.document_files import parquet_rows
 from mentionary.io.documents import json_lines, open_text
+from mentionary.io.table_files import parquet_rows
 
 
 def texts_in(path: Path, characters: int) -> Iterator[str]:

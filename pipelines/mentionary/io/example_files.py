@@ -16,7 +16,7 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _LINK = re.compile(r"\[\[([^\[\]|]*)(?:\|([^\[\]]*))?\]\]([a-z]*)")
 _NO_ENTITY = "-"
 # Beside the fields that teach, those that `suggest` and `link` write are expected.
-_FIELDS = {"text", "links", "id", "release"}
+_FIELDS = {"text", "links", "id", "release", "entities"}
 _LINK_FIELDS = {each.name for each in fields(Link)}
 
 

@@ -4,6 +4,9 @@ from typing import Any, NamedTuple
 
 from mentionary.errors import MentionaryError
 from mentionary.io.documents import checked
+from mentionary.io.table_files import cell_text
+
+_ANSWERS = {"title", "catalogue_id", "type"}
 
 
 class Label(NamedTuple):
@@ -11,7 +14,10 @@ class Label(NamedTuple):
 
     start: int
     end: int
-    title: str | None  # None is NIL
+    title: str | None  # None is NIL, unless there is a catalogue id
+    catalogue_id: str | None = None
+    type: str | None = None
+    is_only_typed: bool = False  # it says nothing of the entity, not even that there is none
 
 
 class Labelled(NamedTuple):
@@ -36,12 +42,19 @@ def labels_from(row: dict[str, Any]) -> list[Label]:
         raise MentionaryError('"links" is missing. Give a list of {"start", "end", "title"}.')
     for link in links:
         # A missing title may be a slip, so it does not count as NIL.
-        if not isinstance(link, dict) or not link.keys() >= set(Label._fields):
+        if not (isinstance(link, dict) and link.keys() >= {"start", "end"} and link.keys() & _ANSWERS):
             raise MentionaryError(
-                f'the link {link!r:.80} needs "start", "end" and "title". For NIL, the title is null.'
+                f'the link {link!r:.80} needs "start", "end", and "title" or "catalogue_id". '
+                "For NIL, the title is null."
             )
         if type(link["start"]) is not int or type(link["end"]) is not int:
             raise MentionaryError(f'the "start" and "end" of the link {link!r:.80} must be whole numbers.')
-        if link["title"] is not None and not (isinstance(link["title"], str) and link["title"].strip()):
+        if link.get("title") is not None and not (isinstance(link["title"], str) and link["title"].strip()):
             raise MentionaryError(f'the "title" of the link {link!r:.80} must be a title, or null for NIL.')
-    return [Label(link["start"], link["end"], link["title"]) for link in links]
+    return list(map(_label, links))
+
+
+def _label(link: dict[str, Any]) -> Label:
+    catalogue_id, type = (cell_text(link.get(name)) or None for name in ("catalogue_id", "type"))
+    is_only_typed = "title" not in link and "catalogue_id" not in link
+    return Label(link["start"], link["end"], link.get("title"), catalogue_id, type, is_only_typed)

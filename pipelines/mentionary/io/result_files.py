@@ -1,21 +1,29 @@
-"""Results are stored as parts of JSON lines, which this module joins into one file of JSON lines or Parquet."""
+"""Results are stored as parts of JSON lines, which this module joins into one file of JSON lines, Parquet or CSV."""
 
+import codecs
+import csv
 import json
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
-from mentionary.records import ENTITY_FIELDS
+from mentionary.records import DocumentEntity
 from mentionary.storage.files import writing
 
 # The writer holds a description of every row group until the end, so one for each part would add up.
 _ROW_GROUP_BYTES = 8 << 20
+_LINK_COLUMNS = "start", "end", "mention", "title", "page_id", "qid", "url", "score", "type", "catalogue_id"
+_ENTITY_COLUMNS = tuple(each.name for each in fields(DocumentEntity))
 
 
-def join_parts(parts: Sequence[Path], output: Path, with_candidates: bool, with_explanations: bool) -> None:
-    """Writes the results of all parts to a file, in the format that its name says."""
+def join_parts(parts: Sequence[Path], output: Path, options: Mapping[str, Any]) -> None:
+    """Writes the results of all parts to a file, in the format that its name says. `options` are the linker's."""
     with writing(output) as file:
+        if output.suffix.lower() == ".csv":
+            _write_csv(file, (row for part in parts for row in _rows(part)), options["entities"])
+            return
         if output.suffix.lower() != ".parquet":
             for part in parts:
                 with part.open("rb") as lines:
@@ -26,7 +34,7 @@ def join_parts(parts: Sequence[Path], output: Path, with_candidates: bool, with_
 
         ids = (row["id"] for part in parts for row in _rows(part) if row["id"] is not None)
         has_numbers = {type(each) is int and abs(each) < 2**63 for each in ids} == {True}
-        schema = _schema(has_numbers, with_candidates, with_explanations)
+        schema = _schema(has_numbers, options)
         with pq.ParquetWriter(file, schema, compression="zstd") as writer:
             tables = []
             for number, part in enumerate(parts, 1):
@@ -36,6 +44,21 @@ def join_parts(parts: Sequence[Path], output: Path, with_candidates: bool, with_
                     tables.clear()
 
 
+def _write_csv(file: IO[bytes], results: Iterator[dict[str, Any]], of_entities: bool) -> None:
+    """Writes a row for each link or entity. The byte-order mark tells Excel that the file is UTF-8."""
+    name, columns = ("entities", _ENTITY_COLUMNS) if of_entities else ("links", _LINK_COLUMNS)
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(file, "replace"))
+    writer.writerow(["id", *columns])
+    for number, result in enumerate(results, 1):
+        for row in result[name]:
+            writer.writerow(map(_as_text, [number if result["id"] is None else result["id"], *map(row.get, columns)]))
+
+
+def _as_text(cell: Any) -> Any:
+    """A spreadsheet would run text that starts as a formula does."""
+    return "'" + cell if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
 def _rows(part: Path) -> Iterator[dict[str, Any]]:
     with part.open("rb") as lines:
         yield from map(json.loads, lines)
@@ -43,6 +66,8 @@ def _rows(part: Path) -> Iterator[dict[str, Any]]:
 
 def _for_parquet(row: dict[str, Any], has_numbers: bool) -> dict[str, Any]:
     """Its strings cannot hold half of a surrogate pair."""
+    for entity in row.get("entities", ()):
+        entity["name"] = entity["name"].encode(errors="replace").decode()
     for link in row["links"]:
         link["mention"] = link["mention"].encode(errors="replace").decode()
         if why := link.get("explanation"):
@@ -51,15 +76,16 @@ def _for_parquet(row: dict[str, Any], has_numbers: bool) -> dict[str, Any]:
     return row if has_numbers or row["id"] is None else row | {"id": str(row["id"]).encode(errors="replace").decode()}
 
 
-def _schema(has_numbers: bool, with_candidates: bool, with_explanations: bool) -> Any:
+def _schema(has_numbers: bool, options: Mapping[str, Any]) -> Any:
     import pyarrow as pa
 
     text, whole, real = pa.string(), pa.int64(), pa.float64()
-    entity = dict.fromkeys(ENTITY_FIELDS, text) | {"page_id": whole, "score": real}
+    entity = {"title": text, "page_id": whole, "qid": text, "url": text, "score": real}
+    later = {"type": text, "catalogue_id": text}
     link = {"start": whole, "end": whole, "mention": text} | entity
-    if with_candidates:
-        link["candidates"] = pa.list_(pa.struct(entity))
-    if with_explanations:
+    if options["top_k"]:
+        link["candidates"] = pa.list_(pa.struct(entity | later))
+    if options["explain"]:
         words = pa.list_(pa.struct({"word": text, "weight": real}))
         counts = dict.fromkeys(("links", "total_links", "examples"), whole)
         why = {
@@ -72,4 +98,8 @@ def _schema(has_numbers: bool, with_candidates: bool, with_explanations: bool) -
             "rule": text,
         }
         link["explanation"] = pa.struct(why)
-    return pa.schema({"id": whole if has_numbers else text, "release": whole, "links": pa.list_(pa.struct(link))})
+    columns = {"id": whole if has_numbers else text, "release": whole, "links": pa.list_(pa.struct(link | later))}
+    if options["entities"]:
+        numbers = {"page_id": whole, "count": whole, "salience": real}
+        columns["entities"] = pa.list_(pa.struct(dict.fromkeys(_ENTITY_COLUMNS, text) | numbers))
+    return pa.schema(columns)

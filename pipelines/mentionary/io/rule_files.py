@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, cast
 
 from mentionary.errors import MentionaryError
-from mentionary.io.document_files import table_rows
 from mentionary.io.documents import name_of
+from mentionary.io.table_files import table_rows
 from mentionary.records import Rule, RuleKind
 
 _EXACT_CASE = "--exact-case"
@@ -16,7 +16,7 @@ _COLUMNS = "kind", "phrase", "entity", "into", "exact_case"
 
 
 def read_rule_file(path: Path) -> list[Rule]:
-    """Returns the rules of a table in CSV, TSV, Parquet or JSON lines, each with its place as its source."""
+    """Returns the rules of a table in any format, each with its place as its source."""
     if not (rules := [rule_from(place, row) for place, row in table_rows(path, _COLUMNS[:1], _COLUMNS[1:])]):
         raise MentionaryError(f"{name_of(path)} holds no rules. Give a table with the columns {', '.join(_COLUMNS)}.")
     return rules
@@ -49,7 +49,13 @@ def typed_rule(place: str, line: str) -> Rule:
 
 def rule_row(rule: Rule) -> dict[str, Any]:
     """Returns a rule as `rule list` shows it, which `rule_from` reads back."""
-    cells = rule.kind, rule.phrase, rule.title, rule.into_title, rule.exact_case
+    cells = (
+        rule.kind,
+        rule.phrase,
+        rule.catalogue_id or rule.title,
+        rule.into_catalogue_id or rule.into_title,
+        rule.exact_case,
+    )
     return {"id": rule.id, **dict(zip(_COLUMNS, cells, strict=True)), "source": rule.source}
 
 

@@ -13,12 +13,12 @@ from mentionary.tables import Table, take
 TITLE, REDIRECT, BARE_TITLE, SHORT_TITLE, SURNAME, LISTED = NAME_KINDS = tuple(1 << bit for bit in range(6))
 EXACT = TITLE | REDIRECT
 
-# The stored name of each field of `AliasTable`, in its order.
-_COLUMNS = (
-    "key", "head", "length", "is_possessive",
-    "senses_offsets", "senses", "senses.links", "senses.votes", "senses.names",
-    "forms_offsets", "forms", "forms.sense", "forms.votes",
-)  # fmt: skip
+# The stored name and the type of each field of `AliasTable`, in its order.
+_COLUMNS = {
+    "key": "i8", "head": "u4", "length": "u1", "is_possessive": "?",
+    "senses_offsets": "i8", "senses": "i8", "senses.links": "i4", "senses.votes": "i4", "senses.names": "u1",
+    "forms_offsets": "i8", "forms": "u4", "forms.sense": "u2", "forms.votes": "i4",
+}  # fmt: skip
 
 
 class Sense(NamedTuple):
@@ -53,6 +53,11 @@ class AliasTable(NamedTuple):
     def from_columns(cls, columns: Table) -> Self:
         """Returns the table that some stored columns make up."""
         return cls(*(columns[name] for name in _COLUMNS))
+
+    @classmethod
+    def empty(cls) -> Self:
+        """Returns a table with no rows."""
+        return cls(*(np.zeros(int(name.endswith("_offsets")), kind) for name, kind in _COLUMNS.items()))
 
     def columns(self) -> Table:
         """Returns the arrays by their stored names."""

@@ -1,10 +1,9 @@
-"""An entity is what a link leads to. This module has its record, and the table that stores all of them."""
+"""An entity is what a link leads to. This module has the table that stores all of them."""
 
 from typing import NamedTuple, Self
 
 from mentionary.arrays import Array, find, find_all
 from mentionary.artefacts.artefact import Artefact
-from mentionary.sources.wikipedia.site import Site
 from mentionary.storage.packs import read_pack
 from mentionary.tables import Table, strings_of, take
 
@@ -17,17 +16,6 @@ _COLUMNS = (
     "name", "name_caseless", "name_length", "ends_in_capital", "words", "words_offsets",
     "profile_offsets", "profile", "profile.weight",
 )  # fmt: skip
-
-
-class Entity(NamedTuple):
-    """One entity, as users see it."""
-
-    key: int
-    title: str
-    page_id: int | None  # None if the dump has no page for it
-    qid: str | None
-    url: str | None  # None if only a user has named it
-    popularity: int  # the articles that link to it
 
 
 class EntityTable(NamedTuple):
@@ -92,18 +80,6 @@ class EntityTable(NamedTuple):
         """Returns the weight of each term in a row's profile."""
         own = slice(self.profile_offsets[row], self.profile_offsets[row + 1])
         return dict(zip(self.profile_terms[own].tolist(), self.profile_weights[own].tolist(), strict=True))
-
-    def entity(self, row: int, site: Site) -> Entity:
-        """Returns the record of a row."""
-        title, qid = self.title(row), self.qids.item(row)
-        return Entity(
-            key=self.keys.item(row),
-            title=title,
-            page_id=self.page_ids.item(row) or None,
-            qid=f"Q{qid}" if qid else None,
-            url=site.url(title),
-            popularity=self.popularity.item(row),
-        )
 
 
 ENTITIES = Artefact(

@@ -12,12 +12,15 @@ from mentionary.artefacts.builds import Build
 from mentionary.corpus.titles import TITLES, follow, page_keys
 from mentionary.errors import MentionaryError
 from mentionary.kb.aliases import ALIASES, AliasTable
-from mentionary.kb.entities import ENTITIES, NIL_KEY, Entity, EntityTable
+from mentionary.kb.catalogue.catalogue_layer import Catalogue, listed_key
+from mentionary.kb.entities import ENTITIES, NIL_KEY, EntityTable
+from mentionary.kb.entity_facts import ENTITY_FACTS, STORED_TYPES
 from mentionary.kb.layers import Layer
 from mentionary.kb.overrides import Overrides
 from mentionary.kb.rule_table import Rules
+from mentionary.records import Entity
 from mentionary.registry.rows import OverrideRef
-from mentionary.tables import concatenate
+from mentionary.tables import concatenate, string_at
 from mentionary.text.phrases import mention_key
 
 _NO_KEYS = np.zeros(0, np.int64)
@@ -37,14 +40,19 @@ class KnowledgeBase:
     """
 
     def __init__(
-        self, build: Build, overrides: Mapping[int, OverrideRef] | None = None, rules: str | None = None
+        self,
+        build: Build,
+        overrides: Mapping[int, OverrideRef] | None = None,
+        rules: str | None = None,
+        catalogue: str | None = None,
     ) -> None:
         self.build, self.base = build, Base(build)
         self.analyzer, self.words = self.base.analyzer, self.base[WORD_WEIGHTS]
         self.wiki = KnowledgeView(self.base[ALIASES], self.base[ENTITIES])  # without any layer
         self.overrides = Overrides(build.home, overrides or {})
         self.rules = Rules(build.home, rules, self.wiki.aliases) if rules else None
-        self.layers: list[Layer] = [self.overrides, self.rules] if self.rules else [self.overrides]
+        self.catalogue = Catalogue(build.home, catalogue) if catalogue else None
+        self.layers: list[Layer] = [each for each in (self.catalogue, self.overrides, self.rules) if each]
 
     def mention_key(self, phrase: str) -> int:
         """Returns the key of the mention that a user's phrase spells."""
@@ -52,12 +60,14 @@ class KnowledgeBase:
             raise MentionaryError(f"{phrase!r} holds no word, so it is no mention.")
         return mention_key(text)
 
-    def entity_key(self, title: str | None, page_id: int | None = None) -> int:
+    def entity_key(self, title: str | None, page_id: int | None = None, catalogue_id: str | None = None) -> int:
         """Returns the key of the entity that a title, and the page that once had it, stand for now.
 
         A page is followed through moves, and a title through redirects. A title that leads to no entity is an entity
-        of its own, so a page that has gone lives on under its title. No title is NIL.
+        of its own, so a page that has gone lives on under its title. No title is NIL. A catalogue's id comes first.
         """
+        if catalogue_id:
+            return (self.catalogue and self.catalogue.key_of(catalogue_id)) or listed_key(catalogue_id)
         if title is None:
             return NIL_KEY
         if page_id and self.wiki.entities.row_of(key := int(page_keys(np.array([page_id]))[0])) >= 0:
@@ -86,27 +96,58 @@ class KnowledgeBase:
         That is the base's own tables, unless a layer applies: then it is small copies, with the layer's rows put in.
         """
         patches = [patch for layer in self.layers for patch in layer.patches(mentions)]
-        if not patches:
+        if not (patches or self._may_mean_new_entries(mentions, more_entities)):
             return self.wiki
         aliases = _merged(*(patch.aliases for patch in patches), _rows_with(self.wiki.aliases, mentions))
         wanted = np.append(aliases.senses, more_entities)
         for layer in self.layers:
             wanted = np.append(wanted, layer.more_entities(mentions, wanted))
-        entities = _merged(_rows_with(self.wiki.entities, wanted), *(patch.entities for patch in patches))
+        listed = [self.catalogue.entities.take(self.catalogue.new_rows(wanted))] if self.catalogue else []
+        entities = _merged(_rows_with(self.wiki.entities, wanted), *listed, *(patch.entities for patch in patches))
         return KnowledgeView(aliases, entities)
 
+    def has_entity(self, key: int) -> bool:
+        """Tells whether the wiki or the catalogue has an entity."""
+        return self.wiki.entities.row_of(key) >= 0 or self._listed_row(key) >= 0
+
     def entities(self, keys: Sequence[int], view: KnowledgeView | None = None) -> list[Entity | None]:
-        """Returns the record of each key, or None. One that a layer added is found in a view of its mention."""
-        table = (view or self.wiki).entities
+        """Returns the record of each key, or None. One that an example made is found in a view of its mention."""
+        tables = [(view or self.wiki).entities, *([self.catalogue.entities] if self.catalogue else [])]
         return [
-            self.entity_at(table, row) if row >= 0 else None for row in table.rows_of(np.array(keys, np.int64)).tolist()
+            next((self.entity_at(table, row) for table in tables if (row := table.row_of(key)) >= 0), None)
+            for key in keys
         ]
 
     def entity_at(self, table: EntityTable, row: int) -> Entity:
-        """Returns the record of a row of a view's entities. One that only a user has named has no address."""
-        entity = table.entity(row, self.build.site)
-        is_of_wiki = table is self.wiki.entities or entity.page_id or self.wiki.entities.row_of(entity.key) >= 0
-        return entity if is_of_wiki else entity._replace(url=None)
+        """Returns the record of a row of a view's entities. What the catalogue says of it outranks the wiki."""
+        key, title, page_id, qid = (
+            table.keys.item(row),
+            table.title(row),
+            table.page_ids.item(row),
+            table.qids.item(row),
+        )
+        wiki_row = row if table is self.wiki.entities else self.wiki.entities.row_of(key)
+        url = self.build.site.url(title) if page_id or wiki_row >= 0 else None  # one that a user made has no address
+        catalogue_id, kind, description, popularity = None, None, None, table.popularity.item(row)
+        if wiki_row >= 0 and self.build.has_facts:
+            facts = self.base[ENTITY_FACTS]
+            kind, description = STORED_TYPES[facts["type"].item(wiki_row)], string_at(facts, "description", wiki_row)
+        if self.catalogue and (listed := self._listed_row(key)) >= 0:
+            cell, given = self.catalogue.cell, self.catalogue.popularity.item(listed)
+            catalogue_id, kind = cell("id", listed), self.catalogue.type_of(listed) or kind
+            description, url = cell("description", listed) or description, url or cell("url", listed)
+            popularity = popularity or (int(given) if given.is_integer() else given)
+        wikidata = f"Q{qid}" if qid else None
+        return Entity(title, catalogue_id, kind, description or None, page_id or None, wikidata, url, popularity)
+
+    def _listed_row(self, key: int) -> int:
+        return self.catalogue.entities.row_of(key) if self.catalogue else -1
+
+    def _may_mean_new_entries(self, mentions: Array, more_entities: Array) -> bool:
+        if not self.catalogue:
+            return False
+        named = self.catalogue.more_entities(mentions, more_entities)
+        return bool(len(self.catalogue.new_rows(np.append(named, more_entities))))
 
 
 KeyedTable = TypeVar("KeyedTable", AliasTable, EntityTable)

@@ -16,7 +16,7 @@ from mentionary.kb.layers import Patch
 from mentionary.registry.rows import OverrideRef
 from mentionary.storage.layout import Folder
 from mentionary.storage.packs import copy_pack, write_pack
-from mentionary.tables import Table
+from mentionary.tables import Table, prefixed, unprefixed
 
 NO_MODEL = np.zeros(0, np.uint32)
 _NO_VECTORS = np.zeros((0, 0), np.int8)
@@ -43,6 +43,7 @@ class Override(NamedTuple):
     correction: Correction
     taught: Array  # the entity of each example, or NIL_KEY
     vectors: Array = _NO_VECTORS  # of its entities, if they are new and the base has vectors
+    name: Table | None = None  # for a catalogue's entities: the mention's `text`, and an encoder's `vector`
 
     def save(self, home: Path) -> str:
         """Stores the override, and returns its fingerprint, which names the file."""
@@ -50,6 +51,7 @@ class Override(NamedTuple):
         arrays |= dict(zip(_CORRECTION, self.correction, strict=True))
         for prefix, table in {"entry/": self.aliases.columns(), "entities/": self.entities.columns()}.items():
             arrays |= {prefix + name: table[name] for name in sorted(table)}
+        arrays |= prefixed("name", self.name or {})
         fingerprint = f"{array_digest(*arrays.values()):016x}"
         write_pack(override_path(home, fingerprint), arrays)
         return fingerprint
@@ -59,12 +61,12 @@ class Override(NamedTuple):
         """Returns a copy of a stored override, so that thousands of them do not each hold a file open."""
         arrays = copy_pack(override_path(home, fingerprint), verify=True)
 
-        def columns(prefix: str) -> Table:
-            return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
-
-        tables = AliasTable.from_columns(columns("entry/")), EntityTable.from_columns(columns("entities/"))
+        aliases = AliasTable.from_columns(unprefixed("entry", arrays))
+        tables = aliases, EntityTable.from_columns(unprefixed("entities", arrays))
         correction = Correction(*(arrays[name] for name in _CORRECTION if name in arrays))
-        return cls(*tables, arrays["model"], correction, arrays["taught"], arrays["vectors"])
+        return cls(
+            *tables, arrays["model"], correction, arrays["taught"], arrays["vectors"], unprefixed("name", arrays)
+        )
 
 
 def override_path(home: Path, fingerprint: str) -> Path:

@@ -11,6 +11,7 @@ from mentionary.kb.entities import EntityTable
 from mentionary.kb.layers import Patch
 from mentionary.kb.overrides import override_path
 from mentionary.storage.packs import copy_pack, write_pack
+from mentionary.tables import prefixed, unprefixed
 from mentionary.text.analyzer import Analysis
 
 
@@ -50,7 +51,7 @@ def spelling_key(analysis: Analysis, start: int, end: int) -> int:
 
 def save_rules(home: Path, table: RuleTable, absent: EntityTable) -> str:
     """Stores compiled rules with the entities that they name and the wiki lacks, and returns their fingerprint."""
-    arrays = table._asdict() | {f"absent/{name}": column for name, column in absent.columns().items()}
+    arrays = table._asdict() | prefixed("absent", absent.columns())
     fingerprint = f"{array_digest(*arrays.values()):016x}"
     write_pack(override_path(home, fingerprint), arrays)
     return fingerprint
@@ -63,12 +64,10 @@ class Rules:
         self.fingerprint, self._path = fingerprint, override_path(home, fingerprint)
         stored = copy_pack(self._path, verify=True)
         self.table = table = RuleTable(*(stored[name] for name in RuleTable._fields))
-        self._absent = EntityTable.from_columns(
-            {name.removeprefix("absent/"): column for name, column in stored.items() if name.startswith("absent/")}
-        )
+        self.absent = EntityTable.from_columns(unprefixed("absent", stored))
         self._no_aliases = aliases.take(np.zeros(0, np.int64))
         self._in_any_case = np.unique(table.mentions[owners(table.rule_offsets)[table.spellings == 0]])
-        self._absent_replacements = table.replacements[self._absent.rows_of(table.replacements) >= 0]
+        self._absent_replacements = table.replacements[self.absent.rows_of(table.replacements) >= 0]
 
     def phrase_rule(self, row: int, analysis: Analysis, start: int, end: int) -> tuple[int, int] | None:
         """Returns the newest rule of a row of `mentions` that holds for a token range, with its answer."""
@@ -89,10 +88,10 @@ class Rules:
 
     def patches(self, mentions: Array) -> list[Patch]:
         """Returns rows only if an answer may be an entity that the wiki lacks."""
-        if not len(self._absent.keys):
+        if not len(self.absent.keys):
             return []
-        rows = self._absent.rows_of(np.union1d(self._answers(mentions), self._absent_replacements))
-        return [Patch(self._no_aliases, self._absent.take(rows[rows >= 0]))] if (rows >= 0).any() else []
+        rows = self.absent.rows_of(np.union1d(self._answers(mentions), self._absent_replacements))
+        return [Patch(self._no_aliases, self.absent.take(rows[rows >= 0]))] if (rows >= 0).any() else []
 
     def more_entities(self, mentions: Array, entities: Array) -> Array:
         """Returns the answers of the mentions' rules, and what those and the entities are merged into."""

@@ -117,6 +117,8 @@ class _PassageExplainer:
             )
         if scores.antecedent is not None:
             return "coreference", []
+        if row in scores.listed:
+            return "catalogue", ProfileWords().weights(self.state, self.passage, use, row)
         source, weights = None, []
         for witness in self.witnesses if row != NIL_ROW else ():
             if (more := witness.weights(self.state, self.passage, use, row)) is not None:

@@ -9,6 +9,8 @@ from mentionary.artefacts.builds import Build
 from mentionary.corpus.titles import TITLES
 from mentionary.kb.aliases import ALIASES
 from mentionary.kb.entities import ENTITIES
+from mentionary.kb.entity_facts import ENTITY_FACTS
+from mentionary.kb.entity_search import SEARCH_INDEX
 from mentionary.linking.presets import preset_of
 from mentionary.scoring.calibration import calibration_of
 from mentionary.scoring.coherence.graph import GRAPH
@@ -16,19 +18,25 @@ from mentionary.scoring.coherence.network import NETWORK
 from mentionary.scoring.coherence.reranker import RERANKER
 from mentionary.scoring.coherence.vectors import ENTITY_VECTORS, WORD_VECTORS
 from mentionary.scoring.mention_models.shards import model_shard
+from mentionary.scoring.types.type_model import TYPE_MODEL
 from mentionary.spotting.spotter import SPOTTER_ARTEFACTS
 from mentionary.steps.options import methods_of
 from mentionary.storage.files import damaged
 from mentionary.storage.object_store import exists
 
-_OF_EVERY_BUILD: tuple[Artefact[Any], ...] = TITLES, HELD_OUT_RULE, WORD_WEIGHTS, ALIASES, ENTITIES, *SPOTTER_ARTEFACTS
+_OF_EVERY_BUILD: tuple[Artefact[Any], ...] = TITLES, WORD_WEIGHTS, ALIASES, ENTITIES
 _OF_THE_DOCUMENT_MODEL: tuple[Artefact[Any], ...] = GRAPH, WORD_VECTORS, ENTITY_VECTORS, NETWORK, RERANKER
 
 
 def artefacts_of(build: Build) -> list[Artefact[Any]]:
     """Returns all the artefacts that linking with a build may read."""
+    if build.is_blank:
+        return [*_OF_EVERY_BUILD, model_shard(0), *map(calibration_of, methods_of(build))]
     return [
         *_OF_EVERY_BUILD,
+        HELD_OUT_RULE,
+        *SPOTTER_ARTEFACTS,
+        *((ENTITY_FACTS, TYPE_MODEL, SEARCH_INDEX) if build.has_facts else ()),
         *preset_of(build).own_artefacts,
         *map(model_shard, range(build.model_shards)),
         *(_OF_THE_DOCUMENT_MODEL if build.inputs else ()),

@@ -5,16 +5,22 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from mentionary.errors import MentionaryError
-from mentionary.io.documents import checked, document_from
+from mentionary.io.documents import checked, document_from, is_offset
+from mentionary.linking.browsing import Browser
+from mentionary.linking.document_entities import checked_types
 from mentionary.linking.opening import open_release
 from mentionary.linking.snapshot import Snapshot
-from mentionary.records import Document, Method, Result, Spot
+from mentionary.records import Document, Entity, Method, Result, Spot
 from mentionary.settings import load_settings
 from mentionary.steps.options import Options, checked_options, methods_of
 from mentionary.storage.object_store import attach, url_behind
+
+_MAX_FOUND = 1000
+
+Names = str | Iterable[str]
 
 
 class Linker:
@@ -22,6 +28,7 @@ class Linker:
 
     def __init__(self, release: int, snapshot: Snapshot) -> None:
         self._release, self._threshold, self._snapshot = release, snapshot.threshold, snapshot
+        self._browser = Browser(snapshot.kb)
 
     @classmethod
     def open(cls, home: str | os.PathLike[str] | None = None, release: int | None = None) -> Self:
@@ -58,12 +65,17 @@ class Linker:
         threshold: float | None = None,
         top_k: int = 0,
         explain: bool = False,
+        type: Names | None = None,
+        only: Names | None = None,
+        entities: bool = False,
     ) -> Result:
         """Returns a link for each of the `spans`, in order.
 
         With no spans, it spots mentions. Of those, only `names` keeps the ones that are NIL.
         """
-        return self._link(checked(None, text, spans), self._options(method, spot, threshold, top_k, explain))
+        return self._link(
+            checked(None, text, spans), self._options(method, spot, threshold, top_k, explain, type, only, entities)
+        )
 
     def link_many(
         self,
@@ -74,11 +86,14 @@ class Linker:
         threshold: float | None = None,
         top_k: int = 0,
         explain: bool = False,
+        type: Names | None = None,
+        only: Names | None = None,
+        entities: bool = False,
     ) -> Iterator[Result]:
         """Yields results in order, as the documents come. A mapping has the keys `text`, and maybe `id` and `spans`."""
         if isinstance(documents, str | Mapping):
             raise MentionaryError("link_many takes a list of documents. For one text, call link.")
-        options = self._options(method, spot, threshold, top_k, explain)
+        options = self._options(method, spot, threshold, top_k, explain, type, only, entities)
         return (self._link(document_from(document), options) for document in documents)
 
     def link_column(
@@ -90,14 +105,27 @@ class Linker:
         threshold: float | None = None,
         top_k: int = 0,
         explain: bool = False,
+        type: Names | None = None,
+        only: Names | None = None,
+        entities: bool = False,
     ) -> Any:
-        """Returns a series of lists of links as dicts, for a pandas or Dask series of texts, which may be missing."""
-        options = self._options(method, spot, threshold, top_k, explain)
+        """Returns lists of links, or of entities, as dicts, for a pandas or Dask series of texts or nulls."""
+        options = self._options(method, spot, threshold, top_k, explain, type, only, entities)
         if getattr(column, "ndim", None) != 1 or not hasattr(column, "fillna"):
             raise MentionaryError("link_column takes one column of a pandas or Dask frame. For a list, call link_many.")
         if hasattr(column, "map_partitions"):
-            return column.map_partitions(partial(self._link_series, options), meta=("links", object))
+            return column.map_partitions(partial(self._link_series, options), meta=(_column_name(options), object))
         return self._link_series(options, column)
+
+    def entity(self, name: str) -> Entity:
+        """Returns the entity that has a title or a catalogue id, with its other names and its related entities."""
+        return self._browser.entity(name)
+
+    def search(self, text: str, *, type: Names | None = None, top_k: int = 10) -> list[Entity]:
+        """Returns the entities whose names start with a text, have its words or are spelt like it; the best first."""
+        if not is_offset(top_k) or not 0 < top_k <= _MAX_FOUND:
+            raise MentionaryError(f"top-k is the number of entities to find, 1 to {_MAX_FOUND:,}, not {top_k!r}.")
+        return self._browser.search(text, checked_types(self._snapshot.kb, type), top_k)
 
     def _link_series(self, options: Options, texts: Any) -> Any:
         pairs = zip(texts.index, texts, texts.isna(), strict=True)
@@ -105,17 +133,41 @@ class Linker:
             self._link(checked(str(name), "" if is_missing else text, None), options)
             for name, text, is_missing in pairs
         )
-        return type(texts)([result.to_json()["links"] for result in results], texts.index, object, "links")
+        name = _column_name(options)
+        return type(texts)([result.to_json()[name] for result in results], texts.index, object, name)
 
     def _link(self, document: Document, options: Options) -> Result:
-        return Result(document.id, self._release, self._snapshot.link(document, options))
+        state = self._snapshot.run(document, options)
+        return Result(document.id, self._release, state.links, state.entities)
 
     def _options(
-        self, method: Method | None, spot: Spot, threshold: float | None, top_k: int, explain: bool
+        self,
+        method: Method | None,
+        spot: Spot,
+        threshold: float | None,
+        top_k: int,
+        explain: bool,
+        types: Names | None,
+        only: Names | None,
+        entities: bool,
     ) -> Options:
-        return checked_options(
-            self.methods, method, spot, self._threshold if threshold is None else threshold, top_k, explain
+        threshold = self._threshold if threshold is None else threshold
+        return checked_options(self.methods, method, spot, threshold, top_k, explain)._replace(
+            entities=entities, types=checked_types(self._snapshot.kb, types), only=self._watched(only)
         )
+
+    def _watched(self, only: Names | None) -> frozenset[int] | Literal["catalogue"] | None:
+        if only is None:
+            return None
+        if (names := [only] if isinstance(only, str) else list(map(str, only))) != ["catalogue"]:
+            return frozenset(map(self._browser.key_of, names))
+        if not self._snapshot.kb.catalogue:
+            raise MentionaryError("This release has no catalogue. Give it one with `mentionary catalogue load FILE`.")
+        return "catalogue"
+
+
+def _column_name(options: Options) -> str:
+    return "entities" if options.entities else "links"
 
 
 @lru_cache(1)

@@ -1,21 +1,24 @@
-"""The last step of every method turns the scored spans into links."""
+"""This step of every method turns the scored spans into links."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from heapq import nlargest
-from operator import attrgetter
 
 import numpy as np
 
 from mentionary.arrays import Array
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.records import ENTITY_FIELDS, Candidate, Link
+from mentionary.linking.name_groups import group_names
+from mentionary.records import TYPES, Candidate, Entity, Link
+from mentionary.scoring.types.type_model import name_typer, type_logits, type_model_of, use_features
 from mentionary.steps.candidate_scores import NIL_ROW
 from mentionary.steps.mentions import Spotted
 from mentionary.steps.state import LinkingState
+from mentionary.text import phrases as p
 
 # A phrase that editors seldom link is a mention only if the linker is sure of it.
 _MIN_PROBABILITY_OF_BOTH = 0.05
-_shown = attrgetter(*ENTITY_FIELDS)
+# An unknown name is often of the type of its best candidate, even if it is not that one.
+_CANDIDATE_SAY = 3.0
 
 
 @dataclass(frozen=True)
@@ -25,25 +28,28 @@ class MakeLinks:
     kb: KnowledgeBase
 
     def run(self, state: LinkingState) -> None:
-        maker = _LinkMaker(state, self.kb)
+        maker, analysis = _LinkMaker(state, self.kb), state.analysis
         if state.spotted is None:
-            state.links = tuple(maker.link(span, *offsets) for span, offsets in enumerate(state.document.spans or ()))
-            return
-        spans = _mentions(state, state.spotted)
-        starts, ends = (
-            state.analysis.starts[state.spans.starts[spans]],
-            state.analysis.ends[state.spans.ends[spans] - 1],
-        )
-        links = map(maker.link, spans.tolist(), starts.tolist(), ends.tolist())
-        state.links = tuple(link for link in links if link.title is not None or state.options.spot == "names")
+            spans, offsets = list(range(state.asked)), list(state.document.spans or ())
+        else:
+            found = _mentions(state, state.spotted, maker.is_linked)
+            starts, ends = analysis.starts[state.spans.starts[found]], analysis.ends[state.spans.ends[found] - 1]
+            spans, offsets = found.tolist(), list(zip(starts.tolist(), ends.tolist(), strict=True))
+        unknown = [span for span in spans if not maker.is_linked[span]]
+        groups = dict(zip(unknown, group_names(state, unknown), strict=True))
+        types = maker.types_of_unknown(groups) if groups else {}
+        state.links = tuple(maker.link(span, *own, types.get(span)) for span, own in zip(spans, offsets, strict=True))
+        state.subjects = [groups.get(span, state.best.rows.item(span)) for span in spans]
 
 
-def _mentions(state: LinkingState, spotted: Spotted) -> Array:
+def _mentions(state: LinkingState, spotted: Spotted, is_linked: Array) -> Array:
     """Returns the spans that turned out to be mentions, in the order of the text."""
-    probabilities = spotted.link_probabilities
+    probabilities, options = spotted.link_probabilities, state.options
     is_likely = probabilities * state.scores[: state.asked] >= _MIN_PROBABILITY_OF_BOTH
     are_surnames = [_is_surname(state, span) for span in range(state.asked, state.wanted)]
-    spans = np.flatnonzero(np.append(spotted.is_name | (probabilities == 1) | is_likely, are_surnames))
+    is_mention = np.append(spotted.is_name | (probabilities == 1) | is_likely, are_surnames)
+    shows_nil = np.append(spotted.is_name, are_surnames) * (options.spot == "names" or options.entities)
+    spans = np.flatnonzero(np.logical_and(is_mention, np.logical_or(is_linked[: state.wanted], shows_nil)))
     return spans[np.argsort(state.spans.starts[spans])]
 
 
@@ -55,33 +61,67 @@ def _is_surname(state: LinkingState, span: int) -> bool:
 
 class _LinkMaker:
     def __init__(self, state: LinkingState, kb: KnowledgeBase) -> None:
-        self._state, self._kb = state, kb
-        self._rows, self._rounded = state.best.rows.tolist(), state.scores.round(4).tolist()
-        self._described: dict[int, tuple[str, int | None, str | None, str | None]] = {}
+        self._state, self._kb, scores = state, kb, state.scores.round(4)
+        self._rows, self._rounded = state.best.rows.tolist(), scores.tolist()
+        self.is_linked = (state.best.rows != NIL_ROW) & (scores >= state.options.threshold)
+        self._entities: dict[int, Entity] = {}
 
-    def link(self, span: int, start: int, end: int) -> Link:
-        state, row, score = self._state, self._rows[span], self._rounded[span]
+    def link(self, span: int, start: int, end: int, type_if_unknown: str | None) -> Link:
+        state = self._state
         mention, explanation = state.document.text[start:end], state.explanations.get(span)
         candidates = self._candidates(span) if state.options.top_k else None
-        if row == NIL_ROW or score < state.options.threshold:
-            return Link(start, end, mention, candidates=candidates, explanation=explanation)
-        return Link(start, end, mention, *self._describe(row), score, candidates, explanation)
+        if not self.is_linked[span]:
+            return Link(start, end, mention, candidates=candidates, explanation=explanation, type=type_if_unknown)
+        entity = self._entity(self._rows[span])
+        known_as = entity.title, entity.page_id, entity.qid, entity.url
+        return Link(
+            start,
+            end,
+            mention,
+            *known_as,
+            self._rounded[span],
+            candidates,
+            explanation,
+            entity.type,
+            entity.catalogue_id,
+        )
+
+    def types_of_unknown(self, groups: dict[int, int]) -> dict[int, str]:
+        """Returns a type for each span that has no entity. The spans of one group share their evidence."""
+        state, every = self._state, self._state.spans
+        spans = np.array([span for span in groups if every.ends[span] > every.starts[span]], np.int64)
+        if (weights := type_model_of(self._kb.base)) is None:
+            by_case = {span: "concept" if every.phrases.shapes[span] == p.LOWER else "other" for span in groups}
+            return by_case if self._kb.build.is_blank else {}
+        analysis, starts, ends = state.analysis, every.starts[spans], every.ends[spans]
+        last_words = [analysis.spellings[code] for code in analysis.tokens.codes[ends - 1].tolist()]
+        logits = type_logits(weights, use_features(self._kb.base, analysis.tokens, starts, ends, last_words))
+        sums = {leader: np.zeros(len(TYPES)) for leader in groups.values()}
+        for span, own in zip(spans.tolist(), logits, strict=True):
+            if (row := self._rows[span]) != NIL_ROW and (kind := self._entity(row).type) in TYPES:
+                own[TYPES.index(kind)] += _CANDIDATE_SAY * state.best.probabilities[span] ** 0.5
+            sums[groups[span]] += own
+        return {
+            span: TYPES[sums[leader].argmax()] if sums[leader].any() else "other" for span, leader in groups.items()
+        }
 
     def _candidates(self, span: int) -> tuple[Candidate, ...]:
         """The others keep their order and proportions, below the best one's score and within what it leaves."""
-        state = self._state
-        probabilities, best, score = (
-            state.candidate_scores[span].probabilities(),
-            state.best.probabilities[span],
-            state.scores[span],
-        )
+        state, candidates = self._state, list[Candidate]()
+        probabilities = state.candidate_scores[span].probabilities()
+        best, score = state.best.probabilities[span], state.scores[span]
         scale = float(min(score / max(best, 1e-9), (1 - score) / max(1 - best, 1e-9)))
-        return tuple(
-            Candidate(*self._describe(row), round(probabilities[row] * scale, 4) if rank else self._rounded[span])
-            for rank, row in enumerate(nlargest(state.options.top_k, probabilities, key=probabilities.__getitem__))
-        )
+        for row in nlargest(state.options.top_k, probabilities, key=probabilities.__getitem__):
+            each, own = self._entity(row), round(probabilities[row] * scale, 4) if candidates else self._rounded[span]
+            candidates.append(
+                Candidate(each.title, each.page_id, each.qid, each.url, own, each.type, each.catalogue_id)
+            )
+        return tuple(candidates)
 
-    def _describe(self, row: int) -> tuple[str, int | None, str | None, str | None]:
-        if row not in self._described:
-            self._described[row] = _shown(self._kb.entity_at(self._state.known.entities, row))
-        return self._described[row]
+    def _entity(self, row: int) -> Entity:
+        if row not in self._entities:
+            entity = self._kb.entity_at(self._state.known.entities, row)
+            if entity.type is None and (typer := name_typer(self._kb.base)):  # one that an example made
+                entity = replace(entity, type=typer([entity.title])[0])
+            self._entities[row] = entity
+        return self._entities[row]

@@ -3,9 +3,12 @@
 from collections.abc import Callable, Sequence
 
 from mentionary.candidates.look_up_forms import BackOff, LookUp, ReadWhole
+from mentionary.candidates.name_matching import MatchNames
 from mentionary.candidates.shortlists import ByPassage
+from mentionary.kb.catalogue.catalogue_layer import Catalogue
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.kb.rule_table import Rules
+from mentionary.linking.document_entities import KeepWanted, ListEntities
 from mentionary.linking.explanations import Explain, ModelWords, ProfileWords, Witness
 from mentionary.linking.links import MakeLinks
 from mentionary.linking.rule_steps import ApplyPhraseRules, BlockAndPool, NameRules, SpotRuledPhrases
@@ -21,15 +24,24 @@ from mentionary.scoring.coherence.network import DEFAULT_SIZES
 from mentionary.scoring.coherence.reranker import Rerank
 from mentionary.scoring.coreference import ResolveCoreference
 from mentionary.scoring.corrections import ApplyCorrections, ApplyOwnSentences
-from mentionary.scoring.final_scores import AdaptScores, ChooseBest, InheritScores, TrustCorrections, WeighBounds
+from mentionary.scoring.final_scores import (
+    AdaptScores,
+    ChooseBest,
+    InheritScores,
+    TrustCatalogue,
+    TrustCorrections,
+    WeighBounds,
+)
+from mentionary.scoring.listed.catalogue_scores import CountPopularity, ScoreCatalogue
 from mentionary.scoring.mention_models.model_format import LINEAR, PAPER
 from mentionary.scoring.mention_models.model_scores import LinearKind, MentionModels, ModelKind
 from mentionary.scoring.prior import CountArticles, CountLinks
 from mentionary.scoring.ranker import Rank
 from mentionary.scoring.rare_senses import AddRareSenses
 from mentionary.scoring.short_forms import AddAntecedents, AddSurnames
+from mentionary.spotting.catalogue_spotter import CatalogueSpotter
 from mentionary.spotting.prefixes import ReadPastPrefixes
-from mentionary.spotting.spotter import FindMentions, FindOtherPhrases, Spotter
+from mentionary.spotting.spotter import FindMentions, FindOtherPhrases, MentionFinder, Spotter
 from mentionary.steps.reading import ReadText
 from mentionary.steps.state import Step
 
@@ -42,7 +54,8 @@ class Methods:
     network_sizes = DEFAULT_SIZES
 
     def __init__(self, kb: KnowledgeBase) -> None:
-        self.kb, self.spotter, self.models = kb, Spotter(kb), MentionModels(kb, MODEL_KINDS)
+        self.kb, self.models = kb, MentionModels(kb, MODEL_KINDS)
+        self.spotter: MentionFinder = Spotter(kb)
 
     def steps(self, method: Method, adaptation: Sequence[float] | None = None) -> list[Step]:
         """Returns all the steps of a method, from a document's text to its links."""
@@ -50,6 +63,7 @@ class Methods:
             *self.choosing(method),
             Calibrate(self.kb.base, calibration_of(method)),
             InheritScores(),
+            *([TrustCatalogue()] if self.kb.catalogue else []),
             WeighBounds(),
         ]
         if adaptation:
@@ -57,7 +71,8 @@ class Methods:
         if self.kb.build.recipe.pruner != "none":
             steps.append(ZeroPruned())
         witnesses = self.witnesses() if method in ("local", "full") else []
-        return [*steps, TrustCorrections(), Explain(self.kb, witnesses), *self._if_ruled(NameRules), MakeLinks(self.kb)]
+        steps += [TrustCorrections(), Explain(self.kb, witnesses), *self._if_ruled(NameRules)]
+        return [*steps, MakeLinks(self.kb), ListEntities(), KeepWanted(self.kb)]
 
     def choosing(self, method: Method) -> list[Step]:
         """Returns the steps of a method up to the choice of each span's best candidate."""
@@ -76,7 +91,7 @@ class Methods:
 
     def prior(self) -> list[Step]:
         """Returns the steps that take the most common sense."""
-        return [ReadWhole(), *self.candidates(), CountLinks()]
+        return [ReadWhole(), *self.candidates(), CountLinks(), *self._if_listed(CountPopularity)]
 
     def local(self) -> list[Step]:
         """Returns the steps that go by each mention's own context."""
@@ -92,6 +107,7 @@ class Methods:
         return [
             *self.short_forms(),
             BackOff(self.kb, searches_titles=False),  # only the ranker can tell how little a similar title is worth
+            *self._if_listed(MatchNames),
             *self.candidates(),
             self.by_passage(CountArticles(), ScoreByGraph(self.kb, self.network_sizes)),
             *self.coreference(),
@@ -117,15 +133,15 @@ class Methods:
 
     def look_up(self) -> list[Step]:
         """Returns the steps that find each span's candidates."""
-        return [BackOff(self.kb, searches_titles=True), *self.candidates()]
+        return [BackOff(self.kb, searches_titles=True), *self._if_listed(MatchNames), *self.candidates()]
 
     def candidates(self) -> list[Step]:
         """Returns the steps that ask the knowledge base, and settle what a user has decided for certain."""
         return [LookUp(self.kb), ApplyOwnSentences(), *self._if_ruled(ApplyPhraseRules)]
 
     def coreference(self) -> list[Step]:
-        """Returns the steps that let short forms follow their long ones, as the rules have left those."""
-        return [*self._if_ruled(BlockAndPool), ResolveCoreference(self.kb)]
+        """Returns the steps that let short forms follow their long ones, as the catalogue and the rules leave those."""
+        return [*self._if_listed(ScoreCatalogue), *self._if_ruled(BlockAndPool), ResolveCoreference(self.kb)]
 
     def first_scores(self) -> list[Step]:
         """Returns the steps that score a passage before `full` makes its choices agree."""
@@ -147,6 +163,26 @@ class Methods:
     def _if_ruled(self, step: Callable[[Rules], Step]) -> list[Step]:
         return [step(self.kb.rules)] if self.kb.rules else []
 
+    def _if_listed(self, step: Callable[[KnowledgeBase, Catalogue], Step]) -> list[Step]:
+        return [step(self.kb, self.kb.catalogue)] if self.kb.catalogue else []
+
+
+class CatalogueMethods(Methods):
+    """The methods of a catalogue alone: `prior` takes the most popular entity of a name, and `local` ranks them all."""
+
+    def __init__(self, kb: KnowledgeBase) -> None:
+        super().__init__(kb)
+        self.spotter = CatalogueSpotter(kb)
+
+    def look_up(self) -> list[Step]:
+        return [ReadWhole(), *self._if_listed(MatchNames), *self.candidates()]
+
+    def first_scores(self) -> list[Step]:
+        return [CountArticles()]
+
+    def witnesses(self) -> list[Witness]:
+        return [ProfileWords()]
+
 
 class PaperMethods(Methods):
     """The paper preset's methods: `local` is the first paper, and `full` is the second."""
@@ -155,13 +191,14 @@ class PaperMethods(Methods):
 
     def local(self) -> list[Step]:
         scoring = self.by_passage(self.models, ShareOutPriors(), FallBackOnTitles())
-        return [ReadWhole(), *self.candidates(), scoring, DropCommonVerbs(self.kb.build.site.language)]
+        look_up = [ReadWhole(), *self._if_listed(MatchNames), *self.candidates()]
+        return [*look_up, scoring, DropCommonVerbs(self.kb.build.site.language), *self._if_listed(ScoreCatalogue)]
 
     def context_entities(self) -> list[Step]:
         return []
 
     def look_up(self) -> list[Step]:
-        return [BackOff(self.kb, searches_titles=False), *self.candidates()]
+        return [BackOff(self.kb, searches_titles=False), *self._if_listed(MatchNames), *self.candidates()]
 
     def first_scores(self) -> list[Step]:
         return [CountArticles()]

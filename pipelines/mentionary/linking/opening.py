@@ -2,6 +2,7 @@
 
 from mentionary.artefacts.builds import Build
 from mentionary.errors import Damaged, MentionaryError
+from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.exports import is_export, open_export
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.queries import Registry
@@ -47,7 +48,14 @@ def build_of(registry: Registry, release: Release) -> Build:
 
 def open_snapshot(registry: Registry, release: Release) -> Snapshot:
     """Returns the snapshot of a release, which opens its files as it needs them."""
-    return Snapshot(build_of(registry, release), registry.overrides(release), release.adapted, release.rules)
+    return Snapshot(
+        build_of(registry, release), registry.overrides(release), release.adapted, release.rules, release.catalogue
+    )
+
+
+def open_entities(registry: Registry, release: Release) -> KnowledgeBase:
+    """Returns a release's base with its catalogue. Examples and rules are read and compiled against that."""
+    return KnowledgeBase(build_of(registry, release), catalogue=release.catalogue)
 
 
 def open_home(settings: Settings, create: bool = False) -> Registry:

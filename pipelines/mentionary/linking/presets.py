@@ -7,7 +7,7 @@ from mentionary.artefacts.artefact import Artefact, Base
 from mentionary.artefacts.builds import Build
 from mentionary.candidates.title_search import TITLE_INDEX
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.linking.methods import Methods, PaperMethods
+from mentionary.linking.methods import CatalogueMethods, Methods, PaperMethods
 from mentionary.paper.learning_model import PaperTrainer
 from mentionary.paper.parameters import PAPER_REACH
 from mentionary.scoring.coherence.graph import DEFAULT_REACH, Reach
@@ -30,11 +30,12 @@ _PRESETS: dict[PresetName, Preset] = {
     "default": Preset(Methods, DefaultTrainer, DEFAULT_REACH, (SHARED_WEIGHTS, TITLE_INDEX, RANKER)),
     "paper": Preset(PaperMethods, PaperTrainer, PAPER_REACH, ()),
 }
+_OF_A_BLANK_BASE = Preset(CatalogueMethods, DefaultTrainer, DEFAULT_REACH, ())
 
 
 def preset_of(build: Build) -> Preset:
     """Returns the preset that a build was made with."""
-    return _PRESETS[build.recipe.preset]
+    return _OF_A_BLANK_BASE if build.is_blank else _PRESETS[build.recipe.preset]
 
 
 def methods_in(build: Build) -> Methods:

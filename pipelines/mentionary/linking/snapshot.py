@@ -31,8 +31,9 @@ class Snapshot:
         overrides: Mapping[int, OverrideRef],
         adapted: Adaptation | None = None,
         rules: str | None = None,
+        catalogue: str | None = None,
     ) -> None:
-        self.build, self.kb, self.adapted = build, KnowledgeBase(build, overrides, rules), adapted
+        self.build, self.kb, self.adapted = build, KnowledgeBase(build, overrides, rules, catalogue), adapted
         methods, adaptations = preset_of(build).methods(self.kb), adapted["methods"] if adapted else {}
         self.steps = {method: methods.steps(method, adaptations.get(method)) for method in methods_of(build)}
 
@@ -45,13 +46,18 @@ class Snapshot:
 
     def link(self, document: Document, options: Options) -> tuple[Link, ...]:
         """Returns the links of a document that has been checked."""
-        return LinkingState(document, options).through(self.steps[options.method]).links
+        return self.run(document, options).links
+
+    def run(self, document: Document, options: Options) -> LinkingState:
+        """Returns all that the steps find out about a document that has been checked."""
+        return LinkingState(document, options).through(self.steps[options.method])
 
     def to_json(self) -> dict[str, Any]:
         """Returns all that the registry says of the release."""
         overrides = [[mention, *each] for mention, each in self.kb.overrides.references.items()]
-        rules = self.kb.rules and self.kb.rules.fingerprint
-        return {"build": self.build.to_json(), "overrides": overrides, "adapted": self.adapted, "rules": rules}
+        files = {"rules": self.kb.rules, "catalogue": self.kb.catalogue}
+        fingerprints = {name: layer and layer.fingerprint for name, layer in files.items()}
+        return {"build": self.build.to_json(), "overrides": overrides, "adapted": self.adapted, **fingerprints}
 
     @classmethod
     def from_json(cls, home: Path, stored: dict[str, Any]) -> Self:
@@ -60,7 +66,13 @@ class Snapshot:
             mention: OverrideRef(fingerprint, Spotting(*spotting), examples)
             for mention, fingerprint, spotting, examples in stored["overrides"]
         }
-        return cls(Build.from_json(home, stored["build"]), overrides, stored["adapted"], stored.get("rules"))
+        return cls(
+            Build.from_json(home, stored["build"]),
+            overrides,
+            stored["adapted"],
+            stored.get("rules"),
+            stored.get("catalogue"),
+        )
 
     def files(self) -> list[Path]:
         """Returns all the files that linking reads."""

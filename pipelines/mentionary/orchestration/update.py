@@ -1,4 +1,4 @@
-"""A run of `mention_update` reads the form's examples or rules, publishes them, and logs the answers."""
+"""A run of `mention_update` or `catalogue_update` reads its form, publishes the change, and logs what that did."""
 
 import io
 from collections.abc import Callable, Mapping
@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from mentionary.errors import MentionaryError
+from mentionary.io.catalogue_files import read_catalogue_file
 from mentionary.io.documents import lines_in
 from mentionary.io.example_files import ExampleLine, examples_in, read_example_file
 from mentionary.io.rule_files import read_rule_file, typed_rule
 from mentionary.records import Rule
 from mentionary.registry.queries import Registry
 from mentionary.settings import load_settings
+from mentionary.updates.catalogues.loading import CatalogueRequest, change_catalogue
 from mentionary.updates.retrain import retrain
 from mentionary.updates.rules import change_rules
 
@@ -60,3 +62,16 @@ def _rules(form: Mapping[str, Any]) -> list[Rule]:
     if file := (form.get("rules_file") or "").strip():
         rules += read_rule_file(Path(file).absolute())
     return rules
+
+
+def update_catalogue(form: Mapping[str, Any], log: Callable[[str], None]) -> dict[str, Any] | None:
+    """Returns the new release and its counts of rows, or None if nothing changed."""
+    file, language, encoder = ((form[name] or "").strip() or None for name in ("file", "language", "encoder"))
+    if bool(file) == bool(form["remove"]):
+        raise MentionaryError("Give either the path of a catalogue, or tick Remove.")
+    request = CatalogueRequest(read_catalogue_file(Path(file).absolute()), file, language, encoder) if file else None
+    done = change_catalogue(Registry.open(load_settings(), create=bool(file)), request)
+    for line in *done.notes, f"Catalogue rows: {done.rows}":
+        log(line)
+    counts = {name: len(rows) for name, rows in done.rows._asdict().items()}
+    return {"release": done.release.id, **counts} if done.release else None

@@ -45,8 +45,9 @@ class Draft:
     gate: dict[str, Any] | None = None
     status: ReleaseStatus = "published"
     adapted: Adaptation | None = None  # of a calibration; any other release keeps its parent's
-    rules: RuleSet | None = None  # of a build, or a change of rules; any other release keeps its parent's
+    rules: RuleSet | None = None  # of a build, or of new rules or a catalogue; any other keeps its parent's
     first_new_rule: int | None = None  # the id from which on its rules have not been stored yet
+    catalogue: str | None = None  # of a build, or a change of the catalogue; any other release keeps its parent's
 
 
 def register_base(registry: Registry, base: BaseRecord, versions: Iterable[Sequence[ModelVersion]]) -> None:
@@ -70,8 +71,10 @@ def publish(registry: Registry, draft: Draft) -> Release:
             row["adapted"] = draft.parent.adapted
         if draft.rules and not store_rule_set(connection, draft.rules, draft.first_new_rule):
             raise Superseded
-        keeps_rules = draft.kind not in ("build", "rules")
+        keeps_rules = draft.kind not in ("build", "rules", "catalogue")
         row["rules"] = draft.parent.rules if draft.parent and keeps_rules else draft.rules and draft.rules.fingerprint
+        if draft.parent and draft.kind not in ("build", "catalogue"):
+            row["catalogue"] = draft.parent.catalogue
         connection.execute(sa.insert(t.releases), row)
         texts: dict[str, str] = {}
         for change in draft.changes:
@@ -99,9 +102,9 @@ def _expect_current(connection: sa.Connection, release: Release | None) -> None:
 
 
 def _settle_line(connection: sa.Connection, draft: Draft, number: int) -> int:
-    """A build lists all its overrides anew. An update goes on with its parent's line, unless that has gone on."""
+    """A new base lists all its overrides anew. An update goes on with its parent's line, unless that has gone on."""
     ancestors = {number: _OPEN_ENDED}
-    if draft.kind != "build" and draft.parent:
+    if draft.kind != "build" and draft.parent and draft.parent.base == draft.base:
         line = connection.execute(sa.select(t.releases.c.line).where(t.releases.c.id == draft.parent.id)).scalar_one()
         if (
             connection.scalar(sa.select(sa.func.max(t.releases.c.id)).where(t.releases.c.line == line))
@@ -120,7 +123,8 @@ def _store_example(connection: sa.Connection, example: Example, texts: dict[str,
     if example.text not in texts:
         texts[example.text] = _digest(example.text)
         insert_new(connection, t.example_texts, [{"digest": texts[example.text], "text": example.text}])
-    digest = _digest([texts[example.text], example.start, example.end, example.title, example.page_id])
+    listed = [example.catalogue_id] if example.catalogue_id else []  # older digests are without
+    digest = _digest([texts[example.text], example.start, example.end, example.title, example.page_id, *listed])
     if known := connection.scalar(sa.select(t.examples.c.id).where(t.examples.c.digest == digest)):
         return known
     row = {name: value for name, value in vars(example).items() if name != "id"}

@@ -29,7 +29,8 @@ class NoRelease(MentionaryError):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(
-            f"There is no release for {settings.home} yet. Make one with `mentionary build DUMP`, "
+            f"There is no release for {settings.home} yet. Make one with `mentionary build DUMP` "
+            "or `mentionary catalogue load FILE`, "
             "or point MENTIONARY_HOME and MENTIONARY_DATABASE_URL at an existing one."
         )
 
@@ -152,7 +153,8 @@ class Registry:
 
     def example_titles(self) -> set[str]:
         """Returns every title that an example has given. Those that the wiki lacks are the entities that users made."""
-        return {row.title for row in self._rows(sa.select(t.examples.c.title).distinct()) if row.title}
+        query = sa.select(t.examples.c.title).where(t.examples.c.catalogue_id.is_(None)).distinct()
+        return {row.title for row in self._rows(query) if row.title}
 
     def _examples(self, condition: sa.ColumnElement[bool]) -> list[Example]:
         digests = sa.select(t.examples.c.text).where(condition)

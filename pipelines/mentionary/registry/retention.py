@@ -22,12 +22,9 @@ def mark_removed(registry: Registry, kept_bases: Collection[str]) -> None:
 
 
 def override_fingerprints(registry: Registry, bases: Collection[str]) -> set[str]:
-    """Returns the fingerprint of every override and every rule set that a kept release of some bases has."""
+    """Returns the fingerprint of every override, rule set and catalogue that a kept release of some bases has."""
     is_kept = t.releases.c.base.in_(bases) & (t.releases.c.status != "removed")
     overrides = sa.select(t.overrides.c.fingerprint).join(t.releases, t.releases.c.id == t.overrides.c.release)
+    others = (sa.select(column).where(is_kept) for column in (t.releases.c.rules, t.releases.c.catalogue))
     with registry.database.reading() as connection:
-        return set(
-            filter(
-                None, connection.scalars(overrides.where(is_kept).union(sa.select(t.releases.c.rules).where(is_kept)))
-            )
-        )
+        return set(filter(None, connection.scalars(overrides.where(is_kept).union(*others))))

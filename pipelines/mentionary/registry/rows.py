@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, TypedDict
 
-from mentionary.records import Rule
+from mentionary.records import Reference, Rule
 
-ReleaseKind = Literal["build", "update", "rollback", "calibration", "rules"]
+ReleaseKind = Literal["build", "update", "rollback", "calibration", "rules", "catalogue"]
 RunStatus = Literal["running", "stopped", "failed", "published", "refused"]
 ReleaseStatus = Literal["published", "refused", "removed"]
 
@@ -36,6 +36,7 @@ class Release:
     gate: dict[str, Any] | None  # the verdict on a build
     adapted: Adaptation | None
     rules: str | None  # the fingerprint of its rule set
+    catalogue: str | None  # the fingerprint of its catalogue's file
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,12 @@ class Example:
     mention: int
     source: str
     id: int | None = None  # None until it is stored
+    catalogue_id: str | None = None  # of an entity that is only in the catalogue
+
+    @property
+    def entity(self) -> Reference:
+        """This is what it means."""
+        return Reference(self.title, self.page_id, self.catalogue_id)
 
 
 class RuleSet(NamedTuple):

@@ -19,7 +19,7 @@ def active_rules(registry: Registry, release: Release | None) -> list[Rule]:
         ids = connection.scalars(sa.select(t.rule_sets.c.rules).where(t.rule_sets.c.fingerprint == release.rules)).one()
         columns = (t.rules.c[each.name] for each in fields(Rule))
         rows = connection.execute(sa.select(*columns).where(t.rules.c.id.between(min(ids), max(ids))))
-        rules = {row[-1]: Rule(*row) for row in rows}
+        rules = {row.id: Rule(*row) for row in rows}
     return [rules[number] for number in ids]
 
 

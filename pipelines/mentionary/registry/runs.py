@@ -17,8 +17,8 @@ _URGENCY: tuple[RunStatus, ...] = "failed", "running", "stopped", "refused", "pu
 
 def start_run(registry: Registry, dump: Dump, plan: dict[str, Any], report: dict[str, Any]) -> Run:
     """Records a new run, and returns it."""
+    record_dump(registry, dump)
     with registry.database.writing() as connection:
-        insert_new(connection, t.dumps, [{**vars(dump), "created": now()}])
         row = {"dump": dump.id, "status": "running", "plan": plan, "report": report, "created": now(), "updated": now()}
         number = connection.execute(sa.insert(t.runs).returning(t.runs.c.id), row).scalar_one()
     return read_run(registry, number)
@@ -58,3 +58,9 @@ def update_run(
         report = stored | run.report | {_TASKS: tasks}
         values = {"status": status, "report": report, "error": error, "release": release, "updated": now()}
         connection.execute(sa.update(t.runs).where(t.runs.c.id == run.id), values)
+
+
+def record_dump(registry: Registry, dump: Dump) -> None:
+    """Records a dump, unless it is known."""
+    with registry.database.writing() as connection:
+        insert_new(connection, t.dumps, [{**vars(dump), "created": now()}])

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from sqlalchemy import JSON, BigInteger, Boolean, Column, DateTime, Float, ForeignKey, Integer, String, Table, Text
 
-HEAD = "0004"
+HEAD = "0005"
 metadata = sa.MetaData()
 
 # One row, which names the current release.
@@ -66,6 +66,7 @@ releases = Table(
     Column("gate", JSON),
     Column("adapted", JSON),
     Column("rules", String(16)),  # the fingerprint of its rule set
+    Column("catalogue", String(16)),  # the fingerprint of its catalogue's file
 )
 
 # The releases of `line` see the overrides that the line `ancestor` wrote up to `last_release`.
@@ -125,6 +126,7 @@ examples = Table(
     Column("mention", BigInteger, nullable=False, index=True),
     Column("source", Text, nullable=False),
     Column("created", DateTime, nullable=False),
+    Column("catalogue_id", Text),
 )
 
 rules = Table(
@@ -140,6 +142,8 @@ rules = Table(
     Column("into_page_id", BigInteger),
     Column("source", Text, nullable=False),
     Column("created", DateTime, nullable=False),
+    Column("catalogue_id", Text),
+    Column("into_catalogue_id", Text),
 )
 
 # The ids of the rules that are active together, the oldest first. The fingerprint names their compiled file.

@@ -22,7 +22,7 @@ from mentionary.storage.object_store import local_sizes_in, remove, sizes_in, st
 
 RESUMABLE_FOR = timedelta(days=7)
 # Whatever else a user keeps in the home is not ours to remove.
-_OUR_NAME = re.compile(r"[0-9a-f]{16}(\.pack|\.parquet)?")
+_OUR_NAME = re.compile(r"[0-9a-f]{16}(\.pack|\.parquet|\.json)?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -70,7 +70,8 @@ def _expect_gone(paths: Collection[Path]) -> None:
 def _kept_bases(releases: list[Release], current: Release, keep: int) -> set[str]:
     """`releases` come newest first. A refused build is kept until a later one has been published."""
     published = [release for release in releases if release.kind == "build" and release.status == "published"]
-    waiting = [release for release in releases if release.status == "refused" and release.id > published[0].id]
+    last = published[0].id if published else 0  # a catalogue alone has no build
+    waiting = [release for release in releases if release.status == "refused" and release.id > last]
     newest = list(dict.fromkeys(release.base for release in published))[:keep]
     return {
         current.base,

@@ -9,6 +9,7 @@ import numpy as np
 from mentionary.arrays import Array
 from mentionary.artefacts.builds import Build
 from mentionary.errors import MentionaryError
+from mentionary.kb.catalogue.catalogue_layer import Catalogue
 from mentionary.kb.entities import EntityTable
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.opening import open_snapshot
@@ -17,6 +18,7 @@ from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Example, Release
 from mentionary.registry.rule_sets import active_rules
 from mentionary.scoring.mention_models.shards import model_shard
+from mentionary.updates.catalogues.loading import compare_rows
 from mentionary.updates.preview import Versions, altered_links
 
 SHOWN = 10
@@ -38,9 +40,15 @@ def compare(
         *_mentions(registry, before.kb, after.kb),
         *_taught(registry, old, new),
         *_rules(registry, old, new),
+        *_catalogue(before.kb.catalogue, after.kb.catalogue),
     ]
     settings = [
-        _settings(each.build) | {"threshold": each.threshold, "calibration": each.adapted and each.adapted["methods"]}
+        _settings(each.build)
+        | {
+            "encoder": each.kb.catalogue and each.kb.catalogue.encoder_name,
+            "threshold": each.threshold,
+            "calibration": each.adapted and each.adapted["methods"],
+        }
         for each in (before, after)
     ]
     links = {} if documents is None else {"links": altered_links(Versions(lambda: before, lambda: after), documents)}
@@ -121,6 +129,13 @@ def _rules(registry: Registry, old: Release, new: Release) -> Iterator[Differenc
     for name, own, other in ("rules added", now, was), ("rules removed", was, now):
         rules = [rule for number, rule in own.items() if number not in other]
         yield name, len(rules), [f"{rule.id}: {rule}" for rule in rules[:SHOWN]]
+
+
+def _catalogue(old: Catalogue | None, new: Catalogue | None) -> Iterator[Difference]:
+    is_same = old and new and old.fingerprint == new.fingerprint
+    changes = compare_rows(None if is_same else old, list(new.entries()) if new and not is_same else [])
+    for name, entries in changes._asdict().items():
+        yield f"catalogue rows {name}", len(entries), [f"{each.id}: {each.name}" for each in entries[:SHOWN]]
 
 
 def _described(examples: Sequence[Example]) -> list[str]:

@@ -10,6 +10,7 @@ from mentionary.registry.queries import Registry
 from mentionary.registry.retention import set_pinned
 from mentionary.registry.rows import Release
 from mentionary.registry.rule_sets import active_rules
+from mentionary.updates.catalogues.loading import carried_over
 from mentionary.updates.retrain import examples_to_replay
 from mentionary.updates.rule_compiler import compile_rules
 from mentionary.updates.teaching import teach
@@ -20,15 +21,28 @@ def promote(registry: Registry, number: int | None) -> Release:
     while True:
         with registry.no_cleanup(), suppress(Superseded):
             current, refused = registry.release(), _refused(registry, number)
-            kb = KnowledgeBase(build_of(registry, refused))
+            build = build_of(registry, refused)
             if refused.parent == current.id:
                 move_pointer(registry, current, refused)
                 return registry.release(refused.id)
             counts, note = (refused.models_trained, refused.models_reused), f"release {refused.id}, promoted"
+            catalogue, _ = carried_over(build, current)
+            kb = KnowledgeBase(build, catalogue=catalogue)
             changes = [teach(kb, *each) for each in examples_to_replay(registry, current, kb)]
             rules = compile_rules(kb, active_rules(registry, current))
             return publish(
-                registry, Draft("build", current, refused.base, changes, *counts, note, refused.gate, rules=rules)
+                registry,
+                Draft(
+                    "build",
+                    current,
+                    refused.base,
+                    changes,
+                    *counts,
+                    note,
+                    refused.gate,
+                    rules=rules,
+                    catalogue=catalogue,
+                ),
             )
 
 
@@ -44,8 +58,8 @@ def _refused(registry: Registry, number: int | None) -> Release:
         if (release := registry.release(number)).status == "published":
             raise MentionaryError(f"The gate did not refuse release {number}. Use `mentionary rollback --to {number}`.")
         return release
-    newest = next(release for release in registry.releases() if release.kind == "build")
-    if newest.status != "refused":
+    newest = next((release for release in registry.releases() if release.kind == "build"), None)
+    if not newest or newest.status != "refused":
         raise MentionaryError(
             "The gate did not refuse the newest build. Name a refused one from `mentionary releases`."
         )

@@ -8,7 +8,7 @@ from mentionary.errors import MentionaryError
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.kb.overrides import Correction, Override
 from mentionary.linking.inventory import expect_files
-from mentionary.linking.opening import build_of
+from mentionary.linking.opening import build_of, open_entities
 from mentionary.registry.publishing import Superseded, move_pointer
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Change, Release
@@ -44,7 +44,7 @@ def roll_back_mention(registry: Registry, phrase: str, number: int | None) -> Re
 
 
 def _roll_back_mention(registry: Registry, current: Release, phrase: str, number: int | None) -> Release | None:
-    kb = KnowledgeBase(build_of(registry, current))
+    kb = open_entities(registry, current)
     mention = kb.mention_key(phrase)
     undo_to = registry.undo_targets(current, mention).get(mention)
     if (wanted := number if number is not None else undo_to or registry.founding_build(current).parent) is None:
@@ -60,7 +60,7 @@ def _roll_back_mention(registry: Registry, current: Release, phrase: str, number
         # What is undone is a user's update, not the refreshes that have come since.
         change = teach(kb, mention, ExampleReader(kb).place(examples).get(mention, []), next_undo)
     else:
-        old = KnowledgeBase(build_of(registry, target), {mention: then} if then else {})
+        old = KnowledgeBase(build_of(registry, target), {mention: then} if then else {}, None, target.catalogue)
         if not old.knows(np.array([mention]))[0]:
             raise MentionaryError(
                 f"Release {target.id} does not know {phrase!r}, so there is no version to go back to."

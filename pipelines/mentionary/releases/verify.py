@@ -45,7 +45,11 @@ def fault_at(path: Path, is_needed: bool) -> Fault:
 
 def _of_release(registry: Registry, release: Release) -> set[Path]:
     fingerprints = [each.fingerprint for each in registry.overrides(release).values()]
-    layers = (override_path(registry.settings.home, each) for each in (*fingerprints, release.rules) if each)
+    layers = (
+        override_path(registry.settings.home, each)
+        for each in (*fingerprints, release.rules, release.catalogue)
+        if each
+    )
     return {*_of_base(registry, release), *layers}
 
 

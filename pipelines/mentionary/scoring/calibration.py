@@ -38,14 +38,14 @@ class Calibration(NamedTuple):
 
     def arrays(self) -> Table:
         """Returns what is stored of it."""
-        return self.calibrator._asdict() | {"threshold": np.array([self.threshold])} if self.calibrator else {}
+        return (self.calibrator._asdict() if self.calibrator else {}) | {"threshold": np.array([self.threshold])}
 
 
 def _load(path: Path) -> Calibration:
     if not (stored := read_pack(path, verify=True)):
         return Calibration()
     threshold = float(stored.pop("threshold")[0])
-    return Calibration(MLP(**stored), threshold)
+    return Calibration(MLP(**stored) if stored else None, threshold)
 
 
 @cache

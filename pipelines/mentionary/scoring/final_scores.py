@@ -71,6 +71,16 @@ def adapted(scores: Array, slope_and_shift: Sequence[float]) -> Array:
     return sigmoid(slope_and_shift[0] * logit(scores) + slope_and_shift[1])
 
 
+class TrustCatalogue:
+    """Lets an answer that only the catalogue gives keep its own probability, as `TrustCorrections` does."""
+
+    def run(self, state: LinkingState) -> None:
+        best, scores = state.best, state.candidate_scores
+        for span, (row, source) in enumerate(zip(best.rows.tolist(), best.sources.tolist(), strict=True)):
+            if row in scores[span].listed or row in scores[source].listed:
+                state.scores[span] = best.probabilities[span]
+
+
 class TrustCorrections:
     """Lets an answer that a user taught keep its own probability, since held-out articles say nothing of those."""
 

@@ -59,7 +59,7 @@ def _likely_senses(
         )
         if (shortlist.senses[own] >= 0).sum() == end - first:
             continue
-        logits = _FIT_WEIGHT * _fits(entities, find_all(entities.keys, aliases.senses[first:end]), features, use)
+        logits = _FIT_WEIGHT * profile_fits(entities, find_all(entities.keys, aliases.senses[first:end]), features, use)
         logits += _PRIOR_WEIGHT * np.log(aliases.article_counts[first:end] + _UNLINKED_ARTICLES)
         shares = np.exp(logits - logits.max())
         shares /= shares.sum()
@@ -74,7 +74,7 @@ def _likely_senses(
 
 
 @compiled
-def _fits(entities: EntityTable, rows: Array, features: ContextFeatures, use: int) -> Array:
+def profile_fits(entities: EntityTable, rows: Array, features: ContextFeatures, use: int) -> Array:
     """Returns about the cosine between a use's context and each entity's profile and title."""
     first, end = features.offsets[use] + FIRST_WORD, features.offsets[use + 1]
     slots, fits = new_slots(16 * (end - first)), np.zeros(len(rows))

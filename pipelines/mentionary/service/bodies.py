@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, StrictInt, model_validator
+from pydantic import BaseModel, ConfigDict, Field, StrictInt, field_validator, model_validator
 
 from mentionary.records import Method, RuleKind, Spot
 
@@ -15,6 +15,14 @@ class LinkOptions(BaseModel):
     threshold: float | None = Field(None, ge=0, le=1, description="A link that scores less is NIL.")
     top_k: int = Field(0, ge=0, le=100, description="Also list so many candidates of each link.")
     explain: bool = False
+    type: list[str] | None = Field(None, max_length=100, description="Only links of these types.")
+    only: list[str] | None = Field(None, max_length=1000, description='Titles and catalogue ids, or ["catalogue"].')
+    entities: bool = Field(False, description="Also list the document's distinct entities.")
+
+    @field_validator("type", "only", mode="before")
+    @classmethod
+    def _from_one(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given
 
 
 class QueryOptions(LinkOptions):
@@ -45,7 +53,8 @@ class BatchIn(LinkOptions):
 class LabelIn(BaseModel):
     start: StrictInt
     end: StrictInt
-    title: Annotated[str | None, Field(description="Null teaches NIL.")]
+    title: Annotated[str | None, Field(description="Null teaches NIL.")] = None
+    catalogue_id: str | None = Field(None, description="In place of a title.")
 
 
 class ExampleIn(BaseModel):

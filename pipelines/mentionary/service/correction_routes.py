@@ -37,7 +37,8 @@ router = APIRouter(dependencies=[Depends(_may_correct)])
 def correct(body: ExampleIn, follower: Following) -> dict[str, Any]:
     """Stores the examples and retrains their mentions, as a new release."""
     return _retrained(
-        follower, retrain(follower.registry(), [], example_lines([(_SOURCE, body.model_dump())], _SOURCE), [])
+        follower,
+        retrain(follower.registry(), [], example_lines([(_SOURCE, body.model_dump(exclude_unset=True))], _SOURCE), []),
     )
 
 

@@ -61,7 +61,7 @@ def _answer(linker: Linker, body: bytes, options: dict[str, Any]) -> bytes:
             node = given.get((link.start, link.end)) or URIRef(f"{base}#char={link.start},{link.end}")
             node = URIRef(f"{node};span") if node == context else node
             _add_string(reply, node, NIF.Phrase, link.start, link.end)
-            uri = resource_uri(link.title, link.url) if link.title else NOT_IN_WIKI + quote(link.mention, "")
+            uri = resource_uri(link) if link.title else NOT_IN_WIKI + quote(link.mention, "")
             reply.add((node, NIF.referenceContext, context))
             reply.add((node, NIF.anchorOf, Literal(link.mention)))
             reply.add((node, ITS.taIdentRef, URIRef(uri)))

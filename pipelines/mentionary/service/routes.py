@@ -14,7 +14,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from threadpoolctl import threadpool_limits
 
 from mentionary.errors import MentionaryError
-from mentionary.records import Result
+from mentionary.records import Entity, Result
 from mentionary.service import correction_routes, nif, spotlight
 from mentionary.service.bodies import BatchIn, LinkIn, QueryOptions, Refusal, merged
 from mentionary.service.following import Current, Follower, Following
@@ -83,10 +83,30 @@ def look_up(text: Annotated[str, Query(max_length=1000)], held: Current) -> dict
     return {"mention": text, "release": held.linker.release, "senses": senses}
 
 
+@router.get("/entity", response_model=Entity)
+def entity(name: Annotated[str, Query(max_length=1000)], held: Current) -> Response:
+    """The entity that has a title or a catalogue id, with its other names and its related entities."""
+    try:
+        return Json(held.linker.entity(name).to_json())
+    except MentionaryError as error:
+        raise HTTPException(404, str(error)) from error
+
+
+@router.get("/search", response_model=list[Entity])
+def search(
+    text: Annotated[str, Query(max_length=1000)],
+    held: Current,
+    type: Annotated[list[str] | None, Query(max_length=100)] = None,
+    top_k: Annotated[int, Query(ge=1, le=100)] = 10,
+) -> Response:
+    """Entities by the start of a name, by its words or by a misspelling; the best first."""
+    return Json([each.to_json() for each in held.linker.search(text, type=type, top_k=top_k)])
+
+
 @router.get("/release")
 async def release(held: Current, follower: Following) -> dict[str, Any]:
     """The release that answers now."""
-    linker, build = held.linker, held.snapshot.build
+    linker, build, kb = held.linker, held.snapshot.build, held.snapshot.kb
     return {
         "release": linker.release,
         "wiki": build.site.name,
@@ -94,8 +114,9 @@ async def release(held: Current, follower: Following) -> dict[str, Any]:
         "dump_date": build.dated,
         "methods": linker.methods,
         "threshold": linker.threshold,
-        "entities": len(held.snapshot.kb.wiki.entities.keys),
-        "mentions": len(held.snapshot.kb.wiki.aliases.keys),
+        "entities": len(kb.wiki.entities.keys) + (int(kb.catalogue.is_new.sum()) if kb.catalogue else 0),
+        "mentions": len(kb.wiki.aliases.keys),
+        "catalogue": kb.catalogue and {"rows": len(kb.catalogue.is_new), "encoder": kb.catalogue.encoder_name},
         "takes_corrections": bool(follower.settings.token) and not follower.is_export,
     }
 

@@ -7,16 +7,22 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Form, HTTPException, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
+from mentionary.linking.document_entities import checked_types
 from mentionary.records import Candidate, Link, Spot
 from mentionary.service.following import Current, Following, Held
 from mentionary.service.http import Json, taking
 from mentionary.service.uris import resource_name, resource_uri
 
 _CANDIDATES = 10
+_CLASSES = {
+    "person": "Schema:Person,DBpedia:Person",
+    "organisation": "Schema:Organization,DBpedia:Organisation",
+    "place": "Schema:Place,DBpedia:Place",
+}
 
 
 class Parameters(BaseModel):
-    """Spotlight's filters and other spotters are refused, since they cannot be honoured."""
+    """SPARQL filters and other spotters are refused, since they cannot be honoured."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -26,7 +32,7 @@ class Parameters(BaseModel):
     spotter: Literal["Default"] = "Default"
     disambiguator: Literal["Default"] = "Default"
     policy: Literal["whitelist", "blacklist"] = "whitelist"
-    types: Literal[""] = ""
+    types: str = Field("", description="Such as DBpedia:Person,Schema:Place. `policy` keeps them, or leaves them out.")
     sparql: Literal[""] = ""
     coreferenceResolution: Literal["true", "True"] = "true"
     spot: Spot = "all"
@@ -34,7 +40,7 @@ class Parameters(BaseModel):
 
 def _annotate(held: Held, asked: Parameters) -> dict[str, Any]:
     resources = [
-        {"@URI": resource_uri(best.title, best.url), "@support": str(_support(held, best)), "@types": ""}
+        {"@URI": resource_uri(best), "@support": str(_support(held, best)), "@types": _types(best)}
         | {"@surfaceForm": link.mention, "@offset": str(link.start), "@similarityScore": str(best.score)}
         | {"@percentageOfSecondRank": _second_rank(link, 0)}
         for link in _links(held, asked)
@@ -44,7 +50,7 @@ def _annotate(held: Held, asked: Parameters) -> dict[str, Any]:
     echoed = {"@text": asked.text, "@confidence": str(confidence), "@support": str(asked.support)}
     return (
         echoed
-        | {"@types": "", "@sparql": "", "@policy": asked.policy}
+        | {"@types": asked.types, "@sparql": "", "@policy": asked.policy}
         | ({"Resources": resources} if resources else {})
     )
 
@@ -53,7 +59,7 @@ def _candidates(held: Held, asked: Parameters) -> dict[str, Any]:
     forms = []
     for link in _links(held, asked):
         resources = [
-            {"@label": each.title, "@uri": resource_name(each.title), "@support": str(support), "@types": ""}
+            {"@label": each.title, "@uri": resource_name(each.title), "@support": str(support), "@types": _types(each)}
             | {"@finalScore": str(each.score), "@contextualScore": str(each.score)}
             | {"@percentageOfSecondRank": _second_rank(link, rank)}
             for rank, each in enumerate(link.candidates or ())
@@ -70,15 +76,24 @@ def _spot(held: Held, asked: Parameters) -> dict[str, Any]:
 
 def _links(held: Held, asked: Parameters) -> list[Link]:
     links = held.linker.link(asked.text, spot=asked.spot, threshold=asked.confidence, top_k=_CANDIDATES)
+    names = [name.rpartition(":")[2] for name in asked.types.split(",") if name.strip()]
+    types = checked_types(held.snapshot.kb, names) if names else None
     return [
-        link for link in links if link.title and link.candidates and _support(held, link.candidates[0]) >= asked.support
+        link
+        for link in links
+        if link.title and link.candidates and _support(held, link.candidates[0]) >= asked.support
+        if types is None or ((link.type or "").lower() in types) == (asked.policy == "whitelist")
     ]
+
+
+def _types(candidate: Candidate) -> str:
+    return _CLASSES.get(candidate.type or "", "")
 
 
 def _support(held: Held, candidate: Candidate) -> int:
     kb = held.snapshot.kb
-    (entity,) = kb.entities([kb.entity_key(candidate.title, candidate.page_id)])
-    return entity.popularity if entity else 0
+    (entity,) = kb.entities([kb.entity_key(candidate.title, candidate.page_id, candidate.catalogue_id)])
+    return int(entity.popularity) if entity else 0
 
 
 def _second_rank(link: Link, rank: int) -> str:

@@ -3,6 +3,8 @@
 import re
 from urllib.parse import quote
 
+from mentionary.records import Candidate, Link
+
 _WIKIPEDIA = re.compile(r"https?://(?!simple\.)([a-z-]+)\.wikipedia\.org/wiki/")
 NOT_IN_WIKI = "http://aksw.org/notInWiki/"
 _ESCAPES = {ord(character): f"%{ord(character):02X}" for character in '"%<>?[\\]^`{|}#'} | {ord(" "): "_"}
@@ -13,10 +15,11 @@ def resource_name(title: str) -> str:
     return title.translate(_ESCAPES)
 
 
-def resource_uri(title: str, url: str | None) -> str:
+def resource_uri(entity: Link | Candidate) -> str:
     """Returns an entity's DBpedia address. An entity of any other wiki keeps its own."""
+    title, url = entity.title or "", entity.url
     if url is None:
-        return NOT_IN_WIKI + quote(title.replace(" ", "_"), "")
+        return NOT_IN_WIKI + quote(entity.catalogue_id or title.replace(" ", "_"), "")
     if not (wikipedia := _WIKIPEDIA.match(url)):
         return url
     return f"http://{'' if wikipedia[1] == 'en' else wikipedia[1] + '.'}dbpedia.org/resource/{resource_name(title)}"

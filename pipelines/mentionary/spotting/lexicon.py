@@ -9,6 +9,7 @@ from mentionary.arrays import Array, power_of_two
 from mentionary.artefacts.artefact import Artefact, Base
 from mentionary.artefacts.builds import Build
 from mentionary.kb.aliases import ALIASES
+from mentionary.kb.catalogue.catalogue_layer import Catalogue
 from mentionary.kb.overrides import Overrides
 from mentionary.storage.layout import numbered
 from mentionary.storage.packs import read_pack
@@ -57,3 +58,10 @@ def taught_lexicon(overrides: Overrides) -> Lexicon:
 def linked_path(build: Build, partition: int) -> Path:
     """Returns the file of a partition's token ranges that count as linked: links, and an article's own name."""
     return numbered(build.annotations, "linked", partition)
+
+
+def catalogue_lexicon(catalogue: Catalogue) -> Lexicon:
+    """Returns the lexicon of a catalogue's names."""
+    stored, mentions = catalogue.lexicon, catalogue.names.mentions
+    extend_reach(reach := new_reach(len(mentions)), stored["heads"], stored["lengths"])
+    return Lexicon(mentions, stored["probabilities"], stored["is_proper"], reach)

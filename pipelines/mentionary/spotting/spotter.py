@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -13,7 +13,14 @@ from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.registry.rows import Spotting
 from mentionary.spotting import link_probability, word_statistics
 from mentionary.spotting.learned_spotter import SPOTTER_MODEL, Found, find_mentions
-from mentionary.spotting.lexicon import LINK_PROBABILITIES, REACH, Lexicon, taught_lexicon, wiki_lexicon
+from mentionary.spotting.lexicon import (
+    LINK_PROBABILITIES,
+    REACH,
+    Lexicon,
+    catalogue_lexicon,
+    taught_lexicon,
+    wiki_lexicon,
+)
 from mentionary.spotting.names import are_names
 from mentionary.spotting.word_statistics import WORD_STATISTICS
 from mentionary.steps.mentions import Spotted
@@ -38,6 +45,16 @@ _TAUGHT_PROBABILITY = int(link_probability.to_byte(0.9))
 SPOTTER_ARTEFACTS: tuple[Artefact[Any], ...] = REACH, LINK_PROBABILITIES, WORD_STATISTICS, SPOTTER_MODEL
 
 
+class MentionFinder(Protocol):
+    """What the steps ask of a spotter."""
+
+    def spot(self, analysis: Analysis, wants_names: bool) -> Spotted:
+        """Returns mentions that do not overlap, in order."""
+
+    def known_phrases(self, analysis: Analysis) -> Spans:
+        """Returns the phrases that can give evidence."""
+
+
 class Spotter:
     """Finds the mentions of raw text in one release. `phrase_counts` and `spotter_training` build its artefacts."""
 
@@ -48,33 +65,41 @@ class Spotter:
         """Returns mentions that do not overlap, in order. `wants_names` lets a wiki with no model find unknown ones."""
         tokens = analysis.tokens
         if model := self._kb.base[SPOTTER_MODEL]:
-            found = self._with_taught(tokens, find_mentions(self._kb.base, model, tokens))
+            found = self._with_users(tokens, self._listed, find_mentions(self._kb.base, model, tokens))
+            found = self._with_users(tokens, self._taught, found)
         else:
             found = self._with_unknown_names(tokens, _sure(tokens, *self._often_linked(tokens)), wants_names)
+            found = self._with_users(tokens, self._listed, found)
         if self._kb.build.normaliser.has_compounds:
             is_taught = self._kb.overrides.knows(p.describe(tokens, found.starts, found.ends).mentions)
             found = found.select(is_taught | ~are_pieces_of_compounds(analysis, found.starts, found.ends))
         spans = token_spans(tokens, found.starts, found.ends)
         spans.phrases.shapes[:] = found.shapes
         is_name = are_names(self._kb.wiki.aliases, analysis, found)
+        if catalogue := self._kb.catalogue:  # what a user has listed is wanted, in lower case too
+            is_name |= catalogue.knows(spans.phrases.mentions) & (found.link_probabilities == 1)
         return Spotted(spans, is_name, found.link_probabilities, found.bound_probabilities)
 
-    def known_phrases(self, tokens: Tokens) -> Spans:
+    def known_phrases(self, analysis: Analysis) -> Spans:
         """Returns the leftmost, longest phrases that are often linked. That is cheap, and enough for evidence."""
-        return token_spans(tokens, *self._often_linked(tokens)[:2])
+        return token_spans(analysis.tokens, *self._often_linked(analysis.tokens)[:2])
 
     @cached_property
     def _taught(self) -> Lexicon:
         return taught_lexicon(self._kb.overrides)
 
+    @cached_property
+    def _listed(self) -> Lexicon | None:
+        return catalogue_lexicon(self._kb.catalogue) if self._kb.catalogue else None
+
     def _often_linked(self, tokens: Tokens) -> tuple[Array, Array, Array]:
         return link_probability.spot(tokens, wiki_lexicon(self._kb.base), self._taught, _FLOOR)
 
-    def _with_taught(self, tokens: Tokens, found: Found) -> Found:
-        """A taught phrase yields only to a longer one around it: a known one, or any if the wiki has the phrase too."""
-        if not len(self._taught.keys):
+    def _with_users(self, tokens: Tokens, lexicon: Lexicon | None, found: Found) -> Found:
+        """A user's phrase yields only to a longer one around it: a known one, or any if the wiki has the phrase too."""
+        if not (lexicon and len(lexicon.keys)):
             return found
-        taught = _sure(tokens, *link_probability.spot(tokens, self._taught, self._taught, _TAUGHT_PROBABILITY))
+        taught = _sure(tokens, *link_probability.spot(tokens, lexicon, lexicon, _TAUGHT_PROBABILITY))
         around = enclosing_rows(*taught[:2], *found[:2])
         starts, ends = pick(found.starts, around), pick(found.ends, around)
         is_known, is_around_known = (
@@ -103,7 +128,7 @@ class FindMentions:
     """Takes the spans that the document gives, or else spots them."""
 
     analyzer: Analyzer
-    spotter: Spotter
+    spotter: MentionFinder
 
     def run(self, state: LinkingState) -> None:
         document, wants_names = state.document, state.options.spot == "names"
@@ -120,18 +145,19 @@ class FindMentions:
 class FindOtherPhrases:
     """Where spans were given, finds the text's other likely mentions. Spotting has found them already."""
 
-    spotter: Spotter
+    spotter: MentionFinder
 
     def run(self, state: LinkingState) -> None:
         if not state.spotted:
-            state.other_phrases = self.spotter.known_phrases(state.analysis.tokens)
+            state.other_phrases = self.spotter.known_phrases(state.analysis)
 
 
 def wiki_spotting(base: Base, mention: int) -> Spotting | None:
     """Returns how the base spots a mention, if it knows it."""
-    aliases, lexicon = base[ALIASES], wiki_lexicon(base)
+    aliases = base[ALIASES]
     if (row := aliases.row_of(mention)) < 0:
         return None
+    lexicon = wiki_lexicon(base)
     head, length = int(aliases.heads[row]), int(aliases.lengths[row])
     return Spotting(head, length, bool(lexicon.is_proper[row]), lexicon.probabilities[row].tolist())
 

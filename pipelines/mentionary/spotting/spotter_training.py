@@ -81,7 +81,7 @@ def merge_word_statistics(build: Build) -> PartResult:
 def collect_spotter_examples(build: Build, partition: int) -> PartResult:
     """Stores the proposals of a partition's held-out articles, with their features and labels."""
     articles, base = read_articles(build, partition), Base(build)
-    pages, every_link = articles.pages, read_parquet(Corpus(build.corpus).links_path(partition), skipping="target")
+    pages, every_link = articles.pages, read_parquet(Corpus(build.corpus).links_path(partition), skipping=["target"])
     parts, is_wanted = [_NO_EXAMPLES], base[HELD_OUT_RULE].is_for_fitting(pages["page_id"], MAX_FITTING_ARTICLES)
     for page in np.flatnonzero(pages["is_held_out"] & is_wanted):
         first, end = pages["start"][page], pages["prose_end"][page]

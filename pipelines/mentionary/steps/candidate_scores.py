@@ -19,6 +19,7 @@ class CandidateScores:
     taught: Probabilities | None = None  # what the examples claim, NIL included; `wiki` shares out the rest
     is_settled: bool = False  # by an example in its own sentence, or by a rule
     rule: int | None = None  # the rule that settled it, or that blocked its best candidate
+    listed: Collection[int] = ()  # the rows that only the catalogue gives this mention
     antecedent: int | None = None  # the span that this one is short for
     pruned: Collection[int] = ()  # the rows that the mention's pruner would not let through
     supporters: dict[int, tuple[str, ...]] | None = None  # by a candidate's key; only for explanations

@@ -39,3 +39,16 @@ class ContextEntities(NamedTuple):
     spans: Spans
     entities: Array  # keys
     probabilities: Array
+
+
+class NameMatches(NamedTuple):
+    """These are the catalogue's candidates for some queries. Query i has the rows `offsets[i]:offsets[i + 1]`.
+
+    A query is a span's words, with the abbreviations that the text defines spelt out. Spans may share one.
+    """
+
+    queries: Array  # by span: its query, or -1
+    is_spelt_out: Array  # by span: whether it is a defined abbreviation
+    offsets: Array
+    rows: Array  # of the catalogue
+    features: Array  # (rows, features): how well the entity's names fit the query

@@ -1,6 +1,6 @@
 """Options say how a document is to be linked."""
 
-from typing import NamedTuple, get_args
+from typing import Literal, NamedTuple, get_args
 
 from mentionary.artefacts.builds import Build
 from mentionary.errors import MentionaryError
@@ -20,6 +20,9 @@ class Options(NamedTuple):
     threshold: float = 0
     top_k: int = 0
     explain: bool = False
+    entities: bool = False
+    types: frozenset[str] | None = None  # in lower case
+    only: frozenset[int] | Literal["catalogue"] | None = None  # the keys of a watch list
 
 
 def checked_options(

@@ -8,9 +8,9 @@ import numpy as np
 from mentionary.arrays import Array
 from mentionary.kb.knowledge_base import KnowledgeView
 from mentionary.kb.overrides import Override
-from mentionary.records import Document, Explanation, Link
+from mentionary.records import Document, DocumentEntity, Explanation, Link
 from mentionary.steps.candidate_scores import BestCandidates, CandidateScores
-from mentionary.steps.mentions import ContextEntities, LookUpForms, Spotted
+from mentionary.steps.mentions import ContextEntities, LookUpForms, NameMatches, Spotted
 from mentionary.steps.options import Options
 from mentionary.steps.passage import Passage
 from mentionary.text.analyzer import Analysis, Tokens
@@ -40,6 +40,7 @@ class LinkingState:
     is_spelt_out: Array  # by span: whether the text has its initials as an acronym
     context_entities: ContextEntities | None = None
     forms: LookUpForms
+    name_matches: NameMatches | None = None
     known: KnowledgeView
     overrides: dict[int, Override]  # by mention
     candidate_scores: list[CandidateScores]  # by span
@@ -48,6 +49,8 @@ class LinkingState:
     scores: Array  # by span: the probability that its best candidate is right
     explanations: dict[int, Explanation]  # by span
     links: tuple[Link, ...]
+    subjects: list[int]  # by link: its row of the known entities or, if it is NIL, the span that has its name in full
+    entities: tuple[DocumentEntity, ...] | None = None
 
     def __init__(self, document: Document, options: Options) -> None:
         self.document, self.options = document, options

@@ -1,7 +1,7 @@
 """This module stores tables that have no ragged columns as Parquet. Linking does not import it, nor PyArrow."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -47,11 +47,11 @@ def _sealed(data: bytes) -> bytes:
     return before + _SEAL_START + xxhash.xxh3_64_hexdigest(before + after).encode() + after
 
 
-def read_parquet(path: Path, columns: list[str] | None = None, skipping: str | None = None) -> Table:
-    """Returns some columns of a file, or all but one. Strings come as arrays of objects."""
+def read_parquet(path: Path, columns: list[str] | None = None, skipping: Collection[str] = ()) -> Table:
+    """Returns some columns of a file, or all but some. Strings come as arrays of objects."""
     try:
         with pq.ParquetFile(fetched(path), page_checksum_verification=True) as file:
-            wanted = [name for name in columns or file.schema_arrow.names if name != skipping]
+            wanted = [name for name in columns or file.schema_arrow.names if name not in skipping]
             return _arrays(file.read(wanted, use_threads=False))
     except (OSError, pa.ArrowException) as error:
         raise damaged(path, error) from error

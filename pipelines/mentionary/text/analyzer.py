@@ -68,6 +68,7 @@ class Analysis(NamedTuple):
     starts: Array
     ends: Array
     spellings: list[str]
+    text: str = ""  # the corpus keeps none
 
     def covering(self, starts: Array, ends: Array) -> tuple[Array, Array]:
         """Returns the range of tokens that each character span touches."""
@@ -92,7 +93,7 @@ class Analyzer:
         periods = np.flatnonzero(gaps == PERIOD)
         ending = np.where(vocabulary[codes[periods], CASE] == LOWER_CASE, BROKEN, SENTENCE)
         gaps[periods] = np.where(vocabulary[codes[periods - 1], ABBREVIATION], OPEN, ending)
-        return Analysis(Tokens(codes, gaps, vocabulary), starts, ends, spellings)
+        return Analysis(Tokens(codes, gaps, vocabulary), starts, ends, spellings, text)
 
     def vocabulary_of(self, spellings: list[str]) -> Array:
         """Returns the row of each of some words."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,7 @@ from mentionary.evaluation.outcomes import calibration_error
 from mentionary.io.documents import naming
 from mentionary.learning.conditional_logit import Choices, fit_weights
 from mentionary.learning.probabilities import logit
-from mentionary.linking.opening import build_of
-from mentionary.linking.snapshot import Snapshot
+from mentionary.linking.opening import open_snapshot
 from mentionary.records import Spot
 from mentionary.registry.publishing import Draft, Superseded, publish
 from mentionary.registry.queries import Registry
@@ -33,7 +33,7 @@ _MIN_SLOPE = 0.1  # so that a better score stays better
 def calibrate(registry: Registry, paths: Sequence[Path], spot: Spot | None) -> dict[str, Any]:
     """Adapts the scores as they were built, and returns the document of `calibrate --format json`."""
     current = registry.release()
-    snapshot = Snapshot(build_of(registry, current), registry.overrides(current), rules=current.rules)
+    snapshot = open_snapshot(registry, replace(current, adapted=None))
     judge, methods, figures = Judge(snapshot.kb), dict[str, list[float]](), {}
     sets = {str(path): judge.read(path) for path in paths}
     gold = Gold([document for each in sets.values() for document in each.documents])

@@ -10,7 +10,7 @@ from mentionary.records import Document, Link, Rule
 from mentionary.registry.rows import Example
 from mentionary.steps.options import Options, methods_of
 from mentionary.updates.examples import Placed
-from mentionary.updates.preview import Versions, default_options, in_context
+from mentionary.updates.preview import Versions, answer_of, default_options, in_context
 
 
 class Checked(NamedTuple):
@@ -29,9 +29,11 @@ def check_examples(versions: Versions, given: Sequence[Example], withdrawn: Sequ
     for number, (example, old, new) in enumerate(
         zip(examples, _links(before, examples), _links(after, examples), strict=True)
     ):
-        wanted = kb.merged_key(kb.entity_key(example.title, example.page_id))
-        holds = number >= len(given) or kb.entity_key(new.title, new.page_id) == wanted
-        checked.append(Checked(in_context(example.text, example.start, example.end), old.title, new.title, holds))
+        wanted = kb.merged_key(kb.entity_key(*example.entity))
+        holds = number >= len(given) or kb.entity_key(new.title, new.page_id, new.catalogue_id) == wanted
+        checked.append(
+            Checked(in_context(example.text, example.start, example.end), answer_of(old), answer_of(new), holds)
+        )
     return checked
 
 
@@ -43,8 +45,10 @@ def advice(after: Snapshot, placed: Mapping[int, Sequence[Placed]]) -> Iterator[
         if len({each.entity for each in examples}) > 1:
             continue
         (alone,) = after.link(Document(None, phrase, ((0, len(phrase)),)), Options(methods_of(after.build)[-1]))
-        if after.kb.entity_key(alone.title, alone.page_id) != after.kb.merged_key(examples[0].entity):
-            rule = Rule("always" if first.title else "never", phrase, first.title)
+        if after.kb.entity_key(alone.title, alone.page_id, alone.catalogue_id) != after.kb.merged_key(
+            examples[0].entity
+        ):
+            rule = Rule("always" if first.title else "never", phrase, first.catalogue_id or first.title)
             yield f"The examples of {phrase!r} reach only texts like their own. For every text: {rule_command(rule)}"
 
 

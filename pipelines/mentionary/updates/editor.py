@@ -3,9 +3,11 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self
 
 from mentionary.errors import MentionaryError
+from mentionary.io.catalogue_files import read_catalogue_file
 from mentionary.io.documents import document_from
 from mentionary.io.example_files import example_lines
 from mentionary.linking.opening import open_home
@@ -13,6 +15,7 @@ from mentionary.records import Document, Rule
 from mentionary.registry.queries import Registry
 from mentionary.registry.rule_sets import active_rules
 from mentionary.settings import load_settings
+from mentionary.updates.catalogues.loading import CatalogueChanged, CatalogueRequest, change_catalogue
 from mentionary.updates.preview import Versions, altered_links
 from mentionary.updates.retrain import Retrained, retrain
 from mentionary.updates.rules import RulesChanged, change_rules
@@ -37,15 +40,15 @@ class Edit:
 
 
 class Editor:
-    """An editor changes the rules and examples of a home. Each call is one release, which `rollback` undoes."""
+    """An editor changes the rules, examples and catalogue of a home. Each call is one release."""
 
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
 
     @classmethod
     def open(cls, home: str | os.PathLike[str] | None = None) -> Self:
-        """Opens a home; by default, `MENTIONARY_HOME`."""
-        return cls(open_home(load_settings(home=home)))
+        """Opens a home; by default, `MENTIONARY_HOME`. It may still be empty."""
+        return cls(open_home(load_settings(home=home), create=True))
 
     def add_rules(self, *rules: Rule, dry_run: bool = False) -> Edit:
         """Adds rules, such as `Rule("never", "rose")` or `Rule("block", title="Ship breaking")`."""
@@ -75,10 +78,26 @@ class Editor:
         """Withdraws examples."""
         return _edit(retrain(self._registry, [], [], ids, dry_run))
 
+    def load_catalogue(
+        self,
+        file: str | os.PathLike[str],
+        *,
+        language: str | None = None,
+        encoder: str | None = None,
+        dry_run: bool = False,
+    ) -> Edit:
+        """Loads a table of entities in place of the last one, on top of the wiki or alone."""
+        request = CatalogueRequest(read_catalogue_file(Path(file)), Path(file).name, language, encoder)
+        return _edit(change_catalogue(self._registry, request, dry_run))
+
+    def remove_catalogue(self, *, dry_run: bool = False) -> Edit:
+        """Goes on without the catalogue."""
+        return _edit(change_catalogue(self._registry, None, dry_run))
+
     def examples(self) -> list[dict[str, Any]]:
         """Returns the active examples with their ids, the oldest first."""
         return list_examples(self._registry)
 
 
-def _edit(done: Retrained | RulesChanged) -> Edit:
+def _edit(done: Retrained | RulesChanged | CatalogueChanged) -> Edit:
     return Edit(done.release.id if done.release else None, tuple(done.notes), done.versions)

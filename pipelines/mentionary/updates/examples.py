@@ -10,7 +10,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from mentionary.errors import MentionaryError
 from mentionary.io.documents import naming
 from mentionary.io.example_files import ExampleLine
+from mentionary.io.labelled import Label
+from mentionary.kb.entity_names import EntityNamer
 from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.records import Reference
 from mentionary.registry.rows import Example
 from mentionary.scoring import correction_model
 from mentionary.text.analyzer import WORD
@@ -18,7 +21,6 @@ from mentionary.text.contexts import SIDE_WORDS, Contexts, cut_out
 from mentionary.text.phrases import MAX_MENTION_WORDS, Phrases, mention_key
 from mentionary.text.spans import given_spans
 from mentionary.text.tokenizer import SECTION, SENTENCE
-from mentionary.updates.entity_names import EntityNamer
 
 
 class Placed(NamedTuple):
@@ -49,7 +51,8 @@ class ExampleReader:
         accepted: dict[tuple[str, int, int], Example] = {}
         left = 0
         for place, (_, text, labels), _ in lines:
-            for start, end, title in labels:
+            for label in labels:
+                start, end = label.start, label.end
                 words = self._kb.analyzer.mention_text(text[start:end])
                 if mentions is not None and mention_key(words) not in mentions:
                     left += 1
@@ -65,8 +68,10 @@ class ExampleReader:
                             f"span [{start}, {end}] is {text[start:end]!r:.80}, which cuts through a word. "
                             "Offsets count code points from 0, and the end is not included."
                         )
-                    known_as, page_id = (None, None) if title is None else namer.named(title)[:2]
-                    example = Example(text, start, end, known_as, page_id, mention_key(words), printable(place))
+                    title, page_id, listed = _reference(label, namer)
+                    example = Example(
+                        text, start, end, title, page_id, mention_key(words), printable(place), None, listed
+                    )
                     first = accepted.setdefault((text, start, end), example)
                     if self.entity_of(first) != self.entity_of(example):
                         raise MentionaryError(f"span [{start}, {end}] has another title in {first.source}. Keep one.")
@@ -74,7 +79,7 @@ class ExampleReader:
 
     def entity_of(self, example: Example) -> int:
         """Returns the key of the entity that an example means in this base."""
-        return self._kb.entity_key(example.title, example.page_id)
+        return self._kb.entity_key(*example.entity)
 
     def place(self, examples: Sequence[Example]) -> dict[int, list[Placed]]:
         """Returns some examples by mention, in the order given."""
@@ -99,6 +104,14 @@ class ExampleReader:
             context = cut_out(codes, gaps, vocabulary[:, WORD], span.starts, span.ends, SIDE_WORDS)
             mention_text = analyzer.mention_text(text[example.start : example.end])
             yield Placed(example, self.entity_of(example), _without_other_uses(context), span.phrases, mention_text)
+
+
+def _reference(label: Label, namer: EntityNamer) -> Reference:
+    if label.is_only_typed:
+        raise MentionaryError('a link needs a "title" or a "catalogue_id". For NIL, the title is null.')
+    if label.catalogue_id:
+        return namer.listed(label.catalogue_id).reference
+    return Reference() if label.title is None else namer.named(label.title).reference
 
 
 def _without_other_uses(context: Contexts) -> Contexts:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from mentionary.linking.snapshot import Snapshot
-from mentionary.records import Document
+from mentionary.records import Document, Link
 from mentionary.steps.options import Options, methods_of
 
 _CONTEXT = 60
@@ -54,10 +54,15 @@ def in_context(text: str, start: int, end: int, width: int = _CONTEXT) -> str:
     return " ".join(f"{text[max(0, start - width) : start]}[{text[start:end]}]{text[end : end + width]}".split())
 
 
+def answer_of(link: Link) -> str | None:
+    """Returns a link's title, with its catalogue id if it has one, since a catalogue's entities may share a name."""
+    return f"{link.title} [{link.catalogue_id}]" if link.catalogue_id else link.title
+
+
 def default_options(snapshot: Snapshot) -> Options:
     """Returns the options with which a release links unless it is told otherwise."""
     return Options(methods_of(snapshot.build)[-1], threshold=snapshot.threshold)
 
 
 def _titles(snapshot: Snapshot, document: Document) -> dict[tuple[int, int], str | None]:
-    return {(link.start, link.end): link.title for link in snapshot.link(document, default_options(snapshot))}
+    return {(link.start, link.end): answer_of(link) for link in snapshot.link(document, default_options(snapshot))}

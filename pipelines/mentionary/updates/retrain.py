@@ -7,18 +7,20 @@ from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
 from mentionary.arrays import text_key
 from mentionary.errors import MentionaryError
 from mentionary.io.example_files import ExampleLine
+from mentionary.kb.entity_names import EntityNamer
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.linking.opening import build_of, open_snapshot
+from mentionary.linking.opening import build_of, open_entities, open_snapshot
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.publishing import Draft, Superseded, publish
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Change, Example, OverrideRef, Release, ReleaseKind
 from mentionary.scoring.mention_models.shards import wiki_model
 from mentionary.updates.checking import Checked, advice, check_examples
-from mentionary.updates.entity_names import EntityNamer
 from mentionary.updates.examples import ExampleReader, Placed
 from mentionary.updates.preview import Versions
 from mentionary.updates.teaching import teach
@@ -73,7 +75,7 @@ def _retrain(
     forget: Sequence[int],
     dry_run: bool,
 ) -> Retrained:
-    kb = KnowledgeBase(build_of(registry, current))
+    kb = open_entities(registry, current)
     reader, named = ExampleReader(kb), {kb.mention_key(phrase): phrase for phrase in phrases}
     namer = EntityNamer(kb, registry.example_titles())
     given, left = reader.accept(lines, set(named) or None, namer)
@@ -94,7 +96,7 @@ def _retrain(
     withdrawn = [example for example in active if example.id in forget]
     placed = _newest(reader.place([*(example for example in active if example.id not in forget), *given]))
     for mention, phrase in named.items():
-        if mention not in placed and mention not in before and kb.wiki.aliases.row_of(mention) < 0:
+        if mention not in placed and mention not in before and not kb.knows(np.array([mention]))[0]:
             raise MentionaryError(f"The wiki does not know {phrase!r}. Teach it with --examples FILE.")
 
     changes = [teach(kb, mention, placed.get(mention, []), current.id) for mention in names]
@@ -135,7 +137,11 @@ def _newest(placed: dict[int, list[Placed]]) -> dict[int, list[Placed]]:
 
 def _changed(registry: Registry, current: Release, changes: Sequence[Change]) -> Snapshot:
     return Snapshot(
-        build_of(registry, current), with_changes(registry.overrides(current), changes), current.adapted, current.rules
+        build_of(registry, current),
+        with_changes(registry.overrides(current), changes),
+        current.adapted,
+        current.rules,
+        current.catalogue,
     )
 
 

@@ -20,9 +20,7 @@ def compile_rules(kb: KnowledgeBase, rules: Sequence[Rule]) -> RuleSet | None:
     """Stores the file that linking reads for some rules, which come oldest first. No rules need no file."""
     if not rules:
         return None
-    keys = [
-        (kb.entity_key(rule.title, rule.page_id), kb.entity_key(rule.into_title, rule.into_page_id)) for rule in rules
-    ]
+    keys = [(kb.entity_key(*rule.entities[0]), kb.entity_key(*rule.entities[1])) for rule in rules]
     descriptions = string_column("text", [f"rule {rule.id}: {rule}" for rule in rules])
     columns = *_phrase_columns(kb.analyzer, rules, keys), *_entity_columns(rules, keys)
     table = RuleTable._make([*columns, descriptions["text"], descriptions["text_offsets"]])

@@ -11,15 +11,15 @@ from mentionary.errors import MentionaryError
 from mentionary.io.documents import naming
 from mentionary.io.example_files import expect_storable
 from mentionary.io.rule_files import rule_row
+from mentionary.kb.entity_names import EntityNamer
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.linking.opening import build_of, open_snapshot
-from mentionary.records import Rule
+from mentionary.linking.opening import open_entities, open_snapshot
+from mentionary.records import Reference, Rule
 from mentionary.registry.publishing import Draft, Superseded, publish
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Release
 from mentionary.registry.rule_sets import active_rules, next_rule_id
 from mentionary.text.phrases import MAX_MENTION_WORDS
-from mentionary.updates.entity_names import EntityNamer
 from mentionary.updates.examples import printable
 from mentionary.updates.preview import Versions
 from mentionary.updates.rule_compiler import compile_rules, merge_cycle
@@ -66,28 +66,28 @@ def change_rules(
 
 
 def lost_entities(kb: KnowledgeBase, rules: Iterable[Rule], made_titles: Collection[str]) -> dict[int, str]:
-    """Returns, by a rule's id, an entity of it that the wiki no longer has. The rule goes on under that title."""
+    """Returns, by a rule's id, an entity of it that the release no longer has. The rule goes on under that title."""
     return {
-        rule.id: title
+        rule.id: each.title
         for rule in rules
-        for title, page_id in ((rule.title, rule.page_id), (rule.into_title, rule.into_page_id))
-        if title
-        and (page_id or title not in made_titles)
-        and kb.wiki.entities.row_of(kb.entity_key(title, page_id)) < 0
+        for each in rule.entities
+        if each.title
+        and (each.page_id or each.catalogue_id or each.title not in made_titles)
+        and not kb.has_entity(kb.entity_key(*each))
     }
 
 
 def list_rules(registry: Registry) -> list[dict[str, Any]]:
     """Returns the document of `rule list --format json`."""
     rules = active_rules(registry, current := registry.release())
-    lost = lost_entities(KnowledgeBase(build_of(registry, current)), rules, registry.example_titles())
+    lost = lost_entities(open_entities(registry, current), rules, registry.example_titles())
     return [rule_row(rule) | {"gone": lost.get(rule.id)} for rule in rules]
 
 
 def _change_rules(
     registry: Registry, current: Release, add: Sequence[Rule], remove: Collection[int], dry_run: bool
 ) -> RulesChanged:
-    kb, before = KnowledgeBase(build_of(registry, current)), active_rules(registry, current)
+    kb, before = open_entities(registry, current), active_rules(registry, current)
     if unknown := set(remove) - {rule.id for rule in before}:
         raise MentionaryError(f"Release {current.id} has no rule {min(unknown)}. `mentionary rule list` lists the ids.")
     namer, first_new = EntityNamer(kb, registry.example_titles()), next_rule_id(registry)
@@ -122,15 +122,16 @@ def _checked(kb: KnowledgeBase, namer: EntityNamer, rule: Rule) -> Rule:
     """Returns a rule with its entities' own titles and pages."""
     if rule.kind not in _PARTS:
         raise MentionaryError(f"There is no kind of rule {rule.kind!r:.40}. Use {', '.join(_PARTS)}.")
-    parts = rule.phrase, rule.title, rule.into_title
+    parts = rule.phrase, rule.catalogue_id or rule.title, rule.into_catalogue_id or rule.into_title
     if tuple(map(bool, parts)) != _PARTS[rule.kind] or (rule.exact_case and not rule.phrase):
         raise MentionaryError(f"`{rule.kind}` takes {_USAGE[rule.kind]}.")
     expect_storable("".join(filter(None, parts)))
     phrase = rule.phrase and " ".join(rule.phrase.split())
     if phrase is not None and not 0 < len(kb.analyzer.mention_text(phrase).split()) <= MAX_MENTION_WORDS:
         raise MentionaryError(f"{phrase!r:.80} is no phrase of 1 to {MAX_MENTION_WORDS} words.")
-    (title, page_id), (into, into_page_id) = (namer.known(each)[:2] if each else (None, None) for each in parts[1:])
-    return Rule(rule.kind, phrase, title, into, rule.exact_case, page_id, into_page_id, printable(rule.source))
+    own, into = (namer.known(each) if each else Reference() for each in parts[1:])
+    found = own.page_id, into.page_id, printable(rule.source), 0, own.catalogue_id, into.catalogue_id
+    return Rule(rule.kind, phrase, own.title, into.title, rule.exact_case, *found)
 
 
 class _RuleBook:
@@ -168,7 +169,8 @@ class _RuleBook:
         )
 
     def _entities(self, rule: Rule) -> tuple[int, int]:
-        return self._kb.entity_key(rule.title, rule.page_id), self._kb.entity_key(rule.into_title, rule.into_page_id)
+        own, into = rule.entities
+        return self._kb.entity_key(*own), self._kb.entity_key(*into)
 
 
 def _note(added: list[Rule], removed: list[Rule]) -> str:

@@ -28,7 +28,7 @@ def describe_mention(registry: Registry, phrase: str) -> dict[str, Any]:
     build = build_of(registry, release)
     mention = KnowledgeBase(build).mention_key(phrase)
     overrides = registry.overrides(release, [mention])
-    kb, override = KnowledgeBase(build, overrides), overrides.get(mention)
+    kb, override = KnowledgeBase(build, overrides, None, release.catalogue), overrides.get(mention)
     senses, versions = describe_senses(kb, mention), registry.versions(mention)
     active = registry.examples(override.examples if override else [])
     examples = {example.id or 0: example for example in (*registry.examples_of(mention), *active)}
@@ -57,7 +57,8 @@ def describe_senses(kb: KnowledgeBase, mention: int) -> list[dict[str, Any]]:
     """Returns a mention's senses with their counts: the taught ones first, and then the most used."""
     view, override = kb.look_up(np.array([mention])), kb.overrides.get(mention)
     taught = Counter(override.taught.tolist() if override else [])
-    senses = {key: Sense(key, 0, 0, 0) for key in taught} | {
+    listed = kb.catalogue.more_entities(np.array([mention]), view.aliases.senses).tolist() if kb.catalogue else []
+    senses = {key: Sense(key, 0, 0, 0) for key in (*taught, *listed)} | {
         each.entity: each for each in view.aliases.senses_of(mention)
     }
     return [
@@ -67,7 +68,10 @@ def describe_senses(kb: KnowledgeBase, mention: int) -> list[dict[str, Any]]:
             "links": sense.links,
             "articles": sense.articles,
             "examples": taught[sense.entity],
-            "named_by": [name for bit, name in _NAME_KINDS.items() if sense.name_kinds & bit],
+            "named_by": [name for bit, name in _NAME_KINDS.items() if sense.name_kinds & bit]
+            + (["catalogue"] if sense.entity in listed else []),
+            "type": entity.type,
+            "catalogue_id": entity.catalogue_id,
         }
         for sense, entity in zip(senses.values(), kb.entities(list(senses), view), strict=True)
         if entity
@@ -79,8 +83,8 @@ def _rules_on(kb: KnowledgeBase, rules: list[Rule], mention: int) -> list[Rule]:
     own = [rule for rule in rules if rule.phrase and mention_key(kb.analyzer.mention_text(rule.phrase)) == mention]
     override, senses = kb.overrides.get(mention), kb.look_up(np.array([mention])).aliases.senses_of(mention)
     keys = {*(sense.entity for sense in senses), *(override.taught.tolist() if override else ())}
-    keys.update(kb.entity_key(rule.title, rule.page_id) for rule in own)
-    return own + [rule for rule in rules if not rule.phrase and kb.entity_key(rule.title, rule.page_id) in keys]
+    keys.update(kb.entity_key(*rule.entities[0]) for rule in own)
+    return own + [rule for rule in rules if not rule.phrase and kb.entity_key(*rule.entities[0]) in keys]
 
 
 def list_examples(registry: Registry) -> list[dict[str, Any]]:
@@ -101,4 +105,4 @@ def _version(registry: Registry, number: int, recorded: RecordedVersion) -> dict
 
 
 def _example(example: Example) -> dict[str, Any]:
-    return {name: getattr(example, name) for name in ("id", "text", "start", "end", "title", "source")}
+    return {name: getattr(example, name) for name in ("id", "text", "start", "end", "title", "source", "catalogue_id")}

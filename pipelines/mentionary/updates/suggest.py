@@ -7,11 +7,10 @@ from functools import lru_cache
 from itertools import combinations
 from typing import Any, Literal, NamedTuple
 
-from mentionary.kb.entities import Entity
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.kb.profiles import WEIGHT_SCALE
 from mentionary.linking.snapshot import Snapshot
-from mentionary.records import Document, Link, Rule
+from mentionary.records import Document, Entity, Link, Rule
 from mentionary.sources.wikipedia.site import without_qualifier
 from mentionary.steps.options import Options
 from mentionary.text.phrases import MAX_MENTION_WORDS
@@ -77,8 +76,10 @@ def _gather(snapshot: Snapshot, texts: Iterable[str], options: Options, examples
             uses.texts += 1
             uses.doubt += sum(1 - link.score for link in links)
             uses.spellings.update(" ".join(link.mention.split()) for link in links)
-            uses.answers.update(link.title if link.score >= options.threshold else None for link in links)
-            uses.guesses.update(link.title for link in links)
+            uses.answers.update(
+                (link.catalogue_id or link.title) if link.score >= options.threshold else None for link in links
+            )
+            uses.guesses.update(link.catalogue_id or link.title for link in links)
             if least_sure.score < _SURE and len(uses.examples) < examples:
                 example = _example(text, least_sure, options.threshold)
                 uses.examples.setdefault(example["text"], example)
@@ -118,7 +119,7 @@ def _are_near_identical(kb: KnowledgeBase, lesser: Entity, better: Entity) -> bo
         initials = "".join(word[0] for word in long.title.split() if word[0].isupper())
         if words_of(short.title) == words_of(without_qualifier(long.title)) or short.title.replace(".", "") == initials:
             return True
-    own, other = (entities.profile(entities.row_of(each.key)) for each in (lesser, better))
+    own, other = (entities.profile(entities.row_of(kb.entity_key(each.title))) for each in (lesser, better))
     return sum(weight * other.get(term, 0) for term, weight in own.items()) >= _MIN_COSINE * WEIGHT_SCALE**2
 
 
@@ -130,8 +131,8 @@ def _example(text: str, link: Link, threshold: float) -> dict[str, Any]:
     end = max(link.end, text.rfind(" ", link.end, end)) if end < len(text) else end
     found = {
         "mention": link.mention,
-        "title": link.title if link.score >= threshold else None,
-        "candidates": [candidate.title for candidate in link.candidates or ()],
+        "title": (link.catalogue_id or link.title) if link.score >= threshold else None,
+        "candidates": [candidate.catalogue_id or candidate.title for candidate in link.candidates or ()],
         "score": link.score,
         "start": link.start - first,
         "end": link.end - first,

@@ -8,12 +8,13 @@ from mentionary.arrays import Array, bucket_of, offsets_of, pick
 from mentionary.corpus.sparse_reading import SparseCorpus
 from mentionary.errors import MentionaryError
 from mentionary.kb.aliases import AliasTable
+from mentionary.kb.catalogue.catalogue_layer import Catalogue
 from mentionary.kb.entities import NIL_KEY, EntityTable
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.kb.overrides import Override
 from mentionary.kb.title_tokens import new_entities
 from mentionary.linking.methods import MODEL_KINDS
-from mentionary.registry.rows import Change, ModelVersion, Spotting
+from mentionary.registry.rows import Change, Example, ModelVersion, Spotting
 from mentionary.scoring import correction_model
 from mentionary.scoring.coherence.vectors import WORD_VECTORS, entity_vectors, word_vectors_of
 from mentionary.scoring.mention_models.annotations import annotations_path, each_mention, page_terms
@@ -22,7 +23,7 @@ from mentionary.scoring.mention_models.shards import stored_model
 from mentionary.scoring.mention_models.training_data import TrainingData, choose_annotations
 from mentionary.spotting.spotter import also_spotted_as, wiki_spotting
 from mentionary.storage.parquet import read_matching
-from mentionary.tables import take
+from mentionary.tables import Table, string_column, take
 from mentionary.text import phrases as p
 from mentionary.text.context_features import read_context_features
 from mentionary.text.contexts import join
@@ -54,8 +55,12 @@ def learn(kb: KnowledgeBase, mention: int, placed: Sequence[Placed]) -> tuple[Ov
     added = new_entities(kb.analyzer, np.array(list(unknown), np.int64), list(unknown.values()), kb.words.given_names)
     descriptions = _descriptions(kb, kb.wiki.entities, np.append(examples.senses, wiki.senses))
     descriptions |= _descriptions(kb, added, added.keys)
+    if kb.catalogue:
+        descriptions = _with_listed(kb.catalogue, np.append(examples.senses, wiki.senses), descriptions)
     correction = correction_model.teach(examples, wiki, descriptions, kb.words, word_vectors_of(kb.base))
     override = Override(aliases, added, stored_model(kb, mention), correction, examples.senses[examples.labels])
+    if kb.catalogue and (kb.catalogue.entities.rows_of(examples.senses) >= 0).any():
+        override = override._replace(name=_as_a_name(kb.catalogue, placed[0].example))
     if kb.build.inputs and unknown:
         override = override._replace(vectors=_new_vectors(kb, added, placed))
 
@@ -65,6 +70,22 @@ def learn(kb: KnowledgeBase, mention: int, placed: Sequence[Placed]) -> tuple[Ov
     metrics = float(np.mean(answers == truth)), float(commonest / len(truth))
     senses = len({*aliases.senses.tolist(), *titles})
     return override, ModelVersion(mention, "", placed[0].mention_text, senses, len(wiki.labels), len(placed), *metrics)
+
+
+def _as_a_name(catalogue: Catalogue, example: Example) -> Table:
+    phrase = " ".join(example.text[example.start : example.end].split())
+    return string_column("text", [phrase]) | (
+        {"vector": catalogue.encoder.encode([phrase])} if catalogue.encoder else {}
+    )
+
+
+def _with_listed(catalogue: Catalogue, keys: Array, descriptions: dict[int, Array]) -> dict[int, Array]:
+    """Adds the words with which the catalogue describes some entities."""
+    rows = {key: row for key in keys.tolist() if (row := catalogue.entities.row_of(key)) >= 0}
+    return descriptions | {
+        key: np.array([*descriptions.get(key, ()), *catalogue.entities.profile(row)], np.uint32)
+        for key, row in rows.items()
+    }
 
 
 def _new_vectors(kb: KnowledgeBase, added: EntityTable, placed: Sequence[Placed]) -> Array:
@@ -103,9 +124,10 @@ def _as_training_data(placed: Sequence[Placed]) -> TrainingData:
 
 
 def _wiki_uses(kb: KnowledgeBase, mention: int, aliases: AliasTable) -> TrainingData:
-    """Returns a sample of the main senses' uses. Senses that the wiki only has names for come last, with none."""
+    """Returns a sample of the main senses' uses. Senses that are only named so come last, with none."""
     build, none = kb.build, np.zeros(0, np.int64)
-    annotations = read_matching(annotations_path(build, bucket_of(mention, build.buckets)), "mention", mention)
+    path = annotations_path(build, bucket_of(mention, build.buckets))
+    annotations = read_matching(path, "mention", mention) if len(aliases.senses) else {"mention": none}
     uses = TrainingData(join([]), none.astype(np.uint32), none.astype(np.uint32), none, none, none, none)
     if len(annotations["mention"]):
         chosen = choose_annotations(annotations, correction_model.CAPS, 1)
@@ -115,7 +137,11 @@ def _wiki_uses(kb: KnowledgeBase, mention: int, aliases: AliasTable) -> Training
                 take(chosen, np.flatnonzero(chosen["label"] < correction_model.MAX_WIKI_SENSES)),
             )
         )
-    named = aliases.senses[aliases.article_counts == 0][: correction_model.MAX_WIKI_SENSES - len(uses.senses)]
+    named = aliases.senses[aliases.article_counts == 0]
+    if kb.catalogue and len(rows := kb.catalogue.rows_named(np.array([mention]))) + len(aliases.senses) > 1:
+        listed = kb.catalogue.entities.keys[rows[np.argsort(-kb.catalogue.popularity[rows], kind="stable")]]
+        named = np.append(listed[~np.isin(listed, aliases.senses)], named)
+    named = named[: correction_model.MAX_WIKI_SENSES - len(uses.senses)]
     return uses._replace(
         senses=np.append(uses.senses, named), article_counts=np.append(uses.article_counts, np.zeros_like(named))
     )

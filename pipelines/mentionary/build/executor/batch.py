@@ -35,7 +35,7 @@ def link_to_file(
 ) -> int:
     """Writes the results, and returns their number. A finished chunk is known by its input and `identity`."""
     if output.is_dir():
-        raise MentionaryError(f"{output} is a folder. Give a file that ends in .jsonl or .parquet.")
+        raise MentionaryError(f"{output} is a folder. Give a file that ends in .jsonl, .parquet or .csv.")
     folder, parts, done = output.with_name(f".{output.name}.parts"), list[Path](), 0
 
     def unfinished() -> Iterator[tuple[Any, ...]]:
@@ -63,7 +63,7 @@ def link_to_file(
             with writing(folder / part) as file:
                 file.write(lines)
             progress(done := done + count)
-        join_parts(parts, output, bool(options["top_k"]), options["explain"])
+        join_parts(parts, output, options)
         shutil.rmtree(folder)
     return done
 

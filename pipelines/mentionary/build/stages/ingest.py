@@ -109,7 +109,8 @@ def _scan(build: Build, last: Build | None, file: Path, start: int, end: int, pa
     # The terms follow from the codes, but let a retraining read a context from a store without the vocabulary.
     terms = Tokens(texts.codes, texts.gaps, texts.words["vocabulary"]).terms
     write_pack(files[0], {"codes": texts.codes, "gaps": texts.gaps, "terms": terms} | texts.words)
-    write_parquet(files[1], names | texts.pages | {"templates": texts.pages["templates"].tolist()})
+    strings = {name: column.tolist() for name, column in texts.pages.items() if column.dtype == object}
+    write_parquet(files[1], names | texts.pages | strings)
     write_parquet(files[2], texts.links | {"target": texts.links["target"].tolist()})
     uses_path = send_rows(build.corpus, _USES, partition, TemplateUses.among(uses)._asdict(), "users")
     dropped["link out of the articles"] = texts.pages["outside_links"].sum()

@@ -1,4 +1,4 @@
-"""The stage `train-mentions` trains a model for each ambiguous mention, the spotter, and the ranker on top."""
+"""The stage `train-mentions` trains a model for each ambiguous mention, the spotter, the ranker and the types."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -13,6 +13,7 @@ from mentionary.artefacts.parts import PartResult, scratch
 from mentionary.build.executor.stage_steps import StageStep, StageSteps, step
 from mentionary.build.plan import Plan
 from mentionary.build.stages.calibrate import calibrate
+from mentionary.build.stages.entity_typing import type_entities
 from mentionary.corpus.partitions import Corpus
 from mentionary.errors import Damaged
 from mentionary.kb.entities import ENTITIES
@@ -74,6 +75,7 @@ def train_mentions(plan: Plan, steps: StageSteps) -> None:
         steps.run("fit ranker", fit_ranker, build, partitions)
     else:
         steps.run_together(*fitting)
+    type_entities(build, partitions, steps)
     calibrate(build, LOCAL_METHODS, steps)
 
 

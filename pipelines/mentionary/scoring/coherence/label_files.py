@@ -59,7 +59,7 @@ def uses_of(group: Table) -> GroupedUses:
 def read_groups(paths: Iterable[Path], skipping: str | None = None) -> Iterator[Table]:
     """Yields the groups of some files, perhaps without one column."""
     for path in paths:
-        table = read_parquet(path, skipping=skipping)
+        table = read_parquet(path, skipping=[skipping] if skipping else [])
         for start, end in pairwise(run_offsets(table["group"]).tolist()):
             yield {"probabilities" if name == "chances" else name: column[start:end] for name, column in table.items()}
 

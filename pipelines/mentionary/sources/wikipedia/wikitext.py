@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from mentionary.sources.wikipedia.inline_templates import entry_for, hatnote_text, inline_text
-from mentionary.sources.wikipedia.site import FILE_NAMESPACE, FILE_TYPE, Site, folded
+from mentionary.sources.wikipedia.site import CATEGORY_NAMESPACE, FILE_NAMESPACE, FILE_TYPE, Site, folded
 from mentionary.sources.wikipedia.tags import NOTHING, decode_entities, strip_tags
 from mentionary.sources.wikipedia.templates import (
     LINK_LABEL,
@@ -54,6 +54,8 @@ class Scanned(NamedTuple):
     is_person: bool
     outside_links: int  # those that lead out of the articles
     templates: str  # the names of those that show nothing, one of which may mark a disambiguation page
+    categories: str
+    short_description: str
 
 
 class _Template(NamedTuple):
@@ -82,12 +84,15 @@ class Scanner:
         self._template = Memo(self._describe_template).__getitem__
         self._templates: set[str] = set()
         self._asides: list[str] = []
+        self._categories: list[str] = []
+        self._short_description = ""
         self._is_disambiguation = self._is_person = False
         self._outside_links = 0
 
     def scan(self, wikitext: str) -> Scanned:
         """Returns a page's text and links. Raises `NestedTooDeep` past the limit on nested templates."""
         self._asides, self._is_person, self._outside_links, self._templates = [], False, 0, set()
+        self._categories, self._short_description = [], ""
         text = strip_tags(wikitext.replace(_EDGE, ""))
         self._is_disambiguation = any(mark in text for mark in self._site.facts.disambiguation_marks)
         prose = self._prose(self._without_files(replace_templates(text, self._render_template)))
@@ -99,7 +104,8 @@ class Scanner:
         prose_end = len(prose) - prose.count(_EDGE)
         marks = self._is_disambiguation, self._is_person, self._outside_links
         templates = NAME_SEPARATOR.join(sorted(self._templates))
-        return Scanned("".join(pieces), prose_end, edges[0::2], edges[1::2], targets, *marks, templates)
+        facts = templates, NAME_SEPARATOR.join(self._categories), self._short_description
+        return Scanned("".join(pieces), prose_end, edges[0::2], edges[1::2], targets, *marks, *facts)
 
     def _set_aside(self, text: str) -> None:
         if "[[" in text:
@@ -127,6 +133,9 @@ class Scanner:
         if template.hatnote:
             self._set_aside(hatnote_text(template.hatnote, body))
             return NOTHING
+        if template.folded_name in self._site.facts.description_templates:
+            given = next((value for name, value in arguments(body) if name in ("", "1")), "")
+            self._short_description = "" if given.lower() == "none" else " ".join(_clean(given).split())
         self._templates.add(template.name)
         self._is_disambiguation |= template.marks_disambiguation
         self._is_person |= template.marks_person
@@ -190,6 +199,8 @@ class Scanner:
                 pieces.append(f"{_EDGE}{label or target.lstrip(':')}{trail}{_EDGE}{after}")
             elif self._site.is_invisible(target.strip()):
                 self._is_person |= bool(self._person_category.search(target))
+                if self._site.namespace_of(target.strip()) == CATEGORY_NAMESPACE:
+                    self._categories.append(target.partition(":")[2].strip())
                 pieces.append(trail + after)
             else:
                 self._outside_links += 1

@@ -24,11 +24,13 @@ class Language:
     disambiguation_marks: tuple[str, ...]
     disambiguation_templates: tuple[str, ...]  # for dumps that leave out their templates
     set_index_words: tuple[str, ...]  # a template that has one makes a list of names, which is an article
+    description_templates: tuple[str, ...]  # those that give a short description
     person_templates: tuple[str, ...]
     person_categories: tuple[str, ...]  # regular expressions for the start of the name
     hatnotes: dict[str, str]  # the words that each puts before its links
     inline_templates: dict[str, tuple[str, ...]]  # the patterns of each
     content_namespaces: tuple[str, ...] = ()  # whose pages are articles too
+    function_words: tuple[str, ...] = ()  # they say nothing, which a catalogue alone has no corpus to show
     # How its words are normalised. A basis records these, so a change applies only to a new one.
     stemmer: str | None = None  # Snowball's name for it
     has_dotless_i: bool = False

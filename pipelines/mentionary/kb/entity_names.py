@@ -10,8 +10,8 @@ import numpy as np
 
 from mentionary.corpus.titles import DISAMBIGUATION, LOOP
 from mentionary.errors import MentionaryError
-from mentionary.kb.entities import Entity
 from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.records import Entity, Reference
 from mentionary.text.phrases import mention_key
 
 _NEAREST = 3
@@ -22,8 +22,7 @@ _MIN_LIKENESS = 0.75
 class Named(NamedTuple):
     """This is the entity that a user named."""
 
-    title: str
-    page_id: int | None
+    reference: Reference
     is_known: bool
 
 
@@ -35,7 +34,15 @@ class EntityNamer:
         self.notes: dict[str, None] = {}  # each once, in order
 
     def named(self, given: str) -> Named:
-        """Returns the entity of a title or an address. One that is not known is a new entity, if the caller allows."""
+        """Returns the entity of a catalogue id, a title or an address, or else of a catalogue's name.
+
+        One that is not known is a new entity, if the caller allows.
+        """
+        catalogue = self._kb.catalogue
+        if catalogue and catalogue.row_of_id(given.strip()) >= 0:
+            return self.listed(given.strip())
+        if self._kb.build.is_blank and (listed := self._listed_as(given)):
+            return listed
         title = self._title(given)
         key, status = self._kb.follow_title(title)
         if status in (DISAMBIGUATION, LOOP):
@@ -43,17 +50,29 @@ class EntityNamer:
             raise MentionaryError(f"{title!r} is {fault}, not an entity. Give the title of the sense that is meant.")
         (entity,) = self._kb.entities([key])
         if entity or title in self._made:
-            return Named(title, entity.page_id if entity else None, True)
+            return Named(Reference(title, entity.page_id if entity else None), True)
+        if listed := self._listed_as(given):
+            return listed
         if len(alike := self._in_other_case(title)) == 1:
-            self.notes[f"{given.strip()!r} is taken as {alike[0].title!r}."] = None
+            self.notes[f"{given.strip()!r} is taken as {alike[0].reference.title!r}."] = None
             return alike[0]
-        return Named(title, None, False)
+        return Named(Reference(title), False)
 
-    def known(self, given: str) -> Named:
+    def listed(self, catalogue_id: str) -> Named:
+        """Returns the entity of a catalogue id. One of the wiki's is named by its page, as if it had no id."""
+        kb = self._kb
+        (entity,) = kb.entities([key := kb.entity_key(None, None, catalogue_id)])
+        if not entity:
+            raise MentionaryError(f"The catalogue has no id {catalogue_id!r:.80}.")
+        is_of_wiki = kb.wiki.entities.row_of(key) >= 0
+        return Named(Reference(entity.title, entity.page_id, None if is_of_wiki else catalogue_id), True)
+
+    def known(self, given: str) -> Reference:
         """Works as `named`, but refuses an unknown entity, with the nearest titles."""
-        if not (named := self.named(given)).is_known:
-            raise MentionaryError(f"There is no entity {named.title!r:.80}.{self.hint(named.title)}")
-        return named
+        reference, is_known = self.named(given)
+        if not is_known:
+            raise MentionaryError(f"There is no entity {reference.title!r:.80}.{self.hint(reference.title or '')}")
+        return reference
 
     def hint(self, title: str) -> str:
         """Returns a sentence that offers the known titles nearest to one, or nothing if none is near."""
@@ -72,6 +91,16 @@ class EntityNamer:
         nearest = list(dict.fromkeys([*senses, *(each[0] for each in spelt)]))[:_NEAREST]
         return f" Did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""
 
+    def _listed_as(self, name: str) -> Named | None:
+        if not (catalogue := self._kb.catalogue):
+            return None
+        rows = catalogue.rows_named(np.array([mention_key(self._kb.analyzer.mention_text(name))])).tolist()
+        wanted = _folded(" ".join(name.split()))
+        ids = [catalogue.cell("id", row) or "" for row in rows if _folded(catalogue.entities.title(row)) == wanted]
+        if len(ids) > 1:
+            raise MentionaryError(f"{len(ids)} entities are called {name!r:.80}. Give an id, such as {ids[0]!r}.")
+        return self.listed(ids[0]) if ids else None
+
     def _title(self, given: str) -> str:
         site = self._kb.build.site
         page, mark, section = given.strip().removeprefix(site.article_url).partition("#")
@@ -85,13 +114,13 @@ class EntityNamer:
 
     def _in_other_case(self, title: str) -> list[Named]:
         """Titles that differ only by case or accents are one mention, so the alias table has them together."""
-        made = [Named(each, None, True) for each in self._made_by_folded.get(_folded(title), ())]
+        made = [Named(Reference(each), True) for each in self._made_by_folded.get(_folded(title), ())]
         of_wiki = [
-            Named(each.title, each.page_id, True)
+            Named(Reference(each.title, each.page_id), True)
             for each in self._senses(title)
             if _folded(each.title) == _folded(title)
         ]
-        return list({each.title: each for each in (*made, *of_wiki)}.values())
+        return list({each.reference.title: each for each in (*made, *of_wiki)}.values())
 
     def _senses(self, title: str) -> list[Entity]:
         """An accent can keep a word from being stemmed, so the title is looked up without accents too."""
@@ -108,8 +137,9 @@ class EntityNamer:
 
     @cached_property
     def _likely_titles(self) -> list[str]:
-        entities = self._kb.wiki.entities
+        entities, catalogue = self._kb.wiki.entities, self._kb.catalogue
         return [
+            *(catalogue.entities.titles(np.argsort(-catalogue.popularity)[:_POPULAR_TITLES]) if catalogue else ()),
             *entities.titles(np.argsort(-entities.popularity, kind="stable")[:_POPULAR_TITLES]),
             *sorted(self._made),
         ]

@@ -1,0 +1,52 @@
+"""
+### Load your own entities
+
+Loads a catalogue in place of the last one, as one new release. It stands on top of the wiki, or alone in an empty home.
+The log says what changed, and lists the rows that look like an entity of the wiki.
+
+**Start it** from this form or the REST API, with the path of a table in CSV, TSV, XLSX, Parquet or JSON lines:
+
+    id,name,aliases,description,type,wikipedia
+    C-1,Mercury Couriers,Mercury,A courier firm that delivers parcels,organisation,
+
+**If it fails**, the current release stays, and the log's last error names the row at fault. Mend it and start a new
+run. Only an outage of the registry is retried. A run that would change nothing is skipped.
+
+**To undo** it, roll back under *Mentionary* in the menu, or run `mentionary rollback`.
+"""
+
+from datetime import timedelta
+from typing import Any
+
+from airflow.sdk import Param, dag, task
+from airflow.sdk.exceptions import AirflowSkipException
+
+from mentionary.orchestration import tasks as t
+
+
+@dag(
+    schedule=None,
+    params={
+        "file": t.optional("string", "Catalogue", "The path of a table with the columns id and name."),
+        "language": t.optional("string", "Language", "With no wiki: the code of the texts' language, such as fr."),
+        "encoder": t.optional("string", "Encoder", "A model of the hub, a folder, or none. Left empty, as it is now."),
+        "remove": Param(False, type="boolean", title="Remove", description="Go on without a catalogue."),
+    },
+    **t.dag_options(__doc__, timedelta(hours=6), max_active_runs=1),
+)
+def catalogue_update() -> None:
+    @task(multiple_outputs=False, outlets=[t.RELEASE])
+    def load(params: Any = None, outlet_events: Any = None) -> dict[str, Any]:
+        from mentionary.orchestration.update import update_catalogue
+
+        with t.retrying_only_outages():
+            done = update_catalogue(params, t.log.info)
+        if not done:
+            raise AirflowSkipException("Nothing changed: the current release has this catalogue already.")
+        outlet_events[t.RELEASE].extra = {"release": done["release"]}
+        return done
+
+    load()
+
+
+catalogue_update()

@@ -1,0 +1,171 @@
+"""This step finds a span's candidates in a catalogue, despite word order, inflection, spelling and abbreviations."""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mentionary.arrays import Array, compiled, offsets_of, run_offsets
+from mentionary.kb.catalogue.catalogue_layer import MAX_NAMESAKES, Catalogue
+from mentionary.kb.catalogue.name_table import NO_VECTORS, CutNames, NameTable
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.learning.encoder import nearest_vectors, vector_cosines
+from mentionary.steps.mentions import NameMatches
+from mentionary.steps.state import LinkingState
+from mentionary.tables import Table, concatenate, sort_by, string_at
+from mentionary.text import phrases as p
+from mentionary.text.abbreviations import defined_abbreviations
+from mentionary.text.trigrams import cosines_between, nearest_names, trigrams_of
+from mentionary.text.word_weights import weight_of
+
+# fmt: off
+(
+    # Of the entity's name that fits best:
+    SPELLING, IS_EXACT, IS_SPELT_SO, QUERY_SHARE, NAME_SHARE, IS_MAIN,
+    # Of all its names that were found:
+    MEANING, SUPPORT, COVERED_SHARE, EXAMPLES,
+) = range(10)
+# fmt: on
+NAME_FEATURES = EXAMPLES + 1
+
+_BY_SPELLING, _BY_MEANING = 48, 16
+_MAX_QUERY_CHARACTERS = 300
+_QUERY_WORDS = 32
+_WORD = re.compile(r"\w+")
+
+
+class _Queries(NamedTuple):
+    cut: CutNames
+    phrases: p.Phrases
+    vectors: Array
+
+
+class MatchNames:
+    """Matches the spans that are a name of the catalogue's, and those that the wiki does not know."""
+
+    def __init__(self, kb: KnowledgeBase, catalogue: Catalogue) -> None:
+        self._kb, self._catalogue = kb, catalogue
+
+    def run(self, state: LinkingState) -> None:
+        numbers, is_spelt_out = dict[str, int](), np.zeros(len(state.spans.starts), bool)
+        queries, long_forms = np.full(len(is_spelt_out), -1), self._long_forms(state)
+        for span, written in self._wanted(state).items():
+            is_spelt_out[span] = written in long_forms
+            query = long_forms.get(written) or _WORD.sub(lambda word: long_forms.get(word[0], word[0]), written)
+            queries[span] = numbers.setdefault(" ".join(query[:_MAX_QUERY_CHARACTERS].split()), len(numbers))
+        if numbers:
+            state.name_matches = NameMatches(queries, is_spelt_out, *self.match(list(numbers)))
+
+    def match(self, texts: list[str]) -> tuple[Array, Array, Array]:
+        """Returns the offsets, the rows and the features of some queries' candidates, as in `NameMatches`."""
+        cut, encoder = self._cut(texts), self._catalogue.encoder
+        vectors = encoder.encode(texts) if encoder else NO_VECTORS
+        queries, idf = _Queries(cut, p.describe(*cut[1:]), vectors), self._catalogue.idf
+        found = [_matching_names(self._catalogue.names, queries, idf)]
+        if self._taught:
+            found.append(_matching_names(self._taught[0], queries, idf, self._taught[1]))
+        return _by_entity(concatenate(found), len(texts))
+
+    def _wanted(self, state: LinkingState) -> dict[int, str]:
+        """Returns the words to match, by span. A name that the wiki has, and the catalogue lacks, is the wiki's."""
+        spans, forms, text = state.spans, state.forms.spans, state.document.text
+        is_listed = self._catalogue.knows(forms.phrases.mentions) & ~state.forms.is_cut
+        is_unknown = (self._kb.wiki.aliases.rows_of(spans.phrases.mentions) < 0) & (spans.ends > spans.starts)
+        wanted = {}
+        for span in np.flatnonzero(is_listed | is_unknown).tolist():
+            if is_listed[span] and forms.ends[span] != spans.ends[span]:
+                wanted[span] = state.text_of(forms, span)
+            elif state.document.spans and span < state.asked:
+                wanted[span] = text[slice(*state.document.spans[span])].strip()
+            else:
+                wanted[span] = state.text_of(spans, span)
+        return wanted
+
+    def _long_forms(self, state: LinkingState) -> dict[str, str]:
+        """Where a span ends at an abbreviation's bracket, that span is all of its long form."""
+        text, analysis, spans = state.document.text, state.analysis, state.spans.select(np.arange(state.asked))
+        spans = spans.select(np.flatnonzero(spans.ends > spans.starts))
+        starts = dict(zip(analysis.ends[spans.ends - 1].tolist(), analysis.starts[spans.starts].tolist(), strict=True))
+        return {
+            short: text[min(start, starts.get(end, start)) : end]
+            for short, (start, end) in defined_abbreviations(text).items()
+        }
+
+    def _cut(self, texts: list[str]) -> CutNames:
+        return CutNames(texts, *p.analyze_each(self._kb.analyzer, texts, [0] * len(texts))[:3])
+
+    @cached_property
+    def _taught(self) -> tuple[NameTable, Array] | None:
+        """The phrases of a user's examples are names too. Each comes with its number of examples."""
+        catalogue, names, rows, counts = self._catalogue, [], [], []
+        for override in self._kb.overrides.among(self._kb.overrides.mentions).values():
+            keys, examples = np.unique(override.taught, return_counts=True)
+            for row, count in zip(catalogue.entities.rows_of(keys).tolist(), examples.tolist(), strict=True):
+                if row >= 0 and override.name:
+                    names.append(override.name)
+                    rows.append(row)
+                    counts.append(count)
+        if not rows:
+            return None
+        cut = self._cut([string_at(name, "text", 0) for name in names])
+        vectors = np.concatenate([name["vector"] for name in names]) if catalogue.encoder else NO_VECTORS
+        is_main, idf = np.zeros(len(rows), bool), catalogue.names.trigrams.idf
+        return NameTable.of(cut, np.array(rows), is_main, catalogue.popularity, vectors, idf), np.array(counts)
+
+
+def _matching_names(names: NameTable, queries: _Queries, idf: Array, examples: Array | None = None) -> Table:
+    """Returns a row for each pair of a query and a name that is like it."""
+    texts, tokens, starts, ends = queries.cut
+    trigrams = trigrams_of(texts)
+    spelt = nearest_names(names.trigrams, trigrams, names.boosts, _BY_SPELLING)
+    owners, exact = names.spelling(queries.phrases.mentions, MAX_NAMESAKES)
+    pairs = [np.nonzero(spelt >= 0)[0] << 32 | spelt[spelt >= 0], exact_pairs := owners << 32 | exact]
+    if len(queries.vectors):
+        meant = nearest_vectors(queries.vectors, names.vectors, _BY_MEANING)
+        pairs.append((np.arange(len(texts))[:, None] << 32 | meant).ravel())
+    distinct = np.unique(np.concatenate(pairs))
+    query, name = distinct >> 32, distinct & 0xFFFFFFFF
+    x, covered = np.zeros((len(distinct), NAME_FEATURES), np.float32), np.zeros((len(distinct), _QUERY_WORDS), "f4")
+    x[:, SPELLING] = cosines_between(names.trigrams, trigrams, query, name)
+    x[:, IS_EXACT], x[:, IS_MAIN] = np.isin(distinct, exact_pairs), names.is_main[name]
+    x[:, IS_SPELT_SO] = names.forms[name] == queries.phrases.forms[query]
+    if len(queries.vectors):
+        x[:, MEANING] = vector_cosines(queries.vectors[query], names.vectors[name])
+    if examples is not None:
+        x[:, EXAMPLES] = np.log1p(examples[name])
+    _compare_words(x, covered, tokens.terms, starts[query], ends[query], names.word_offsets, names.words, name, idf)
+    return {"query": query, "row": names.entities[name].astype(np.int64), "features": x, "covered": covered}
+
+
+@compiled
+def _compare_words(
+    x: Array, covered: Array, terms: Array, starts: Array, ends: Array, offsets: Array, words: Array, names: Array,
+    idf: Array,
+) -> None:  # fmt: skip
+    """It leaves in `covered` the share of the query's weight of each of its words that the name has."""
+    for pair, name in enumerate(names):
+        asked, own = terms[starts[pair] : ends[pair]][:_QUERY_WORDS], words[offsets[name] : offsets[name + 1]]
+        total = shared = own_total = 1e-9
+        for place, term in enumerate(asked):
+            total += weight_of(idf, term)
+            covered[pair, place] = weight_of(idf, term) * (term in own)
+        for term in own:
+            own_total += weight_of(idf, term)
+            shared += weight_of(idf, term) * (term in asked)
+        covered[pair] /= total
+        x[pair, QUERY_SHARE], x[pair, NAME_SHARE] = covered[pair].sum(), shared / own_total
+
+
+def _by_entity(found: Table, queries: int) -> tuple[Array, Array, Array]:
+    x = found["features"]
+    fits = x[:, SPELLING] + 0.3 * (x[:, QUERY_SHARE] + x[:, NAME_SHARE] + x[:, IS_EXACT]) + 0.05 * x[:, IS_MAIN]
+    found = sort_by(found, found["query"], found["row"], -fits - 0.05 * x[:, IS_SPELT_SO])
+    x, firsts = found["features"], run_offsets(found["query"], found["row"])[:-1]
+    best = x[firsts]
+    if len(firsts):
+        best[:, MEANING] = np.maximum.reduceat(x[:, MEANING], firsts)
+        best[:, SUPPORT] = np.log1p(np.add.reduceat(x[:, SPELLING] ** 2, firsts))
+        best[:, COVERED_SHARE] = np.maximum.reduceat(found["covered"], firsts).sum(axis=1)
+        best[:, EXAMPLES] = np.maximum.reduceat(x[:, EXAMPLES] * x[:, SPELLING] ** 2, firsts)
+    return offsets_of(np.bincount(found["query"][firsts], minlength=queries)), found["row"][firsts], best

@@ -1,0 +1,128 @@
+"""A release's catalogue is one file: the rows as they were given, and all that linking needs to know of them."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from mentionary.arrays import Array, array_digest, find, find_all, text_key
+from mentionary.io.catalogue_files import Entry
+from mentionary.kb.catalogue.name_table import NO_VECTORS, NameTable
+from mentionary.kb.entities import EntityTable
+from mentionary.kb.layers import Patch
+from mentionary.kb.overrides import override_path
+from mentionary.learning.encoder import Encoder
+from mentionary.storage.packs import read_pack, write_pack
+from mentionary.tables import Table, string_at, strings_of, unprefixed
+
+ALIAS_SEPARATOR = "\n"
+# Of the entities that share a name, the most popular are candidates.
+MAX_NAMESAKES = 256
+
+
+def listed_key(catalogue_id: str) -> int:
+    """Returns the key of an entity that is only in the catalogue. No title has a brace, so none has this key."""
+    return text_key(f"{{{catalogue_id}}}")
+
+
+def save_catalogue(home: Path, arrays: Table) -> str:
+    """Stores a compiled catalogue, and returns its fingerprint."""
+    fingerprint = f"{array_digest(*arrays.values()):016x}"
+    write_pack(override_path(home, fingerprint), arrays)
+    return fingerprint
+
+
+class Catalogue:
+    """The layer of one release's catalogue. Its rows are sorted by their entities' keys.
+
+    The entity of a row is the wiki's if the row names one, and otherwise new.
+    """
+
+    def __init__(self, home: Path, fingerprint: str) -> None:
+        self.fingerprint, self._path = fingerprint, override_path(home, fingerprint)
+        self._stored = stored = read_pack(self._path, verify=True)
+        self._given = unprefixed("given", stored)
+        self.entities = EntityTable.from_columns(unprefixed("entities", stored))
+        self.names = NameTable.from_columns(unprefixed("names", stored))
+        self.lexicon = unprefixed("lexicon", stored)  # by row of `names.mentions`
+        self.is_new, self.idf, self.popularity = stored["is_new"], stored["idf"], self._given["popularity"]
+        self.types = strings_of(stored, "types")  # the distinct ones; a row with none has ""
+
+    @cached_property
+    def encoder(self) -> Encoder | None:
+        """This is the encoder that its names were encoded with, if any."""
+        if not (own := unprefixed("encoder", self._stored)):
+            return None
+        return Encoder(string_at(own, "name", 0), own["model"], own["tokenizer"])
+
+    @property
+    def encoder_name(self) -> str | None:
+        """This is the model or the folder that a user gave as its encoder."""
+        return self.encoder.name if self.encoder else None
+
+    @cached_property
+    def top_popularity(self) -> float:
+        """No row is more popular than this."""
+        return float(self.popularity.max())
+
+    def vectors_by(self, encoder: Encoder) -> tuple[Array, Array]:
+        """Returns the key of each name's text and its vector, if those are from an encoder, and otherwise none."""
+        own = self.encoder
+        if own and np.array_equal(own.model, encoder.model) and np.array_equal(own.tokenizer, encoder.tokenizer):
+            return self._stored["encoder/name_keys"], self.names.vectors
+        return np.zeros(0, np.int64), NO_VECTORS
+
+    def row_of_id(self, catalogue_id: str) -> int:
+        """Returns the row that has an id, or -1."""
+        place = find(self._stored["id_keys"], listed_key(catalogue_id))
+        return self._stored["id_rows"].item(place) if place >= 0 else -1
+
+    def key_of(self, catalogue_id: str) -> int | None:
+        """Returns the key of the entity that has an id, if one has."""
+        return self.entities.keys.item(row) if (row := self.row_of_id(catalogue_id)) >= 0 else None
+
+    def cell(self, column: str, row: int) -> str | None:
+        """Returns a cell as it was given, or None if it was empty."""
+        return string_at(self._given, column, row) or None
+
+    def type_of(self, row: int) -> str | None:
+        """Returns the type that a row gives, or for a new entity the one that its name suggests."""
+        return self.types[self._stored["type_numbers"].item(row)] or None
+
+    def entries(self) -> Iterator[Entry]:
+        """Yields the rows as they were given."""
+        columns = (
+            self.popularity.tolist() if name == "popularity" else strings_of(self._given, name)
+            for name in Entry._fields
+        )
+        for id, name, aliases, *others in zip(*columns, strict=True):
+            yield Entry(id, name, tuple(aliases.split(ALIAS_SEPARATOR)) if aliases else (), *others)
+
+    def rows_named(self, mentions: Array) -> Array:
+        """Returns the rows that have one of some mentions as a name."""
+        return np.unique(self.names.entities[self.names.spelling(mentions, MAX_NAMESAKES)[1]]).astype(np.int64)
+
+    def new_rows(self, keys: Array) -> Array:
+        """Returns the rows of those of some entities that are only here."""
+        rows = self.entities.rows_of(np.unique(keys))
+        return rows[(rows >= 0) & self.is_new[rows]]
+
+    def knows(self, mentions: Array) -> Array:
+        """Marks the mentions that are a name of one of its entities."""
+        return find_all(self.names.mentions, mentions) >= 0
+
+    def patches(self, mentions: Array) -> list[Patch]:
+        """Returns none: its names are scored beside the wiki's aliases, and do not replace them."""
+        return []
+
+    def more_entities(self, mentions: Array, entities: Array) -> Array:
+        """Returns the entities that have one of the mentions as a name."""
+        return self.entities.keys[self.rows_named(mentions)]
+
+    def files(self) -> list[Path]:
+        """Returns its one file."""
+        return [self._path]
+
+    def hold(self) -> None:
+        """Does nothing, since it has opened its file."""

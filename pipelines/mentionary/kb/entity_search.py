@@ -1,0 +1,71 @@
+"""This module finds entities by the start of a name, by its words, or by a misspelling."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from mentionary.arrays import Array
+from mentionary.artefacts.artefact import Artefact
+from mentionary.kb.entities import EntityTable
+from mentionary.sources.wikipedia.site import without_qualifier
+from mentionary.storage.packs import read_pack
+from mentionary.tables import Table, prefixed, unprefixed
+from mentionary.text.trigrams import TrigramIndex, folded, index_trigrams, nearest_names, trigrams_of
+
+_PREFIX = np.dtype("S20")
+_SPELT_TITLES = 200_000  # a misspelling is looked for among so many of the most popular
+_CHUNK = 1 << 18
+_POPULARITY_BOOST = 0.12
+
+
+class SearchIndex(NamedTuple):
+    """The index has the start of every title, and the trigrams of the popular ones."""
+
+    prefixes: Array  # sorted
+    prefix_rows: Array
+    prefix_popularity: Array
+    popular_rows: Array
+    boosts: Array
+    trigrams: TrigramIndex
+
+    def columns(self) -> Table:
+        """Returns the arrays by their stored names."""
+        return dict(zip(self._fields, self[:-1], strict=False)) | prefixed("trigrams", self.trigrams._asdict())
+
+    def starting_with(self, text: str, count: int) -> Array:
+        """Returns the rows of the most popular entities whose titles start with a text."""
+        start = _prefix(text)[: _PREFIX.itemsize - 1]
+        first, end = self.prefixes.searchsorted(np.array([start, start + b"\xff"], _PREFIX))
+        if end - first <= count:
+            return self.prefix_rows[first:end]
+        return self.prefix_rows[first + np.argpartition(-self.prefix_popularity[first:end], count)[:count]]
+
+    def spelt_like(self, text: str, count: int) -> Array:
+        """Returns the rows of the popular entities whose titles are spelt most like a text."""
+        found = nearest_names(self.trigrams, trigrams_of([text], is_unfinished=len(text) > 3), self.boosts, count)
+        return self.popular_rows[found[found >= 0]]
+
+
+def _load(path: Path) -> SearchIndex:
+    stored = read_pack(path)
+    columns = (stored[name] for name in SearchIndex._fields[:-1])
+    return SearchIndex._make([*columns, TrigramIndex(**unprefixed("trigrams", stored))])
+
+
+SEARCH_INDEX = Artefact("train-mentions", lambda build: build.models / "search.pack", _load)
+
+
+def index_for_search(entities: EntityTable) -> SearchIndex:
+    """Returns the index of some entities."""
+    chunks = np.array_split(np.arange(len(entities.keys)), 1 + len(entities.keys) // _CHUNK)
+    prefixes = np.concatenate([np.array(list(map(_prefix, entities.titles(rows))), _PREFIX) for rows in chunks])
+    order = np.argsort(prefixes, kind="stable").astype(np.int32)
+    popular = np.argsort(-entities.popularity, kind="stable")[:_SPELT_TITLES]
+    boosts = (1 + _POPULARITY_BOOST * np.log1p(entities.popularity[popular])).astype(np.float32)
+    trigrams = index_trigrams(trigrams_of(list(map(without_qualifier, entities.titles(popular)))))
+    return SearchIndex(prefixes[order], order, entities.popularity[order], popular.astype(np.int32), boosts, trigrams)
+
+
+def _prefix(text: str) -> bytes:
+    return " ".join(folded(text).split()).encode()[: _PREFIX.itemsize]

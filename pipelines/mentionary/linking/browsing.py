@@ -1,0 +1,169 @@
+"""This module describes one entity of a release, and searches all of them by name."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cached_property
+from math import log1p
+
+import numpy as np
+from rapidfuzz.distance import OSA
+
+from mentionary.arrays import Array
+from mentionary.candidates import title_search
+from mentionary.errors import MentionaryError
+from mentionary.kb.catalogue.catalogue_layer import ALIAS_SEPARATOR
+from mentionary.kb.entity_facts import ENTITY_FACTS, NAME_SEPARATOR
+from mentionary.kb.entity_names import EntityNamer
+from mentionary.kb.entity_search import SEARCH_INDEX, SearchIndex, index_for_search
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.linking.presets import preset_of
+from mentionary.records import Entity
+from mentionary.scoring.coherence.graph import GRAPH
+from mentionary.sources.wikipedia.site import without_qualifier
+from mentionary.tables import string_at
+from mentionary.text.phrases import analyze_each, describe
+from mentionary.text.trigrams import folded, nearest_names, trigrams_of
+
+MAX_QUERY_CHARACTERS = 300
+_RELATED = 10
+_LOOKED_AT = 16  # at least, from each index
+_LOOKED_AT_FOR_A_TYPE = 300
+_MIN_LIKENESS = 0.65
+_POPULARITY_WEIGHT, _LISTED_BONUS = 0.035, 0.15
+
+
+class Browser:
+    """A browser answers questions about the entities of one release."""
+
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self._kb = kb
+
+    def key_of(self, name: str) -> int:
+        """Returns the key of the entity that a title or a catalogue id names, after merges."""
+        reference, is_known = self._namer.named(name)
+        key = self._kb.merged_key(self._kb.entity_key(*reference))
+        if not is_known and key not in self._made:
+            nearest = " or ".join(repr(each.title) for each in self.search(name, None, 3))
+            raise MentionaryError(
+                f"There is no entity {name!r:.80}." + (f" Did you mean {nearest}?" if nearest else "")
+            )
+        return key
+
+    def entity(self, name: str) -> Entity:
+        """Returns an entity with its other names, and the entities that are most often linked near it."""
+        kb, key, aliases = self._kb, self.key_of(name), list[str]()
+        entity, row = self._record(key), kb.wiki.entities.row_of(key)
+        if kb.catalogue and (listed := kb.catalogue.entities.row_of(key)) >= 0:
+            for column in "name", "aliases":
+                aliases += (kb.catalogue.cell(column, listed) or "").split(ALIAS_SEPARATOR)
+        if row >= 0 and kb.build.has_facts:
+            aliases += string_at(kb.base[ENTITY_FACTS], "aliases", row).split(NAME_SEPARATOR)
+        others = tuple(each for each in dict.fromkeys(aliases) if each and each != entity.title)
+        return replace(entity, aliases=others, related=self._related(row) if row >= 0 and kb.build.inputs else ())
+
+    def search(self, text: str, types: Collection[str] | None, count: int) -> list[Entity]:
+        """Returns the entities whose names start with a text, have its words, or are spelt like it; the best first."""
+        text, found = " ".join(text[:MAX_QUERY_CHARACTERS].split()), dict[int, Entity]()
+        if not folded(text).strip():
+            return []
+        width = count + (_LOOKED_AT_FOR_A_TYPE if types else _LOOKED_AT)
+        merits = self._in_wiki(text, width)
+        for key, merit in self._in_catalogue(text, width).items():
+            merits[key] = max(merit, merits.get(key, 0))
+        for key in map(self._kb.merged_key, sorted(merits, key=merits.__getitem__, reverse=True)):
+            entity = self._record(key)
+            if not types or (entity.type or "").lower() in types:
+                found[key] = entity
+            if len(found) == count:
+                break
+        return list(found.values())
+
+    def _in_wiki(self, text: str, width: int) -> dict[int, float]:
+        kb, (aliases, entities) = self._kb, self._kb.wiki
+        if kb.build.is_blank:
+            return {}
+        tokens, starts, ends, _ = analyze_each(kb.analyzer, [text], [0])
+        senses = aliases.senses_of(describe(tokens, starts, ends).mentions.item(0))[:width]
+        found = [self._index.starting_with(text, width), self._index.spelt_like(text, width)]
+        found.append(entities.rows_of(np.array([sense.entity for sense in senses], np.int64)))
+        if ends[0] > starts[0] and title_search.TITLE_INDEX in preset_of(kb.build).own_artefacts:
+            index, no_person = kb.base[title_search.TITLE_INDEX], np.zeros(1, bool)
+            found.append(
+                title_search.search(index, entities, kb.words.idf, tokens.terms, starts, ends, no_person)[0][0]
+            )
+        rows, articles = np.unique(np.concatenate(found)), sum(sense.articles for sense in senses)
+        shares, merits = {sense.entity: sense.articles / (articles + 1) for sense in senses}, {}
+        rows, query = rows[rows >= 0], folded(text).split()
+        columns = entities.keys[rows].tolist(), entities.titles(rows), entities.popularity[rows].tolist()
+        for key, title, popularity in zip(*columns, strict=True):
+            likeness = max(_likeness(query, title), 0.6 + 0.5 * shares[key] ** 0.5 if key in shares else 0)
+            if likeness >= _MIN_LIKENESS:
+                merits[key] = likeness + _POPULARITY_WEIGHT * log1p(popularity)
+        return merits
+
+    def _in_catalogue(self, text: str, width: int) -> dict[int, float]:
+        if not (catalogue := self._kb.catalogue):
+            return {}
+        names, query, merits = catalogue.names, folded(text).split(), {}
+        found = nearest_names(names.trigrams, trigrams_of([text], is_unfinished=len(text) > 1), names.boosts, width)
+        for row in np.unique(names.entities[found[found >= 0]]).tolist():
+            name, aliases = (catalogue.cell(column, row) or "" for column in ("name", "aliases"))
+            by_alias = (0.95 * _likeness(query, alias) for alias in aliases.split(ALIAS_SEPARATOR))
+            if (likeness := max(_likeness(query, name), *by_alias)) >= _MIN_LIKENESS:
+                bonus = _LISTED_BONUS + _POPULARITY_WEIGHT * log1p(catalogue.popularity[row])
+                merits[catalogue.entities.keys.item(row)] = likeness + bonus
+        return merits if (key := catalogue.key_of(text)) is None else merits | {key: np.inf}
+
+    def _related(self, row: int) -> tuple[str, ...]:
+        """An edge is kept at its less popular end, so a popular entity is mostly found in the lists of others."""
+        (offsets, neighbours, counts), entities = self._kb.base[GRAPH], self._kb.wiki.entities
+        own, inward = np.arange(offsets[row], offsets[row + 1]), _places_of(neighbours, row)
+        rows = np.append(neighbours[own], np.searchsorted(offsets, inward, side="right") - 1)
+        closeness = counts[np.append(own, inward)] / np.sqrt(entities.popularity[rows] + 10)
+        return tuple(dict.fromkeys(entities.titles(rows[np.argsort(-closeness, kind="stable")[:_RELATED]])))
+
+    def _record(self, key: int) -> Entity:
+        (entity,) = self._kb.entities([key])
+        return entity or self._made[key]
+
+    @cached_property
+    def _namer(self) -> EntityNamer:
+        return EntityNamer(self._kb)
+
+    @cached_property
+    def _index(self) -> SearchIndex:
+        kb = self._kb
+        return kb.base[SEARCH_INDEX] if kb.build.has_facts else index_for_search(kb.wiki.entities)
+
+    @cached_property
+    def _made(self) -> dict[int, Entity]:
+        """These entities are only in users' examples and rules."""
+        kb = self._kb
+        tables = [override.entities for override in kb.overrides.among(kb.overrides.mentions).values()]
+        return {
+            key: kb.entity_at(table, row)
+            for table in (*tables, *([kb.rules.absent] if kb.rules else []))
+            for row, key in enumerate(table.keys.tolist())
+        }
+
+
+def _likeness(query: list[str], title: str) -> float:
+    """Returns 1 for the same words, less for a start or a part of the title, and less again for a misspelling."""
+    words, name = folded(title).split(), " ".join(folded(without_qualifier(title)).split())
+    asked, whole = " ".join(query), " ".join(words)
+    if asked in (name, whole):
+        return 1.0
+    filled = min(1, len(asked) / max(len(name), 1))
+    if whole.startswith(asked):
+        return 0.8 + 0.15 * filled
+    if all(any(word.startswith(each) for word in words) for each in query):
+        return 0.7 + 0.2 * filled
+    by_words = sum(max((OSA.normalized_similarity(each, word) for word in words), default=0) for each in query)
+    return max(0.95 * OSA.normalized_similarity(asked, name), (0.75 + 0.15 * filled) * by_words / len(query))
+
+
+def _places_of(values: Array, wanted: int) -> Array:
+    """A whole wiki's graph is read a piece at a time, so that no array is as long as it."""
+    piece = 1 << 24
+    starts = range(0, len(values) + 1, piece)
+    return np.concatenate([start + np.flatnonzero(values[start : start + piece] == wanted) for start in starts])

@@ -1,0 +1,79 @@
+"""These last steps list what a document is about, and keep just the links that were asked for."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import exp, log1p
+
+from mentionary.errors import MentionaryError
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.records import TYPES, DocumentEntity, Link, standard_type
+from mentionary.scoring.types.type_model import type_model_of
+from mentionary.steps.options import Options
+from mentionary.steps.state import LinkingState
+
+# A news story names its subjects early, and often. These weights are set by hand.
+_LEAD_CHARACTERS, _LEAD_WEIGHT = 400, 1.0
+_CONCEPT_WEIGHT, _SCALE = 0.5, 0.5
+
+
+class ListEntities:
+    """Gives a record to each distinct entity or unknown name, if the options ask for that."""
+
+    def run(self, state: LinkingState) -> None:
+        if not state.options.entities:
+            return
+        groups = defaultdict[tuple[bool, int], list[Link]](list)
+        for link, subject in zip(state.links, state.subjects, strict=True):
+            groups[link.title is None, subject].append(link)
+        state.entities = tuple(sorted(map(_entity, groups.values()), key=lambda each: -each.salience))
+
+
+def _entity(links: list[Link]) -> DocumentEntity:
+    first = min(links, key=lambda link: link.start)
+    weight = log1p(len(links)) + _LEAD_WEIGHT * exp(-first.start / _LEAD_CHARACTERS)
+    salience = round(1 - exp(-_SCALE * weight * (_CONCEPT_WEIGHT if first.type == "concept" else 1)), 4)
+    name = " ".join(max((link.mention for link in links), key=len).split())
+    facts = first.page_id, first.qid, first.url, first.type, first.catalogue_id
+    return DocumentEntity(first.title, name, *facts, len(links), salience)
+
+
+@dataclass(frozen=True)
+class KeepWanted:
+    """Drops the links and the entities that the options leave out. All of them had their say in deciding the rest."""
+
+    kb: KnowledgeBase
+
+    def run(self, state: LinkingState) -> None:
+        options = state.options
+        if options.entities and state.spotted and options.spot == "all":  # unknown names were only kept to be listed
+            state.links = tuple(link for link in state.links if link.title is not None)
+        if options.types is not None or options.only is not None:
+            state.links = tuple(link for link in state.links if self._is_wanted(link, options))
+            state.entities = state.entities and tuple(each for each in state.entities if self._is_wanted(each, options))
+
+    def _is_wanted(self, found: Link | DocumentEntity, options: Options) -> bool:
+        if options.types is not None and (found.type or "").lower() not in options.types:
+            return False
+        if isinstance(options.only, frozenset):
+            return self.kb.entity_key(found.title, found.page_id, found.catalogue_id) in options.only
+        return options.only is None or found.catalogue_id is not None
+
+
+def checked_types(kb: KnowledgeBase, given: str | Iterable[str] | None) -> frozenset[str] | None:
+    """Returns the types that a user asks for, in lower case. One string may have several, with commas between."""
+    if given is None:
+        return None
+    has_types = type_model_of(kb.base) is not None or kb.build.is_blank
+    listed = filter(None, kb.catalogue.types if kb.catalogue else ())
+    known = {each.lower(): each for each in (*(TYPES if has_types else ()), *listed)}
+    parts = [given] if isinstance(given, str) else given
+    names = (name for part in parts for name in ([part] if part.lower() in known else part.split(",")))
+    wanted = frozenset(standard_type(name).lower() for name in names)
+    for name in sorted(wanted - known.keys()):
+        if name not in TYPES:
+            raise MentionaryError(f"There is no type {name!r:.40}. Use {', '.join(known.values() or TYPES):.300}.")
+        if kb.build.has_facts:
+            raise MentionaryError("This wiki's language has no seeds of types. Build again with --types FILE.")
+        raise MentionaryError("This release was built before there were types. Run `mentionary build DUMP` again.")
+    return wanted

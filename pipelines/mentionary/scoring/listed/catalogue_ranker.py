@@ -1,0 +1,99 @@
+"""The catalogue's ranker is one linear model for all catalogues. It weighs names, popularity and the document."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from mentionary.arrays import Array, compiled, offsets_of, owners, spread
+from mentionary.candidates import name_matching as n
+from mentionary.kb.catalogue.catalogue_layer import Catalogue
+from mentionary.kb.entities import EntityTable
+from mentionary.kb.profiles import WEIGHT_SCALE
+from mentionary.learning.probabilities import softmax_or_none
+from mentionary.steps.mentions import NameMatches
+from mentionary.steps.state import LinkingState
+from mentionary.text.term_tables import new_slots, number_terms, slot_of
+
+BIAS, POPULARITY, INEXACT_POPULARITY, DESCRIBED_NEAR, DESCRIBED_IN_TEXT, NAMED_ELSEWHERE, LIKE_OTHERS = range(
+    n.NAME_FEATURES, n.NAME_FEATURES + 7
+)
+FEATURES = LIKE_OTHERS + 1
+_NEAR_WORDS = 8
+
+WEIGHTS = np.zeros((2, FEATURES))
+WEIGHTS[:, :7] = 8, 2, 0.5, 2, 2, 0.5, 0
+WEIGHTS[:, BIAS], WEIGHTS[:, POPULARITY] = -8, 6
+
+
+@dataclass(frozen=True)
+class RankedMatches:
+    """These are the catalogue's candidates of each span. Span i has the rows `offsets[i]:offsets[i + 1]`."""
+
+    offsets: Array
+    rows: Array  # of the catalogue
+    features: Array
+    logits: Array  # beside 0 for none of them
+
+
+def rank_matches(catalogue: Catalogue, state: LinkingState, matches: NameMatches) -> RankedMatches:
+    """Returns each span's candidates with their logits. A first round tells the second what the text is about."""
+    queries, weights = matches.queries, WEIGHTS[int(catalogue.encoder is not None)]
+    firsts, ends = (np.where(queries >= 0, matches.offsets[queries + step], 0) for step in (0, 1))
+    places, offsets = spread(firsts, ends), offsets_of(ends - firsts)
+    rows, spans = matches.rows[places], owners(offsets)
+    x = np.zeros((len(rows), FEATURES), np.float32)
+    x[:, : n.NAME_FEATURES], x[:, BIAS] = matches.features[places], 1
+    if catalogue.top_popularity:
+        x[:, POPULARITY] = np.log1p(catalogue.popularity[rows]) / np.log1p(catalogue.top_popularity) - 0.5
+        x[:, INEXACT_POPULARITY] = x[:, POPULARITY] * (1 - x[:, n.IS_EXACT])
+    if len(catalogue.entities.profile_terms):
+        bounds = state.spans.starts, state.spans.ends
+        _add_descriptions(x, offsets, rows, catalogue.entities, state.analysis.tokens.terms, *bounds)
+    says = softmax_or_none(x @ weights, offsets) / np.bincount(queries + 1)[queries[spans] + 1]
+    _add_coherence(x, rows, queries[spans], says, catalogue.entities)
+    return RankedMatches(offsets, rows, x, x @ weights)
+
+
+@compiled
+def _add_descriptions(
+    x: Array, offsets: Array, rows: Array, entities: EntityTable, terms: Array, starts: Array, ends: Array
+) -> None:
+    """Adds the share of each description that is around the span, and that is anywhere in the text."""
+    distinct = number_terms(terms)[1]
+    slots = new_slots(len(distinct))
+    for number, term in enumerate(distinct):
+        slots[slot_of(slots, distinct, term)] = number
+    for span in range(len(starts)):
+        own, near = (
+            terms[starts[span] : ends[span]],
+            terms[max(0, starts[span] - _NEAR_WORDS) : ends[span] + _NEAR_WORDS],
+        )
+        for pair in range(offsets[span], offsets[span + 1]):
+            for word in range(entities.profile_offsets[rows[pair]], entities.profile_offsets[rows[pair] + 1]):
+                term, share = entities.profile_terms[word], (entities.profile_weights[word] / WEIGHT_SCALE) ** 2
+                if slots[slot_of(slots, distinct, term)] >= 0 and term not in own:
+                    x[pair, DESCRIBED_IN_TEXT] += share
+                    x[pair, DESCRIBED_NEAR] += share * (term in near)
+
+
+def _add_coherence(x: Array, rows: Array, queries: Array, says: Array, entities: EntityTable) -> None:
+    """Adds how far the text's other queries mean the same entity, and entities that are described as it is."""
+    x[:, NAMED_ELSEWHERE] = np.minimum(1, _from_other_queries(rows, queries, says))
+    # An entity's name counts with its description, since one is often in another's: a town's state, a drug's class.
+    firsts, ends = entities.profile_offsets[rows], entities.profile_offsets[rows + 1]
+    words, pairs = spread(firsts, ends), owners(offsets_of(ends - firsts))
+    title_firsts, title_ends = entities.word_offsets[rows], entities.word_offsets[rows + 1]
+    title_pairs = owners(offsets_of(title_ends - title_firsts))
+    terms = np.append(entities.profile_terms[words], entities.words[spread(title_firsts, title_ends)])
+    weights = np.append(
+        entities.profile_weights[words] / WEIGHT_SCALE, (title_ends - title_firsts)[title_pairs] ** -0.5
+    )
+    pairs = np.append(pairs, title_pairs)
+    others = _from_other_queries(terms.astype(np.int64), queries[pairs], says[pairs] * weights)
+    x[:, LIKE_OTHERS] = np.log1p(np.bincount(pairs, weights * others, len(rows)))
+
+
+def _from_other_queries(keys: Array, queries: Array, amounts: Array) -> Array:
+    """Returns, for each row, the sum of the amounts that the rows of other queries have for its key."""
+    by_key, by_both = (np.unique(each, return_inverse=True)[1] for each in (keys, keys << 24 | queries))
+    return np.maximum(0, np.bincount(by_key, amounts)[by_key] - np.bincount(by_both, amounts)[by_both])

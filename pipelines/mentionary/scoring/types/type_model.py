@@ -1,0 +1,142 @@
+"""The type model is a logistic regression over hashed features of a name's words and of the words around it."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from mentionary.arrays import Array, compiled, find_all, inlined, text_keys
+from mentionary.artefacts.artefact import Artefact, Base
+from mentionary.artefacts.basis import WORD_WEIGHTS
+from mentionary.kb.title_tokens import TitleTokens
+from mentionary.records import TYPES
+from mentionary.sources.wikipedia.site import without_qualifier
+from mentionary.spotting.word_statistics import CAPITAL, SEEN, WORD_STATISTICS
+from mentionary.storage.packs import read_pack
+from mentionary.text import phrases as p
+from mentionary.text.analyzer import CASELESS, WORD, Tokens
+from mentionary.text.tokenizer import SENTENCE
+
+# A use has so many features, of which 0 is none. The first few say which words the name has.
+WIDTH, _OF_WORDS, _OF_NAME = 32, 9, 15
+_NAME_WORDS, _SIDE_WORDS = 5, 5
+_SLOTS = 1 << 21
+_EPOCHS, _RATE = 3, 0.12
+# Most names in a text are new, so the model has to learn to do without their words.
+_WORDS_HIDDEN = 0.4
+
+# As (slots, types). It is empty for a wiki with no seeds.
+TYPE_MODEL = Artefact(
+    "train-mentions", lambda build: build.models / "types.pack", lambda path: read_pack(path)["weights"]
+)
+
+
+def type_model_of(base: Base) -> Array | None:
+    """Returns the weights of a base's type model, if it has one."""
+    return weights if base.build.has_facts and len(weights := base[TYPE_MODEL]) else None
+
+
+def use_features(base: Base, tokens: Tokens, starts: Array, ends: Array, last_words: Sequence[str]) -> Array:
+    """Returns the features of some token ranges that are not empty, as (uses, WIDTH)."""
+    firsts, lasts = (tokens.vocabulary[tokens.codes[places]] for places in (starts, ends - 1))
+    statistics = np.column_stack([base[WORD_STATISTICS].of(words)[:, [CAPITAL, SEEN]] for words in (firsts, lasts)])
+    is_given_name = find_all(base[WORD_WEIGHTS].given_names, firsts[:, WORD] & 0xFFFFFFFF) >= 0
+    endings = text_keys([word[-3:].lower() for word in last_words])
+    return _features(tokens, starts, ends, (statistics * [3.9, 12, 3.9, 12]).astype(np.int64), is_given_name, endings)
+
+
+def title_features(base: Base, titles: Sequence[str]) -> Array:
+    """Returns the features of some titles' names, which have no context."""
+    cut, features = TitleTokens(base.analyzer, titles), np.zeros((len(titles), WIDTH), np.int32)
+    rows = np.flatnonzero(cut.name_ends > cut.starts)
+    names = [without_qualifier(titles[row]) for row in rows.tolist()]
+    features[rows, :_OF_NAME] = use_features(base, cut.tokens, cut.starts[rows], cut.name_ends[rows], names)[
+        :, :_OF_NAME
+    ]
+    return features
+
+
+def name_typer(base: Base) -> Callable[[Sequence[str]], list[str]] | None:
+    """Returns a function that gives the likeliest type of each of some names, if the base has a type model."""
+    return None if (weights := type_model_of(base)) is None else partial(_types_of_names, base, weights)
+
+
+def _types_of_names(base: Base, weights: Array, names: Sequence[str]) -> list[str]:
+    return [TYPES[number] for number in type_logits(weights, title_features(base, names)).argmax(axis=1).tolist()]
+
+
+@inlined
+def _slot(kind: int, first: int, second: int) -> int:
+    return 1 + (p.extended(p.extended(p.extended(kind, first), second), 0) >> 24) % (_SLOTS - 1)
+
+
+@compiled
+def _features(tokens: Tokens, starts: Array, ends: Array, statistics: Array, is_given: Array, endings: Array) -> Array:
+    (codes, gaps, vocabulary), x = tokens, np.zeros((len(starts), WIDTH), np.int32)
+    for use, start in enumerate(starts):
+        end, own = ends[use], x[use]
+        length, shape, whole = min(end - start, 4), p.shape_of(tokens, start, end), 0
+        shape = p.CAPITAL if shape == p.OPENING else p.CAPITAL_THEN_LOWER if shape == p.OPENING_THEN_LOWER else shape
+        for place in range(start, end):
+            whole = p.extended(whole, vocabulary[codes[place], CASELESS])
+            own[4 + min(place - start, _NAME_WORDS - 1)] = _slot(1, vocabulary[codes[place], CASELESS], 0)
+        first, last = vocabulary[codes[start], CASELESS], vocabulary[codes[end - 1], CASELESS]
+        own[0], own[1], own[2] = _slot(2, whole, 0), _slot(3, first, length > 1), _slot(4, last, length > 1)
+        own[3] = _slot(5, last, 0)
+        own[9], own[10] = _slot(6, length, shape), _slot(7, is_given[use], length * p.SHAPES + shape)
+        own[11] = _slot(8, endings[use], length > 1)
+        own[12] = _slot(9, statistics[use, 0] * 16 + statistics[use, 1], length)
+        own[13] = _slot(10, statistics[use, 2] * 16 + statistics[use, 3], length)
+        own[14] = _slot(11, statistics[use, 0] * 4 + statistics[use, 2], 2 * length + is_given[use])
+        for side in range(2):
+            at, pair = _OF_NAME + side * (_SIDE_WORDS + 3), 0
+            for distance in range(_SIDE_WORDS):
+                place = end + distance if side else start - 1 - distance
+                if not 0 <= place < len(codes) or gaps[place + 1 - side] >= SENTENCE:
+                    break
+                word = vocabulary[codes[place], CASELESS]
+                own[at + 3 + distance] = _slot(12, vocabulary[codes[place], WORD], 0)
+                pair = p.extended(pair, word + gaps[place + 1 - side])
+                if distance < 2:
+                    own[at + distance] = _slot(13 + side, pair, distance)
+                if distance == 1:
+                    own[at + 2] = _slot(15 + side, word, 0)
+    return x
+
+
+@compiled
+def type_logits(weights: Array, features: Array) -> Array:
+    """Returns the logit of each type, as (uses, types)."""
+    logits = np.zeros((len(features), weights.shape[1]), np.float32)
+    for use in range(len(features)):
+        for slot in features[use]:
+            for kind in range(weights.shape[1]):
+                logits[use, kind] += weights[slot, kind]
+    return logits
+
+
+def fit_type_model(features: Array, labels: Array) -> Array:
+    """Returns the weights that AdaGrad finds. The same examples give the same weights."""
+    random, shape = np.random.default_rng(0), (_SLOTS, len(TYPES))
+    weights, squares = np.zeros(shape, np.float32), np.full(shape, 0.1, np.float32)
+    for _ in range(_EPOCHS):
+        hides_words = random.random(len(labels)) < _WORDS_HIDDEN
+        _descend(weights, squares, features, labels, random.permutation(len(labels)), hides_words)
+    return weights
+
+
+@compiled
+def _descend(weights: Array, squares: Array, features: Array, labels: Array, order: Array, hides_words: Array) -> None:
+    errors = np.zeros(weights.shape[1], np.float32)
+    for use in order:
+        slots, errors[:] = features[use, _OF_WORDS * hides_words[use] :], 0
+        for slot in slots:
+            for kind in range(len(errors)):
+                errors[kind] += weights[slot, kind]
+        errors[:] = np.exp(errors - errors.max())
+        errors /= errors.sum()
+        errors[labels[use]] -= 1
+        for slot in slots:
+            for kind in range(len(errors) if slot else 0):
+                squares[slot, kind] += errors[kind] ** 2
+                weights[slot, kind] -= _RATE * errors[kind] / np.sqrt(squares[slot, kind])

@@ -1,0 +1,63 @@
+"""With no wiki, the mentions of a raw text are the catalogue's names, defined abbreviations, and runs of capitals."""
+
+from functools import cached_property
+
+import numpy as np
+
+from mentionary.arrays import Array
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.spotting import link_probability
+from mentionary.spotting.lexicon import Lexicon, catalogue_lexicon, taught_lexicon
+from mentionary.steps.mentions import Spotted
+from mentionary.text import phrases as p
+from mentionary.text.abbreviations import defined_abbreviations
+from mentionary.text.analyzer import ALL_CAPITALS, CAPITALISED, Analysis
+from mentionary.text.spans import Spans, capitalised_runs, overlap_any, token_spans
+from mentionary.text.tokenizer import SENTENCE
+from mentionary.text.word_weights import MIN_IDF
+
+_FLOOR = int(link_probability.to_byte(0.5))
+# Text that is only like a name of the catalogue's is seldom one, so its score is lowered by this factor.
+_UNLISTED_BOUNDS = 0.5
+
+
+class CatalogueSpotter:
+    """Finds the mentions of raw text in a release that has a catalogue alone."""
+
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self._kb = kb
+
+    def spot(self, analysis: Analysis, wants_names: bool) -> Spotted:
+        """Returns mentions that do not overlap, in order."""
+        tokens = analysis.tokens
+        starts, ends, _ = link_probability.spot(tokens, *self._lexicons, _FLOOR)
+        listed = len(starts)
+        for more_starts, more_ends in self._abbreviations(analysis), self._runs(analysis):
+            order = np.argsort(starts)
+            is_free = ~overlap_any(more_starts, more_ends, starts[order], ends[order])
+            starts, ends = np.append(starts, more_starts[is_free]), np.append(ends, more_ends[is_free])
+        bounds = np.where(np.arange(len(starts)) < listed, 1, _UNLISTED_BOUNDS)
+        # Whatever a user has listed is wanted, in lower case too.
+        found = Spotted(token_spans(tokens, starts, ends), np.ones(len(starts), bool), np.ones(len(starts)), bounds)
+        return found.select(np.argsort(starts))
+
+    def known_phrases(self, analysis: Analysis) -> Spans:
+        """Returns the leftmost, longest names."""
+        return token_spans(analysis.tokens, *link_probability.spot(analysis.tokens, *self._lexicons, _FLOOR)[:2])
+
+    @cached_property
+    def _lexicons(self) -> tuple[Lexicon, Lexicon]:
+        taught = taught_lexicon(self._kb.overrides)
+        return catalogue_lexicon(self._kb.catalogue) if self._kb.catalogue else taught, taught
+
+    def _abbreviations(self, analysis: Analysis) -> tuple[Array, Array]:
+        defined = defined_abbreviations(analysis.text)
+        starts = np.flatnonzero(np.array([each in defined for each in analysis.spellings], bool)[analysis.tokens.codes])
+        return starts, starts + 1
+
+    def _runs(self, analysis: Analysis) -> tuple[Array, Array]:
+        tokens = analysis.tokens
+        is_capitalised = np.isin(tokens.cases, (CAPITALISED, ALL_CAPITALS))
+        starts, ends = capitalised_runs(tokens, is_capitalised & (self._kb.words.idf_of(tokens.terms) >= MIN_IDF))
+        is_name = ((ends - starts > 1) | (tokens.gaps[starts] < SENTENCE)) & (ends - starts <= p.MAX_MENTION_WORDS)
+        return starts[is_name], ends[is_name]

@@ -1,0 +1,39 @@
+"""A text defines an abbreviation by putting it in brackets after its long form: `magnetic resonance imaging (MRI)`.
+
+The long form is the shortest run of words before the bracket that has the abbreviation's letters in order, with the
+first at the start of a word. That is the rule of Schwartz and Hearst (2003).
+"""
+
+import re
+
+_IN_BRACKETS = re.compile(r"\(\s?([^\W_][\w/-]{1,9})\s?[);,]")
+_CLAUSE_END = re.compile(r"[.;:!?]\s|[()]")
+_LOOK_BACK = 150
+
+
+def defined_abbreviations(text: str) -> dict[str, tuple[int, int]]:
+    """Returns, by abbreviation, the offsets of the long form that a text first gives it."""
+    defined: dict[str, tuple[int, int]] = {}
+    for bracket in _IN_BRACKETS.finditer(text):
+        short = bracket[1]
+        if short not in defined and short != short.lower():
+            clause = _CLAUSE_END.split(text[max(0, bracket.start() - _LOOK_BACK) : bracket.start()])[-1]
+            start, words = bracket.start() - len(clause), clause.rstrip()
+            if (first := _start_of_long_form(short, words)) is not None:
+                defined[short] = start + first, start + len(words)
+    return defined
+
+
+def _start_of_long_form(short: str, words: str) -> int | None:
+    letters, place = [each.lower() for each in short if each.isalnum()], len(words)
+    for number in reversed(range(len(letters))):
+        place -= 1
+        while place >= 0 and (
+            words[place].lower() != letters[number] or (not number and words[place - 1 : place].isalnum())
+        ):
+            place -= 1
+        if place < 0:
+            return None
+    long = words[place:]
+    is_plausible = len(long) > len(short) and len(long.split()) <= min(len(letters) + 5, 2 * len(letters))
+    return place if is_plausible and short not in long.split() else None

@@ -1,0 +1,181 @@
+"""This module publishes a catalogue, or its removal, as one release, and carries it over to a new base."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from mentionary.artefacts.builds import Build
+from mentionary.errors import MentionaryError
+from mentionary.io.catalogue_files import Entry
+from mentionary.kb.catalogue.catalogue_compiler import Encoding, compile_catalogue
+from mentionary.kb.catalogue.catalogue_layer import Catalogue, save_catalogue
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.learning.encoder import Encoder
+from mentionary.linking.opening import build_of, open_snapshot
+from mentionary.linking.snapshot import Snapshot
+from mentionary.registry.publishing import Draft, Superseded, publish
+from mentionary.registry.queries import Registry
+from mentionary.registry.rows import Release
+from mentionary.registry.rule_sets import active_rules
+from mentionary.scoring.types.type_model import name_typer
+from mentionary.updates.catalogues.blank_base import make_blank_base
+from mentionary.updates.catalogues.wiki_matching import look_alikes, pages_of, place_entries
+from mentionary.updates.examples import printable
+from mentionary.updates.preview import Versions
+from mentionary.updates.retrain import Replay, examples_to_replay, with_changes
+from mentionary.updates.rule_compiler import compile_rules
+from mentionary.updates.teaching import teach
+
+NO_ENCODER = "none"
+_ROWS_NAMED = 500
+_LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(-[a-z]+)*|simple").fullmatch
+
+
+class CatalogueRequest(NamedTuple):
+    """This is a catalogue to load. What is left out is as in the current release."""
+
+    entries: Sequence[Entry]
+    source: str
+    language: str | None = None
+    encoder: str | None = None  # NO_ENCODER goes on without one
+    progress: Callable[[int, int], None] = lambda *_: None  # of the encoding
+
+
+class RowChanges(NamedTuple):
+    """These are the rows in which two catalogues differ."""
+
+    added: list[Entry]
+    removed: list[Entry]
+    changed: list[Entry]
+
+    def __str__(self) -> str:
+        return ", ".join(f"{len(rows):,} {name}" for name, rows in self._asdict().items())
+
+
+@dataclass(frozen=True)
+class CatalogueChanged:
+    """This says what loading or removing a catalogue did."""
+
+    release: Release | None  # None if nothing changed, or in a dry run
+    is_change: bool
+    rows: RowChanges
+    notes: list[str]
+    versions: Versions
+
+
+def change_catalogue(registry: Registry, request: CatalogueRequest | None, dry_run: bool = False) -> CatalogueChanged:
+    """Replaces the catalogue, or with no request removes it."""
+    encoder = Encoder.fetch(request.encoder) if request and request.encoder not in (None, NO_ENCODER) else None
+    while True:
+        with registry.no_cleanup(), suppress(Superseded):
+            return _change_catalogue(registry, request, encoder, dry_run)
+
+
+def carried_over(build: Build, current: Release | None) -> tuple[str | None, list[str]]:
+    """Stores a release's catalogue as a new base sees it. Returns its fingerprint, and notes on the rows' titles."""
+    if not (current and current.catalogue):
+        return None, []
+    old = Catalogue(build.home, current.catalogue)
+    return _compiled(build, CatalogueRequest(list(old.entries()), ""), old.encoder, old)
+
+
+def compare_rows(old: Catalogue | None, entries: Sequence[Entry]) -> RowChanges:
+    """Returns how some entries differ from a catalogue's."""
+    before = {entry.id: entry for entry in old.entries()} if old else {}
+    ids = {entry.id for entry in entries} if old else ()
+    return RowChanges(
+        [entry for entry in entries if entry.id not in before],
+        [entry for entry in before.values() if entry.id not in ids],
+        [entry for entry in entries if before.get(entry.id, entry) != entry],
+    )
+
+
+def _change_catalogue(
+    registry: Registry, request: CatalogueRequest | None, encoder: Encoder | None, dry_run: bool
+) -> CatalogueChanged:
+    current = registry.current() if request else registry.release()
+    build = _base_for(registry, current, request.language if request else None)
+    old = Catalogue(build.home, current.catalogue) if current and current.catalogue else None
+    if request and old and request.encoder is None:
+        encoder = old.encoder
+    fingerprint, notes = _compiled(build, request, encoder, old) if request else (None, [])
+    kb, rows = KnowledgeBase(build, catalogue=fingerprint), compare_rows(old, request.entries if request else ())
+    if kb.catalogue:
+        notes += _look_alike_notes(kb, kb.catalogue)
+
+    is_new_base = not current or current.base != build.base_id
+    overrides = registry.overrides(current) if current and not is_new_base else {}
+    # What examples teach depends on the entities that they name, and on those that share their phrases.
+    changes = [
+        teach(kb, *each)
+        for each in examples_to_replay(registry, current, kb)
+        if is_new_base or any(_bears_on(catalogue, each) for catalogue in (old, kb.catalogue) if catalogue)
+    ]
+    changes = [change for change in changes if not change.leaves_as_is(overrides.get(change.mention))]
+    rules = compile_rules(kb, active_rules(registry, current))
+    is_change, release = is_new_base or fingerprint != (old and old.fingerprint), None
+    if is_change and not dry_run:
+        models, note = current.models_trained + current.models_reused if current else 0, _note(request, rows)
+        draft = Draft("catalogue", current, build.base_id, changes, 0, models, note, rules=rules, catalogue=fingerprint)
+        release = publish(registry, draft)
+    after = partial(
+        Snapshot,
+        build,
+        with_changes(overrides, changes),
+        current.adapted if current else None,
+        rules and rules.fingerprint,
+    )
+    before = partial(open_snapshot, registry, current) if current else partial(Snapshot, build, {})
+    return CatalogueChanged(release, is_change, rows, notes, Versions(before, partial(after, fingerprint)))
+
+
+def _base_for(registry: Registry, current: Release | None, language: str | None) -> Build:
+    language = language and language.strip().lower()
+    if language and not _LANGUAGE_CODE(language):
+        raise MentionaryError(f"{language!r:.40} is no code of a language. Give one as Wikipedia does, such as fr.")
+    if not current:
+        return make_blank_base(registry, language or "en")
+    build = build_of(registry, current)
+    if language in (None, build.site.language):
+        return build
+    if not build.is_blank:
+        raise MentionaryError(f"The home holds {build.site.name}, in {build.site.language}. Leave out --language.")
+    return make_blank_base(registry, language)
+
+
+def _compiled(
+    build: Build, request: CatalogueRequest, encoder: Encoder | None, old: Catalogue | None
+) -> tuple[str, list[str]]:
+    kb = KnowledgeBase(build)
+    placement, notes = place_entries(kb, request.entries, pages_of(old) if old else {})
+    encoding = Encoding(encoder, old, request.progress) if encoder else None
+    arrays = compile_catalogue(kb, request.entries, placement, encoding, name_typer(kb.base))
+    more = [f"So are {len(notes) - _ROWS_NAMED:,} more rows."] if len(notes) > _ROWS_NAMED else []
+    return save_catalogue(build.home, arrays), notes[:_ROWS_NAMED] + more
+
+
+def _bears_on(catalogue: Catalogue, replay: Replay) -> bool:
+    named = np.array([each.entity for each in replay.placed])
+    is_named = (
+        any(each.example.catalogue_id for each in replay.placed) or (catalogue.entities.rows_of(named) >= 0).any()
+    )
+    return bool(is_named or catalogue.knows(np.array([replay.mention]))[0])
+
+
+def _look_alike_notes(kb: KnowledgeBase, catalogue: Catalogue) -> Iterator[str]:
+    count, pairs = look_alikes(kb, catalogue)
+    if count:
+        yield f"The wiki has the names of {count:,} rows. Where it is the same entity, put its title under `wikipedia`:"
+    for entry, entity in islice(pairs, _ROWS_NAMED):
+        about = f"  ({entity.description:.80})" if entity.description else ""
+        yield f"  {entry.id}: {entry.name} looks like {entity.title}{about}"
+
+
+def _note(request: CatalogueRequest | None, rows: RowChanges) -> str:
+    return f"{printable(request.source)}: {rows}" if request else "removed"

@@ -1,0 +1,104 @@
+"""This module finds the wiki's entity for a catalogue's rows: the one that a row names, or one that it looks like."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from mentionary.arrays import pick
+from mentionary.errors import MentionaryError
+from mentionary.evaluation.gold import title_in
+from mentionary.io.catalogue_files import Entry
+from mentionary.kb.aliases import BARE_TITLE, EXACT
+from mentionary.kb.catalogue.catalogue_compiler import Placement
+from mentionary.kb.catalogue.catalogue_layer import Catalogue, listed_key
+from mentionary.kb.entity_names import EntityNamer
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.kb.profiles import WEIGHT_SCALE
+from mentionary.records import Entity
+from mentionary.spotting.word_statistics import WORD_STATISTICS
+from mentionary.text.phrases import analyze_each, describe
+
+_QID = re.compile(r"(?:https?://(?:www\.)?wikidata\.org/(?:wiki|entity)/)?Q(\d{1,15})", re.IGNORECASE).fullmatch
+_SENSES_COMPARED = 8
+
+
+def place_entries(
+    kb: KnowledgeBase, entries: Sequence[Entry], pages: Mapping[tuple[str, str], int]
+) -> tuple[Placement, list[str]]:
+    """Returns the entity of each entry, and a note on each whose `wikipedia` gives it none.
+
+    `pages` has the page that an id and its `wikipedia` led to before, which is followed through a move.
+    """
+    keys, notes, owners = np.array([listed_key(entry.id) for entry in entries], np.int64), [], dict[int, str]()
+    named = [number for number, entry in enumerate(entries) if entry.wikipedia and not kb.build.is_blank]
+    namer, by_qid = EntityNamer(kb), _keys_by_qid(kb, [entries[number].wikipedia for number in named])
+    for number in named:
+        id, given = entries[number].id, entries[number].wikipedia
+        key = kb.entity_key(given, pages[id, given]) if (id, given) in pages else by_qid.get(given, 0)
+        if not kb.has_entity(key):
+            key = _key_of_title(kb, namer, given)
+        if not key:
+            notes.append(f"{id}: the wiki has no article {given!r:.80}, so it is a new entity.")
+        elif owners.setdefault(key, id) != id:
+            notes.append(f"{id}: {given!r:.80} already has the id {owners[key]}, so this is a new entity.")
+        else:
+            keys[number] = key
+    return Placement(keys, pick(kb.wiki.entities.page_ids, kb.wiki.entities.rows_of(keys))), notes
+
+
+def pages_of(catalogue: Catalogue) -> dict[tuple[str, str], int]:
+    """Returns the pages that a catalogue's rows led to, as `place_entries` takes them."""
+    page_ids = catalogue.entities.page_ids
+    return {
+        (catalogue.cell("id", row) or "", catalogue.cell("wikipedia", row) or ""): page_ids.item(row)
+        for row in np.flatnonzero(page_ids).tolist()
+    }
+
+
+def look_alikes(kb: KnowledgeBase, catalogue: Catalogue) -> tuple[int, Iterator[tuple[Entry, Entity]]]:
+    """Returns the number of rows with no `wikipedia` whose name the wiki has, and each with its likeliest entity."""
+    entries = (
+        [] if kb.build.is_blank else [(row, each) for row, each in enumerate(catalogue.entries()) if not each.wikipedia]
+    )
+    tokens, starts, ends, _ = analyze_each(kb.analyzer, [each.name for _, each in entries], [0] * len(entries))
+    whole, shorter = (describe(tokens, starts, bounds).mentions for bounds in (ends, ends - 1))
+    is_known = kb.wiki.aliases.rows_of(whole) >= 0
+    has_suffix = np.zeros(len(entries), bool)
+    if len(long := np.flatnonzero(~is_known & (ends - starts > 1))):
+        has_suffix[long] = kb.base[WORD_STATISTICS].are_suffixes(tokens, ends[long] - 1)
+    mentions = np.where(has_suffix, shorter, whole)
+    found = np.flatnonzero(kb.wiki.aliases.rows_of(mentions) >= 0).tolist()
+    return len(found), (
+        (entries[number][1], _likeliest(kb, catalogue, entries[number][0], mentions.item(number))) for number in found
+    )
+
+
+def _likeliest(kb: KnowledgeBase, catalogue: Catalogue, row: int, mention: int) -> Entity:
+    """The row's type and description choose among the senses."""
+    entities, described = kb.wiki.entities, catalogue.entities.profile(row)
+    merits = {}
+    for sense in kb.wiki.aliases.senses_of(mention)[:_SENSES_COMPARED]:
+        entity = kb.entity_at(entities, own := entities.row_of(sense.entity))
+        shared = sum(weight * described.get(term, 0) for term, weight in entities.profile(own).items())
+        merits[entity] = np.log1p(sense.articles) + bool(sense.name_kinds & (EXACT | BARE_TITLE))
+        merits[entity] += 30 * shared / WEIGHT_SCALE**2 + 3 * (entity.type == catalogue.type_of(row))
+    return max(merits, key=merits.__getitem__)
+
+
+def _keys_by_qid(kb: KnowledgeBase, given: Sequence[str]) -> dict[str, int]:
+    numbers, entities = {each: int(qid[1]) for each in given if (qid := _QID(each))}, kb.wiki.entities
+    if not numbers:
+        return {}
+    rows = np.flatnonzero(np.isin(entities.qids, list(numbers.values())) & (entities.qids > 0))
+    keys = {entities.qids.item(row): entities.keys.item(row) for row in rows}
+    return {each: keys[number] for each, number in numbers.items() if number in keys}
+
+
+def _key_of_title(kb: KnowledgeBase, namer: EntityNamer, given: str) -> int:
+    """Returns 0 for what is no article of this wiki."""
+    try:
+        reference, is_known = namer.named((title_in(given) or ("", given))[1])
+    except MentionaryError:
+        return 0
+    return kb.entity_key(*reference) if is_known else 0
