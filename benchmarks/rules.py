@@ -4,14 +4,12 @@ Half of the phrases are titles of the wiki, drawn at random, and half are made u
 """
 
 import json
-import time
-from collections.abc import Callable
 from itertools import islice
 from statistics import median
 
 import numpy as np
 
-from benchmarks.sample import DATA, WORK, Rows, built, run, snapshot
+from benchmarks.sample import DATA, WORK, Rows, built, run, snapshot, timed
 from mentionary import Linker
 from mentionary.io.corpora import texts_in
 
@@ -32,13 +30,13 @@ def measure() -> Rows:
     for _ in range(3):
         for name, command in commands.items():
             run(home, "rollback", "--to", "1")
-            seconds[name].append(_timed(lambda command=command: run(home, *command)))
+            seconds[name].append(timed(lambda command=command: run(home, *command)))
     linkers = {"link 300 stories": Linker.open(home, 1), "the same, with 10,000 rules": Linker.open(home)}
     run(home, "rollback", "--to", "1")
     texts = list(islice(texts_in(DATA / "news" / "bbc-2005.jsonl.gz", 100_000), 300))
     for _ in range(7):
         for name, linker in linkers.items():
-            seconds.setdefault(name, []).append(_timed(lambda linker=linker: list(linker.link_many(texts))))
+            seconds.setdefault(name, []).append(timed(lambda linker=linker: list(linker.link_many(texts))))
     medians = {name: median(values) for name, values in seconds.items()}
     return [
         {"task": name, "seconds": medians[name], "times the first": medians[name] / medians[next(iter(group))]}
@@ -57,9 +55,3 @@ def _rules() -> list[dict[str, str]]:
         title = titles.pop()
         rules.append({"kind": "always", "phrase": title if number % 2 else f"Firm{number} Ltd", "entity": title})
     return rules
-
-
-def _timed(task: Callable[[], object]) -> float:
-    started = time.monotonic()
-    task()
-    return time.monotonic() - started

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -73,6 +74,12 @@ def warm_up() -> None:
     """Compiles the loops."""
     shutil.rmtree(WORK / "warm-up", ignore_errors=True)
     run(WORK / "warm-up", "build", ROOT / "example" / "wiki.xml")
+
+
+def timed(task: Callable[[], object]) -> float:
+    started = time.monotonic()
+    task()
+    return time.monotonic() - started
 
 
 def watch(home: Path, *arguments: str | Path, workers: int = 2) -> dict[str, int]:

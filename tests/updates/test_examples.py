@@ -112,3 +112,9 @@ def test_word_vectors_carry_an_example_to_a_sentence_that_shares_none_of_its_wor
     retrain(home, "The [[Java (car)|Java]] has an engine, a gearbox and a chassis.")
     assert home.title("The Java saloon left the factory for a dealer.", "Java") == "Java (car)"
     assert home.title("The Java volcano left the village in a monsoon.", "Java") == "Java (island)"
+
+
+def test_a_rare_cut_span_of_a_large_file_is_named_and_left_out(home):
+    outcome = retrain(home, "They buy I[[Mars|BM]].", *(f"We saw [[Mars]] {count} times." for count in range(100)))
+    assert (outcome.code, "line 1: span [10, 12] is 'BM'" in outcome.err) == (0, True)
+    assert {each["mention"] for each in Editor.open(home.path).examples()} == {"Mars"}

@@ -22,14 +22,16 @@ from mentionary.text.word_weights import weight_of
 # fmt: off
 (
     # Of the entity's name that fits best:
-    SPELLING, IS_EXACT, IS_SPELT_SO, QUERY_SHARE, NAME_SHARE, IS_MAIN,
+    SPELLING, IS_EXACT, IS_SPELT_SO, QUERY_SHARE, NAME_SHARE, SAME_WORDS, IS_MAIN,
     # Of all its names that were found:
     MEANING, SUPPORT, COVERED_SHARE, EXAMPLES,
-) = range(10)
+) = range(11)
 # fmt: on
 NAME_FEATURES = EXAMPLES + 1
 
-_BY_SPELLING, _BY_MEANING = 48, 16
+# These weights choose the name that fits best among an entity's.
+_FIT = {SPELLING: 1, QUERY_SHARE: 0.3, NAME_SHARE: 0.3, IS_EXACT: 0.3, IS_MAIN: 0.05, IS_SPELT_SO: 0.05}
+_BY_SPELLING, _BY_MEANING = 64, 16
 _MAX_QUERY_CHARACTERS = 300
 _QUERY_WORDS = 32
 _WORD = re.compile(r"\w+")
@@ -135,6 +137,7 @@ def _matching_names(names: NameTable, queries: _Queries, idf: Array, examples: A
     if examples is not None:
         x[:, EXAMPLES] = np.log1p(examples[name])
     _compare_words(x, covered, tokens.terms, starts[query], ends[query], names.word_offsets, names.words, name, idf)
+    x[:, SAME_WORDS] = (x[:, QUERY_SHARE] * x[:, NAME_SHARE]) ** 4
     return {"query": query, "row": names.entities[name].astype(np.int64), "features": x, "covered": covered}
 
 
@@ -159,13 +162,13 @@ def _compare_words(
 
 def _by_entity(found: Table, queries: int) -> tuple[Array, Array, Array]:
     x = found["features"]
-    fits = x[:, SPELLING] + 0.3 * (x[:, QUERY_SHARE] + x[:, NAME_SHARE] + x[:, IS_EXACT]) + 0.05 * x[:, IS_MAIN]
-    found = sort_by(found, found["query"], found["row"], -fits - 0.05 * x[:, IS_SPELT_SO])
+    fits = x[:, list(_FIT)] @ list(_FIT.values())
+    found = sort_by(found, found["query"], found["row"], -fits)
     x, firsts = found["features"], run_offsets(found["query"], found["row"])[:-1]
     best = x[firsts]
     if len(firsts):
         best[:, MEANING] = np.maximum.reduceat(x[:, MEANING], firsts)
-        best[:, SUPPORT] = np.log1p(np.add.reduceat(x[:, SPELLING] ** 2, firsts))
+        best[:, SUPPORT] = np.log1p(np.add.reduceat(x[:, SPELLING] ** 2, firsts)) * (1 - best[:, SAME_WORDS])
         best[:, COVERED_SHARE] = np.maximum.reduceat(found["covered"], firsts).sum(axis=1)
         best[:, EXAMPLES] = np.maximum.reduceat(x[:, EXAMPLES] * x[:, SPELLING] ** 2, firsts)
     return offsets_of(np.bincount(found["query"][firsts], minlength=queries)), found["row"][firsts], best

@@ -60,13 +60,14 @@ class Encoder:
     @cached_property
     def _running(self) -> tuple[Any, Any]:
         need("encoder")
-        from onnxruntime import InferenceSession
-        from tokenizers import Tokenizer
+        from onnxruntime import InferenceSession, SessionOptions
+        from tokenizers import Padding, Tokenizer, Truncation
 
         tokenizer = Tokenizer.from_str(self.tokenizer.tobytes().decode())
-        tokenizer.enable_truncation(_MAX_TOKENS)
-        tokenizer.enable_padding()
-        return InferenceSession(self.model.tobytes(), providers=["CPUExecutionProvider"]), tokenizer
+        tokenizer.truncation, tokenizer.padding = Truncation(_MAX_TOKENS), Padding()
+        options = SessionOptions()
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # other work needs the cores too
+        return InferenceSession(self.model.tobytes(), options, ["CPUExecutionProvider"]), tokenizer.compile()
 
 
 def vector_cosines(firsts: Array, seconds: Array) -> Array:

@@ -8,8 +8,17 @@ import numpy as np
 from mentionary.arrays import Array
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.name_groups import group_names
-from mentionary.records import TYPES, Candidate, Entity, Link
-from mentionary.scoring.types.type_model import name_typer, type_logits, type_model_of, use_features
+from mentionary.records import Candidate, Entity, Link
+from mentionary.scoring.types.seeds import PERSON, honorifics_of
+from mentionary.scoring.types.type_model import (
+    NAMED_TYPES,
+    are_ordinary,
+    as_in_any_text,
+    name_typer,
+    type_logits,
+    type_model_of,
+    use_features,
+)
 from mentionary.steps.candidate_scores import NIL_ROW
 from mentionary.steps.mentions import Spotted
 from mentionary.steps.state import LinkingState
@@ -19,6 +28,7 @@ from mentionary.text import phrases as p
 _MIN_PROBABILITY_OF_BOTH = 0.05
 # An unknown name is often of the type of its best candidate, even if it is not that one.
 _CANDIDATE_SAY = 3.0
+_HONORIFIC_SAY = 6.0
 
 
 @dataclass(frozen=True)
@@ -95,14 +105,19 @@ class _LinkMaker:
             return by_case if self._kb.build.is_blank else {}
         analysis, starts, ends = state.analysis, every.starts[spans], every.ends[spans]
         last_words = [analysis.spellings[code] for code in analysis.tokens.codes[ends - 1].tolist()]
-        logits = type_logits(weights, use_features(self._kb.base, analysis.tokens, starts, ends, last_words))
-        sums = {leader: np.zeros(len(TYPES)) for leader in groups.values()}
-        for span, own in zip(spans.tolist(), logits, strict=True):
-            if (row := self._rows[span]) != NIL_ROW and (kind := self._entity(row).type) in TYPES:
-                own[TYPES.index(kind)] += _CANDIDATE_SAY * state.best.probabilities[span] ** 0.5
-            sums[groups[span]] += own
+        features = as_in_any_text(use_features(self._kb.base, analysis.tokens, starts, ends, last_words))
+        logits, honorifics = type_logits(weights, features), honorifics_of(self._kb.build.site.language)
+        for places in starts, np.maximum(starts - 1, 0):
+            words = [analysis.spellings[code].lower().rstrip(".") for code in analysis.tokens.codes[places].tolist()]
+            logits[[word in honorifics for word in words], PERSON] += _HONORIFIC_SAY
+        is_name = ~are_ordinary(self._kb.base, analysis.tokens, starts, ends)
+        sums = dict[int, Array]()
+        for span, own in zip(spans[is_name].tolist(), logits[is_name], strict=True):
+            if (row := self._rows[span]) != NIL_ROW and (kind := self._entity(row).type) in NAMED_TYPES:
+                own[NAMED_TYPES.index(kind)] += _CANDIDATE_SAY * state.best.probabilities[span] ** 0.5
+            sums[groups[span]] = sums.get(groups[span], 0) + own
         return {
-            span: TYPES[sums[leader].argmax()] if sums[leader].any() else "other" for span, leader in groups.items()
+            span: NAMED_TYPES[sums[leader].argmax()] if leader in sums else "concept" for span, leader in groups.items()
         }
 
     def _candidates(self, span: int) -> tuple[Candidate, ...]:

@@ -133,7 +133,7 @@ class FindMentions:
     def run(self, state: LinkingState) -> None:
         document, wants_names = state.document, state.options.spot == "names"
         if document.spans is None:
-            spotted = self.spotter.spot(state.analysis, wants_names)
+            spotted = self.spotter.spot(state.analysis, wants_names or state.options.entities)
             state.spotted = spotted.select(spotted.is_name) if wants_names else spotted
             state.spans, state.other_phrases = state.spotted.spans, spotted.spans
         else:

@@ -1,13 +1,15 @@
 """A text defines an abbreviation by putting it in brackets after its long form: `magnetic resonance imaging (MRI)`.
 
 The long form is the shortest run of words before the bracket that has the abbreviation's letters in order, with the
-first at the start of a word. That is the rule of Schwartz and Hearst (2003).
+first at the start of a word. That is the rule of Schwartz and Hearst (2003). Failing that, it is the words with those
+initials in another order, as abbreviations from another language have them: `Coordinated Universal Time (UTC)`.
 """
 
 import re
 
 _IN_BRACKETS = re.compile(r"\(\s?([^\W_][\w/-]{1,9})\s?[);,]")
 _CLAUSE_END = re.compile(r"[.;:!?]\s|[()]")
+_WORD = re.compile(r"\w+")
 _LOOK_BACK = 150
 
 
@@ -19,7 +21,9 @@ def defined_abbreviations(text: str) -> dict[str, tuple[int, int]]:
         if short not in defined and short != short.lower():
             clause = _CLAUSE_END.split(text[max(0, bracket.start() - _LOOK_BACK) : bracket.start()])[-1]
             start, words = bracket.start() - len(clause), clause.rstrip()
-            if (first := _start_of_long_form(short, words)) is not None:
+            if (first := _start_of_long_form(short, words)) is None:
+                first = _start_of_initials(short, words)
+            if first is not None:
                 defined[short] = start + first, start + len(words)
     return defined
 
@@ -37,3 +41,8 @@ def _start_of_long_form(short: str, words: str) -> int | None:
     long = words[place:]
     is_plausible = len(long) > len(short) and len(long.split()) <= min(len(letters) + 5, 2 * len(letters))
     return place if is_plausible and short not in long.split() else None
+
+
+def _start_of_initials(short: str, words: str) -> int | None:
+    last = list(_WORD.finditer(words))[-len(short) :]
+    return last[0].start() if sorted(word[0][0].upper() for word in last) == sorted(short) else None

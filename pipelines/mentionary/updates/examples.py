@@ -22,6 +22,17 @@ from mentionary.text.phrases import MAX_MENTION_WORDS, Phrases, mention_key
 from mentionary.text.spans import given_spans
 from mentionary.text.tokenizer import SECTION, SENTENCE
 
+# A labelled corpus has a few flaws. More spans than this that cut a word mean that the offsets are wrong.
+_MAX_CUT_SHARE = 0.01
+
+
+class Accepted(NamedTuple):
+    """These are the examples that a file gives."""
+
+    examples: list[Example]
+    left: int  # the number of spans of other mentions
+    refused: list[str]  # a note on each span that cuts a word
+
 
 class Placed(NamedTuple):
     """This is an example as one base sees it."""
@@ -44,12 +55,10 @@ class ExampleReader:
     def __init__(self, kb: KnowledgeBase) -> None:
         self._kb = kb
 
-    def accept(
-        self, lines: Sequence[ExampleLine], mentions: set[int] | None, namer: EntityNamer
-    ) -> tuple[list[Example], int]:
-        """Returns the examples of some mentions, or of all, and the number of spans that were left."""
+    def accept(self, lines: Sequence[ExampleLine], mentions: set[int] | None, namer: EntityNamer) -> Accepted:
+        """Returns the examples of some mentions, or of all."""
         accepted: dict[tuple[str, int, int], Example] = {}
-        left = 0
+        left, cut = 0, []
         for place, (_, text, labels), _ in lines:
             for label in labels:
                 start, end = label.start, label.end
@@ -64,10 +73,10 @@ class ExampleReader:
                             f"{MAX_MENTION_WORDS} words. Check the offsets."
                         )
                     if _cuts_a_word(text, start) or _cuts_a_word(text, end):
-                        raise MentionaryError(
-                            f"span [{start}, {end}] is {text[start:end]!r:.80}, which cuts through a word. "
-                            "Offsets count code points from 0, and the end is not included."
+                        cut.append(
+                            f"{place}: span [{start}, {end}] is {text[start:end]!r:.80}, which cuts through a word."
                         )
+                        continue
                     title, page_id, listed = _reference(label, namer)
                     example = Example(
                         text, start, end, title, page_id, mention_key(words), printable(place), None, listed
@@ -75,7 +84,9 @@ class ExampleReader:
                     first = accepted.setdefault((text, start, end), example)
                     if self.entity_of(first) != self.entity_of(example):
                         raise MentionaryError(f"span [{start}, {end}] has another title in {first.source}. Keep one.")
-        return list(accepted.values()), left
+        if len(cut) > _MAX_CUT_SHARE * len(accepted):
+            raise MentionaryError(f"{cut[0]} Offsets count code points from 0, and the end is not included.")
+        return Accepted(list(accepted.values()), left, [f"{each} It is left out." for each in cut])
 
     def entity_of(self, example: Example) -> int:
         """Returns the key of the entity that an example means in this base."""

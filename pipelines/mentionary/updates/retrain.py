@@ -78,7 +78,7 @@ def _retrain(
     kb = open_entities(registry, current)
     reader, named = ExampleReader(kb), {kb.mention_key(phrase): phrase for phrase in phrases}
     namer = EntityNamer(kb, registry.example_titles())
-    given, left = reader.accept(lines, set(named) or None, namer)
+    given, left, refused = reader.accept(lines, set(named) or None, namer)
     if lines and not given:
         raise MentionaryError(
             f"None of the {left:,} spans in the example file is {' or '.join(map(repr, phrases))}. "
@@ -112,6 +112,7 @@ def _retrain(
     answers = check_examples(versions, given, withdrawn)
     taught = {each.mention: placed[each.mention] for each in given if each.mention in placed}
     notes = [
+        *refused,
         *_ignored_fields(lines),
         *_notes(namer, new, answers),
         *islice(advice(versions.after(), taught), _NOTES_OF_A_KIND),

@@ -21,7 +21,7 @@ from mentionary.kb.entity_facts import ENTITY_FACTS, NAME_SEPARATOR, NO_TYPE
 from mentionary.kb.entity_search import SEARCH_INDEX, index_for_search
 from mentionary.records import TYPES
 from mentionary.scoring.types import type_model as m
-from mentionary.scoring.types.seeds import CONCEPT, Seeder, has_seeds, users_types
+from mentionary.scoring.types.seeds import CONCEPT, ORGANISATION, OTHER, PERSON, PLACE, Seeder, has_seeds, users_types
 from mentionary.storage.layout import numbered
 from mentionary.storage.packs import gather_packs, merge_packs, read_pack, write_pack
 from mentionary.storage.parquet import read_parquet
@@ -33,7 +33,10 @@ from mentionary.text.tokenizer import SENTENCE
 _ALIASES_KEPT = 10
 # About so many links to one entity are examples, and about so many examples are kept in all.
 _LINKS_AN_ENTITY, _MAX_EXAMPLES = 12, 3_000_000
-_TITLE_SAY = 0.7  # beside each link
+# A few categories put pages "in" what is no place, such as a war, so a popular entity needs more of them.
+_MIN_PAGES_IN_A_PLACE, _LINKS_FOR_A_PAGE_IN_A_PLACE = 2, 50
+_SURNAME_SHARE, _FIRST_WORD_SHARE = 0.5, 0.3
+_TITLE_SAY = 1.5  # beside the context of each link
 
 
 def type_entities(build: Build, partitions: int, steps: StageSteps) -> None:
@@ -41,7 +44,7 @@ def type_entities(build: Build, partitions: int, steps: StageSteps) -> None:
     steps.run_together(
         step("index for search", _index_for_search, build), step("read facts", _read_facts, build, parts=partitions)
     )
-    for name in "page-facts", "anchors":
+    for name in "page-facts", "anchors", "places":
         steps.combine(name, partitions, "entity", build.buckets)
     steps.run("gather facts", _gather_facts, build, partitions, parts=build.buckets)
     steps.run("merge seeds", _merge, build, "seeds", _seeds_path(build))
@@ -66,8 +69,11 @@ def _read_facts(build: Build, partition: int) -> PartResult:
     seeds = map(seeder.of_page, own["templates"].tolist(), own["categories"].tolist(), own["is_person"].tolist())
     facts = {"entity": own["entity"], "seed": np.array(list(seeds), np.uint8)}
     facts |= string_column("description", own["description"].tolist())
+    named = [place for each in own["categories"].tolist() for place in seeder.places_in(each)]
+    places = follow(TITLES.read(build), text_keys(named))[0]
     return PartResult(
         [
+            send_rows(build.models, "places", partition, {"entity": places[places != 0]}, "entity"),
             send_rows(build.models, "page-facts", partition, facts, "entity"),
             send_rows(build.models, "anchors", partition, _anchors(build, articles, partition), "entity"),
         ]
@@ -100,9 +106,9 @@ def _anchors(build: Build, articles: Articles, partition: int) -> Table:
 
 def _gather_facts(build: Build, partitions: int, bucket: int) -> PartResult:
     entities, seeder = _bucket_entities(build, bucket), Seeder(build)
-    pages, anchors = (
+    pages, anchors, places = (
         receive_rows(build.models, name, partitions, "entity", bucket, build.buckets)
-        for name in ("page-facts", "anchors")
+        for name in ("page-facts", "anchors", "places")
     )
     size, page_rows, anchors["row"] = (
         len(entities.keys),
@@ -111,9 +117,14 @@ def _gather_facts(build: Build, partitions: int, bucket: int) -> PartResult:
     )
     anchors = where(anchors, anchors["row"] >= 0)
     seeds = np.array(list(map(seeder.of_title, entities.titles(np.arange(size)))), np.uint8)
+    pages_in = np.bincount(entities.rows_of(places["entity"]) + 1, minlength=size + 1)[1:]
+    seeds[(seeds == NO_TYPE) & entities.is_person] = PERSON
     seeds[page_rows] = np.where(pages["seed"] == NO_TYPE, seeds[page_rows], pages["seed"])
+    is_place = pages_in >= np.maximum(_MIN_PAGES_IN_A_PLACE, entities.popularity / _LINKS_FOR_A_PAGE_IN_A_PLACE)
+    seeds[is_place & np.isin(seeds, (NO_TYPE, OTHER))] = PLACE
     # A page on ordinary things, such as `Bank`, is in the categories of its kind, but is linked in lower case.
-    seeds[np.bincount(anchors["row"], anchors["lower_case_lead"], size) > 0] = CONCEPT
+    lower_case_lead = np.bincount(anchors["row"], anchors["lower_case_lead"], size)
+    seeds[lower_case_lead > 0] = CONCEPT
     given = users_types(build)["title"]
     keys = follow(TITLES.read(build), text_keys([build.site.article_title(title) or title for title in given]))[0]
     for row, kind in zip(entities.rows_of(keys).tolist(), given.values(), strict=True):
@@ -124,7 +135,7 @@ def _gather_facts(build: Build, partitions: int, bucket: int) -> PartResult:
     descriptions = dict(zip(page_rows.tolist(), strings_of(pages, "description"), strict=True))
     texts = string_column("description", [descriptions.get(row, "") for row in range(size)])
     files = [numbered(scratch(build.models), name, bucket) for name in ("seeds", "texts")]
-    write_pack(files[0], {"seed": seeds})
+    write_pack(files[0], {"seed": seeds, "is_capitalised": lower_case_lead < 0})
     write_pack(files[1], texts | string_column("aliases", _aliases(anchors, size)))
     return PartResult(files, {"entities with a seed of their type": np.sum(seeds != NO_TYPE)})
 
@@ -154,20 +165,43 @@ def _collect_examples(build: Build, partition: int) -> PartResult:
     rows = entities.rows_of(links["entity"])
     draws = scramble(links["article"] ^ links["entity"]) / KEY_MASK * np.maximum(entities.popularity[rows], 1)
     share = min(1, _MAX_EXAMPLES / (Corpus(build.corpus).counts["links"] / 2 + 1))
-    is_drawn = (seeds[rows] != NO_TYPE) & (draws < share * _LINKS_AN_ENTITY)
+    is_drawn = (seeds[rows] < CONCEPT) & (draws < share * _LINKS_AN_ENTITY)
     titled = np.unique(rows[is_drawn & (draws < share * 2)])
+    links, labels = where(links, is_drawn), seeds[rows[is_drawn]]
     features = [
-        _link_features(base, articles, partition, where(links, is_drawn)),
-        m.title_features(base, entities.titles(titled)),
+        _training_features(base, articles, partition, links, labels),
+        m.title_features(base, entities.titles(titled))[0],
     ]
-    examples = {"features": np.concatenate(features), "label": seeds[np.append(rows[is_drawn], titled)]}
+    examples = {"features": np.concatenate(features), "label": np.append(labels, seeds[titled])}
     write_pack(path := numbered(scratch(build.models), "type-examples", partition), examples)
     return PartResult([path])
 
 
+def _training_features(base: Base, articles: Articles, partition: int, links: Table, labels: Array) -> Array:
+    """Half of the links stand for other texts, which often have just a surname, or the first word of a firm's name."""
+    features, draws = (
+        _link_features(base, articles, partition, links),
+        np.random.default_rng(0).random((2, len(labels))),
+    )
+    is_other_text = draws[0] < 0.5
+    for kind, start, share in (
+        (PERSON, links["end"] - 1, _SURNAME_SHARE),
+        (ORGANISATION, links["start"], _FIRST_WORD_SHARE),
+    ):
+        is_cut = is_other_text & (labels == kind) & (draws[1] < share)
+        words = _link_features(base, articles, partition, where({"start": start, "end": start + 1}, is_cut))
+        features[is_cut] = m.with_name_of(features[is_cut], words)
+    features[is_other_text] = m.as_in_any_text(features[is_other_text])
+    return features
+
+
 def _fit(build: Build, partitions: int) -> PartResult:
     rows = gather_packs(numbered(scratch(build.models), "type-examples", number) for number in range(partitions))
-    weights = m.fit_type_model(rows["features"], rows["label"]) if has_seeds(build) else np.zeros((0, len(TYPES)), "f4")
+    weights = (
+        m.fit_type_model(rows["features"], rows["label"])
+        if has_seeds(build)
+        else np.zeros((0, len(m.NAMED_TYPES)), "f4")
+    )
     write_pack(m.TYPE_MODEL.path(build), {"weights": weights})
     return PartResult([m.TYPE_MODEL.path(build)], {"examples that fit the type model": len(rows["label"])})
 
@@ -177,7 +211,7 @@ def _type_links(build: Build, partition: int) -> PartResult:
     base, articles, seeds = Base(build), read_articles(build, partition), read_pack(_seeds_path(build))["seed"]
     links = _links(articles)
     links = where(links, (seeds[base[ENTITIES].rows_of(links["entity"])] == NO_TYPE) & has_seeds(build))
-    logits = m.type_logits(base[m.TYPE_MODEL], _link_features(base, articles, partition, links))
+    logits = m.type_logits(base[m.TYPE_MODEL], m.without_name(_link_features(base, articles, partition, links)))
     keys, numbers = np.unique(links["entity"], return_inverse=True)
     sums = {"entity": keys, "logits": _sums(numbers, logits, len(keys))}
     return PartResult([send_rows(build.models, "link-types", partition, sums, "entity")])
@@ -185,13 +219,16 @@ def _type_links(build: Build, partition: int) -> PartResult:
 
 def _type_bucket(build: Build, partitions: int, bucket: int) -> PartResult:
     base, entities = Base(build), _bucket_entities(build, bucket)
-    types = read_pack(numbered(scratch(build.models), "seeds", bucket))["seed"].copy()
+    seeds = read_pack(numbered(scratch(build.models), "seeds", bucket))
+    types = seeds["seed"].copy()
     if has_seeds(build):
         links = receive_rows(build.models, "link-types", partitions, "entity", bucket, build.buckets)
         rows = np.flatnonzero(types == NO_TYPE)
-        by_title = m.type_logits(base[m.TYPE_MODEL], m.title_features(base, entities.titles(rows)))
+        features, is_ordinary = m.title_features(base, entities.titles(rows))
+        by_title = m.type_logits(base[m.TYPE_MODEL], features)
         by_links = _sums(entities.rows_of(links["entity"]), links["logits"], len(types))[rows]
-        types[rows] = (_TITLE_SAY * by_title + by_links).argmax(axis=1)
+        named = (_TITLE_SAY * by_title + by_links).argmax(axis=1)
+        types[rows] = np.where(is_ordinary & ~seeds["is_capitalised"][rows], CONCEPT, named)
     path = numbered(scratch(build.models), "facts", bucket)
     write_pack(path, {"type": types} | read_pack(numbered(scratch(build.models), "texts", bucket)))
     return PartResult([path])

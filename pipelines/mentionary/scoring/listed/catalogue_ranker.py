@@ -20,9 +20,28 @@ BIAS, POPULARITY, INEXACT_POPULARITY, DESCRIBED_NEAR, DESCRIBED_IN_TEXT, NAMED_E
 FEATURES = LIKE_OTHERS + 1
 _NEAR_WORDS = 8
 
-WEIGHTS = np.zeros((2, FEATURES))
-WEIGHTS[:, :7] = 8, 2, 0.5, 2, 2, 0.5, 0
-WEIGHTS[:, BIAS], WEIGHTS[:, POPULARITY] = -8, 6
+# The weight of each feature, in their order: alone, and with an encoder. `benchmarks/catalogue_weights.py` fits them.
+_WEIGHTS = {
+    "spelling": (5.3, 2.1),
+    "is exact": (2.1, 2.0),
+    "is spelt so": (0.4, -0.6),
+    "query share": (-1.4, -3.4),
+    "name share": (1.6, 1.9),
+    "same words": (2, 2),
+    "is main": (0.5, 0.5),
+    "meaning": (0.0, 8.0),
+    "support": (1.0, 0.8),
+    "covered share": (1.7, 1.7),
+    "examples": (1.2, 1.1),
+    "bias": (-7.5, -9.9),
+    "popularity": (4.1, 4.1),
+    "inexact popularity": (-0.3, -0.3),
+    "described near": (0.4, 0.4),
+    "described in text": (0.2, 0.2),
+    "named elsewhere": (1.1, 1.5),
+    "like others": (1.0, 0.2),
+}
+FEATURE_NAMES, WEIGHTS = tuple(_WEIGHTS), np.array(list(_WEIGHTS.values())).T
 
 
 @dataclass(frozen=True)

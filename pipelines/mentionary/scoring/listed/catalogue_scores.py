@@ -31,9 +31,13 @@ class ScoreCatalogue:
         ranked = rank_matches(self.catalogue, state, matches)
         spans, keys = owners(ranked.offsets), self.catalogue.entities.keys[ranked.rows]
         probabilities = softmax_or_none(ranked.logits, ranked.offsets)
-        if not self.kb.build.is_blank:
+        if self.kb.build.is_blank:  # a span keeps its best candidate, however unlikely
+            floors = _MIN_PROBABILITY * np.bincount(spans, probabilities)[spans]
+        else:
             probabilities = self._beside_wiki(state, ranked, spans, keys)
-        _share_out(state, spans, keys, probabilities)
+            floors = np.full(len(spans), _MIN_PROBABILITY)
+        kept = probabilities >= floors
+        _share_out(state, spans[kept], keys[kept], probabilities[kept])
         for span in np.flatnonzero(matches.is_spelt_out).tolist():
             # What the text says of its own abbreviation outranks examples from other texts.
             if (scores := state.candidate_scores[span]).listed and not scores.is_settled:
@@ -68,8 +72,7 @@ class CountPopularity:
 
 def _share_out(state: LinkingState, spans: Array, keys: Array, probabilities: Array) -> None:
     """The wiki's candidates keep their odds, within what the catalogue's leave."""
-    kept, claims = probabilities >= _MIN_PROBABILITY, dict[int, dict[int, float]]()
-    columns = spans[kept], state.known.entities.rows_of(keys[kept]), probabilities[kept]
+    claims, columns = dict[int, dict[int, float]](), (spans, state.known.entities.rows_of(keys), probabilities)
     for span, row, probability in zip(*(column.tolist() for column in columns), strict=True):
         claims.setdefault(span, {})[row] = probability
     for span, own in claims.items():

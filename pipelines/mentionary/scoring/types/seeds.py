@@ -20,7 +20,7 @@ from mentionary.storage.layout import input_path
 from mentionary.text.languages.language import names_in
 from mentionary.text.memo import Memo
 
-PERSON, PLACE, CONCEPT = map(TYPES.index, ("person", "place", "concept"))
+PERSON, ORGANISATION, PLACE, OTHER, CONCEPT = range(len(TYPES))
 _DATA = Path(__file__).with_name("seeds.toml")
 _WORDS = re.compile(r"\w+").findall
 
@@ -43,6 +43,13 @@ class Seeder:
             for kind, words in self._data.get("words", {}).items()
             for word in names_in(words)
         }
+        self._by_name_word = {
+            word: TYPES.index(kind)
+            for kind, words in self._data.get("name_words", {}).items()
+            for word in names_in(words)
+        }
+        before_place = "|".join(names_in(self._data.get("place_after", ""))) or "(?!)"
+        self._place_in = re.compile(rf" (?:{before_place}) (\D+)$").search
         table = users_types(build)
         self._templates, self._categories = (
             {_without_namespace(name): TYPES.index(kind) for name, kind in table[subject].items()}
@@ -69,8 +76,24 @@ class Seeder:
         return PLACE if any(name and entry_for(name, self._coordinates) for name in used) else NO_TYPE
 
     def of_title(self, title: str) -> int:
-        """Returns the seed that a title's qualifier gives, as in `Oasis (band)`."""
-        return self._of_category[title[len(without_qualifier(title)) :].lower()]
+        """Returns the seed that a title gives, as `Oasis (band)`, `Bank of Norway` and `Paris, Texas` do."""
+        if (name := without_qualifier(title)) != title:
+            return self._of_category[title[len(name) :].lower()]
+        name, _, region = title.partition(", ")
+        if " " in name and (kind := self._by_name_word.get(self._head(name.replace(".", "").lower()))) is not None:
+            return kind
+        is_region = region.replace(" ", "").isalpha() and region.istitle()
+        return PLACE if is_region and self._data.get("has_comma_places") else NO_TYPE
+
+    def places_in(self, categories: str) -> set[str]:
+        """Returns the titles of the places in a page's categories, as in `Banks in Oslo` or `People from Oslo`."""
+        return {
+            found[1]
+            for name in categories.split(NAME_SEPARATOR)
+            if self._of_category[folded(name)] in (PERSON, ORGANISATION, PLACE)
+            and (found := self._place_in(name))
+            and found[1][0].isupper()
+        }
 
     def _template_type(self, name: str) -> int:
         words = _WORDS(name)
@@ -78,15 +101,22 @@ class Seeder:
         return self._head_type(" ".join(rest)) if len(rest) < len(words) else NO_TYPE
 
     def _head_type(self, name: str) -> int:
+        return self._by_word.get(self._normal_form(head), NO_TYPE) if (head := self._head(name)) else NO_TYPE
+
+    def _head(self, name: str) -> str:
         head = []
         for word in _WORDS(name):
             if word in self._head_ends:
                 break
             if word not in self._modifiers:
                 head.append(word)
-        if not head:
-            return NO_TYPE
-        return self._by_word.get(self._normal_form(head[0 if self._data.get("head") == "first" else -1]), NO_TYPE)
+        return head[0 if self._data.get("head") == "first" else -1] if head else ""
+
+
+@cache
+def honorifics_of(language: str) -> frozenset[str]:
+    """Returns the words that stand before a person's name, such as `mr`."""
+    return frozenset(names_in(_data_for(language).get("honorifics", "")))
 
 
 def users_types(build: Build) -> TypeTable:

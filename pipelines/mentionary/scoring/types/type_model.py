@@ -1,4 +1,7 @@
-"""The type model is a logistic regression over hashed features of a name's words and of the words around it."""
+"""The type model is a logistic regression over hashed features of a name's words and of the words around it.
+
+It chooses among the types of named things, all equally likely beforehand. Letter case alone says what is a concept.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -17,15 +20,17 @@ from mentionary.text import phrases as p
 from mentionary.text.analyzer import CASELESS, WORD, Tokens
 from mentionary.text.tokenizer import SENTENCE
 
+NAMED_TYPES = TYPES[:-1]
 # A use has so many features, of which 0 is none. The first few say which words the name has.
 WIDTH, _OF_WORDS, _OF_NAME = 32, 9, 15
+_LENGTH_AND_SHAPE = 9
 _NAME_WORDS, _SIDE_WORDS = 5, 5
 _SLOTS = 1 << 21
 _EPOCHS, _RATE = 3, 0.12
-# Most names in a text are new, so the model has to learn to do without their words.
-_WORDS_HIDDEN = 0.4
+# Most names in a text are new, so the model has to learn to do without their words, and with no name.
+_FIRST_FEATURES, _THEIR_SHARES = (0, _OF_WORDS, _OF_NAME), (0.5, 0.25, 0.25)
 
-# As (slots, types). It is empty for a wiki with no seeds.
+# As (slots, named types). It is empty for a wiki with no seeds.
 TYPE_MODEL = Artefact(
     "train-mentions", lambda build: build.models / "types.pack", lambda path: read_pack(path)["weights"]
 )
@@ -45,15 +50,38 @@ def use_features(base: Base, tokens: Tokens, starts: Array, ends: Array, last_wo
     return _features(tokens, starts, ends, (statistics * [3.9, 12, 3.9, 12]).astype(np.int64), is_given_name, endings)
 
 
-def title_features(base: Base, titles: Sequence[str]) -> Array:
-    """Returns the features of some titles' names, which have no context."""
-    cut, features = TitleTokens(base.analyzer, titles), np.zeros((len(titles), WIDTH), np.int32)
+def as_in_any_text(features: Array) -> Array:
+    """Returns some uses' features, marked as those of a text that may have short forms. Editors link full names."""
+    return np.column_stack([features[:, :-1], (features[:, _LENGTH_AND_SHAPE] + 1) % _SLOTS])
+
+
+def without_name(features: Array) -> Array:
+    """Returns the features of some uses' contexts alone."""
+    return np.ascontiguousarray(features[:, _OF_NAME:])
+
+
+def with_name_of(features: Array, others: Array) -> Array:
+    """Returns the features of some uses as if they had the names of others, in their own contexts."""
+    return np.column_stack([others[:, :_OF_NAME], features[:, _OF_NAME:]])
+
+
+def title_features(base: Base, titles: Sequence[str]) -> tuple[Array, Array]:
+    """Returns the features of some titles' names, which have no context, and marks those made of ordinary words."""
+    cut = TitleTokens(base.analyzer, titles)
+    features, is_ordinary = np.zeros((len(titles), WIDTH), np.int32), np.zeros(len(titles), bool)
     rows = np.flatnonzero(cut.name_ends > cut.starts)
-    names = [without_qualifier(titles[row]) for row in rows.tolist()]
-    features[rows, :_OF_NAME] = use_features(base, cut.tokens, cut.starts[rows], cut.name_ends[rows], names)[
-        :, :_OF_NAME
-    ]
-    return features
+    names, bounds = [without_qualifier(titles[row]) for row in rows.tolist()], (cut.starts[rows], cut.name_ends[rows])
+    features[rows, :_OF_NAME] = use_features(base, cut.tokens, *bounds, names)[:, :_OF_NAME]
+    cut.tokens.gaps[bounds[0]] = SENTENCE  # a title always opens with a capital
+    is_ordinary[rows] = are_ordinary(base, cut.tokens, *bounds)
+    return features, is_ordinary
+
+
+def are_ordinary(base: Base, tokens: Tokens, starts: Array, ends: Array) -> Array:
+    """Marks the token ranges that are in lower case, or would be if they did not open a sentence."""
+    shapes, firsts = p.describe(tokens, starts, ends).shapes, tokens.vocabulary[tokens.codes[starts]]
+    is_opening = (shapes == p.OPENING_THEN_LOWER) | ((shapes == p.OPENING) & (ends - starts == 1))
+    return (shapes == p.LOWER) | (is_opening & (base[WORD_STATISTICS].of(firsts)[:, CAPITAL] < 0.5))
 
 
 def name_typer(base: Base) -> Callable[[Sequence[str]], list[str]] | None:
@@ -62,7 +90,8 @@ def name_typer(base: Base) -> Callable[[Sequence[str]], list[str]] | None:
 
 
 def _types_of_names(base: Base, weights: Array, names: Sequence[str]) -> list[str]:
-    return [TYPES[number] for number in type_logits(weights, title_features(base, names)).argmax(axis=1).tolist()]
+    features, is_ordinary = title_features(base, names)
+    return [TYPES[number] for number in np.where(is_ordinary, -1, type_logits(weights, features).argmax(axis=1))]
 
 
 @inlined
@@ -83,7 +112,8 @@ def _features(tokens: Tokens, starts: Array, ends: Array, statistics: Array, is_
         first, last = vocabulary[codes[start], CASELESS], vocabulary[codes[end - 1], CASELESS]
         own[0], own[1], own[2] = _slot(2, whole, 0), _slot(3, first, length > 1), _slot(4, last, length > 1)
         own[3] = _slot(5, last, 0)
-        own[9], own[10] = _slot(6, length, shape), _slot(7, is_given[use], length * p.SHAPES + shape)
+        own[_LENGTH_AND_SHAPE] = _slot(6, length, shape)
+        own[10] = _slot(7, is_given[use], length * p.SHAPES + shape)
         own[11] = _slot(8, endings[use], length > 1)
         own[12] = _slot(9, statistics[use, 0] * 16 + statistics[use, 1], length)
         own[13] = _slot(10, statistics[use, 2] * 16 + statistics[use, 3], length)
@@ -117,19 +147,23 @@ def type_logits(weights: Array, features: Array) -> Array:
 
 def fit_type_model(features: Array, labels: Array) -> Array:
     """Returns the weights that AdaGrad finds. The same examples give the same weights."""
-    random, shape = np.random.default_rng(0), (_SLOTS, len(TYPES))
+    random, shape = np.random.default_rng(0), (_SLOTS, len(NAMED_TYPES))
     weights, squares = np.zeros(shape, np.float32), np.full(shape, 0.1, np.float32)
+    # Training adds each type's prior to its logit, so the weights hold only the evidence.
+    priors = np.log1p(np.bincount(labels, minlength=len(NAMED_TYPES))).astype(np.float32)
     for _ in range(_EPOCHS):
-        hides_words = random.random(len(labels)) < _WORDS_HIDDEN
-        _descend(weights, squares, features, labels, random.permutation(len(labels)), hides_words)
+        firsts = random.choice(_FIRST_FEATURES, len(labels), p=_THEIR_SHARES)
+        _descend(weights, squares, priors, features, labels, random.permutation(len(labels)), firsts)
     return weights
 
 
 @compiled
-def _descend(weights: Array, squares: Array, features: Array, labels: Array, order: Array, hides_words: Array) -> None:
+def _descend(
+    weights: Array, squares: Array, priors: Array, features: Array, labels: Array, order: Array, firsts: Array
+) -> None:
     errors = np.zeros(weights.shape[1], np.float32)
     for use in order:
-        slots, errors[:] = features[use, _OF_WORDS * hides_words[use] :], 0
+        slots, errors[:] = features[use, firsts[use] :], priors
         for slot in slots:
             for kind in range(len(errors)):
                 errors[kind] += weights[slot, kind]

@@ -62,7 +62,7 @@ def listed_languages() -> list[str]:
 
 def names_in(listing: str) -> tuple[str, ...]:
     """Returns the names of a list that has commas between them."""
-    return tuple(name.strip() for name in listing.split(","))
+    return tuple(filter(None, map(str.strip, listing.split(","))))
 
 
 @cache
