@@ -43,6 +43,11 @@ heading "The old senses still work."
 link "She wrote the script in Python."
 link "A python coiled around its prey."
 
+heading "A catalogue adds your own entities, and gives your ids to the wiki's."
+mentionary catalogue load "$example/clients.csv"
+link "Mercury delivers parcels by van for NASA, said Ada Okonkwo."
+link "Mercury is the closest planet to the Sun."
+
 heading "Every version is on record."
 mentionary show Python
 echo

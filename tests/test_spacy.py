@@ -1,10 +1,12 @@
 import subprocess
 import sys
+from unittest.mock import ANY
 
 import pytest
 import spacy
 
 from mentionary import MentionaryError
+from support.needs import EXAMPLE
 
 TEXT = "😀 Mercury is the closest planet to the Sun, said Zork in 1999."
 
@@ -22,12 +24,22 @@ def entities(doc):
 def test_it_spots_by_itself_and_shows_in_displacy(example):
     doc = pipeline(example)(TEXT)
     assert entities(doc) == [
-        ("Mercury", "ENTITY", "Mercury (planet)"),
-        ("Sun", "ENTITY", "Sun"),
-        ("Zork", "ENTITY", "NIL"),
+        ("Mercury", "MISC", "Mercury (planet)"),
+        ("Sun", "MISC", "Sun"),
+        ("Zork", ANY, "NIL"),
     ]
     assert doc.ents[0]._.mentionary == example.linker().link(TEXT, spot="names").links[0].to_json()
     assert "Mercury (planet)" in spacy.displacy.render(doc, style="ent", jupyter=False)
+
+
+def test_it_sets_the_usual_labels_and_can_give_a_catalogues_ids(example, tmp_path):
+    home = example.copy(tmp_path)
+    home.ok("catalogue", "load", EXAMPLE / "clients.csv")
+    assert entities(pipeline(home, kb_id="catalogue_id")("Ada Okonkwo met NASA in Indonesia.")) == [
+        ("Ada Okonkwo", "PERSON", "C-003"),
+        ("NASA", "ORG", "C-002"),
+        ("Indonesia", "GPE", "NIL"),
+    ]
 
 
 def test_it_links_the_entities_that_are_there(example):

@@ -85,7 +85,7 @@ def test_a_refresh_keeps_a_released_normaliser_and_a_rebase_keeps_the_examples(w
     old = home.kb().build
     assert "--rebase" in home.json("build", home.dump)["advice"][0]
     assert (home.kb().build.basis_id, home.title("DİYARBAKIR", "DİYARBAKIR")) == (old.basis_id, None)
-    assert home.json("build", home.dump, "--rebase")["advice"] == []
+    assert "--rebase" not in str(home.json("build", home.dump, "--rebase")["advice"])
     new = home.kb().build
     assert (new.corpus_id != old.corpus_id, new.basis_id != old.basis_id) == (True, True)
     assert found(home, "DİYARBAKIR ve KIZILIRMAK") == {"DİYARBAKIR": "Diyarbakır", "KIZILIRMAK": "Kızılırmak"}

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -39,6 +40,8 @@ def test_a_result_has_the_contracts_keys(example):
         "page_id": None,
         "qid": None,
         "url": url,
+        "type": "place",
+        "catalogue_id": None,
     }
 
 
@@ -125,7 +128,9 @@ def test_the_demo_shows_the_difference(tmp_path):
     variables = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     done = subprocess.run([EXAMPLE / "demo.sh", tmp_path], env=variables, capture_output=True, text=True, check=True)
     before, after = done.stdout.split("Three examples teach it")
-    assert "Python   Monty Python" not in before
+    assert not re.search("Python +Monty Python", before)
     errands = before.split("The wiki has never")[0].split("Jove summoned")[1:]
     assert ["Mercury (mythology)" in shown for shown in errands] == [False, False, True, True]
-    assert all(f"ython   {title}" in after for title in ("Monty Python", "Python (snake)", "Python (programming"))
+    for title in "Monty Python", "Python (snake)", "Python (programming":
+        assert re.search(f"ython +{re.escape(title)}", after)
+    assert re.search(r"Mercury +Mercury Couriers \[C-001\]", after)

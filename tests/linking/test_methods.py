@@ -37,7 +37,9 @@ def test_a_layer_shows_through_every_question_to_the_knowledge_base(example, tmp
 def test_an_entity_is_followed_by_its_page_before_its_title(example):
     kb = example.kb()
     (mars,) = kb.entities([kb.entity_key("Mars")])
-    assert kb.entity_key("An older title", mars.page_id) == mars.key != kb.entity_key("An older title", 10**9)
+    assert (
+        kb.entity_key("An older title", mars.page_id) == kb.entity_key("Mars") != kb.entity_key("An older title", 10**9)
+    )
     assert kb.entity_key(None) == NIL_KEY
 
 

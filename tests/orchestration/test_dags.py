@@ -48,7 +48,13 @@ def test_parsing_loads_nothing_heavy_and_touches_nothing(parsed):
 
 
 def test_every_dag_has_a_run_book_a_described_form_and_guarded_tasks(parsed):
-    assert set(parsed["dags"]) == {"wikipedia_refresh", "mention_update", "global_model_training", "registry_cleanup"}
+    assert set(parsed["dags"]) == {
+        "wikipedia_refresh",
+        "mention_update",
+        "catalogue_update",
+        "global_model_training",
+        "registry_cleanup",
+    }
     for dag in parsed["dags"].values():
         assert "fails" in dag["run book"]
         assert all(description and schema["type"] and schema["title"] for description, schema in dag["params"])

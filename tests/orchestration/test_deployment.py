@@ -13,6 +13,7 @@ from support.deployment import SECRETS, compose_config, deployed
 from support.dumps import topical_pages, write_dump
 from support.home import Home, labelled, write_lines
 from support.mirror import running_site
+from support.needs import EXAMPLE
 
 BAND, SINGER = "The band <b>Java</b> played {{ 6 * 7 }} concerts.", "The singer Mercury led Queen."
 METAL, QUASAR = "The toxic liquid metal Mercury", "Astronomers found a Quasar."
@@ -208,6 +209,12 @@ def test_rules_are_added_and_withdrawn_through_the_form(airflow, home):
     assert home.title("See the big rock.", "the big rock") == "Mercury (planet)"
     assert airflow.run("mention_update", remove_rules=[1, 2]).state == "success"
     assert home.json("rule", "list") == []
+
+
+def test_a_catalogue_is_loaded_through_the_form(airflow, home):
+    run = airflow.run("catalogue_update", file=str(EXAMPLE / "clients.csv"))
+    assert (run.state, "4 added" in run.log("load")) == ("success", True)
+    assert home.json("entity", "C-003")["title"] == "Ada Okonkwo"
 
 
 def test_no_password_is_in_a_log(deployment):

@@ -47,8 +47,9 @@ def test_the_migrations_make_the_schema(new_home, database_url):
 def test_a_registry_of_the_first_schema_opens_whole(home):
     teach_both(home)
     with home.registry().database.writing() as connection:
-        for column in "status", "pinned", "gate", "adapted", "rules":
+        for column in "status", "pinned", "gate", "adapted", "rules", "catalogue":
             connection.execute(sa.text(f"ALTER TABLE releases DROP COLUMN {column}"))
+        connection.execute(sa.text("ALTER TABLE examples DROP COLUMN catalogue_id"))
         for table in "experiments", "rules", "rule_sets":
             connection.execute(sa.text(f"DROP TABLE {table}"))
         connection.execute(sa.text(f"UPDATE {VERSION_TABLE} SET version_num = '0001'"))

@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from support.airflow import need_airflow
+from support.catalogues import id_in, load
 from support.home import Home
 from support.needs import EXAMPLE, real_data
 from support.released import EXAMPLE_ARCHIVE, unpacked
@@ -65,6 +66,14 @@ def test_it_is_whole_and_gives_its_stored_answers(home):
     assert [(each["id"], each["pinned"]) for each in home.json("releases")] == [(3, False), (2, False), (1, True)]
     assert_gives_stored_answers(home)
     assert_examples_hold(home)
+
+
+def test_it_is_searched_takes_a_catalogue_and_says_how_to_get_types(home):
+    assert "Run `mentionary build DUMP` again" in home.error("link", "A text.", "--type", "person")
+    load(home, [{"id": "1", "name": "Qwerty Mills"}])
+    assert id_in(home, "Qwerty Mills") == "1"
+    assert len(home.json("search", "k")) + len(home.json("search", "m")) > 2
+    assert_gives_stored_answers(home)
 
 
 def test_it_is_retrained_and_rolled_back(home):

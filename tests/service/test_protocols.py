@@ -135,11 +135,19 @@ def test_candidates_and_spots_are_objects_or_lists(rest, service):
     )
 
 
-@pytest.mark.parametrize(
-    "given", [{"types": "DBpedia:Place"}, {"sparql": "x"}, {"spotter": "SpotXmlParser"}, {"url": "x"}]
-)
+@pytest.mark.parametrize("given", [{"sparql": "x"}, {"spotter": "SpotXmlParser"}, {"url": "x"}])
 def test_what_cannot_be_honoured_is_refused(rest, service, given):
     with pytest.raises(HTTPError) as refusal:
         spotlight.annotate(f"{rest}/annotate", "Mars", filters=given)
     assert next(iter(given)) in json.loads(refusal.value.response.text)["detail"]
     assert service.get("/rest/annotate?text=Mars", headers={"Accept": "text/xml"}).status_code == 406
+
+
+def test_spotlights_types_are_given_and_filtered(rest, service):
+    def found(**filters):
+        resources = spotlight.annotate(f"{rest}/annotate", "James Gosling flew to Jakarta.", filters=filters)
+        return {each["surfaceForm"]: each["types"] for each in resources}
+
+    assert found(types="DBpedia:Place") == {"Jakarta": "Schema:Place,DBpedia:Place"}
+    assert list(found(types="Schema:Place", policy="blacklist")) == ["James Gosling"]
+    assert "no type 'Film'" in service.get("/rest/annotate?text=Mars&types=DBpedia:Film").text.replace("film", "Film")

@@ -11,10 +11,11 @@ import pytest
 
 from mentionary.service.http import MAX_BATCH, MAX_BODY_BYTES
 from support.airflow import wait_for
+from support.catalogues import PARTS, alone
 from support.dumps import topical_pages
 from support.home import Home, labelled
 from support.postgres import running_postgres
-from support.service import AUTHORISED, serving
+from support.service import AUTHORISED, TOKEN, serving
 
 TEXT = "😀 Mercury is the closest planet to the Sun."
 BAND = "The band Java played a concert."
@@ -170,3 +171,26 @@ def test_schemathesis_finds_no_fault(service, examples, monkeypatch):
         text=True,
     )
     assert (done.returncode, "passed" in done.stdout) == (0, True), done.stdout + done.stderr
+
+
+def test_entities_are_described_searched_and_filtered(service, example):
+    assert service.get("/entity?name=Quicksilver").json() == example.json("entity", "Quicksilver")
+    assert service.get("/entity?name=Zork").status_code == 404
+    assert service.get("/search?text=ja&type=place&top_k=1").json()[0]["type"] == "place"
+    body = {
+        "text": "James Gosling flew to Jakarta and Sumatra.",
+        "entities": True,
+        "only": ["Jakarta", "James Gosling"],
+    }
+    assert [each["title"] for each in service.post("/link?type=place", json=body).json()["entities"]] == ["Jakarta"]
+    assert service.post("/link?type=firm", json=body).status_code in (400, 422)
+
+
+def test_a_catalogue_alone_is_served_and_corrected(tmp_path):
+    with serving(alone(tmp_path, token=TOKEN)) as client:
+        assert client.get("/release").json()["catalogue"] == {"rows": len(PARTS), "encoder": None}
+        assert client.post("/examples", json={"text": "A [[P6|squeegee]]."}, headers=AUTHORISED).json()["release"] == 2
+        links = client.post("/link?only=catalogue", json={"text": "A squeegee and a crank sensor."}).json()["links"]
+        assert [link["catalogue_id"] for link in links] == ["P6", "P3"]
+        assert [each["title"] for each in client.get("/mentions?text=filter").json()["senses"]] == ["Filter"] * 2
+        assert client.get("/rest/candidates?text=A+crank+sensor").status_code == 200

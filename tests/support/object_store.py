@@ -14,11 +14,12 @@ from support.needs import missing
 from support.postgres import free_port
 
 _PARTS = "master", "volume", "filer", "s3"
+_NAMES = count()
 
 
 class ObjectStore:
     def __init__(self, folder):
-        self._folder, self._names = folder, count()
+        self._folder = folder
         self._ports = {f"-{part}.port{kind}": free_port() for part in _PARTS for kind in ("", ".grpc")}
         self.variables = {
             "AWS_ENDPOINT_URL": f"http://127.0.0.1:{self._ports['-s3.port']}",
@@ -34,7 +35,7 @@ class ObjectStore:
         return s3fs.S3FileSystem(use_listings_cache=False)
 
     def new_url(self):
-        return f"s3://wikis/home-{next(self._names)}"
+        return f"s3://wikis/home-{next(_NAMES)}"
 
     def start(self):
         options = "-s3 -ip=127.0.0.1 -ip.bind=127.0.0.1 -s3.port.iceberg=0 -master.telemetry=false -dir=. "
@@ -60,6 +61,7 @@ def running_store(folder):
     if not shutil.which("weed"):
         missing("needs SeaweedFS")
     store = ObjectStore(folder)
+    s3fs.S3FileSystem.clear_instance_cache()  # a cached client has the address of an earlier server
     others = {name: value for name, value in os.environ.items() if not name.startswith("AWS_")}
     with mock.patch.dict(os.environ, others | store.variables, clear=True):
         try:

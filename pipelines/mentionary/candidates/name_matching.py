@@ -63,10 +63,10 @@ class MatchNames:
         """Returns the offsets, the rows and the features of some queries' candidates, as in `NameMatches`."""
         cut, encoder = self._cut(texts), self._catalogue.encoder
         vectors = encoder.encode(texts) if encoder else NO_VECTORS
-        queries, idf = _Queries(cut, p.describe(*cut[1:]), vectors), self._catalogue.idf
-        found = [_matching_names(self._catalogue.names, queries, idf)]
+        queries, catalogue = _Queries(cut, p.describe(*cut[1:]), vectors), self._catalogue
+        found = [_matching_names(catalogue.names, queries, catalogue)]
         if self._taught:
-            found.append(_matching_names(self._taught[0], queries, idf, self._taught[1]))
+            found.append(_matching_names(self._taught[0], queries, catalogue, self._taught[1]))
         return _by_entity(concatenate(found), len(texts))
 
     def _wanted(self, state: LinkingState) -> dict[int, str]:
@@ -116,7 +116,7 @@ class MatchNames:
         return NameTable.of(cut, np.array(rows), is_main, catalogue.popularity, vectors, idf), np.array(counts)
 
 
-def _matching_names(names: NameTable, queries: _Queries, idf: Array, examples: Array | None = None) -> Table:
+def _matching_names(names: NameTable, queries: _Queries, catalogue: Catalogue, examples: Array | None = None) -> Table:
     """Returns a row for each pair of a query and a name that is like it."""
     texts, tokens, starts, ends = queries.cut
     trigrams = trigrams_of(texts)
@@ -136,7 +136,8 @@ def _matching_names(names: NameTable, queries: _Queries, idf: Array, examples: A
         x[:, MEANING] = vector_cosines(queries.vectors[query], names.vectors[name])
     if examples is not None:
         x[:, EXAMPLES] = np.log1p(examples[name])
-    _compare_words(x, covered, tokens.terms, starts[query], ends[query], names.word_offsets, names.words, name, idf)
+    words = tokens.terms, starts[query], ends[query], names.word_offsets, names.words
+    _compare_words(x, covered, *words, name, catalogue.idf, catalogue.unseen_idf)
     x[:, SAME_WORDS] = (x[:, QUERY_SHARE] * x[:, NAME_SHARE]) ** 4
     return {"query": query, "row": names.entities[name].astype(np.int64), "features": x, "covered": covered}
 
@@ -144,20 +145,27 @@ def _matching_names(names: NameTable, queries: _Queries, idf: Array, examples: A
 @compiled
 def _compare_words(
     x: Array, covered: Array, terms: Array, starts: Array, ends: Array, offsets: Array, words: Array, names: Array,
-    idf: Array,
+    idf: Array, unseen_idf: float,
 ) -> None:  # fmt: skip
-    """It leaves in `covered` the share of the query's weight of each of its words that the name has."""
+    """It leaves in `covered` the share of the query's weight of each of its words that the name has.
+
+    A word that the whole catalogue lacks may be misspelt, so it counts as far as the two are spelt alike.
+    """
     for pair, name in enumerate(names):
         asked, own = terms[starts[pair] : ends[pair]][:_QUERY_WORDS], words[offsets[name] : offsets[name + 1]]
         total = shared = own_total = 1e-9
         for place, term in enumerate(asked):
             total += weight_of(idf, term)
-            covered[pair, place] = weight_of(idf, term) * (term in own)
+            if term in own:
+                covered[pair, place] = weight_of(idf, term)
+            elif weight_of(idf, term) == unseen_idf:
+                covered[pair, place] = unseen_idf * x[pair, SPELLING]
+                shared += covered[pair, place]
         for term in own:
             own_total += weight_of(idf, term)
             shared += weight_of(idf, term) * (term in asked)
         covered[pair] /= total
-        x[pair, QUERY_SHARE], x[pair, NAME_SHARE] = covered[pair].sum(), shared / own_total
+        x[pair, QUERY_SHARE], x[pair, NAME_SHARE] = covered[pair].sum(), min(1, shared / own_total)
 
 
 def _by_entity(found: Table, queries: int) -> tuple[Array, Array, Array]:

@@ -2,7 +2,7 @@
 
 import typer
 
-from mentionary.cli import (
+from mentionary.cli.commands import (
     build_commands,
     catalogue_commands,
     deploy_commands,

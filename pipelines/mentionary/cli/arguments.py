@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 
 class Format(StrEnum):
+    """A table is for people, and JSON for programs."""
+
     table = "table"
     json = "json"
 
@@ -45,10 +47,12 @@ OnFile = Annotated[
 
 
 def spot_option(text: str) -> Any:
+    """Returns the option `--spot`, with a help text."""
     return typer.Option(metavar="all|names", callback=_lower, help=text)
 
 
 def open_registry(create: bool = False, **given: Any) -> "Registry":
+    """Returns the registry that the settings name."""
     from mentionary.linking.opening import open_home
     from mentionary.settings import load_settings
 
@@ -56,6 +60,7 @@ def open_registry(create: bool = False, **given: Any) -> "Registry":
 
 
 def open_chosen_release(release: int | None = None) -> tuple[int, "Snapshot"]:
+    """Returns a release of the home or export, with its number."""
     from mentionary.linking.opening import open_release
     from mentionary.settings import load_settings
 

@@ -12,14 +12,17 @@ _UNLIMITED_WIDTH = 100_000
 
 
 def note(message: str) -> None:
+    """Prints a message to standard error."""
     print(_shown(message), file=sys.stderr, flush=True)
 
 
 def say(message: str) -> None:
+    """Prints a message to standard output."""
     print(_shown(message))
 
 
 def print_json(document: Any, indent: int | None = 2) -> None:
+    """Prints a JSON document."""
     print(json.dumps(document, indent=indent), flush=True)
 
 
@@ -44,14 +47,17 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def print_records(columns: Sequence[str], rows: Iterable[dict[str, Any]]) -> None:
+    """Prints some columns of some rows as a table."""
     print_table([name.replace("_", " ") for name in columns], ([row[name] for name in columns] for row in rows))
 
 
 def one_line(text: str) -> str:
+    """Returns a text as one line."""
     return " ".join(text.split())
 
 
 def counted(count: int, noun: str) -> str:
+    """Returns a count with its noun, in the plural if need be."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

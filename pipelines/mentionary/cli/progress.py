@@ -12,6 +12,7 @@ _SECONDS_BETWEEN_LINES = 10
 
 @contextmanager
 def showing_progress(stage: str) -> Iterator[Callable[[str, int, int], None]]:
+    """Yields a function that shows how far a step is, as a bar in a terminal and as lines elsewhere."""
     if not sys.stderr.isatty():
         yield _Lines(stage)
         return

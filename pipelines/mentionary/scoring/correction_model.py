@@ -203,7 +203,8 @@ def _probabilities(
     logits = linear_model.score(correction.model, adapt_features(contexts, features), np.arange(len(contexts.starts)))
     if vectors and len(correction.prototypes):
         cosines = prototypes.use_vectors(features, vectors) @ correction.prototypes.T
-        logits += prototypes.logits_of(cosines, senses_of(correction.model) == DEFERS) + correction.shifts
+        gains = prototypes.logits_of(cosines, senses_of(correction.model) == DEFERS) + correction.shifts
+        logits += prototypes.trust(features, vectors)[:, None] * gains
     return CERTAINTY * softmax(logits)
 
 

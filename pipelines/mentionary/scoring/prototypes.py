@@ -15,6 +15,7 @@ from mentionary.text.word_weights import MIN_IDF, WordWeights
 # These were fitted on the `teaching` benchmark's tuning half, in the units of the correction model's logits.
 _OWN_WEIGHT, _RIVAL_WEIGHT, _OFFSET = 22.0, 12.0, -7.0
 _DESCRIPTION_WEIGHT = 0.7  # beside one use
+_TRUSTED_SHARE = 0.6
 
 
 def use_vectors(features: ContextFeatures, vectors: WordVectors) -> Array:
@@ -22,6 +23,14 @@ def use_vectors(features: ContextFeatures, vectors: WordVectors) -> Array:
     uses = owners(features.offsets)
     weights = features.values * (np.arange(len(uses)) >= features.offsets[uses] + FIRST_WORD)
     return unit(weighted_sums(features.offsets, vectors.rows(features.terms), weights, vectors.vectors))
+
+
+def trust(features: ContextFeatures, vectors: WordVectors) -> Array:
+    """Returns how far each use's direction counts: fully, unless most of its words have no vector."""
+    uses, count = owners(features.offsets), len(features.offsets) - 1
+    weights = features.values * (np.arange(len(uses)) >= features.offsets[uses] + FIRST_WORD)
+    known = np.bincount(uses, weights * (vectors.rows(features.terms) >= 0), count)
+    return np.minimum(1, (known + 1e-9) / (_TRUSTED_SHARE * np.bincount(uses, weights, count) + 1e-9))
 
 
 def class_sums(

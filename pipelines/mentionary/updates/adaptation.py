@@ -41,6 +41,8 @@ def calibrate(registry: Registry, paths: Sequence[Path], spot: Spot | None) -> d
         with naming(", ".join(sets)):
             outcomes = judge.outcomes(gold, judge.guesses(gold, snapshot, Options(method, spot or "all"), bool(spot)))
             scores, is_right = outcomes.scored()
+            if len(scores) < MIN_ANSWERS and method != methods_of(snapshot.build)[-1]:
+                continue  # `prior` answers only for exact names, and keeps its scores
             methods[method] = _fit(scores, is_right)
         new = adapted(scores, methods[method])
         figures[method] = {"answers": len(scores), "error_before": calibration_error(scores, is_right)}

@@ -125,8 +125,11 @@ def _word_idf(kb: KnowledgeBase, names: CutNames, bounds: Array, described: CutN
 
 def _names_common_things(names: CutNames, is_main: Array, described: CutNames) -> bool:
     lower = np.concatenate([_in_lower_case(each.tokens) for each in (names, described)])
-    lasts = names.tokens.codes[names.ends[is_main & (names.ends > names.starts)] - 1]
-    return np.isin(names.tokens.vocabulary[lasts, WORD], lower).sum() > _COMMON_SHARE * len(lasts)
+    rows = np.flatnonzero(is_main & (names.ends > names.starts))
+    is_seen = np.isin(names.tokens.vocabulary[names.tokens.codes[names.ends[rows] - 1], WORD], lower)
+    # The first word of a name has a capital in most lists, so longer names may show what single words do not.
+    of_longer = is_seen[(names.ends - names.starts)[rows] > 1]
+    return any(each.sum() > _COMMON_SHARE * len(each) for each in (is_seen, of_longer))
 
 
 def _in_lower_case(tokens: Tokens) -> Array:

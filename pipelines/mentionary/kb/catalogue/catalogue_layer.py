@@ -62,9 +62,18 @@ class Catalogue:
         return self.encoder.name if self.encoder else None
 
     @cached_property
-    def top_popularity(self) -> float:
-        """No row is more popular than this."""
-        return float(self.popularity.max())
+    def unseen_idf(self) -> float:
+        """This is the idf of a word that no row has."""
+        return float(self.idf.max())
+
+    def prominence(self, rows: Array) -> Array:
+        """Returns the popularity of some rows on a logarithmic scale, where the median is 0 and the range at most 1."""
+        median, top = self._median_and_top
+        return (np.log1p(self.popularity[rows]) - median) / (top or 1)
+
+    @cached_property
+    def _median_and_top(self) -> tuple[float, float]:
+        return np.log1p(np.median(self.popularity)), np.log1p(self.popularity.max())
 
     def vectors_by(self, encoder: Encoder) -> tuple[Array, Array]:
         """Returns the key of each name's text and its vector, if those are from an encoder, and otherwise none."""

@@ -14,32 +14,32 @@ from mentionary.steps.mentions import NameMatches
 from mentionary.steps.state import LinkingState
 from mentionary.text.term_tables import new_slots, number_terms, slot_of
 
-BIAS, POPULARITY, INEXACT_POPULARITY, DESCRIBED_NEAR, DESCRIBED_IN_TEXT, NAMED_ELSEWHERE, LIKE_OTHERS = range(
-    n.NAME_FEATURES, n.NAME_FEATURES + 7
+BIAS, POPULARITY, DESCRIBED_NEAR, DESCRIBED_IN_TEXT, NAMED_ELSEWHERE, LIKE_OTHERS = range(
+    n.NAME_FEATURES, n.NAME_FEATURES + 6
 )
 FEATURES = LIKE_OTHERS + 1
 _NEAR_WORDS = 8
+_UNLIKE_AND_LIKE = 0.25, 0.5  # cosines
 
 # The weight of each feature, in their order: alone, and with an encoder. `benchmarks/catalogue_weights.py` fits them.
 _WEIGHTS = {
-    "spelling": (5.3, 2.1),
-    "is exact": (2.1, 2.0),
-    "is spelt so": (0.4, -0.6),
-    "query share": (-1.4, -3.4),
-    "name share": (1.6, 1.9),
-    "same words": (2, 2),
-    "is main": (0.5, 0.5),
-    "meaning": (0.0, 8.0),
-    "support": (1.0, 0.8),
-    "covered share": (1.7, 1.7),
-    "examples": (1.2, 1.1),
-    "bias": (-7.5, -9.9),
-    "popularity": (4.1, 4.1),
-    "inexact popularity": (-0.3, -0.3),
-    "described near": (0.4, 0.4),
-    "described in text": (0.2, 0.2),
-    "named elsewhere": (1.1, 1.5),
-    "like others": (1.0, 0.2),
+    "spelling": (5.8, 2.4),
+    "is exact": (1.3, 1.0),
+    "is spelt so": (0.3, -0.2),
+    "query share": (-2.1, -4.5),
+    "name share": (1.3, 1.6),
+    "same words": (2.3, 3.1),
+    "is main": (0.9, 0.9),
+    "meaning": (0.0, 7.9),
+    "support": (0.7, 0.7),
+    "covered share": (2.1, 2.6),
+    "examples": (1.3, 1.0),
+    "bias": (-8.2, -10.5),
+    "popularity": (5.3, 5.3),
+    "described near": (2.0, 2.0),
+    "described in text": (1.5, 1.5),
+    "named elsewhere": (0.4, 0.3),
+    "like others": (2.5, 2.5),
 }
 FEATURE_NAMES, WEIGHTS = tuple(_WEIGHTS), np.array(list(_WEIGHTS.values())).T
 
@@ -62,14 +62,16 @@ def rank_matches(catalogue: Catalogue, state: LinkingState, matches: NameMatches
     rows, spans = matches.rows[places], owners(offsets)
     x = np.zeros((len(rows), FEATURES), np.float32)
     x[:, : n.NAME_FEATURES], x[:, BIAS] = matches.features[places], 1
-    if catalogue.top_popularity:
-        x[:, POPULARITY] = np.log1p(catalogue.popularity[rows]) / np.log1p(catalogue.top_popularity) - 0.5
-        x[:, INEXACT_POPULARITY] = x[:, POPULARITY] * (1 - x[:, n.IS_EXACT])
+    x[:, POPULARITY] = catalogue.prominence(rows)
     if len(catalogue.entities.profile_terms):
         bounds = state.spans.starts, state.spans.ends
         _add_descriptions(x, offsets, rows, catalogue.entities, state.analysis.tokens.terms, *bounds)
+    # A popular entity, or one that fits the text, is no likelier for a phrase that is not like its name.
+    likeness = np.interp(x[:, [n.SPELLING, n.MEANING, n.IS_EXACT]].max(axis=1, keepdims=True), _UNLIKE_AND_LIKE, (0, 1))
+    x[:, POPULARITY:] *= likeness
     says = softmax_or_none(x @ weights, offsets) / np.bincount(queries + 1)[queries[spans] + 1]
     _add_coherence(x, rows, queries[spans], says, catalogue.entities)
+    x[:, NAMED_ELSEWHERE:] *= likeness
     return RankedMatches(offsets, rows, x, x @ weights)
 
 

@@ -121,7 +121,7 @@ def _change_catalogue(
     rules = compile_rules(kb, active_rules(registry, current))
     is_change, release = is_new_base or fingerprint != (old and old.fingerprint), None
     if is_change and not dry_run:
-        models, note = current.models_trained + current.models_reused if current else 0, _note(request, rows)
+        models, note = current.models_trained + current.models_reused if current else 0, _note(request, rows, encoder)
         draft = Draft("catalogue", current, build.base_id, changes, 0, models, note, rules=rules, catalogue=fingerprint)
         release = publish(registry, draft)
     after = partial(
@@ -171,11 +171,12 @@ def _bears_on(catalogue: Catalogue, replay: Replay) -> bool:
 def _look_alike_notes(kb: KnowledgeBase, catalogue: Catalogue) -> Iterator[str]:
     count, pairs = look_alikes(kb, catalogue)
     if count:
-        yield f"The wiki has the names of {count:,} rows. Where it is the same entity, put its title under `wikipedia`:"
+        yield f"Rows whose name the wiki has: {count:,}. Where it is the same entity, put its title under `wikipedia`:"
     for entry, entity in islice(pairs, _ROWS_NAMED):
         about = f"  ({entity.description:.80})" if entity.description else ""
         yield f"  {entry.id}: {entry.name} looks like {entity.title}{about}"
 
 
-def _note(request: CatalogueRequest | None, rows: RowChanges) -> str:
-    return f"{printable(request.source)}: {rows}" if request else "removed"
+def _note(request: CatalogueRequest | None, rows: RowChanges, encoder: Encoder | None) -> str:
+    encoded = f"; encoder {encoder.name}" if encoder else ""
+    return printable(f"{request.source}: {rows}{encoded}") if request else "removed"

@@ -21,6 +21,7 @@ from mentionary.text.phrases import analyze_each, describe
 
 _QID = re.compile(r"(?:https?://(?:www\.)?wikidata\.org/(?:wiki|entity)/)?Q(\d{1,15})", re.IGNORECASE).fullmatch
 _SENSES_COMPARED = 8
+_DESCRIPTION_WEIGHT, _TYPE_WEIGHT = 30, 3  # beside the logarithm of a sense's articles
 
 
 def place_entries(
@@ -82,7 +83,9 @@ def _likeliest(kb: KnowledgeBase, catalogue: Catalogue, row: int, mention: int) 
         entity = kb.entity_at(entities, own := entities.row_of(sense.entity))
         shared = sum(weight * described.get(term, 0) for term, weight in entities.profile(own).items())
         merits[entity] = np.log1p(sense.articles) + bool(sense.name_kinds & (EXACT | BARE_TITLE))
-        merits[entity] += 30 * shared / WEIGHT_SCALE**2 + 3 * (entity.type == catalogue.type_of(row))
+        merits[entity] += _DESCRIPTION_WEIGHT * shared / WEIGHT_SCALE**2 + _TYPE_WEIGHT * (
+            entity.type == catalogue.type_of(row)
+        )
     return max(merits, key=merits.__getitem__)
 
 

@@ -7,9 +7,9 @@ import typer
 
 from mentionary.build import STAGES
 from mentionary.cli.arguments import Format, FormatOption, open_registry
+from mentionary.cli.commands.release_commands import verdict_lines
 from mentionary.cli.output import counted, note, print_json, print_table, say
 from mentionary.cli.progress import showing_progress
-from mentionary.cli.release_commands import verdict_lines
 from mentionary.errors import MentionaryError
 from mentionary.extras import need
 

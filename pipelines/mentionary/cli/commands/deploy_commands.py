@@ -11,7 +11,7 @@ from mentionary.cli.output import say
 from mentionary.errors import MentionaryError
 from mentionary.extras import need
 
-_BUNDLED = Path(__file__).parents[1] / "bundled"
+_BUNDLED = Path(__file__).parents[2] / "bundled"
 _DEPLOYED = "dags/*.py", "plugins/*.py", "example/*.xml", "example/*.jsonl", "example/*.csv"
 
 

@@ -1,0 +1,1 @@
+"""Each module here has one command, or a few that belong together."""
