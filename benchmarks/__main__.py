@@ -26,6 +26,7 @@ NAMES = (
     "teaching",
     "suggestions",
     "rules",
+    "cold_retrain",
     "catalogues",
     "catalogue_weights",
     "catalogue_speed",

@@ -1,0 +1,40 @@
+"""What retraining a common mention fetches from a store into an empty cache. A folder stands in for the store."""
+
+import shutil
+from collections import Counter
+from pathlib import Path
+from unittest import mock
+
+from benchmarks.sample import WORK, Rows, built, snapshot
+from mentionary import Editor
+from mentionary.storage.object_store import ObjectStore, local_sizes_in
+
+_EXAMPLE = "The [[SS United States|United States]] was the fastest liner to cross the Atlantic."
+
+
+def measure() -> Rows:
+    store, cache, fetched, call = built(), WORK / "cold", Counter[str](), ObjectStore.call
+    shutil.rmtree(cache, ignore_errors=True)
+    cache.mkdir()
+    shutil.copy(store / "registry.sqlite", cache)
+
+    def counting(self: ObjectStore, method: str, *arguments: object, **options: object) -> object:
+        result = call(self, method, *arguments, **options)
+        if method == "get_file":
+            fetched[_kind(Path(arguments[1]))] += Path(arguments[1]).stat().st_size
+        elif method == "cat_ranges":
+            fetched["tokens"] += sum(map(len, result))
+        return result
+
+    with (
+        mock.patch.dict("os.environ", MENTIONARY_STORAGE_URL=store.as_uri()),
+        mock.patch.object(ObjectStore, "call", counting),
+    ):
+        Editor.open(cache).teach(_EXAMPLE)
+    corpus = sum(local_sizes_in(snapshot().build.corpus).values())
+    return [{"fetched": kind, "MB": size / 1e6, "of the corpus": size / corpus} for kind, size in fetched.most_common()]
+
+
+def _kind(path: Path) -> str:
+    name = path.name.strip(".").split(".")[0].rstrip("-0123456789")
+    return name if name == "tokens" else f"{path.parts[-3]}/{name}"
