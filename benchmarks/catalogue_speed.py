@@ -12,6 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from benchmarks.catalogues import CATALOGUES, gold_documents
 from benchmarks.sample import DATA, WORK, Rows, built, run, snapshot, timed, watch
 from mentionary import Linker
+from mentionary.candidates.name_matching import MatchNames
 from mentionary.io.catalogue_files import Entry, read_catalogue_file
 from mentionary.io.corpora import texts_in
 
@@ -49,10 +50,14 @@ def _places() -> list[tuple]:
     ]
     asked = list(dict.fromkeys(asked))
     ours = min(timed(lambda: [linker.link(name, [(0, len(name))]) for name in asked]) for _ in range(3))
+    kb = linker._snapshot.kb
+    matcher = MatchNames(kb, kb.catalogue)
+    look_ups = min(timed(lambda: [matcher.match([name]) for name in asked]) for _ in range(3))
     theirs = timed(lambda: [(matrix @ vectorizer.transform([name]).T).argmax() for name in asked])
     return [
         ("load the places", whole, "fit scikit-learn's trigrams", min(fitting), peak),
         ("load the places", whole, "load a tenth of them", min(small)[0], peak),
+        (f"look up {len(asked)} names, a call each", look_ups, "scikit-learn's exhaustive search", theirs, None),
         (f"link {len(asked)} names, a call each", ours, "scikit-learn's exhaustive search", theirs, None),
     ]
 

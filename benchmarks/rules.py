@@ -38,8 +38,14 @@ def measure() -> Rows:
         for name, linker in linkers.items():
             seconds.setdefault(name, []).append(timed(lambda linker=linker: list(linker.link_many(texts))))
     medians = {name: median(values) for name, values in seconds.items()}
+    links = {name: sum(len(result.links) for result in linker.link_many(texts)) for name, linker in linkers.items()}
     return [
-        {"task": name, "seconds": medians[name], "times the first": medians[name] / medians[next(iter(group))]}
+        {
+            "task": name,
+            "seconds": medians[name],
+            "times the first": medians[name] / medians[next(iter(group))],
+            "links": links.get(name),
+        }
         for group in (commands, linkers)
         for name in group
     ]
