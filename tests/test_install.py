@@ -44,8 +44,12 @@ def test_a_fresh_install_links_without_the_extras_and_builds_with_them(example, 
 
     example.ok("export", tmp_path / "export")
     assert title("export") == "Mercury (element)"
+    load = "mentionary", "catalogue", "load", ROOT / "example" / "clients.csv"
+    assert "pip install 'mentionary[encoder]'" in run(*load, "--encoder", "a/b", home="alone").stderr
+    assert run(*load, home="alone").returncode == 0
+    assert "C-003" in run("mentionary", "link", "Ask Ada Okonkwo.", home="alone").stdout
     assert "pip install 'mentionary[serve]'" in run("mentionary", "serve").stderr
     assert "pip install 'mentionary[build]'" in run("mentionary", "build", "x", home="home").stderr
     assert run(*install, "mentionary[build]").returncode == run("mentionary", "deploy", ".").returncode == 0
     assert run("mentionary", "build", "example/wiki.xml", home="home").returncode == 0
-    assert (title("home"), len(list(tmp_path.glob("dags/*.py")))) == ("Mercury (element)", 4)
+    assert (title("home"), len(list(tmp_path.glob("dags/*.py")))) == ("Mercury (element)", 5)

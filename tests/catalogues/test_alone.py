@@ -124,7 +124,7 @@ def test_it_is_evaluated_calibrated_exported_and_verified(parts, tmp_path):
 def test_french_names_are_found_in_their_inflections(tmp_path):
     rows = [{"id": "1", "name": "Conducteur de chevaux"}, {"id": "2", "name": "Ingénieur électricien"}]
     home = alone(tmp_path, rows, "--language", "FR")
-    assert [id_in(home, phrase) for phrase in ("conductrice de cheval", "ingenieurs electriciens")] == ["1", "2"]
+    assert [id_in(home, phrase) for phrase in ("conducteurs de cheval", "ingenieures electriciennes")] == ["1", "2"]
     assert "no code of a language" in home.error("catalogue", "load", home.folder / "catalogue.csv", "--language", "?")
 
 
@@ -145,3 +145,8 @@ def test_an_odd_name_loads_and_is_found_by_its_id(tmp_path, name):
     linker = alone(tmp_path, [{"id": "odd", "name": name}]).linker()
     assert linker.entity("odd").title == name.strip()
     assert len(linker.link(name, [(0, len(name))], explain=True, top_k=2, entities=True).links) == 1
+
+
+def test_a_number_or_a_letter_is_not_spotted_as_a_name(tmp_path):
+    home = alone(tmp_path, [{"id": "1", "name": "Front axle", "aliases": "1|F"}])
+    assert ids_in(home, "Order 1 front axle of grade F.") == [("front axle", "1")]

@@ -178,5 +178,5 @@ def _by_entity(found: Table, queries: int) -> tuple[Array, Array, Array]:
         best[:, MEANING] = np.maximum.reduceat(x[:, MEANING], firsts)
         best[:, SUPPORT] = np.log1p(np.add.reduceat(x[:, SPELLING] ** 2, firsts)) * (1 - best[:, SAME_WORDS])
         best[:, COVERED_SHARE] = np.maximum.reduceat(found["covered"], firsts).sum(axis=1)
-        best[:, EXAMPLES] = np.maximum.reduceat(x[:, EXAMPLES] * x[:, SPELLING] ** 2, firsts)
+        best[:, EXAMPLES] = np.maximum.reduceat(x[:, EXAMPLES] * (x[:, SPELLING] * x[:, QUERY_SHARE]) ** 2, firsts)
     return offsets_of(np.bincount(found["query"][firsts], minlength=queries)), found["row"][firsts], best

@@ -17,8 +17,6 @@ from mentionary.text.tokenizer import SENTENCE
 from mentionary.text.word_weights import MIN_IDF
 
 _FLOOR = int(link_probability.to_byte(0.5))
-# Text that is only like a name of the catalogue's is seldom one, so its score is lowered by this factor.
-_UNLISTED_BOUNDS = 0.5
 
 
 class CatalogueSpotter:
@@ -31,14 +29,12 @@ class CatalogueSpotter:
         """Returns mentions that do not overlap, in order."""
         tokens = analysis.tokens
         starts, ends, _ = link_probability.spot(tokens, *self._lexicons, _FLOOR)
-        listed = len(starts)
         for more_starts, more_ends in self._abbreviations(analysis), self._runs(analysis):
             order = np.argsort(starts)
             is_free = ~overlap_any(more_starts, more_ends, starts[order], ends[order])
             starts, ends = np.append(starts, more_starts[is_free]), np.append(ends, more_ends[is_free])
-        bounds = np.where(np.arange(len(starts)) < listed, 1, _UNLISTED_BOUNDS)
         # Whatever a user has listed is wanted, in lower case too.
-        found = Spotted(token_spans(tokens, starts, ends), np.ones(len(starts), bool), np.ones(len(starts)), bounds)
+        found = Spotted(token_spans(tokens, starts, ends), np.ones(len(starts), bool), *np.ones((2, len(starts))))
         return found.select(np.argsort(starts))
 
     def known_phrases(self, analysis: Analysis) -> Spans:

@@ -166,6 +166,7 @@ def _lexicon(kb: KnowledgeBase, names: CutNames, table: NameTable, is_common: bo
     allowed[:, p.PUNCTUATED] = shapes == p.PUNCTUATED
     if not kb.build.is_blank:  # the wiki's ordinary phrases keep their own link probabilities
         allowed[:, p.LOWER] &= (kb.wiki.aliases.rows_of(phrases.mentions) < 0) | (shapes == p.LOWER)
+    allowed[[len(text) < 2 or text.isdigit() for text in names.texts]] = False  # any text is full of those
     allowed[lengths > p.MAX_MENTION_WORDS] = False
     firsts = table.by_mention[table.mention_offsets[:-1]]
     allowed = np.logical_or.reduceat(allowed[table.by_mention], table.mention_offsets[:-1])

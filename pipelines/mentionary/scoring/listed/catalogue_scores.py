@@ -13,8 +13,8 @@ from mentionary.scoring.listed.catalogue_ranker import RankedMatches, rank_match
 from mentionary.scoring.listed.contest import claims_against_wiki
 from mentionary.steps.state import LinkingState
 
-# Beside a wiki, an unknown phrase has many more things that it could be than the catalogue's.
-_WIKI_HANDICAP = 3.0
+# Beside a wiki or in raw text, a phrase that is only like a name has many more things that it could be.
+_OPEN_HANDICAP = 3.0
 _MIN_PROBABILITY = 1e-3
 
 
@@ -30,9 +30,10 @@ class ScoreCatalogue:
             return
         ranked = rank_matches(self.catalogue, state, matches)
         spans, keys = owners(ranked.offsets), self.catalogue.entities.keys[ranked.rows]
-        probabilities = softmax_or_none(ranked.logits, ranked.offsets)
-        if self.kb.build.is_blank:  # a span keeps its best candidate, however unlikely
-            floors = _MIN_PROBABILITY * np.bincount(spans, probabilities)[spans]
+        if self.kb.build.is_blank:
+            is_doubtful = (ranked.features[:, IS_EXACT] == 0) & (state.spotted is not None)
+            probabilities = softmax_or_none(ranked.logits - _OPEN_HANDICAP * is_doubtful, ranked.offsets)
+            floors = _MIN_PROBABILITY * np.bincount(spans, probabilities)[spans]  # so a span keeps its best candidate
         else:
             probabilities = self._beside_wiki(state, ranked, spans, keys)
             floors = np.full(len(spans), _MIN_PROBABILITY)
@@ -46,7 +47,7 @@ class ScoreCatalogue:
     def _beside_wiki(self, state: LinkingState, ranked: RankedMatches, spans: Array, keys: Array) -> Array:
         is_exact = ranked.features[:, IS_EXACT] > 0
         is_known = (self.kb.wiki.aliases.rows_of(state.forms.spans.phrases.mentions) >= 0) & ~state.forms.is_cut
-        logits = np.where(is_exact, ranked.logits, np.where(is_known[spans], -np.inf, ranked.logits - _WIKI_HANDICAP))
+        logits = np.where(is_exact, ranked.logits, np.where(is_known[spans], -np.inf, ranked.logits - _OPEN_HANDICAP))
         probabilities = softmax_or_none(logits, ranked.offsets)
         if len(contested := np.flatnonzero(is_exact & is_known[spans])):
             probabilities[contested] *= claims_against_wiki(

@@ -62,6 +62,7 @@ def look_alikes(kb: KnowledgeBase, catalogue: Catalogue) -> tuple[int, Iterator[
     entries = (
         [] if kb.build.is_blank else [(row, each) for row, each in enumerate(catalogue.entries()) if not each.wikipedia]
     )
+    entries.sort(key=lambda pair: pair[1].id)
     tokens, starts, ends, _ = analyze_each(kb.analyzer, [each.name for _, each in entries], [0] * len(entries))
     whole, shorter = (describe(tokens, starts, bounds).mentions for bounds in (ends, ends - 1))
     is_known = kb.wiki.aliases.rows_of(whole) >= 0
