@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 Method = Literal["prior", "local", "graph", "full"]
 Spot = Literal["all", "names"]
+Markup = Literal["html", "markdown"]
 Source = Literal["counts", "name", "model", "examples", "coreference", "rule", "catalogue"]
 RuleKind = Literal["always", "never", "block", "merge"]
 # A catalogue may give types of its own.

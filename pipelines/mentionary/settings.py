@@ -87,6 +87,9 @@ def load_settings(**given: Any) -> Settings:
     """Returns the settings. Arguments that are not None win over variables, which win over `.env`."""
     try:
         settings = Settings(**{name: value for name, value in given.items() if value is not None})
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise MentionaryError(f"{Path('.env').absolute()}, line {line}: not UTF-8 text. Save it as UTF-8.") from None
     except ValidationError as error:
         first = error.errors()[0]
         name = str(first["loc"][0])

@@ -79,12 +79,12 @@ class Home:
         assert "Traceback" not in outcome.err
         return outcome.err[outcome.err.index("Error: ") :]
 
-    def start(self, *arguments, **options):
+    def start(self, *arguments, prefix=(), **options):
         """In a process, and a process group, of its own."""
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
         # A test run in a shell's background ignores Ctrl-C, and its children would too.
         pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-        command = [sys.executable, "-m", "mentionary", *map(str, arguments)]
+        command = [*prefix, sys.executable, "-m", "mentionary", *map(str, arguments)]
         return subprocess.Popen(command, env=os.environ | self.variables, **pipes | options)
 
     def copy(self, folder):

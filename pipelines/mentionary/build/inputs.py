@@ -1,6 +1,6 @@
 """This module reads a user's texts, word vectors and types when a build is planned, and copies them home."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from heapq import heappush, heappushpop
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 from mentionary.arrays import Array, array_digest, digest, text_key
 from mentionary.errors import MentionaryError
 from mentionary.io.corpora import texts_in
-from mentionary.io.documents import open_text
+from mentionary.io.text_files import text_lines
 from mentionary.io.type_files import read_type_file
 from mentionary.scoring.coherence.vectors import MAX_WORDS, word_vectors
 from mentionary.storage.integrity import corpus_name
@@ -24,11 +24,11 @@ MAX_TEXTS, TEXT_CHARACTERS = 20_000, 5000
 _MAX_DIMENSIONS = 1024
 
 
-def store_corpus(home: Path, paths: Sequence[Path]) -> str:
+def store_corpus(home: Path, paths: Sequence[Path], encoding: str | None, log: Callable[[str], None]) -> str:
     """Stores the distinct texts of lowest hash, so that order and files do not matter. Returns the copy's name."""
     heap: list[int] = []
     kept: dict[int, str] = {}
-    for text in (text for path in paths for text in texts_in(path, TEXT_CHARACTERS)):
+    for text in (text for path in paths for text in texts_in(path, TEXT_CHARACTERS, encoding, log)):
         if (key := -text_key(text)) not in kept:
             kept[key] = text
             if len(heap) < MAX_TEXTS:
@@ -40,20 +40,20 @@ def store_corpus(home: Path, paths: Sequence[Path]) -> str:
     return name
 
 
-def store_types(home: Path, path: Path) -> str:
+def store_types(home: Path, path: Path, encoding: str | None) -> str:
     """Stores a table of types, and returns the copy's name."""
-    name = digest(table := read_type_file(path))
+    name = digest(table := read_type_file(path, encoding))
     write_json(input_path(home, name, "json"), table)
     return name
 
 
-def store_word_vectors(home: Path, path: Path, analyzer: Analyzer) -> str:
+def store_word_vectors(home: Path, path: Path, encoding: str | None, analyzer: Analyzer) -> str:
     """Stores a file's vectors by normal form, and returns the copy's name.
 
     Such files list the commonest words first, so of the words with one normal form, the first stands for all.
     """
     kept = dict[int, Array]()
-    for word, vector in _vectors_in(path):
+    for word, vector in _vectors_in(path, encoding):
         kept.setdefault(text_key(analyzer.normal_form(word)) & 0xFFFFFFFF, vector)
         if len(kept) == MAX_WORDS:
             break
@@ -65,27 +65,26 @@ def store_word_vectors(home: Path, path: Path, analyzer: Analyzer) -> str:
     return name
 
 
-def _vectors_in(path: Path) -> Iterator[tuple[str, Array]]:
+def _vectors_in(path: Path, encoding: str | None) -> Iterator[tuple[str, Array]]:
     size = 0
-    with open_text(path) as file:
-        for number, line in enumerate(file, 1):
-            if not (fields := line.replace("\t", " ").rstrip("\n ").split(" "))[-1]:
-                continue
-            if not size and len(fields) == 2 and all(map(str.isdecimal, fields)):  # word2vec's header
-                size = int(fields[1])
-                continue
-            size = size or len(fields) - 1
-            try:
-                vector = np.array(fields[-size:], np.float32)
-            except ValueError:
-                vector = np.array([np.nan])
-            # A few of GloVe's words hold spaces, but none ends in a number.
-            words = fields[:-size]
-            is_longer = len(words) > 1 and words[-1].lstrip("-").replace(".", "").isdecimal()
-            if not words or is_longer or not np.isfinite(vector).all() or size > _MAX_DIMENSIONS:
-                raise MentionaryError(
-                    f"{path}, line {number}: not a word and {size or 'its'} numbers. Give word2vec's or GloVe's text "
-                    f"form, with the same number of dimensions, at most {_MAX_DIMENSIONS:,}, on every line."
-                )
-            if len(words) == 1 and words[0]:
-                yield words[0], vector
+    for number, line in enumerate(text_lines(path, encoding), 1):
+        if not (fields := line.replace("\t", " ").rstrip("\r\n ").split(" "))[-1]:
+            continue
+        if not size and len(fields) == 2 and all(map(str.isdecimal, fields)):  # word2vec's header
+            size = int(fields[1])
+            continue
+        size = size or len(fields) - 1
+        try:
+            vector = np.array(fields[-size:], np.float32)
+        except ValueError:
+            vector = np.array([np.nan])
+        # A few of GloVe's words hold spaces, but none ends in a number.
+        words = fields[:-size]
+        is_longer = len(words) > 1 and words[-1].lstrip("-").replace(".", "").isdecimal()
+        if not words or is_longer or not np.isfinite(vector).all() or size > _MAX_DIMENSIONS:
+            raise MentionaryError(
+                f"{path}, line {number}: not a word and {size or 'its'} numbers. Give word2vec's or GloVe's text "
+                f"form, with the same number of dimensions, at most {_MAX_DIMENSIONS:,}, on every line."
+            )
+        if len(words) == 1 and words[0]:
+            yield words[0], vector

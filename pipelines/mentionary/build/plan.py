@@ -41,6 +41,7 @@ class Request:
     word_vectors: Path | None = None
     dated: str | None = None  # if the paths are a whole wiki's dump, which was downloaded
     types: Path | None = None
+    encoding: str | None = None  # of the corpus, the word vectors and the types
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class Plan:
 def make_plan(settings: Settings, request: Request, previous: Build | None, log: Callable[[str], None]) -> Plan:
     """Returns the plan for a request, once its files have been checked."""
     if not request.paths:
-        return _for_document_model(settings, request, previous)
+        return _for_document_model(settings, request, previous, log)
     files = find_dump_files(request.paths, log)
     site = _one_site(files, previous)
     if namespaces := find_beside(files, site.name, NAMESPACES_FILE, log):
@@ -100,7 +101,7 @@ def make_plan(settings: Settings, request: Request, previous: Build | None, log:
         check_ending(file)
     kept = previous if previous and not (request.rebase or previous.is_outdated) else None  # whose basis is inherited
     normaliser = kept.normaliser if kept else new_normaliser(site, files)
-    inputs = _inputs(settings.home, request, normaliser, previous)
+    inputs = _inputs(settings.home, request, normaliser, previous, log)
     page_props = find_beside(files, site.name, PAGE_PROPS_FILE, log)
     inherited_qids = None if page_props else _digest_of_qids(previous)
     if inherited_qids:
@@ -115,7 +116,13 @@ def make_plan(settings: Settings, request: Request, previous: Build | None, log:
     rules = FORMAT_VERSION, REVISION, asdict(site), language_data, asdict(normaliser)
     corpus_id = digest(*rules, checksums, _checksum(page_props) if page_props else inherited_qids, partition_bytes)
     basis_id = kept.basis_id if kept else _new_basis_id(corpus_id, recipe, previous.basis_id if previous else None)
-    types = store_types(settings.home, request.types) if request.types else previous.type_table if previous else None
+    types = (
+        store_types(settings.home, request.types, request.encoding)
+        if request.types
+        else previous.type_table
+        if previous
+        else None
+    )
     ids = corpus_id, basis_id, _build_id(corpus_id, basis_id, recipe, types)
     build = Build(
         settings.home, site, normaliser, recipe, buckets, *ids, inputs, REVISION, request.dated, language_data, types
@@ -151,7 +158,9 @@ def _build_id(corpus_id: str, basis_id: str, recipe: Recipe, types: str | None) 
     return digest(corpus_id, basis_id, asdict(recipe), REVISION, types, seeds_digest())
 
 
-def _for_document_model(settings: Settings, request: Request, previous: Build | None) -> Plan:
+def _for_document_model(
+    settings: Settings, request: Request, previous: Build | None, log: Callable[[str], None]
+) -> Plan:
     if not previous:
         raise MentionaryError("There is no release yet whose document model could be trained. Build from a dump first.")
     previous.expect_readable()
@@ -164,11 +173,13 @@ def _for_document_model(settings: Settings, request: Request, previous: Build | 
         raise MentionaryError(
             "Without a dump, only the document model is trained, on the current settings. Give the dump."
         )
-    inputs = _inputs(settings.home, replace(request, until=STAGES[-1]), previous.normaliser, previous)
+    inputs = _inputs(settings.home, replace(request, until=STAGES[-1]), previous.normaliser, previous, log)
     return Plan(replace(previous, inputs=inputs), previous, [], [], None, 0)
 
 
-def _inputs(home: Path, request: Request, normaliser: Normaliser, previous: Build | None) -> Inputs | None:
+def _inputs(
+    home: Path, request: Request, normaliser: Normaliser, previous: Build | None, log: Callable[[str], None]
+) -> Inputs | None:
     is_given, inherited = request.corpus or request.word_vectors, previous.inputs if previous else Inputs()
     if request.until in LOCAL_STAGES:
         if is_given:
@@ -184,8 +195,10 @@ def _inputs(home: Path, request: Request, normaliser: Normaliser, previous: Buil
         )
     analyzer = analyzer_of(normaliser)
     return Inputs(
-        store_corpus(home, request.corpus) if request.corpus else kept.corpus,
-        store_word_vectors(home, request.word_vectors, analyzer) if request.word_vectors else kept.word_vectors,
+        store_corpus(home, request.corpus, request.encoding, log) if request.corpus else kept.corpus,
+        store_word_vectors(home, request.word_vectors, request.encoding, analyzer)
+        if request.word_vectors
+        else kept.word_vectors,
     )
 
 

@@ -71,22 +71,22 @@ class MatchNames:
 
     def _wanted(self, state: LinkingState) -> dict[int, str]:
         """Returns the words to match, by span. A name that the wiki has, and the catalogue lacks, is the wiki's."""
-        spans, forms, text = state.spans, state.forms.spans, state.document.text
+        spans, forms, text = state.spans, state.forms.spans, state.plain.text
         is_listed = self._catalogue.knows(forms.phrases.mentions) & ~state.forms.is_cut
         is_unknown = (self._kb.wiki.aliases.rows_of(spans.phrases.mentions) < 0) & (spans.ends > spans.starts)
         wanted = {}
         for span in np.flatnonzero(is_listed | is_unknown).tolist():
             if is_listed[span] and forms.ends[span] != spans.ends[span]:
                 wanted[span] = state.text_of(forms, span)
-            elif state.document.spans and span < state.asked:
-                wanted[span] = text[slice(*state.document.spans[span])].strip()
+            elif state.given is not None and span < state.asked:
+                wanted[span] = text[slice(*state.given[span])].strip()
             else:
                 wanted[span] = state.text_of(spans, span)
         return wanted
 
     def _long_forms(self, state: LinkingState) -> dict[str, str]:
         """Where a span ends at an abbreviation's bracket, that span is all of its long form."""
-        text, analysis, spans = state.document.text, state.analysis, state.spans.select(np.arange(state.asked))
+        text, analysis, spans = state.plain.text, state.analysis, state.spans.select(np.arange(state.asked))
         spans = spans.select(np.flatnonzero(spans.ends > spans.starts))
         starts = dict(zip(analysis.ends[spans.ends - 1].tolist(), analysis.starts[spans.starts].tolist(), strict=True))
         return {

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from heapq import nlargest
 from itertools import islice
+from operator import itemgetter
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled, run_offsets
+from mentionary.arrays import Array, compiled, ranks_in_runs, run_offsets
 from mentionary.kb.aliases import EXACT, AliasTable
 from mentionary.steps.passage import Passage, Shortlist
 from mentionary.steps.state import LinkingState, Step
@@ -17,7 +19,8 @@ from mentionary.text.word_weights import WordWeights
 # A shortlist takes so many senses, and a mention's model covers as many.
 MAX_MODELLED_SENSES = 32
 _MAX_UNLINKED_SENSES = 16
-_PASSAGE_WORDS = 4096
+_PASSAGE_WORDS, _PASSAGE_USES = 4096, 2048
+_DOCUMENT_CANDIDATES = 400_000
 _MARGIN = 3 * SIDE_WORDS
 
 
@@ -29,12 +32,19 @@ class ByPassage:
     steps: Sequence[Step]
 
     def run(self, state: LinkingState) -> None:
+        most = candidates_a_span(state)
         for passage in passages(state, self.words):
             state.passage = passage
             state.through(self.steps)
             pairs = zip(passage.shortlist.entities.tolist(), passage.probabilities.tolist(), strict=True)
             for scores, size in zip(passage.candidate_scores, np.diff(passage.shortlist.offsets).tolist(), strict=True):
-                scores.wiki = dict(islice(pairs, size))
+                own = islice(pairs, size)
+                scores.wiki = dict(own if size <= most else nlargest(most, own, key=itemgetter(1)))
+
+
+def candidates_a_span(state: LinkingState) -> int:
+    """Returns how many candidates each span may keep. Only a text with many thousands of spans loses any."""
+    return max(1, _DOCUMENT_CANDIDATES // max(1, len(state.spans.starts)))
 
 
 def passages(state: LinkingState, words: WordWeights) -> Iterator[Passage]:
@@ -48,7 +58,8 @@ def passages(state: LinkingState, words: WordWeights) -> Iterator[Passage]:
     count = max(1, -(-len(terms) // _PASSAGE_WORDS))
     numbers = np.minimum(forms.spans.starts * count // max(1, len(terms)), count - 1)
     order = np.argsort(numbers, kind="stable")
-    for rows in np.split(order, run_offsets(numbers[order])[1:-1]) if len(order) else ():
+    pieces = ranks_in_runs(numbers[order]) // _PASSAGE_USES  # given spans can be far denser than words
+    for rows in np.split(order, run_offsets(numbers[order], pieces)[1:-1]) if len(order) else ():
         spans, number = forms.spans.select(rows), int(numbers[rows[0]])
         first = max(0, number * len(terms) // count - _MARGIN)
         end = max((number + 1) * len(terms) // count, int(spans.ends.max())) + _MARGIN

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 
+from mentionary.cli.output import note
 from mentionary.errors import MentionaryError, Unavailable
 
 
@@ -20,7 +21,7 @@ def main() -> None:
     try:
         app(prog_name="mentionary")
     except (MentionaryError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        note(f"Error: {error}")
         sys.exit(os.EX_TEMPFAIL if isinstance(error, Unavailable) else os.EX_IOERR if isinstance(error, OSError) else 1)
     finally:
         gc.freeze()  # the same at exit

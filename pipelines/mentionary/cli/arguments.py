@@ -39,6 +39,9 @@ TypeOption = Annotated[
 ReleaseOption = Annotated[int | None, typer.Option(metavar="N", help="By default, the current release.")]
 
 
+Encoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Of the text files that it reads, such as cp1252. By default, UTF-8.")
+]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Publish nothing.")]
 OnFile = Annotated[
     Path | None,

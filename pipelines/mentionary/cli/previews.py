@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 _CHANGES_SHOWN = 50
 
 
-def documents_on(path: Path | None) -> Iterator[Document] | None:
+def documents_on(path: Path | None, encoding: str | None) -> Iterator[Document] | None:
     """Returns the documents of `--on`. The first is read now, so that a bad file is found before anything changes."""
     from mentionary.io.document_files import DocumentFile, read_documents
 
     if path is None:
         return None
-    documents = read_documents(DocumentFile(path))
+    documents = read_documents(DocumentFile(path, encoding=encoding), note)
     return chain(list(islice(documents, 1)), documents)
 
 

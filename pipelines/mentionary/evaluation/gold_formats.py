@@ -10,32 +10,34 @@ from xml.etree import ElementTree
 
 from mentionary.errors import MentionaryError
 from mentionary.evaluation.gold import Annotation, Gold, entity_name, flaw_lines, title_in
-from mentionary.io.documents import checked, json_lines, naming, open_text
+from mentionary.io.documents import checked, naming
 from mentionary.io.labelled import Label, labels_from
+from mentionary.io.table_files import suffix_of, table_rows
+from mentionary.io.text_files import joined, text_lines
 
 _NIL_NAMES = ("", "nil", "--nme--", "*null*")
 _AIDA_START = re.compile(r"-DOCSTART-\s*\(?([^)\t]*)", re.IGNORECASE)
 
 
-def read_gold(path: Path, language: str) -> Gold:
+def read_gold(path: Path, language: str, encoding: str | None = None) -> Gold:
     """Returns the gold set in a file or folder. Links to a wiki of another language are left out."""
-    gold, suffix = Gold(), Path(path.name.lower().removesuffix(".gz")).suffix
+    gold, suffix = Gold(), suffix_of(path)
     if path.is_dir() or suffix == ".xml":
-        _read_wned(path, gold)
+        _read_wned(path, encoding, gold)
     elif suffix in (".ttl", ".nif", ".n3", ".nt"):
-        _read_nif(path, gold, "en" if language == "simple" else language)
+        _read_nif(path, encoding, gold, "en" if language == "simple" else language)
     elif suffix in (".tsv", ".conll"):
-        _read_aida(path, gold)
+        _read_aida(path, encoding, gold)
     else:
-        _read_json_lines(path, gold)
+        _read_table(path, encoding, gold)
     if not any(document.titles or document.types for document in gold.documents):
         flaws = "".join(f" {line}." for line in flaw_lines(gold.flaws, gold.places))
         raise MentionaryError(f"{path} holds no labelled mention, so there is nothing to score against.{flaws}")
     return gold
 
 
-def _read_json_lines(path: Path, gold: Gold) -> None:
-    for number, (place, row) in enumerate(json_lines(path), 1):
+def _read_table(path: Path, encoding: str | None, gold: Gold) -> None:
+    for number, (place, row) in enumerate(table_rows(path, ["text", "links"], ["id"], encoding), 1):
         with naming(place):
             is_zelda = "index" in row and "links" not in row
             annotations = _zelda_annotations(row) if is_zelda else list(map(_annotation, labels_from(row)))
@@ -56,15 +58,14 @@ def _zelda_annotations(row: dict[str, Any]) -> list[Annotation]:
         raise MentionaryError('"index" needs a [start, end] for each of the "wikipedia_titles".') from error
 
 
-def _read_wned(path: Path, gold: Gold) -> None:
+def _read_wned(path: Path, encoding: str | None, gold: Gold) -> None:
     files = [file for file in path.iterdir() if file.suffix.lower() == ".xml"] if path.is_dir() else [path]
     if len(files) != 1:
         raise MentionaryError(f"{path} holds {len(files)} XML files. A WNED folder has one, beside RawText/.")
-    with open_text(files[0]) as file:
-        try:
-            root = ElementTree.fromstring(file.read().lstrip())
-        except ElementTree.ParseError as error:
-            raise MentionaryError(f"{files[0]} is not well-formed XML: {error}.") from error
+    try:
+        root = ElementTree.fromstring(joined(text_lines(files[0], encoding)).lstrip())
+    except ElementTree.ParseError as error:
+        raise MentionaryError(f"{files[0]} is not well-formed XML: {error}.") from error
     for document in root.iter("document"):
         name = document.get("docName", "")
         if Path(name).name != name or not name:
@@ -73,8 +74,7 @@ def _read_wned(path: Path, gold: Gold) -> None:
             annotations = list(map(_wned_annotation, document.iter("annotation")))
         except ValueError as error:
             raise MentionaryError(f"{files[0]}: an annotation of {name} lacks a whole offset or length.") from error
-        with open_text(files[0].parent / "RawText" / name, newline="") as file:
-            text = file.read()
+        text = joined(text_lines(files[0].parent / "RawText" / name, encoding))
         # Offsets count the line ends that the text had when it was labelled, which copying may have changed.
         texts = text, text.replace("\r\n", "\n")
         gold.add(
@@ -88,14 +88,13 @@ def _wned_annotation(node: ElementTree.Element) -> Annotation:
     return Annotation(start, end, None if title.lower() in _NIL_NAMES else title, node.findtext("mention"))
 
 
-def _read_nif(path: Path, gold: Gold, language: str) -> None:
+def _read_nif(path: Path, encoding: str | None, gold: Gold, language: str) -> None:
     import rdflib  # a quarter of a second that the other formats can save
 
     logging.getLogger("rdflib").setLevel(logging.ERROR)  # it warns of every odd URI
     nif = rdflib.Namespace("http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#")
     target, graph = rdflib.URIRef("http://www.w3.org/2005/11/its/rdf#taIdentRef"), rdflib.Graph()
-    with open_text(path) as file:
-        source = file.read()
+    source = joined(text_lines(path, encoding)).replace("\r\n", "\n")
     try:
         graph.parse(data=source, format="turtle")
     except Exception as error:  # rdflib's parser raises many kinds
@@ -117,9 +116,9 @@ def _read_nif(path: Path, gold: Gold, language: str) -> None:
         gold.flaws["link without a text (left out)"] = orphans
 
 
-def _read_aida(path: Path, gold: Gold) -> None:
+def _read_aida(path: Path, encoding: str | None, gold: Gold) -> None:
     """Each line has a token, B or I, the mention, its YAGO name or --NME--, and its Wikipedia address."""
-    for name, rows in _aida_documents(path):
+    for name, rows in _aida_documents(path, encoding):
         text, annotations = "", list[Annotation]()
         for number, (token, tag, mention, entity, address) in rows:
             if not token:
@@ -138,18 +137,17 @@ def _read_aida(path: Path, gold: Gold) -> None:
         gold.add(name, text.rstrip(), annotations)
 
 
-def _aida_documents(path: Path) -> Iterator[tuple[str, list[tuple[int, list[str]]]]]:
+def _aida_documents(path: Path, encoding: str | None) -> Iterator[tuple[str, list[tuple[int, list[str]]]]]:
     name, rows = None, list[tuple[int, list[str]]]()
-    with open_text(path) as file:
-        for number, line in enumerate(file, 1):
-            if start := _AIDA_START.match(line.lstrip()):
-                if name is not None:
-                    yield name, rows
-                name, rows = start[1].strip(), []
-            elif name is not None:
-                rows.append((number, [cell.strip() for cell in (line + "\t" * 4).split("\t")[:5]]))
-            elif line.strip():
-                raise MentionaryError(f"{path}, line {number}: an AIDA-CoNLL file must begin with -DOCSTART-.")
+    for number, line in enumerate(text_lines(path, encoding), 1):
+        if start := _AIDA_START.match(line.lstrip()):
+            if name is not None:
+                yield name, rows
+            name, rows = start[1].strip(), []
+        elif name is not None:
+            rows.append((number, [cell.strip() for cell in (line + "\t" * 4).split("\t")[:5]]))
+        elif line.strip():
+            raise MentionaryError(f"{path}, line {number}: an AIDA-CoNLL file must begin with -DOCSTART-.")
     if name is not None:
         yield name, rows
 

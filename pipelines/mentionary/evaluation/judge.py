@@ -10,8 +10,9 @@ from mentionary.errors import MentionaryError
 from mentionary.evaluation.gold import Gold, GoldDocument, Span, entity_name, title_in
 from mentionary.evaluation.gold_formats import read_gold
 from mentionary.evaluation.outcomes import Guess, Outcomes
-from mentionary.io.documents import checked, json_lines, naming
+from mentionary.io.documents import checked, naming, whole
 from mentionary.io.labelled import Label, labels_from
+from mentionary.io.table_files import cell_list, table_rows
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Candidate, Link
@@ -36,14 +37,15 @@ class Scored(NamedTuple):
 class Judge:
     """A judge compares titles after a wiki's redirects. With no wiki, it follows English Wikipedia's title rules."""
 
-    def __init__(self, kb: KnowledgeBase | None) -> None:
+    def __init__(self, kb: KnowledgeBase | None, encoding: str | None = None) -> None:
+        self._encoding = encoding
         self._kb, self._site = kb, kb.build.site if kb else Site("", "en", "")
         self.entity_of = cache(self._resolve)
         self._mention_of = cache((kb.analyzer if kb else analyzer_for("en")).mention_text)
 
     def read(self, path: Path) -> Gold:
         """Returns a gold set, with a note of each title that the wiki does not have."""
-        gold = read_gold(path, self._site.language)
+        gold = read_gold(path, self._site.language, self._encoding)
         if self._kb is None:
             return gold
         for document in gold.documents:
@@ -126,14 +128,14 @@ class Judge:
 def read_predictions(path: Path) -> Predictions:
     """Returns a file's results. One without an id has its place in the file as one, as a gold document has."""
     predictions: Predictions = defaultdict(deque)
-    for number, (place, row) in enumerate(json_lines(path), 1):
+    for number, (place, row) in enumerate(table_rows(path, ["links"], ["id"]), 1):
         with naming(place):
             labels = labels_from(row)
         guesses = {
             (label.start, label.end): Guess(_name_of(label), _finite(link.get("score")), type=label.type)
-            for label, link in zip(labels, row["links"], strict=True)
+            for label, link in zip(labels, cell_list(row, "links"), strict=True)
         }
-        predictions[str(number if row.get("id") is None else row["id"])].append(guesses)
+        predictions[str(number if row.get("id") is None else whole(row["id"]))].append(guesses)
     return predictions
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mentionary.errors import MentionaryError
-from mentionary.io.documents import name_of
 from mentionary.io.example_files import expect_storable
 from mentionary.io.table_files import cell_text, table_rows
+from mentionary.io.text_files import name_of
 
 MAX_NAME_CHARACTERS = 500
 
@@ -26,10 +26,10 @@ class Entry(NamedTuple):
     wikipedia: str = ""  # a title, an address or a Wikidata id
 
 
-def read_catalogue_file(path: Path) -> list[Entry]:
+def read_catalogue_file(path: Path, encoding: str | None = None) -> list[Entry]:
     """Returns the entries of a table. One bad row refuses them all."""
     entries, places = [], dict[str, str]()
-    for place, row in table_rows(path, Entry._fields[:2], Entry._fields[2:]):
+    for place, row in table_rows(path, Entry._fields[:2], Entry._fields[2:], encoding):
         try:
             entries.append(entry := _entry(row))
             if (first := places.setdefault(entry.id, place)) != place:

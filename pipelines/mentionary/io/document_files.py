@@ -1,17 +1,22 @@
-"""This module reads documents from the files that users have: JSON lines, Parquet, CSV, XLSX, text, and folders."""
+"""This module reads documents from the files that users have: tables, texts, and folders of them."""
 
 import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from mentionary.errors import MentionaryError
-from mentionary.io.documents import MAX_CHARACTERS, checked, naming, open_text
-from mentionary.io.table_files import SUFFIXES, form_of, table_rows
-from mentionary.records import Document
+from mentionary.io.documents import MAX_CHARACTERS, checked, document_from, naming
+from mentionary.io.table_files import SUFFIXES, MissingColumn, cell_list, form_of, suffix_of, table_rows
+from mentionary.io.text_files import STANDARD_INPUT, joined, text_lines
+from mentionary.records import Document, Markup
 
 FORMS = tuple(dict.fromkeys(SUFFIXES.values()))
+MARKUP_SUFFIXES: dict[str, Markup] = {".html": "html", ".htm": "html", ".md": "markdown", ".markdown": "markdown"}
+
+Log = Callable[[str], None]
 
 
 class DocumentFile(NamedTuple):
@@ -21,42 +26,103 @@ class DocumentFile(NamedTuple):
     form: str | None = None  # by default, as the name says
     text_column: str = "text"
     id_column: str | None = None  # by default `id`, if there is one
+    encoding: str | None = None
+    markup: str | None = None  # a folder's files with this markup are read too
+    wants_only_texts: bool = False  # then ids and spans are not looked at, and a long text is cut
 
 
-def read_documents(source: DocumentFile) -> Iterator[Document]:
-    """Yields each document of a file or a folder, checked."""
+def read_documents(source: DocumentFile, log: Log) -> Iterator[Document]:
+    """Yields each document of a file or a folder, checked. What is passed over goes to the log."""
     if source.form not in (None, *FORMS):
         raise MentionaryError(f"There is no input format {source.form!r}. Use {', '.join(FORMS)}.")
-    if not source.path.is_dir():
-        yield from _read_file(source, source.path.name)
-        return
-    names = (path.relative_to(source.path) for path in source.path.rglob("*") if path.is_file() and form_of(path))
-    if not (visible := sorted(name for name in names if not any(part.startswith(".") for part in name.parts))):
-        raise MentionaryError(f"{source.path} holds no file that ends in {', '.join(SUFFIXES)}.")
-    for name in visible:
-        yield from _read_file(source._replace(path=source.path / name), name.as_posix())
+    if source.path.is_dir():
+        yield from _read_folder(source, log)
+    elif _is_one_text(source):
+        _note_unused_columns(source, "is one text", log)
+        yield _read_text(source, source.path.name)
+    else:
+        yield from _read_table(source)
 
 
-def _read_file(source: DocumentFile, name: str) -> Iterator[Document]:
-    path, text, named_id = source.path, source.text_column.lower(), source.id_column and source.id_column.lower()
-    form, needed = source.form or form_of(path) or "jsonl", [text, *filter(None, [named_id])]
-    if form == "text" and (source.form or not _holds_documents(path)):
-        with open_text(path, newline="") as file:
-            yield checked(name, file.read(MAX_CHARACTERS + 1), None)
-        return
-    # A cell of a sheet cannot hold spans.
-    for place, row in table_rows(path, needed, ("id",) if form in ("csv", "tsv", "xlsx") else ("id", "spans"), form):
-        with naming(place):
-            if missing := [column for column in needed if column not in row and column != "text"]:
-                raise MentionaryError(f'no "{missing[0]}". It has {", ".join(row):.200}.')
-            is_null_cell = form == "parquet" and row[text] is None
-            document = checked(row.get(named_id or "id"), "" if is_null_cell else row.get(text), row.get("spans"))
-        yield document
+def markup_of(path: Path) -> Markup | None:
+    """Returns the markup that a file's name says, if any."""
+    return MARKUP_SUFFIXES.get(suffix_of(path))
 
 
-def _holds_documents(path: Path) -> bool:
-    """JSON lines have always been read from a file of any name."""
-    with open_text(path) as file, suppress(ValueError, RecursionError):
-        first = next((line for line in iter(lambda: file.readline(MAX_CHARACTERS), "") if line.strip()), "")
-        return first.lstrip().startswith("{") and "text" in map(str.lower, json.loads(first))
+def _read_folder(source: DocumentFile, log: Log) -> Iterator[Document]:
+    """A table with no texts is passed over where it is likely a list that describes the other files."""
+    names = (path.relative_to(source.path) for path in source.path.rglob("*") if path.is_file())
+    visible = sorted(name for name in names if not any(part.startswith(".") for part in name.parts))
+    wanted = [name for name in visible if form_of(name) or (source.markup and markup_of(name) == source.markup)]
+    skipped = Counter(map(suffix_of, set(visible).difference(wanted)))
+    if not wanted:
+        raise MentionaryError(
+            f"{source.path} holds no file that ends in {', '.join(SUFFIXES)}."
+            + (f" It has {_counted(skipped)}." if skipped else "")
+        )
+    forms = {form_of(name) or "text" for name in wanted}
+    if forms == {"text"} and not any(_holds_documents(source._replace(path=source.path / name)) for name in wanted[:1]):
+        _note_unused_columns(source, "holds texts", log)
+    for name in wanted:
+        file = source._replace(path=source.path / name)
+        try:
+            yield from [_read_text(file, name.as_posix())] if _is_one_text(file) else _read_table(file)
+        except MissingColumn:
+            if not ("text" in forms or (form_of(name) == "json" and len(forms) > 1)):
+                raise
+            skipped[f"{suffix_of(name)} without texts"] += 1
+    if skipped:
+        cure = " --markup reads HTML and Markdown." if skipped.keys() & MARKUP_SUFFIXES.keys() else ""
+        log(f"Skipped {skipped.total():,} of {len(visible):,} files in {source.path}: {_counted(skipped)}.{cure}")
+
+
+def _counted(suffixes: Counter[str]) -> str:
+    kinds = sorted(suffixes.items(), key=lambda pair: (-pair[1], pair[0]))
+    return (
+        f"{', '.join(f'{count:,} {suffix}' if suffix else f'{count:,} with no ending' for suffix, count in kinds):.300}"
+    )
+
+
+def _note_unused_columns(source: DocumentFile, reason: str, log: Log) -> None:
+    given = {"--text-column": source.text_column != "text", "--id-column": source.id_column}
+    for option in filter(given.get, given):
+        log(f"Warning: {option} is ignored, since {source.path} {reason}. For a table, give --input-format.")
+
+
+def _is_one_text(source: DocumentFile) -> bool:
+    if source.form:
+        return source.form == "text"
+    if source.path == STANDARD_INPUT:
+        return False
+    return bool(form_of(source.path) == "text" or markup_of(source.path)) and not _holds_documents(source)
+
+
+def _holds_documents(source: DocumentFile) -> bool:
+    """JSON lines are read from a file of any name."""
+    first = next(filter(str.strip, text_lines(source.path, source.encoding)), "")
+    with suppress(ValueError, RecursionError):
+        return first.lstrip().startswith("{") and source.text_column.lower() in map(str.lower, json.loads(first))
     return False
+
+
+def _read_text(source: DocumentFile, name: str) -> Document:
+    text = joined(text_lines(source.path, source.encoding), MAX_CHARACTERS)
+    return checked(name, text[:MAX_CHARACTERS] if source.wants_only_texts else text, None)
+
+
+def _read_table(source: DocumentFile) -> Iterator[Document]:
+    text, named_id = source.text_column.lower(), source.id_column and source.id_column.lower()
+    needed, optional = [text, *filter(None, [named_id])], () if source.wants_only_texts else ("id", "spans")
+    rows = table_rows(source.path, needed, optional, source.encoding, source.form, keeps_empty=True)
+    for number, (place, row) in enumerate(rows):
+        if missing := [column for column in needed if column not in row]:
+            raise (MentionaryError if number else MissingColumn)(
+                f'{place}: no "{missing[0]}". It has {", ".join(row) or "no field":.200}.'
+            )
+        # With no ids, only its place tells which row a result is for. With them, an empty row is just a gap.
+        if row.get(named_id or "id") == row[text] == "":
+            continue
+        with naming(place):
+            others = {"id": row.get(named_id or "id"), "spans": cell_list(row, "spans")} if optional else {}
+            document = document_from({"text": row[text], **others})
+        yield document

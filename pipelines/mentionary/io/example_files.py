@@ -4,11 +4,14 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from mentionary.errors import MentionaryError
-from mentionary.io.documents import checked, json_object, lines_in, name_of, naming, open_text
+from mentionary.io.documents import checked, naming
+from mentionary.io.json_rows import holds_one_value, json_object, json_rows
 from mentionary.io.labelled import Label, Labelled, labelled_from
+from mentionary.io.table_files import COLUMN_FORMS, cell_list, form_of, table_rows
+from mentionary.io.text_files import filled_lines, name_of, text_lines
 from mentionary.records import Link
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -28,20 +31,22 @@ class ExampleLine(NamedTuple):
     unknown_fields: Collection[str] = ()
 
 
-def read_example_file(path: Path) -> list[ExampleLine]:
-    """Returns the lines of a file of examples, checked."""
-    with open_text(path) as file:
-        return examples_in(file, name_of(path))
+def read_example_file(path: Path, encoding: str | None = None) -> list[ExampleLine]:
+    """Returns the examples of a file, checked. A table has a column `text`, and maybe `links`."""
+    if form_of(path) in COLUMN_FORMS:
+        return example_lines(map(_with_links, table_rows(path, ["text"], ["links"], encoding)), path)
+    return examples_in(text_lines(path, encoding), name_of(path))
 
 
-def examples_in(file: IO[str], source: object) -> list[ExampleLine]:
-    """Works as `read_example_file`, on a file that is open."""
+def examples_in(lines: Iterable[str], source: object) -> list[ExampleLine]:
+    """Returns the examples of a JSON array, or of lines that are each a JSON object or wiki markup."""
 
     def row_of(place: str, line: str) -> dict[str, Any]:
-        is_json = line.lstrip().startswith(("{", "[")) and not line.lstrip().startswith("[[")
-        return json_object(place, line) if is_json else {"text": line.strip()}
+        return json_object(place, line) if line.lstrip().startswith("{") else {"text": line.strip()}
 
-    return example_lines(((place, row_of(place, line)) for place, line in lines_in(file, source)), source)
+    is_one_value, lines = holds_one_value(lines)
+    rows = ((place, row_of(place, line)) for place, line in filled_lines(lines, source))
+    return example_lines(json_rows(lines, source) if is_one_value else rows, source)
 
 
 def example_lines(rows: Iterable[tuple[str, Mapping[str, Any]]], source: object) -> list[ExampleLine]:
@@ -63,6 +68,12 @@ def expect_storable(text: str) -> None:
     """Refuses a user's text that the registry could not hold."""
     if bad := _UNSTORABLE.search(text):
         raise MentionaryError(f"the text holds U+{ord(bad[0]):04X}, which cannot be stored. Take it out.")
+
+
+def _with_links(placed: tuple[str, dict[str, Any]]) -> tuple[str, dict[str, Any]]:
+    place, row = placed
+    with naming(place):
+        return place, row | {"links": cell_list(row, "links")}
 
 
 def _from_markup(markup: str) -> Labelled:

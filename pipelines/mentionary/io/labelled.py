@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from mentionary.errors import MentionaryError
-from mentionary.io.documents import checked
-from mentionary.io.table_files import cell_text
+from mentionary.io.documents import checked, whole
+from mentionary.io.table_files import cell_list, cell_text
 
 _ANSWERS = {"title", "catalogue_id", "type"}
 
@@ -37,7 +37,7 @@ def labelled_from(row: dict[str, Any]) -> Labelled:
 
 def labels_from(row: dict[str, Any]) -> list[Label]:
     """Returns the labels in a line's `links`."""
-    links = row.get("links")
+    links = cell_list(row, "links")
     if not isinstance(links, list):
         raise MentionaryError('"links" is missing. Give a list of {"start", "end", "title"}.')
     for link in links:
@@ -47,7 +47,7 @@ def labels_from(row: dict[str, Any]) -> list[Label]:
                 f'the link {link!r:.80} needs "start", "end", and "title" or "catalogue_id". '
                 "For NIL, the title is null."
             )
-        if type(link["start"]) is not int or type(link["end"]) is not int:
+        if type(whole(link["start"])) is not int or type(whole(link["end"])) is not int:
             raise MentionaryError(f'the "start" and "end" of the link {link!r:.80} must be whole numbers.')
         if link.get("title") is not None and not (isinstance(link["title"], str) and link["title"].strip()):
             raise MentionaryError(f'the "title" of the link {link!r:.80} must be a title, or null for NIL.')
@@ -57,4 +57,4 @@ def labels_from(row: dict[str, Any]) -> list[Label]:
 def _label(link: dict[str, Any]) -> Label:
     catalogue_id, type = (cell_text(link.get(name)) or None for name in ("catalogue_id", "type"))
     is_only_typed = "title" not in link and "catalogue_id" not in link
-    return Label(link["start"], link["end"], link.get("title"), catalogue_id, type, is_only_typed)
+    return Label(int(link["start"]), int(link["end"]), link.get("title"), catalogue_id, type, is_only_typed)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, cast
 
 from mentionary.errors import MentionaryError
-from mentionary.io.documents import name_of
-from mentionary.io.table_files import table_rows
+from mentionary.io.table_files import cell_text, table_rows
+from mentionary.io.text_files import name_of
 from mentionary.records import Rule, RuleKind
 
 _EXACT_CASE = "--exact-case"
@@ -15,16 +15,17 @@ _YES, _NO = ("true", "yes", "y", "x", "1"), ("false", "no", "n", "0", "")
 _COLUMNS = "kind", "phrase", "entity", "into", "exact_case"
 
 
-def read_rule_file(path: Path) -> list[Rule]:
+def read_rule_file(path: Path, encoding: str | None = None) -> list[Rule]:
     """Returns the rules of a table in any format, each with its place as its source."""
-    if not (rules := [rule_from(place, row) for place, row in table_rows(path, _COLUMNS[:1], _COLUMNS[1:])]):
+    rows = table_rows(path, _COLUMNS[:1], _COLUMNS[1:], encoding)
+    if not (rules := [rule_from(place, row) for place, row in rows]):
         raise MentionaryError(f"{name_of(path)} holds no rules. Give a table with the columns {', '.join(_COLUMNS)}.")
     return rules
 
 
 def rule_from(place: str, row: Mapping[str, Any]) -> Rule:
     """Returns the rule of a row with the columns kind, phrase, entity, into and exact_case, of which most are empty."""
-    kind, phrase, entity, into, exact = ("" if row.get(name) is None else str(row[name]).strip() for name in _COLUMNS)
+    kind, phrase, entity, into, exact = map(cell_text, map(row.get, _COLUMNS))
     if exact.lower() not in _YES + _NO:
         raise MentionaryError(f"{place}: exact_case must be yes or no, not {exact!r:.40}.")
     return Rule(

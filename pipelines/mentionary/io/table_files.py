@@ -1,40 +1,67 @@
-"""This module reads the rows of users' tables: CSV, TSV, XLSX, Parquet and JSON lines."""
+"""This is the one reader of users' tables: CSV, TSV, XLSX, Parquet, JSON lines and JSON arrays."""
 
-import csv
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Iterable, Sequence
 from contextlib import closing
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from mentionary.errors import MentionaryError
-from mentionary.io.documents import MAX_CHARACTERS, json_lines, name_of, open_text
+from mentionary.io.delimited import Records, delimited_records
+from mentionary.io.json_rows import Rows, json_rows
+from mentionary.io.text_files import name_of, text_lines
 
 SUFFIXES = {
-    ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet", ".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx",
-    ".txt": "text",
+    ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json", ".parquet": "parquet", ".csv": "csv", ".tsv": "tsv",
+    ".xlsx": "xlsx", ".txt": "text",
 }  # fmt: skip
+COLUMN_FORMS = "csv", "tsv", "xlsx", "parquet"
 
-Rows = Iterator[tuple[str, dict[str, Any]]]  # each with its place, and its keys in lower case
+
+class MissingColumn(MentionaryError):
+    """A table lacks a column that is needed."""
+
+
+def suffix_of(path: Path) -> str:
+    """Returns the ending of a file's name, in lower case and without `.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def form_of(path: Path) -> str | None:
     """Returns the format that a file's name says, if any."""
-    return SUFFIXES.get(Path(path.name.lower().removesuffix(".gz")).suffix)
+    return SUFFIXES.get(suffix_of(path))
 
 
-def table_rows(path: Path, needed: Sequence[str], optional: Sequence[str], form: str | None = None) -> Rows:
-    """Yields the place and the cells of each row of a table. JSON lines keep all their keys, and need none."""
-    match form or form_of(path):
-        case "csv":
-            return _csv_rows(path, ",", needed, optional)
-        case "tsv":
-            return _csv_rows(path, "\t", needed, optional)
-        case "xlsx":
-            return _sheet_rows(path, needed, optional)
+def table_rows(
+    path: Path,
+    needed: Sequence[str],
+    optional: Sequence[str],
+    encoding: str | None = None,
+    form: str | None = None,
+    keeps_empty: bool = False,
+) -> Rows:
+    """Yields the place and the cells of each row of a table. JSON keeps all its keys, and needs none."""
+    match form := form or form_of(path):
         case "parquet":
-            return parquet_rows(path, needed, optional)
-    return json_lines(path)
+            return _parquet_rows(path, needed, optional)
+        case "xlsx":
+            records = _sheet_records(path)
+        case "csv" | "tsv":
+            records = delimited_records(text_lines(path, encoding), name_of(path), "," if form == "csv" else "\t")
+        case _:
+            return json_rows(text_lines(path, encoding), name_of(path))
+    return _by_column(records, name_of(path), needed, optional, keeps_empty)
+
+
+def cell_list(row: dict[str, Any], column: str) -> Any:
+    """Returns a cell that should hold a list. A sheet holds one as JSON."""
+    if not isinstance(cell := row.get(column), str):
+        return cell
+    try:
+        # pandas writes pairs with round brackets.
+        return json.loads(cell if "{" in cell else cell.replace("(", "[").replace(")", "]")) if cell.strip() else None
+    except (ValueError, RecursionError) as error:
+        raise MentionaryError(f'"{column}" must be a list in JSON, not {cell!r:.80}.') from error
 
 
 def cell_text(cell: Any) -> str:
@@ -44,8 +71,7 @@ def cell_text(cell: Any) -> str:
     return "" if cell is None else " ".join(str(cell).split())
 
 
-def parquet_rows(path: Path, needed: Sequence[str], optional: Sequence[str] = ()) -> Rows:
-    """Yields the place and some cells of each row. Columns are named in lower case."""
+def _parquet_rows(path: Path, needed: Sequence[str], optional: Sequence[str]) -> Rows:
     import pyarrow as pa  # slow to import, and most linking needs none of it
     import pyarrow.parquet as pq
 
@@ -59,7 +85,7 @@ def parquet_rows(path: Path, needed: Sequence[str], optional: Sequence[str] = ()
         raise MentionaryError(f"{path} cannot be read as Parquet: {error}") from error
 
 
-def _sheet_rows(path: Path, needed: Sequence[str], optional: Sequence[str]) -> Rows:
+def _sheet_records(path: Path) -> Records:
     """Reads the first sheet of a workbook."""
     from openpyxl import load_workbook
 
@@ -70,10 +96,8 @@ def _sheet_rows(path: Path, needed: Sequence[str], optional: Sequence[str]) -> R
             rows = [(number, list(map(_shown, cells))) for number, cells in enumerate(sheet.rows, 1)]
     except Exception as error:  # a damaged workbook raises many kinds
         raise MentionaryError(f"{path} cannot be read as an Excel workbook: {error}.") from error
-    (_, header), *body = [(number, cells) for number, cells in rows if any(map(str.strip, cells))] or [(0, [])]
-    places = {key: header.index(name) for key, name in _columns(path, header, needed, optional).items()}
-    for number, cells in body:
-        yield f"{path}, row {number}", {key: cells[at] if at < len(cells) else "" for key, at in places.items()}
+    for number, cells in rows:
+        yield f"{path}, row {number}", cells if any(cells) else []
 
 
 def _shown(cell: Any) -> str:
@@ -84,34 +108,31 @@ def _shown(cell: Any) -> str:
     return cell_text(cell.value).zfill(len(cell.number_format) if is_padded else 0)
 
 
-def _csv_rows(path: Path, default: str, needed: Sequence[str], optional: Sequence[str]) -> Rows:
-    """Spreadsheets write commas, semicolons or tabs, and the header shows which."""
-    csv.field_size_limit(MAX_CHARACTERS)
-    source = name_of(path)
-    with open_text(path, newline="") as file:
-        lines = [file.readline()]
-        while lines[-1].isspace() or lines[-1].lower().startswith("sep="):  # a hint to Excel
-            lines[-1] = "\n"
-            lines.append(file.readline())
-        reader = csv.reader(chain(lines, file), delimiter=max(default + ",;\t", key=lines[-1].count), strict=True)
-        rows = (cells for cells in reader if any(map(str.strip, cells)))
-        try:
-            header = next(rows, [])
-            places = {key: header.index(name) for key, name in _columns(source, header, needed, optional).items()}
-            for cells in rows:
-                place = f"{source}, line {reader.line_num}"
-                if len(cells) != len(header):
-                    raise MentionaryError(
-                        f"{place}: {len(cells)} cells, but the header has {len(header)}. Check the quotes."
-                    )
-                yield place, {key: cells[at] for key, at in places.items()}
-        except csv.Error as error:
-            raise MentionaryError(f"{source}, line {reader.line_num}: not valid CSV ({error}).") from error
+def _by_column(
+    records: Records, source: str, needed: Sequence[str], optional: Sequence[str], keeps_empty: bool
+) -> Rows:
+    """Records with no cells at all are rows only if another follows them."""
+    header = next((cells for _, cells in records if _is_filled(cells)), [])
+    places = {key: header.index(name) for key, name in _columns(source, header, needed, optional).items()}
+    blank_places = []
+    for place, cells in records:
+        if not (keeps_empty or _is_filled(cells)):
+            continue
+        if not cells:
+            blank_places.append(place)
+            continue
+        yield from ((each, dict.fromkeys(places, "")) for each in blank_places)
+        blank_places.clear()
+        yield place, {key: cells[at] if at < len(cells) else "" for key, at in places.items()}
+
+
+def _is_filled(cells: Iterable[str]) -> bool:
+    return any(map(str.strip, cells))
 
 
 def _columns(source: object, names: Sequence[str], needed: Sequence[str], optional: Sequence[str]) -> dict[str, str]:
     """Returns the names of some columns as the file spells them."""
     spelt = {name.strip().lower(): name for name in reversed(names)}
     if missing := [name for name in needed if name not in spelt]:
-        raise MentionaryError(f"{source} has no column named {missing[0]}. Its columns are {list(names)!r:.200}.")
+        raise MissingColumn(f"{source} has no column named {missing[0]}. Its columns are {list(names)!r:.200}.")
     return {name: spelt[name] for name in (*needed, *optional) if name in spelt}

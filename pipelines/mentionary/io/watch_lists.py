@@ -3,20 +3,20 @@
 from pathlib import Path
 
 from mentionary.errors import MentionaryError
-from mentionary.io.documents import lines_in, name_of, open_text
 from mentionary.io.table_files import cell_text, form_of, table_rows
+from mentionary.io.text_files import filled_lines, name_of, text_lines
 
 # A catalogue's own table will do, and so will the rows that `search` gives.
 _COLUMNS = "catalogue_id", "wikipedia", "entity", "title", "id", "name"
 
 
-def read_watch_list(path: Path) -> dict[str, str]:
+def read_watch_list(path: Path, encoding: str | None = None) -> dict[str, str]:
     """Returns a title or a catalogue id by its place, from a file with one on each line or from a table."""
     if form_of(path) in (None, "text"):
-        with open_text(path) as file:
-            names = {place: line.strip() for place, line in lines_in(file, name_of(path))}
+        names = {place: line.strip() for place, line in filled_lines(text_lines(path, encoding), name_of(path))}
     else:
-        cells = ((place, map(cell_text, map(row.get, _COLUMNS))) for place, row in table_rows(path, (), _COLUMNS))
+        rows = table_rows(path, (), _COLUMNS, encoding)
+        cells = ((place, map(cell_text, map(row.get, _COLUMNS))) for place, row in rows)
         names = {place: name for place, own in cells if (name := next(filter(None, own), None))}
     if not names:
         raise MentionaryError(

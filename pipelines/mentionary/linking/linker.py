@@ -13,9 +13,9 @@ from mentionary.linking.browsing import Browser
 from mentionary.linking.document_entities import checked_types
 from mentionary.linking.opening import open_release
 from mentionary.linking.snapshot import Snapshot
-from mentionary.records import Document, Entity, Method, Result, Spot
+from mentionary.records import Document, Entity, Markup, Method, Result, Spot
 from mentionary.settings import load_settings
-from mentionary.steps.options import Options, checked_options, methods_of
+from mentionary.steps.options import Options, checked_markup, checked_options, methods_of
 from mentionary.storage.object_store import attach, url_behind
 
 _MAX_FOUND = 1000
@@ -68,13 +68,15 @@ class Linker:
         type: Names | None = None,
         only: Names | None = None,
         entities: bool = False,
+        markup: Markup | None = None,
     ) -> Result:
         """Returns a link for each of the `spans`, in order.
 
         With no spans, it spots mentions. Of those, only `names` keeps the ones that are NIL.
         """
         return self._link(
-            checked(None, text, spans), self._options(method, spot, threshold, top_k, explain, type, only, entities)
+            checked(None, text, spans),
+            self._options(method, spot, threshold, top_k, explain, type, only, entities, markup),
         )
 
     def link_many(
@@ -89,11 +91,12 @@ class Linker:
         type: Names | None = None,
         only: Names | None = None,
         entities: bool = False,
+        markup: Markup | None = None,
     ) -> Iterator[Result]:
         """Yields results in order, as the documents come. A mapping has the keys `text`, and maybe `id` and `spans`."""
         if isinstance(documents, str | Mapping):
             raise MentionaryError("link_many takes a list of documents. For one text, call link.")
-        options = self._options(method, spot, threshold, top_k, explain, type, only, entities)
+        options = self._options(method, spot, threshold, top_k, explain, type, only, entities, markup)
         return (self._link(document_from(document), options) for document in documents)
 
     def link_column(
@@ -108,9 +111,10 @@ class Linker:
         type: Names | None = None,
         only: Names | None = None,
         entities: bool = False,
+        markup: Markup | None = None,
     ) -> Any:
         """Returns lists of links, or of entities, as dicts, for a pandas or Dask series of texts or nulls."""
-        options = self._options(method, spot, threshold, top_k, explain, type, only, entities)
+        options = self._options(method, spot, threshold, top_k, explain, type, only, entities, markup)
         if getattr(column, "ndim", None) != 1 or not hasattr(column, "fillna"):
             raise MentionaryError("link_column takes one column of a pandas or Dask frame. For a list, call link_many.")
         if hasattr(column, "map_partitions"):
@@ -150,10 +154,14 @@ class Linker:
         types: Names | None,
         only: Names | None,
         entities: bool,
+        markup: Markup | None,
     ) -> Options:
         threshold = self._threshold if threshold is None else threshold
         return checked_options(self.methods, method, spot, threshold, top_k, explain)._replace(
-            entities=entities, types=checked_types(self._snapshot.kb, types), only=self._watched(only)
+            entities=entities,
+            types=checked_types(self._snapshot.kb, types),
+            only=self._watched(only),
+            markup=checked_markup(markup),
         )
 
     def _watched(self, only: Names | None) -> frozenset[int] | Literal["catalogue"] | None:

@@ -6,6 +6,7 @@ from heapq import nlargest
 import numpy as np
 
 from mentionary.arrays import Array
+from mentionary.candidates.shortlists import candidates_a_span
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.name_groups import group_names
 from mentionary.records import Candidate, Entity, Link
@@ -23,6 +24,8 @@ from mentionary.steps.candidate_scores import NIL_ROW
 from mentionary.steps.mentions import Spotted
 from mentionary.steps.state import LinkingState
 from mentionary.text import phrases as p
+from mentionary.text.plain.addresses import addresses_in
+from mentionary.text.spans import overlap_any
 
 # A phrase that editors seldom link is a mention only if the linker is sure of it.
 _MIN_PROBABILITY_OF_BOTH = 0.05
@@ -44,7 +47,9 @@ class MakeLinks:
         else:
             found = _mentions(state, state.spotted, maker.is_linked)
             starts, ends = analysis.starts[state.spans.starts[found]], analysis.ends[state.spans.ends[found] - 1]
-            spans, offsets = found.tolist(), list(zip(starts.tolist(), ends.tolist(), strict=True))
+            is_prose = ~overlap_any(starts, ends, *addresses_in(state.plain.text))
+            starts, ends = state.plain.to_given(starts[is_prose], ends[is_prose])
+            spans, offsets = found[is_prose].tolist(), list(zip(starts.tolist(), ends.tolist(), strict=True))
         unknown = [span for span in spans if not maker.is_linked[span]]
         groups = dict(zip(unknown, group_names(state, unknown), strict=True))
         types = maker.types_of_unknown(groups) if groups else {}
@@ -126,7 +131,9 @@ class _LinkMaker:
         probabilities = state.candidate_scores[span].probabilities()
         best, score = state.best.probabilities[span], state.scores[span]
         scale = float(min(score / max(best, 1e-9), (1 - score) / max(1 - best, 1e-9)))
-        for row in nlargest(state.options.top_k, probabilities, key=probabilities.__getitem__):
+        for row in nlargest(
+            min(state.options.top_k, candidates_a_span(state)), probabilities, key=probabilities.__getitem__
+        ):
             each, own = self._entity(row), round(probabilities[row] * scale, 4) if candidates else self._rounded[span]
             candidates.append(
                 Candidate(each.title, each.page_id, each.qid, each.url, own, each.type, each.catalogue_id)

@@ -77,7 +77,7 @@ class Methods:
     def choosing(self, method: Method) -> list[Step]:
         """Returns the steps of a method up to the choice of each span's best candidate."""
         scoring = {"prior": self.prior, "local": self.local, "graph": self.graph, "full": self.full}[method]
-        reading: list[Step] = [ReadText(self.kb.analyzer)]
+        reading: list[Step] = [ReadText(self.kb)]
         if self.kb.build.normaliser.prefixes:
             reading.append(ReadPastPrefixes(self.kb))
         return [

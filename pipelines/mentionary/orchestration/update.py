@@ -7,9 +7,9 @@ from typing import Any
 
 from mentionary.errors import MentionaryError
 from mentionary.io.catalogue_files import read_catalogue_file
-from mentionary.io.documents import lines_in
 from mentionary.io.example_files import ExampleLine, examples_in, read_example_file
 from mentionary.io.rule_files import read_rule_file, typed_rule
+from mentionary.io.text_files import filled_lines
 from mentionary.records import Rule
 from mentionary.registry.queries import Registry
 from mentionary.settings import load_settings
@@ -57,7 +57,9 @@ def _example_lines(form: Mapping[str, Any]) -> list[ExampleLine]:
 
 
 def _rules(form: Mapping[str, Any]) -> list[Rule]:
-    typed = lines_in(io.StringIO((form.get("rules") or "").removeprefix("\ufeff"), newline=None), "the pasted rules")
+    typed = filled_lines(
+        io.StringIO((form.get("rules") or "").removeprefix("\ufeff"), newline=None), "the pasted rules"
+    )
     rules = [typed_rule(place, line) for place, line in typed]
     if file := (form.get("rules_file") or "").strip():
         rules += read_rule_file(Path(file).absolute())

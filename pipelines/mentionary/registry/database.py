@@ -1,10 +1,13 @@
 """This module makes connections and transactions alike on SQLite and Postgres, and keeps the schema current."""
 
+import os
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 import sqlalchemy as sa
@@ -45,7 +48,9 @@ class Database:
             revision = connection.scalar(sa.text(f"SELECT version_num FROM {VERSION_TABLE}")) if exists else None
         if revision and revision > HEAD:
             raise MentionaryError(f"The registry has schema {revision}, from a newer Mentionary. Upgrade the package.")
-        if revision != HEAD and (exists or create):
+        if revision != HEAD and exists and self._is_sqlite and not os.access(file, os.W_OK):
+            self._migrate_a_copy(file)
+        elif revision != HEAD and (exists or create):
             self._migrate()
         return exists or create
 
@@ -91,6 +96,14 @@ class Database:
         finally:
             with suppress(Unavailable):
                 held.close()
+
+    def _migrate_a_copy(self, file: Path) -> None:
+        """A read-only backup from an earlier release is read through a copy, which takes no changes either."""
+        self._copy = NamedTemporaryFile(suffix=".sqlite")  # noqa: SIM115 (it lasts as long as this object)
+        shutil.copyfile(file, self._copy.name)
+        self._engine = sa.create_engine(f"sqlite:///{self._copy.name}", poolclass=sa.NullPool)
+        self._migrate()
+        self._engine = sa.create_engine(f"sqlite:///file:{self._copy.name}?mode=ro&uri=true", poolclass=sa.NullPool)
 
     def _migrate(self) -> None:
         from alembic import command, config  # a tenth of a second that most commands can save

@@ -1,10 +1,15 @@
 """These are the shapes of requests and replies, for validation and for the OpenAPI document."""
 
+from difflib import get_close_matches
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, StrictInt, field_validator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, field_validator, model_validator
 
-from mentionary.records import Method, RuleKind, Spot
+from mentionary.io.documents import MAX_SPANS, whole
+from mentionary.records import Markup, Method, RuleKind, Spot
+
+Offset = Annotated[StrictInt, BeforeValidator(whole)]
+_FIELDS_NAMED = 10
 
 
 class LinkOptions(BaseModel):
@@ -18,6 +23,7 @@ class LinkOptions(BaseModel):
     type: list[str] | None = Field(None, max_length=100, description="Only links of these types.")
     only: list[str] | None = Field(None, max_length=1000, description='Titles and catalogue ids, or ["catalogue"].')
     entities: bool = Field(False, description="Also list the document's distinct entities.")
+    markup: Markup | None = Field(None, description="Skip the tags and code of the text. Offsets still count them.")
 
     @field_validator("type", "only", mode="before")
     @classmethod
@@ -30,10 +36,12 @@ class QueryOptions(LinkOptions):
 
 
 class DocumentIn(BaseModel):
+    model_config = ConfigDict(extra="allow")  # the reply names what it does not understand
+
     id: str | StrictInt | None = None
     text: str = Field(examples=["Mercury is the closest planet to the Sun."])
-    spans: list[tuple[StrictInt, StrictInt]] | None = Field(
-        None, description="Offsets in code points. Without, mentions are spotted."
+    spans: list[tuple[Offset, Offset]] | None = Field(
+        None, max_length=MAX_SPANS, fail_fast=True, description="Offsets in code points. Without, mentions are spotted."
     )
 
 
@@ -42,7 +50,9 @@ class LinkIn(DocumentIn, LinkOptions):
 
 
 class BatchIn(LinkOptions):
-    documents: list[DocumentIn]
+    model_config = ConfigDict(extra="allow")
+
+    documents: list[DocumentIn] = Field(fail_fast=True)
 
     @model_validator(mode="before")
     @classmethod
@@ -51,8 +61,8 @@ class BatchIn(LinkOptions):
 
 
 class LabelIn(BaseModel):
-    start: StrictInt
-    end: StrictInt
+    start: Offset
+    end: Offset
     title: Annotated[str | None, Field(description="Null teaches NIL.")] = None
     catalogue_id: str | None = Field(None, description="In place of a title.")
 
@@ -76,6 +86,15 @@ class RuleIn(BaseModel):
 
 class Refusal(BaseModel):
     detail: str
+
+
+def unknown_fields(body: BaseModel) -> list[str]:
+    """Returns a warning for each of the first few fields that a body should not have."""
+    warnings = []
+    for name in list(body.model_extra or ())[:_FIELDS_NAMED]:
+        near = get_close_matches(name[:40].lower(), type(body).model_fields, 1, 0.75)
+        warnings.append(f"The field {name!r:.40} is ignored." + (f" Did you mean {near[0]!r}?" if near else ""))
+    return warnings
 
 
 def merged(query: LinkOptions, body: LinkOptions) -> dict[str, Any]:

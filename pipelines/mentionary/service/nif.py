@@ -4,7 +4,7 @@ import logging
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from rdflib import RDF, XSD, Graph, Literal, Namespace, URIRef
 from rdflib.term import Node
 
@@ -18,6 +18,7 @@ from mentionary.service.uris import NOT_IN_WIKI, resource_uri
 
 NIF = Namespace("http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#")
 ITS = Namespace("http://www.w3.org/2005/11/its/rdf#")
+_MAX_LINKS = 20_000  # as a graph, each takes over 10 KB
 _TYPES = "text/turtle", "application/x-turtle"
 _TURTLE = {"content": {kind: {"schema": {"type": "string"}} for kind in _TYPES}}
 
@@ -47,6 +48,7 @@ def _answer(linker: Linker, body: bytes, options: dict[str, Any]) -> bytes:
         raise MentionaryError("The Turtle has no nif:isString, so there is no text to link.")
     if strays := set(graph.objects(None, NIF.referenceContext)) - contexts.keys():
         raise MentionaryError(f"A span refers to the context {str(strays.pop())!r:.200}, which has no nif:isString.")
+    links = 0
     for context, literal in contexts.items():
         # Java's writers may escape an astral character as two surrogates.
         text = str(literal).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -54,6 +56,8 @@ def _answer(linker: Linker, body: bytes, options: dict[str, Any]) -> bytes:
             _offsets(graph, node): node for node in graph.subjects(NIF.referenceContext, context) if node != context
         }
         (result,) = linker.link_many([Document(str(context), text, tuple(sorted(given)) or None)], **options)
+        if (links := links + 1 + len(result.links)) > _MAX_LINKS:
+            raise HTTPException(413, f"The reply would be over the limit of {_MAX_LINKS:,} texts and links. Split it.")
         _add_string(reply, context, NIF.Context, 0, len(text))
         reply.add((context, NIF.isString, Literal(text, getattr(literal, "language", None))))
         for link in result:

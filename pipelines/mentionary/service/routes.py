@@ -11,14 +11,16 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.requests import ClientDisconnect
 from threadpoolctl import threadpool_limits
 
 from mentionary.errors import MentionaryError
 from mentionary.records import Entity, Result
 from mentionary.service import correction_routes, nif, spotlight
-from mentionary.service.bodies import BatchIn, LinkIn, QueryOptions, Refusal, merged
+from mentionary.service.bodies import BatchIn, LinkIn, QueryOptions, Refusal, merged, unknown_fields
 from mentionary.service.following import Current, Follower, Following
 from mentionary.service.http import MAX_BATCH, Guard, Json, Metrics, refuse, taking
+from mentionary.service.replies import reply_with_many, reply_with_one
 from mentionary.settings import load_settings
 from mentionary.updates.show import describe_senses
 
@@ -46,7 +48,7 @@ def make_app() -> FastAPI:
     )  # fmt: skip
     app.state.follower, app.state.metrics = Follower(load_settings()), Metrics()
     app.add_middleware(Guard, app.state.metrics)
-    for kind in MentionaryError, RequestValidationError:
+    for kind in MentionaryError, RequestValidationError, ClientDisconnect:
         app.add_exception_handler(kind, refuse)
     for routes in router, correction_routes.router, nif.router, spotlight.router:
         app.include_router(routes)
@@ -58,9 +60,9 @@ def make_app() -> FastAPI:
 async def link(body: LinkIn, query: InQuery, held: Current, follower: Following) -> Response:
     """One document's links."""
 
-    def answer() -> Json:
+    def answer() -> Response:
         (result,) = held.linker.link_many([vars(body)], **merged(query, body))
-        return Json(result.to_json())
+        return reply_with_one(result, unknown_fields(body))
 
     return await follower.run(answer)
 
@@ -71,7 +73,8 @@ async def link_batch(batch: BatchIn, query: InQuery, held: Current, follower: Fo
     if len(batch.documents) > MAX_BATCH:
         raise HTTPException(413, f"The batch has {len(batch.documents):,} documents, and the limit is {MAX_BATCH:,}.")
     results = held.linker.link_many(map(vars, batch.documents), **merged(query, batch))
-    return await follower.run(lambda: Json([result.to_json() for result in results]))
+    shared = unknown_fields(batch)
+    return await follower.run(reply_with_many, results, (shared + unknown_fields(each) for each in batch.documents))
 
 
 @router.get("/mentions")

@@ -10,6 +10,7 @@ import uvicorn
 
 from mentionary.errors import MentionaryError, Unavailable
 from mentionary.linking.opening import open_release
+from mentionary.service.connections import TimedProtocol
 from mentionary.settings import load_settings
 
 
@@ -31,5 +32,6 @@ def run_server(host: str, port: int, workers: int) -> None:
         # No access log: a Spotlight client puts the user's text in the address.
         uvicorn.run(
             "mentionary.service.routes:make_app", factory=True, host=host, port=port, workers=workers,
-            access_log=False, log_level="warning", timeout_graceful_shutdown=10, timeout_worker_healthcheck=60,
+            http=TimedProtocol, access_log=False, log_level="warning", timeout_graceful_shutdown=10,
+            timeout_worker_healthcheck=60,
         )  # fmt: skip

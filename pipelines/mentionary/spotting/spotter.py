@@ -137,7 +137,8 @@ class FindMentions:
             state.spotted = spotted.select(spotted.is_name) if wants_names else spotted
             state.spans, state.other_phrases = state.spotted.spans, spotted.spans
         else:
-            state.spans = given_spans(self.analyzer, document.text, state.analysis, document.spans)
+            state.given = np.column_stack(state.plain.from_given(*np.array(document.spans, np.int64).reshape(-1, 2).T))
+            state.spans = given_spans(self.analyzer, state.plain.text, state.analysis, state.given)
         state.asked = state.wanted = len(state.spans.starts)
 
 

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, get_args
 from mentionary.artefacts.builds import Build
 from mentionary.errors import MentionaryError
 from mentionary.io.documents import is_offset
-from mentionary.records import Method, Spot
+from mentionary.records import Markup, Method, Spot
 
 METHODS: tuple[Method, ...] = get_args(Method)
 # These need no stage after `train-mentions`.
@@ -23,6 +23,7 @@ class Options(NamedTuple):
     entities: bool = False
     types: frozenset[str] | None = None  # in lower case
     only: frozenset[int] | Literal["catalogue"] | None = None  # the keys of a watch list
+    markup: Markup | None = None
 
 
 def checked_options(
@@ -39,6 +40,13 @@ def checked_options(
     if not is_offset(top_k) or top_k < 0:
         raise MentionaryError(f"top-k is the number of candidates to list, 0 or more, not {top_k!r}.")
     return Options(method or methods[-1], spot, threshold, top_k, explain)
+
+
+def checked_markup(markup: Markup | None) -> Markup | None:
+    """Returns the markup that a user named, or raises an error."""
+    if markup not in (None, *get_args(Markup)):
+        raise MentionaryError(f"There is no markup {markup!r:.40}. Use {' or '.join(get_args(Markup))}.")
+    return markup
 
 
 def methods_of(build: Build) -> tuple[Method, ...]:

@@ -14,6 +14,7 @@ from mentionary.steps.mentions import ContextEntities, LookUpForms, NameMatches,
 from mentionary.steps.options import Options
 from mentionary.steps.passage import Passage
 from mentionary.text.analyzer import Analysis, Tokens
+from mentionary.text.plain.edits import PlainText
 from mentionary.text.spans import Spans
 
 
@@ -31,7 +32,9 @@ class LinkingState:
     names that only serve as antecedents. Whatever is by span follows that order.
     """
 
-    analysis: Analysis
+    plain: PlainText  # the document's text as a reader sees it
+    analysis: Analysis  # of the plain text
+    given: Array | None = None  # (spans, 2): where the given spans are in the plain text
     spotted: Spotted | None = None  # None if the spans were given
     spans: Spans
     asked: int
@@ -71,4 +74,4 @@ class LinkingState:
 
     def text_of(self, spans: Spans, span: int) -> str:
         """Returns the characters of one of some spans."""
-        return self.document.text[self.analysis.starts[spans.starts[span]] : self.analysis.ends[spans.ends[span] - 1]]
+        return self.analysis.text[self.analysis.starts[spans.starts[span]] : self.analysis.ends[spans.ends[span] - 1]]

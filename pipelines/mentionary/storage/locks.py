@@ -1,6 +1,7 @@
 """These locks are between the processes that share a home. They end with their process, however that ends."""
 
 import fcntl
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,12 @@ from pathlib import Path
 def locked(folder: Path, mode: int = fcntl.LOCK_EX) -> Iterator[None]:
     """Holds the lock of a folder, waiting for it if need be."""
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / "lock").open("a+") as lock:
+    path = folder / "lock"
+    is_read_only = mode == fcntl.LOCK_SH and not os.access(path if path.exists() else folder, os.W_OK)
+    if is_read_only and not path.exists():  # as in a backup, which no cleanup has been near
+        yield
+        return
+    with path.open("r" if is_read_only else "a+") as lock:
         fcntl.flock(lock, mode)
         yield
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 Value = TypeVar("Value")
-_MAX_ENTRIES = 1 << 20
+_MAX_ENTRIES, _LONGEST_KEY = 1 << 20, 256
 
 
 class Memo(dict[str, Value]):
@@ -14,6 +14,8 @@ class Memo(dict[str, Value]):
         self._function = function
 
     def __missing__(self, key: str) -> Value:
+        if len(key) > _LONGEST_KEY:
+            return self._function(key)
         if len(self) >= _MAX_ENTRIES:
             self.clear()
         value = self[key] = self._function(key)

@@ -37,7 +37,7 @@ def token_spans(tokens: Tokens, starts: Array, ends: Array) -> Spans:
     return Spans(starts, ends, describe(tokens, starts, ends))
 
 
-def given_spans(analyzer: Analyzer, text: str, analysis: Analysis, offsets: Sequence[tuple[int, int]]) -> Spans:
+def given_spans(analyzer: Analyzer, text: str, analysis: Analysis, offsets: Sequence[tuple[int, int]] | Array) -> Spans:
     """Returns the spans at some character offsets. One that cuts a token is the mention that it spells itself."""
     firsts, lasts = np.array(offsets, np.int64).reshape(-1, 2).T
     spans = token_spans(analysis.tokens, *analysis.covering(firsts, lasts))

@@ -30,11 +30,11 @@ _UNCHANGED, _STIFFNESS = np.array([1.0, 0.0]), np.array([4.0, 1.0])
 _MIN_SLOPE = 0.1  # so that a better score stays better
 
 
-def calibrate(registry: Registry, paths: Sequence[Path], spot: Spot | None) -> dict[str, Any]:
+def calibrate(registry: Registry, paths: Sequence[Path], spot: Spot | None, encoding: str | None) -> dict[str, Any]:
     """Adapts the scores as they were built, and returns the document of `calibrate --format json`."""
     current = registry.release()
     snapshot = open_snapshot(registry, replace(current, adapted=None))
-    judge, methods, figures = Judge(snapshot.kb), dict[str, list[float]](), {}
+    judge, methods, figures = Judge(snapshot.kb, encoding), dict[str, list[float]](), {}
     sets = {str(path): judge.read(path) for path in paths}
     gold = Gold([document for each in sets.values() for document in each.documents])
     for method in methods_of(snapshot.build):

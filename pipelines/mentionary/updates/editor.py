@@ -84,10 +84,11 @@ class Editor:
         *,
         language: str | None = None,
         encoder: str | None = None,
+        encoding: str | None = None,
         dry_run: bool = False,
     ) -> Edit:
         """Loads a table of entities in place of the last one, on top of the wiki or alone."""
-        request = CatalogueRequest(read_catalogue_file(Path(file)), Path(file).name, language, encoder)
+        request = CatalogueRequest(read_catalogue_file(Path(file), encoding), Path(file).name, language, encoder)
         return _edit(change_catalogue(self._registry, request, dry_run))
 
     def remove_catalogue(self, *, dry_run: bool = False) -> Edit:

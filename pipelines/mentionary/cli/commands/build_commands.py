@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mentionary.build import STAGES
-from mentionary.cli.arguments import Format, FormatOption, open_registry
+from mentionary.cli.arguments import Encoding, Format, FormatOption, open_registry
 from mentionary.cli.commands.release_commands import verdict_lines
 from mentionary.cli.output import counted, note, print_json, print_table, say
 from mentionary.cli.progress import showing_progress
@@ -25,9 +25,7 @@ PresetOption = Annotated[
 Rebase = Annotated[bool, typer.Option("--rebase", help="Make the word weights anew, and retrain every model.")]
 CorpusOption = Annotated[
     list[Path] | None,
-    typer.Option(
-        metavar="FILE", help="Unlabelled text for the document model: JSON lines, Parquet or a folder of .txt."
-    ),
+    typer.Option(metavar="FILE", help="Unlabelled text for the document model, in any form that `link` reads."),
 ]
 WordVectorsOption = Annotated[Path | None, typer.Option(metavar="FILE", help="In word2vec's or GloVe's text form.")]
 TypesOption = Annotated[
@@ -47,6 +45,7 @@ def build(
     preset: PresetOption = None,
     rebase: Rebase = False,
     types: TypesOption = None,
+    encoding: Encoding = None,
     output: FormatOption = Format.table,
 ) -> None:
     """Turn a dump into a release. Run it again to resume, or on a newer dump to refresh.
@@ -67,7 +66,9 @@ def build(
     if wiki:
         folder, dated = _download(registry, wiki, date)
         paths = [folder]
-    run = plan_run(registry, Request(paths or (), rebase, until, corpus or (), word_vectors, dated, types), note)
+    run = plan_run(
+        registry, Request(paths or (), rebase, until, corpus or (), word_vectors, dated, types, encoding), note
+    )
     planned = plan_of(registry, run).stages
     stages = planned[: planned.index(until) + 1] if until else planned
     run = _run_stages(registry, run, stages)

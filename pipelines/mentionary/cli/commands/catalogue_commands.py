@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mentionary.cli.arguments import DryRun, OnFile, open_registry
+from mentionary.cli.arguments import DryRun, Encoding, OnFile, open_registry
 from mentionary.cli.output import say
 from mentionary.cli.previews import documents_on, print_outcome
 from mentionary.cli.progress import showing_progress
@@ -20,7 +20,7 @@ catalogue = typer.Typer(help="Link to your own entities.", no_args_is_help=True,
 
 @catalogue.command()
 def load(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV, TSV, XLSX, Parquet or JSON lines.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV, TSV, XLSX, Parquet or JSON.")],
     language: Annotated[
         str | None, typer.Option(metavar="CODE", help="With no wiki: the language of the texts. By default, en.")
     ] = None,
@@ -29,27 +29,28 @@ def load(
     ] = None,
     dry_run: DryRun = False,
     on: OnFile = None,
+    encoding: Encoding = None,
 ) -> None:
     """Load a table with the columns id and name, on top of the wiki or alone. It replaces the last one."""
     from mentionary.io.catalogue_files import read_catalogue_file
     from mentionary.updates.catalogues.loading import CatalogueRequest
 
-    entries = read_catalogue_file(file)
+    entries = read_catalogue_file(file, encoding)
     with showing_progress("catalogue") as progress:
         request = CatalogueRequest(entries, file.name, language, encoder, lambda *counts: progress("encode", *counts))
-        _change(request, dry_run, on)
+        _change(request, dry_run, on, encoding)
 
 
 @catalogue.command()
-def remove(dry_run: DryRun = False, on: OnFile = None) -> None:
+def remove(dry_run: DryRun = False, on: OnFile = None, encoding: Encoding = None) -> None:
     """Go on without the catalogue."""
-    _change(None, dry_run, on)
+    _change(None, dry_run, on, encoding)
 
 
-def _change(request: "CatalogueRequest | None", dry_run: bool, on: Path | None) -> None:
+def _change(request: "CatalogueRequest | None", dry_run: bool, on: Path | None, encoding: str | None) -> None:
     from mentionary.updates.catalogues.loading import change_catalogue
 
-    documents = documents_on(on)
+    documents = documents_on(on, encoding)
     done = change_catalogue(open_registry(create=bool(request)), request, dry_run)
     for name, entries in done.rows._asdict().items():
         if entries:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 import typer
 
 from mentionary.cli.arguments import (
+    Encoding,
     Format,
     FormatOption,
     MethodOption,
@@ -41,6 +42,7 @@ def evaluate(
     top_k: Annotated[int, typer.Option(metavar="K", help="Count only the K best candidates in the ceiling.")] = 0,
     release: ReleaseOption = None,
     page: Annotated[Path | None, typer.Option("--report", metavar="FILE", help="Also write an HTML page.")] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Score a release against gold files, with the most common sense beside it."""
     from mentionary.evaluation.judge import Judge
@@ -51,18 +53,14 @@ def evaluate(
             methods, cast(Method | None, method), cast(Spot, spot or "all"), threshold or 0, top_k, False
         )
 
-    if page and (
-        page.is_dir()
-        or not page.parent.is_dir()
-        or page.resolve() in (each.resolve() for each in (*gold, predictions) if each)
-    ):
-        raise MentionaryError(f"The report cannot be written to {page}. Name a new file in a folder that exists.")
+    if page:
+        _expect_free(page)
     how: dict[str, Any] = {"method": "predictions"}
     if predictions:
-        scored = _score_predictions(gold, predictions, options_among(METHODS).threshold, release)
+        scored = _score_predictions(gold, predictions, options_among(METHODS).threshold, release, encoding)
     else:
         number, snapshot = open_chosen_release(release)
-        options, judge = options_among(methods_of(snapshot.build)), Judge(snapshot.kb)
+        options, judge = options_among(methods_of(snapshot.build)), Judge(snapshot.kb, encoding)
         if threshold is None:
             options = options._replace(threshold=snapshot.threshold)
         how = {"release": number, "method": options.method, "threshold": options.threshold}
@@ -83,6 +81,7 @@ def calibrate(
     gold: Annotated[list[Path] | None, typer.Argument(metavar="[GOLD]...", help="As for `evaluate`.")] = None,
     spot: Annotated[str | None, spot_option("Calibrate for raw text. The gold must mark every such mention.")] = None,
     reset: Annotated[bool, typer.Option("--reset", help="Go back to the scores and threshold as built.")] = False,
+    encoding: Encoding = None,
     output: FormatOption = Format.table,
 ) -> None:
     """Adapt the scores and the default threshold to your domain, as a new release."""
@@ -95,7 +94,7 @@ def calibrate(
     checked_options(METHODS, None, cast(Spot, spot or "all"), 0, 0, False)
     registry = open_registry()
     if gold:
-        found = adapting.calibrate(registry, gold, cast(Spot | None, spot))
+        found = adapting.calibrate(registry, gold, cast(Spot | None, spot), encoding)
     else:
         found = {"release": adapting.publish_adaptation(registry, registry.release(), None, "as built").id}
     if output is Format.json:
@@ -110,15 +109,27 @@ def calibrate(
     say(f"Release {found['release']} is current" + (f", with the threshold {found['threshold']}." if gold else "."))
 
 
-def _score_predictions(gold: list[Path], path: Path, threshold: float, release: int | None) -> list["Scored"]:
+def _expect_free(page: Path) -> None:
+    """Where the report's name was forgotten, the first gold file stands in its place."""
+    if page.is_dir() or not page.parent.is_dir():
+        raise MentionaryError(f"The report cannot be written to {page}. Name a new file in a folder that exists.")
+    if page.is_file() and page.stat().st_size:
+        with page.open("rb") as file:
+            if not file.read(200).lstrip().lower().startswith(b"<!doctype html"):
+                raise MentionaryError(f"--report would overwrite {page}, which is no HTML page. Name a new file.")
+
+
+def _score_predictions(
+    gold: list[Path], path: Path, threshold: float, release: int | None, encoding: str | None
+) -> list["Scored"]:
     from mentionary.evaluation.judge import Judge, read_predictions
     from mentionary.registry.queries import NoRelease
 
     try:
-        judge = Judge(open_chosen_release(release)[1].kb)
+        judge = Judge(open_chosen_release(release)[1].kb, encoding)
     except NoRelease:
         note("There is no release, so titles are compared without following redirects.")
-        judge = Judge(None)
+        judge = Judge(None, encoding)
     predictions = read_predictions(path)
     return [judge.score_predictions(each, predictions, threshold) for each in gold]
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mentionary.cli.arguments import (
+    Encoding,
     MethodOption,
     ReleaseOption,
     ThresholdOption,
@@ -35,13 +36,13 @@ def link(
     text: Annotated[str | None, typer.Argument(metavar="TEXT", help="The text to link.")] = None,
     source: Annotated[
         Path | None,
-        typer.Option(
-            "--input", metavar="FILE", help="JSON lines, Parquet, CSV, a .txt or a folder; - is standard input."
-        ),
+        typer.Option("--input", metavar="FILE", help="A table, a text or a folder of them; - is standard input."),
     ] = None,
     form: Annotated[
         str | None,
-        typer.Option("--input-format", metavar="jsonl|parquet|csv|tsv|xlsx|text", help="By default, as its name says."),
+        typer.Option(
+            "--input-format", metavar="jsonl|json|parquet|csv|tsv|xlsx|text", help="By default, as its name says."
+        ),
     ] = None,
     text_column: Annotated[str, typer.Option(metavar="NAME", help="The column or key of the texts.")] = "text",
     id_column: Annotated[str | None, typer.Option(metavar="NAME", help="By default `id`, if there is one.")] = None,
@@ -68,13 +69,18 @@ def link(
         str | None, typer.Option(metavar="catalogue|FILE", help="Only these entities: a title or an id on each line.")
     ] = None,
     entities: Annotated[bool, typer.Option("--entities", help="Also list each document's distinct entities.")] = False,
+    markup: Annotated[
+        str | None,
+        typer.Option(metavar="html|markdown", help="Skip the tags and code of the texts. Offsets still count them."),
+    ] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Link the mentions of a text, or of each document in a file."""
     if (text is None) == (source is None):
         raise MentionaryError("Give either a text or --input FILE.")
     if (destination or form or id_column or text_column != "text") and not source:
         raise MentionaryError("--output, --input-format and the columns are for --input FILE.")
-    from mentionary.io.document_files import DocumentFile, read_documents
+    from mentionary.io.document_files import DocumentFile, markup_of, read_documents
     from mentionary.linking.linker import Linker
 
     number, snapshot = open_chosen_release(release)
@@ -86,9 +92,10 @@ def link(
         "explain": explain,
     }
     linker = Linker(number, snapshot)
-    options |= {"type": types, "only": _watch_list(snapshot.kb, only), "entities": entities}
+    markup = markup.lower() if markup else markup_of(source) if source else None
+    options |= {"type": types, "only": _watch_list(snapshot.kb, only, encoding), "entities": entities, "markup": markup}
     documents = (
-        read_documents(DocumentFile(source, form and form.lower(), text_column, id_column))
+        read_documents(DocumentFile(source, form and form.lower(), text_column, id_column, encoding, markup), note)
         if source
         else [Document(None, text or "")]
     )
@@ -96,6 +103,8 @@ def link(
     if source and destination:
         if destination.resolve().is_relative_to(source.resolve()) or destination.suffix.lower() not in _OUTPUTS:
             raise MentionaryError("--output must end in .jsonl, .parquet or .csv, and be apart from the input.")
+        if output:
+            note("Warning: --format is ignored, since the name of --output says the format.")
         from mentionary.build.executor.batch import link_to_file
         from mentionary.settings import load_settings
 
@@ -114,14 +123,14 @@ def link(
         _print_result(result, top_k > 1, explain)
 
 
-def _watch_list(kb: "KnowledgeBase", only: str | None) -> str | list[str] | None:
+def _watch_list(kb: "KnowledgeBase", only: str | None, encoding: str | None) -> str | list[str] | None:
     from mentionary.io.documents import naming
     from mentionary.io.watch_lists import read_watch_list
     from mentionary.linking.browsing import Browser
 
     if only is None or only.lower() == "catalogue":
         return only and "catalogue"
-    names, browser = read_watch_list(Path(only)), Browser(kb)
+    names, browser = read_watch_list(Path(only), encoding), Browser(kb)
     for place, name in names.items():
         with naming(place):
             browser.key_of(name)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from mentionary.cli.arguments import Format, FormatOption, OnFile, open_registry
+from mentionary.cli.arguments import Encoding, Format, FormatOption, OnFile, open_registry
 from mentionary.cli.output import counted, note, one_line, print_json, print_records, print_table, say
 from mentionary.cli.previews import documents_on, print_altered_links
 from mentionary.errors import MentionaryError
@@ -64,11 +64,12 @@ def diff(
     second: Annotated[int | None, typer.Argument(metavar="[NEW]", help="By default, the current release.")] = None,
     output: FormatOption = Format.table,
     on: OnFile = None,
+    encoding: Encoding = None,
 ) -> None:
     """Show what changed between two releases."""
     from mentionary.releases.diff import compare
 
-    found = compare(open_registry(), first, second, documents_on(on))
+    found = compare(open_registry(), first, second, documents_on(on, encoding))
     if output is Format.json:
         print_json(found)
         return

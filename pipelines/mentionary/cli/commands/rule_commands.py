@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from mentionary.cli.arguments import DryRun, Format, FormatOption, OnFile, open_registry
+from mentionary.cli.arguments import DryRun, Encoding, Format, FormatOption, OnFile, open_registry
 from mentionary.cli.output import print_json, print_records, say
 from mentionary.cli.previews import documents_on, print_outcome
 from mentionary.records import Rule
@@ -19,40 +19,54 @@ ExactCase = Annotated[bool, typer.Option("--exact-case", help="Only where it is 
 
 @rule.command()
 def always(
-    phrase: Phrase, entity: Title, exact_case: ExactCase = False, dry_run: DryRun = False, on: OnFile = None
+    phrase: Phrase,
+    entity: Title,
+    exact_case: ExactCase = False,
+    dry_run: DryRun = False,
+    on: OnFile = None,
+    encoding: Encoding = None,
 ) -> None:
     """Link a phrase to an entity wherever it stands, unless inside a longer name."""
-    _change([Rule("always", phrase, entity, exact_case=exact_case)], [], dry_run, on)
+    _change([Rule("always", phrase, entity, exact_case=exact_case)], [], dry_run, on, encoding)
 
 
 @rule.command()
-def never(phrase: Phrase, exact_case: ExactCase = False, dry_run: DryRun = False, on: OnFile = None) -> None:
+def never(
+    phrase: Phrase, exact_case: ExactCase = False, dry_run: DryRun = False, on: OnFile = None, encoding: Encoding = None
+) -> None:
     """Link a phrase to nothing."""
-    _change([Rule("never", phrase, exact_case=exact_case)], [], dry_run, on)
+    _change([Rule("never", phrase, exact_case=exact_case)], [], dry_run, on, encoding)
 
 
 @rule.command()
-def block(entity: Title, dry_run: DryRun = False, on: OnFile = None) -> None:
+def block(entity: Title, dry_run: DryRun = False, on: OnFile = None, encoding: Encoding = None) -> None:
     """Never answer with an entity."""
-    _change([Rule("block", title=entity)], [], dry_run, on)
+    _change([Rule("block", title=entity)], [], dry_run, on, encoding)
 
 
 @rule.command()
 def merge(
-    entity: Title, into: Annotated[str, typer.Argument(metavar="INTO")], dry_run: DryRun = False, on: OnFile = None
+    entity: Title,
+    into: Annotated[str, typer.Argument(metavar="INTO")],
+    dry_run: DryRun = False,
+    on: OnFile = None,
+    encoding: Encoding = None,
 ) -> None:
     """Treat two entities as one, which has the second one's title."""
-    _change([Rule("merge", title=entity, into_title=into)], [], dry_run, on)
+    _change([Rule("merge", title=entity, into_title=into)], [], dry_run, on, encoding)
 
 
 @rule.command("import")
 def import_rules(
-    file: Annotated[Path, typer.Argument(metavar="FILE")], dry_run: DryRun = False, on: OnFile = None
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    dry_run: DryRun = False,
+    on: OnFile = None,
+    encoding: Encoding = None,
 ) -> None:
     """Add a table of rules, with the columns kind, phrase, entity, into and exact_case, as one release."""
     from mentionary.io.rule_files import read_rule_file
 
-    _change(read_rule_file(file), [], dry_run, on)
+    _change(read_rule_file(file, encoding), [], dry_run, on, encoding)
 
 
 @rule.command("list")
@@ -74,16 +88,19 @@ def show_rules(output: FormatOption = Format.table) -> None:
 
 @rule.command()
 def remove(
-    ids: Annotated[list[int], typer.Argument(metavar="ID...")], dry_run: DryRun = False, on: OnFile = None
+    ids: Annotated[list[int], typer.Argument(metavar="ID...")],
+    dry_run: DryRun = False,
+    on: OnFile = None,
+    encoding: Encoding = None,
 ) -> None:
     """Withdraw rules. `rule list` lists the ids."""
-    _change([], ids, dry_run, on)
+    _change([], ids, dry_run, on, encoding)
 
 
-def _change(add: list[Rule], ids: list[int], dry_run: bool, on: Path | None) -> None:
+def _change(add: list[Rule], ids: list[int], dry_run: bool, on: Path | None, encoding: str | None) -> None:
     from mentionary.updates.rules import change_rules
 
-    documents = documents_on(on)
+    documents = documents_on(on, encoding)
     done = change_rules(open_registry(), add, ids, dry_run)
     added = f"rule {done.added[0].id} added" if len(done.added) == 1 else f"{len(done.added):,} rules added"
     print_outcome(done, f"{added}, {len(done.removed):,} removed", documents)

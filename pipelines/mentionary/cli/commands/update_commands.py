@@ -9,6 +9,7 @@ import typer
 
 from mentionary.cli.arguments import (
     DryRun,
+    Encoding,
     Format,
     FormatOption,
     OnFile,
@@ -38,12 +39,13 @@ def retrain(
     ] = None,
     dry_run: DryRun = False,
     on: OnFile = None,
+    encoding: Encoding = None,
 ) -> None:
     """Teach mentions from examples, as one new release. No other mention's model changes."""
     from mentionary.io.example_files import read_example_file
     from mentionary.updates import retrain as updates
 
-    lines, documents = read_example_file(examples) if examples else [], documents_on(on)
+    lines, documents = read_example_file(examples, encoding) if examples else [], documents_on(on, encoding)
     done = updates.retrain(open_registry(), mentions or [], lines, forget or [], dry_run)
     if done.left:
         say(f"Left {counted(done.left, 'span')} of other mentions.")
@@ -86,10 +88,11 @@ def show(mention: Annotated[str, typer.Argument(metavar="MENTION")], output: For
 
 
 def suggest(
-    corpus: Annotated[list[Path], typer.Argument(metavar="FILE...", help="JSON lines, Parquet or a folder of .txt.")],
+    corpus: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Texts, in any form that `link` reads.")],
     mentions: Annotated[int, typer.Option(metavar="N", min=1, help="How many mentions to list.")] = 20,
     examples: Annotated[int, typer.Option(metavar="K", min=1, help="How many uses of each.")] = 3,
     spot: Annotated[str, spot_option("What to look for.")] = "names",
+    encoding: Encoding = None,
 ) -> None:
     """List what is most worth correcting in your texts, each with a rule, or with examples to correct for `retrain`."""
     from mentionary.io.corpora import texts_in
@@ -99,7 +102,7 @@ def suggest(
 
     _, snapshot = open_chosen_release()
     options = checked_options(methods_of(snapshot.build), None, cast(Spot, spot), snapshot.threshold, 0, False)
-    texts = (text for path in corpus for text in texts_in(path, updates.TEXT_CHARACTERS))
+    texts = (text for path in corpus for text in texts_in(path, updates.TEXT_CHARACTERS, encoding, note))
     suggestions = updates.suggest(snapshot, texts, options, mentions, examples)
     # For editing by hand, so with its accents, unless a terminal would act on what the texts hold.
     is_ascii = sys.stdout.isatty() or (sys.stdout.encoding or "utf-8").lower() != "utf-8"

@@ -1,0 +1,95 @@
+"""This module reads users' text files. Their encoding is UTF-8 unless one is named, and is never guessed."""
+
+import gzip
+import io
+import re
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import IO, Any
+
+from mentionary.errors import MentionaryError
+
+MAX_FILE_CHARACTERS = 100_000_000  # of a line, or of a file that has to be read at once
+STANDARD_INPUT = Path("-")
+
+_BAD_BYTE = re.compile("[\udc80-\udcff]")
+# What is wrong with a file that starts so. This only words the refusal.
+_NOT_TEXT = {
+    b"%PDF-": "is a PDF. Extract its text first, as with `pdftotext`",
+    b"PK\x03\x04": "is a Word document or another ZIP archive. Save it as .txt, or name a workbook .xlsx",
+    b"\xd0\xcf\x11\xe0": "is in an old format of Word or Excel. Save it as .txt or .xlsx",
+    rb"\{\\rtf1": "is in Rich Text Format. Save it as plain text",
+    b"PAR1\x15": "is Parquet. Give it a name that ends in .parquet",
+    b"\x1f\x8b": "is gzipped. Give it a name that ends in .gz",
+}
+_NOT_UTF_8 = {
+    b"\xff\xfe|\xfe\xff": "is in UTF-16. Save it as UTF-8, or give --encoding utf-16",
+    b"([^\0]\0){3}": "has NUL bytes, as UTF-16 has. Save it as UTF-8, or give --encoding utf-16-le",
+    b"(\0[^\0]){3}": "has NUL bytes, as UTF-16 has. Save it as UTF-8, or give --encoding utf-16-be",
+}
+
+
+def text_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
+    """Yields each line of a file with its own line end. The file is gzipped if its name says so."""
+    number = 0
+    try:
+        with _opened(path, encoding) as file:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_FILE_CHARACTERS + 1), ""), 1):
+                if len(line) > MAX_FILE_CHARACTERS:
+                    raise MentionaryError(
+                        f"{name_of(path)}, line {number}: longer than the limit of {MAX_FILE_CHARACTERS:,} characters. "
+                        "Split it."
+                    )
+                if not line.isascii() and (bad := _BAD_BYTE.search(line)):
+                    raise _undecodable(path, number, encoding, f"the byte 0x{ord(bad[0]) & 0xFF:02X}")
+                yield line.removeprefix("\ufeff") if number == 1 else line
+    except UnicodeError as error:
+        raise _undecodable(path, number + 1, encoding, getattr(error, "reason", str(error))) from error
+    except (OSError, EOFError, zlib.error) as error:
+        raise MentionaryError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
+
+
+def joined(lines: Iterable[str], characters: int = sys.maxsize) -> str:
+    """Returns some lines as one text. It stops reading once that is longer than so many characters."""
+    text = io.StringIO(newline="")
+    for line in lines:
+        text.write(line)
+        if text.tell() > characters:
+            break
+    return text.getvalue()
+
+
+def filled_lines(lines: Iterable[str], source: object) -> Iterator[tuple[str, str]]:
+    """Yields the place and the text of each line that is not blank."""
+    return ((f"{source}, line {number}", line) for number, line in enumerate(lines, 1) if line.strip())
+
+
+def name_of(path: Path) -> str:
+    """Returns what to call a file in a message."""
+    return "standard input" if path == STANDARD_INPUT else str(path)
+
+
+@contextmanager
+def _opened(path: Path, encoding: str | None) -> Iterator[IO[str]]:
+    """Bad bytes are let through as surrogates, so that their line is known and the lines before them are read."""
+    try:
+        "".encode(encoding or "utf-8")
+    except (LookupError, ValueError) as error:
+        raise MentionaryError(f"There is no encoding {encoding!r:.40}. Give one such as cp1252 or utf-16.") from error
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    stream: Any = nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else opener(path, "rb")
+    with stream as file:
+        for signature, fault in (_NOT_TEXT if encoding else _NOT_TEXT | _NOT_UTF_8).items():
+            if re.match(signature, file.peek(8)):
+                raise MentionaryError(f"{name_of(path)} {fault}.")
+        yield io.TextIOWrapper(file, encoding or "utf-8", "surrogateescape", newline="")
+
+
+def _undecodable(path: Path, line: int, encoding: str | None, cause: str) -> MentionaryError:
+    return MentionaryError(
+        f"{name_of(path)}, line {line}: not {encoding or 'UTF-8'} text ({cause}). Save it as UTF-8, or name its "
+        "encoding, as with --encoding cp1252."
+    )
