@@ -81,4 +81,4 @@ def test_the_report_is_one_page_in_which_markup_stays_text(example, files, tmp_p
 
 
 def test_a_report_never_replaces_its_input(example, files):
-    assert "cannot be written" in example.error("evaluate", files[0], "--report", files[0])
+    assert "would overwrite" in example.error("evaluate", files[0], "--report", files[0])

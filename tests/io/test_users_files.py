@@ -13,7 +13,7 @@ import pytest
 from mentionary.io.document_files import DocumentFile, read_documents
 from support.home import labelled, write_lines
 
-TEXTS = {"a": "Lisbon is in Portugal.", "b": 'The "café" in Porto; closed.', "c": "Mercury orbits the Sun."}
+TEXTS = {"a": "Venus lies by Jupiter.", "b": 'The "café" in Porto; closed.', "c": "Mercury orbits the Sun."}
 FORMS = "csv", "tsv", "xlsx", "parquet", "jsonl", "json", "csv.gz"
 
 
@@ -64,10 +64,10 @@ def test_what_one_command_accepts_all_do(example, tmp_path, form):
         return table(tmp_path / f"{next(iter(row))}.{form}", [row], "cp1252")
 
     home.ok("catalogue", "load", file(id="C1", name="Café Zorblat"), *latin)
-    home.ok("rule", "import", file(kind="always", phrase="élan", entity="Lisbon"), *latin)
-    home.ok("retrain", "--examples", file(text="The [[Portugal|pátria]] voted."), *latin)
+    home.ok("rule", "import", file(kind="always", phrase="élan", entity="Venus"), *latin)
+    home.ok("retrain", "--examples", file(text="The [[Indonesia|pátria]] voted."), *latin)
     texts = file(text="The pátria voted. An élan at Café Zorblat.")
-    assert [link["title"] for link in linked(home, texts, *latin)[0]["links"]] == ["Portugal", "Lisbon", "Café Zorblat"]
+    assert [link["title"] for link in linked(home, texts, *latin)[0]["links"]] == ["Indonesia", "Venus", "Café Zorblat"]
     home.ok("suggest", "--input", texts, *latin)
 
 
@@ -79,12 +79,12 @@ def test_a_tsv_keeps_every_row_whether_or_not_its_writer_quotes(tmp_path, seed):
     rows = [(id, f"{text} x" if text[0] == text[-1] == '"' else text) for id, text in rows]  # else it is ambiguous
     (path := tmp_path / "plain.tsv").write_text("id\ttext\n" + "".join(f"{id}\t{text}\n" for id, text in rows))
     assert read(path) == rows
-    rows.append(("9", "two\nlines\twith a tab"))
+    rows.append(("9", "a tab\tand two\nlines"))
     assert read(table(tmp_path / "quoted.tsv", [{"id": id, "text": text} for id, text in rows])) == rows
 
 
 def test_each_row_has_a_result(example, tmp_path):
-    (column := tmp_path / "one.csv").write_text("text\nLisbon\n\nPortugal\n")
+    (column := tmp_path / "one.csv").write_text("text\nJakarta\n\nIndonesia\n")
     assert [len(each["links"]) for each in linked(example, column)] == [1, 0, 1]
     rows = [{"id": 1.0, "text": None, "spans": None}, {"id": None, "text": "In Lisbon", "spans": [[3.0, 9.0]]}]
     for form in "parquet", "jsonl":
@@ -95,8 +95,8 @@ def test_each_row_has_a_result(example, tmp_path):
 
 
 def test_what_is_given_is_used_or_named(example, tmp_path):
-    spans = table(tmp_path / "t.csv", [{"text": TEXTS["a"], "spans": "[[13, 21]]"}])
-    assert [link["mention"] for link in linked(example, spans)[0]["links"]] == ["Portugal"]
+    spans = table(tmp_path / "t.csv", [{"text": TEXTS["a"], "spans": "[[14, 21]]"}])
+    assert [link["mention"] for link in linked(example, spans)[0]["links"]] == ["Jupiter"]
     (folder := tmp_path / "texts").mkdir()
     for name in "a.txt", "b.pdf", "c.pdf", "d.html":
         (folder / name).write_text(TEXTS["a"])
@@ -134,7 +134,7 @@ def test_other_refusals(example, tmp_path, monkeypatch):
 
 
 def test_evaluate_keeps_gold_files_and_reads_our_own_parquet(example, tmp_path):
-    gold = write_lines(tmp_path / "a.jsonl", [{"id": "d", **labelled(TEXTS["a"], "Lisbon", "Lisbon")}])
+    gold = write_lines(tmp_path / "a.jsonl", [{"id": "d", **labelled(TEXTS["a"], "Venus", "Venus")}])
     before = gold.read_bytes()
     assert "a.jsonl" in example.error("evaluate", "--report", gold, write_lines(tmp_path / "b.jsonl", []))
     assert gold.read_bytes() == before

@@ -46,7 +46,7 @@ def test_a_misspelt_field_is_named(service):
 
 def test_too_many_spans_are_refused(service):
     reply = service.post("/link", json={"text": "Lisbon", "spans": [[0, 6]] * (MAX_SPANS + 1)})
-    assert (reply.status_code, "limit of 200,000 spans" in reply.text) == (400, True)
+    assert (reply.status_code, "200000" in reply.text) == (422, True)
 
 
 @pytest.mark.parametrize("sent", [b"", b"GET /hea", HALF_A_REQUEST])

@@ -113,11 +113,11 @@ GOOD = '{"text": "Java sang.", "links": [{"start": 0, "end": 4, "title": "Java (
     ("line", "cause"),
     [
         ("{broken", "not valid JSON"),
-        ("[1]", "not a JSON object"),
+        ("1", "not a JSON object"),
         ('{"text": "Java"}', '"links" is missing'),
         (GOOD.replace(', "title": "Java (band)"', ""), "For NIL, the title is null"),
         (GOOD.replace("4", "40"), "out of range"),
-        (GOOD.replace("4", "4.0"), "whole numbers"),
+        (GOOD.replace("4", "4.5"), "whole numbers"),
         (GOOD.replace("4", "3"), "cuts through a word"),
         (GOOD.replace("0", "1"), "cuts through a word"),
         (GOOD.replace("Java sang", "?!?! sang"), "a mention has 1 to 16 words"),

@@ -53,13 +53,19 @@ def _tabbed(lines: Iterator[str], source: str, first: int) -> Records:
             yield f"{source}, line {number}", _split(line)
             continue
         ahead = [line, *islice(lines, _LINES_AHEAD)]
-        if _are_whole_rows(ahead, tabs) and any('"' in _QUOTED_CELL.sub("", each) for each in ahead):
+        if _are_whole_rows(ahead, tabs) and _are_marks_text(ahead):
             yield from ((f"{source}, line {n}", _split(each)) for n, each in enumerate(chain(ahead, lines), number))
             return
         for place, cells in _quoted(chain(ahead, lines), source, number, "\t"):
             if len(merged := "\t".join(cells).split("\n")) > 1 and tabs and _are_whole_rows(merged, tabs):
                 raise MentionaryError(f"{place}: quotation marks join this row to the one before. Save it as CSV.")
             yield place, cells
+
+
+def _are_marks_text(lines: list[str]) -> bool:
+    """A writer that quotes cells leaves no stray mark on a line, and doubles those inside a cell."""
+    doubles = any('""' in cell[1:-1] for line in lines for cell in _QUOTED_CELL.findall(line))
+    return not doubles and any('"' in _QUOTED_CELL.sub("", line) for line in lines)
 
 
 def _are_whole_rows(lines: list[str], tabs: int) -> bool:

@@ -56,4 +56,5 @@ class CatalogueSpotter:
         is_capitalised = np.isin(tokens.cases, (CAPITALISED, ALL_CAPITALS))
         starts, ends = capitalised_runs(tokens, is_capitalised & (self._kb.words.idf_of(tokens.terms) >= MIN_IDF))
         is_name = ((ends - starts > 1) | (tokens.gaps[starts] < SENTENCE)) & (ends - starts <= p.MAX_MENTION_WORDS)
+        is_name &= analysis.ends[ends - 1] - analysis.starts[starts] > 1
         return starts[is_name], ends[is_name]

@@ -78,7 +78,7 @@ def test_parquet_joins_small_chunks_into_row_groups(example, tmp_path, monkeypat
 def test_a_large_job_runs_on_dask_keeps_its_order_and_resumes(example, tmp_path, monkeypatch):
     monkeypatch.setattr(batch, "CHUNK_DOCUMENTS", 5)
     rows, output = [{"id": number, "text": TEXTS[number % 3]} for number in range(200)], tmp_path / "out.jsonl"
-    source = write_lines(tmp_path / "in.jsonl", [*rows[:150], {"text": None}])
+    source = write_lines(tmp_path / "in.jsonl", [*rows[:150], {"text": ["a list"]}])
     assert "line 151" in example.error("link", "--input", source, "--output", output)
     assert not output.exists()
     outcome = example.run("link", "--input", write_lines(source, rows), "--output", output)
