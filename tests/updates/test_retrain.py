@@ -113,7 +113,7 @@ GOOD = '{"text": "Java sang.", "links": [{"start": 0, "end": 4, "title": "Java (
     ("line", "cause"),
     [
         ("{broken", "not valid JSON"),
-        ("1", "not a JSON object"),
+        ("1", "nothing is marked"),
         ('{"text": "Java"}', '"links" is missing'),
         (GOOD.replace(', "title": "Java (band)"', ""), "For NIL, the title is null"),
         (GOOD.replace("4", "40"), "out of range"),
