@@ -68,7 +68,7 @@ def test_what_one_command_accepts_all_do(example, tmp_path, form):
     home.ok("retrain", "--examples", file(text="The [[Indonesia|pátria]] voted."), *latin)
     texts = file(text="The pátria voted. An élan at Café Zorblat.")
     assert [link["title"] for link in linked(home, texts, *latin)[0]["links"]] == ["Indonesia", "Venus", "Café Zorblat"]
-    home.ok("suggest", "--input", texts, *latin)
+    home.ok("suggest", texts, *latin)
 
 
 @pytest.mark.parametrize("seed", range(20))
