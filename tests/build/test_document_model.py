@@ -75,14 +75,17 @@ def test_every_form_of_a_corpus_is_the_same_corpus(tmp_path):
     for name, text in zip(("b.txt", "a.TXT"), NEWS, strict=True):
         (folder / name).write_bytes(f"{text}\n\n".replace("\n", "\r\n").encode("utf-8-sig"))
     lines = write_lines(tmp_path / "news.jsonl", [{"text": text} for text in NEWS])
-    assert len({store_corpus(tmp_path, [path], None, print) for path in (lines, tmp_path / "news.parquet", folder)}) == 1
+    assert (
+        len({store_corpus(tmp_path, [path], None, print) for path in (lines, tmp_path / "news.parquet", folder)}) == 1
+    )
 
 
 def test_word2vec_and_glove_forms_are_the_same_vectors(tmp_path):
     (tmp_path / "glove").write_text("orbit 1 0\ntoxic 0 -1.5\n")
     (tmp_path / "word2vec").write_bytes("2 2\r\nOrbit 1 0 \r\n\r\ntoxic 0 -1.5 \r\n".encode("utf-8-sig"))
     assert (
-        len({store_word_vectors(tmp_path, tmp_path / name, None, analyzer_for("en")) for name in ("glove", "word2vec")}) == 1
+        len({store_word_vectors(tmp_path, tmp_path / name, None, analyzer_for("en")) for name in ("glove", "word2vec")})
+        == 1
     )
 
 

@@ -50,7 +50,7 @@ class Build:
 
     @property
     def has_facts(self) -> bool:
-        """Tells whether it has types, descriptions and a search index."""
+        """Tells whether it has types, descriptions, a search index and a case model."""
         return self.revision >= _FIRST_WITH_FACTS and not self.is_blank
 
     @property

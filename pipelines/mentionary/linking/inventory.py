@@ -20,6 +20,7 @@ from mentionary.scoring.coherence.vectors import ENTITY_VECTORS, WORD_VECTORS
 from mentionary.scoring.mention_models.shards import model_shard
 from mentionary.scoring.types.type_model import TYPE_MODEL
 from mentionary.spotting.spotter import SPOTTER_ARTEFACTS
+from mentionary.spotting.truecasing.case_model import CASE_MODEL
 from mentionary.steps.options import methods_of
 from mentionary.storage.files import damaged
 from mentionary.storage.object_store import exists
@@ -36,7 +37,7 @@ def artefacts_of(build: Build) -> list[Artefact[Any]]:
         *_OF_EVERY_BUILD,
         HELD_OUT_RULE,
         *SPOTTER_ARTEFACTS,
-        *((ENTITY_FACTS, TYPE_MODEL, SEARCH_INDEX) if build.has_facts else ()),
+        *((ENTITY_FACTS, TYPE_MODEL, SEARCH_INDEX, CASE_MODEL) if build.has_facts else ()),
         *preset_of(build).own_artefacts,
         *map(model_shard, range(build.model_shards)),
         *(_OF_THE_DOCUMENT_MODEL if build.inputs else ()),

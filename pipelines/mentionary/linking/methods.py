@@ -42,6 +42,7 @@ from mentionary.scoring.short_forms import AddAntecedents, AddSurnames
 from mentionary.spotting.catalogue_spotter import CatalogueSpotter
 from mentionary.spotting.prefixes import ReadPastPrefixes
 from mentionary.spotting.spotter import FindMentions, FindOtherPhrases, MentionFinder, Spotter
+from mentionary.spotting.truecasing.restore_case import RestoreCase
 from mentionary.steps.reading import ReadText
 from mentionary.steps.state import Step
 
@@ -80,6 +81,8 @@ class Methods:
         reading: list[Step] = [ReadText(self.kb)]
         if self.kb.build.normaliser.prefixes:
             reading.append(ReadPastPrefixes(self.kb))
+        if not self.kb.build.is_blank:
+            reading.append(RestoreCase(self.kb))
         return [
             *reading,
             FindMentions(self.kb.analyzer, self.spotter),

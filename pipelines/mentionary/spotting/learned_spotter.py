@@ -13,7 +13,6 @@ from mentionary.kb.aliases import ALIASES
 from mentionary.learning.mlp import MLP
 from mentionary.learning.probabilities import sigmoid
 from mentionary.spotting import proposals, word_statistics
-from mentionary.spotting.casing import Casing, read_casing
 from mentionary.spotting.lexicon import wiki_lexicon
 from mentionary.spotting.word_statistics import MAX_SUFFIXES, WORD_STATISTICS
 from mentionary.storage.packs import read_pack
@@ -56,7 +55,7 @@ class Found(NamedTuple):
 
     starts: Array
     ends: Array
-    shapes: Array  # as the words would usually be written, where the text's own case says nothing
+    shapes: Array
     are_proper: Array
     link_probabilities: Array  # that an editor would link it
     bound_probabilities: Array  # that these are its bounds
@@ -66,14 +65,13 @@ class Found(NamedTuple):
         return Found(*(column[rows] for column in self))
 
 
-def proposals_in(base: Base, tokens: Tokens, ignoring_case: bool = False) -> tuple[proposals.Proposals, Casing, Array]:
-    """Returns the phrases that may be mentions, the case of each token, and the features by proposal."""
-    statistics, lexicon = base[WORD_STATISTICS].of(tokens.vocabulary), wiki_lexicon(base)
-    casing = read_casing(statistics[tokens.codes], tokens.cases, tokens.gaps, ignoring_case)
-    found = proposals.propose(tokens, casing, lexicon)
+def proposals_in(base: Base, tokens: Tokens) -> tuple[proposals.Proposals, Array, Array]:
+    """Returns the phrases that may be mentions, the statistics of each token, and the features by proposal."""
+    statistics, lexicon = base[WORD_STATISTICS].of(tokens.vocabulary)[tokens.codes], wiki_lexicon(base)
+    found = proposals.propose(tokens, cases := tokens.cases, statistics, lexicon)
     is_given_name = find_all(base[WORD_WEIGHTS].given_names, tokens.vocabulary[:, WORD] & 0xFFFFFFFF) >= 0
-    x = proposals.proposal_features(found, tokens.gaps, casing, is_given_name[tokens.codes], lexicon, base[ALIASES])
-    return found, casing, x
+    by_token = tokens.gaps, cases, statistics, is_given_name[tokens.codes]
+    return found, statistics, proposals.proposal_features(found, *by_token, lexicon, base[ALIASES])
 
 
 def find_mentions(base: Base, model: SpotterModel, tokens: Tokens) -> Found:
@@ -92,19 +90,16 @@ def find_mentions(base: Base, model: SpotterModel, tokens: Tokens) -> Found:
 
 
 def _find(base: Base, model: SpotterModel, tokens: Tokens) -> Found:
-    found, casing, features = proposals_in(base, tokens)
+    found, statistics, features = proposals_in(base, tokens)
     probabilities, bounded = (sigmoid(part.logits(features)) for part in model)
-    first, last, is_long = casing.cases[found.starts], casing.cases[found.ends - 1], found.ends - found.starts > 1
+    first, last, is_long = tokens.cases[found.starts], tokens.cases[found.ends - 1], found.ends - found.starts > 1
     has_capitals = ((first == CAPITALISED) | (first == ALL_CAPITALS)) & ((last == CAPITALISED) | (last == ALL_CAPITALS))
     is_surely_name = has_capitals & (is_long | (last == ALL_CAPITALS) | (found.rows < 0))
     floors = np.where(is_surely_name, _NAME_FLOOR, np.where(first != LOWER_CASE, _WORD_FLOOR, _CONCEPT_FLOOR))
     chosen, shares = proposals.settle(found.starts, found.ends, bounded * (probabilities >= floors), len(tokens.codes))
     starts, ends, rows, shapes = (column[chosen] for column in found)
-    are_proper = np.maximum(*casing.statistics[[starts, ends - 1], word_statistics.CAPITAL]) > 0.5
+    are_proper = np.maximum(*statistics[[starts, ends - 1], word_statistics.CAPITAL]) > 0.5
     are_proper &= pick(wiki_lexicon(base).is_proper, rows, True)
-    # A guess from single words must not make a concept of `new york`, nor a name of an ordinary phrase.
-    is_guessed = casing.is_guessed[starts] & (shapes != p.PUNCTUATED)
-    shapes = np.where(is_guessed, np.where(are_proper, p.CAPITAL, p.LOWER), shapes).astype(np.uint8)
     are_proper = (are_proper & (shapes != p.LOWER)) | (has_capitals & is_long)[chosen]
     return _with_suffixes(base, tokens, Found(starts, ends, shapes, are_proper, probabilities[chosen], shares))
 

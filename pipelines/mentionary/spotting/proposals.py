@@ -7,7 +7,6 @@ import numpy as np
 from mentionary.arrays import Array, compiled, inlined
 from mentionary.kb.aliases import AliasTable
 from mentionary.spotting import word_statistics as h
-from mentionary.spotting.casing import Casing
 from mentionary.spotting.lexicon import Lexicon
 from mentionary.spotting.link_probability import matches
 from mentionary.text import phrases as p
@@ -18,9 +17,9 @@ from mentionary.text.tokenizer import OPEN, SENTENCE
 (
     BIAS, IS_KNOWN, LOG_PROBABILITY, LINK_PROBABILITY, LOWER_PROBABILITY, CAPITAL_PROBABILITY,
     IS_PROPER, ARTICLES, CONFIDENCE, IS_NAMED,
-    IS_ONE_WORD, IS_TWO_WORDS, LENGTH, IS_GUESSED, IS_OPENING, IS_SHOUTED, IS_PUNCTUATED, LOWER_WORDS,
+    IS_ONE_WORD, IS_TWO_WORDS, LENGTH, _UNUSED, IS_OPENING, IS_SHOUTED, IS_PUNCTUATED, LOWER_WORDS,
     WEAKEST_JOIN, LEAST_CAPITAL, OUTER_PROBABILITY, INNER_PROBABILITY, CROSSING_PROBABILITY, FIRST_OF_WORDS,
-) = range(24)
+) = range(24)  # stored models have their weights in this order
 # Then these, for the first and the last word, and the two words on each side.
 HAS_CAPITAL, HAS_NO_CASE, IS_GIVEN_NAME, IS_ADJACENT, CAPITAL_SHARE, SEEN, JOINS_LEFT, JOINS_RIGHT, BORDERS = range(9)
 # fmt: on
@@ -42,24 +41,26 @@ class Proposals(NamedTuple):
 
 
 @compiled
-def propose(tokens: Tokens, casing: Casing, lexicon: Lexicon) -> Proposals:
+def propose(tokens: Tokens, cases: Array, statistics: Array, lexicon: Lexicon) -> Proposals:
     """Returns the proposals of a text."""
-    size, cases, count = len(tokens.codes), casing.cases, 0
+    size, count = len(tokens.codes), 0
     offsets, rows = matches(tokens, 0, size, lexicon.keys, lexicon.reach)
     found = np.empty((4, len(rows) + _MAX_NAME_WORDS * size), np.int64)
     for start in range(size):
         known, named = offsets[start + 1] - offsets[start], 0
         if LOWER_CASE < cases[start] < NO_CASE:
             named = 1
-            while named < _MAX_NAME_WORDS and start + named < size and _goes_on(tokens.gaps, casing, start + named):
+            while (
+                named < _MAX_NAME_WORDS
+                and start + named < size
+                and _goes_on(tokens.gaps, cases, statistics, start + named)
+            ):
                 named += 1
         for length in range(1, 1 + max(known, named)):
             end, row = start + length, rows[offsets[start] + length - 1] if length <= known else -1
             is_name = length <= named and cases[end - 1] != LOWER_CASE
             if is_name or row >= 0:
                 shape = p.shape_of(tokens, start, end)
-                if casing.is_guessed[start] and shape != p.PUNCTUATED:
-                    shape = p.LOWER + 2 * (cases[start] != LOWER_CASE) + (cases[end - 1] != LOWER_CASE)
                 if is_name or lexicon.probabilities[row, shape] >= _MIN_PROBABILITY_BYTE:
                     found[0, count], found[1, count], found[2, count], found[3, count] = start, end, row, shape
                     count += 1
@@ -67,18 +68,24 @@ def propose(tokens: Tokens, casing: Casing, lexicon: Lexicon) -> Proposals:
 
 
 @inlined
-def _goes_on(gaps: Array, casing: Casing, token: int) -> bool:
+def _goes_on(gaps: Array, cases: Array, statistics: Array, token: int) -> bool:
     """A name may hold the lower-case words that links do, such as `of` and `van`."""
-    joins = max(casing.statistics[token, h.JOINS_LEFT], casing.statistics[token, h.JOINS_RIGHT])
-    return gaps[token] == OPEN and (casing.cases[token] != LOWER_CASE or joins > _MIN_JOIN)
+    joins = max(statistics[token, h.JOINS_LEFT], statistics[token, h.JOINS_RIGHT])
+    return gaps[token] == OPEN and (cases[token] != LOWER_CASE or joins > _MIN_JOIN)
 
 
 @compiled
 def proposal_features(
-    found: Proposals, gaps: Array, casing: Casing, is_given_name: Array, lexicon: Lexicon, aliases: AliasTable
+    found: Proposals,
+    gaps: Array,
+    cases: Array,
+    statistics: Array,
+    is_given_name: Array,
+    lexicon: Lexicon,
+    aliases: AliasTable,
 ) -> Array:
     """Returns an array of (proposals, FEATURES)."""
-    x, (statistics, cases, is_guessed) = np.zeros((len(found.starts), FEATURES), np.float32), casing
+    x = np.zeros((len(found.starts), FEATURES), np.float32)
     for i, row in enumerate(found.rows):
         start, end, shape = found.starts[i], found.ends[i], found.shapes[i]
         if row >= 0:
@@ -92,7 +99,7 @@ def proposal_features(
             x[i, ARTICLES], x[i, CONFIDENCE] = np.log1p(articles), aliases.article_counts[usual] / (articles + 0.5)
             x[i, IS_NAMED] = aliases.name_kinds[usual] > 0
         x[i, BIAS], x[i, IS_ONE_WORD], x[i, IS_TWO_WORDS] = 1, end - start == 1, end - start == 2
-        x[i, LENGTH], x[i, IS_GUESSED], x[i, IS_OPENING] = end - start, is_guessed[start], gaps[start] >= SENTENCE
+        x[i, LENGTH], x[i, IS_OPENING] = end - start, gaps[start] >= SENTENCE
         x[i, IS_SHOUTED], x[i, IS_PUNCTUATED] = cases[end - 1] == ALL_CAPITALS, shape == p.PUNCTUATED
         x[i, WEAKEST_JOIN] = x[i, LEAST_CAPITAL] = 1
         for token in range(start, end):

@@ -74,7 +74,6 @@ class Spotter:
             is_taught = self._kb.overrides.knows(p.describe(tokens, found.starts, found.ends).mentions)
             found = found.select(is_taught | ~are_pieces_of_compounds(analysis, found.starts, found.ends))
         spans = token_spans(tokens, found.starts, found.ends)
-        spans.phrases.shapes[:] = found.shapes
         is_name = are_names(self._kb.wiki.aliases, analysis, found)
         if catalogue := self._kb.catalogue:  # what a user has listed is wanted, in lower case too
             is_name |= catalogue.knows(spans.phrases.mentions) & (found.link_probabilities == 1)

@@ -27,7 +27,6 @@ from mentionary.text.phrases import describe
 # Without links on phrases that the alias table lacks, nothing can be learnt about unknown names.
 _MIN_UNKNOWN_LINKS = 100
 _STEPS = 8000
-_CASELESS_SHARE = 3  # one article in so many is also read with its case hidden
 # `linked` and `bounded` say whether that part of the spotter learns from the row.
 _NO_EXAMPLES: Table = {"features": np.zeros((0, proposals.FEATURES), np.float32)} | {
     name: np.zeros(0, bool) for name in ("is_link", *SpotterModel._fields)
@@ -89,9 +88,8 @@ def collect_spotter_examples(build: Build, partition: int) -> PartResult:
         links = where(every_link, (every_link["page"] == page) & (every_link["end"] <= end))
         links |= {name: links[name] - first for name in ("start", "end")}
         title = TitleTokens(base.analyzer, [pages["title"][page]])
-        for ignoring_case in (False, True) if page % _CASELESS_SHARE == 0 else (False,):
-            found, _, features = proposals_in(base, tokens, ignoring_case)
-            parts.append({"features": features} | _labels(tokens, found, links, title))
+        found, _, features = proposals_in(base, tokens)
+        parts.append({"features": features} | _labels(tokens, found, links, title))
     write_pack(path := numbered(scratch(build.models), "spotter-examples", partition), concatenate(parts))
     return PartResult([path])
 

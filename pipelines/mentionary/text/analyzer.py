@@ -5,6 +5,7 @@ import struct
 import unicodedata
 from dataclasses import replace
 from functools import cache
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -98,6 +99,17 @@ class Analyzer:
     def vocabulary_of(self, spellings: list[str]) -> Array:
         """Returns the row of each of some words."""
         return np.frombuffer(bytearray().join(map(self._row, spellings)), np.int64).reshape(-1, 5)
+
+    def recased(self, analysis: Analysis, places: Array, spellings: list[str]) -> Analysis:
+        """Returns an analysis in which some tokens are in another case. Each stays the word that it was."""
+        codes, gaps, vocabulary = analysis.tokens
+        numbers, codes = {spelling: code for code, spelling in enumerate(analysis.spellings)}, codes.copy()
+        added = [spelling for spelling in dict.fromkeys(spellings) if spelling not in numbers]
+        numbers.update(zip(added, count(len(vocabulary))))
+        old_rows, codes[places] = vocabulary[codes[places]], [numbers[spelling] for spelling in spellings]
+        vocabulary = np.concatenate([vocabulary, self.vocabulary_of(added)])
+        vocabulary[codes[places], WORD] = old_rows[:, WORD]
+        return analysis._replace(tokens=Tokens(codes, gaps, vocabulary), spellings=analysis.spellings + added)
 
     def mention_text(self, phrase: str) -> str:
         """Returns the text that names a mention: its words' normal forms, joined by spaces."""

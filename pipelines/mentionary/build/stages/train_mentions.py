@@ -35,6 +35,8 @@ from mentionary.spotting.spotter_training import (
     merge_word_statistics,
     summarise_words,
 )
+from mentionary.spotting.truecasing.case_model import CASE_MODEL
+from mentionary.spotting.truecasing.case_training import collect_case_examples, fit_case_model
 from mentionary.spotting.word_statistics import WORD_STATISTICS
 from mentionary.steps.options import LOCAL_METHODS
 from mentionary.storage.layout import numbered
@@ -70,6 +72,9 @@ def train_mentions(plan: Plan, steps: StageSteps) -> None:
         step("pack models", _pack_models, build, parts=build.model_shards),
     )
     fitting = _prepare_spotter(build, partitions, steps)
+    if not exists(CASE_MODEL.path(build)):
+        steps.run("read held-out words", collect_case_examples, build, parts=partitions)
+        fitting.append(step("fit case model", fit_case_model, build, partitions))
     if RANKER in own:
         steps.run_together(*fitting, step("read held-out articles", collect_ranker_examples, build, parts=partitions))
         steps.run("fit ranker", fit_ranker, build, partitions)

@@ -24,6 +24,7 @@ from mentionary.scoring.coherence.mention_groups import MentionGroup, MentionGro
 from mentionary.scoring.coherence.reranker import group_features
 from mentionary.scoring.short_forms import as_full_names
 from mentionary.spotting.spotter import FindOtherPhrases
+from mentionary.spotting.truecasing.restore_case import RestoreCase
 from mentionary.steps.state import LinkingState, Step
 from mentionary.storage.layout import input_path
 from mentionary.storage.packs import read_pack
@@ -75,7 +76,7 @@ def _label_articles(build: Build, count: int, partition: int) -> PartResult:
 def _label(methods: Methods, texts: Iterator[Analysis], part: int) -> PartResult:
     groups: list[Table] = []
     counts = {"unlabelled texts": 0, "names in the texts": 0, "weak labels": 0}
-    for analysis in texts:
+    for analysis in map(RestoreCase(methods.kb).restored, texts):
         spotted = methods.spotter.spot(analysis, wants_names=True)
         names = spotted.spans.select(spotted.is_name & methods.kb.knows(spotted.spans.phrases.mentions))
         counts["unlabelled texts"] += 1
