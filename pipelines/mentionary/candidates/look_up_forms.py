@@ -9,15 +9,19 @@ from mentionary.candidates import title_search
 from mentionary.candidates.title_search import TITLE_INDEX
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.spotting.learned_spotter import SPOTTER_MODEL
-from mentionary.spotting.word_statistics import MAX_SUFFIXES, WORD_STATISTICS
+from mentionary.spotting.word_statistics import CAPITAL, MAX_SUFFIXES, WORD_STATISTICS
 from mentionary.steps.candidate_scores import CandidateScores
 from mentionary.steps.mentions import LookUpForms
 from mentionary.steps.state import LinkingState
-from mentionary.text.analyzer import CASELESS, Tokens
+from mentionary.text.analyzer import CASELESS, LOWER_CASE, Tokens
 from mentionary.text.phrases import MAX_MENTION_WORDS
 from mentionary.text.spans import Spans, look_like_people, overwrite_phrases, token_spans
+from mentionary.text.tokenizer import SENTENCE
+from mentionary.text.word_weights import MIN_IDF
 
 _POSSESSIVE = text_key("s")
+_SMALL_WORD = 0.1  # has a capital at most so often
+_FAR_MORE = 10
 
 
 class ReadWhole:
@@ -99,6 +103,36 @@ class BackOff:
 
 
 @dataclass(frozen=True)
+class DropArticles:
+    """Reads `the United States` as `United States`, since the wiki links that far more often. `The Hague` stays."""
+
+    kb: KnowledgeBase
+
+    def run(self, state: LinkingState) -> None:
+        tokens, spans = state.analysis.tokens, state.forms.spans
+        rows = np.flatnonzero(spans.ends - spans.starts > 1)
+        rows = rows[self.kb.words.idf_of(tokens.terms[spans.starts[rows]]) < MIN_IDF]
+        firsts, cases = spans.starts[rows], tokens.cases
+        rows = rows[
+            ((cases[firsts] == LOWER_CASE) | (tokens.gaps[firsts] >= SENTENCE)) & (cases[firsts + 1] != LOWER_CASE)
+        ]
+        if not len(rows):
+            return
+        whole, rest = spans.select(rows), token_spans(tokens, spans.starts[rows] + 1, spans.ends[rows])
+        shares = self.kb.base[WORD_STATISTICS].of(tokens.vocabulary[tokens.codes[whole.starts]])[:, CAPITAL]
+        is_dropped = (shares < _SMALL_WORD) & (self._articles(rest) > _FAR_MORE * self._articles(whole))
+        for layer in self.kb.layers:
+            is_dropped &= ~layer.knows(whole.phrases.mentions)
+        state.forms = state.forms._replace(spans=(spans := spans.select(np.arange(len(spans.starts)))))
+        spans.starts[rows[is_dropped]] += 1
+        overwrite_phrases(spans.phrases, rows[is_dropped], rest.select(is_dropped).phrases)
+
+    def _articles(self, spans: Spans) -> Array:
+        senses = map(self.kb.wiki.aliases.senses_of, spans.phrases.mentions.tolist())
+        return np.array([sum(sense.articles for sense in own) for own in senses])
+
+
+@dataclass(frozen=True)
 class LookUp:
     """Asks the knowledge base for the candidates of all the look-up forms at once."""
 
@@ -108,6 +142,8 @@ class LookUp:
         mentions, more = state.forms.spans.phrases.mentions, state.forms.similar
         if self.kb.catalogue and state.name_matches:
             more = np.append(more, self.kb.catalogue.entities.keys[state.name_matches.rows])
+        if state.symbol_names:
+            more = np.append(more, [name.entity for name in state.symbol_names.values()])
         state.known, state.overrides = self.kb.look_up(mentions, more), self.kb.overrides.among(mentions)
         state.candidate_scores = [CandidateScores() for _ in range(len(mentions))]
 

@@ -41,12 +41,12 @@ class MakeLinks:
     kb: KnowledgeBase
 
     def run(self, state: LinkingState) -> None:
-        maker, analysis = _LinkMaker(state, self.kb), state.analysis
+        maker = _LinkMaker(state, self.kb)
         if state.spotted is None:
             spans, offsets = list(range(state.asked)), list(state.document.spans or ())
         else:
             found = _mentions(state, state.spotted, maker.is_linked)
-            starts, ends = analysis.starts[state.spans.starts[found]], analysis.ends[state.spans.ends[found] - 1]
+            starts, ends = _characters(state, found)
             is_prose = ~overlap_any(starts, ends, *addresses_in(state.plain.text))
             starts, ends = state.plain.to_given(starts[is_prose], ends[is_prose])
             spans, offsets = found[is_prose].tolist(), list(zip(starts.tolist(), ends.tolist(), strict=True))
@@ -65,7 +65,17 @@ def _mentions(state: LinkingState, spotted: Spotted, is_linked: Array) -> Array:
     is_mention = np.append(spotted.is_name | (probabilities == 1) | is_likely, are_surnames)
     shows_nil = np.append(spotted.is_name, are_surnames) * (options.spot == "names" or options.entities)
     spans = np.flatnonzero(np.logical_and(is_mention, np.logical_or(is_linked[: state.wanted], shows_nil)))
-    return spans[np.argsort(state.spans.starts[spans])]
+    return spans[np.argsort(state.spans.starts[spans], kind="stable")]
+
+
+def _characters(state: LinkingState, spans: Array) -> tuple[Array, Array]:
+    """Returns where some spans are in the plain text. Each has the symbols of its entity's title."""
+    starts, ends = state.analysis.starts[state.spans.starts[spans]], state.analysis.ends[state.spans.ends[spans] - 1]
+    for place, span in enumerate(spans.tolist()) if state.symbol_names else ():
+        name = state.symbol_names.get(span)
+        if name and (name.is_sure or state.best.rows[span] == state.known.entities.row_of(name.entity)):
+            starts[place], ends[place] = name.start, name.end
+    return starts, ends
 
 
 def _is_surname(state: LinkingState, span: int) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from mentionary.candidates.look_up_forms import BackOff, LookUp, ReadWhole
+from mentionary.candidates.look_up_forms import BackOff, DropArticles, LookUp, ReadWhole
 from mentionary.candidates.name_matching import MatchNames
 from mentionary.candidates.shortlists import ByPassage
 from mentionary.kb.catalogue.catalogue_layer import Catalogue
@@ -24,6 +24,7 @@ from mentionary.scoring.coherence.network import DEFAULT_SIZES
 from mentionary.scoring.coherence.reranker import Rerank
 from mentionary.scoring.coreference import ResolveCoreference
 from mentionary.scoring.corrections import ApplyCorrections, ApplyOwnSentences
+from mentionary.scoring.definitions import AddLongForms, FollowDefinitions, SpotDefinitions
 from mentionary.scoring.final_scores import (
     AdaptScores,
     ChooseBest,
@@ -35,13 +36,16 @@ from mentionary.scoring.final_scores import (
 from mentionary.scoring.listed.catalogue_scores import CountPopularity, ScoreCatalogue
 from mentionary.scoring.mention_models.model_format import LINEAR, PAPER
 from mentionary.scoring.mention_models.model_scores import LinearKind, MentionModels, ModelKind
+from mentionary.scoring.ordinary_words import DoubtOrdinaryWords
 from mentionary.scoring.prior import CountArticles, CountLinks
 from mentionary.scoring.ranker import Rank
 from mentionary.scoring.rare_senses import AddRareSenses
 from mentionary.scoring.short_forms import AddAntecedents, AddSurnames
 from mentionary.spotting.catalogue_spotter import CatalogueSpotter
+from mentionary.spotting.misspellings import MendMisspellings
 from mentionary.spotting.prefixes import ReadPastPrefixes
 from mentionary.spotting.spotter import FindMentions, FindOtherPhrases, MentionFinder, Spotter
+from mentionary.spotting.symbol_names import FindSymbolNames, ScoreSymbolNames
 from mentionary.spotting.truecasing.restore_case import RestoreCase
 from mentionary.steps.reading import ReadText
 from mentionary.steps.state import Step
@@ -73,23 +77,30 @@ class Methods:
             steps.append(ZeroPruned())
         witnesses = self.witnesses() if method in ("local", "full") else []
         steps += [TrustCorrections(), Explain(self.kb, witnesses), *self._if_ruled(NameRules)]
-        return [*steps, MakeLinks(self.kb), ListEntities(), KeepWanted(self.kb)]
+        return [*steps, DoubtOrdinaryWords(self.kb), MakeLinks(self.kb), ListEntities(), KeepWanted(self.kb)]
 
     def choosing(self, method: Method) -> list[Step]:
         """Returns the steps of a method up to the choice of each span's best candidate."""
         scoring = {"prior": self.prior, "local": self.local, "graph": self.graph, "full": self.full}[method]
-        reading: list[Step] = [ReadText(self.kb)]
-        if self.kb.build.normaliser.prefixes:
-            reading.append(ReadPastPrefixes(self.kb))
-        if not self.kb.build.is_blank:
-            reading.append(RestoreCase(self.kb))
         return [
-            *reading,
-            FindMentions(self.kb.analyzer, self.spotter),
-            *self._if_ruled(SpotRuledPhrases),
+            ReadText(self.kb),
+            *([ReadPastPrefixes(self.kb)] if self.kb.build.normaliser.prefixes else []),
+            *self.finding(),
             *scoring(),
+            ScoreSymbolNames(),
             *self._if_ruled(BlockAndPool),
             ChooseBest(),
+        ]
+
+    def finding(self) -> list[Step]:
+        """Returns the steps that mend how the text is written, and find its mentions."""
+        return [
+            MendMisspellings(self.kb),
+            RestoreCase(self.kb),
+            FindMentions(self.kb.analyzer, self.spotter),
+            SpotDefinitions(self.kb),
+            *self._if_ruled(SpotRuledPhrases),
+            FindSymbolNames(self.kb),
         ]
 
     def prior(self) -> list[Step]:
@@ -110,6 +121,7 @@ class Methods:
         return [
             *self.short_forms(),
             BackOff(self.kb, searches_titles=False),  # only the ranker can tell how little a similar title is worth
+            DropArticles(self.kb),
             *self._if_listed(MatchNames),
             *self.candidates(),
             self.by_passage(CountArticles(), ScoreByGraph(self.kb, self.network_sizes)),
@@ -128,7 +140,7 @@ class Methods:
 
     def short_forms(self) -> list[Step]:
         """Returns the steps that add the spans which coreference needs."""
-        return [FindOtherPhrases(self.spotter), AddSurnames(), AddAntecedents(self.kb.words)]
+        return [FindOtherPhrases(self.spotter), AddSurnames(), AddLongForms(), AddAntecedents(self.kb.words)]
 
     def context_entities(self) -> list[Step]:
         """Returns the steps that let the text's other mentions give evidence in `full`."""
@@ -136,7 +148,12 @@ class Methods:
 
     def look_up(self) -> list[Step]:
         """Returns the steps that find each span's candidates."""
-        return [BackOff(self.kb, searches_titles=True), *self._if_listed(MatchNames), *self.candidates()]
+        return [
+            BackOff(self.kb, searches_titles=True),
+            DropArticles(self.kb),
+            *self._if_listed(MatchNames),
+            *self.candidates(),
+        ]
 
     def candidates(self) -> list[Step]:
         """Returns the steps that ask the knowledge base, and settle what a user has decided for certain."""
@@ -144,7 +161,8 @@ class Methods:
 
     def coreference(self) -> list[Step]:
         """Returns the steps that let short forms follow their long ones, as the catalogue and the rules leave those."""
-        return [*self._if_listed(ScoreCatalogue), *self._if_ruled(BlockAndPool), ResolveCoreference(self.kb)]
+        following = ResolveCoreference(self.kb), FollowDefinitions(self.kb)
+        return [*self._if_listed(ScoreCatalogue), *self._if_ruled(BlockAndPool), *following]
 
     def first_scores(self) -> list[Step]:
         """Returns the steps that score a passage before `full` makes its choices agree."""
@@ -176,6 +194,9 @@ class CatalogueMethods(Methods):
     def __init__(self, kb: KnowledgeBase) -> None:
         super().__init__(kb)
         self.spotter = CatalogueSpotter(kb)
+
+    def finding(self) -> list[Step]:
+        return [FindMentions(self.kb.analyzer, self.spotter), *self._if_ruled(SpotRuledPhrases)]
 
     def look_up(self) -> list[Step]:
         return [ReadWhole(), *self._if_listed(MatchNames), *self.candidates()]

@@ -16,7 +16,7 @@ from mentionary.steps.mentions import Spotted
 from mentionary.steps.state import LinkingState
 from mentionary.text import phrases as p
 from mentionary.text.analyzer import Analysis
-from mentionary.text.spans import Spans, enclosing_rows, overlap_any, token_spans
+from mentionary.text.spans import Spans, token_spans
 
 _CERTAIN = 255  # a link probability of 1, as a byte
 
@@ -36,23 +36,13 @@ class SpotRuledPhrases:
         self._no_lexicon = Lexicon(table.mentions[:0], probabilities[:0], np.ones(0, bool), reach)
 
     def run(self, state: LinkingState) -> None:
-        if not (spotted := state.spotted) or not len((ruled := self._ruled(state)).is_name):
-            return
-        is_inside_a_name = pick(spotted.is_name, enclosing_rows(*ruled.spans[:2], *spotted.spans[:2]))
-        ruled = ruled.select(~is_inside_a_name)
-        kept = spotted.select(~overlap_any(*spotted.spans[:2], *ruled.spans[:2]))
-        joined = Spotted(
-            kept.spans.followed_by(ruled.spans), *map(np.concatenate, zip(kept[1:], ruled[1:], strict=True))
-        )
-        joined = joined.select(np.argsort(joined.spans.starts))
-        state.spotted = joined.select(joined.is_name) if state.options.spot == "names" else joined
-        state.spans = state.spotted.spans
-        state.asked = state.wanted = len(state.spans.starts)
+        if state.spotted:
+            state.spot_also(self._ruled(state))
 
     def _ruled(self, state: LinkingState) -> Spotted:
         tokens = state.analysis.tokens
         spans = token_spans(tokens, *link_probability.spot(tokens, self._lexicon, self._no_lexicon, _CERTAIN)[:2])
-        answers = _phrase_rules(self._rules, state.analysis, spans)
+        answers = _phrase_rules(self._rules, state.as_written, spans)
         rows = [
             span for span, (_, key) in answers.items() if key != NIL_KEY or spans.ends[span] - spans.starts[span] > 1
         ]
@@ -73,9 +63,9 @@ class ApplyPhraseRules:
     rules: Rules
 
     def run(self, state: LinkingState) -> None:
-        is_cut, of_parts = state.forms.is_cut, _phrase_rules(self.rules, state.analysis, state.forms.spans)
+        is_cut, of_parts = state.forms.is_cut, _phrase_rules(self.rules, state.as_written, state.forms.spans)
         found = {span: each for span, each in of_parts.items() if each[1] == NIL_KEY or not is_cut[span]}
-        for span, (rule, key) in (found | _phrase_rules(self.rules, state.analysis, state.spans)).items():
+        for span, (rule, key) in (found | _phrase_rules(self.rules, state.as_written, state.spans)).items():
             if not state.candidate_scores[span].is_settled:
                 state.candidate_scores[span].settle(state.known.entities.row_of(key), 1.0, rule)
 

@@ -11,6 +11,7 @@ from mentionary.scoring.coherence.vectors import word_vectors_of
 from mentionary.scoring.mention_models.model_format import senses_of
 from mentionary.steps.state import LinkingState
 from mentionary.text.contexts import Contexts
+from mentionary.text.spans import token_spans
 
 
 class ApplyOwnSentences:
@@ -19,7 +20,7 @@ class ApplyOwnSentences:
     def run(self, state: LinkingState) -> None:
         if not state.overrides:
             return
-        tokens, spans = state.analysis.tokens, state.spans
+        tokens, spans = state.as_written.tokens, state.spans
         mentions = spans.phrases.mentions.tolist()
         rows = [span for span, mention in enumerate(mentions) if mention in state.overrides]
         sentences = correction_model.sentence_keys(
@@ -44,11 +45,14 @@ class ApplyCorrections:
                 continue
             answers = np.flatnonzero(senses_of(correction.model) != correction_model.DEFERS)
             rows = state.known.entities.rows_of(senses_of(correction.model)[answers]).tolist()
-            spellings = passage.phrases.forms[uses], passage.phrases.caseless[uses]
+            written = state.forms.spans.select(passage.spans[uses])
+            if state.analysis is not state.as_written:
+                written = token_spans(state.as_written.tokens, written.starts, written.ends)
             probabilities = correction_model.apply(
                 correction,
                 passage.contexts.select(uses),
-                *spellings,
+                written.phrases.forms,
+                written.phrases.caseless,
                 self.base[WORD_WEIGHTS],
                 word_vectors_of(self.base),
             )[:, answers]

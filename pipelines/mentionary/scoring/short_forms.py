@@ -14,14 +14,15 @@ from mentionary.text.word_weights import WordWeights
 
 
 class AddSurnames:
-    """Adds words outside any spotted phrase that end a spotted name. They are mentions if that name is a person's."""
+    """Adds words outside any spotted phrase that start or end a name. They are mentions if that name is a person's."""
 
     def run(self, state: LinkingState) -> None:
         if not state.spotted:
             return
         tokens, spotted, shapes = state.analysis.tokens, state.spans, state.spans.phrases.shapes
         is_name = (spotted.ends - spotted.starts > 1) & ((shapes == p.CAPITAL) | (shapes == p.OPENING))
-        is_repeat = tokens.spelt_like(spotted.ends[is_name] - 1) & (tokens.cases == CAPITALISED)
+        is_repeat = tokens.spelt_like(np.append(spotted.starts[is_name], spotted.ends[is_name] - 1))
+        is_repeat &= tokens.cases == CAPITALISED
         is_repeat[spread(spotted.starts, spotted.ends)] = False
         starts = np.flatnonzero(is_repeat)
         state.spans = spotted.followed_by(token_spans(tokens, starts, starts + 1))

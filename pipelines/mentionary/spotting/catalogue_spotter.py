@@ -34,8 +34,7 @@ class CatalogueSpotter:
             is_free = ~overlap_any(more_starts, more_ends, starts[order], ends[order])
             starts, ends = np.append(starts, more_starts[is_free]), np.append(ends, more_ends[is_free])
         # Whatever a user has listed is wanted, in lower case too.
-        found = Spotted(token_spans(tokens, starts, ends), np.ones(len(starts), bool), *np.ones((2, len(starts))))
-        return found.select(np.argsort(starts))
+        return Spotted.for_certain(token_spans(tokens, starts, ends)).select(np.argsort(starts))
 
     def known_phrases(self, analysis: Analysis) -> Spans:
         """Returns the leftmost, longest names."""

@@ -44,7 +44,7 @@ class ReadPastPrefixes:
         better = better[np.lexsort((-lengths[better], places[better]))]
         better = better[run_starts(places[better])]
         codes[places[better]] = len(vocabulary) + readings[better]
-        state.analysis = analysis._replace(
+        state.analysis = state.as_written = analysis._replace(
             tokens=Tokens(codes, gaps, np.concatenate([vocabulary, rows])), spellings=analysis.spellings + rests
         )
 

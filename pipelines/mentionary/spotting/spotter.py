@@ -21,7 +21,7 @@ from mentionary.spotting.lexicon import (
     taught_lexicon,
     wiki_lexicon,
 )
-from mentionary.spotting.names import are_names
+from mentionary.spotting.names import are_names, are_scores
 from mentionary.spotting.word_statistics import WORD_STATISTICS
 from mentionary.steps.mentions import Spotted
 from mentionary.steps.state import LinkingState
@@ -65,7 +65,8 @@ class Spotter:
         """Returns mentions that do not overlap, in order. `wants_names` lets a wiki with no model find unknown ones."""
         tokens = analysis.tokens
         if model := self._kb.base[SPOTTER_MODEL]:
-            found = self._with_users(tokens, self._listed, find_mentions(self._kb.base, model, tokens))
+            found = find_mentions(self._kb.base, model, tokens)
+            found = self._with_users(tokens, self._listed, found.select(~are_scores(analysis, found)))
             found = self._with_users(tokens, self._taught, found)
         else:
             found = self._with_unknown_names(tokens, _sure(tokens, *self._often_linked(tokens)), wants_names)
@@ -74,7 +75,7 @@ class Spotter:
             is_taught = self._kb.overrides.knows(p.describe(tokens, found.starts, found.ends).mentions)
             found = found.select(is_taught | ~are_pieces_of_compounds(analysis, found.starts, found.ends))
         spans = token_spans(tokens, found.starts, found.ends)
-        is_name = are_names(self._kb.wiki.aliases, analysis, found)
+        is_name = are_names(self._kb.base, analysis, found)
         if catalogue := self._kb.catalogue:  # what a user has listed is wanted, in lower case too
             is_name |= catalogue.knows(spans.phrases.mentions) & (found.link_probabilities == 1)
         return Spotted(spans, is_name, found.link_probabilities, found.bound_probabilities)

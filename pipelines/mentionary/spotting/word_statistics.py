@@ -36,6 +36,10 @@ class WordStatistics(NamedTuple):
         rows = find_all(self.keys, np.ascontiguousarray(vocabulary[:, CASELESS]))
         return pick(self.values, rows, _UNSEEN) / np.float32(255)
 
+    def are_unseen(self, vocabulary: Array) -> Array:
+        """Marks the rows of a vocabulary whose words the wiki does not have, in any case."""
+        return find_all(self.keys, np.ascontiguousarray(vocabulary[:, CASELESS])) < 0
+
     def are_suffixes(self, tokens: Tokens, places: Array) -> Array:
         """Marks words such as `Inc` and `AG`, which go on a name without changing what it means."""
         words = tokens.vocabulary[tokens.codes[places]]

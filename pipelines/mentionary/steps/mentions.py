@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
-from mentionary.arrays import Array
-from mentionary.text.spans import Spans
+import numpy as np
+
+from mentionary.arrays import Array, pick
+from mentionary.text.spans import Spans, enclosing_rows, overlap_any
 
 
 class Spotted(NamedTuple):
@@ -14,9 +16,32 @@ class Spotted(NamedTuple):
     link_probabilities: Array  # that an editor would link it
     bound_probabilities: Array  # that these are its bounds
 
+    @classmethod
+    def for_certain(cls, spans: Spans) -> "Spotted":
+        """Returns some spans as names that leave no doubt."""
+        return cls(spans, np.ones(len(spans.starts), bool), *np.ones((2, len(spans.starts))))
+
+    def overlaid(self, others: "Spotted") -> "Spotted":
+        """Returns these mentions with some others, which yield only to a longer name around them."""
+        others = others.select(~pick(self.is_name, enclosing_rows(*others.spans[:2], *self.spans[:2])))
+        kept = self.select(~overlap_any(*self.spans[:2], *others.spans[:2]))
+        joined = Spotted(
+            kept.spans.followed_by(others.spans), *map(np.concatenate, zip(kept[1:], others[1:], strict=True))
+        )
+        return joined.select(np.lexsort((joined.spans.ends, joined.spans.starts)))
+
     def select(self, rows: Array) -> "Spotted":
         """Returns some of the mentions."""
         return Spotted(self.spans.select(rows), *(column[rows] for column in self[1:]))
+
+
+class SymbolName(NamedTuple):
+    """These characters of the plain text are a title, with the symbols at their end."""
+
+    start: int
+    end: int
+    is_sure: bool  # whether the symbols cannot be the sentence's own
+    entity: int
 
 
 class LookUpForms(NamedTuple):

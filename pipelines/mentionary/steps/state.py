@@ -1,6 +1,6 @@
 """Linking is a list of steps. Each takes the state of one document, adds to it, and hands it on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Protocol, Self
 
 import numpy as np
@@ -10,7 +10,7 @@ from mentionary.kb.knowledge_base import KnowledgeView
 from mentionary.kb.overrides import Override
 from mentionary.records import Document, DocumentEntity, Explanation, Link
 from mentionary.steps.candidate_scores import BestCandidates, CandidateScores
-from mentionary.steps.mentions import ContextEntities, LookUpForms, NameMatches, Spotted
+from mentionary.steps.mentions import ContextEntities, LookUpForms, NameMatches, Spotted, SymbolName
 from mentionary.steps.options import Options
 from mentionary.steps.passage import Passage
 from mentionary.text.analyzer import Analysis, Tokens
@@ -33,12 +33,15 @@ class LinkingState:
     """
 
     plain: PlainText  # the document's text as a reader sees it
-    analysis: Analysis  # of the plain text
+    as_written: Analysis  # of the plain text; users' examples and rules go by this
+    analysis: Analysis  # the same tokens, with case and spelling mended
     given: Array | None = None  # (spans, 2): where the given spans are in the plain text
     spotted: Spotted | None = None  # None if the spans were given
     spans: Spans
     asked: int
     wanted: int
+    definitions: Mapping[int, tuple[int, int]] = {}  # by an abbreviation's code as written: its long form's tokens
+    symbol_names: Mapping[int, SymbolName] = {}  # by span
     other_phrases: Spans  # the text's other likely mentions, which can give evidence
     is_spelt_out: Array  # by span: whether the text has its initials as an acronym
     context_entities: ContextEntities | None = None
@@ -63,6 +66,7 @@ class LinkingState:
         """Returns the state of a text that is at hand only as tokens, as the corpus's articles are in training."""
         state, no_offsets = cls(Document(None, ""), Options("prior")), np.zeros(0, np.int64)
         state.analysis, state.spans = Analysis(tokens, no_offsets, no_offsets, []), spans
+        state.as_written = state.analysis
         state.asked = state.wanted = len(spans.starts)
         return state
 
@@ -71,6 +75,14 @@ class LinkingState:
         for step in steps:
             step.run(self)
         return self
+
+    def spot_also(self, others: Spotted) -> None:
+        """Adds some mentions to the spotted ones, in the place of those that they overlap."""
+        if self.spotted and len(others.is_name):
+            joined = self.spotted.overlaid(others)
+            self.spotted = joined.select(joined.is_name) if self.options.spot == "names" else joined
+            self.spans = self.spotted.spans
+            self.asked = self.wanted = len(self.spans.starts)
 
     def text_of(self, spans: Spans, span: int) -> str:
         """Returns the characters of one of some spans."""

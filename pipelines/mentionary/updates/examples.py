@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from mentionary.arrays import Array
 from mentionary.errors import MentionaryError
 from mentionary.io.documents import naming
 from mentionary.io.example_files import ExampleLine
@@ -16,6 +17,7 @@ from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.records import Reference
 from mentionary.registry.rows import Example
 from mentionary.scoring import correction_model
+from mentionary.steps.reading import ReadText
 from mentionary.text.analyzer import WORD
 from mentionary.text.contexts import SIDE_WORDS, Contexts, cut_out
 from mentionary.text.phrases import MAX_MENTION_WORDS, Phrases, mention_key
@@ -53,16 +55,16 @@ class ExampleReader:
     """A reader checks examples against one base, and places them in it."""
 
     def __init__(self, kb: KnowledgeBase) -> None:
-        self._kb = kb
+        self._kb, self._reading = kb, ReadText(kb)
 
     def accept(self, lines: Sequence[ExampleLine], mentions: set[int] | None, namer: EntityNamer) -> Accepted:
         """Returns the examples of some mentions, or of all."""
         accepted: dict[tuple[str, int, int], Example] = {}
         left, cut = 0, []
         for place, (_, text, labels), _ in lines:
-            for label in labels:
-                start, end = label.start, label.end
-                words = self._kb.analyzer.mention_text(text[start:end])
+            plain, ranges = self._as_read(text, labels)
+            for label, (first, last) in zip(labels, ranges.tolist(), strict=True):
+                start, end, words = label.start, label.end, self._kb.analyzer.mention_text(plain[first:last])
                 if mentions is not None and mention_key(words) not in mentions:
                     left += 1
                     continue
@@ -107,14 +109,20 @@ class ExampleReader:
 
     def _place_in(self, text: str, examples: list[Example]) -> Iterator[Placed]:
         analyzer = self._kb.analyzer
+        text, ranges = self._as_read(text, examples)
         analysis = analyzer.analyze(text)
-        spans = given_spans(analyzer, text, analysis, [(example.start, example.end) for example in examples])
+        spans = given_spans(analyzer, text, analysis, ranges)
         codes, gaps, vocabulary = analysis.tokens
         for row, example in enumerate(examples):
             span = spans.select(np.array([row]))
             context = cut_out(codes, gaps, vocabulary[:, WORD], span.starts, span.ends, SIDE_WORDS)
-            mention_text = analyzer.mention_text(text[example.start : example.end])
+            mention_text = analyzer.mention_text(text[slice(*ranges[row])])
             yield Placed(example, self.entity_of(example), _without_other_uses(context), span.phrases, mention_text)
+
+    def _as_read(self, text: str, spans: Sequence[Label] | Sequence[Example]) -> tuple[str, Array]:
+        """Returns a text as linking reads it, and where some spans are in that."""
+        plain, given = self._reading.plain(text), np.array([(each.start, each.end) for each in spans], np.int64)
+        return plain.text, np.column_stack(plain.from_given(*given.reshape(-1, 2).T))
 
 
 def _reference(label: Label, namer: EntityNamer) -> Reference:

@@ -33,6 +33,7 @@ from mentionary.text.tokenizer import OPEN
 _WORD_FEATURES = FIRST_STATISTIC + w.SEEN + 1
 FEATURES = 3 * _WORD_FEATURES  # the word's own come first, so `IS_THERE` is the bias
 _SUREST = 0.004
+_SURE_NAME, _WELL_LINKED, _WELL_KNOWN = 3.0, 2.0, 0.2  # a logit, and logarithms of articles and of uses
 
 
 def usual_case(bias: float = 0) -> MLP:
@@ -57,6 +58,18 @@ class CaseEvidence(NamedTuple):
         is_open = np.append(gaps == OPEN, False)[:, None]
         before, after = self.by_word[places - 1], self.by_word[(places + 1) % len(gaps)]
         return np.hstack([self.by_word[places], before * is_open[places], after * is_open[places + 1]])
+
+    def have_capitals(self, model: MLP, gaps: Array, places: Array) -> Array:
+        """Marks the places that a model gives a capital.
+
+        An ordinary word beside a name gets none unless that is sure, or `paris tomorrow` would be an unknown name.
+        """
+        x = self.features(gaps, places).reshape(len(places), 3, _WORD_FEATURES)
+        logits, own, beside = model.logits(x.reshape(-1, FEATURES)), x[:, 0], x[:, 1:]
+        is_by_a_name = (beside[..., CAPITAL_LOGIT] > _SURE_NAME) & (beside[..., ARTICLES] > _WELL_LINKED)
+        is_ordinary = (own[:, CAPITAL_LOGIT] < _SURE_NAME) & (own[:, FIRST_STATISTIC + w.SEEN] > _WELL_KNOWN)
+        is_ordinary &= own[:, [IN_NAME, EVER_STARTS_NAME, EVER_ENDS_NAME]].max(axis=1, initial=0) == 0
+        return logits > _SURE_NAME * (is_ordinary & is_by_a_name.any(axis=1))
 
 
 def case_evidence(base: Base, tokens: Tokens) -> CaseEvidence:

@@ -13,8 +13,10 @@ from mentionary.spotting.truecasing.case_model import CASE_MODEL, case_evidence,
 from mentionary.spotting.truecasing.uninformative import are_uninformative
 from mentionary.spotting.word_statistics import WORD_STATISTICS
 from mentionary.steps.state import LinkingState
-from mentionary.text.analyzer import LOWER_CASE, WORD, Analysis, Tokens
+from mentionary.text.analyzer import ALL_CAPITALS, LOWER_CASE, WORD, Analysis, Tokens
 from mentionary.text.phrases import describe
+from mentionary.text.plain.tags import tags_in
+from mentionary.text.spans import overlap_any
 from mentionary.text.tokenizer import OPEN
 
 _CHUNK_WORDS = 1 << 14
@@ -35,6 +37,8 @@ class RestoreCase:
         tokens = analysis.tokens
         statistics = self.kb.base[WORD_STATISTICS].of(tokens.vocabulary)[tokens.codes]
         is_wanted = are_uninformative(tokens.cases, tokens.gaps, statistics)
+        if len((tags := tags_in(analysis.text))[0]):
+            is_wanted |= overlap_any(analysis.starts, analysis.ends, *tags) & (tokens.cases < ALL_CAPITALS)
         if not is_wanted.any():
             return analysis
         for layer in self.kb.layers:  # a user's name keeps its capitals
@@ -57,7 +61,7 @@ class RestoreCase:
         evidence = case_evidence(self.kb.base, tokens.part(slice(None))[0])
         words = [lower(analysis.spellings[code]) for code in tokens.codes[places].tolist()]
         known: dict[tuple[str, int, int], str] = {}
-        for number in np.flatnonzero(self._model.logits(evidence.features(tokens.gaps, places)) > 0).tolist():
+        for number in np.flatnonzero(evidence.have_capitals(self._model, tokens.gaps, places)).tolist():
             use = words[number], evidence.word_rows.item(places[number]), evidence.name_rows.item(places[number])
             if use not in known:
                 known[use] = self._with_capitals(*use)

@@ -30,6 +30,9 @@ class Vocabulary(Protocol):
     def is_users(self, phrase: str) -> bool:
         """Tells whether an example, a rule or the catalogue has a phrase."""
 
+    def is_word(self, word: str) -> bool:
+        """Tells whether the release has seen a word."""
+
     def rarity(self, word: str) -> float:
         """Returns a word's inverse document frequency."""
 
