@@ -14,6 +14,7 @@ NAMES = (
     "commands",
     "accuracy",
     "raw_text",
+    "careless_text",
     "languages",
     "experiments",
     "paper",

@@ -21,6 +21,7 @@ from mentionary.records import Method
 from mentionary.scoring.calibration import Calibrate, calibration_of
 from mentionary.scoring.coherence.context_entities import FindContextEntities
 from mentionary.scoring.coherence.network import DEFAULT_SIZES
+from mentionary.scoring.coherence.parallel_senses import AgreeOnEndings
 from mentionary.scoring.coherence.reranker import Rerank
 from mentionary.scoring.coreference import ResolveCoreference
 from mentionary.scoring.corrections import ApplyCorrections, ApplyOwnSentences
@@ -134,7 +135,7 @@ class Methods:
             *self.short_forms(),
             *self.context_entities(),
             *self.look_up(),
-            self.by_passage(*self.first_scores(), self.coherence()),
+            self.by_passage(*self.first_scores(), *self.coherence()),
             *self.coreference(),
         ]
 
@@ -168,9 +169,9 @@ class Methods:
         """Returns the steps that score a passage before `full` makes its choices agree."""
         return [self.models, AddRareSenses(), Rank(self.kb)]
 
-    def coherence(self) -> Step:
-        """Returns the step with which `full` makes a passage's choices agree."""
-        return Rerank(self.kb, self.network_sizes)
+    def coherence(self) -> list[Step]:
+        """Returns the steps with which `full` makes a passage's choices agree."""
+        return [Rerank(self.kb, self.network_sizes), AgreeOnEndings()]
 
     def by_passage(self, *scoring: Step) -> Step:
         """Returns the step that scores each passage by some steps, between its corrections and its pruners."""
@@ -227,8 +228,8 @@ class PaperMethods(Methods):
     def first_scores(self) -> list[Step]:
         return [CountArticles()]
 
-    def coherence(self) -> Step:
-        return AggregateScores(self.kb, self.network_sizes)
+    def coherence(self) -> list[Step]:
+        return [AggregateScores(self.kb, self.network_sizes)]
 
     def witnesses(self) -> list[Witness]:
         return [ModelWords(self.models)]

@@ -69,8 +69,8 @@ class FollowDefinitions:
         for span in np.flatnonzero(spans.ends - spans.starts == 1).tolist():
             if (long := state.definitions.get(codes.item(spans.starts[span]))) is None or by_range[long] == span:
                 continue
-            words = terms[long[0] : long[1]]
-            words = set(words[self.kb.words.idf_of(words) >= MIN_IDF].tolist())
+            own = terms[slice(*long)]
+            words = set(own[self.kb.words.idf_of(own) >= MIN_IDF].tolist())
             scores, defined = state.candidate_scores[span], state.candidate_scores[by_range[long]].probabilities()
             mixed, unclaimed = dict(defined), 1 - sum(defined.values())
             for row, probability in scores.wiki.items():

@@ -33,6 +33,8 @@ class DoubtOrdinaryWords:
         spans, rows, probabilities = spotted.spans, state.best.rows[: state.asked], spotted.link_probabilities
         is_word = (spans.ends - spans.starts == 1) & (spans.phrases.shapes == p.LOWER) & ~spotted.is_name
         uses = np.flatnonzero(is_word & (rows != NIL_ROW) & (probabilities < 1))
+        if not len(uses):
+            return
         (aliases, entities), terms, words = state.known, state.analysis.tokens.terms, spans.select(uses)
         rows, alias_rows = rows[uses], aliases.rows_of(words.phrases.mentions)
         needed = np.select(
@@ -43,8 +45,9 @@ class DoubtOrdinaryWords:
             ],
             [_IF_NEVER_SPELT_SO, _IF_NOT_IN_TITLE, _IF_SELDOM_LINKED],
         )
-        fits = _fits(entities, rows, terms, words.starts, self.kb.words.idf)
-        probabilities[uses[fits < needed]] = 0
+        own = np.flatnonzero(needed)
+        fits = _fits(entities, rows[own], terms, words.starts[own], self.kb.words.idf)
+        probabilities[uses[own[fits < needed[own]]]] = 0
 
 
 @compiled

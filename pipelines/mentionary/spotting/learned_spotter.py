@@ -24,6 +24,7 @@ from mentionary.text.tokenizer import OPEN, SENTENCE
 # The least probability of a link. Acronyms, and long or unknown runs of capitals, are names even if few editors would
 # link them. A known word with a capital may be `Tuesday`.
 _NAME_FLOOR, _WORD_FLOOR, _CONCEPT_FLOOR = 0.03, 0.25, 0.1
+_COMMON_WORD = 0.35  # about 600 uses
 _CHUNK_WORDS = 1 << 14
 
 
@@ -94,7 +95,8 @@ def _find(base: Base, model: SpotterModel, tokens: Tokens) -> Found:
     probabilities, bounded = (sigmoid(part.logits(features)) for part in model)
     first, last, is_long = tokens.cases[found.starts], tokens.cases[found.ends - 1], found.ends - found.starts > 1
     has_capitals = ((first == CAPITALISED) | (first == ALL_CAPITALS)) & ((last == CAPITALISED) | (last == ALL_CAPITALS))
-    is_surely_name = has_capitals & (is_long | (last == ALL_CAPITALS) | (found.rows < 0))
+    is_new = (found.rows < 0) & (statistics[found.starts, word_statistics.SEEN] < _COMMON_WORD)
+    is_surely_name = has_capitals & (is_long | (last == ALL_CAPITALS) | is_new)
     floors = np.where(is_surely_name, _NAME_FLOOR, np.where(first != LOWER_CASE, _WORD_FLOOR, _CONCEPT_FLOOR))
     chosen, shares = proposals.settle(found.starts, found.ends, bounded * (probabilities >= floors), len(tokens.codes))
     starts, ends, rows, shapes = (column[chosen] for column in found)

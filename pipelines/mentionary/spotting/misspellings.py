@@ -52,8 +52,8 @@ class MendMisspellings:
         return names[0] if share > _SURE_NAME else None
 
     def _is_in_a_known_phrase(self, tokens: Tokens, place: int) -> bool:
-        starts, ends = np.meshgrid(place - np.arange(_REACH + 1), place + 1 + np.arange(_REACH + 1))
-        starts, ends = np.maximum(starts, 0).ravel(), np.minimum(ends, len(tokens.codes)).ravel()
+        firsts, lasts = np.meshgrid(place - np.arange(_REACH + 1), place + 1 + np.arange(_REACH + 1))
+        starts, ends = np.maximum(firsts, 0).ravel(), np.minimum(lasts, len(tokens.codes)).ravel()
         return bool(self.kb.knows(describe(tokens, starts, ends).mentions).any())
 
     @cached_property

@@ -70,7 +70,8 @@ class Spotter:
             found = self._with_users(tokens, self._taught, found)
         else:
             found = self._with_unknown_names(tokens, _sure(tokens, *self._often_linked(tokens)), wants_names)
-            found = self._with_users(tokens, self._listed, found)
+            is_taught = self._kb.overrides.knows(p.describe(tokens, found.starts, found.ends).mentions)
+            found = self._with_users(tokens, self._listed, found.select(is_taught | ~are_scores(analysis, found)))
         if self._kb.build.normaliser.has_compounds:
             is_taught = self._kb.overrides.knows(p.describe(tokens, found.starts, found.ends).mentions)
             found = found.select(is_taught | ~are_pieces_of_compounds(analysis, found.starts, found.ends))

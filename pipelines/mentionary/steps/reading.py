@@ -11,8 +11,8 @@ from mentionary.records import Markup
 from mentionary.steps.state import LinkingState
 from mentionary.text.phrases import mention_key
 from mentionary.text.plain.edits import PlainText
+from mentionary.text.plain.hashtags import with_tags_parted
 from mentionary.text.plain.markup import without_markup
-from mentionary.text.plain.tags import with_tags_parted
 from mentionary.text.plain.typography import without_typography
 
 

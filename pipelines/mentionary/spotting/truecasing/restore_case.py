@@ -15,7 +15,7 @@ from mentionary.spotting.word_statistics import WORD_STATISTICS
 from mentionary.steps.state import LinkingState
 from mentionary.text.analyzer import ALL_CAPITALS, LOWER_CASE, WORD, Analysis, Tokens
 from mentionary.text.phrases import describe
-from mentionary.text.plain.tags import tags_in
+from mentionary.text.plain.hashtags import tags_in
 from mentionary.text.spans import overlap_any
 from mentionary.text.tokenizer import OPEN
 
@@ -75,16 +75,13 @@ class RestoreCase:
         in_title = self._in_title(word, word_row) or word.capitalize()
         if word_row < 0:
             return in_title
-        options = list(
-            dict.fromkeys([in_title, word.capitalize(), word.upper(), word[0] + in_title[1:]]).keys() - {word}
-        ) or [word]
-        options.sort(key=lambda each: each != in_title)
-        aliases, numbers = self.kb.wiki.aliases, np.arange(len(options))
-        alone = Tokens(
-            numbers.astype(np.int32), np.full(len(options), OPEN, np.uint8), self.kb.analyzer.vocabulary_of(options)
-        )
+        options = list(dict.fromkeys([in_title, word.capitalize(), word.upper(), word[0] + in_title[1:]]))
+        options = [each for each in options if each != word] or options
+        aliases, numbers = self.kb.wiki.aliases, np.arange(len(options), dtype=np.int32)
+        alone = Tokens(numbers, np.full(len(options), OPEN, np.uint8), self.kb.analyzer.vocabulary_of(options))
         own = slice(aliases.form_offsets[word_row], aliases.form_offsets[word_row + 1])
-        is_spelt_so = describe(alone, numbers, numbers + 1).forms[:, None] == aliases.forms[own]
+        starts = numbers.astype(np.int64)
+        is_spelt_so = describe(alone, starts, starts + 1).forms[:, None] == aliases.forms[own]
         return options[(is_spelt_so @ aliases.form_article_counts[own]).argmax()]
 
     def _in_title(self, word: str, alias_row: int) -> str | None:

@@ -7,7 +7,7 @@ from mentionary.spotting.word_statistics import CAPITAL, SEEN
 from mentionary.text.analyzer import ALL_CAPITALS, CAPITALISED, LOWER_CASE, NO_CASE
 from mentionary.text.tokenizer import SENTENCE
 
-_SHOUTED_WORDS, _HEADLINE_WORDS = 2, 3
+_SHOUTED_WORDS, _HEADLINE_WORDS, _LONG_HEADLINE_WORDS = 2, 2, 5
 # These are shares of a word's uses that have a capital.
 _SMALL_WORD, _ORDINARY_WORD, _SURE_NAME = 0.05, 0.3, 0.97
 _WELL_KNOWN = 0.2  # about 40 uses
@@ -31,6 +31,11 @@ def are_uninformative(cases: Array, gaps: Array, statistics: Array) -> Array:
     is_shouted &= (_total(shouts, is_shouted) >= _SHOUTED_WORDS) & (_total(shouts, is_shouted & is_ordinary) > 0)
     telltales = _total(headlines, has_capital & is_ordinary & is_inner)
     is_headline = has_capital & (telltales >= _HEADLINE_WORDS) & (telltales > 2 * _total(headlines, is_lower))
+    # In a longer sentence, such a run is a name: `Reporters Without Borders`.
+    is_headline &= _total(headlines, ~is_inner) > 0
+    is_headline &= (_total(sentences, has_capital | is_lower) == _total(headlines, has_capital | is_lower)) | (
+        telltales >= _LONG_HEADLINE_WORDS
+    )
     return (is_careless | is_shouted | is_headline) & (cases != NO_CASE)
 
 

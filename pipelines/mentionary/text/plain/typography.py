@@ -16,8 +16,11 @@ _CHARACTERS = re.compile(
     "|(?P<styled>[\ufb00-\ufb06\uff21-\uff3a\uff41-\uff5a\U0001d400-\U0001d7ff])"
 )
 _ANY_CHARACTER = re.compile("[\u00ad\u2060\ufeff\u200c-\u200f\ufb00-\ufb06\uff21-\uff5a\U0001d400-\U0001d7ff]")
+_MAYBE_A_MARK = re.compile("[^\x00-\u02ff\u2000-\u20cf]")
 _MAYBE_MARKS = re.compile(rf"[^\w\s\x00-\u02ff]{{{_MAX_MARKS + 1},}}+|[\uff9e\uff9f]{{{_MAX_MARKS + 1},}}+")
 _BREAK = re.compile("\u200b++|[-\u2010][ \t]*+\r?\n[ \t]*+|[¹²³⁰⁴-⁹]++")
+_ANY_BREAK = re.compile("[\u200b\u2010¹²³⁰⁴-⁹]")
+_HYPHEN_AT_LINE_END = re.compile("-[ \t]*+\r?\n")
 _LETTERS, _LONGEST_WORD = re.compile(r"[^\W\d_¹²³⁰⁴-⁹]*+"), 40
 
 
@@ -39,12 +42,14 @@ class Vocabulary(Protocol):
 
 def without_typography(plain: PlainText, vocabulary: Vocabulary) -> PlainText:
     """Returns a text with plain letters, whole words, and no footnote marks."""
-    if plain.text.isascii():
-        return plain.replaced(_breaks(plain.text, vocabulary)) if "\n" in plain.text else plain
-    if _ANY_CHARACTER.search(plain.text):
-        plain = plain.replaced(map(_character, _CHARACTERS.finditer(plain.text)))
-    plain = plain.replaced(_surplus_marks(plain.text))
-    return plain.replaced(_breaks(plain.text, vocabulary))
+    if not plain.text.isascii():
+        if _ANY_CHARACTER.search(plain.text):
+            plain = plain.replaced(map(_character, _CHARACTERS.finditer(plain.text)))
+        if _MAYBE_A_MARK.search(plain.text):
+            plain = plain.replaced(_surplus_marks(plain.text))
+    # These searches are several times as fast as the patterns that they spare.
+    has_breaks = _HYPHEN_AT_LINE_END.search(plain.text) or (not plain.text.isascii() and _ANY_BREAK.search(plain.text))
+    return plain.replaced(_breaks(plain.text, vocabulary)) if has_breaks else plain
 
 
 def _character(found: re.Match[str]) -> Replacement:

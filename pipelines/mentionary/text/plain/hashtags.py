@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -41,7 +41,8 @@ def _cuts(sign: str, letters: str, vocabulary: Vocabulary) -> list[int]:
     whole = [[letters]] if vocabulary.is_name(letters) else []
     names = whole or [words for words in _readings(letters, vocabulary) if vocabulary.is_name(" ".join(words))]
     if names:
-        return np.cumsum(list(map(len, min(names, key=len))))[:-1].tolist()
+        fewest = min(names, key=len)
+        return list(accumulate(map(len, fewest[:-1])))
     capitals = [at for at, pair in enumerate(pairwise(letters), 1) if pair[0].islower() and pair[1].isupper()]
     return capitals if sign == "#" else []
 
