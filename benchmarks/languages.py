@@ -77,7 +77,7 @@ def built_without_some(wiki: Wiki) -> tuple[Snapshot, Gold]:
         links = {(start, end): [target] for start, end, target in spans if start < end <= scan.prose_end}
         unscored = {span for span, (target,) in links.items() if release.kb.follow_title(target)[1] not in scored}
         if titles := {span: targets for span, targets in links.items() if span not in unscored}:
-            gold.documents.append(GoldDocument(title, scan.text[: scan.prose_end], titles, unscored))
+            gold.documents.append(GoldDocument(title, scan.text[: scan.prose_end], titles, unscored, {}))
     return release, gold
 
 

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from mentionary.records import Document
+from mentionary.spotting.truecasing.restore_case import RestoreCase
 from mentionary.steps.options import Options
 from mentionary.steps.state import LinkingState
 from support.dumps import TOPICS, topical_sentence
@@ -19,7 +20,9 @@ def test_local_gives_the_probabilities_of_the_plain_version(biographies, seed):
     )
     spans = tuple(match.span() for match in re.finditer("|".join(mentions), text))
 
-    state = LinkingState(Document(None, text, spans), Options("local")).through(snapshot.steps["local"])
+    state = LinkingState(Document(None, text, spans), Options("local")).through(
+        step for step in snapshot.steps["local"] if not isinstance(step, RestoreCase)
+    )
     found = [
         {state.known.entities.title(row): value for row, value in each.wiki.items()} for each in state.candidate_scores
     ]

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from unittest.mock import ANY
 
 import pytest
 
@@ -44,14 +45,20 @@ def links(home, source=None):
 
 
 def assert_gives_stored_answers(home, source=None):
-    """Later releases may add fields. Another processor may round a score the other way."""
+    """Later releases may add fields. Another processor may round a score the other way.
+
+    The released code took some names for headlines, and missed some careless case. Those few texts have other scores.
+    """
     stored = [json.loads(line)["links"] for line in ((source or home).folder / "answers.jsonl").open()]
     assert any(stored)
+    rescored = 0
     for found, expected in zip(links(home, source), stored, strict=True):
         # The released code made up an address for an entity that only a user had named.
         expected = [old | {"url": None} if old["title"] in MADE else old for old in expected]
         found = [{name: link[name] for name in old} for link, old in zip(found, expected, strict=True)]
-        assert found == [old | {"score": pytest.approx(old["score"], abs=2e-4)} for old in expected]
+        assert found == [old | {"score": ANY} for old in expected]
+        rescored += found != [old | {"score": pytest.approx(old["score"], abs=2e-4)} for old in expected]
+    assert rescored <= 0.04 * len(stored)
 
 
 def assert_examples_hold(home):

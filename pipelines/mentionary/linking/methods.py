@@ -78,7 +78,13 @@ class Methods:
             steps.append(ZeroPruned())
         witnesses = self.witnesses() if method in ("local", "full") else []
         steps += [TrustCorrections(), Explain(self.kb, witnesses), *self._if_ruled(NameRules)]
-        return [*steps, DoubtOrdinaryWords(self.kb), MakeLinks(self.kb), ListEntities(), KeepWanted(self.kb)]
+        return [
+            *steps,
+            *self._if_recent(DoubtOrdinaryWords(self.kb)),
+            MakeLinks(self.kb),
+            ListEntities(),
+            KeepWanted(self.kb),
+        ]
 
     def choosing(self, method: Method) -> list[Step]:
         """Returns the steps of a method up to the choice of each span's best candidate."""
@@ -96,10 +102,10 @@ class Methods:
     def finding(self) -> list[Step]:
         """Returns the steps that mend how the text is written, and find its mentions."""
         return [
-            MendMisspellings(self.kb),
+            *self._if_recent(MendMisspellings(self.kb)),
             RestoreCase(self.kb),
             FindMentions(self.kb.analyzer, self.spotter),
-            SpotDefinitions(self.kb),
+            *self._if_recent(SpotDefinitions(self.kb)),
             *self._if_ruled(SpotRuledPhrases),
             FindSymbolNames(self.kb),
         ]
@@ -122,7 +128,7 @@ class Methods:
         return [
             *self.short_forms(),
             BackOff(self.kb, searches_titles=False),  # only the ranker can tell how little a similar title is worth
-            DropArticles(self.kb),
+            *self._if_recent(DropArticles(self.kb)),
             *self._if_listed(MatchNames),
             *self.candidates(),
             self.by_passage(CountArticles(), ScoreByGraph(self.kb, self.network_sizes)),
@@ -151,7 +157,7 @@ class Methods:
         """Returns the steps that find each span's candidates."""
         return [
             BackOff(self.kb, searches_titles=True),
-            DropArticles(self.kb),
+            *self._if_recent(DropArticles(self.kb)),
             *self._if_listed(MatchNames),
             *self.candidates(),
         ]
@@ -171,7 +177,7 @@ class Methods:
 
     def coherence(self) -> list[Step]:
         """Returns the steps with which `full` makes a passage's choices agree."""
-        return [Rerank(self.kb, self.network_sizes), AgreeOnEndings()]
+        return [Rerank(self.kb, self.network_sizes), *self._if_recent(AgreeOnEndings())]
 
     def by_passage(self, *scoring: Step) -> Step:
         """Returns the step that scores each passage by some steps, between its corrections and its pruners."""
@@ -181,6 +187,10 @@ class Methods:
     def witnesses(self) -> list[Witness]:
         """Returns what can name the words behind a choice of `local` or `full`."""
         return [ModelWords(self.models), ProfileWords()]
+
+    def _if_recent(self, step: Step) -> list[Step]:
+        """A build of an older revision was calibrated without such a step, and keeps its answers."""
+        return [step] if self.kb.build.has_facts else []
 
     def _if_ruled(self, step: Callable[[Rules], Step]) -> list[Step]:
         return [step(self.kb.rules)] if self.kb.rules else []

@@ -18,6 +18,7 @@ from mentionary.text.word_weights import MIN_IDF, weight_of
 # A word needs this cosine between its context and its entity's profile, if no link to the entity was spelt so, if the
 # title lacks the word, or if the word is seldom linked. They were set by reading the links of unlabelled news.
 _IF_NEVER_SPELT_SO, _IF_NOT_IN_TITLE, _IF_SELDOM_LINKED = 0.08, 0.03, 0.01
+_ENOUGH_ARTICLES = 20
 _SELDOM, _OFTEN = 0.15, 0.5  # link probabilities
 
 
@@ -37,9 +38,14 @@ class DoubtOrdinaryWords:
             return
         (aliases, entities), terms, words = state.known, state.analysis.tokens.terms, spans.select(uses)
         rows, alias_rows = rows[uses], aliases.rows_of(words.phrases.mentions)
+        is_linked_so, articles = _spellings(aliases, alias_rows, words.phrases.forms, entities.keys[rows])
+        # A few links cannot show every ending of a word, but they do show its case.
+        is_spelt_otherwise = ~is_linked_so & (
+            (articles >= _ENOUGH_ARTICLES) | (entities.name_caseless[rows] == words.phrases.caseless)
+        )
         needed = np.select(
             [
-                ~_are_linked_so(aliases, alias_rows, words.phrases.forms, entities.keys[rows]),
+                is_spelt_otherwise,
                 ~_are_in_titles(entities, rows, terms[words.starts]) & (probabilities[uses] < _OFTEN),
                 probabilities[uses] < _SELDOM,
             ],
@@ -51,15 +57,17 @@ class DoubtOrdinaryWords:
 
 
 @compiled
-def _are_linked_so(aliases: AliasTable, alias_rows: Array, forms: Array, keys: Array) -> Array:
-    """Marks the uses that are spelt as some link to their entity is."""
-    marks = np.zeros(len(keys), np.bool_)
+def _spellings(aliases: AliasTable, alias_rows: Array, forms: Array, keys: Array) -> tuple[Array, Array]:
+    """Marks the uses that are spelt as some link to their entity is, and counts the articles with any such link."""
+    marks, articles = np.zeros(len(keys), np.bool_), np.zeros(len(keys), np.int64)
     for use, row in enumerate(alias_rows):
         if row >= 0:
             for place in range(aliases.form_offsets[row], aliases.form_offsets[row + 1]):
-                sense = aliases.senses[aliases.sense_offsets[row] + aliases.form_senses[place]]
-                marks[use] |= aliases.forms[place] == forms[use] and sense == keys[use]
-    return marks
+                sense = aliases.sense_offsets[row] + aliases.form_senses[place]
+                if aliases.senses[sense] == keys[use]:
+                    marks[use] |= aliases.forms[place] == forms[use]
+                    articles[use] = aliases.article_counts[sense]
+    return marks, articles
 
 
 @compiled

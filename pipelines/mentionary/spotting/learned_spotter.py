@@ -95,7 +95,8 @@ def _find(base: Base, model: SpotterModel, tokens: Tokens) -> Found:
     probabilities, bounded = (sigmoid(part.logits(features)) for part in model)
     first, last, is_long = tokens.cases[found.starts], tokens.cases[found.ends - 1], found.ends - found.starts > 1
     has_capitals = ((first == CAPITALISED) | (first == ALL_CAPITALS)) & ((last == CAPITALISED) | (last == ALL_CAPITALS))
-    is_new = (found.rows < 0) & (statistics[found.starts, word_statistics.SEEN] < _COMMON_WORD)
+    is_common = (statistics[found.starts, word_statistics.SEEN] > _COMMON_WORD) & (found.shapes != p.OPENING)
+    is_new = (found.rows < 0) & ~is_common
     is_surely_name = has_capitals & (is_long | (last == ALL_CAPITALS) | is_new)
     floors = np.where(is_surely_name, _NAME_FLOOR, np.where(first != LOWER_CASE, _WORD_FLOOR, _CONCEPT_FLOOR))
     chosen, shares = proposals.settle(found.starts, found.ends, bounded * (probabilities >= floors), len(tokens.codes))

@@ -13,7 +13,7 @@ from mentionary.text.analyzer import ALL_CAPITALS, CASE, Tokens
 from mentionary.text.phrases import describe
 
 _FAMOUS_ENTITIES, _MOST_WORDS_TRIED = 3000, 1000
-_FEWEST_LETTERS = 6
+_FEWEST_LETTERS, _LONG_WORD = 6, 8
 _SURE_NAME = 0.9  # the share of a word's uses that have a capital
 _REACH = 3  # of a user's phrase, to each side of the word
 
@@ -44,8 +44,7 @@ class MendMisspellings:
         """Returns the one name that is a slip away. People seldom slip on the first or the last letter."""
         if len(word) < _FEWEST_LETTERS - 1:
             return None
-        word = word.lower()
-        names = [name for name in self._famous.get(word[0] + word[-1], ()) if _is_one_slip(word, name.lower())]
+        names = [name for name in self._famous.get(word[0].lower() + word[-1], ()) if _is_one_slip(word, name)]
         if len(names) != 1:
             return None
         share = self.kb.base[WORD_STATISTICS].of(self.kb.analyzer.vocabulary_of(names))[0, CAPITAL]
@@ -72,4 +71,8 @@ class MendMisspellings:
 def _is_one_slip(word: str, name: str) -> bool:
     from rapidfuzz.distance import OSA
 
-    return OSA.distance(word, name, score_cutoff=1) == 1
+    if OSA.distance(word.lower(), name.lower(), score_cutoff=1) != 1:
+        return False
+    # Another letter often makes another word.
+    has_other_letter = len(word) == len(name) and sorted(word.lower()) != sorted(name.lower())
+    return not (has_other_letter and word.islower() and len(word) < _LONG_WORD)
