@@ -43,7 +43,7 @@ def catalogue_update() -> None:
             done = update_catalogue(params, t.log.info)
         if not done:
             raise AirflowSkipException("Nothing changed: the current release has this catalogue already.")
-        outlet_events[t.RELEASE].extra = {"release": done["release"]}
+        t.announce(outlet_events, done["release"])
         return done
 
     load()

@@ -10,7 +10,7 @@ With no paths, it uses the current release's corpus.
 **If a task fails**, the current release is untouched, and the log's last error gives the cause and the cure. Only an
 outage is retried. Mend the cause and clear the task. If a refresh was published meanwhile, start a new run.
 
-**If `gate` fails**, `mentionary diff N` shows the refused build, and `mentionary promote N` publishes it all the same.
+**If `gate` fails**, open the refused build under *Mentionary* in the menu, to see its changes or to promote it.
 """
 
 from datetime import timedelta
@@ -38,12 +38,15 @@ from mentionary.stages import DOCUMENT_STAGES
 def global_model_training() -> None:
     @task(execution_timeout=timedelta(hours=2))
     def plan(params: Any = None, triggering_asset_events: Any = None) -> int:
+        from mentionary.orchestration.form_values import located
+
         events = sorted(triggering_asset_events.get(t.CORPUS, ()), key=lambda event: event.timestamp)
         paths = params["corpus"] or (events[-1].extra.get("paths", []) if events else [])
         if not isinstance(paths, list):
             raise AirflowFailException('The event\'s "paths" must be a list.')
-        options = [f"--corpus={path}" for path in paths if path]
-        options += [f"--word-vectors={params['word_vectors']}"] * bool(params["word_vectors"])
+        options = [f"--corpus={located(path)}" for path in paths if path]
+        if params["word_vectors"]:
+            options.append(f"--word-vectors={located(params['word_vectors'])}")
         return t.mentionary("plan", *options)["run"]
 
     t.build_and_publish(plan(), DOCUMENT_STAGES)

@@ -35,14 +35,21 @@ from mentionary.orchestration import tasks as t
         "mentions": t.optional(
             "array", "Mentions", "One a line. Left empty, every mention in the examples.", items={"type": "string"}
         ),
-        "examples": t.optional("string", "Examples", "One a line, in wiki markup or JSON.", format="multiline"),
-        "examples_file": t.optional("string", "File of examples", "The path of a file of such lines."),
-        "forget": t.optional(
-            "array", "Examples to withdraw", "Their ids, which a mention's page lists.", items={"type": "integer"}
+        "examples": t.optional(
+            "string",
+            "Examples",
+            "One a line, such as: The [[Monty Python|Python]] troupe made a film.",
+            format="multiline",
         ),
+        "examples_file": t.optional(
+            "string", "File of examples", "The path of a file of such lines. A relative one starts at the input folder."
+        ),
+        "forget": t.ids_field("Examples to withdraw", "Their ids, which a mention's page lists."),
         "rules": t.optional("string", "Rules", 'One a line, such as: always eu "European Union"', format="multiline"),
-        "rules_file": t.optional("string", "File of rules", "The path of a table, as for `mentionary rule import`."),
-        "remove_rules": t.optional("array", "Rules to withdraw", "Their ids.", items={"type": "integer"}),
+        "rules_file": t.optional(
+            "string", "File of rules", "The path of a table with the columns kind, phrase and entity."
+        ),
+        "remove_rules": t.ids_field("Rules to withdraw", "Their ids, which the page of rules lists."),
     },
     **t.dag_options(__doc__, timedelta(hours=1), max_active_runs=4),
 )
@@ -55,7 +62,7 @@ def mention_update() -> None:
             done = update(params, t.log.info)
         if not done:
             raise AirflowSkipException("Nothing changed: the current release has learnt all of this already.")
-        outlet_events[t.RELEASE].extra = {"release": done["release"]}
+        t.announce(outlet_events, done["release"])
         return done
 
     retrain()

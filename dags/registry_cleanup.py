@@ -2,10 +2,10 @@
 ### Free the disk
 
 Each week, removes the files that nothing needs any more. It keeps the current release, pinned ones, the newest builds
-with their updates, a refused build that no later one has replaced, unfinished builds of the last 7 days, the newest
+with their updates, a refused build that no later dump has replaced, unfinished builds of the last 7 days, the newest
 download, and every example. `mentionary cleanup` does the same.
 
-**To see** what would go, start it with *Dry run*. **To keep** an older release, run `mentionary pin N`.
+**To see** what would go, start it with *Dry run*. **To keep** an older release, pin it under *Mentionary* in the menu.
 
 **If it fails**, no kept release has lost anything, and the next run removes the rest. Only an outage is retried.
 """
@@ -30,11 +30,13 @@ from mentionary.orchestration import tasks as t
 def registry_cleanup() -> None:
     @task(multiple_outputs=False)
     def clean_up(params: Any = None) -> dict[str, Any]:
+        from mentionary.releases.cleanup import freed_lines
+
         if not t.mentionary("releases", "--format=json"):
             raise AirflowSkipException("There is no release yet.")
         found = t.mentionary("cleanup", f"--keep={params['keep']}", "--format=json", *["--dry-run"] * params["dry_run"])
-        for path, size in found["bytes"].items():
-            t.log.info("%s %s (%s bytes)", "Would remove" if found["dry_run"] else "Removed", path, f"{size:,}")
+        for line in list(freed_lines(found)) or ["There is nothing to remove."]:
+            t.log.info("%s", line)
         return {"dry_run": found["dry_run"], "releases": len(found["releases"]), "bytes": sum(found["bytes"].values())}
 
     clean_up()

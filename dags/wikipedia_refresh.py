@@ -13,8 +13,8 @@ that has been through the gate is not built again, so a refusal or a rollback st
 outage of the registry, Dask or the dump site is retried. Mend the cause and clear the task: it goes on from its
 finished partitions. If the dump itself was replaced, start a new run.
 
-**If `gate` fails**, it has refused the build, which is recorded with the reason. Look at `mentionary diff N`, and
-publish it all the same with `mentionary promote N`.
+**If `gate` fails**, it has refused the build, which is recorded with the reason. Open it under *Mentionary* in the
+menu, to see its changes or to promote it.
 
 **To undo** a release, use *Mentionary* in the menu, or `mentionary rollback`.
 """
@@ -41,6 +41,7 @@ SCHEDULED_WAIT_HOURS = 6
             "number", "Hours to wait", "For a new dump. Left empty, only a scheduled run waits.", minimum=0, maximum=720
         ),
         "corpus": t.corpus_field(),
+        "types": t.optional("string", "Types", "The path of your own table of types. Left empty, as it is now."),
         "preset": t.optional(
             "string", "Preset", "Left empty, as in the current release.", enum=[None, "default", "paper"]
         ),
@@ -80,8 +81,12 @@ def wikipedia_refresh() -> None:
 
     @task(execution_timeout=timedelta(hours=2))
     def plan(dump: dict[str, str], params: Any = None) -> int:
+        from mentionary.orchestration.form_values import located
+
         options = [f"--preset={params['preset']}"] * bool(params["preset"]) + ["--rebase"] * params["rebase"]
-        options += [f"--corpus={path}" for path in params["corpus"] or () if path]
+        options += [f"--corpus={located(path)}" for path in params["corpus"] or () if path]
+        if params["types"]:
+            options.append(f"--types={located(params['types'])}")
         return t.mentionary("plan", *dated(dump), *options, "--", dump["path"])["run"]
 
     t.build_and_publish(plan(download(wait_for_dump())), STAGES)

@@ -17,6 +17,7 @@ x-environment: &environment
   MENTIONARY_DATABASE_URL: postgresql://mentionary@postgres:5432/mentionary
   MENTIONARY_DASK_ADDRESS: tcp://dask-scheduler:8786
   MENTIONARY_DUMP: /opt/mentionary/example/wiki.xml
+  MENTIONARY_INPUT_FOLDER: /input
   MENTIONARY_WIKI: ${MENTIONARY_WIKI:-}
   MENTIONARY_CONTACT: ${MENTIONARY_CONTACT:-}
   MENTIONARY_MIRROR: ${MENTIONARY_MIRROR:-}

@@ -84,6 +84,7 @@ def environment(folder: Path, port: int, dask: str) -> dict[str, str]:
         "MENTIONARY_HOME": folder / "home",
         "MENTIONARY_DATABASE_URL": "",
         "MENTIONARY_DASK_ADDRESS": dask,
+        "MENTIONARY_INPUT_FOLDER": ROOT,
         "MENTIONARY_DUMP": ROOT / "example" / "wiki.xml",
         "PATH": f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}",
         "no_proxy": f"{LOOPBACK},{os.environ.get('no_proxy', '')}",
@@ -94,6 +95,8 @@ def environment(folder: Path, port: int, dask: str) -> dict[str, str]:
 
 def free_port(usual: int) -> int:
     with socket.socket() as probe:
+        # As the servers do, or the last run's closed connections would hold the port for a minute.
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
             probe.bind((LOOPBACK, usual))
         except OSError:

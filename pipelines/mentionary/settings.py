@@ -37,6 +37,7 @@ def _paths(given: Any) -> Any:
 
 
 _FORMS = {
+    "allowed_origins": "Give addresses such as https://example.org, with commas between them, or *",
     "mirror": "Give an http:// or https:// address with no login",
     "contact": "Give one line of ASCII",
     "storage_url": "Give an address such as s3://BUCKET/FOLDER, with no login",
@@ -57,6 +58,10 @@ class Settings(BaseSettings):
     workers: int | None = Field(default=None, ge=1)
 
     token: SecretStr | None = None  # lets the service take corrections
+    allowed_origins: str = Field(
+        default="", pattern=r"^( *(\*|https?://[\w.:\[\]-]+)/? *(,|$))*$"
+    )  # may call it from a browser
+    input_folder: Path | None = None  # where a relative path of a DAG's form starts
 
     # Where dumps come from. `wiki` and `dump` are what the refresh DAG builds unless its form says otherwise.
     wiki: str | None = None

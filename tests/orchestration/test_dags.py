@@ -54,6 +54,7 @@ def test_every_dag_has_a_run_book_a_described_form_and_guarded_tasks(parsed):
         "catalogue_update",
         "global_model_training",
         "registry_cleanup",
+        "release_watch",
     }
     for dag in parsed["dags"].values():
         assert "fails" in dag["run book"]

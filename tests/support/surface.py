@@ -33,7 +33,9 @@ for path in sorted(Path(sys.argv[1]).glob("*.py")):
 for dag in dags:
     for name in dag.params:
         param = dag.params.get_param(name)
-        print("dag", dag.dag_id, "param", name, param.schema["type"], "=", param.value)
+        kinds = param.schema["type"]
+        for own in [kinds[:count] for count in range(2, len(kinds) + 1)] if isinstance(kinds, list) else [kinds]:
+            print("dag", dag.dag_id, "param", name, own, "=", param.value)  # a field may come to take more kinds
     for task in dag.tasks:
         print("dag", dag.dag_id, "task", task.task_id, *(asset.name for asset in task.outlets))
     for asset in dag.schedule if isinstance(dag.schedule, list) else ():

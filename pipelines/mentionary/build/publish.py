@@ -20,7 +20,7 @@ from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Document
 from mentionary.registry.publishing import Draft, Superseded, publish, register_base
 from mentionary.registry.queries import Registry
-from mentionary.registry.rows import BaseRecord, Dump, Example, ModelVersion, Release
+from mentionary.registry.rows import DOCUMENT_MODEL_ALONE, BaseRecord, Dump, Example, ModelVersion, Release
 from mentionary.registry.rule_sets import active_rules
 from mentionary.steps.options import Options, methods_of
 from mentionary.storage.integrity import faults_of
@@ -119,7 +119,7 @@ def _current(registry: Registry, plan: Plan) -> Release | None:
 
 def _note(plan: Plan) -> str:
     if not plan.files:
-        return "the document model alone"
+        return DOCUMENT_MODEL_ALONE
     return plan.files[0].name + (f" and {len(plan.files) - 1} more" if len(plan.files) > 1 else "")
 
 

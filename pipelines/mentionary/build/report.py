@@ -43,11 +43,7 @@ def summarise(registry: Registry, run: Run, release: Release | None) -> dict[str
     figures |= {
         name: counts[name] for name in ("graph edges", "weak labels", "rounds of global training") if name in counts
     }
-    if "train-global" in run.report and not counts["rounds of global training"]:
-        advice.append(
-            "The wiki or the corpus is too small to train a document model, so this release has none. "
-            "`full` goes by the mentions' own models and the link graph."
-        )
+    advice += advice_on_training(run.report)
     return {
         "run": run.id,
         "release": release.id if release and release.status != "refused" else None,
@@ -67,3 +63,13 @@ def summarise(registry: Registry, run: Run, release: Release | None) -> dict[str
 _FROM_EXTEND = (
     "held-out articles", "entities", "mentions with one sense", "mentions with several senses", "original annotations",
 )  # fmt: skip
+
+
+def advice_on_training(report: dict[str, Any]) -> list[str]:
+    """Returns what a user should know of a build whose stages made a report."""
+    if "train-global" not in report or report["train-global"]["counts"].get("rounds of global training"):
+        return []
+    return [
+        "The wiki or the corpus is too small to train a document model, so this release has none. "
+        "`full` goes by the mentions' own models and the link graph."
+    ]

@@ -64,11 +64,14 @@ class Judge:
         """Links a gold set's texts, on its spans or else spotting, and returns the report."""
         gold = self.read(path)
         with naming(path):
-            guesses = self.guesses(gold, snapshot, options._replace(top_k=options.top_k or _ALL_CANDIDATES), spots)
+            guesses = [
+                self._guess(each, snapshot, options._replace(top_k=_ALL_CANDIDATES), spots, options.top_k)
+                for each in gold.documents
+            ]
             plainly = options._replace(method="prior", top_k=0)
             by_prior = guesses if options.method == "prior" else self.guesses(gold, snapshot, plainly, spots)
         report, outcomes = self._score(path, gold, guesses, options.threshold, not spots or options.spot == "names")
-        within_reach = sum(guess.has_right_candidate for each in guesses for guess in each.values())
+        within_reach = sum(guess.is_within_reach for each in guesses for guess in each.values())
         prior = self.outcomes(gold, by_prior, options.threshold).headline(self._mention_of)
         return Scored(report | {"ceiling": within_reach / max(1, report["mentions"]), "prior": prior}, outcomes)
 
@@ -96,7 +99,9 @@ class Judge:
             guesses.append(waiting.popleft() if waiting else {})
         return self._score(path, gold, guesses, threshold, shows_nil=True)
 
-    def _guess(self, document: GoldDocument, snapshot: Snapshot, options: Options, spots: bool) -> Guesses:
+    def _guess(
+        self, document: GoldDocument, snapshot: Snapshot, options: Options, spots: bool, top_k: int = 0
+    ) -> Guesses:
         asked = checked(document.id, document.text, None if spots else sorted({*document.titles, *document.unscored}))
         guesses = {}
         # The type of a name under the threshold is not that of its best candidate.
@@ -104,8 +109,10 @@ class Judge:
         for link in snapshot.link(asked, options._replace(threshold=0)):
             span, names = (link.start, link.end), (_name_of(each) for each in link.candidates or ())
             right = set(map(self.entity_of, document.titles.get(span, ())))
-            has_right = bool(right) and any(self.entity_of(name) in right for name in names)
-            guesses[span] = Guess(_name_of(link), link.score, has_right, types.get(span))
+            rank = next(
+                (rank for rank, name in enumerate(names if right else (), 1) if self.entity_of(name) in right), 0
+            )
+            guesses[span] = Guess(_name_of(link), link.score, rank > 0, types.get(span), 0 < rank <= (top_k or rank))
         return guesses
 
     def _score(self, path: Path, gold: Gold, guesses: list[Guesses], threshold: float, shows_nil: bool) -> Scored:

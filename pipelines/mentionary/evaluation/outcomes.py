@@ -26,6 +26,7 @@ class Guess(NamedTuple):
     score: float | None
     has_right_candidate: bool = True  # as far as is known
     type: str | None = None
+    is_within_reach: bool = True  # whether the right candidate is among the top k
 
 
 class Outcome(NamedTuple):

@@ -20,6 +20,7 @@ from mentionary.steps.candidate_scores import NIL_ROW
 from mentionary.steps.passage import Passage
 from mentionary.steps.state import LinkingState
 from mentionary.text.context_features import FIRST_WORD
+from mentionary.text.word_weights import MIN_IDF
 
 _WORDS_SHOWN = 6
 _MIN_WEIGHT = 0.005
@@ -135,8 +136,11 @@ class _PassageExplainer:
 
     def _strongest(self, weights: WeightedTokens) -> tuple[tuple[str, float], ...]:
         analysis, totals = self.state.analysis, defaultdict[str, float](float)
+        terms, function_words = self.passage.contexts.terms, self.kb.build.site.facts.function_words
         for token, weight in weights:
-            if token >= 0:
-                totals[analysis.spellings[analysis.tokens.codes[self.passage.origin + token]]] += float(weight)
+            if token >= 0 and self.kb.words.idf_of(terms[token]) >= MIN_IDF:
+                word = analysis.spellings[analysis.tokens.codes[self.passage.origin + token]]
+                if word.lower() not in function_words or (word.isupper() and len(word) > 1):
+                    totals[word] += float(weight)
         ranked = sorted(totals.items(), key=lambda pair: -pair[1])[:_WORDS_SHOWN]
         return tuple((word, round(weight, 3)) for word, weight in ranked if weight >= _MIN_WEIGHT)

@@ -24,7 +24,7 @@ from mentionary.scoring.coherence.network import DEFAULT_SIZES
 from mentionary.scoring.coherence.parallel_senses import AgreeOnEndings
 from mentionary.scoring.coherence.reranker import Rerank
 from mentionary.scoring.coreference import ResolveCoreference
-from mentionary.scoring.corrections import ApplyCorrections, ApplyOwnSentences
+from mentionary.scoring.corrections import ApplyCorrections, ApplyOwnSentences, SpotOwnSentences
 from mentionary.scoring.definitions import AddLongForms, FollowDefinitions, SpotDefinitions
 from mentionary.scoring.final_scores import (
     AdaptScores,
@@ -106,9 +106,14 @@ class Methods:
             RestoreCase(self.kb),
             FindMentions(self.kb.analyzer, self.spotter),
             *self._if_recent(SpotDefinitions(self.kb)),
-            *self._if_ruled(SpotRuledPhrases),
+            *self.users_phrases(),
             FindSymbolNames(self.kb),
         ]
+
+    def users_phrases(self) -> list[Step]:
+        """Returns the steps that spot what a user's rules and examples say is a mention."""
+        taught = [SpotOwnSentences(self.kb.overrides)] if self.kb.overrides.references else []
+        return [*self._if_ruled(SpotRuledPhrases), *taught]
 
     def prior(self) -> list[Step]:
         """Returns the steps that take the most common sense."""
@@ -207,7 +212,7 @@ class CatalogueMethods(Methods):
         self.spotter = CatalogueSpotter(kb)
 
     def finding(self) -> list[Step]:
-        return [FindMentions(self.kb.analyzer, self.spotter), *self._if_ruled(SpotRuledPhrases)]
+        return [FindMentions(self.kb.analyzer, self.spotter), *self.users_phrases()]
 
     def look_up(self) -> list[Step]:
         return [ReadWhole(), *self._if_listed(MatchNames), *self.candidates()]

@@ -5,10 +5,11 @@ from typing import Any
 
 from mentionary.build.fetch import new_dump, parse_date
 from mentionary.errors import MentionaryError
+from mentionary.orchestration.form_values import located
 from mentionary.registry.queries import Registry
 from mentionary.settings import load_settings
 
-_REASONS_TO_BUILD_AGAIN = "date", "corpus", "preset", "rebase"
+_REASONS_TO_BUILD_AGAIN = "date", "corpus", "types", "preset", "rebase"
 
 
 def source_of(form: Mapping[str, Any], is_scheduled: bool) -> dict[str, str] | None:
@@ -17,7 +18,7 @@ def source_of(form: Mapping[str, Any], is_scheduled: bool) -> dict[str, str] | N
     if path and (wiki or form["date"]):
         raise MentionaryError("The form has both a dump's path, and a wiki or a date to download. Leave one out.")
     if path:
-        return {"path": path}
+        return {"path": str(located(path))}
     if wiki := wiki or settings.wiki or "":
         return {"wiki": wiki}
     if is_scheduled:
@@ -29,7 +30,7 @@ def source_of(form: Mapping[str, Any], is_scheduled: bool) -> dict[str, str] | N
 
 def ready(source: dict[str, str], form: Mapping[str, Any], log: Callable[[str], None]) -> dict[str, str] | None:
     """Returns the source, with the date to download if that is settled. It is None while there is no new dump."""
-    if "path" in source or any(form[name] for name in _REASONS_TO_BUILD_AGAIN):
+    if "path" in source or any(form.get(name) for name in _REASONS_TO_BUILD_AGAIN):
         return source | ({"date": parse_date(form["date"]).isoformat()} if form["date"] else {})
     day = new_dump(Registry.open(load_settings(), create=True), source["wiki"], log)
     return source | {"date": day.isoformat()} if day else None

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
@@ -50,6 +50,25 @@ def corpus_field() -> Param:
     return optional("array", "Corpus", description, items={"type": "string"})
 
 
+def ids_field(title: str, description: str) -> Param:
+    """Returns a field for some ids. The form sends a list of lines, and a script may send numbers."""
+    return Param(
+        None,
+        type=["null", "array", "integer", "string"],
+        title=title,
+        description=f"{description} One a line, such as: 2",
+    )
+
+
+def announce(outlet_events: Any, release: int) -> None:
+    """Makes the task's event name a release that it has published."""
+    from mentionary.orchestration.announcing import record_announcement
+
+    outlet_events[RELEASE].extra = {"release": release}
+    with suppress(Unavailable):  # then `release_watch` announces it again, which is better than publishing again
+        record_announcement(release)
+
+
 def report_failure(context: Any) -> None:
     """Logs a task's failure, once no retry is left."""
     failed = context["ti"]
@@ -90,7 +109,7 @@ def build_and_publish(run: Any, stages: Sequence[str]) -> None:
     @task(multiple_outputs=False, execution_timeout=timedelta(hours=2), outlets=[RELEASE])
     def publish(run: int, outlet_events: Any = None) -> dict[str, Any]:
         published = mentionary("publish", run)
-        outlet_events[RELEASE].extra = {"release": published["release"]}
+        announce(outlet_events, published["release"])
         return published
 
     tasks = {name: stage.override(task_id=name)(name, run) for name in stages}

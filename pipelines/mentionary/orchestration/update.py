@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
 from mentionary.errors import MentionaryError
@@ -10,6 +9,7 @@ from mentionary.io.catalogue_files import read_catalogue_file
 from mentionary.io.example_files import ExampleLine, examples_in, read_example_file
 from mentionary.io.rule_files import read_rule_file, typed_rule
 from mentionary.io.text_files import filled_lines
+from mentionary.orchestration.form_values import ids_in, located
 from mentionary.records import Rule
 from mentionary.registry.queries import Registry
 from mentionary.settings import load_settings
@@ -26,10 +26,11 @@ def update(form: Mapping[str, Any], log: Callable[[str], None]) -> dict[str, Any
     registry, lines, rules = Registry.open(load_settings()), _example_lines(form), _rules(form)
     mentions = [mention for mention in form["mentions"] or () if mention.strip()]
     # A DAG file that was deployed before there were rules has no fields for them.
-    if rules or form.get("remove_rules"):
-        if lines or mentions or form["forget"]:
+    forget, remove_rules = ids_in(form["forget"]), ids_in(form.get("remove_rules"))
+    if rules or remove_rules:
+        if lines or mentions or forget:
             raise MentionaryError("A run is one release, of examples or of rules. Start one for each.")
-        changed = change_rules(registry, rules, form.get("remove_rules") or ())
+        changed = change_rules(registry, rules, remove_rules)
         for line in (*changed.notes, *(f"Added rule {rule.id}: {rule}" for rule in changed.added[:_ANSWERS_LOGGED])):
             log(line)
         return (
@@ -37,7 +38,7 @@ def update(form: Mapping[str, Any], log: Callable[[str], None]) -> dict[str, Any
             if changed.release
             else None
         )
-    done = retrain(registry, mentions, lines, form["forget"] or ())
+    done = retrain(registry, mentions, lines, forget)
     if done.left:
         log(f"Spans of other mentions that were left: {done.left:,}")
     for line in done.notes:
@@ -52,7 +53,7 @@ def _example_lines(form: Mapping[str, Any]) -> list[ExampleLine]:
     if pasted := (form["examples"] or "").removeprefix("\ufeff").rstrip():
         lines += examples_in(io.StringIO(pasted, newline=None), _PASTED)
     if file := (form["examples_file"] or "").strip():
-        lines += read_example_file(Path(file).absolute())
+        lines += read_example_file(located(file))
     return lines
 
 
@@ -62,7 +63,7 @@ def _rules(form: Mapping[str, Any]) -> list[Rule]:
     )
     rules = [typed_rule(place, line) for place, line in typed]
     if file := (form.get("rules_file") or "").strip():
-        rules += read_rule_file(Path(file).absolute())
+        rules += read_rule_file(located(file))
     return rules
 
 
@@ -71,7 +72,7 @@ def update_catalogue(form: Mapping[str, Any], log: Callable[[str], None]) -> dic
     file, language, encoder = ((form[name] or "").strip() or None for name in ("file", "language", "encoder"))
     if bool(file) == bool(form["remove"]):
         raise MentionaryError("Give either the path of a catalogue, or tick Remove.")
-    request = CatalogueRequest(read_catalogue_file(Path(file).absolute()), file, language, encoder) if file else None
+    request = CatalogueRequest(read_catalogue_file(located(file)), file, language, encoder) if file else None
     done = change_catalogue(Registry.open(load_settings(), create=bool(file)), request)
     for line in *done.notes, f"Catalogue rows: {done.rows}":
         log(line)

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from mentionary.registry import schema as t
 from mentionary.registry.database import insert_new, now
+from mentionary.registry.moves import make_current
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import (
     Adaptation,
@@ -84,7 +85,7 @@ def publish(registry: Registry, draft: Draft) -> Release:
         versions = [change.version._asdict() for change in draft.changes if change.version]
         insert_new(connection, t.model_versions, [row | {"base": draft.base, "release": number} for row in versions])
         if draft.status == "published":
-            connection.execute(sa.update(t.pointer).values(release=number))
+            make_current(connection, "publish", draft.parent.id if draft.parent else None, number)
     return registry.release(number)
 
 
@@ -92,7 +93,8 @@ def move_pointer(registry: Registry, current: Release, target: Release) -> None:
     """Makes an existing release current. Raises `Superseded` unless `current` still is."""
     with registry.database.writing() as connection:
         _expect_current(connection, current)
-        connection.execute(sa.update(t.pointer).values(release=target.id))
+        if target.id != current.id:
+            make_current(connection, "promotion" if target.status == "refused" else "rollback", current.id, target.id)
         connection.execute(sa.update(t.releases).where(t.releases.c.id == target.id).values(status="published"))
 
 

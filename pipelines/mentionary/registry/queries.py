@@ -15,7 +15,16 @@ from mentionary.arrays import text_key
 from mentionary.errors import MentionaryError
 from mentionary.registry import schema as t
 from mentionary.registry.database import Database
-from mentionary.registry.rows import BaseRecord, Example, ModelVersion, OverrideRef, RecordedVersion, Release, Spotting
+from mentionary.registry.rows import (
+    BaseRecord,
+    Example,
+    ModelVersion,
+    OverrideRef,
+    RecordedVersion,
+    Release,
+    ReleaseKind,
+    Spotting,
+)
 from mentionary.settings import Settings
 from mentionary.storage.locks import locked
 from mentionary.storage.object_store import attach
@@ -33,6 +42,10 @@ class NoRelease(MentionaryError):
             "or `mentionary catalogue load FILE`, "
             "or point MENTIONARY_HOME and MENTIONARY_DATABASE_URL at an existing one."
         )
+
+
+class Stale(MentionaryError):
+    """A user acted on a release that is no longer current."""
 
 
 class Registry:
@@ -78,10 +91,32 @@ class Registry:
             raise MentionaryError(f"There is no release {number}. `mentionary releases` lists them.")
         return _release(rows[0])
 
-    def releases(self, before: int = _MAX_ID, limit: int | None = None) -> list[Release]:
-        """Returns the releases, the newest first."""
+    def releases(
+        self, before: int = _MAX_ID, limit: int | None = None, kind: ReleaseKind | None = None
+    ) -> list[Release]:
+        """Returns the releases, or those of one kind, the newest first."""
         query = sa.select(t.releases).where(t.releases.c.id < min(before, _MAX_ID)).order_by(t.releases.c.id.desc())
+        query = query.where(t.releases.c.kind == kind) if kind else query
         return list(map(_release, self._rows(query.limit(limit))))
+
+    def expecting(self, number: int | None) -> Release:
+        """Returns the current release, unless a user who saw another one as current is acting on that."""
+        if (current := self.release()).id != number and number is not None:
+            raise Stale(f"Nothing was changed: release {current.id} has become current since you saw release {number}.")
+        return current
+
+    def published_builds(self) -> list[Release]:
+        """Returns the first release of each base that is published and kept, the oldest first."""
+        firsts = sa.select(sa.func.min(t.releases.c.id)).where(t.releases.c.status == "published")
+        query = sa.select(t.releases).where(t.releases.c.id.in_(firsts.group_by(t.releases.c.base)))
+        return list(map(_release, self._rows(query.order_by(t.releases.c.id))))
+
+    def overriders(self, mention: int) -> list[tuple[str, Release]]:
+        """Returns each published and kept release that wrote an override of a mention, with its fingerprint."""
+        o, r = t.overrides, t.releases
+        query = sa.select(r, o.c.fingerprint).join(o, o.c.release == r.c.id).order_by(r.c.id)
+        query = query.where(o.c.mention == mention, o.c.fingerprint.is_not(None), r.c.status == "published")
+        return [(row.fingerprint, _release(row)) for row in self._rows(query)]
 
     def founding_build(self, release: Release) -> Release:
         """Returns the build that a release descends from, or is."""
@@ -131,12 +166,6 @@ class Registry:
             RecordedVersion(ModelVersion(*row[: len(ModelVersion._fields)]), row.first, row.base, _utc(row.created))
             for row in self._rows(query.order_by(own.c.first, own.c.examples))
         ]
-
-    def mention_texts(self, mentions: Collection[int]) -> list[str]:
-        """Returns the texts of those mentions that have had a model, the most annotated first."""
-        v = t.model_versions
-        query = sa.select(v.c.text).where(v.c.mention.in_(mentions)).group_by(v.c.text)
-        return [row.text for row in self._rows(query.order_by(sa.func.max(v.c.annotations).desc(), v.c.text))]
 
     def examples(self, ids: Collection[int]) -> list[Example]:
         """Returns the examples with some ids, in the order of their ids."""

@@ -8,8 +8,12 @@ from typing import Any, Literal, NamedTuple, TypedDict
 from mentionary.records import Reference, Rule
 
 ReleaseKind = Literal["build", "update", "rollback", "calibration", "rules", "catalogue"]
+MoveKind = Literal["publish", "rollback", "promotion"]
 RunStatus = Literal["running", "stopped", "failed", "published", "refused"]
 ReleaseStatus = Literal["published", "refused", "removed"]
+
+# The note of a build that read no dump.
+DOCUMENT_MODEL_ALONE = "the document model alone"
 
 
 class Adaptation(TypedDict):
@@ -37,6 +41,16 @@ class Release:
     adapted: Adaptation | None
     rules: str | None  # the fingerprint of its rule set
     catalogue: str | None  # the fingerprint of its catalogue's file
+
+
+class Move(NamedTuple):
+    """A move is one change of the current release."""
+
+    id: int
+    kind: MoveKind
+    previous: int | None
+    release: int
+    created: datetime
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from sqlalchemy import JSON, BigInteger, Boolean, Column, DateTime, Float, ForeignKey, Integer, String, Table, Text
 
-HEAD = "0005"
+HEAD = "0006"
 metadata = sa.MetaData()
 
 # One row, which names the current release.
@@ -67,6 +67,18 @@ releases = Table(
     Column("adapted", JSON),
     Column("rules", String(16)),  # the fingerprint of its rule set
     Column("catalogue", String(16)),  # the fingerprint of its catalogue's file
+)
+
+# Each change of the pointer. `is_announced` says that Airflow has emitted its event.
+moves = Table(
+    "moves",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("kind", String(16), nullable=False),
+    Column("previous", ForeignKey("releases.id")),
+    Column("release", ForeignKey("releases.id"), nullable=False),
+    Column("created", DateTime, nullable=False),
+    Column("is_announced", Boolean, nullable=False),
 )
 
 # The releases of `line` see the overrides that the line `ancestor` wrote up to `last_release`.

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from datetime import UTC, datetime, timedelta
+from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mentionary.artefacts.builds import Build
 from mentionary.errors import MentionaryError
@@ -14,7 +15,7 @@ from mentionary.linking.inventory import expect_files
 from mentionary.linking.opening import build_of
 from mentionary.registry.queries import Registry
 from mentionary.registry.retention import mark_removed, override_fingerprints
-from mentionary.registry.rows import Release
+from mentionary.registry.rows import DOCUMENT_MODEL_ALONE, Release
 from mentionary.registry.runs import read_runs
 from mentionary.storage.layout import DOWNLOADS, Folder, download_folder
 from mentionary.storage.locks import is_locked
@@ -26,9 +27,19 @@ _OUR_NAME = re.compile(r"[0-9a-f]{16}(\.pack|\.parquet|\.json)?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
+class RemovedBuild(NamedTuple):
+    """These releases share a build. Files that two builds share count for the newer."""
+
+    releases: list[int]
+    bytes: int
+
+
 class Cleaned(NamedTuple):
+    """This says what a cleanup removes."""
+
     releases: list[int]
     sizes: dict[str, int]  # in bytes, by path within the home
+    builds: list[RemovedBuild]
 
 
 def clean_up(registry: Registry, keep: int, dry_run: bool) -> Cleaned:
@@ -38,7 +49,7 @@ def clean_up(registry: Registry, keep: int, dry_run: bool) -> Cleaned:
     expect_files(build_of(registry, registry.release()))
     with registry.locked(home):
         releases = [release for release in registry.releases() if release.status != "removed"]
-        bases = _kept_bases(releases, registry.release(), keep)
+        bases = _kept_bases(registry, releases, keep)
         needed = {override_path(home, fingerprint) for fingerprint in override_fingerprints(registry, bases)}
         for base in bases:
             needed.update(_files_of(Build.from_json(home, registry.base(base).build)))
@@ -47,6 +58,7 @@ def clean_up(registry: Registry, keep: int, dry_run: bool) -> Cleaned:
         cleaned = Cleaned(
             sorted(release.id for release in releases if release.base not in bases),
             {path.relative_to(home).as_posix(): size for path, size in unused.items()},
+            list(_removed_builds(registry, [release for release in releases if release.base not in bases], unused)),
         )
         if not dry_run:
             mark_removed(registry, bases)  # first, so that a kill leaves no release with half its files
@@ -67,14 +79,23 @@ def _expect_gone(paths: Collection[Path]) -> None:
         )
 
 
-def _kept_bases(releases: list[Release], current: Release, keep: int) -> set[str]:
-    """`releases` come newest first. A refused build is kept until a later one has been published."""
+def _removed_builds(registry: Registry, releases: list[Release], unused: dict[Path, int]) -> Iterator[RemovedBuild]:
+    home, left = registry.settings.home, dict(unused)
+    for base in dict.fromkeys(release.base for release in releases):
+        files = _files_of(Build.from_json(home, registry.base(base).build))
+        files += [override_path(home, fingerprint) for fingerprint in override_fingerprints(registry, [base])]
+        numbers = sorted(release.id for release in releases if release.base == base)
+        yield RemovedBuild(numbers, sum(left.pop(path, 0) for path in files))
+
+
+def _kept_bases(registry: Registry, releases: list[Release], keep: int) -> set[str]:
+    """`releases` come newest first. A refused build is kept until a later one from a dump has been published."""
     published = [release for release in releases if release.kind == "build" and release.status == "published"]
-    last = published[0].id if published else 0  # a catalogue alone has no build
+    last = next((release.id for release in published if release.note != DOCUMENT_MODEL_ALONE), 0)
     waiting = [release for release in releases if release.status == "refused" and release.id > last]
     newest = list(dict.fromkeys(release.base for release in published))[:keep]
     return {
-        current.base,
+        registry.release().base,
         *newest,
         *(each.base for each in waiting[:keep]),
         *(each.base for each in releases if each.pinned),
@@ -106,3 +127,19 @@ def _removable(home: Path) -> dict[Path, int]:
     days = sorted(path.name for path in (home / DOWNLOADS).glob("*") if _DATE.fullmatch(path.name))
     old = (download_folder(home, day) for day in days[:-1])
     return found | {folder: sum(local_sizes_in(folder).values()) for folder in old if not is_locked(folder)}
+
+
+def freed_lines(report: Mapping[str, Any]) -> Iterator[str]:
+    """Yields what the document of `cleanup --format json` says, in words."""
+    verb, left = "Would remove" if report["dry_run"] else "Removed", sum(report["bytes"].values())
+    for build in report["builds"]:
+        left -= build["bytes"]
+        yield f"{verb} {_numbered(build['releases'])}: {build['bytes'] / 10**6:,.1f} MB"
+    if left:
+        yield f"{verb} old downloads and files of no release: {left / 10**6:,.1f} MB"
+
+
+def _numbered(releases: list[int]) -> str:
+    runs = ([number for _, number in run] for _, run in groupby(enumerate(releases), lambda pair: pair[1] - pair[0]))
+    ranges = (f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return f"{'releases' if len(releases) > 1 else 'release'} {', '.join(ranges)}"

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array
+from mentionary.arrays import Array, find_all, pick, text_keys
 from mentionary.artefacts.builds import Build
 from mentionary.errors import MentionaryError
 from mentionary.kb.catalogue.catalogue_layer import Catalogue
@@ -17,13 +17,13 @@ from mentionary.records import Document
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Example, Release
 from mentionary.registry.rule_sets import active_rules
+from mentionary.releases.mention_names import most_used_names
 from mentionary.scoring.mention_models.shards import model_shard
 from mentionary.updates.catalogues.loading import compare_rows
 from mentionary.updates.preview import Versions, altered_links
 
 SHOWN = 10
 _CHUNK = 1 << 16
-_NAMES_LOOKED_UP = 2000
 
 
 def compare(
@@ -35,9 +35,13 @@ def compare(
         raise MentionaryError(f"Release {new.id} is the first. Give two releases to compare.")
     old = registry.release(new.parent if second is None else first)
     before, after = open_snapshot(registry, old), open_snapshot(registry, new)
+    gone, come = (
+        _unmatched(before.kb.wiki.entities, after.kb.wiki.entities),
+        _unmatched(after.kb.wiki.entities, before.kb.wiki.entities),
+    )
     changes = [
-        *_entities(before.kb.wiki.entities, after.kb.wiki.entities),
-        *_mentions(registry, before.kb, after.kb),
+        *_entities(gone, come),
+        *_mentions(gone, come, before.kb, after.kb),
         *_taught(registry, old, new),
         *_rules(registry, old, new),
         *_catalogue(before.kb.catalogue, after.kb.catalogue),
@@ -63,6 +67,12 @@ def compare(
     }
 
 
+def listing(change: dict[str, Any]) -> str:
+    """Returns the samples of one kind of change as a line, which says how many it leaves out."""
+    more = change["count"] - len(change["some"])
+    return "; ".join([*change["some"], *([f"and {more:,} more"] if more and change["some"] else [])])
+
+
 Difference = tuple[str, int, list[str]]
 
 
@@ -74,12 +84,36 @@ def _settings(build: Build) -> dict[str, Any]:
     )
 
 
-def _entities(old: EntityTable, new: EntityTable) -> Iterator[Difference]:
-    """The most popular are the ones shown."""
-    for name, own, other in ("entities added", new, old), ("entities removed", old, new):
-        rows = np.flatnonzero(other.rows_of(own.keys) < 0)
-        best = rows[np.argsort(-own.popularity[rows], kind="stable")[:SHOWN]]
-        yield name, len(rows), own.titles(best)
+class _Unmatched(NamedTuple):
+    """These rows of a table have keys that the other table lacks. A page that goes lives on under its title's key."""
+
+    entities: EntityTable
+    rows: Array
+    title_keys: Array
+
+    def by_title(self, keys: Array) -> Array:
+        """Returns some keys, with their titles' in the place of those that are unmatched."""
+        places = find_all(self.entities.keys[self.rows], keys)
+        return np.where(places >= 0, pick(self.title_keys, places), keys)
+
+
+def _unmatched(own: EntityTable, other: EntityTable) -> _Unmatched:
+    rows = np.flatnonzero(other.rows_of(own.keys) < 0)
+    keys = [text_keys(own.titles(part)) for part in np.array_split(rows, 1 + len(rows) // _CHUNK)]
+    return _Unmatched(own, rows, np.concatenate(keys))
+
+
+def _entities(gone: _Unmatched, come: _Unmatched) -> Iterator[Difference]:
+    """The most popular are the ones shown. An article that has gone is still an entity while others link to it."""
+    for verb, own, other in ("added", come, gone), ("removed", gone, come):
+        has_page, other_has_page = (each.entities.page_ids[each.rows] > 0 for each in (own, other))
+        for name, rows in {
+            f"articles {verb}": own.rows[has_page & ~np.isin(own.title_keys, other.title_keys[other_has_page])],
+            f"entities {verb}": own.rows[~np.isin(own.title_keys, other.title_keys)],
+        }.items():
+            best = rows[np.argsort(-own.entities.popularity[rows], kind="stable")[:SHOWN]]
+            yield name, len(rows), own.entities.titles(best)
+    old, new = gone.entities, come.entities
     sources, moves = old.rows_of(new.keys), list[str]()
     pages = np.flatnonzero((sources >= 0) & (new.page_ids > 0))
     for rows in np.array_split(pages, 1 + len(pages) // _CHUNK):
@@ -88,12 +122,11 @@ def _entities(old: EntityTable, new: EntityTable) -> Iterator[Difference]:
     yield "pages moved", len(moves), moves[:SHOWN]
 
 
-def _mentions(registry: Registry, before: KnowledgeBase, after: KnowledgeBase) -> Iterator[Difference]:
-    """Only a mention that has had a model has its text stored, so only those are shown."""
+def _mentions(gone: _Unmatched, come: _Unmatched, before: KnowledgeBase, after: KnowledgeBase) -> Iterator[Difference]:
     old, new = before.wiki.aliases, after.wiki.aliases
     sources = old.rows_of(new.keys)
     shared = np.flatnonzero(sources >= 0)
-    usual = old.usual_senses(sources[shared]), new.usual_senses(shared)
+    usual = gone.by_title(old.usual_senses(sources[shared])), come.by_title(new.usual_senses(shared))
     (old_keys, old_prints), (new_keys, new_prints) = _models(before.build), _models(after.build)
     for name, keys in {
         "mentions added": new.keys[sources < 0],
@@ -103,8 +136,8 @@ def _mentions(registry: Registry, before: KnowledgeBase, after: KnowledgeBase) -
             new_keys[~np.isin(new_keys ^ new_prints, old_keys ^ old_prints)], np.setdiff1d(old_keys, new_keys)
         ),
     }.items():
-        named = np.intersect1d(keys, np.append(old_keys, new_keys))[:_NAMES_LOOKED_UP]
-        yield name, len(keys), registry.mention_texts(named.tolist())[:SHOWN]
+        names = most_used_names(after, keys, SHOWN) + most_used_names(before, keys[new.rows_of(keys) < 0], SHOWN)
+        yield name, len(keys), names[:SHOWN]
 
 
 def _models(build: Build) -> tuple[Array, Array]:
@@ -118,7 +151,10 @@ def _taught(registry: Registry, old: Release, new: Release) -> Iterator[Differen
     overrides = [registry.overrides(release) for release in (old, new)]
     before, after = ({mention: each.fingerprint for mention, each in found.items()} for found in overrides)
     keys = [mention for mention in before | after if before.get(mention) != after.get(mention)]
-    yield "mentions retrained", len(keys), registry.mention_texts(keys[:_NAMES_LOOKED_UP])[:SHOWN]
+    firsts = (found[key].examples[:1] for key in keys for found in overrides if key in found)
+    examples = registry.examples([number for own in islice(firsts, 2 * SHOWN) for number in own])
+    phrases = {each.mention: " ".join(each.text[each.start : each.end].split()) for each in examples}
+    yield "mentions retrained", len(keys), list(phrases.values())[:SHOWN]
     was, now = ({number for each in found.values() for number in each.examples} for found in overrides)
     for name, ids in ("examples added", now - was), ("examples withdrawn", was - now):
         yield name, len(ids), _described(registry.examples(list(islice(sorted(ids), SHOWN))))

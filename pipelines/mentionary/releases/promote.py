@@ -16,11 +16,11 @@ from mentionary.updates.rule_compiler import compile_rules
 from mentionary.updates.teaching import teach
 
 
-def promote(registry: Registry, number: int | None) -> Release:
+def promote(registry: Registry, number: int | None, seen: int | None = None) -> Release:
     """Makes a refused build current. If examples have come since, that takes a new release, which learns them."""
     while True:
         with registry.no_cleanup(), suppress(Superseded):
-            current, refused = registry.release(), _refused(registry, number)
+            current, refused = registry.expecting(seen), _refused(registry, number)
             build = build_of(registry, refused)
             if refused.parent == current.id:
                 move_pointer(registry, current, refused)
@@ -44,6 +44,13 @@ def promote(registry: Registry, number: int | None) -> Release:
                     catalogue=catalogue,
                 ),
             )
+
+
+def promoted_as(registry: Registry, refused: Release) -> Release | None:
+    """Returns the later release in which a refused build was published, if there is one."""
+    return next(
+        (each for each in registry.published_builds() if each.base == refused.base and each.id > refused.id), None
+    )
 
 
 def pin(registry: Registry, number: int, pinned: bool) -> None:

@@ -15,43 +15,60 @@ from mentionary.registry.rows import Change, Release
 from mentionary.scoring.coherence.vectors import WORD_VECTORS
 from mentionary.scoring.mention_models.shards import stored_model
 from mentionary.updates.examples import ExampleReader
+from mentionary.updates.model_versions import holders
 from mentionary.updates.retrain import publish_changes
 from mentionary.updates.teaching import spotting_of, teach
 
 
-def roll_back(registry: Registry, number: int | None) -> Release:
+def roll_back(registry: Registry, number: int | None, seen: int | None = None) -> Release:
     """Makes an earlier release current again: by default, the one that the current one was made from."""
     while True:
-        current = registry.release()
+        current = registry.expecting(seen)
         if number is None and current.parent is None:
             raise MentionaryError(f"Release {current.id} is the first, so there is nothing to roll back to.")
         with registry.no_cleanup(), suppress(Superseded):
-            target = registry.release(current.parent if number is None else number)
-            if target.status == "refused":
-                raise MentionaryError(
-                    f"The gate refused release {target.id}. `mentionary promote {target.id}` overrides it."
-                )
+            target = _not_refused(registry.release(current.parent if number is None else number))
             expect_files(build_of(registry, target))
             move_pointer(registry, current, target)
             return target
 
 
-def roll_back_mention(registry: Registry, phrase: str, number: int | None) -> Release | None:
+def roll_back_mention(registry: Registry, phrase: str, number: int | None, seen: int | None = None) -> Release | None:
     """Publishes a release that differs in one mention alone. Returns None if that is as it was already."""
     while True:
         with registry.no_cleanup(), suppress(Superseded):
-            return _roll_back_mention(registry, registry.release(), phrase, number)
+            return _roll_back_mention(registry, registry.expecting(seen), phrase, number)
 
 
-def _roll_back_mention(registry: Registry, current: Release, phrase: str, number: int | None) -> Release | None:
+def use_version(registry: Registry, phrase: str, fingerprint: str, seen: int | None = None) -> Release | None:
+    """Publishes a release in which one mention has a certain version. Returns None if it has that already."""
+    while True:
+        with registry.no_cleanup(), suppress(Superseded):
+            current = registry.expecting(seen)
+            mention = open_entities(registry, current).mention_key(phrase)
+            if not (holder := holders(registry, current, mention).get(fingerprint)):
+                raise MentionaryError(f"No release that is published and kept has that version of {phrase!r}.")
+            return _roll_back_mention(registry, current, phrase, holder.release.id, holder.is_override)
+
+
+def _not_refused(release: Release) -> Release:
+    if release.status == "refused":
+        raise MentionaryError(f"The gate refused release {release.id}. `mentionary promote {release.id}` overrides it.")
+    return release
+
+
+def _roll_back_mention(
+    registry: Registry, current: Release, phrase: str, number: int | None, with_examples: bool = True
+) -> Release | None:
     kb = open_entities(registry, current)
     mention = kb.mention_key(phrase)
     undo_to = registry.undo_targets(current, mention).get(mention)
     if (wanted := number if number is not None else undo_to or registry.founding_build(current).parent) is None:
         raise MentionaryError(f"{phrase!r} has no earlier version. `mentionary show` lists its versions.")
-    target = registry.release(wanted)
-    now, then = (registry.overrides(release, [mention]).get(mention) for release in (current, target))
-    next_undo = registry.undo_targets(target, mention).get(mention)
+    target = _not_refused(registry.release(wanted))
+    now = registry.overrides(current, [mention]).get(mention)
+    then = registry.overrides(target, [mention]).get(mention) if with_examples else None
+    next_undo = registry.undo_targets(target, mention).get(mention) if with_examples else current.id
     examples = registry.examples(then.examples if then else [])
 
     if target.base == current.base and target.status != "removed":
@@ -71,7 +88,8 @@ def _roll_back_mention(registry: Registry, current: Release, phrase: str, number
         )
     if change.leaves_as_is(now):
         return None
-    return publish_changes(registry, current, kb, "rollback", [change], f"{phrase} as in release {target.id}")
+    note = f"{phrase} as in release {target.id}" + ("" if with_examples else ", without examples")
+    return publish_changes(registry, current, kb, "rollback", [change], note)
 
 
 def _self_contained(old: KnowledgeBase, current: KnowledgeBase, mention: int) -> Override:

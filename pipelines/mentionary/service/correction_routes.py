@@ -3,7 +3,7 @@
 import secrets
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, HTTPException
+from fastapi import APIRouter, Depends, HTTPException, Query
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from mentionary.io.example_files import example_lines
@@ -13,7 +13,7 @@ from mentionary.service.following import Follower, Following
 from mentionary.service.http import taking
 from mentionary.updates.retrain import Retrained, retrain
 from mentionary.updates.rules import RulesChanged, change_rules, list_rules
-from mentionary.updates.show import list_examples
+from mentionary.updates.show import list_examples, list_history
 
 _SOURCE = "the request"
 _JSON = [Depends(taking("application/json"))]
@@ -70,6 +70,12 @@ def rules(follower: Following) -> list[dict[str, Any]]:
 def remove_rule(id: int, follower: Following) -> dict[str, Any]:
     """Withdraws a rule, as a new release."""
     return _ruled(follower, change_rules(follower.registry(), remove=[id]))
+
+
+@router.get("/history")
+def history(follower: Following, limit: Annotated[int, Query(ge=1, le=1000)] = 100) -> list[dict[str, Any]]:
+    """The newest examples and rules, withdrawn ones too, the newest first."""
+    return list_history(follower.registry(), limit)
 
 
 def _retrained(follower: Follower, done: Retrained) -> dict[str, Any]:

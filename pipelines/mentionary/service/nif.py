@@ -10,7 +10,7 @@ from rdflib.term import Node
 
 from mentionary.errors import MentionaryError
 from mentionary.linking.linker import Linker
-from mentionary.records import Document
+from mentionary.records import Document, Link
 from mentionary.service.bodies import QueryOptions
 from mentionary.service.following import Current, Following
 from mentionary.service.http import taking
@@ -55,12 +55,14 @@ def _answer(linker: Linker, body: bytes, options: dict[str, Any]) -> bytes:
         given = {
             _offsets(graph, node): node for node in graph.subjects(NIF.referenceContext, context) if node != context
         }
-        (result,) = linker.link_many([Document(str(context), text, tuple(sorted(given)) or None)], **options)
-        if (links := links + 1 + len(result.links)) > _MAX_LINKS:
+        empty = [Link(start, end, "") for start, end in given if 0 <= start == end <= len(text)]
+        spans = tuple(sorted(given.keys() - {(link.start, link.end) for link in empty})) if given else None
+        (result,) = linker.link_many([Document(str(context), text, spans)], **options)
+        if (links := links + 1 + len(result.links) + len(empty)) > _MAX_LINKS:
             raise HTTPException(413, f"The reply would be over the limit of {_MAX_LINKS:,} texts and links. Split it.")
         _add_string(reply, context, NIF.Context, 0, len(text))
         reply.add((context, NIF.isString, Literal(text, getattr(literal, "language", None))))
-        for link in result:
+        for link in *result, *empty:
             base = str(context).partition("#")[0]
             node = given.get((link.start, link.end)) or URIRef(f"{base}#char={link.start},{link.end}")
             node = URIRef(f"{node};span") if node == context else node

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -44,10 +45,18 @@ def make_app() -> FastAPI:
     refusals: dict[int | str, Any] = {code: {"model": Refusal, "description": "Refused"} for code in ("4XX", 422, 503)}
     app = FastAPI(
         title="Mentionary", version=version("mentionary"), lifespan=lifespan, default_response_class=Json,
-        responses=refusals, redoc_url=None,
+        responses=refusals, redoc_url=None, docs_url=None,
     )  # fmt: skip
     app.state.follower, app.state.metrics = Follower(load_settings()), Metrics()
     app.add_middleware(Guard, app.state.metrics)
+    if origins := app.state.follower.settings.allowed_origins.lower().replace(",", " ").split():
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=[each.rstrip("/") for each in origins],
+            allow_methods=["GET", "POST", "DELETE"],
+            allow_headers=["Authorization"],
+            expose_headers=["Mentionary-Release"],
+        )
     for kind in MentionaryError, RequestValidationError, ClientDisconnect:
         app.add_exception_handler(kind, refuse)
     for routes in router, correction_routes.router, nif.router, spotlight.router:
@@ -146,3 +155,8 @@ async def metrics(request: Request, follower: Following) -> Response:
 @router.get("/", include_in_schema=False)
 async def page() -> FileResponse:
     return FileResponse(_PAGE / "index.html", headers=_ONLY_OURS)
+
+
+@router.get("/docs", include_in_schema=False)
+async def docs() -> FileResponse:
+    return FileResponse(_PAGE / "docs.html", headers=_ONLY_OURS)

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any, Literal
+from xml.etree import ElementTree
 
 from fastapi import APIRouter, Depends, Form, HTTPException, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
+from mentionary.errors import MentionaryError
 from mentionary.linking.document_entities import checked_types
 from mentionary.records import Candidate, Link, Spot
 from mentionary.service.following import Current, Following, Held
@@ -14,6 +16,7 @@ from mentionary.service.http import Json, taking
 from mentionary.service.uris import resource_name, resource_uri
 
 _CANDIDATES = 10
+_USUAL_CONFIDENCE = 0.5  # Spotlight's own, which leaves one candidate at most
 _CLASSES = {
     "person": "Schema:Person,DBpedia:Person",
     "organisation": "Schema:Organization,DBpedia:Organisation",
@@ -28,8 +31,10 @@ class Parameters(BaseModel):
 
     text: str
     confidence: float | None = Field(None, ge=0, le=1, description="The threshold.")
-    support: int = Field(0, description="The fewest articles that must link to an entity.")
-    spotter: Literal["Default"] = "Default"
+    support: int = Field(0, description="More articles than this must link to an entity. 0 lets all through.")
+    spotter: Literal["Default", "SpotXmlParser"] = Field(
+        "Default", description="The latter takes the text as XML, with spans."
+    )
     disambiguator: Literal["Default"] = "Default"
     policy: Literal["whitelist", "blacklist"] = "whitelist"
     types: str = Field("", description="Such as DBpedia:Person,Schema:Place. `policy` keeps them, or leaves them out.")
@@ -39,15 +44,16 @@ class Parameters(BaseModel):
 
 
 def _annotate(held: Held, asked: Parameters) -> dict[str, Any]:
+    text, links = _links(held, asked)
     resources = [
         {"@URI": resource_uri(best), "@support": str(_support(held, best)), "@types": _types(best)}
         | {"@surfaceForm": link.mention, "@offset": str(link.start), "@similarityScore": str(best.score)}
         | {"@percentageOfSecondRank": _second_rank(link, 0)}
-        for link in _links(held, asked)
+        for link in links
         for best in (link.candidates or ())[:1]
     ]
     confidence = held.linker.threshold if asked.confidence is None else asked.confidence
-    echoed = {"@text": asked.text, "@confidence": str(confidence), "@support": str(asked.support)}
+    echoed = {"@text": text, "@confidence": str(confidence), "@support": str(asked.support)}
     return (
         echoed
         | {"@types": asked.types, "@sparql": "", "@policy": asked.policy}
@@ -56,34 +62,61 @@ def _annotate(held: Held, asked: Parameters) -> dict[str, Any]:
 
 
 def _candidates(held: Held, asked: Parameters) -> dict[str, Any]:
-    forms = []
-    for link in _links(held, asked):
+    (text, links), forms = _links(held, asked), []
+    confidence = _USUAL_CONFIDENCE if asked.confidence is None else asked.confidence
+    for link in links:
         resources = [
             {"@label": each.title, "@uri": resource_name(each.title), "@support": str(support), "@types": _types(each)}
             | {"@finalScore": str(each.score), "@contextualScore": str(each.score)}
             | {"@percentageOfSecondRank": _second_rank(link, rank)}
             for rank, each in enumerate(link.candidates or ())
-            if (support := _support(held, each)) >= asked.support
+            if _is_enough(support := _support(held, each), asked) and (rank == 0 or each.score >= confidence)
         ]
         forms.append(_form(link) | _one_or_many("resource", resources))
-    return {"annotation": {"@text": asked.text} | _one_or_many("surfaceForm", forms)}
+    return {"annotation": {"@text": text} | _one_or_many("surfaceForm", forms)}
 
 
 def _spot(held: Held, asked: Parameters) -> dict[str, Any]:
-    links = _links(held, asked.model_copy(update={"confidence": asked.confidence or 0}))
-    return {"annotation": {"@text": asked.text} | _one_or_many("surfaceForm", list(map(_form, links)))}
+    text, links = _links(held, asked.model_copy(update={"confidence": asked.confidence or 0}))
+    return {"annotation": {"@text": text} | _one_or_many("surfaceForm", list(map(_form, links)))}
 
 
-def _links(held: Held, asked: Parameters) -> list[Link]:
-    links = held.linker.link(asked.text, spot=asked.spot, threshold=asked.confidence, top_k=_CANDIDATES)
+def _disambiguate(held: Held, asked: Parameters) -> dict[str, Any]:
+    return _annotate(held, asked.model_copy(update={"spotter": "SpotXmlParser"}))
+
+
+def _links(held: Held, asked: Parameters) -> tuple[str, list[Link]]:
+    text, spans = _spotted_text(asked.text) if asked.spotter == "SpotXmlParser" else (asked.text, None)
+    links = held.linker.link(text, spans, spot=asked.spot, threshold=asked.confidence, top_k=_CANDIDATES)
     names = [name.rpartition(":")[2] for name in asked.types.split(",") if name.strip()]
     types = checked_types(held.snapshot.kb, names) if names else None
-    return [
+    return text, [
         link
         for link in links
-        if link.title and link.candidates and _support(held, link.candidates[0]) >= asked.support
+        if link.title and link.candidates and _is_enough(_support(held, link.candidates[0]), asked)
         if types is None or ((link.type or "").lower() in types) == (asked.policy == "whitelist")
     ]
+
+
+def _spotted_text(xml: str) -> tuple[str, list[tuple[int, int]]]:
+    """Reads `<annotation text="..."><surfaceForm name="..." offset="..."/></annotation>`."""
+    form = 'Send <annotation text="..."><surfaceForm name="..." offset="0"/></annotation>.'
+    if "<!DOCTYPE" in xml:
+        raise MentionaryError(f"The XML must have no DOCTYPE. {form}")
+    try:
+        root = ElementTree.fromstring(xml)
+        text, names = root.attrib["text"], [(int(each.attrib["offset"]), each.attrib["name"]) for each in root]
+    except (ElementTree.ParseError, KeyError, ValueError) as error:
+        raise MentionaryError(f"The text is not Spotlight's XML ({error!s:.80}). {form}") from error
+    for start, name in names:
+        # XML reads a line end in an attribute as a space.
+        if start < 0 or text[start : start + len(name)].split() != name.split():
+            raise MentionaryError(f"The text does not have {name!r:.80} at {start}. Offsets count code points.")
+    return text, [(start, start + len(name)) for start, name in names]
+
+
+def _is_enough(support: int, asked: Parameters) -> bool:
+    return support > asked.support or asked.support <= 0
 
 
 def _types(candidate: Candidate) -> str:
@@ -132,5 +165,10 @@ def _add_routes(name: str, answer: Callable[[Held, Parameters], dict[str, Any]])
 router = APIRouter(
     prefix="/rest", dependencies=[Depends(taking("application/x-www-form-urlencoded")), Depends(_wants_json)]
 )
-for _name, _answer in {"annotate": _annotate, "candidates": _candidates, "spot": _spot}.items():
+for _name, _answer in {
+    "annotate": _annotate,
+    "candidates": _candidates,
+    "spot": _spot,
+    "disambiguate": _disambiguate,
+}.items():
     _add_routes(_name, _answer)

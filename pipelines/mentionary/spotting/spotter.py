@@ -40,7 +40,7 @@ from mentionary.text.spans import (
 from mentionary.text.tokenizer import SENTENCE
 
 _FLOOR = int(link_probability.to_byte(0.05))
-_TAUGHT_PROBABILITY = int(link_probability.to_byte(0.9))
+TAUGHT_PROBABILITY = int(link_probability.to_byte(0.9))
 
 SPOTTER_ARTEFACTS: tuple[Artefact[Any], ...] = REACH, LINK_PROBABILITIES, WORD_STATISTICS, SPOTTER_MODEL
 
@@ -100,7 +100,7 @@ class Spotter:
         """A user's phrase yields only to a longer one around it: a known one, or any if the wiki has the phrase too."""
         if not (lexicon and len(lexicon.keys)):
             return found
-        taught = _sure(tokens, *link_probability.spot(tokens, lexicon, lexicon, _TAUGHT_PROBABILITY))
+        taught = _sure(tokens, *link_probability.spot(tokens, lexicon, lexicon, TAUGHT_PROBABILITY))
         around = enclosing_rows(*taught[:2], *found[:2])
         starts, ends = pick(found.starts, around), pick(found.ends, around)
         is_known, is_around_known = (
@@ -171,7 +171,7 @@ def also_spotted_as(spotting: Spotting, shapes: set[int]) -> Spotting:
     elif shapes - {p.SHOUTED}:
         shapes = shapes | {p.CAPITAL, p.SHOUTED, p.OPENING}
     raised = [
-        max(probability, _TAUGHT_PROBABILITY) if shape in shapes else probability
+        max(probability, TAUGHT_PROBABILITY) if shape in shapes else probability
         for shape, probability in enumerate(spotting.probabilities)
     ]
     return spotting._replace(probabilities=raised)

@@ -21,9 +21,10 @@ class Spotted(NamedTuple):
         """Returns some spans as names that leave no doubt."""
         return cls(spans, np.ones(len(spans.starts), bool), *np.ones((2, len(spans.starts))))
 
-    def overlaid(self, others: "Spotted") -> "Spotted":
-        """Returns these mentions with some others, which yield only to a longer name around them."""
-        others = others.select(~pick(self.is_name, enclosing_rows(*others.spans[:2], *self.spans[:2])))
+    def overlaid(self, others: "Spotted", cuts_names: bool) -> "Spotted":
+        """Returns these mentions with some others. Those yield to a longer name around them, unless they cut names."""
+        if not cuts_names:
+            others = others.select(~pick(self.is_name, enclosing_rows(*others.spans[:2], *self.spans[:2])))
         kept = self.select(~overlap_any(*self.spans[:2], *others.spans[:2]))
         joined = Spotted(
             kept.spans.followed_by(others.spans), *map(np.concatenate, zip(kept[1:], others[1:], strict=True))

@@ -76,10 +76,10 @@ class LinkingState:
             step.run(self)
         return self
 
-    def spot_also(self, others: Spotted) -> None:
+    def spot_also(self, others: Spotted, cuts_names: bool = False) -> None:
         """Adds some mentions to the spotted ones, in the place of those that they overlap."""
         if self.spotted and len(others.is_name):
-            joined = self.spotted.overlaid(others)
+            joined = self.spotted.overlaid(others, cuts_names)
             self.spotted = joined.select(joined.is_name) if self.options.spot == "names" else joined
             self.spans = self.spotted.spans
             self.asked = self.wanted = len(self.spans.starts)

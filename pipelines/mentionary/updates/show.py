@@ -1,6 +1,7 @@
 """This module gathers all that the current release and the registry hold on one mention."""
 
 from collections import Counter
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,12 @@ from mentionary.kb.aliases import NAME_KINDS, Sense
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.opening import build_of
 from mentionary.records import Rule
+from mentionary.registry.history import newest_examples, newest_rules
 from mentionary.registry.queries import Registry
-from mentionary.registry.rows import Example, RecordedVersion
+from mentionary.registry.rows import Example
 from mentionary.registry.rule_sets import active_rules
-from mentionary.scoring.mention_models.shards import wiki_model
 from mentionary.text.phrases import mention_key
+from mentionary.updates.model_versions import describe_versions
 
 _NAME_KINDS = dict(
     zip(NAME_KINDS, ("title", "redirect", "bare title", "short title", "surname", "disambiguation page"), strict=True)
@@ -29,23 +31,18 @@ def describe_mention(registry: Registry, phrase: str) -> dict[str, Any]:
     mention = KnowledgeBase(build).mention_key(phrase)
     overrides = registry.overrides(release, [mention])
     kb, override = KnowledgeBase(build, overrides, None, release.catalogue), overrides.get(mention)
-    senses, versions = describe_senses(kb, mention), registry.versions(mention)
+    senses, versions = describe_senses(kb, mention), describe_versions(registry, release, mention)
     active = registry.examples(override.examples if override else [])
     examples = {example.id or 0: example for example in (*registry.examples_of(mention), *active)}
     rules = _rules_on(kb, active_rules(registry, release), mention)
     if not (senses or versions or examples or rules):
         raise MentionaryError(f"Release {release.id} does not know {phrase!r}. Teach it with `mentionary retrain`.")
-    stored = wiki_model(kb.base, mention)
-    fingerprint = override.fingerprint if override else stored and f"{stored.fingerprint:016x}"
     return {
         "mention": phrase,
         "key": kb.analyzer.mention_text(phrase),
         "release": release.id,
         "senses": senses,
-        "versions": [
-            _version(registry, number, recorded) | {"current": recorded.version.fingerprint == fingerprint}
-            for number, recorded in enumerate(versions, 1)
-        ],
+        "versions": versions,
         "rules": list(map(rule_row, rules)),
         "examples": [
             _example(examples[number]) | {"active": examples[number] in active} for number in sorted(examples)
@@ -72,6 +69,7 @@ def describe_senses(kb: KnowledgeBase, mention: int) -> list[dict[str, Any]]:
             + (["catalogue"] if sense.entity in listed else []),
             "type": entity.type,
             "catalogue_id": entity.catalogue_id,
+            "url": entity.url,
         }
         for sense, entity in zip(senses.values(), kb.entities(list(senses), view), strict=True)
         if entity
@@ -93,15 +91,20 @@ def list_examples(registry: Registry) -> list[dict[str, Any]]:
     return list(map(_example, registry.examples(ids)))
 
 
-def _version(registry: Registry, number: int, recorded: RecordedVersion) -> dict[str, Any]:
-    facts = {name: value for name, value in recorded.version._asdict().items() if name not in ("mention", "text")}
-    return {
-        "version": number,
-        "release": recorded.release,
-        "created": recorded.created.isoformat(timespec="seconds"),
-        **facts,
-        "settings": registry.base(recorded.base).build["recipe"],
-    }
+def list_history(registry: Registry, limit: int) -> list[dict[str, Any]]:
+    """Returns the newest examples and rules, withdrawn ones too, the newest first."""
+    release = registry.release()
+    examples = {number for override in registry.overrides(release).values() for number in override.examples}
+    rules = {rule.id for rule in active_rules(registry, release)}
+    rows = [
+        *(
+            (at, {"example": _example(each), "active": each.id in examples})
+            for at, each in newest_examples(registry, limit)
+        ),
+        *((at, {"rule": rule_row(each), "active": each.id in rules}) for at, each in newest_rules(registry, limit)),
+    ]
+    newest = sorted(rows, key=itemgetter(0))[::-1][:limit]
+    return [row | {"created": at.isoformat(timespec="seconds")} for at, row in newest]
 
 
 def _example(example: Example) -> dict[str, Any]:

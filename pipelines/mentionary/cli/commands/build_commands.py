@@ -126,9 +126,14 @@ def gate(run: int) -> None:
 
 
 def publish(run: int) -> None:
+    from mentionary.build.report import summarise
     from mentionary.build.runner import publish_run
+    from mentionary.registry.runs import read_run
 
-    _fail_if_refused(release := publish_run(open_registry(), run))
+    registry = open_registry()
+    _fail_if_refused(release := publish_run(registry, run))
+    for advice in summarise(registry, read_run(registry, run), release)["advice"]:
+        note(advice)
     note(_published(release.id, release.models_trained, release.models_reused))
     print_json(
         {"release": release.id, "models_trained": release.models_trained, "models_reused": release.models_reused}, None

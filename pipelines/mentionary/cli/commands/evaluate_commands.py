@@ -64,6 +64,7 @@ def evaluate(
         if threshold is None:
             options = options._replace(threshold=snapshot.threshold)
         how = {"release": number, "method": options.method, "threshold": options.threshold}
+        how |= {"spot": spot, "top_k": top_k or None}
         scored = [judge.score_release(path, snapshot, options, spot is not None) for path in gold]
     for each in scored:
         each.report.update(how)

@@ -11,9 +11,12 @@ from mentionary.cli.output import counted, note, one_line, print_json, print_rec
 from mentionary.cli.previews import documents_on, print_altered_links
 from mentionary.errors import MentionaryError
 
+_MOVES_SHOWN = 5
+
 
 def releases(output: FormatOption = Format.table) -> None:
     """List the releases, newest first."""
+    from mentionary.registry.moves import overrulings
     from mentionary.registry.queries import NoRelease
 
     try:
@@ -36,6 +39,8 @@ def releases(output: FormatOption = Format.table) -> None:
     elif rows:
         columns = "id", "current", "kind", "status", "pinned", "parent", "created", "models_trained", "models_reused"
         print_records((*columns, "note"), map(_with_reasons, rows))
+        for move in overrulings(registry, _MOVES_SHOWN):
+            say(f"{move.created:%Y-%m-%d %H:%M} UTC: {move.kind} from release {move.previous} to {move.release}")
 
 
 def rollback(
@@ -67,7 +72,7 @@ def diff(
     encoding: Encoding = None,
 ) -> None:
     """Show what changed between two releases."""
-    from mentionary.releases.diff import compare
+    from mentionary.releases.diff import compare, listing
 
     found = compare(open_registry(), first, second, documents_on(on, encoding))
     if output is Format.json:
@@ -76,11 +81,7 @@ def diff(
     say(f"From release {found['from']} to release {found['to']}")
     for name, (old, new) in found["settings"].items():
         say(f"{name.replace('_', ' ')}: {old} -> {new}")
-    rows = [
-        (name, each["count"], one_line("; ".join(each["some"])))
-        for name, each in found["changes"].items()
-        if each["count"]
-    ]
+    rows = [(name, each["count"], one_line(listing(each))) for name, each in found["changes"].items() if each["count"]]
     if rows:
         print_table(("change", "count", "such as"), rows)
     else:
@@ -115,14 +116,16 @@ def cleanup(
     output: FormatOption = Format.table,
 ) -> None:
     """Remove the files that no kept release or unfinished build needs."""
-    from mentionary.releases.cleanup import clean_up
+    from mentionary.releases.cleanup import clean_up, freed_lines
 
     cleaned = clean_up(open_registry(), keep, dry_run)
+    builds = [each._asdict() for each in cleaned.builds]
+    report = {"dry_run": dry_run, "releases": cleaned.releases, "bytes": cleaned.sizes, "builds": builds}
     if output is Format.json:
-        print_json({"dry_run": dry_run, "releases": cleaned.releases, "bytes": cleaned.sizes})
+        print_json(report)
         return
-    if cleaned.sizes:
-        print_table(("path", "bytes"), cleaned.sizes.items())
+    for line in freed_lines(report):
+        say(line)
     verb, megabytes = "Would remove" if dry_run else "Removed", sum(cleaned.sizes.values()) / 10**6
     say(f"{verb} {counted(len(cleaned.releases), 'release')} and {megabytes:,.1f} MB.")
 

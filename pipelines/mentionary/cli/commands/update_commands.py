@@ -74,7 +74,7 @@ def show(mention: Annotated[str, typer.Argument(metavar="MENTION")], output: For
     if found["rules"]:
         _section("Rules", ("id", "kind", "phrase", "entity", "into", "exact_case"), found["rules"])
     metrics = "senses", "annotations", "examples", "accuracy", "prior_accuracy"
-    _section("Model versions", ("version", "release", "current", "fingerprint", *metrics), found["versions"])
+    _section("Model versions", ("version", "release", "current", "status", "fingerprint", *metrics), found["versions"])
     examples = [
         each
         | {
