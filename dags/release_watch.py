@@ -1,9 +1,9 @@
 """
 ### Announce changes that no DAG made
 
-Emits an event of the Asset `mentionary_release` within a minute of a release, a rollback or a promotion from the command
-line, the service or the pages. Its extra names the release that is then current. Changes that come close together share
-one event.
+Emits an event of the Asset `mentionary_release` within a minute of a release, a rollback or a promotion from the
+command line, the service or the pages. Its extra names the release that is then current. Changes that come close
+together share one event.
 
 It is always running, but holds a worker only for a moment, twice a minute. While it is paused, changes wait for it.
 

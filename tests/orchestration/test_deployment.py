@@ -1,6 +1,10 @@
 """One deployment, as the compose file describes it. The tests follow an operator's days, and build on each other."""
 
 import json
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
 from urllib.error import HTTPError
 from urllib.request import Request
 
@@ -13,11 +17,20 @@ from support.deployment import SECRETS, compose_config, deployed
 from support.dumps import topical_pages, write_dump
 from support.home import Home, labelled, write_lines
 from support.mirror import running_site
-from support.needs import EXAMPLE
+from support.needs import real_data
 
 BAND, SINGER = "The band <b>Java</b> played {{ 6 * 7 }} concerts.", "The singer Mercury led Queen."
 METAL, QUASAR = "The toxic liquid metal Mercury", "Astronomers found a Quasar."
 MARKUP = "Java & 'friends'"
+# The pages' own app, on another registry than the deployment's.
+_READ_PAGES = """
+import sys
+from fastapi.testclient import TestClient
+from mentionary.orchestration.pages import access, app
+app.dependency_overrides = {access.may_read: lambda: None, access._is_writer: lambda: True}
+for path in sys.argv[1:]:
+    print(TestClient(app).get(f"/{path}").raise_for_status().text)
+"""
 FIRST = topical_pages(60)
 SECOND = FIRST | {"Quasar": "A bright thing.", "Sky": "We saw a [[Quasar]]."}
 
@@ -46,6 +59,14 @@ def home(deployment):
 
 def answers(home):
     return [home.title(*use) for use in ((METAL, "Mercury"), (BAND, "Java"), (SINGER, "Mercury"), (QUASAR, "Quasar"))]
+
+
+def page_text(airflow, path):
+    return (
+        DIRECT.open(Request(f"{airflow.url}/mentionary/{path}", headers={"Cookie": f"_token={airflow.token}"}))
+        .read()
+        .decode()
+    )
 
 
 def pasted(text, mention, title):
@@ -132,15 +153,45 @@ def test_the_pages_need_a_login_and_writes_a_permission(airflow, home):
     assert home.current()["id"] == 4
 
 
-def test_an_operator_looks_and_rolls_back_in_the_browser(airflow, home):
+@contextmanager
+def logged_in(airflow, user="admin", password=None):
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1400, "height": 900})
         page.goto(airflow.url)
-        page.locator("input[name=username]").fill("admin")
-        page.locator("input[name=password]").fill(airflow.password)
+        page.locator("input[name=username]").fill(user)
+        page.locator("input[name=password]").fill(password or airflow.password)
         page.keyboard.press("Enter")
         page.get_by_role("link", name="Mentionary").first.click()
-        frame = page.frame_locator("iframe")
+        page.frame_locator("iframe").get_by_role("link", name="All releases").wait_for()
+        yield page, page.frame_locator("iframe")
+
+
+def confirm(frame, action, meaning):
+    frame.get_by_text(f"{action}…").click()
+    expect(frame.locator("details[open]")).to_contain_text(meaning)
+    frame.get_by_role("button", name=action).click()
+
+
+def show_mention(frame, text):
+    frame.get_by_label("Mention").fill(text)
+    frame.get_by_role("button", name="Show").click()
+    frame.get_by_role("heading", name=f"“{text}”").wait_for()
+
+
+def test_a_viewer_is_offered_no_action_and_an_expired_login_is_explained(airflow):
+    with logged_in(airflow, "guest", "guest") as (page, frame):
+        frame.get_by_role("link", name="Release 5").click()
+        frame.get_by_role("heading", name="The gate").wait_for()
+        assert frame.locator("summary").count() == 0
+        show_mention(frame, "Java")
+        assert frame.locator("summary").count() == 0
+        page.context.clear_cookies()
+        frame.get_by_role("link", name="Rules").click()
+        expect(frame.get_by_role("alert")).to_contain_text("your login has expired")
+
+
+def test_an_operator_looks_and_rolls_back_in_the_browser(airflow, home):
+    with logged_in(airflow) as (page, frame):
 
         def look(name, heading):
             frame.get_by_role("heading", name=heading).first.wait_for()
@@ -151,23 +202,39 @@ def test_an_operator_looks_and_rolls_back_in_the_browser(airflow, home):
         frame.get_by_role("link", name="Release 4").click()
         look("release", "The gate")
         expect(frame.get_by_role("row", name="entities added")).to_contain_text("Quasar")
-        frame.get_by_label("Mention").fill("Java")
-        frame.get_by_role("button", name="Show").click()
+        page.evaluate("document.documentElement.className = 'dark'")
+        expect(frame.locator("html")).to_have_css("color-scheme", "dark")
+        show_mention(frame, "Java")
         look("mention", "Senses")
         expect(frame.get_by_role("row", name="active")).to_contain_text(BAND)
-        frame.get_by_role("button", name="Undo the last update").click()
-        frame.get_by_text("withdrawn").wait_for()
+        confirm(frame, "Undo the last update", "withdraws example 1 of “Java”")
+        expect(frame.get_by_role("status")).to_contain_text("Release 6 is current")
         assert answers(home)[1].startswith("Java (")
+        again = page.request.post(f"{airflow.url}/mentionary/rollback", form={"mention": "Java", "seen": 4})
+        assert (again.status, "Nothing was changed" in again.text(), home.current()["id"]) == (409, True, 6)
 
         frame.get_by_role("link", name="All releases").click()
-        frame.get_by_role("button", name="Roll back to 3").click()
-        frame.get_by_role("row", name="Release 3 current").wait_for()
+        frame.get_by_role("link", name="Release 5").click()
+        confirm(frame, "Pin", "No cleanup will remove release 5")
+        expect(frame.get_by_role("status")).to_contain_text("Release 5 is pinned")
+        confirm(frame, "Promote", "although articles fell")
+        expect(frame.get_by_role("status")).to_contain_text("release 7 is current")
+        frame.get_by_role("link", name="All releases").click()
+        expect(frame.get_by_role("row", name="Release 5")).to_contain_text("Became Release 7")
+        confirm(frame, "Roll back to 3", "in place of release 7")
+        expect(frame.get_by_role("listitem").first).to_contain_text("rollback from release 7 to 3")
+        look("moves", "Rollbacks")
         assert answers(home) == ["Mercury (element)", MARKUP, "Freddie Mercury", None]
 
         page.goto(f"{airflow.url}/dags/mention_update")
         page.get_by_role("button", name="Trigger").first.click()
-        page.get_by_text("File of examples").wait_for()
+        page.get_by_text("The [[Monty Python|Python]] troupe made a film.").last.wait_for()
         page.screenshot(path=home.folder / "form.png", animations="disabled")
+
+
+def test_a_change_from_a_page_reaches_the_dags_that_follow_releases(airflow):
+    wait_for(lambda: airflow.published().count(3) == 2, "the rollback was not announced")
+    assert [number for number in airflow.published() if number < 5] == [1, 2, 3, 3, 4]
 
 
 def test_a_corpus_event_trains_the_document_model_alone(airflow, home):
@@ -178,13 +245,15 @@ def test_a_corpus_event_trains_the_document_model_alone(airflow, home):
     (run,) = wait_for(lambda: airflow.runs("global_model_training", "asset_triggered"), "no run was started")
     assert (run.wait().state, home.current()["models_trained"], answers(home)) == ("success", 0, before)
     assert home.snapshot().build.inputs.corpus
+    assert "too small to train a document model" in run.log("publish")
+    assert "too small to train a document model" in page_text(airflow, f"releases/{home.current()['id']}")
 
 
 def test_the_cleanup_has_a_dry_run(airflow, home):
     before = answers(home)
-    assert "Would remove corpus/" in airflow.run("registry_cleanup", keep=1, dry_run=True).log("clean_up")
+    assert "Would remove releases 4, 6: " in airflow.run("registry_cleanup", keep=1, dry_run=True).log("clean_up")
     assert "removed" not in {release["status"] for release in home.json("releases")}
-    assert "Removed corpus/" in airflow.run("registry_cleanup", keep=1).log("clean_up")
+    assert "Removed releases 4, 6: " in airflow.run("registry_cleanup", keep=1).log("clean_up")
     assert answers(home) == before
 
 
@@ -207,14 +276,28 @@ def test_rules_are_added_and_withdrawn_through_the_form(airflow, home):
     run = airflow.run("mention_update", rules='always "the big rock" "Mercury (planet)"\r\n\r\nnever Quasar')
     assert "Added rule 1" in run.log("retrain")
     assert home.title("See the big rock.", "the big rock") == "Mercury (planet)"
-    assert airflow.run("mention_update", remove_rules=[1, 2]).state == "success"
+    assert "the big rock" in page_text(airflow, "rules")
+    assert {airflow.run("mention_update", remove_rules=ids).state for ids in (1, ["2", ""])} == {"success"}
     assert home.json("rule", "list") == []
 
 
 def test_a_catalogue_is_loaded_through_the_form(airflow, home):
-    run = airflow.run("catalogue_update", file=str(EXAMPLE / "clients.csv"))
+    run = airflow.run("catalogue_update", file="clients.csv")
     assert (run.state, "4 added" in run.log("load")) == ("success", True)
     assert home.json("entity", "C-003")["title"] == "Ada Okonkwo"
+    assert "Ada Okonkwo" in page_text(airflow, "catalogue")
+
+
+@pytest.mark.slow
+def test_the_pages_show_a_real_wikis_document_model(airflow, deployment, postgres, tmp_path):
+    home = Home(tmp_path, database_url=postgres.new_database())
+    home.ok("build", real_data("frwiki-sample"))
+    command = [sys.executable, "-c", _READ_PAGES, "", "releases/1", "mention?text=Paris", "rules", "catalogue"]
+    variables = os.environ | deployment.variables("api-server") | home.variables
+    pages = subprocess.run(command, env=variables, capture_output=True, text=True, check=True).stdout
+    assert all(
+        part in pages for part in ("Training loss", "Held-out accuracy of the builds", "fr.wikipedia.org/wiki/Paris")
+    )
 
 
 def test_no_password_is_in_a_log(deployment):

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import spacy
 import spotlight
 from rdflib import RDF, Graph, Literal, URIRef
 from requests import HTTPError
@@ -135,7 +136,7 @@ def test_candidates_and_spots_are_objects_or_lists(rest, service):
     )
 
 
-@pytest.mark.parametrize("given", [{"sparql": "x"}, {"spotter": "SpotXmlParser"}, {"url": "x"}])
+@pytest.mark.parametrize("given", [{"sparql": "x"}, {"spotter": "LingPipeSpotter"}, {"url": "x"}])
 def test_what_cannot_be_honoured_is_refused(rest, service, given):
     with pytest.raises(HTTPError) as refusal:
         spotlight.annotate(f"{rest}/annotate", "Mars", filters=given)
@@ -151,3 +152,66 @@ def test_spotlights_types_are_given_and_filtered(rest, service):
     assert found(types="DBpedia:Place") == {"Jakarta": "Schema:Place,DBpedia:Place"}
     assert list(found(types="Schema:Place", policy="blacklist")) == ["James Gosling"]
     assert "no type 'Film'" in service.get("/rest/annotate?text=Mars&types=DBpedia:Film").text.replace("film", "Film")
+
+
+def _rest(service, route, **form):
+    return service.post(f"/rest/{route}", data=form)
+
+
+@pytest.mark.parametrize("process", ["annotate", "candidates", "spot"])
+def test_the_spacy_client_of_spotlight_works(service, process, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    pipeline = spacy.blank("en")
+    pipeline.add_pipe("dbpedia_spotlight", config={"dbpedia_rest_endpoint": f"{service.url}/rest", "process": process})
+    found = {each.text: each.kb_id_ for each in pipeline("Mercury is the closest planet to the Sun.").ents}
+    assert found["Mercury"] == ("" if process == "spot" else "http://dbpedia.org/resource/Mercury_(planet)")
+
+
+def test_confidence_filters_each_candidate_and_support_is_exclusive(service):
+    def first(**form):
+        forms = _rest(service, "candidates", text="Mercury orbits.", **form).json()["annotation"].get("surfaceForm")
+        return forms and forms["resource"]
+
+    best = first(confidence=0.3)
+    assert (best["@label"], len(first(confidence=0))) == ("Mercury (planet)", 3)
+    assert (first(support=int(best["@support"]) - 1), first(support=best["@support"])) == (best, None)
+
+
+def test_disambiguate_links_just_the_spans_of_its_xml(service):
+    xml = '<annotation text="Mercury &amp; the Sun orbit."><surfaceForm name="Sun" offset="14"/></annotation>'
+    reply = _rest(service, "disambiguate", text=xml).json()
+    assert (reply["@text"], [each["@surfaceForm"] for each in reply["Resources"]]) == (
+        "Mercury & the Sun orbit.",
+        ["Sun"],
+    )
+    for bad, cause in (
+        ("The Sun", "not Spotlight's XML"),
+        (xml.replace("14", "3"), "at 3"),
+        (f"<!DOCTYPE a>{xml}", "DOCTYPE"),
+    ):
+        assert cause in _rest(service, "disambiguate", text=bad).json()["detail"]
+
+
+def test_an_empty_span_of_nif_is_nil(service):
+    spans = "".join(
+        f"<http://x/1#char={a},{b}> nif:referenceContext <http://x/1> ; nif:beginIndex {a} ; nif:endIndex {b} ."
+        for a, b in ((2, 2), (4, 7))
+    )
+    prefix = "@prefix nif: <http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#> ."
+    turtle = f'{prefix} <http://x/1> nif:isString "The Sun" . {spans}'
+    reply = service.post("/nif", content=turtle, headers={"Content-Type": "text/turtle"}).text
+    assert ("resource/Sun" in reply, "notInWiki" in reply) == (True, True)
+
+
+def test_only_the_origins_of_the_setting_are_allowed(service, correctable):
+    def allowed(client, origin):
+        asking = {"Origin": origin, "Access-Control-Request-Method": "POST"}
+        return client.options("/link", headers=asking).headers.get("access-control-allow-origin")
+
+    correctable.settings |= {"allowed_origins": "https://Example.org/, http://localhost:3000"}
+    with serving(correctable) as client:
+        assert [allowed(client, f"https://{host}") for host in ("example.org", "example.com")] == [
+            "https://example.org",
+            None,
+        ]
+    assert allowed(service, "https://example.org") is None

@@ -40,6 +40,7 @@ class Deployment:
             r"(?<=//)(api-server|dask-scheduler)|0\.0\.0\.0": "127.0.0.1",
             r"^/data(?=/)": str(folder),
             r"^/opt/mentionary": str(ROOT),
+            r"^/input$": str(ROOT / "example"),
             r"(?:^|(?<=127\.0\.0\.1:))(8080|8786|8787)\b": lambda usual: str(ports[int(usual[0])]),
         }
         self.url = f"http://127.0.0.1:{ports[8080]}"

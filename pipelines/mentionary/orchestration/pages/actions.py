@@ -12,7 +12,9 @@ from mentionary.releases import promote as promoting
 from mentionary.releases.rollback import roll_back, roll_back_mention, use_version
 
 router = APIRouter(dependencies=[Depends(may_write), Depends(from_our_page)])
-Number, OptionalNumber, Text = Annotated[int, Form()], Annotated[int | None, Form()], Annotated[str | None, Form()]
+Number = Annotated[int, Form()]
+OptionalNumber = Annotated[int | None, Form()]
+Text = Annotated[str | None, Form()]
 
 
 @router.post("/rollback")
