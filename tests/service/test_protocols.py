@@ -119,7 +119,7 @@ def test_pyspotlight_annotates(rest, example):
     ]
     assert resources[0]["URI"] == DBPEDIA + PLANET
     most = max(each["support"] for each in resources)
-    assert {each["support"] for each in spotlight.annotate(f"{rest}/annotate", TEXT, support=most)} == {most}
+    assert {each["support"] for each in spotlight.annotate(f"{rest}/annotate", TEXT, support=most - 1)} == {most}
     with pytest.raises(spotlight.SpotlightException, match="No Resources"):
         spotlight.annotate(f"{rest}/annotate", "nothing")
 
