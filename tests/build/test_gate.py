@@ -97,7 +97,7 @@ def test_a_build_is_judged_again_if_another_was_published_since_its_gate(home):
 def test_diff_names_what_an_update_changed(home):
     home.teach("Java", "Java (band)", [BAND])
     changes = {name: each["some"] for name, each in home.json("diff")["changes"].items() if each["count"]}
-    assert changes == {"mentions retrained": ["java"], "examples added": ["1: Java -> Java (band)"]}
+    assert changes == {"mentions retrained": ["Java"], "examples added": ["1: Java -> Java (band)"]}
     assert "examples withdrawn" in home.ok("diff", 2, 1)
     assert "is the first" in home.error("diff", 1)
 

@@ -220,7 +220,7 @@ def test_an_operator_looks_and_rolls_back_in_the_browser(airflow, home):
         confirm(frame, "Promote", "although articles fell")
         expect(frame.get_by_role("status")).to_contain_text("release 7 is current")
         frame.get_by_role("link", name="All releases").click()
-        expect(frame.get_by_role("row", name="Release 5")).to_contain_text("Became Release 7")
+        expect(frame.get_by_role("row", name="Release 5 refused")).to_contain_text("Became Release 7")
         confirm(frame, "Roll back to 3", "in place of release 7")
         expect(frame.get_by_role("listitem").first).to_contain_text("rollback from release 7 to 3")
         look("moves", "Rollbacks")

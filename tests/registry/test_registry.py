@@ -50,7 +50,7 @@ def test_a_registry_of_the_first_schema_opens_whole(home):
         for column in "status", "pinned", "gate", "adapted", "rules", "catalogue":
             connection.execute(sa.text(f"ALTER TABLE releases DROP COLUMN {column}"))
         connection.execute(sa.text("ALTER TABLE examples DROP COLUMN catalogue_id"))
-        for table in "experiments", "rules", "rule_sets":
+        for table in "experiments", "rules", "rule_sets", "moves":
             connection.execute(sa.text(f"DROP TABLE {table}"))
         connection.execute(sa.text(f"UPDATE {VERSION_TABLE} SET version_num = '0001'"))
     assert answers(home) == (True, True)

@@ -55,6 +55,9 @@ def assert_gives_stored_answers(home, source=None):
     for found, expected in zip(links(home, source), stored, strict=True):
         # The released code made up an address for an entity that only a user had named.
         expected = [old | {"url": None} if old["title"] in MADE else old for old in expected]
+        # It also missed an example in its own sentence, where that lay inside a longer name.
+        starts = {old["start"] for old in expected}
+        found = [link for link in found if link["start"] in starts or link["title"] not in MADE]
         found = [{name: link[name] for name in old} for link, old in zip(found, expected, strict=True)]
         assert found == [old | {"score": ANY} for old in expected]
         rescored += found != [old | {"score": pytest.approx(old["score"], abs=2e-4)} for old in expected]

@@ -109,6 +109,7 @@ def routes(folder):
                     yield f"route {method} {path} reads {kind} and needs {schema.get('required', [])}"
                     yield from (f"route {method} {path} reads {name}" for name in schema.get("properties", ()))
         asking = [f"/rest/{name}?text={TEXT}" for name in ("annotate", "candidates", "spot")]
+        asking.append(f"/rest/candidates?text={TEXT}&confidence=0")  # Several candidates come as a list.
         for path in "/release", "/health", "/ready", "/mentions?text=Java", *asking:
             yield from _fields(f"route {path.partition('?')[0]} gives", client.get(path).json())
         for path, body in {
