@@ -52,4 +52,5 @@ def test_a_fresh_install_links_without_the_extras_and_builds_with_them(example, 
     assert "pip install 'mentionary[build]'" in run("mentionary", "build", "x", home="home").stderr
     assert run(*install, "mentionary[build]").returncode == run("mentionary", "deploy", ".").returncode == 0
     assert run("mentionary", "build", "example/wiki.xml", home="home").returncode == 0
-    assert (title("home"), len(list(tmp_path.glob("dags/*.py")))) == ("Mercury (element)", 5)
+    assert title("home") == "Mercury (element)"
+    assert {dag.name for dag in tmp_path.glob("dags/*.py")} == {dag.name for dag in ROOT.glob("dags/*.py")}

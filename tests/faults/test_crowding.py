@@ -69,7 +69,7 @@ def test_rules_and_examples_from_several_workers_land_beside_a_refresh_and_a_rol
     home, names = new_home(database_url=postgres.new_database(), token=TOKEN), [f"Firm{n}" for n in range(8)]
     home.ok(*builds[0])
     home.teach(*GOD)
-    changes = [("/rules", {"kind": "always", "phrase": f"{name} Isle", "entity": "Java"}) for name in names]
+    changes = [("/rules", {"kind": "always", "phrase": f"{name} Isle", "entity": "Java (island)"}) for name in names]
     changes += [("/examples", {"text": f"We met [[{name} Ltd|{name}]] there."}) for name in names]
     random.Random(0).shuffle(changes)
     with serving(home, "--workers", 3) as client, ThreadPoolExecutor(4) as pool:
@@ -83,6 +83,6 @@ def test_rules_and_examples_from_several_workers_land_beside_a_refresh_and_a_rol
     assert sorted(rule["id"] for rule in home.json("rule", "list")) == list(range(1, len(names) + 1))
     for name in names:
         assert home.title(f"We met {name} there.", name) == f"{name} Ltd"
-        assert home.title(f"On {name} Isle.", f"{name} Isle") == "Java"
+        assert home.title(f"On {name} Isle.", f"{name} Isle") == "Java (island)"
     assert not has_learnt(home, GOD)
     assert [release["kind"] for release in home.json("releases")].count("build") == 2

@@ -95,6 +95,7 @@ def test_the_largest_requests_stay_under_a_gibibyte_and_leave_health_answering(b
     body = json.dumps(LARGEST[kind](), ensure_ascii=False, separators=(",", ":")).encode()
     with serving(biographies) as client, ThreadPoolExecutor() as pool:
         client.post("/link", json={"text": "Java in osloo", "explain": True})
+        client.timeout = 600  # The explanations of 380,000 links take minutes.
         reply = pool.submit(client.post, "/link", content=body, headers={"Content-Type": "application/json"})
         while not reply.done():
             assert client.get("/health", timeout=10).is_success

@@ -18,6 +18,7 @@ from mentionary.registry.rows import (
     Change,
     Example,
     ModelVersion,
+    MoveKind,
     Release,
     ReleaseKind,
     ReleaseStatus,
@@ -60,7 +61,7 @@ def register_base(registry: Registry, base: BaseRecord, versions: Iterable[Seque
             insert_new(connection, t.model_versions, [version._asdict() | {"base": base.id} for version in batch])
 
 
-def publish(registry: Registry, draft: Draft) -> Release:
+def publish(registry: Registry, draft: Draft, move: MoveKind = "publish") -> Release:
     """Records a draft and returns its release. Raises `Superseded` unless its parent is still current."""
     with registry.database.writing() as connection:
         _expect_current(connection, draft.parent)
@@ -85,7 +86,7 @@ def publish(registry: Registry, draft: Draft) -> Release:
         versions = [change.version._asdict() for change in draft.changes if change.version]
         insert_new(connection, t.model_versions, [row | {"base": draft.base, "release": number} for row in versions])
         if draft.status == "published":
-            make_current(connection, "publish", draft.parent.id if draft.parent else None, number)
+            make_current(connection, move, draft.parent.id if draft.parent else None, number)
     return registry.release(number)
 
 

@@ -30,20 +30,10 @@ def promote(registry: Registry, number: int | None, seen: int | None = None) -> 
             kb = KnowledgeBase(build, catalogue=catalogue)
             changes = [teach(kb, *each) for each in examples_to_replay(registry, current, kb)]
             rules = compile_rules(kb, active_rules(registry, current))
-            return publish(
-                registry,
-                Draft(
-                    "build",
-                    current,
-                    refused.base,
-                    changes,
-                    *counts,
-                    note,
-                    refused.gate,
-                    rules=rules,
-                    catalogue=catalogue,
-                ),
+            draft = Draft(
+                "build", current, refused.base, changes, *counts, note, refused.gate, rules=rules, catalogue=catalogue
             )
+            return publish(registry, draft, "promotion")
 
 
 def promoted_as(registry: Registry, refused: Release) -> Release | None:

@@ -120,12 +120,13 @@ class Cluster:
         logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs a traceback for a lost scheduler
         try:
             client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            self._resources.callback(_close, client, self._place.cache)
+            dashboard = client.dashboard_link
         except (OSError, ValueError) as error:
             raise (Unavailable if isinstance(error, OSError) else MentionaryError)(
                 f"No Dask scheduler answers at {address} ({error}). Start it, or unset MENTIONARY_DASK_ADDRESS."
             ) from error
-        self._resources.callback(_close, client, self._place.cache)
-        self._log(f"Dask dashboard: {client.dashboard_link}")
+        self._log(f"Dask dashboard: {dashboard}")
         return client
 
     def _start_workers(self) -> LocalCluster:

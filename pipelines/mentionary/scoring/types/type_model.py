@@ -26,6 +26,7 @@ WIDTH, _OF_WORDS, _OF_NAME = 32, 9, 15
 _LENGTH_AND_SHAPE = 9
 _NAME_WORDS, _SIDE_WORDS = 5, 5
 _SLOTS = 1 << 21
+_SLOTS_A_FEATURE = 64  # in the table of a small wiki, which is folded to a lower power of two
 _EPOCHS, _RATE = 3, 0.12
 # Most names in a text are new, so the model has to learn to do without their words, and with no name.
 _FIRST_FEATURES, _THEIR_SHARES = (0, _OF_WORDS, _OF_NAME), (0.5, 0.25, 0.25)
@@ -141,13 +142,17 @@ def type_logits(weights: Array, features: Array) -> Array:
     for use in range(len(features)):
         for slot in features[use]:
             for kind in range(weights.shape[1]):
-                logits[use, kind] += weights[slot, kind]
+                logits[use, kind] += weights[slot & (len(weights) - 1), kind]
     return logits
 
 
 def fit_type_model(features: Array, labels: Array) -> Array:
     """Returns the weights that AdaGrad finds. The same examples give the same weights."""
-    random, shape = np.random.default_rng(0), (_SLOTS, len(NAMED_TYPES))
+    is_used = np.zeros(_SLOTS, bool)
+    is_used[features] = True
+    slots = min(_SLOTS, 1 << (_SLOTS_A_FEATURE * int(is_used.sum())).bit_length())
+    features = features & (slots - 1) if slots < _SLOTS else features
+    random, shape = np.random.default_rng(0), (slots, len(NAMED_TYPES))
     weights, squares = np.zeros(shape, np.float32), np.full(shape, 0.1, np.float32)
     # Training adds each type's prior to its logit, so the weights hold only the evidence.
     priors = np.log1p(np.bincount(labels, minlength=len(NAMED_TYPES))).astype(np.float32)
