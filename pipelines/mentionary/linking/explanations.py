@@ -1,5 +1,6 @@
 """This step names the words and the counts behind each choice."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -91,7 +92,7 @@ class _PassageExplainer:
     def explain(self, use: int) -> Explanation:
         (aliases, entities), span = self.state.known, int(self.passage.spans[use])
         mention, row = int(self.passage.phrases.mentions[use]), int(self.state.best.rows[span])
-        key, title = (NIL_KEY, None) if row == NIL_ROW else (int(entities.keys[row]), entities.title(row))
+        key, title = (NIL_KEY, None) if row == NIL_ROW else (int(entities.keys[row]), sys.intern(entities.title(row)))
         links = total = 0
         if (alias_row := self.passage.alias_rows[use]) >= 0:
             own = aliases.sense_range(alias_row)
@@ -102,7 +103,9 @@ class _PassageExplainer:
         examples = int(np.sum(self.state.overrides[mention].taught == key)) if mention in self.state.overrides else 0
         source, weights = self._decider(use, row, key)
         source = source or ("counts" if links or row == NIL_ROW else "examples" if examples else "name")
-        supporters = (self.passage.candidate_scores[use].supporters or {}).get(key, ())
+        scores = self.passage.candidate_scores[use]
+        # Those of the other candidates are let go, since in a long text they outweigh the links.
+        supporters, scores.supporters = (scores.supporters or {}).get(key, ()), None
         return Explanation(source, title, links, total, examples, self._strongest(weights), self._via(span), supporters)
 
     def _decider(self, use: int, row: int, key: int) -> tuple[Source | None, WeightedTokens]:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -56,10 +57,11 @@ class CoherenceStep(ABC):
         entities, rows, chosen = self.kb.wiki.entities, np.arange(len(probabilities)), probabilities.argmax(axis=1)
         weights = (evidence.say_of(group.uses) > 0) * probabilities[rows, chosen]
         found: dict[int, dict[int, tuple[str, ...]]] = {}
+        # Many uses have the same supporters, and share one tuple of them.
+        titles_of = cache(lambda *keys: tuple(entities.title(entities.row_of(key)) for key in keys))
         for use, slot in np.argwhere(group.slots >= 0).tolist():
             strengths = weights[use] * evidence.closeness_to(group.subgraph, use, slot)[rows, chosen]
             order = np.argsort(-strengths, kind="stable")[: np.count_nonzero(strengths >= _MIN_SUPPORT)]
             keys = list(dict.fromkeys(group.keys[order, chosen[order]].tolist()))[:_SUPPORTERS_SHOWN]
-            titles = tuple(entities.title(entities.row_of(key)) for key in keys)
-            found.setdefault(int(group.asked[use]), {})[int(group.keys[use, slot])] = titles
+            found.setdefault(int(group.asked[use]), {})[int(group.keys[use, slot])] = titles_of(*keys)
         return found
