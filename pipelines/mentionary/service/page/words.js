@@ -22,7 +22,7 @@ export function reasons({ via, source, examples, links, total_links: total, word
     source === "name" && "A title names it so.",
     source === "catalogue" && "Your catalogue names it so.",
     words.length && `Words that speak for it: ${words.map(([word]) => word).join(", ")}.`,
-    supporters.length && `Agrees with ${supporters.join(", ")}.`,
+    supporters.length && `Agrees with ${supporters.join("; ")}.`,
   ].filter(Boolean).join(" ");
 }
 
