@@ -112,7 +112,7 @@ class Methods:
 
     def users_phrases(self) -> list[Step]:
         """Returns the steps that spot what a user's rules and examples say is a mention."""
-        taught = [SpotOwnSentences(self.kb.overrides)] if self.kb.overrides.references else []
+        taught = [SpotOwnSentences(self.kb.overrides, self.spotter)] if self.kb.overrides.references else []
         return [*self._if_ruled(SpotRuledPhrases), *taught]
 
     def prior(self) -> list[Step]:

@@ -55,10 +55,11 @@ def clean_up(registry: Registry, keep: int, dry_run: bool) -> Cleaned:
             needed.update(_files_of(Build.from_json(home, registry.base(base).build)))
         needed.update(_for_unfinished_runs(registry))
         unused = {path: size for path, size in _removable(home).items() if path not in needed}
+        removed = [release for release in releases if release.base not in bases]
         cleaned = Cleaned(
-            sorted(release.id for release in releases if release.base not in bases),
+            sorted(release.id for release in removed),
             {path.relative_to(home).as_posix(): size for path, size in unused.items()},
-            list(_removed_builds(registry, [release for release in releases if release.base not in bases], unused)),
+            list(_removed_builds(registry, removed, unused)),
         )
         if not dry_run:
             mark_removed(registry, bases)  # first, so that a kill leaves no release with half its files

@@ -1,7 +1,6 @@
 """These steps apply a user's examples: for certain in an example's own sentence, and by its words elsewhere."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -13,8 +12,7 @@ from mentionary.scoring import correction_model
 from mentionary.scoring.coherence.vectors import word_vectors_of
 from mentionary.scoring.mention_models.model_format import senses_of
 from mentionary.spotting import link_probability
-from mentionary.spotting.lexicon import Lexicon, taught_lexicon
-from mentionary.spotting.spotter import TAUGHT_PROBABILITY
+from mentionary.spotting.spotter import TAUGHT_PROBABILITY, MentionFinder
 from mentionary.steps.mentions import Spotted
 from mentionary.steps.state import LinkingState
 from mentionary.text.contexts import Contexts
@@ -24,24 +22,20 @@ from mentionary.text.spans import enclosing_rows, token_spans
 class SpotOwnSentences:
     """Spots an example's words in its own sentence even inside a longer mention, whose bounds it thus corrects."""
 
-    def __init__(self, overrides: Overrides) -> None:
-        self._overrides = overrides
+    def __init__(self, overrides: Overrides, spotter: MentionFinder) -> None:
+        self._overrides, self._spotter = overrides, spotter
 
     def run(self, state: LinkingState) -> None:
         if not state.spotted:
             return
-        tokens = state.as_written.tokens
-        starts, ends, _ = link_probability.spot(tokens, self._lexicon, self._lexicon, TAUGHT_PROBABILITY)
+        tokens, taught = state.as_written.tokens, self._spotter.taught
+        starts, ends, _ = link_probability.spot(tokens, taught, taught, TAUGHT_PROBABILITY)
         is_inside = enclosing_rows(starts, ends, *state.spans[:2]) >= 0
         if is_inside.any():
             spans = token_spans(state.analysis.tokens, starts[is_inside], ends[is_inside])
             sentences = correction_model.sentence_keys(Contexts(tokens.terms, tokens.gaps, spans.starts, spans.ends))
             is_own = list(map(self._is_taught_in, spans.phrases.mentions.tolist(), sentences))
             state.spot_also(Spotted.for_certain(spans.select(np.array(is_own))), cuts_names=True)
-
-    @cached_property
-    def _lexicon(self) -> Lexicon:
-        return taught_lexicon(self._overrides)
 
     def _is_taught_in(self, mention: int, sentence: int) -> bool:
         if not ((override := self._overrides.get(mention)) and len(override.correction.model)):

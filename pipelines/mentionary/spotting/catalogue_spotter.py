@@ -41,9 +41,13 @@ class CatalogueSpotter:
         return token_spans(analysis.tokens, *link_probability.spot(analysis.tokens, *self._lexicons, _FLOOR)[:2])
 
     @cached_property
+    def taught(self) -> Lexicon:
+        """These are the phrases of the user's examples."""
+        return taught_lexicon(self._kb.overrides)
+
+    @cached_property
     def _lexicons(self) -> tuple[Lexicon, Lexicon]:
-        taught = taught_lexicon(self._kb.overrides)
-        return catalogue_lexicon(self._kb.catalogue) if self._kb.catalogue else taught, taught
+        return catalogue_lexicon(self._kb.catalogue) if self._kb.catalogue else self.taught, self.taught
 
     def _abbreviations(self, analysis: Analysis) -> tuple[Array, Array]:
         defined = defined_abbreviations(analysis.text)

@@ -48,6 +48,10 @@ SPOTTER_ARTEFACTS: tuple[Artefact[Any], ...] = REACH, LINK_PROBABILITIES, WORD_S
 class MentionFinder(Protocol):
     """What the steps ask of a spotter."""
 
+    @property
+    def taught(self) -> Lexicon:
+        """These are the phrases of the user's examples."""
+
     def spot(self, analysis: Analysis, wants_names: bool) -> Spotted:
         """Returns mentions that do not overlap, in order."""
 
@@ -67,13 +71,13 @@ class Spotter:
         if model := self._kb.base[SPOTTER_MODEL]:
             found = find_mentions(self._kb.base, model, tokens)
             found = self._with_users(tokens, self._listed, found.select(~are_scores(analysis, found)))
-            found = self._with_users(tokens, self._taught, found)
+            found = self._with_users(tokens, self.taught, found)
         else:
             found = self._with_unknown_names(tokens, _sure(tokens, *self._often_linked(tokens)), wants_names)
-            is_taught = self._kb.overrides.knows(p.describe(tokens, found.starts, found.ends).mentions)
+            is_taught = self._are_taught(tokens, found)
             found = self._with_users(tokens, self._listed, found.select(is_taught | ~are_scores(analysis, found)))
         if self._kb.build.normaliser.has_compounds:
-            is_taught = self._kb.overrides.knows(p.describe(tokens, found.starts, found.ends).mentions)
+            is_taught = self._are_taught(tokens, found)
             found = found.select(is_taught | ~are_pieces_of_compounds(analysis, found.starts, found.ends))
         spans = token_spans(tokens, found.starts, found.ends)
         is_name = are_names(self._kb.base, analysis, found)
@@ -86,15 +90,19 @@ class Spotter:
         return token_spans(analysis.tokens, *self._often_linked(analysis.tokens)[:2])
 
     @cached_property
-    def _taught(self) -> Lexicon:
+    def taught(self) -> Lexicon:
+        """These are the phrases of the user's examples."""
         return taught_lexicon(self._kb.overrides)
 
     @cached_property
     def _listed(self) -> Lexicon | None:
         return catalogue_lexicon(self._kb.catalogue) if self._kb.catalogue else None
 
+    def _are_taught(self, tokens: Tokens, found: Found) -> Array:
+        return self._kb.overrides.knows(p.describe(tokens, found.starts, found.ends).mentions)
+
     def _often_linked(self, tokens: Tokens) -> tuple[Array, Array, Array]:
-        return link_probability.spot(tokens, wiki_lexicon(self._kb.base), self._taught, _FLOOR)
+        return link_probability.spot(tokens, wiki_lexicon(self._kb.base), self.taught, _FLOOR)
 
     def _with_users(self, tokens: Tokens, lexicon: Lexicon | None, found: Found) -> Found:
         """A user's phrase yields only to a longer one around it: a known one, or any if the wiki has the phrase too."""

@@ -31,8 +31,9 @@ def holders(registry: Registry, current: Release, mention: int) -> dict[str, Hol
 def describe_versions(registry: Registry, current: Release, mention: int) -> list[dict[str, Any]]:
     """Returns a mention's versions, the oldest first."""
     usable, rows, annotations = holders(registry, current, mention), [], dict[str | None, int]()
-    in_use = _in_use(registry, current, mention, usable)
-    for number, recorded in enumerate(registry.versions(mention), 1):
+    versions = registry.versions(mention)
+    in_use = _in_use(registry, current, mention, [each.version.fingerprint for each in versions], usable)
+    for number, recorded in enumerate(versions, 1):
         version, status = recorded.version, registry.release(recorded.release).status
         facts = {name: value for name, value in version._asdict().items() if name not in ("mention", "text")}
         if version.examples:  # it stands on the wiki's model, and has stored only the size of a sample of that
@@ -54,12 +55,13 @@ def describe_versions(registry: Registry, current: Release, mention: int) -> lis
     return rows
 
 
-def _in_use(registry: Registry, current: Release, mention: int, usable: dict[str, Holder]) -> str | None:
+def _in_use(
+    registry: Registry, current: Release, mention: int, recorded: list[str], usable: dict[str, Holder]
+) -> str | None:
     """A version that was brought back from another base is stored anew, so it is known by its content."""
     if not (override := registry.overrides(current, [mention]).get(mention)):
         stored = wiki_model(Base(build_of(registry, current)), mention)
         return f"{stored.fingerprint:016x}" if stored else None
-    recorded = [each.version.fingerprint for each in registry.versions(mention)]
     if override.fingerprint in recorded:
         return override.fingerprint
     content = _content(registry, Holder(current, True), mention)

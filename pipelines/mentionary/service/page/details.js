@@ -2,7 +2,7 @@
 import { token } from "./api.js";
 import { correct } from "./correcting.js";
 import { button, byId, element, message, quiet, reporting, say, table, typeTag } from "./dom.js";
-import { entityLink, searchBox, tokenForm } from "./forms.js";
+import { entityLink, mentionLink, searchBox, tokenForm } from "./forms.js";
 import { markOf, movedBounds } from "./marks.js";
 import { answerOf, linkSpan, placeOf, redraw, state } from "./state.js";
 import { entityOrNone, otherChanges, percent, reasons, verdict } from "./words.js";
@@ -27,7 +27,7 @@ export function open(link, ...report) {
     head,
     ...report,
     explanation,
-    element("a", { href: `#mention=${encodeURIComponent(link.mention)}` }, "All senses of this phrase"),
+    mentionLink(link.mention, "All senses of this phrase"),
     isEditable && reach,
     candidates.length > 0 && table(["Candidate", "Chance of being right", ""], candidates),
     ...(isEditable ? otherCorrections(link, send, pick, status) : [state.release.takes_corrections && tokenForm()]),

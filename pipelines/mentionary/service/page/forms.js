@@ -18,7 +18,9 @@ export function tokenForm() {
 
 export const entityLink = (entity) => element("a", { href: `#entity=${encodeURIComponent(nameOf(entity))}` }, entity.title);
 
-export function entitySummary(entity) {
+export const mentionLink = (phrase, label = phrase) => element("a", { href: `#mention=${encodeURIComponent(phrase)}` }, label);
+
+function entitySummary(entity) {
   return element("div", {}, entityLink(entity), " ", typeTag(entity.type), entity.description && element("div", {}, quiet(entity.description)));
 }
 

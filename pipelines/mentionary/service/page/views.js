@@ -1,7 +1,7 @@
 // The views beside the text. Each has an address, so the browser's Back works.
 import { call, callWithToken, token } from "./api.js";
 import { button, byId, element, message, quiet, reporting, say, table, typeTag } from "./dom.js";
-import { entityLink, searchBox, tokenForm } from "./forms.js";
+import { entityLink, mentionLink, searchBox, tokenForm } from "./forms.js";
 import { isShown } from "./marks.js";
 import { isLinked, nameOf, relink, state } from "./state.js";
 import { counted, entityOrNone, otherChanges, ruleInWords } from "./words.js";
@@ -33,8 +33,6 @@ export function drawEntities() {
   byId("view").replaceChildren(rows.length ? table(["Entity", "Type", "Mentions"], rows) : quiet("A text's entities are listed here."));
 }
 
-const mentionLink = (phrase) => element("a", { href: `#mention=${encodeURIComponent(phrase)}` }, phrase);
-
 function listed(title, items) {
   return items.length > 0 && element("p", {}, element("b", {}, `${title}: `), ...items.flatMap((item, place) => [place > 0 && ", ", item]));
 }
@@ -57,7 +55,7 @@ async function entityView(name) {
     /^https?:/.test(entity.url) && element("p", {}, element("a", { href: entity.url, target: "_blank", rel: "noreferrer" }, "Open its page")),
     listed("Your id", [entity.catalogue_id].filter(Boolean)),
     listed("Wikidata", [entity.qid].filter(Boolean)),
-    listed("Other names", entity.aliases.map(mentionLink)),
+    listed("Other names", entity.aliases.map((alias) => mentionLink(alias))),
     listed("Often near", entity.related.map((title) => entityLink({ title }))),
   ];
 }
