@@ -59,7 +59,9 @@ def _titles() -> dict[str, object]:
     ]
     columns = concatenate(parts)
     entities = EntityTable(*[columns["name_length"]] * len(EntityTable._fields))._replace(
-        words=columns["words"], word_offsets=columns["words_offsets"], popularity=_TITLES // np.arange(1, _TITLES + 1)
+        words=columns["words"],
+        word_offsets=columns["words_offsets"],
+        popularity=_TITLES // np.arange(1, _TITLES + 1, dtype=np.int32),
     )
     counts = np.bincount(entities.words & (1 << 23) - 1, minlength=1 << 23)
     idf = np.log(_TITLES / (counts + 1)).astype(np.float32)

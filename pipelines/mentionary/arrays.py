@@ -5,32 +5,20 @@ of keys a partition and lets a look-up guess where to start.
 """
 
 import json
-from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias, TypeVar, cast
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
-import numba
 import numpy as np
 import numpy.typing as npt
 import xxhash
 
+from mentionary.kernels import array_loops
+
 Array: TypeAlias = npt.NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 KEY_BITS = 63
 KEY_MASK = (1 << KEY_BITS) - 1
-# Among evenly spread keys, so many guesses land beside the right one.
-_JUMPS = 4
-
-
-def compiled(function: Function) -> Function:
-    """Returns a hot loop that is compiled on first use, with its machine code kept on disk."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
-
-
-def inlined(function: Function) -> Function:
-    """Works as `compiled`, for a small helper that makes no array, and so need not count references to any."""
-    options = {"cache": True, "nogil": True, "error_model": "numpy", "forceinline": True, "_nrt": False}
-    return cast(Function, numba.njit(**options)(function))
+NO_ROWS = np.zeros(0, np.int64)
 
 
 def text_key(text: str) -> int:
@@ -52,7 +40,8 @@ def array_digest(*arrays: Array) -> int:
     """Returns a key for the contents of some arrays."""
     state = xxhash.xxh3_64()
     for array in arrays:
-        state.update(array.nbytes.to_bytes(8, "little") + array.tobytes())
+        state.update(array.nbytes.to_bytes(8, "little"))
+        state.update(array.tobytes())
     return state.intdigest() & KEY_MASK
 
 
@@ -76,61 +65,22 @@ def bucket_slice(keys: Array, bucket: int, buckets: int) -> slice:
     return slice(int(np.searchsorted(keys, first)), int(np.searchsorted(keys, last, side="right")))
 
 
-@inlined
 def find(keys: Array, key: int) -> int:
     """Returns the row of a key among sorted, distinct keys, or -1."""
-    if not len(keys):
-        return -1
-    row, slope = 0, _slope(keys)
-    for _ in range(_JUMPS):
-        row = _jump(keys, key, row, slope)
-    return _search_around(keys, key, row)
+    return array_loops.find_one(keys, key)
 
 
-@compiled
 def find_all(keys: Array, wanted: Array) -> Array:
-    """Returns the row of each wanted key, or -1. Many keys jump together, so that they wait for memory at once."""
-    if not len(keys):
-        return np.full(len(wanted), -1, np.int64)
-    rows, slope = np.zeros(len(wanted), np.int64), _slope(keys)
-    for first in range(0, len(wanted), 128):
-        end = min(first + 128, len(wanted))
-        for _ in range(_JUMPS):
-            for i in range(first, end):
-                rows[i] = _jump(keys, wanted[i], rows[i], slope)
-        for i in range(first, end):
-            rows[i] = _search_around(keys, wanted[i], rows[i])
-    return rows
-
-
-@inlined
-def _slope(keys: Array) -> float:
-    return (len(keys) - 1) / (float(keys[-1]) - float(keys[0]) + 1)
-
-
-@inlined
-def _jump(keys: Array, key: int, row: int, slope: float) -> int:
-    return int(min(len(keys) - 1.0, max(0.0, row + 0.5 + (float(key) - float(keys[row])) * slope)))
-
-
-@inlined
-def _search_around(keys: Array, key: int, row: int) -> int:
-    low, high, step, last = row, row, 1, len(keys) - 1
-    while keys[low] > key and low > 0:
-        low, high, step = max(0, low - step), low, 2 * step
-    while keys[high] < key and high < last:
-        low, high, step = high, min(last, high + step), 2 * step
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (middle + 1, high) if keys[middle] < key else (low, middle)
-    return low if keys[low] == key else -1
+    """Returns the row of each wanted key, or -1. The keys may be terms."""
+    find_in = array_loops.find_in_terms if keys.itemsize == 4 else array_loops.find_in_int64s
+    return find_in(keys, wanted.astype(np.int64, copy=False))
 
 
 def pick(values: Array, rows: Array, missing: Any = 0) -> Array:
     """Returns `values[rows]`, with a stand-in where the row is -1."""
     if not len(values):
         return np.full((len(rows), *values.shape[1:]), missing, values.dtype)
-    picked = values[np.maximum(rows, 0)]
+    picked = values.take(rows, axis=0)
     picked[rows < 0] = missing
     return picked
 
@@ -138,19 +88,23 @@ def pick(values: Array, rows: Array, missing: Any = 0) -> Array:
 def offsets_of(lengths: Array | Sequence[int]) -> Array:
     """Returns the bounds of runs with some lengths. There is one more bound than there are runs."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=offsets[1:])
+    np.add.accumulate(lengths, dtype=np.int64, out=offsets[1:])
     return offsets
+
+
+def lengths_of(offsets: Array) -> Array:
+    """Returns the length of each row of a ragged array."""
+    return offsets[1:] - offsets[:-1]
 
 
 def owners(offsets: Array) -> Array:
     """Returns, for each item of a ragged array, the number of the row that it is in."""
-    return np.arange(len(offsets) - 1).repeat(offsets[1:] - offsets[:-1])
+    return array_loops.owners(offsets)
 
 
 def spread(starts: Array, ends: Array) -> Array:
     """Returns the numbers of all the ranges `start:end`, one range after another."""
-    offsets = offsets_of(ends - starts)
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], ends - starts)
+    return array_loops.spread(starts.astype(np.int64, copy=False), ends.astype(np.int64, copy=False))
 
 
 def run_starts(*columns: Array) -> Array:
@@ -164,7 +118,7 @@ def run_starts(*columns: Array) -> Array:
 
 def run_offsets(*columns: Array) -> Array:
     """Returns the bounds of the runs of equal rows."""
-    return np.append(np.flatnonzero(run_starts(*columns)), len(columns[0]))
+    return np.concatenate((run_starts(*columns).nonzero()[0], [len(columns[0])]))
 
 
 def ranks_in_runs(*columns: Array) -> Array:

@@ -31,6 +31,11 @@ class Recipe:
         """Tells whether the links of lists, tables and templates are left out, as the first paper does."""
         return self.preset == "paper"
 
+    @property
+    def stems_with_nltk(self) -> bool:
+        """Tells whether words have to be stemmed by the library that the first paper names."""
+        return self.preset == "paper"
+
 
 def _paths(given: Any) -> Any:
     return [Path(path).expanduser() for path in given.split(os.pathsep) if path] if isinstance(given, str) else given

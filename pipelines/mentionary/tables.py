@@ -51,7 +51,7 @@ def where(table: Table, keep: Array) -> Table:
 def items_of(table: Table, name: str, row: int) -> Array:
     """Returns one row's list in a ragged column."""
     offsets = table[name.partition(".")[0] + _OFFSETS]
-    return table[name][offsets[row] : offsets[row + 1]]
+    return table[name][offsets.item(row) : offsets.item(row + 1)]
 
 
 def string_column(name: str, strings: Sequence[str]) -> Table:

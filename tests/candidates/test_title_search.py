@@ -10,11 +10,11 @@ def plain_merits(titles, popularity, idf, phrase, floor):
     merits = {}
     for row, title in enumerate(titles):
         shared, own, whole = (
-            sum(float(idf[word]) + s._WORD_WEIGHT for word in words)
+            sum(float(idf[word]) + s.WORD_WEIGHT for word in words)
             for words in (set(phrase) & set(title), phrase, title)
         )
         if shared and shared >= floor * own - 1e-6:
-            merits[row] = shared * (shared / whole) ** s._TITLE_POWER * (1 + popularity[row]) ** s._POPULARITY_POWER
+            merits[row] = shared * (shared / whole) ** s.TITLE_POWER * (1 + popularity[row]) ** s.POPULARITY_POWER
     return merits
 
 
@@ -22,7 +22,7 @@ def plain_merits(titles, popularity, idf, phrase, floor):
 def test_the_index_finds_what_reading_every_title_does(seed):
     random = np.random.default_rng(seed)
     titles = [random.choice(24, random.integers(1, 5), replace=False).astype(np.uint32) for _ in range(150)]
-    lengths, popularity = np.array(list(map(len, titles))), random.permutation(150)
+    lengths, popularity = np.array(list(map(len, titles)), np.uint8), random.permutation(150).astype(np.int32)
     entities = EntityTable(*[lengths] * len(EntityTable._fields))._replace(
         word_offsets=offsets_of(lengths), words=np.concatenate(titles), popularity=popularity
     )
@@ -37,11 +37,11 @@ def test_the_index_finds_what_reading_every_title_does(seed):
 def test_an_obscure_title_of_common_words_is_found():
     """Each of its words is in a thousand more popular titles."""
     titles = [[word, 100 + 1000 * word + number] for word in range(3) for number in range(1000)] + [[2, 0, 1]]
-    lengths = np.array(list(map(len, titles)))
+    lengths = np.array(list(map(len, titles)), np.uint8)
     entities = EntityTable(*[lengths] * len(EntityTable._fields))._replace(
         word_offsets=offsets_of(lengths),
         words=np.concatenate(titles).astype(np.uint32),
-        popularity=np.arange(3001)[::-1].copy(),
+        popularity=np.arange(3001, dtype=np.int32)[::-1],
     )
     phrase, idf = np.array([0, 1, 2], np.uint32), np.ones(32, np.float32)
     (found,), _ = s.search(

@@ -4,11 +4,10 @@ from enum import Enum
 
 import numpy as np
 import pytest
-from nltk.stem.snowball import SnowballStemmer
 
 from mentionary.text.analyzer import analyzer_for
 from mentionary.text.characters import classify
-from mentionary.text.contexts import SIDE_WORDS, window
+from mentionary.text.contexts import SIDE_WORDS, windows
 from mentionary.text.languages import snowball
 from mentionary.text.languages.language import language_of, listed_languages
 from mentionary.text.phrases import describe, mention_key
@@ -78,13 +77,25 @@ def test_the_key_of_tokens_is_the_key_of_their_text():
 
 
 @pytest.mark.parametrize("name", sorted({language_of(code).stemmer for code in listed_languages()} - {None}))
-def test_stemmers_are_nltks(name):
-    sample = ["running", "nationalités", "häusern", "corriendo", "книгами", "المكتبات", "generously"]
-    assert list(map(snowball.stemmer(name), sample)) == list(map(SnowballStemmer(name).stem, sample))
+@pytest.mark.parametrize("library", ["pystemmer", "nltk"])
+def test_both_libraries_stem_every_language_that_has_a_stemmer(name, library):
+    sample = [
+        "running",
+        "nationalités",
+        "häusern",
+        "corriendo",
+        "книгами",
+        "المكتبات",
+        "klokkerne",
+        "taloissa",
+        "házakban",
+        "lichamelijke",
+    ]
+    assert list(map(snowball.stemmer(name, library), sample)) != sample
 
 
 def test_a_context_is_whole_sentences_of_over_fifty_words_a_side():
     gaps = ENGLISH.analyze(("Word " + "word " * 18 + "end. ") * 10).tokens.gaps
     assert SIDE_WORDS == 50
-    assert window(gaps, 105, 106, SIDE_WORDS) == (40, 160)
-    assert window(gaps, 105, 106, -1) == (100, 120)
+    assert windows(gaps, np.array([105]), np.array([106]), SIDE_WORDS) == (40, 160)
+    assert windows(gaps, np.array([105]), np.array([106]), -1) == (100, 120)

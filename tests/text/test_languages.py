@@ -60,12 +60,19 @@ def test_a_name_meets_its_forms_even_if_it_seems_to_have_an_ending():
 
 
 @pytest.mark.parametrize(
-    ("code", "fingerprint"), [("en", "3f7825591d52f888"), ("tr", "ae52124cd4e47f3c"), ("ar", "e8d355ce2dba1346")]
+    ("code", "library", "version", "fingerprint"),
+    [
+        ("en", "nltk", "3.10.4", "3f7825591d52f888"),
+        ("tr", "nltk", "3.10.4", "ae52124cd4e47f3c"),
+        ("ar", "nltk", "3.10.4", "e8d355ce2dba1346"),
+        ("en", "pystemmer", "3.1.0", "d06ccba11b6a8fc0"),
+        ("ar", "pystemmer", "3.1.0", "1797e39ddba177db"),
+    ],
 )
-def test_what_builds_have_recorded_is_still_reproduced(code, fingerprint):
+def test_what_builds_have_recorded_is_still_reproduced(code, library, version, fingerprint):
     """If this fails, every stored release refuses to open. A change of tokens needs a new `VERSION`."""
-    recorded = Normaliser.for_language(code)
-    recorded = replace(recorded, name=recorded.name.replace(snowball.nltk_version(), "3.10.4"), version=2)
+    recorded = Normaliser.for_language(code, library)
+    recorded = replace(recorded, name=recorded.name.replace(snowball.version_of(library), version), version=2)
     assert fingerprinted(recorded).fingerprint == fingerprint
 
 

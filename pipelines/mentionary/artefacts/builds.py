@@ -140,8 +140,8 @@ class Build:
         if not is_reproducible(self.normaliser):
             raise Outdated(
                 f"The release in {self.home} was built with the normaliser {self.normaliser.name}, and what is "
-                "installed here reads words differently. Install the Mentionary and the NLTK that built it, or build "
-                "again with `mentionary build DUMP`: the examples are kept."
+                "installed here reads words differently. Install the Mentionary and the stemmer that built it, or "
+                "build again with `mentionary build DUMP`: the examples are kept."
             )
 
     def to_json(self) -> dict[str, Any]:

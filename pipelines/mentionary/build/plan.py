@@ -99,8 +99,9 @@ def make_plan(settings: Settings, request: Request, previous: Build | None, log:
         site = with_namespaces(site, namespaces)
     for file in filter(is_splittable, files):
         check_ending(file)
-    kept = previous if previous and not (request.rebase or previous.is_outdated) else None  # whose basis is inherited
-    normaliser = kept.normaliser if kept else new_normaliser(site, files)
+    recipe = settings.recipe(previous.recipe if previous else Recipe(keep_missing_targets=not request.dated))
+    kept = previous if previous and not request.rebase and _has_fit_basis(previous, recipe) else None
+    normaliser = kept.normaliser if kept else new_normaliser(site, files, recipe)
     inputs = _inputs(settings.home, request, normaliser, previous, log)
     page_props = find_beside(files, site.name, PAGE_PROPS_FILE, log)
     inherited_qids = None if page_props else _digest_of_qids(previous)
@@ -111,7 +112,6 @@ def make_plan(settings: Settings, request: Request, previous: Build | None, log:
     partition_bytes = max(PARTITION_BYTES, size // _MAX_PARTITIONS)
     buckets = min(_MAX_BUCKETS, power_of_two(size // partition_bytes))
 
-    recipe = settings.recipe(previous.recipe if previous else Recipe(keep_missing_targets=not request.dated))
     language_data = digest(asdict(site.facts), [sorted(prefixes) for prefixes in interwiki()])
     rules = FORMAT_VERSION, REVISION, asdict(site), language_data, asdict(normaliser)
     corpus_id = digest(*rules, checksums, _checksum(page_props) if page_props else inherited_qids, partition_bytes)
@@ -135,6 +135,11 @@ def rebased(build: Build) -> Build:
     """Returns the same build on a new basis."""
     basis_id = _new_basis_id(build.corpus_id, build.recipe, build.basis_id)
     return replace(build, basis_id=basis_id, id=_build_id(build.corpus_id, basis_id, build.recipe, build.type_table))
+
+
+def _has_fit_basis(build: Build, recipe: Recipe) -> bool:
+    """Tells whether a build with some recipe can inherit another's basis."""
+    return not (build.is_outdated or (recipe.stems_with_nltk and build.normaliser.library == "pystemmer"))
 
 
 def _digest_of_qids(build: Build | None) -> int | None:

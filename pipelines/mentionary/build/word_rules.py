@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from mentionary.artefacts.basis import may_be_held_out
+from mentionary.settings import Recipe
 from mentionary.sources.wikipedia.dump_pages import first_pages
 from mentionary.sources.wikipedia.site import Site, without_qualifier
 from mentionary.sources.wikipedia.templates import NestedTooDeep
@@ -22,9 +23,9 @@ _SAMPLE_CHARACTERS = 20_000_000
 _IS_NUMBER = re.compile(r"\d").search
 
 
-def new_normaliser(site: Site, files: Sequence[Path]) -> Normaliser:
+def new_normaliser(site: Site, files: Sequence[Path], recipe: Recipe) -> Normaliser:
     """Returns the normaliser for a new basis. Without a stemmer, it has the endings of the dump's first links."""
-    normaliser = Normaliser.for_language(site.language)
+    normaliser = Normaliser.for_language(site.language, "nltk" if recipe.stems_with_nltk else "pystemmer")
     if not normaliser.stemmer:
         normaliser = replace(normaliser, endings=learn_endings(_last_words(site, files, normaliser)))
     return fingerprinted(normaliser)

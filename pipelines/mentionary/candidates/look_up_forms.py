@@ -6,6 +6,7 @@ import numpy as np
 
 from mentionary.arrays import Array, offsets_of, pick, run_starts, spread, text_key
 from mentionary.candidates import title_search
+from mentionary.candidates.kernels import candidate_loops
 from mentionary.candidates.title_search import TITLE_INDEX
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.spotting.learned_spotter import SPOTTER_MODEL
@@ -13,11 +14,9 @@ from mentionary.spotting.word_statistics import CAPITAL, MAX_SUFFIXES, WORD_STAT
 from mentionary.steps.candidate_scores import CandidateScores
 from mentionary.steps.mentions import LookUpForms
 from mentionary.steps.state import LinkingState
-from mentionary.text.analyzer import CASELESS, LOWER_CASE, Tokens
+from mentionary.text.analyzer import CASELESS, Tokens
 from mentionary.text.phrases import MAX_MENTION_WORDS
 from mentionary.text.spans import Spans, look_like_people, overwrite_phrases, token_spans
-from mentionary.text.tokenizer import SENTENCE
-from mentionary.text.word_weights import MIN_IDF
 
 _POSSESSIVE = text_key("s")
 _SMALL_WORD = 0.1  # has a capital at most so often
@@ -43,8 +42,9 @@ class BackOff:
 
     def run(self, state: LinkingState) -> None:
         tokens, spans = state.analysis.tokens, state.spans
-        lengths = spans.ends - spans.starts
-        rows = np.flatnonzero(~self.kb.knows(spans.phrases.mentions) & (lengths > 0) & (lengths <= MAX_MENTION_WORDS))
+        rows, lengths = (~self.kb.knows(spans.phrases.mentions)).nonzero()[0], spans.ends - spans.starts
+        if len(rows):
+            rows = rows[(lengths[rows] > 0) & (lengths[rows] <= MAX_MENTION_WORDS)]
         if not len(rows):
             state.forms = _whole(spans)
             return
@@ -110,13 +110,7 @@ class DropArticles:
 
     def run(self, state: LinkingState) -> None:
         tokens, spans = state.analysis.tokens, state.forms.spans
-        rows = np.flatnonzero(spans.ends - spans.starts > 1)
-        rows = rows[self.kb.words.idf_of(tokens.terms[spans.starts[rows]]) < MIN_IDF]
-        firsts, cases = spans.starts[rows], tokens.cases
-        rows = rows[
-            ((cases[firsts] == LOWER_CASE) | (tokens.gaps[firsts] >= SENTENCE)) & (cases[firsts + 1] != LOWER_CASE)
-        ]
-        if not len(rows):
+        if not len(rows := candidate_loops.led_by_small_words(tokens, spans.starts, spans.ends, self.kb.words.idf)):
             return
         whole, rest = spans.select(rows), token_spans(tokens, spans.starts[rows] + 1, spans.ends[rows])
         shares = self.kb.base[WORD_STATISTICS].of(tokens.vocabulary[tokens.codes[whole.starts]])[:, CAPITAL]

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled, offsets_of, run_offsets
+from mentionary.arrays import Array, offsets_of, run_offsets
+from mentionary.candidates.kernels import candidate_loops
 from mentionary.kb.catalogue.catalogue_layer import MAX_NAMESAKES, Catalogue
 from mentionary.kb.catalogue.name_table import NO_VECTORS, CutNames, NameTable
 from mentionary.kb.knowledge_base import KnowledgeBase
@@ -17,7 +18,6 @@ from mentionary.tables import Table, concatenate, sort_by, string_at
 from mentionary.text import phrases as p
 from mentionary.text.abbreviations import defined_abbreviations
 from mentionary.text.trigrams import cosines_between, nearest_names, trigrams_of
-from mentionary.text.word_weights import weight_of
 
 # fmt: off
 (
@@ -136,36 +136,10 @@ def _matching_names(names: NameTable, queries: _Queries, catalogue: Catalogue, e
         x[:, MEANING] = vector_cosines(queries.vectors[query], names.vectors[name])
     if examples is not None:
         x[:, EXAMPLES] = np.log1p(examples[name])
-    words = tokens.terms, starts[query], ends[query], names.word_offsets, names.words
-    _compare_words(x, covered, *words, name, catalogue.idf, catalogue.unseen_idf)
+    words = tokens.terms, starts[query], ends[query]
+    candidate_loops.compare_words(x, covered, words, names, name, catalogue.idf, catalogue.unseen_idf)
     x[:, SAME_WORDS] = (x[:, QUERY_SHARE] * x[:, NAME_SHARE]) ** 4
     return {"query": query, "row": names.entities[name].astype(np.int64), "features": x, "covered": covered}
-
-
-@compiled
-def _compare_words(
-    x: Array, covered: Array, terms: Array, starts: Array, ends: Array, offsets: Array, words: Array, names: Array,
-    idf: Array, unseen_idf: float,
-) -> None:  # fmt: skip
-    """It leaves in `covered` the share of the query's weight of each of its words that the name has.
-
-    A word that the whole catalogue lacks may be misspelt, so it counts as far as the two are spelt alike.
-    """
-    for pair, name in enumerate(names):
-        asked, own = terms[starts[pair] : ends[pair]][:_QUERY_WORDS], words[offsets[name] : offsets[name + 1]]
-        total = shared = own_total = 1e-9
-        for place, term in enumerate(asked):
-            total += weight_of(idf, term)
-            if term in own:
-                covered[pair, place] = weight_of(idf, term)
-            elif weight_of(idf, term) == unseen_idf:
-                covered[pair, place] = unseen_idf * x[pair, SPELLING]
-                shared += covered[pair, place]
-        for term in own:
-            own_total += weight_of(idf, term)
-            shared += weight_of(idf, term) * (term in asked)
-        covered[pair] /= total
-        x[pair, QUERY_SHARE], x[pair, NAME_SHARE] = covered[pair].sum(), min(1, shared / own_total)
 
 
 def _by_entity(found: Table, queries: int) -> tuple[Array, Array, Array]:

@@ -12,6 +12,8 @@ from mentionary.records import Document
 # Three times "War and Peace".
 MAX_CHARACTERS = 10_000_000
 MAX_SPANS = 200_000
+# What is known of a batch stays in memory together. A document or a span counts as so many more characters.
+_BATCH_CHARACTERS, _OVERHEAD_CHARACTERS = 1 << 15, 200
 
 
 @contextmanager
@@ -56,6 +58,22 @@ def checked(document_id: Any, text: Any, spans: Any) -> Document:
     if sum(end - start for start, end in pairs) > MAX_CHARACTERS:
         raise MentionaryError(f"the spans of {name} add up to more than the limit of {MAX_CHARACTERS:,} characters.")
     return Document(document_id, text, pairs)
+
+
+def in_batches(documents: Iterator[Document]) -> Iterator[list[Document]]:
+    """Yields some documents at a time. Those before a bad one are yielded before its error is raised."""
+    batch, size = list[Document](), 0
+    try:
+        for document in documents:
+            batch.append(document)
+            size += len(document.text) + _OVERHEAD_CHARACTERS * (1 + len(document.spans or ()))
+            if size >= _BATCH_CHARACTERS:
+                yield batch
+                batch, size = [], 0
+    except MentionaryError:
+        yield batch
+        raise
+    yield batch
 
 
 def is_offset(value: Any) -> bool:

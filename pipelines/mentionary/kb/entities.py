@@ -66,7 +66,7 @@ class EntityTable(NamedTuple):
 
     def title(self, row: int) -> str:
         """Returns the title of a row."""
-        return self.title_bytes[self.title_offsets[row] : self.title_offsets[row + 1]].tobytes().decode()
+        return self.title_bytes[self.title_offsets.item(row) : self.title_offsets.item(row + 1)].tobytes().decode()
 
     def titles(self, rows: Array) -> list[str]:
         """Returns the titles of many rows."""

@@ -25,7 +25,8 @@ class MLP(NamedTuple):
 
     def logits(self, features: Array) -> Array:
         """Returns a logit for each row of an array of (rows, features)."""
-        return features @ self.direct + np.maximum(features @ self.hidden, 0) @ self.output
+        active = features.dot(self.hidden)  # `@` takes longer to set up than a short text's product does
+        return features.dot(self.direct) + np.maximum(active, 0, out=active).dot(self.output)
 
 
 class Examples(NamedTuple):
@@ -41,7 +42,6 @@ def linear_mlp(direct: Array) -> MLP:
     return MLP(direct, np.zeros((len(direct), 0), np.float32), np.zeros(0, np.float32))
 
 
-# Adam and the gradients are our own, since torch would add over a tenth to the stage: see the benchmark `libraries`.
 def fit(examples: Examples, start: MLP, steps: int = _STEPS) -> MLP:
     """Returns an MLP fitted by Adam on the log loss, and pulled back to the linear `start`.
 

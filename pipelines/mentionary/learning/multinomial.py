@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled
+from mentionary.arrays import Array
+from mentionary.learning.kernels import multinomial_loops
 
 _MEMORY = 10
 _MAX_STEPS = 500
@@ -19,27 +20,13 @@ def fit_multinomial(features: Array, labels: Array, classes: int) -> Array:
     return _minimise(np.column_stack([features, np.ones(len(labels))]), labels, penalties, classes)
 
 
-@compiled
 def _objective(design: Array, labels: Array, penalties: Array, weights: Array, errors: Array) -> tuple[float, Array]:
     """Returns the loss and its gradient. It leaves in `errors` each probability, less one for the right class."""
     np.dot(design, weights.T, errors)
-    loss = np.sum(penalties * weights**2) / 2
-    for i in range(len(labels)):
-        top, total = -np.inf, 0.0
-        for k in range(len(weights)):
-            top = max(top, errors[i, k])
-        loss += top - errors[i, labels[i]]
-        for k in range(len(weights)):
-            errors[i, k] = np.exp(errors[i, k] - top)
-            total += errors[i, k]
-        loss += np.log(total)
-        for k in range(len(weights)):
-            errors[i, k] /= total
-        errors[i, labels[i]] -= 1
-    return loss, (errors.T @ design + penalties * weights).ravel()
+    loss = np.vdot(penalised := penalties * weights, weights) / 2 + multinomial_loops.to_errors(errors, labels)
+    return loss, (errors.T @ design + penalised).ravel()
 
 
-@compiled
 def _minimise(design: Array, labels: Array, penalties: Array, classes: int) -> Array:
     start, errors = np.zeros((classes, design.shape[1])), np.empty((len(labels), classes))
     start[:, -1] = np.log(np.bincount(labels, minlength=classes) + 1e-9)
@@ -59,8 +46,7 @@ def _minimise(design: Array, labels: Array, penalties: Array, classes: int) -> A
                 break
             direction /= 2
         slot = step % _MEMORY
-        for a in range(len(weights)):
-            moves[slot, a], changes[slot, a] = -direction[a], new_gradient[a] - gradient[a]
+        moves[slot], changes[slot] = -direction, new_gradient - gradient
         slopes[slot] = moves[slot] @ changes[slot]
         if slopes[slot] <= 0:  # the loss is convex, so only rounding is left
             break
@@ -68,49 +54,29 @@ def _minimise(design: Array, labels: Array, penalties: Array, classes: int) -> A
     return weights.reshape(start.shape)
 
 
-@compiled
 def _invert_curvatures(design: Array, errors: Array, penalties: Array, inverses: Array) -> None:
     """Inverts the Hessian's block of each class, made from the examples that are in doubt about it.
 
     L-BFGS starts from these, since the features are nearly collinear, and a class may have one example or thousands.
     """
-    scaled = np.empty_like(design)
+    scaled, ridge = np.empty_like(design), np.diag(penalties + 1e-3)
     for k in range(len(inverses)):
-        count = 0
-        for i in range(len(design)):
-            variance = abs(errors[i, k]) - errors[i, k] ** 2
-            if variance > _NO_DOUBT / len(design):
-                deviation = np.sqrt(variance)
-                for a in range(len(penalties)):
-                    scaled[count, a] = deviation * design[i, a]
-                count += 1
-        inverses[k] = np.linalg.inv(scaled[:count].T @ scaled[:count] + np.diag(penalties + 1e-3))
+        doubtful = scaled[: multinomial_loops.scale_doubtful(design, errors[:, k], _NO_DOUBT / len(design), scaled)]
+        inverses[k] = np.linalg.inv(doubtful.T @ doubtful + ridge)
 
 
-@compiled
 def _divided(vector: Array, inverses: Array) -> Array:
     """Moving all classes alike changes only the penalty, so steps keep their sum at zero, where that is least."""
-    rows, result = vector.reshape(len(inverses), -1), np.empty(inverses.shape[:2])
-    for k in range(len(inverses)):
-        np.dot(inverses[k], rows[k], result[k])
+    result = (inverses @ vector.reshape(len(inverses), -1, 1))[..., 0]
     return (result - result.sum(axis=0) / len(result)).ravel()
 
 
-@compiled
 def _direction(gradient: Array, inverses: Array, moves: Array, changes: Array, slopes: Array, step: int) -> Array:
-    direction, alphas = gradient.copy(), np.zeros(_MEMORY)
-    for past in range(step - 1, max(-1, step - 1 - _MEMORY), -1):
-        slot = past % _MEMORY
-        alphas[slot] = moves[slot] @ direction / slopes[slot]
-        for a in range(len(direction)):
-            direction[a] -= alphas[slot] * changes[slot, a]
+    direction, history = gradient.copy(), (moves, changes, slopes, step)
+    alphas = multinomial_loops.undo_moves(direction, *history)
     direction = _divided(direction, inverses)
     if step:
         slot = (step - 1) % _MEMORY
         direction *= slopes[slot] / (changes[slot] @ _divided(changes[slot], inverses))
-    for past in range(max(0, step - _MEMORY), step):
-        slot = past % _MEMORY
-        amount = alphas[slot] - changes[slot] @ direction / slopes[slot]
-        for a in range(len(direction)):
-            direction[a] += amount * moves[slot, a]
+    multinomial_loops.redo_moves(direction, *history, alphas)
     return direction

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from mentionary.arrays import Array, owners
+from mentionary.arrays import Array
+from mentionary.learning.kernels import probability_loops
 
-_SUREST = 0.9995
+SUREST, HIGHEST_LOGIT = 0.9995, 50.0
 
 
 def softmax(logits: Array) -> Array:
@@ -15,16 +16,15 @@ def softmax(logits: Array) -> Array:
 
 def softmax_or_none(logits: Array, offsets: Array) -> Array:
     """Returns a softmax over each run of logits and a fixed logit of zero, which stands for none of them."""
-    powers, runs = np.exp(np.minimum(logits, 50).astype(np.float64)), owners(offsets)
-    return powers / (1 + np.bincount(runs, powers, len(offsets)))[runs]
+    return probability_loops.softmax_or_none(logits.astype(np.float64, copy=False), offsets)
 
 
 def sigmoid(logits: Array) -> Array:
     """Returns the probability that each logit stands for."""
-    return 1 / (1 + np.exp(-np.clip(logits.astype(np.float64), -50, 50)))
+    return probability_loops.sigmoid(logits.astype(np.float64).ravel()).reshape(logits.shape)
 
 
 def logit(probabilities: Array) -> Array:
     """Returns the logit of each probability, taking none as quite certain."""
-    clipped = np.clip(probabilities, 1 - _SUREST, _SUREST)
+    clipped = np.clip(probabilities, 1 - SUREST, SUREST)
     return np.log(clipped / (1 - clipped))

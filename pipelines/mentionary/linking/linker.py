@@ -2,13 +2,13 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from mentionary.errors import MentionaryError
-from mentionary.io.documents import checked, document_from, is_offset
+from mentionary.io.documents import checked, document_from, in_batches, is_offset
 from mentionary.linking.browsing import Browser
 from mentionary.linking.document_entities import checked_types
 from mentionary.linking.opening import open_release
@@ -93,10 +93,15 @@ class Linker:
         entities: bool = False,
         markup: Markup | None = None,
     ) -> Iterator[Result]:
-        """Yields results in order, as the documents come. A mapping has the keys `text`, and maybe `id` and `spans`."""
+        """Yields results in order. A mapping has the keys `text`, and maybe `id` and `spans`.
+
+        A list is linked in batches, which is faster. An iterator is never read ahead, since it may wait for a result.
+        """
         if isinstance(documents, str | Mapping):
             raise MentionaryError("link_many takes a list of documents. For one text, call link.")
         options = self._options(method, spot, threshold, top_k, explain, type, only, entities, markup)
+        if isinstance(documents, Sized):
+            return self._link_in_batches(map(document_from, documents), options)
         return (self._link(document_from(document), options) for document in documents)
 
     def link_column(
@@ -133,16 +138,18 @@ class Linker:
 
     def _link_series(self, options: Options, texts: Any) -> Any:
         pairs = zip(texts.index, texts, texts.isna(), strict=True)
-        results = (
-            self._link(checked(str(name), "" if is_missing else text, None), options)
-            for name, text, is_missing in pairs
-        )
-        name = _column_name(options)
+        documents = (checked(str(name), "" if is_missing else text, None) for name, text, is_missing in pairs)
+        results, name = self._link_in_batches(documents, options), _column_name(options)
         return type(texts)([result.to_json()[name] for result in results], texts.index, object, name)
 
     def _link(self, document: Document, options: Options) -> Result:
         state = self._snapshot.run(document, options)
         return Result(document.id, self._release, state.links, state.entities)
+
+    def _link_in_batches(self, documents: Iterator[Document], options: Options) -> Iterator[Result]:
+        for batch in in_batches(documents):
+            for state in self._snapshot.run_many(batch, options):
+                yield Result(state.document.id, self._release, state.links, state.entities)
 
     def _options(
         self,

@@ -47,25 +47,31 @@ class MakeLinks:
         else:
             found = _mentions(state, state.spotted, maker.is_linked)
             starts, ends = _characters(state, found)
-            is_prose = ~overlap_any(starts, ends, *addresses_in(state.plain.text))
-            starts, ends = state.plain.to_given(starts[is_prose], ends[is_prose])
-            spans, offsets = found[is_prose].tolist(), list(zip(starts.tolist(), ends.tolist(), strict=True))
+            if len((addresses := addresses_in(state.plain.text))[0]):
+                is_prose = ~overlap_any(starts, ends, *addresses)
+                found, starts, ends = found[is_prose], starts[is_prose], ends[is_prose]
+            starts, ends = state.plain.to_given(starts, ends)
+            spans, offsets = found.tolist(), list(zip(starts.tolist(), ends.tolist(), strict=True))
         unknown = [span for span in spans if not maker.is_linked[span]]
-        groups = dict(zip(unknown, group_names(state, unknown), strict=True))
+        groups = dict(zip(unknown, group_names(state, unknown), strict=True)) if unknown else {}
         types = maker.types_of_unknown(groups) if groups else {}
         state.links = tuple(maker.link(span, *own, types.get(span)) for span, own in zip(spans, offsets, strict=True))
         state.subjects = [groups.get(span, state.best.rows.item(span)) for span in spans]
 
 
-def _mentions(state: LinkingState, spotted: Spotted, is_linked: Array) -> Array:
+def _mentions(state: LinkingState, spotted: Spotted, is_linked: list[bool]) -> Array:
     """Returns the spans that turned out to be mentions, in the order of the text."""
-    probabilities, options = spotted.link_probabilities, state.options
-    is_likely = probabilities * state.scores[: state.asked] >= _MIN_PROBABILITY_OF_BOTH
-    are_surnames = [_is_surname(state, span) for span in range(state.asked, state.wanted)]
-    is_mention = np.append(spotted.is_name | (probabilities == 1) | is_likely, are_surnames)
-    shows_nil = np.append(spotted.is_name, are_surnames) * (options.spot == "names" or options.entities)
-    spans = np.flatnonzero(np.logical_and(is_mention, np.logical_or(is_linked[: state.wanted], shows_nil)))
-    return spans[np.argsort(state.spans.starts[spans], kind="stable")]
+    probabilities, options = spotted.link_probabilities.tolist(), state.options
+    shows_nil, scores = options.spot == "names" or options.entities, state.scores.tolist()
+    spans = [
+        span
+        for span, (is_name, probability) in enumerate(zip(spotted.is_name.tolist(), probabilities, strict=True))
+        if (is_linked[span] or (is_name and shows_nil))
+        and (is_name or probability == 1 or probability * scores[span] >= _MIN_PROBABILITY_OF_BOTH)
+    ]
+    surnames = range(state.asked, state.wanted)
+    spans += [span for span in surnames if (is_linked[span] or shows_nil) and _is_surname(state, span)]
+    return np.array(sorted(spans, key=state.spans.starts.item), np.int64)
 
 
 def _characters(state: LinkingState, spans: Array) -> tuple[Array, Array]:
@@ -88,7 +94,10 @@ class _LinkMaker:
     def __init__(self, state: LinkingState, kb: KnowledgeBase) -> None:
         self._state, self._kb, scores = state, kb, state.scores.round(4)
         self._rows, self._rounded = state.best.rows.tolist(), scores.tolist()
-        self.is_linked = (state.best.rows != NIL_ROW) & (scores >= state.options.threshold)
+        threshold = state.options.threshold
+        self.is_linked = [
+            row != NIL_ROW and score >= threshold for row, score in zip(self._rows, self._rounded, strict=True)
+        ]
         self._entities: dict[int, Entity] = {}
 
     def link(self, span: int, start: int, end: int, type_if_unknown: str | None) -> Link:

@@ -232,7 +232,7 @@ class PaperMethods(Methods):
     def local(self) -> list[Step]:
         scoring = self.by_passage(self.models, ShareOutPriors(), FallBackOnTitles())
         look_up = [ReadWhole(), *self._if_listed(MatchNames), *self.candidates()]
-        return [*look_up, scoring, DropCommonVerbs(self.kb.build.site.language), *self._if_listed(ScoreCatalogue)]
+        return [*look_up, scoring, DropCommonVerbs(self.kb.analyzer), *self._if_listed(ScoreCatalogue)]
 
     def context_entities(self) -> list[Step]:
         return []

@@ -1,6 +1,6 @@
 """A snapshot is one release, opened: its knowledge base, and each of its methods as a list of steps."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +15,7 @@ from mentionary.records import Document, Link
 from mentionary.registry.rows import Adaptation, OverrideRef, Spotting
 from mentionary.scoring.calibration import calibration_of
 from mentionary.steps.options import Options, methods_of
-from mentionary.steps.state import LinkingState
+from mentionary.steps.state import LinkingState, run_together
 from mentionary.storage.files import damaged
 from mentionary.storage.object_store import fetched, url_behind
 
@@ -51,6 +51,11 @@ class Snapshot:
     def run(self, document: Document, options: Options) -> LinkingState:
         """Returns all that the steps find out about a document that has been checked."""
         return LinkingState(document, options).through(self.steps[options.method])
+
+    def run_many(self, documents: Sequence[Document], options: Options) -> list[LinkingState]:
+        """Works as `run`, on a batch of documents."""
+        run_together(states := [LinkingState(document, options) for document in documents], self.steps[options.method])
+        return states
 
     def to_json(self) -> dict[str, Any]:
         """Returns all that the registry says of the release."""

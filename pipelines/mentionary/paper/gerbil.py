@@ -10,8 +10,7 @@ from mentionary.kb.aliases import EXACT
 from mentionary.scoring.prior import priors_of
 from mentionary.steps.state import LinkingState
 from mentionary.text import phrases as p
-from mentionary.text.analyzer import analyzer_for
-from mentionary.text.languages.language import language_of
+from mentionary.text.analyzer import Analyzer
 
 _COMMON_VERBS = """
 accept add agree allow am appear are ask be became become been began begin believe bring brought build buy call came
@@ -45,16 +44,18 @@ class FallBackOnTitles:
 class DropCommonVerbs:
     """Leaves common English verbs unlinked, unless a capital in mid-sentence makes one a name, or it was taught."""
 
-    language: str
+    analyzer: Analyzer
 
     def run(self, state: LinkingState) -> None:
-        if language_of(self.language).stemmer == "english":
+        if self.analyzer.normaliser.stemmer == "english":
             phrases = state.spans.phrases
-            is_verb = (find_all(_verb_keys(), phrases.mentions) >= 0) & np.isin(phrases.shapes, (p.LOWER, p.OPENING))
+            is_verb = (find_all(_verb_keys(self.analyzer), phrases.mentions) >= 0) & np.isin(
+                phrases.shapes, (p.LOWER, p.OPENING)
+            )
             for span in np.flatnonzero(is_verb).tolist():
                 state.candidate_scores[span].wiki = {}
 
 
 @cache
-def _verb_keys() -> Array:
-    return np.unique([p.mention_key(analyzer_for("en").normal_form(verb)) for verb in _COMMON_VERBS.split()])
+def _verb_keys(analyzer: Analyzer) -> Array:
+    return np.unique([p.mention_key(analyzer.normal_form(verb)) for verb in _COMMON_VERBS.split()])

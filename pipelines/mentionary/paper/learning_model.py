@@ -23,7 +23,7 @@ from mentionary.scoring.prior import priors_of
 from mentionary.steps.passage import Passage
 from mentionary.steps.state import LinkingState
 from mentionary.text.context_features import ContextFeatures
-from mentionary.text.contexts import SIDE_WORDS, Contexts, window
+from mentionary.text.contexts import SIDE_WORDS, Contexts, windows
 
 
 class PaperTrainer:
@@ -95,7 +95,7 @@ def word_weights(model: Array, context: Contexts, sense: int) -> list[tuple[int,
     """Returns each token of one use that a part holds, with what it adds to a sense's lead over its rival."""
     (parts, weights), is_own = decode(model), senses_of(model) == sense
     lead = weights[is_own][0] - weights[np.where(is_own, -np.inf, score(model, context)[0]).argmax()]
-    left, right = window(context.gaps, context.starts[0], context.ends[0], SIDE_WORDS)
+    (left,), (right,) = windows(context.gaps, context.starts[:1], context.ends[:1], SIDE_WORDS)
     added, seen = [], set()
     for token, term in enumerate(context.terms[left:right].tolist(), left):
         for word in np.flatnonzero(parts.terms == term):

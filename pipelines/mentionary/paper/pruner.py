@@ -9,7 +9,9 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled
+from mentionary.arrays import Array
+from mentionary.paper.kernels import forest_loops
+from mentionary.paper.validation_sets import seeded
 
 BINS = 128
 TREES = 30
@@ -74,41 +76,8 @@ def by_threshold(counts: Array, beta0: float, beta1: float) -> Array:
 
 
 # scikit-learn's forests would make `train-mentions` nearly thirty times as long: see the benchmark `libraries`.
-@compiled
 def _forest(cells: Array, counts: Array, seed: int) -> Array:
     """Returns each cell's mean share of right answers in its leaves. Trees are grown in full, on bootstrap samples."""
-    np.random.seed(seed)
-    uses, votes = np.repeat(np.arange(counts.size), counts.ravel()), np.zeros(len(cells))
     if not counts[:, 0].any():
-        return votes + 1
-    for _ in range(TREES):
-        drawn = np.bincount(uses[np.random.randint(0, len(uses), len(uses))], minlength=counts.size).reshape(-1, 2)
-        nodes = [np.arange(len(cells))]
-        while nodes:
-            node = nodes.pop()
-            seen = node[drawn[node, 0] + drawn[node, 1] > 0]
-            feature, cut = _best_split(cells, drawn, seen)
-            if feature < 0:
-                votes[node] += drawn[seen, 1].sum() / drawn[seen].sum() / TREES
-            else:
-                nodes.append(node[cells[node, feature] <= cut])
-                nodes.append(node[cells[node, feature] > cut])
-    return votes
-
-
-@compiled
-def _best_split(cells: Array, drawn: Array, seen: Array) -> tuple[int, float]:
-    """Returns the cut with the least Gini impurity, on a feature drawn from those that vary. A leaf has -1."""
-    total, right = drawn[seen].sum(), drawn[seen, 1].sum()
-    for feature in np.random.permutation(cells.shape[1] if 0 < right < total else 0):
-        order = seen[np.argsort(cells[seen, feature])]
-        best, cut, left, left_right = np.inf, 0.0, 0, 0
-        for place in range(len(order) - 1):
-            left, left_right = left + drawn[order[place]].sum(), left_right + drawn[order[place], 1]
-            value, following = cells[order[place], feature], cells[order[place + 1], feature]
-            impurity = -(left_right**2) / left - (right - left_right) ** 2 / (total - left)
-            if value < following and impurity < best:
-                best, cut = impurity, (value + following) / 2
-        if best < np.inf:
-            return feature, cut
-    return -1, 0.0
+        return np.ones(len(cells))
+    return forest_loops.Forest(cells, seeded(seed)).votes(np.repeat(np.arange(counts.size), counts.ravel()))

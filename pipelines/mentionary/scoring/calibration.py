@@ -7,18 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled, pick
+from mentionary.arrays import Array
 from mentionary.artefacts.artefact import Artefact, Base
-from mentionary.kb.aliases import EXACT, AliasTable
 from mentionary.learning import mlp
 from mentionary.learning.mlp import MLP
-from mentionary.learning.probabilities import logit, sigmoid
+from mentionary.learning.probabilities import sigmoid
 from mentionary.records import Method
+from mentionary.scoring.kernels import choice_loops
 from mentionary.steps.options import LOCAL_METHODS
 from mentionary.steps.state import LinkingState
 from mentionary.storage.packs import read_pack
 from mentionary.tables import Table
-from mentionary.text import phrases as p
 
 # fmt: off
 (
@@ -71,31 +70,10 @@ class Calibrate:
 
 def choice_features(state: LinkingState) -> Array:
     """Returns an array of (spans, FEATURES), which describes each span's best candidate."""
-    best, (aliases, entities), phrases = state.best, state.known, state.forms.spans.phrases
-    x, rows = np.zeros((len(best.rows), FEATURES), np.float32), best.rows
-    x[:, BIAS], x[:, LOGIT] = 1, logit(best.probabilities)
-    x[:, BEST], x[:, RUNNER_UP], x[:, TOTAL] = best.probabilities, best.runners_up, best.totals
-    x[:, CANDIDATES], x[:, SPANS] = np.log1p(best.candidate_counts), min(np.log(len(x) or 1), 4)
-    x[:, IS_CUT], x[:, LENGTH] = state.forms.is_cut, np.minimum(state.spans.ends - state.spans.starts, 5)
-    x[:, IS_LOWER_CASE], x[:, IS_SHOUTED] = phrases.shapes == p.LOWER, phrases.shapes == p.SHOUTED
-    x[:, SAME_SPELLING] = pick(entities.name_caseless, rows) == phrases.caseless
-    x[:, POPULARITY], x[:, HAS_PAGE] = np.log1p(pick(entities.popularity, rows)), pick(entities.page_ids, rows) > 0
-    x[:, IS_PERSON] = pick(entities.is_person, rows)
-    _add_counts(x, aliases, aliases.rows_of(phrases.mentions), pick(entities.keys, rows))
+    x = np.zeros((len(state.best.rows), FEATURES), np.float32)
+    choice_loops.add_probabilities(x, state.best, state.spans, state.forms)
+    choice_loops.add_knowledge(x, state.best.rows, state.forms.spans.phrases, state.known)
     return x
-
-
-@compiled
-def _add_counts(x: Array, aliases: AliasTable, alias_rows: Array, keys: Array) -> None:
-    for span, row in enumerate(alias_rows):
-        if row >= 0:
-            first, end = aliases.sense_offsets[row], aliases.sense_offsets[row + 1]
-            x[span, IS_KNOWN], x[span, SENSES] = 1, np.log1p(end - first)
-            x[span, ALL_ARTICLES] = np.log1p(aliases.article_counts[first:end].sum())
-            for sense in range(first, end):
-                if aliases.senses[sense] == keys[span]:
-                    x[span, ARTICLES] = np.log1p(aliases.article_counts[sense])
-                    x[span, IS_EXACT] = aliases.name_kinds[sense] & EXACT > 0
 
 
 def fit_calibration(x: Array, is_right: Array, links: int) -> Calibration:

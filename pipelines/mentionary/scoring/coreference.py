@@ -13,19 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array
 from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.scoring.kernels import short_form_loops
 from mentionary.scoring.short_forms import acronym_at, initials_of
 from mentionary.steps.candidate_scores import NIL_ROW, Probabilities
 from mentionary.steps.state import LinkingState
-from mentionary.text import phrases as p
-from mentionary.text.analyzer import ALL_CAPITALS, LOWER_CASE, Tokens
+from mentionary.text.analyzer import LOWER_CASE
 from mentionary.text.spans import look_like_people
-from mentionary.text.term_tables import number_terms
 from mentionary.text.tokenizer import OPEN
 from mentionary.text.word_weights import MIN_IDF, WordWeights
 
-_MAX_NAME_WORDS = 8
 _SURNAME_ODDS, _GIVEN_NAME_ODDS = 50.0, 8.0
 _TITLED_SHARE = 0.8
 _ACRONYM_SHARE = 0.9
@@ -71,10 +68,7 @@ class ResolveCoreference:
 
     def _names(self, state: LinkingState) -> list[_Name]:
         tokens, spans = state.analysis.tokens, state.spans
-        lengths = spans.ends - spans.starts
-        rows = np.flatnonzero((lengths > 0) & (lengths <= _MAX_NAME_WORDS) & (spans.phrases.shapes != p.LOWER))
-        rows = rows[_may_corefer(tokens, spans.starts[rows], spans.ends[rows]) | state.is_spelt_out[rows]]
-        if not len(rows):
+        if len(rows := short_form_loops.may_corefer(tokens, spans, state.is_spelt_out)) < 2:
             return []
         starts, ends, is_unknown = spans.starts[rows], spans.ends[rows], ~self.kb.knows(spans.phrases.mentions[rows])
         is_new_person = is_unknown & look_like_people(tokens, starts, ends, self.kb.words.given_names)
@@ -82,15 +76,6 @@ class ResolveCoreference:
         ranks = 2 * (ends - starts) - (is_unknown & ~is_new_person)
         order, columns = np.lexsort((starts, -ranks)), (rows, starts, ends, ranks, is_unknown, is_new_person)
         return list(map(_Name, *(column[order].tolist() for column in columns)))
-
-
-def _may_corefer(tokens: Tokens, starts: Array, ends: Array) -> Array:
-    """Most names are no acronym, and have at neither end a word that is at an end of another."""
-    is_word = ends - starts == 1
-    words = number_terms(tokens.terms[np.append(starts, ends - 1)])[0]
-    names_with = np.bincount(words, np.append(np.ones(len(starts)), ~is_word))
-    shares_a_word = (names_with[words] > 1).reshape(2, -1).any(axis=0)
-    return shares_a_word | (is_word & (tokens.cases[starts] == ALL_CAPITALS))
 
 
 class _Resolver:

@@ -43,7 +43,7 @@ class InheritScores:
 
     def run(self, state: LinkingState) -> None:
         probabilities, sources = state.best.probabilities, state.best.sources
-        if len(short := np.flatnonzero(sources != np.arange(len(sources)))):
+        if len(short := (sources != np.arange(len(sources))).nonzero()[0]):
             shares = probabilities[short] / np.maximum(probabilities[sources[short]], 1e-9)
             state.scores[short] = state.scores[sources[short]] * np.minimum(1, shares)
 

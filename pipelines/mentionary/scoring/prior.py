@@ -2,13 +2,17 @@
 
 import numpy as np
 
-from mentionary.arrays import Array, owners, pick
+from mentionary.arrays import Array
 from mentionary.kb.aliases import EXACT, AliasTable
 from mentionary.kb.knowledge_base import KnowledgeView
 from mentionary.kb.overrides import Override
+from mentionary.scoring.kernels import choice_loops
 from mentionary.steps.candidate_scores import NIL_ROW, Probabilities
 from mentionary.steps.passage import Shortlist
 from mentionary.steps.state import LinkingState
+
+# These are added to every count. A sense that nobody links stays possible, and a title or redirect breaks a tie.
+UNLINKED, UNLINKED_TITLE = 0.001, 0.01
 
 
 class CountLinks:
@@ -32,9 +36,7 @@ class CountArticles:
 
 def priors_of(aliases: AliasTable, shortlist: Shortlist) -> Array:
     """Returns, for each row of a shortlist, its share of the articles that link the mention. That is p_wiki."""
-    senses, uses = shortlist.senses, owners(shortlist.offsets)
-    counts = _smoothed(pick(aliases.article_counts, senses), pick(aliases.name_kinds, senses))
-    return counts / np.bincount(uses, counts)[uses]
+    return choice_loops.priors(aliases, shortlist.offsets, shortlist.senses)
 
 
 def _link_shares(known: KnowledgeView, mention: int, override: Override | None) -> Probabilities:
@@ -51,5 +53,4 @@ def _link_shares(known: KnowledgeView, mention: int, override: Override | None) 
 
 
 def _smoothed(counts: Array, name_kinds: Array) -> Array:
-    """A sense that nobody links stays possible, and a title or redirect breaks a tie."""
-    return counts + np.where(name_kinds & EXACT, 0.01, 0.001)
+    return counts + np.where(name_kinds & EXACT, UNLINKED_TITLE, UNLINKED)

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mentionary.arrays import Array, offsets_of, spread
+from mentionary.arrays import Array, offsets_of
 from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.scoring.kernels import short_form_loops
 from mentionary.steps.state import LinkingState
 from mentionary.text import phrases as p
 from mentionary.text.analyzer import ALL_CAPITALS, CAPITALISED, CASE, LOWER_CASE, Analysis, Tokens
-from mentionary.text.spans import Spans, capitalised_runs, look_like_people, token_spans
+from mentionary.text.spans import Spans, token_spans
 from mentionary.text.word_weights import WordWeights
 
 
@@ -19,13 +20,9 @@ class AddSurnames:
     def run(self, state: LinkingState) -> None:
         if not state.spotted:
             return
-        tokens, spotted, shapes = state.analysis.tokens, state.spans, state.spans.phrases.shapes
-        is_name = (spotted.ends - spotted.starts > 1) & ((shapes == p.CAPITAL) | (shapes == p.OPENING))
-        is_repeat = tokens.spelt_like(np.append(spotted.starts[is_name], spotted.ends[is_name] - 1))
-        is_repeat &= tokens.cases == CAPITALISED
-        is_repeat[spread(spotted.starts, spotted.ends)] = False
-        starts = np.flatnonzero(is_repeat)
-        state.spans = spotted.followed_by(token_spans(tokens, starts, starts + 1))
+        tokens = state.analysis.tokens
+        if len(starts := short_form_loops.repeated_name_words(tokens, state.spans)):
+            state.spans = state.spans.followed_by(token_spans(tokens, starts, starts + 1))
         state.wanted = len(state.spans.starts)
 
 
@@ -36,28 +33,28 @@ class AddAntecedents:
     words: WordWeights
 
     def run(self, state: LinkingState) -> None:
-        tokens, spans, count = state.analysis.tokens, state.spans, len(state.spans.starts)
-        starts, ends = self._other_long_names(state)
-        single_words = spans.starts[spans.ends - spans.starts == 1]
-        is_spelt_out = are_spelt_out(
-            state.analysis, np.append(spans.starts, starts), np.append(spans.ends, ends), single_words
-        )
+        tokens, spans = state.analysis.tokens, state.spans
+        shouted = short_form_loops.shouted_words(tokens, spans.starts, spans.ends)
+        state.is_spelt_out = are_spelt_out(state.analysis, spans.starts, spans.ends, shouted)
+        if not (others := self._other_long_names(state)):
+            return
+        starts, ends = np.array(others, np.int64).T
+        is_spelt_out = are_spelt_out(state.analysis, starts, ends, shouted)
         is_short = (spans.ends > spans.starts) & (spans.phrases.shapes != p.LOWER)
         is_short_word = tokens.spelt_like(spans.ends[is_short] - 1)
-        is_wanted = is_short_word[starts] | is_short_word[ends - 1] | is_spelt_out[count:]
+        is_wanted = is_short_word[starts] | is_short_word[ends - 1] | is_spelt_out
         state.spans = spans.followed_by(token_spans(tokens, starts[is_wanted], ends[is_wanted]))
-        state.is_spelt_out = np.append(is_spelt_out[:count], is_spelt_out[count:][is_wanted])
+        state.is_spelt_out = np.concatenate((state.is_spelt_out, is_spelt_out[is_wanted]))
 
-    def _other_long_names(self, state: LinkingState) -> tuple[Array, Array]:
+    def _other_long_names(self, state: LinkingState) -> list[tuple[int, int]]:
         """Returns the token ranges of people's names and of long phrases with a capital, unless they are spans."""
         tokens, spans = state.analysis.tokens, state.spans
-        starts, ends = capitalised_runs(tokens, tokens.cases == CAPITALISED)
-        ranges = set((starts << 32 | ends)[look_like_people(tokens, starts, ends, self.words.given_names)].tolist())
+        ranges = set(short_form_loops.runs_like_people(tokens, self.words.given_names))
         if not state.spotted:  # spotted names are spans already
             starts, ends, _ = state.other_phrases
-            ranges.update((starts << 32 | ends)[(ends - starts > 1) & (tokens.cases[starts] != LOWER_CASE)].tolist())
-        others = np.array(sorted(ranges.difference((spans.starts << 32 | spans.ends).tolist())), np.int64)
-        return others >> 32, others & 0xFFFFFFFF
+            is_long_name = (ends - starts > 1) & (tokens.cases[starts] != LOWER_CASE)
+            ranges.update(zip(starts[is_long_name].tolist(), ends[is_long_name].tolist(), strict=True))
+        return sorted(ranges.difference(zip(spans.starts.tolist(), spans.ends.tolist(), strict=True)))
 
 
 def as_full_names(kb: KnowledgeBase, tokens: Tokens, spans: Spans) -> Spans:
@@ -72,12 +69,11 @@ def as_full_names(kb: KnowledgeBase, tokens: Tokens, spans: Spans) -> Spans:
     return spans._replace(phrases=spans.select(sources).phrases)
 
 
-def are_spelt_out(analysis: Analysis, starts: Array, ends: Array, words: Array) -> Array:
-    """Marks each token range that has the initials of an acronym among the tokens `words`."""
-    cases, is_found = analysis.tokens.cases, np.zeros(len(starts), bool)
-    if acronyms := {acronym_at(analysis, token) for token in words[cases[words] == ALL_CAPITALS].tolist()}:
-        capitals = offsets_of(cases == CAPITALISED)
-        lengths = set(map(len, acronyms))
+def are_spelt_out(analysis: Analysis, starts: Array, ends: Array, shouted: list[int]) -> Array:
+    """Marks each token range that has the initials of one of some tokens, which are all in capitals."""
+    is_found = np.zeros(len(starts), bool)
+    if acronyms := {acronym_at(analysis, token) for token in shouted}:
+        capitals, lengths = offsets_of(analysis.tokens.cases == CAPITALISED), set(map(len, acronyms))
         for name, length in enumerate((capitals[ends] - capitals[starts]).tolist()):
             if length in lengths:
                 is_found[name] = initials_of(analysis, starts[name], ends[name]) in acronyms

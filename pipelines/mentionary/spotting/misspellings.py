@@ -27,8 +27,9 @@ class MendMisspellings:
     def run(self, state: LinkingState) -> None:
         analysis = state.analysis
         codes, gaps, vocabulary = tokens = analysis.tokens
-        is_suspect = (np.bincount(codes, minlength=len(vocabulary)) == 1) & (vocabulary[:, CASE] < ALL_CAPITALS)
-        is_suspect &= self.kb.base[WORD_STATISTICS].are_unseen(vocabulary)
+        if not np.count_nonzero(is_suspect := self.kb.base[WORD_STATISTICS].are_unseen(vocabulary)):
+            return
+        is_suspect &= (np.bincount(codes, minlength=len(vocabulary)) == 1) & (vocabulary[:, CASE] < ALL_CAPITALS)
         mended = {
             place: name
             for place in np.flatnonzero(is_suspect[codes])[:_MOST_WORDS_TRIED].tolist()

@@ -70,7 +70,9 @@ class Spotter:
         tokens = analysis.tokens
         if model := self._kb.base[SPOTTER_MODEL]:
             found = find_mentions(self._kb.base, model, tokens)
-            found = self._with_users(tokens, self._listed, found.select(~are_scores(analysis, found)))
+            if np.count_nonzero(is_score := are_scores(analysis, found)):
+                found = found.select(~is_score)
+            found = self._with_users(tokens, self._listed, found)
             found = self._with_users(tokens, self.taught, found)
         else:
             found = self._with_unknown_names(tokens, _sure(tokens, *self._often_linked(tokens)), wants_names)

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled, find_all, pick
+from mentionary.arrays import Array, find_all
 from mentionary.artefacts.artefact import Artefact
+from mentionary.spotting.kernels import lexicon_loops
 from mentionary.storage.packs import read_pack
-from mentionary.text.analyzer import CASE, CASELESS, LOWER_CASE, NO_CASE, Tokens
-from mentionary.text.tokenizer import OPEN, SENTENCE
+from mentionary.text.analyzer import CASE, CASELESS, NO_CASE, Tokens
 
 # Each is a share. A word joins a side if it is in the link of a capitalised neighbour there; add 1 for the word
 # with a capital. So `President` does not join to the right, `New` does, and `of` sometimes.
@@ -21,7 +21,7 @@ SEEN = SHARES  # the logarithm of its count, from 0 to 1
 _USUAL = np.array([0.8, 0.02, 0.8, 0.02, 0.7, 0.05, 0.05, 0])
 _SMOOTHING = np.array([0.5, 2, 2, 2, 2, 10, 10, 10])
 _MOST_SEEN = 1e8
-SUFFIX_LETTERS, _SUFFIX_SHARE = 4, 0.2
+SUFFIX_LETTERS, SUFFIX_SHARE = 4, 0.2
 MAX_SUFFIXES = 2
 
 
@@ -33,39 +33,26 @@ class WordStatistics(NamedTuple):
 
     def of(self, vocabulary: Array) -> Array:
         """Returns the statistics of each row of a vocabulary."""
-        rows = find_all(self.keys, np.ascontiguousarray(vocabulary[:, CASELESS]))
-        return pick(self.values, rows, _UNSEEN) / np.float32(255)
+        return lexicon_loops.statistics_of(self.values, _UNSEEN, find_all(self.keys, vocabulary[:, CASELESS]))
+
+    def of_tokens(self, tokens: Tokens) -> Array:
+        """Returns the statistics of each token."""
+        rows = find_all(self.keys, tokens.vocabulary[:, CASELESS])
+        return lexicon_loops.statistics_of(self.values, _UNSEEN, rows.take(tokens.codes))
 
     def are_unseen(self, vocabulary: Array) -> Array:
         """Marks the rows of a vocabulary whose words the wiki does not have, in any case."""
-        return find_all(self.keys, np.ascontiguousarray(vocabulary[:, CASELESS])) < 0
+        return find_all(self.keys, vocabulary[:, CASELESS]) < 0
 
     def are_suffixes(self, tokens: Tokens, places: Array) -> Array:
         """Marks words such as `Inc` and `AG`, which go on a name without changing what it means."""
         words = tokens.vocabulary[tokens.codes[places]]
-        return (self.of(words)[:, OPTIONAL] >= _SUFFIX_SHARE) & (words[:, CASE] != NO_CASE)
+        return (self.of(words)[:, OPTIONAL] >= SUFFIX_SHARE) & (words[:, CASE] != NO_CASE)
 
 
-@compiled
 def count(tokens: Tokens, starts: Array, ends: Array, links: Array) -> Array:
     """Returns each vocabulary row's trials, and then its hits, for each share. `links` numbers each token's link."""
-    codes, gaps, vocabulary = tokens
-    counts, cases = np.zeros((len(vocabulary), 2 * SHARES), np.int32), vocabulary[:, CASE].astype(np.uint8)
-    for page in range(len(starts)):
-        for token in range(starts[page], ends[page]):
-            code = codes[token]
-            has_capital = int(LOWER_CASE < cases[code] < NO_CASE)
-            if gaps[token] < SENTENCE and cases[code] != NO_CASE:
-                counts[code, CAPITAL] += 1
-                counts[code, SHARES + CAPITAL] += has_capital
-            for other, joins, borders in (token - 1, JOINS_LEFT, AFTER_LINK), (token + 1, JOINS_RIGHT, BEFORE_LINK):
-                counts[code, borders] += 1
-                if starts[page] <= other < ends[page] and links[other] and gaps[max(token, other)] == OPEN:
-                    counts[code, SHARES + borders] += links[other] != links[token]
-                    if LOWER_CASE < cases[codes[other]] < NO_CASE:
-                        counts[code, joins + has_capital] += 1
-                        counts[code, SHARES + joins + has_capital] += links[other] == links[token]
-    return counts
+    return lexicon_loops.count_words(tokens, starts, ends, links)
 
 
 def count_optional(counts: Array, codes: Array, means_the_same: Array) -> None:

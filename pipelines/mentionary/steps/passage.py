@@ -1,12 +1,13 @@
 """A long text is scored a passage at a time, so that time and memory grow only with its length."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, run_offsets
+from mentionary.arrays import Array, lengths_of
 from mentionary.steps.candidate_scores import CandidateScores
 from mentionary.text.context_features import ContextFeatures
 from mentionary.text.contexts import Contexts
@@ -40,9 +41,8 @@ class Passage:
 
     def by_mention(self, min_candidates: int = 0) -> Iterator[tuple[int, Array]]:
         """Yields each mention's key with its uses."""
-        uses = np.flatnonzero(np.diff(self.shortlist.offsets) >= min_candidates)
-        order = uses[np.argsort(self.phrases.mentions[uses], kind="stable")]
-        mentions = self.phrases.mentions[order]
-        bounds = run_offsets(mentions).tolist()
-        for number, mention in enumerate(mentions[bounds[:-1]].tolist()):
-            yield mention, order[bounds[number] : bounds[number + 1]]
+        uses, sizes = defaultdict[int, list[int]](list), lengths_of(self.shortlist.offsets).tolist()
+        for use, mention in enumerate(self.phrases.mentions.tolist()):
+            if sizes[use] >= min_candidates:
+                uses[mention].append(use)
+        return ((mention, np.array(own)) for mention, own in uses.items())

@@ -1,6 +1,6 @@
 """Linking is a list of steps. Each takes the state of one document, adds to it, and hands it on."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol, Self
 
 import numpy as np
@@ -23,6 +23,19 @@ class Step(Protocol):
 
     def run(self, state: "LinkingState") -> None:
         """Reads what earlier steps have left in the state, and adds its own results."""
+
+
+def run_together(states: Sequence["LinkingState"], steps: Iterable[Step]) -> None:
+    """Runs each step on all of a batch of documents before the next, while its code and tables are in the CPU's caches.
+
+    A step that holds other steps has a `run_many`, so that it can do the same.
+    """
+    for step in steps:
+        if run_many := getattr(step, "run_many", None):
+            run_many(states)
+        else:
+            for state in states:
+                step.run(state)
 
 
 class LinkingState:

@@ -12,9 +12,10 @@ import numpy as np
 
 from mentionary.arrays import Array, array_digest, digest, text_key
 from mentionary.text.characters import classify
+from mentionary.text.kernels import token_loops
 from mentionary.text.languages.normaliser import VERSION, Normaliser
 from mentionary.text.memo import Memo
-from mentionary.text.tokenizer import BROKEN, OPEN, PERIOD, SENTENCE, number_spellings, tokenize
+from mentionary.text.tokenizer import number_spellings, tokenize
 
 # Columns of a vocabulary: keys of the normal form, the exact spelling and the lower-cased spelling; and the case.
 WORD, FORM, CASELESS, CASE, ABBREVIATION = range(5)
@@ -43,12 +44,12 @@ class Tokens(NamedTuple):
     @property
     def terms(self) -> Array:
         """These are the tokens' word keys cut to 32 bits, which is enough to tell context words apart."""
-        return self.vocabulary[:, WORD][self.codes].astype(np.uint32)
+        return token_loops.terms_of(self.codes, self.vocabulary)
 
     @property
     def cases(self) -> Array:
         """These are the tokens' cases."""
-        return self.vocabulary[:, CASE][self.codes]
+        return self.vocabulary[:, CASE].take(self.codes)
 
     def spelt_like(self, others: Array) -> Array:
         """Marks each token that is spelt as one of some other tokens is."""
@@ -91,9 +92,7 @@ class Analyzer:
         codes, firsts = number_spellings(points, starts, ends)
         spellings = [text[start:end] for start, end in zip(starts[firsts].tolist(), ends[firsts].tolist(), strict=True)]
         vocabulary = self.vocabulary_of(spellings)
-        periods = np.flatnonzero(gaps == PERIOD)
-        ending = np.where(vocabulary[codes[periods], CASE] == LOWER_CASE, BROKEN, SENTENCE)
-        gaps[periods] = np.where(vocabulary[codes[periods - 1], ABBREVIATION], OPEN, ending)
+        token_loops.settle_periods(codes, gaps, vocabulary)
         return Analysis(Tokens(codes, gaps, vocabulary), starts, ends, spellings, text)
 
     def vocabulary_of(self, spellings: list[str]) -> Array:

@@ -4,7 +4,8 @@ import unicodedata
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled
+from mentionary.arrays import Array
+from mentionary.text.kernels import token_loops
 
 # A word is a run of the first four classes.
 LOWER, UPPER, DIGIT, MARK, SOLO, KATAKANA, SPACE, NEWLINE, DOT, STOP, JOINER, SUFFIX, PUNCTUATION = range(1, 14)
@@ -32,22 +33,13 @@ def classify(text: str) -> tuple[Array, Array]:
     """Returns the code points of a text, and their classes."""
     # Ten times as fast as encoding it. The slice is a plain str: of a subclass, NumPy would take what str() gives.
     points = np.array([text[:]]).view(np.uint32)[: len(text)]
-    classes, unknown = _look_up(_classes, points)
+    classes, unknown = token_loops.look_up_classes(_classes, points)
     if unknown:
         places = np.flatnonzero(classes == 0)
         for point in np.unique(points[places]).tolist():
             _classes[point] = class_of(chr(point))
         classes[places] = _classes[points[places]]
     return points, classes
-
-
-@compiled
-def _look_up(table: Array, points: Array) -> tuple[Array, int]:
-    classes, unknown = np.empty(len(points), np.uint8), 0
-    for place in range(len(points)):
-        classes[place] = table[points[place]]
-        unknown += classes[place] == 0
-    return classes, unknown
 
 
 def class_of(character: str) -> int:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all, offsets_of, pick
-from mentionary.text.analyzer import CAPITALISED, Analysis, Analyzer, Tokens
+from mentionary.arrays import Array, offsets_of, pick
+from mentionary.text.analyzer import Analysis, Analyzer, Tokens
+from mentionary.text.kernels import token_loops
 from mentionary.text.phrases import Phrases, analyze_each, describe
 from mentionary.text.tokenizer import OPEN
 
@@ -24,12 +25,12 @@ class Spans(NamedTuple):
 
     def select(self, rows: Array) -> "Spans":
         """Returns a copy of some spans."""
-        return Spans(self.starts[rows], self.ends[rows], Phrases(*(column[rows] for column in self.phrases)))
+        return Spans(self.starts[rows], self.ends[rows], Phrases(*[column[rows] for column in self.phrases]))
 
     def followed_by(self, others: "Spans") -> "Spans":
         """Returns these spans, and then some others."""
         phrases = Phrases(*map(np.concatenate, zip(self.phrases, others.phrases, strict=True)))
-        return Spans(np.append(self.starts, others.starts), np.append(self.ends, others.ends), phrases)
+        return Spans(np.concatenate((self.starts, others.starts)), np.concatenate((self.ends, others.ends)), phrases)
 
 
 def token_spans(tokens: Tokens, starts: Array, ends: Array) -> Spans:
@@ -76,18 +77,12 @@ def are_pieces_of_compounds(analysis: Analysis, starts: Array, ends: Array) -> A
 
 def look_like_people(tokens: Tokens, starts: Array, ends: Array, given_names: Array) -> Array:
     """Marks ranges of two or three capitalised words that start with a given name. `Orlando, Florida` is nobody."""
-    capitals = offsets_of(tokens.cases == CAPITALISED)
-    lengths = ends - starts
-    likely = (lengths >= 2) & (lengths <= 3) & (capitals[ends] - capitals[starts] == lengths)
-    breaks = offsets_of(tokens.gaps != OPEN)
-    likely[likely] = breaks[ends[likely]] == breaks[starts[likely] + 1]
-    likely[likely] = find_all(given_names, tokens.terms[starts[likely]].astype(np.int64)) >= 0
-    return likely
+    return token_loops.look_like_people(tokens, starts, ends, given_names)
 
 
 def overlap_any(starts: Array, ends: Array, other_starts: Array, other_ends: Array) -> Array:
     """Marks each token range that overlaps one of some others, which are in order and do not overlap each other."""
-    return np.searchsorted(other_starts, ends) > np.searchsorted(other_ends, starts, side="right")
+    return other_starts.searchsorted(ends) > other_ends.searchsorted(starts, side="right")
 
 
 def enclosing_rows(starts: Array, ends: Array, other_starts: Array, other_ends: Array) -> Array:

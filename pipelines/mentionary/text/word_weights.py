@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled, inlined
+from mentionary.arrays import Array
+from mentionary.text.kernels import token_loops
 
 # Words in more than half of all articles say nothing about a sense.
 MIN_IDF = 0.7
@@ -22,23 +23,9 @@ class WordWeights(NamedTuple):
         return self.idf[terms & (len(self.idf) - 1)]
 
 
-@inlined
-def weight_of(table: Array, term: int) -> float:
-    """Returns a term's value in a table of `WordWeights`."""
-    return table[term & (len(table) - 1)]
-
-
-@compiled
 def count_articles(terms: Array, starts: Array, ends: Array, distinct: int) -> tuple[Array, Array]:
     """Returns, for terms numbered below `distinct`, in how many of the token ranges each is, and how often."""
-    articles, tokens = np.zeros(distinct, np.int32), np.zeros(distinct, np.int32)
-    last_seen = np.full(distinct, -1, np.int32)
-    for article in range(len(starts)):
-        for term in terms[starts[article] : ends[article]]:
-            tokens[term] += 1
-            articles[term] += last_seen[term] != article
-            last_seen[term] = article
-    return articles, tokens
+    return token_loops.count_articles(terms.astype(np.int32, copy=False), starts, ends, distinct)
 
 
 def weigh_words(article_counts: Array, token_counts: Array, articles: int, given_names: Array) -> WordWeights:

@@ -4,8 +4,9 @@ import pytest
 from mentionary.scoring.coherence import network
 from mentionary.scoring.coherence.groups import WIDTH, GroupedUses, cut_to_width, in_groups
 from mentionary.scoring.coherence.network import DEFAULT_SIZES
-from mentionary.scoring.coherence.network_training import LabelledGroup, Trainer
+from mentionary.scoring.coherence.network_training import LabelledGroup, Trainer, backward, margin_losses
 from mentionary.scoring.coherence.vectors import unit, word_vectors
+from support import plain_coherence
 
 DIMENSIONS = 12
 WORDS = word_vectors(np.arange(80), np.random.default_rng(0).normal(size=(80, DIMENSIONS))).vectors
@@ -27,19 +28,55 @@ def new_trainer(seed=0):
     return Trainer(network.initial_weights(DIMENSIONS)._asdict(), WORDS, DEFAULT_SIZES, seed)
 
 
+def random_weights(random):
+    start = network.initial_weights(DIMENSIONS)
+    return network.Weights(*(each + random.normal(0, 0.3, each.shape).astype(np.float32) for each in start))
+
+
+@pytest.mark.parametrize("count", [1, 4, 17])
+def test_the_scores_are_the_plain_versions(count):
+    (uses, entities, positives), weights = (
+        random_group(random := np.random.default_rng(count), count),
+        random_weights(random),
+    )
+    arguments, is_filled = (weights, uses, entities, WORDS, positives, DEFAULT_SIZES.best_words), uses.probabilities > 0
+    for ours, plain in zip(network.scores(*arguments), plain_coherence.scores(*arguments), strict=True):
+        np.testing.assert_allclose(ours[is_filled], plain[is_filled], atol=1e-4)
+
+
+@pytest.mark.parametrize("name", network.Weights._fields)
 @pytest.mark.parametrize("seed", range(3))
-def test_numpy_gives_the_scores_that_torch_does_for_a_padded_batch(seed):
-    groups, trainer = [random_group(np.random.default_rng(seed), count) for count in (1, 4, 17)], new_trainer()
-    for _ in range(10):
-        trainer.update(groups)
-    weights = network.Weights(*map(trainer.state().get, network.Weights._fields))
-    batched = [scores.detach().cpu().numpy() for scores in trainer.scores(trainer.batch(groups))]
-    for number, (uses, entities, positives) in enumerate(groups):
-        is_filled = uses.probabilities > 0
-        for ours, theirs in zip(
-            network.scores(weights, uses, entities, WORDS, positives, DEFAULT_SIZES.best_words), batched, strict=True
-        ):
-            np.testing.assert_allclose(ours[is_filled], theirs[number, : len(ours)][is_filled], atol=1e-4)
+def test_each_gradient_is_the_slope_of_the_plain_versions_loss(name, seed):
+    (uses, entities, positives), weights = (
+        random_group(random := np.random.default_rng(seed), 12),
+        random_weights(random),
+    )
+    kept, is_filled = 2 * random.integers(2, size=(12, network.HIDDEN)).astype(np.float32), uses.probabilities > 0
+    direction, rest = random.normal(size=getattr(weights, name).shape), (positives, DEFAULT_SIZES.best_words, kept)
+
+    def loss(step):
+        moved = weights._replace(**{name: getattr(weights, name) + step * direction})
+        scores = plain_coherence.scores(moved, uses, entities.astype(float), WORDS.astype(float), *rest)[1]
+        return margin_losses(scores, is_filled, positives)[0].sum()
+
+    found = network.forward(weights, uses, entities, WORDS, *rest)
+    gradients = backward(
+        weights, uses, entities, WORDS, found, margin_losses(found.final_scores, is_filled, positives)[1]
+    )
+    assert (slope := (loss(1e-7) - loss(-1e-7)) / 2e-7) != 0
+    assert np.sum(getattr(gradients, name) * direction) == pytest.approx(slope, rel=0.01, abs=1e-5)
+
+
+def test_the_margin_loss_sets_the_best_positive_against_the_best_negative():
+    scores, is_filled = np.array([[1, 2, 3, 9], [5, 0, 1, 0], [0, 0, 9, 9.0]]), np.arange(4) < [[3], [4], [2]]
+    losses, slopes = margin_losses(scores, is_filled, np.array([[0, 1]] * 3))
+    assert (losses.tolist(), slopes.tolist()) == ([1 + network.MARGIN, 0], [[0, -1, 1, 0], [0] * 4, [0] * 4])
+
+
+def test_adams_first_step_moves_each_weight_by_the_rate():
+    trainer, start = new_trainer(), network.initial_weights(DIMENSIONS)
+    trainer.update([random_group(np.random.default_rng(0), 20)])
+    np.testing.assert_allclose(abs(trainer.state()["word_fit"] - start.word_fit), DEFAULT_SIZES.rate, rtol=0.01)
 
 
 def test_the_loss_falls():
@@ -53,13 +90,13 @@ def test_a_checkpoint_goes_on_as_if_unbroken():
     unbroken.update(groups)
     resumed = Trainer({name: array.copy() for name, array in unbroken.state().items()}, WORDS, DEFAULT_SIZES, 0)
     for trainer in unbroken, resumed:
-        new_trainer(seed=5)  # the same dropout for both
+        trainer._random = np.random.default_rng(5)  # the same dropout for both
         trainer.update(groups)
     np.testing.assert_equal(resumed.state(), unbroken.state())
 
 
 def test_the_cut_keeps_four_by_probability_and_three_of_the_first_thirty_by_context():
-    slots = cut_to_width(np.array([0, 40, 42]), np.append(-np.arange(40), [1, 2]), np.arange(42.0))
+    slots = cut_to_width(np.array([0, 40, 42]), np.append(1 / np.arange(1, 41), [0.1, 0.2]), np.arange(42.0))
     assert slots.tolist() == [[0, 1, 2, 3, 27, 28, 29], [41, 40, -1, -1, -1, -1, -1]]
 
 

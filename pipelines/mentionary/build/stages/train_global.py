@@ -18,6 +18,7 @@ from mentionary.linking.presets import preset_of
 from mentionary.scoring.coherence import network, reranker
 from mentionary.scoring.coherence.label_files import network_scores, read_held_out, read_labels, uses_of, vectors_of
 from mentionary.scoring.coherence.network import NETWORK
+from mentionary.scoring.coherence.network_training import LabelledGroup, Trainer
 from mentionary.scoring.coherence.reranker import RERANKER
 from mentionary.scoring.coherence.vectors import ENTITY_VECTORS, WORD_VECTORS
 from mentionary.storage.integrity import MANIFEST
@@ -63,10 +64,8 @@ def train_a_round(
     build: Build, groups: list[Table], state: Table, seed: int, without: str | None = None
 ) -> tuple[Table, float]:
     """Trains the network for one round, and returns its new state and the mean loss."""
-    from mentionary.scoring.coherence.network_training import LabelledGroup, Trainer
-
     base, sizes, random = Base(build), preset_of(build).methods.network_sizes, np.random.default_rng(seed)
-    groups = sorted(groups, key=lambda group: len(group["mentions"]))  # a batch of neighbours needs little padding
+    groups = sorted(groups, key=lambda group: len(group["mentions"]))  # so that a batch's groups weigh alike
     trainer, losses = Trainer(state, base[WORD_VECTORS].vectors, sizes, seed, without), []
     for first in random.integers(1 - sizes.groups_an_update, len(groups), size=sizes.updates_a_round):
         batch = groups[max(0, first) : first + sizes.groups_an_update]

@@ -6,9 +6,10 @@ from functools import cache
 
 import numpy as np
 
-from mentionary.arrays import Array, owners
+from mentionary.arrays import Array
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.scoring.coherence import evidence, network
+from mentionary.scoring.coherence.kernels import group_loops
 from mentionary.scoring.coherence.mention_groups import MentionGroup, MentionGrouper
 from mentionary.scoring.coherence.network import NetworkSizes
 from mentionary.scoring.coherence.vectors import WORD_VECTORS
@@ -31,21 +32,15 @@ class CoherenceStep(ABC):
 
     def run(self, state: LinkingState) -> None:
         passage = state.passage
-        old, new, is_kept = (
-            passage.probabilities,
-            passage.probabilities.copy(),
-            np.zeros(len(passage.probabilities), bool),
-        )
+        revised = np.full(len(passage.probabilities), -1.0)
         for group in MentionGrouper(self.kb, self.sizes).groups(state, passage):
-            values, is_listed = self.probabilities(state, group), group.slots >= 0
-            new[group.slots[is_listed]], is_kept[group.slots[is_listed]] = values[is_listed], True
+            values = self.probabilities(state, group)
+            group_loops.put_verdicts(revised, group.slots, values.astype(np.float64, copy=False))
             if state.options.explain:
                 for use, supporters in self._supporters(group, values).items():
                     passage.candidate_scores[use].supporters = supporters
-        # Candidates that got no slot keep their share of whatever the others leave.
-        uses = owners(passage.shortlist.offsets)
-        left_before, left_now = (np.maximum(1 - np.bincount(uses, each * is_kept), 0) for each in (old, new))
-        passage.probabilities = np.where(is_kept, new, old * (left_now / (left_before + 1e-9))[uses])
+        group_loops.share_out(revised, passage.probabilities, passage.shortlist.offsets)
+        passage.probabilities = revised
 
     def network_scores(self, weights: network.Weights, group: MentionGroup) -> tuple[Array, Array]:
         """Returns the network's s and ŝ, by use and slot."""

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
-
-from mentionary.arrays import Array, offsets_of, owners, pick, ranks_in_runs
+from mentionary.arrays import Array, offsets_of
+from mentionary.scoring.coherence.kernels import group_loops
 
 GROUP_SIZE = 64
 CONSIDERED, BY_PROBABILITY, BY_CONTEXT = 30, 4, 3
@@ -38,27 +37,12 @@ def in_groups(count: int) -> Iterator[slice]:
 
 def read_words(word_rows: Array, starts: Array, ends: Array, side_words: int) -> tuple[Array, Array]:
     """Returns `window` and `phrase` of some token ranges, given each token's row of the word vectors."""
-    known = np.flatnonzero(word_rows >= 0)
-    places = np.searchsorted(known, starts)[:, None] + np.arange(-side_words, side_words)
-    tokens = pick(known, np.where(places < len(known), places, -1).ravel(), -1).reshape(places.shape)
-    tokens[np.abs(tokens - starts[:, None]) > 2 * side_words] = -1
-    padded, steps = np.append(word_rows, -1).astype(np.int32), np.arange(PHRASE_WORDS)
-    inside = np.where(starts[:, None] + steps < ends[:, None], starts[:, None] + steps, -1)
-    near = np.hstack([starts[:, None] - 1 - steps, inside, ends[:, None] + steps])
-    return padded[tokens], padded[np.clip(near, -1, len(word_rows))]
+    return group_loops.read_words(word_rows, starts, ends, side_words)
 
 
 def cut_to_width(offsets: Array, probabilities: Array, fits: Array) -> Array:
     """Returns a candidate's row or -1, as (uses, WIDTH): the likeliest few, then those that fit the context best."""
-    uses = owners(offsets)
-    order, ranks = np.lexsort((-probabilities, uses)), ranks_in_runs(uses)
-    rest = np.flatnonzero((ranks >= BY_PROBABILITY) & (ranks < CONSIDERED))
-    rest = rest[np.lexsort((-fits[order[rest]], uses[rest]))]
-    is_kept = ranks < BY_PROBABILITY
-    is_kept[rest[ranks_in_runs(uses[rest]) < BY_CONTEXT]] = True
-    slots = np.full((len(offsets) - 1, WIDTH), -1)
-    slots[uses[is_kept], ranks_in_runs(uses[is_kept])] = order[is_kept]
-    return slots
+    return group_loops.cut_to_width(offsets, probabilities, fits)
 
 
 def ragged(is_filled: Array) -> Array:

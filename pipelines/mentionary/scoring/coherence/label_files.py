@@ -16,8 +16,9 @@ from mentionary.artefacts.artefact import Base
 from mentionary.artefacts.builds import Build
 from mentionary.scoring.coherence import network
 from mentionary.scoring.coherence.groups import GroupedUses
+from mentionary.scoring.coherence.kernels import vector_loops
 from mentionary.scoring.coherence.network import NetworkSizes
-from mentionary.scoring.coherence.vectors import ENTITY_VECTORS, WORD_VECTORS, from_bytes
+from mentionary.scoring.coherence.vectors import ENTITY_VECTORS, WORD_VECTORS
 from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import matching
 from mentionary.storage.parquet import read_parquet, write_parquet
@@ -66,7 +67,7 @@ def read_groups(paths: Iterable[Path], skipping: str | None = None) -> Iterator[
 
 def vectors_of(base: Base, group: Table) -> Array:
     """Returns the vectors of a stored group's candidates, as an array of (uses, slots, dimensions)."""
-    return from_bytes(base[ENTITY_VECTORS][group["entities"]] * (group["entities"] >= 0)[..., None])
+    return vector_loops.unit_vectors(base[ENTITY_VECTORS], group["entities"])
 
 
 def network_scores(base: Base, sizes: NetworkSizes, weights: network.Weights, group: Table) -> tuple[Array, Array]:

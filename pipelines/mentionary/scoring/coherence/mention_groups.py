@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, offsets_of, owners, pick, spread
+from mentionary.arrays import Array, lengths_of, offsets_of, pick, spread
 from mentionary.kb.aliases import AliasTable
 from mentionary.kb.entities import NIL_KEY
 from mentionary.kb.knowledge_base import KnowledgeBase
@@ -15,14 +15,13 @@ from mentionary.scoring.coherence import evidence
 from mentionary.scoring.coherence.evidence import Subgraph
 from mentionary.scoring.coherence.graph import GRAPH
 from mentionary.scoring.coherence.groups import GroupedUses, cut_to_width, in_groups, read_words
+from mentionary.scoring.coherence.kernels import group_loops, vector_loops
 from mentionary.scoring.coherence.network import NetworkSizes
-from mentionary.scoring.coherence.vectors import ENTITY_VECTORS, WORD_VECTORS, from_bytes, weighted_sums
+from mentionary.scoring.coherence.vectors import ENTITY_VECTORS, WORD_VECTORS
 from mentionary.scoring.prior import priors_of
 from mentionary.steps.candidate_scores import NIL_ROW
 from mentionary.steps.passage import Passage
 from mentionary.steps.state import LinkingState
-
-_MIN_PROBABILITY = 1e-9
 
 
 class MentionGroup(NamedTuple):
@@ -62,59 +61,43 @@ class MentionGrouper:
         """Yields each group that holds an undecided use, for a passage that has its `probabilities`."""
         if (members := _members(state, passage)) is None:
             return
-        uses, slots, vectors = self._in_slots(members, passage, state.overrides)
-        listed, keys = _by_slot(members.listed, slots, -1), _by_slot(members.keys, slots)
-        order = np.argsort(members.starts, kind="stable")
+        base, entities, offsets = self.kb.base, self.kb.wiki.entities, offsets_of(members.sizes)
+        words, rows = base[WORD_VECTORS], entities.rows_of(members.keys)
+        stored, word_rows = self._vectors(members.keys, rows, state.overrides), words.rows(passage.contexts.terms)
+        window, phrase = read_words(word_rows, members.starts, members.ends, self.sizes.side_words)
+        fits = vector_loops.context_fits(offsets, stored, window, words.vectors)
+        all_slots = cut_to_width(offsets, members.probabilities, fits)
+        by_candidate = rows, members.probabilities, members.priors, members.listed, members.keys
+        order = members.starts.argsort(kind="stable")
         for own in (order[part] for part in in_groups(len(order))):
-            if members.asked[own].max() >= 0:
-                some = uses.select(own)
-                subgraph = evidence.subgraph_of(some, self.kb.base[GRAPH], self.kb.wiki.entities.popularity)
-                marginals = evidence.propagate(some, subgraph)
-                yield MentionGroup(
-                    some, members.asked[own], listed[own], keys[own], vectors[slots[own]], subgraph, marginals
-                )
-
-    def _in_slots(
-        self, members: _Members, passage: Passage, overrides: dict[int, Override]
-    ) -> tuple[GroupedUses, Array, Array]:
-        """Returns the uses with their best few candidates, each slot's candidate or -1, and all their vectors."""
-        words, offsets = self.kb.base[WORD_VECTORS], offsets_of(members.sizes)
-        rows = self.kb.wiki.entities.rows_of(members.keys)
-        vectors = self._vectors(members.keys, rows, overrides)
-        window, phrase = read_words(
-            words.rows(passage.contexts.terms), members.starts, members.ends, self.sizes.side_words
-        )
-        bounds = np.arange(len(window) + 1) * window.shape[1]
-        context = weighted_sums(bounds, window.ravel(), np.ones(window.size, np.float32), words.vectors)
-        probabilities = np.maximum(members.probabilities, _MIN_PROBABILITY).astype(np.float32)
-        slots = cut_to_width(offsets, probabilities, np.einsum("rd,rd->r", vectors[:-1], context[owners(offsets)]))
-        by_slot = (
-            _by_slot(rows, slots, -1),
-            _by_slot(probabilities, slots),
-            _by_slot(members.priors.astype(np.float32), slots),
-        )
-        return GroupedUses(members.mentions, members.starts, *by_slot, window, phrase), slots, vectors
+            asked, slots = members.asked[own], all_slots.take(own, axis=0)
+            if max(asked.tolist()) < 0:
+                continue
+            slot_rows, probabilities, priors, listed, keys = group_loops.by_slot(slots, *by_candidate)
+            around = window.take(own, axis=0), phrase.take(own, axis=0)
+            uses = GroupedUses(members.mentions[own], members.starts[own], slot_rows, probabilities, priors, *around)
+            subgraph = evidence.subgraph_of(uses, base[GRAPH], entities.popularity)
+            vectors, marginals = vector_loops.unit_vectors(stored, slots), evidence.propagate(uses, subgraph)
+            yield MentionGroup(uses, asked, listed, keys, vectors, subgraph, marginals)
 
     def _vectors(self, keys: Array, rows: Array, overrides: dict[int, Override]) -> Array:
-        """Returns each entity's vector, and then a row of zeros for empty slots."""
-        of_wiki = self.kb.base[ENTITY_VECTORS]
-        stored = np.zeros((len(rows) + 1, of_wiki.shape[1]), np.int8)
-        stored[:-1][rows >= 0] = of_wiki[rows[rows >= 0]]
-        for place in np.flatnonzero(rows < 0):
+        """Returns each entity's vector as bytes. That of an entity that only an example has is in its override."""
+        stored = pick(self.kb.base[ENTITY_VECTORS], rows)
+        for place in np.flatnonzero(rows < 0) if overrides else ():
             for override in overrides.values():
                 if len(override.vectors) and (row := override.entities.row_of(keys[place])) >= 0:
                     stored[place] = override.vectors[row]
-        return from_bytes(stored)
+        return stored
 
 
 def _members(state: LinkingState, passage: Passage) -> _Members | None:
     """Returns the undecided uses, and after them those that only give evidence. With none undecided, it is None."""
-    taught = _taught_entities(state, passage)
-    is_open = np.diff(passage.shortlist.offsets) > 0
-    is_open[list(taught)] = False
-    if not is_open.any():
+    taught, is_open = _taught_entities(state, passage), lengths_of(passage.shortlist.offsets) > 0
+    if taught:
+        is_open[list(taught)] = False
+    if not len(open_uses := is_open.nonzero()[0]):
         return None
-    parts = [_undecided(state.known.aliases, passage, np.flatnonzero(is_open))]
+    parts = [_undecided(state.known.aliases, passage, open_uses)]
     if settled := {use: key for use, key in taught.items() if key != NIL_KEY}:
         uses, keys, contexts = list(settled), np.array(list(settled.values())), passage.contexts
         parts.append(
@@ -127,7 +110,7 @@ def _members(state: LinkingState, passage: Passage) -> _Members | None:
         is_inside = (starts >= 0) & (ends <= len(passage.contexts.terms))
         columns = others.spans.phrases.mentions, starts, ends, others.entities, others.probabilities
         parts.append(_evidence(*(column[is_inside] for column in columns)))
-    return _Members(*map(np.concatenate, zip(*parts, strict=True)))
+    return _Members(*map(np.concatenate, zip(*parts, strict=True))) if len(parts) > 1 else parts[0]
 
 
 def _taught_entities(state: LinkingState, passage: Passage) -> dict[int, int]:
@@ -155,7 +138,3 @@ def _evidence(mentions: Array, starts: Array, ends: Array, keys: Array, probabil
     """Returns uses that have one candidate each, and are not asked about."""
     none, ones = np.full(len(keys), -1), np.ones(len(keys), np.int64)
     return _Members(none, mentions, starts, ends, ones, none, keys, probabilities, probabilities)
-
-
-def _by_slot(values: Array, slots: Array, missing: int = 0) -> Array:
-    return pick(values, slots.ravel(), missing).reshape(slots.shape)

@@ -1,4 +1,4 @@
-"""This is the weakly supervised network in NumPy, for linking. `network_training` holds its twin in torch."""
+"""This is the weakly supervised network. `network_training` has its gradients."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,8 +8,8 @@ import numpy as np
 
 from mentionary.arrays import Array
 from mentionary.artefacts.artefact import Artefact
-from mentionary.learning.probabilities import softmax
-from mentionary.scoring.coherence.groups import PHRASE_WORDS, GroupedUses
+from mentionary.scoring.coherence.groups import GroupedUses
+from mentionary.scoring.coherence.kernels import network_loops
 from mentionary.storage.packs import read_pack
 
 HIDDEN = 100
@@ -50,6 +50,23 @@ class Weights(NamedTuple):
     output: Array
 
 
+class Activations(NamedTuple):
+    """This is all that the network works out for one group. The first two are s and ŝ, by use and slot."""
+
+    scores: Array
+    final_scores: Array
+    contexts: Array  # by use: the attended words' sum
+    word_attention: Array  # by use and place in the window
+    fitting_slots: Array  # likewise: the candidate that the word fits best
+    means: Array  # by use: of the words before, in and after the mention
+    phrases: Array  # by use: h, before dropout
+    kept: Array | float  # what dropout multiplies h by
+    attention: Array  # by use and other use, and last the dummy
+    positives: Array  # the vectors of all uses' E+
+    positive_offsets: Array
+    pairs: Array  # by filled slot and row of `positives`
+
+
 def _load(path: Path) -> Weights | None:
     """Returns None if the wiki was too small to train a network."""
     stored = read_pack(path, verify=True)
@@ -84,7 +101,7 @@ def initial_weights(dimensions: int, seed: int = 0) -> Weights:
 
 def best_slots(marginals: Array, count: int) -> Array:
     """Returns E+ as (uses, count): the slots that the graph likes best. A tie goes to the likelier candidate."""
-    return np.argsort(-np.rint(marginals), axis=1, kind="stable")[:, :count]
+    return np.rint(-marginals).argsort(axis=1, kind="stable")[:, :count]
 
 
 def only(slots: Array, scores: Array) -> Array:
@@ -98,26 +115,27 @@ def scores(
     weights: Weights, uses: GroupedUses, entities: Array, words: Array, positives: Array, best_words: int
 ) -> tuple[Array, Array]:
     """Returns s and ŝ, by use and slot. `entities` are the candidates' vectors, and `words` all the word vectors."""
-    is_filled, window = uses.probabilities > 0, words[uses.window]
-    count, width, dimensions = entities.shape
-    relevance = (entities * weights.word_attention) @ window.transpose(0, 2, 1)
-    relevance = np.where(uses.window >= 0, np.where(is_filled[..., None], relevance, MASKED).max(axis=1), MASKED)
-    floor = np.partition(relevance, -best_words, axis=1)[:, -best_words, None]
-    context = softmax(np.where(relevance >= floor, relevance, MASKED))[:, None] @ window
-    local = np.einsum("nkd,nd->nk", entities, context[:, 0] * weights.word_fit)
+    found = forward(weights, uses, entities, words, positives, best_words)
+    return found.scores, found.final_scores
 
-    present = np.maximum(1, (uses.phrase >= 0).reshape(count, 3, PHRASE_WORDS, 1).sum(axis=2, dtype=np.float32))
-    means = words[uses.phrase].reshape(count, 3, PHRASE_WORDS, dimensions).sum(axis=2) / present
-    h = np.tanh(means.reshape(count, -1) @ weights.phrase + weights.phrase_bias)
-    affinity = (h * weights.attention) @ np.vstack([h, weights.dummy]).T / HIDDEN**0.5
-    affinity[:, :-1][uses.mentions[:, None] == uses.mentions] = MASKED
 
-    # A use with too few candidates repeats its first, which leaves the maximum as it is.
-    rows = np.arange(count)[:, None]
-    others = entities[rows, np.where(is_filled[rows, positives], positives, positives[:, :1])].transpose(1, 0, 2)
-    pairs = (entities[is_filled] * weights.relation) @ others.reshape(-1, dimensions).T
-    best = pairs.reshape(len(pairs), -1, count).max(axis=1)
-    local[is_filled] += np.einsum("rm,rm->r", best, softmax(affinity)[np.nonzero(is_filled)[0], :-1])
-
-    inputs = np.stack([local, np.log(uses.priors + np.float32(MIN_PRIOR))], axis=-1).reshape(-1, 2)
-    return local, (np.maximum(inputs @ weights.hidden + weights.hidden_bias, 0) @ weights.output).reshape(count, width)
+def forward(
+    weights: Weights,
+    uses: GroupedUses,
+    entities: Array,
+    words: Array,
+    positives: Array,
+    best_words: int,
+    kept: Array | None = None,
+) -> Activations:
+    """Works as `scores`, and keeps what the gradients need. In training, `kept` is the dropout of h."""
+    star, *of_words = network_loops.attend_to_words(weights, uses, entities, words, best_words)
+    means = network_loops.phrase_means(uses.phrase, words)
+    h = np.tanh(means.dot(weights.phrase) + weights.phrase_bias)
+    attention = network_loops.attend_to_mentions(h if kept is None else h * kept, weights, uses.mentions)
+    related, others, offsets = network_loops.agreement_rows(entities, uses.probabilities, positives, weights.relation)
+    pairs = related.dot(others.T)
+    network_loops.add_agreement(star, uses.probabilities, pairs, offsets, attention)
+    final, (contexts, shares, fitting) = network_loops.with_priors(star, uses, weights), of_words
+    of_mentions = means, h, 1.0 if kept is None else kept, attention
+    return Activations(star, final, contexts, shares, fitting, *of_mentions, others, offsets, pairs)

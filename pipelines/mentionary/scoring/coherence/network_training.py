@@ -1,19 +1,21 @@
-"""This is the weakly supervised network in torch, with its margin loss. Nothing that links imports this module."""
+"""This module trains the network: Adam on a margin loss, with the gradients written out.
+
+Only two slots of a use have a gradient, and only a few words of its window. So this needs no framework and no GPU.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
-from torch.nn.functional import dropout
 
-from mentionary.arrays import Array
-from mentionary.scoring.coherence.groups import PHRASE_WORDS, GroupedUses
-from mentionary.scoring.coherence.network import HIDDEN, MARGIN, MASKED, MIN_PRIOR, NetworkSizes, Weights
+from mentionary.arrays import Array, owners
+from mentionary.scoring.coherence import network
+from mentionary.scoring.coherence.groups import GroupedUses
+from mentionary.scoring.coherence.network import HIDDEN, MARGIN, MASKED, MIN_PRIOR, Activations, NetworkSizes, Weights
 
 _DROPOUT = 0.3
-_MOMENTS = "exp_avg", "exp_avg_sq"
+# The stored name of each of Adam's moments, and how much of it a step keeps.
+_MOMENTS = {"exp_avg": 0.9, "exp_avg_sq": 0.999}
 
 
 class LabelledGroup(NamedTuple):
@@ -24,106 +26,109 @@ class LabelledGroup(NamedTuple):
     positives: Array  # by use: the slots of E+
 
 
-class Batch(NamedTuple):
-    """A batch is some groups, padded to one size."""
-
-    mentions: Tensor
-    is_filled: Tensor
-    priors: Tensor
-    window: Tensor
-    phrase: Tensor
-    entities: Tensor
-    positives: Tensor
-
-
 class Trainer:
     """A trainer goes on from a `state`, which holds the weights, and after the first updates Adam's moments too."""
 
     def __init__(
         self, state: dict[str, Array], words: Array, sizes: NetworkSizes, seed: int, without: str | None = None
     ) -> None:
-        torch.manual_seed(seed)
-        self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self._words = torch.as_tensor(words, device=self._device)
-        self._weights = {name: self._tensor(state[name]).requires_grad_() for name in Weights._fields}
-        if without:  # for an ablation: these weights are zero, and stay so
-            self._weights[without] = torch.zeros_like(self._weights[without], requires_grad=True)
-            self._weights[without].register_hook(torch.zeros_like)  # type: ignore[no-untyped-call]
-        self._optimiser = torch.optim.Adam(self._weights.values(), sizes.rate)
-        self._best_words = sizes.best_words
-        if "updates" in state:
-            for name, weights in self._weights.items():
-                moments = {moment: self._tensor(state[f"{name}.{moment}"]) for moment in _MOMENTS}
-                self._optimiser.state[weights] = moments | {"step": torch.tensor(float(state["updates"][0]))}
+        self._words, self._sizes, self._random = words, sizes, np.random.default_rng(seed)
+        self._state = {"updates": state.get("updates", np.zeros(1, np.float32)).copy()}
+        for name in Weights._fields:
+            self._state[name] = state[name].copy()
+            for moment in _MOMENTS:
+                self._state[f"{name}.{moment}"] = state.get(f"{name}.{moment}", np.zeros_like(state[name])).copy()
+        self._without = without  # for an ablation: these weights are zero, and stay so
+        if without:
+            self._state[without][...] = 0
 
     def update(self, groups: Sequence[LabelledGroup]) -> float:
-        """Takes one step on some groups, and returns their loss."""
-        batch = self.batch(groups)
-        loss = margin_loss(self.scores(batch, is_training=True)[1], batch)
-        self._optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
-        self._optimiser.step()
-        return loss.item()
+        """Takes one step on some groups, and returns their loss, as a mean over the uses that have an E-."""
+        weights, losses, gradients = network.weights_in(self._state), [], []
+        for uses, entities, positives in groups:
+            kept = (self._random.random((len(entities), HIDDEN), np.float32) >= _DROPOUT) / np.float32(1 - _DROPOUT)
+            found = network.forward(weights, uses, entities, self._words, positives, self._sizes.best_words, kept)
+            own_losses, slopes = margin_losses(found.final_scores, uses.probabilities > 0, positives)
+            losses.append(own_losses)
+            gradients.append(backward(weights, uses, entities, self._words, found, slopes))
+        count = max(1, sum(map(len, losses)))
+        self._state["updates"] += 1
+        for name, parts in zip(Weights._fields, zip(*gradients, strict=True), strict=True):
+            if name != self._without:
+                self._step(name, sum(parts[1:], parts[0]) / count)
+        return float(np.concatenate(losses).sum()) / count
 
     def state(self) -> dict[str, Array]:
         """Returns all that another trainer needs to go on from here."""
-        tensors: dict[str, Tensor] = {}
-        for name, weights in self._weights.items():
-            adam = self._optimiser.state[weights]
-            tensors |= {name: weights, "updates": adam["step"].reshape(1)}
-            tensors |= {f"{name}.{moment}": adam[moment] for moment in _MOMENTS}
-        return {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
+        return self._state
 
-    def batch(self, groups: Sequence[LabelledGroup]) -> Batch:
-        """Returns some groups as one batch on the device."""
-        size = max(len(group.positives) for group in groups)
-
-        def padded(arrays: Sequence[Array]) -> Tensor:
-            whole = np.zeros((len(arrays), size, *arrays[0].shape[1:]), arrays[0].dtype)
-            for number, array in enumerate(arrays):
-                whole[number, : len(array)] = array
-            return torch.as_tensor(whole, device=self._device)
-
-        rows = [
-            (u.mentions, u.probabilities > 0, u.priors, u.window, u.phrase, vectors, best)
-            for u, vectors, best in groups
-        ]
-        return Batch(*map(padded, zip(*rows, strict=True)))
-
-    def scores(self, batch: Batch, is_training: bool = False) -> tuple[Tensor, Tensor]:
-        """Returns s and ŝ, by group, use and slot."""
-        w, entities, is_filled = self._weights, batch.entities, batch.is_filled
-        window = self._words[batch.window]
-        relevance = torch.einsum("gnkd,gnwd->gnkw", entities * w["word_attention"], window)
-        relevance = relevance.masked_fill(~is_filled[..., None], MASKED).amax(2).masked_fill(batch.window < 0, MASKED)
-        floor = relevance.topk(self._best_words).values[..., -1:]
-        context = torch.einsum("gnw,gnwd->gnd", relevance.masked_fill(relevance < floor, MASKED).softmax(-1), window)
-        local = torch.einsum("gnkd,gnd->gnk", entities, context * w["word_fit"])
-
-        phrase = batch.phrase.reshape(*batch.mentions.shape, 3, PHRASE_WORDS)
-        means = self._words[phrase].sum(3) / (phrase >= 0).sum(3, keepdim=True).clamp(min=1)
-        h = dropout(torch.tanh(means.flatten(2) @ w["phrase"] + w["phrase_bias"]), _DROPOUT, is_training)
-        asking = h * w["attention"] / HIDDEN**0.5
-        is_ignored = (batch.mentions[:, :, None] == batch.mentions[:, None]) | ~is_filled[:, None, :, 0]
-        affinity = (asking @ h.mT).masked_fill(is_ignored, MASKED)
-        attention = torch.cat([affinity, asking @ w["dummy"][:, None]], -1).softmax(-1)[..., :-1]
-
-        positives = torch.where(is_filled.gather(2, batch.positives), batch.positives, batch.positives[..., :1])
-        others = entities.take_along_dim(positives[..., None], 2)
-        best = torch.einsum("gnkd,gmpd->gnkmp", entities * w["relation"], others).max(-1).values
-        star = local + torch.einsum("gnkm,gnm->gnk", best, attention)
-
-        inputs = torch.stack([star, torch.log(batch.priors + MIN_PRIOR)], -1)
-        return star, torch.relu(inputs @ w["hidden"] + w["hidden_bias"]) @ w["output"]
-
-    def _tensor(self, array: Array) -> Tensor:
-        return torch.tensor(array, device=self._device)
+    def _step(self, name: str, gradient: Array) -> None:
+        unbiased = []
+        for (moment, decay), target in zip(_MOMENTS.items(), (gradient, gradient**2), strict=True):
+            average = self._state[f"{name}.{moment}"]
+            average += (1 - decay) * (target - average)
+            unbiased.append(average / (1 - decay ** self._state["updates"].item()))
+        self._state[name] -= self._sizes.rate * unbiased[0] / (np.sqrt(unbiased[1]) + 1e-8)
 
 
-def margin_loss(scores: Tensor, batch: Batch) -> Tensor:
-    """Returns the mean, over the uses that have an E-, of how far the best of E+ is from beating the best of E-."""
-    is_positive = torch.zeros_like(batch.is_filled).scatter(2, batch.positives, True) & batch.is_filled
-    is_negative = batch.is_filled & ~is_positive
-    positive, negative = (scores.masked_fill(~mask, MASKED).amax(-1) for mask in (is_positive, is_negative))
-    counts = is_negative.any(-1)
-    return torch.relu(MARGIN + negative - positive)[counts].sum() / counts.sum().clamp(min=1)
+def margin_losses(scores: Array, is_filled: Array, positives: Array) -> tuple[Array, Array]:
+    """Returns how far the best of E+ is from beating the best of E-, for each use that has an E-.
+
+    It also returns the slope of their sum by each score.
+    """
+    is_positive = np.zeros_like(is_filled)
+    np.put_along_axis(is_positive, positives, True, axis=1)
+    rows = np.flatnonzero((is_filled & ~is_positive).any(axis=1))
+    positive, negative = (
+        np.where(is_filled & among, scores, MASKED)[rows].argmax(axis=1) for among in (is_positive, ~is_positive)
+    )
+    losses, slopes = np.maximum(MARGIN + scores[rows, negative] - scores[rows, positive], 0), np.zeros_like(scores)
+    slopes[rows, negative], slopes[rows, positive] = losses > 0, -1.0 * (losses > 0)
+    return losses, slopes
+
+
+def backward(
+    weights: Weights, uses: GroupedUses, entities: Array, words: Array, found: Activations, slopes: Array
+) -> Weights:
+    """Returns the gradient of each weight, given the slopes by ŝ. A name with `by_` is the slope by what it names."""
+    cells = slopes.nonzero()
+    inputs = np.column_stack([found.scores[cells], np.log(uses.priors[cells] + np.float32(MIN_PRIOR))])
+    active = np.maximum(inputs @ weights.hidden + weights.hidden_bias, 0)
+    by_hidden = slopes[cells][:, None] * weights.output * (active > 0)
+    by_score = np.zeros_like(slopes)
+    by_score[cells] = by_hidden @ weights.hidden[0]
+    word_attention, word_fit = _through_words(weights, uses, entities, words, found, by_score)
+    relation, by_attention = _through_agreement(uses, entities, found, by_score)
+    phrase, phrase_bias, attention, dummy = _through_phrases(weights, found, by_attention)
+    of_last_layer = inputs.T @ by_hidden, by_hidden.sum(axis=0), slopes[cells] @ active
+    return Weights(word_attention, word_fit, phrase, phrase_bias, attention, dummy, relation, *of_last_layer)
+
+
+def _through_words(
+    weights: Weights, uses: GroupedUses, entities: Array, words: Array, found: Activations, by_score: Array
+) -> tuple[Array, Array]:
+    by_fitted_context = (by_score[:, None] @ entities)[:, 0]
+    rows, places = (found.word_attention * by_score.any(axis=1, keepdims=True)).nonzero()
+    vectors, shares = words[uses.window[rows, places]], found.word_attention[rows, places]
+    by_share = np.einsum("rd,rd->r", (by_fitted_context * weights.word_fit)[rows], vectors)
+    by_relevance = shares * (by_share - np.bincount(rows, shares * by_share)[rows].astype(np.float32))
+    fitting = entities[rows, found.fitting_slots[rows, places]]
+    return by_relevance @ (fitting * vectors), (by_fitted_context * found.contexts).sum(axis=0)
+
+
+def _through_agreement(uses: GroupedUses, entities: Array, found: Activations, by_score: Array) -> tuple[Array, Array]:
+    (rows, slots), firsts = by_score.nonzero(), found.positive_offsets[:-1]
+    pairs, by_cell = found.pairs[by_score[uses.probabilities > 0] != 0], by_score[rows, slots, None]
+    best, columns = np.maximum.reduceat(pairs, firsts, axis=1), owners(found.positive_offsets)
+    by_attention = np.zeros_like(found.attention)
+    np.add.at(by_attention[:, :-1], rows, by_cell * best)
+    by_pair = (by_cell * found.attention[rows][:, columns]) * (pairs == best[:, columns])
+    return (entities[rows, slots] * (by_pair @ found.positives)).sum(axis=0), by_attention
+
+
+def _through_phrases(weights: Weights, found: Activations, by_attention: Array) -> tuple[Array, Array, Array, Array]:
+    h, diagonal = found.phrases * found.kept, weights.attention / np.float32(HIDDEN**0.5)
+    by_affinity = found.attention * (by_attention - (found.attention * by_attention).sum(axis=1, keepdims=True))
+    by_asking, by_asked = by_affinity @ np.vstack([h, weights.dummy]), by_affinity.T @ (h * diagonal)
+    by_layer = (by_asking * diagonal + by_asked[:-1]) * found.kept * (1 - found.phrases**2)
+    return found.means.T @ by_layer, by_layer.sum(axis=0), (by_asking * h).sum(axis=0) / HIDDEN**0.5, by_asked[-1]

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled, find_all
+from mentionary.arrays import Array, find_all
 from mentionary.artefacts.artefact import Artefact, Base
 from mentionary.artefacts.builds import Build
 from mentionary.kb.entities import EntityTable
+from mentionary.scoring.coherence.kernels import vector_loops
 from mentionary.storage.layout import input_path
 from mentionary.storage.packs import read_pack
 
@@ -91,16 +92,9 @@ def learn_words(offsets: Array, terms: Array, weights: Array, dimensions: int) -
     return word_vectors(vocabulary[kept], vectors - np.average(vectors, axis=0, weights=counts[kept]))
 
 
-@compiled
 def weighted_sums(offsets: Array, rows: Array, weights: Array, vectors: Array) -> Array:
     """Returns the weighted sum of each run of rows, as (runs, dimensions)."""
-    sums = np.zeros((len(offsets) - 1, vectors.shape[1]), np.float32)
-    for run in range(len(sums)):
-        for item in range(offsets[run], offsets[run + 1]):
-            weight, row = weights[item], rows[item] % len(vectors)
-            for dimension in range(vectors.shape[1]):
-                sums[run, dimension] += weight * vectors[row, dimension]
-    return sums
+    return vector_loops.weighted_sums(offsets, rows.astype(np.int64, copy=False), weights, vectors)
 
 
 def unit(vectors: Array) -> Array:

@@ -4,21 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled, offsets_of, owners, spread
+from mentionary.arrays import Array, offsets_of, owners, spread
 from mentionary.candidates import name_matching as n
+from mentionary.candidates.name_matching import NAME_FEATURES
 from mentionary.kb.catalogue.catalogue_layer import Catalogue
 from mentionary.kb.entities import EntityTable
 from mentionary.kb.profiles import WEIGHT_SCALE
 from mentionary.learning.probabilities import softmax_or_none
+from mentionary.scoring.kernels import fit_loops
 from mentionary.steps.mentions import NameMatches
 from mentionary.steps.state import LinkingState
-from mentionary.text.term_tables import new_slots, number_terms, slot_of
 
 BIAS, POPULARITY, DESCRIBED_NEAR, DESCRIBED_IN_TEXT, NAMED_ELSEWHERE, LIKE_OTHERS = range(
-    n.NAME_FEATURES, n.NAME_FEATURES + 6
+    NAME_FEATURES, NAME_FEATURES + 6
 )
 FEATURES = LIKE_OTHERS + 1
-_NEAR_WORDS = 8
 _UNLIKE_AND_LIKE = 0.25, 0.5  # cosines
 
 # The weight of each feature, in their order: alone, and with an encoder. `benchmarks/catalogue_weights.py` fits them.
@@ -61,11 +61,10 @@ def rank_matches(catalogue: Catalogue, state: LinkingState, matches: NameMatches
     places, offsets = spread(firsts, ends), offsets_of(ends - firsts)
     rows, spans = matches.rows[places], owners(offsets)
     x = np.zeros((len(rows), FEATURES), np.float32)
-    x[:, : n.NAME_FEATURES], x[:, BIAS] = matches.features[places], 1
+    x[:, :NAME_FEATURES], x[:, BIAS] = matches.features[places], 1
     x[:, POPULARITY] = catalogue.prominence(rows)
     if len(catalogue.entities.profile_terms):
-        bounds = state.spans.starts, state.spans.ends
-        _add_descriptions(x, offsets, rows, catalogue.entities, state.analysis.tokens.terms, *bounds)
+        fit_loops.add_descriptions(x, offsets, rows, catalogue.entities, state.analysis.tokens.terms, state.spans)
     # A popular entity, or one that fits the text, is no likelier for a phrase that is not like its name.
     likeness = np.interp(x[:, [n.SPELLING, n.MEANING, n.IS_EXACT]].max(axis=1, keepdims=True), _UNLIKE_AND_LIKE, (0, 1))
     x[:, POPULARITY:] *= likeness
@@ -73,28 +72,6 @@ def rank_matches(catalogue: Catalogue, state: LinkingState, matches: NameMatches
     _add_coherence(x, rows, queries[spans], says, catalogue.entities)
     x[:, NAMED_ELSEWHERE:] *= likeness
     return RankedMatches(offsets, rows, x, x @ weights)
-
-
-@compiled
-def _add_descriptions(
-    x: Array, offsets: Array, rows: Array, entities: EntityTable, terms: Array, starts: Array, ends: Array
-) -> None:
-    """Adds the share of each description that is around the span, and that is anywhere in the text."""
-    distinct = number_terms(terms)[1]
-    slots = new_slots(len(distinct))
-    for number, term in enumerate(distinct):
-        slots[slot_of(slots, distinct, term)] = number
-    for span in range(len(starts)):
-        own, near = (
-            terms[starts[span] : ends[span]],
-            terms[max(0, starts[span] - _NEAR_WORDS) : ends[span] + _NEAR_WORDS],
-        )
-        for pair in range(offsets[span], offsets[span + 1]):
-            for word in range(entities.profile_offsets[rows[pair]], entities.profile_offsets[rows[pair] + 1]):
-                term, share = entities.profile_terms[word], (entities.profile_weights[word] / WEIGHT_SCALE) ** 2
-                if slots[slot_of(slots, distinct, term)] >= 0 and term not in own:
-                    x[pair, DESCRIBED_IN_TEXT] += share
-                    x[pair, DESCRIBED_NEAR] += share * (term in near)
 
 
 def _add_coherence(x: Array, rows: Array, queries: Array, says: Array, entities: EntityTable) -> None:

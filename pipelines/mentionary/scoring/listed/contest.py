@@ -7,9 +7,9 @@ from mentionary.kb.entities import EntityTable
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.learning.probabilities import sigmoid
 from mentionary.scoring.coherence.vectors import entity_vectors, from_bytes, word_vectors_of
+from mentionary.scoring.kernels.fit_loops import ProfileFitter
 from mentionary.scoring.listed.catalogue_ranker import NAMED_ELSEWHERE
 from mentionary.scoring.prototypes import use_vectors
-from mentionary.scoring.rare_senses import profile_fits
 from mentionary.steps.candidate_scores import NIL_ROW
 from mentionary.steps.state import LinkingState
 from mentionary.text import phrases as p
@@ -46,7 +46,7 @@ def contest_features(
     """Returns how well each use's words fit an entity's profile and its rival's, and then the same by word vectors."""
     both = np.column_stack([rows, np.where(rivals == NIL_ROW, rows, rivals)])
     x = np.zeros((len(rows), 4))
-    x[:, :2] = np.sqrt([profile_fits(entities, pair, features, use) for use, pair in enumerate(both)])
+    x[:, :2] = np.sqrt(ProfileFitter(entities, features).fits(both))
     if vectors := word_vectors_of(kb.base):
         directions = from_bytes(entity_vectors(vectors, entities.take(both.ravel()))).reshape(len(rows), 2, -1)
         x[:, 2:] = np.einsum("ud,ued->ue", use_vectors(features, vectors), directions)

@@ -7,7 +7,8 @@ A packed weight is a float whose low 12 bits hold the number of its sense.
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled
+from mentionary.arrays import Array
+from mentionary.scoring.kernels import model_loops
 from mentionary.scoring.mention_models.model_format import HEADER, LINEAR, senses_of
 from mentionary.text.context_features import LEFT, ContextFeatures
 
@@ -37,39 +38,9 @@ def weights_of(model: Array, term: int) -> tuple[Array, Array]:
     return own & _SENSE_MASK, (own & ~np.uint32(_SENSE_MASK)).view(np.float32)
 
 
-@compiled
 def score(model: Array, context_features: ContextFeatures, uses: Array) -> Array:
     """Returns a model's logits, as (uses, senses)."""
-    senses, size = np.int64(model[1]), np.int64(model[2])
-    first = HEADER + 3 * senses
-    biases, terms, weights = model[first - senses : first], model[first : first + size], model[first + size :]
-    scores = np.empty((len(uses), senses))
-    for row, use in enumerate(uses):
-        for sense in range(senses):
-            scores[row, sense] = np.uint32(biases[sense]).view(np.float32)
-        places = _first_places(
-            terms, context_features.terms[context_features.offsets[use] : context_features.offsets[use + 1]]
-        )
-        for feature, place in enumerate(places, context_features.offsets[use]):
-            while place < size and terms[place] == context_features.terms[feature]:
-                sense = weights[place] & _SENSE_MASK
-                scores[row, sense] += context_features.values[feature] * np.uint32(weights[place] - sense).view(
-                    np.float32
-                )
-                place += 1
-    return scores
-
-
-@compiled
-def _first_places(terms: Array, wanted: Array) -> Array:
-    """Returns where each wanted term first is, if the sorted terms hold it. The searches halve in step."""
-    places, width = np.zeros(len(wanted), np.uint64), len(terms)
-    while width > 1:
-        half = np.uint64(width // 2)
-        for i in range(len(wanted)):
-            places[i] += half * (terms[places[i] + half - np.uint64(1)] < wanted[i])
-        width -= width // 2
-    return places.view(np.int64)
+    return model_loops.linear_logits(model, context_features, uses)
 
 
 def word_weights(

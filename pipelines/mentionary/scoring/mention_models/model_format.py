@@ -15,12 +15,12 @@ HEADER = 3
 
 def senses_of(model: Array) -> Array:
     """Returns the key of each sense that a model covers."""
-    return model[HEADER : HEADER + 2 * int(model[1])].view(np.int64)
+    return model[HEADER : HEADER + 2 * model.item(1)].view(np.int64)
 
 
 def split_off(stored: Array) -> tuple[Array, Array]:
     """Returns a stored model without its pruner, and the pruner's table, which is empty if it has none."""
-    if not len(stored) or stored[0] != PRUNED:
+    if not len(stored) or stored.item(0) != PRUNED:
         return stored, stored[:0]
     return stored[2 + stored[1] :], stored[2 : 2 + stored[1]]
 

@@ -6,8 +6,9 @@ from typing import Protocol
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled
+from mentionary.arrays import Array
 from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.scoring.kernels import model_loops
 from mentionary.scoring.mention_models import linear_model
 from mentionary.scoring.mention_models.model_format import senses_of, split_off
 from mentionary.scoring.mention_models.shards import stored_model
@@ -53,22 +54,9 @@ class MentionModels:
 
     def probabilities(self, passage: Passage) -> Array:
         """Returns a probability for each row of the shortlist, or -1 if no model covers it."""
-        offsets, keys = passage.shortlist.offsets, passage.shortlist.keys
-        probabilities = np.full(len(keys), -1.0)
+        probabilities = np.full(len(passage.shortlist.keys), -1.0)
         for mention, uses in passage.by_mention(min_candidates=2):
             if len(model := self.model_of(mention)):
                 logits = self.kinds[model.item(0)].logits(model, passage.contexts, passage.context_features, uses)
-                _place(logits, senses_of(model), uses, offsets, keys, probabilities)
+                model_loops.place(logits, senses_of(model), uses, passage.shortlist, probabilities)
         return probabilities
-
-
-@compiled
-def _place(scores: Array, senses: Array, uses: Array, offsets: Array, keys: Array, probabilities: Array) -> None:
-    for number, use in enumerate(uses):
-        top, total = scores[number].max(), 0.0
-        for sense in range(len(senses)):
-            total += np.exp(scores[number, sense] - top)
-        for row in range(offsets[use], offsets[use + 1]):
-            for sense in range(len(senses)):
-                if senses[sense] == keys[row]:
-                    probabilities[row] = np.exp(scores[number, sense] - top) / total

@@ -14,7 +14,7 @@ from mentionary.kb.overrides import NO_MODEL
 from mentionary.storage.files import damaged
 from mentionary.storage.layout import numbered
 from mentionary.storage.packs import read_pack
-from mentionary.tables import Table, items_of
+from mentionary.tables import Table
 
 
 class StoredModel(NamedTuple):
@@ -42,17 +42,19 @@ class ModelShard:
     def __init__(self, path: Path) -> None:
         self._path, self._table = path, read_pack(path)
         self.mentions, self.fingerprints = self._table["key"], self._table["fingerprint"]
-        self._is_checked = np.zeros(len(self.mentions), bool)
+        self._is_checked = bytearray(len(self.mentions))
 
     def get(self, mention: int) -> StoredModel | None:
         """Returns a mention's model, if it has one."""
         if (row := find(self.mentions, mention)) < 0:
             return None
-        model = items_of(self._table, "model", row)
-        if not self._is_checked[row] and array_digest(model) != self._table["checksum"][row]:
-            raise damaged(self._path, "a model's checksum does not match")
-        self._is_checked[row] = True
-        return StoredModel(int(self.fingerprints[row]), model)
+        offsets = self._table["model_offsets"]
+        model = self._table["model"][offsets.item(row) : offsets.item(row + 1)]
+        if not self._is_checked[row]:
+            if array_digest(model) != self._table["checksum"][row]:
+                raise damaged(self._path, "a model's checksum does not match")
+            self._is_checked[row] = True
+        return StoredModel(self.fingerprints.item(row), model)
 
 
 @cache

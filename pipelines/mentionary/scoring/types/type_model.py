@@ -8,28 +8,28 @@ from functools import partial
 
 import numpy as np
 
-from mentionary.arrays import Array, compiled, find_all, inlined, text_keys
+from mentionary.arrays import Array, find_all, text_keys
 from mentionary.artefacts.artefact import Artefact, Base
 from mentionary.artefacts.basis import WORD_WEIGHTS
 from mentionary.kb.title_tokens import TitleTokens
 from mentionary.records import TYPES
+from mentionary.scoring.kernels import type_loops
 from mentionary.sources.wikipedia.site import without_qualifier
 from mentionary.spotting.word_statistics import CAPITAL, SEEN, WORD_STATISTICS
 from mentionary.storage.packs import read_pack
 from mentionary.text import phrases as p
-from mentionary.text.analyzer import CASELESS, WORD, Tokens
+from mentionary.text.analyzer import WORD, Tokens
 from mentionary.text.tokenizer import SENTENCE
 
 NAMED_TYPES = TYPES[:-1]
 # A use has so many features, of which 0 is none. The first few say which words the name has.
-WIDTH, _OF_WORDS, _OF_NAME = 32, 9, 15
-_LENGTH_AND_SHAPE = 9
-_NAME_WORDS, _SIDE_WORDS = 5, 5
-_SLOTS = 1 << 21
+WIDTH, _OF_WORDS, OF_NAME = 32, 9, 15
+LENGTH_AND_SHAPE = 9
+SLOTS = 1 << 21
 _SLOTS_A_FEATURE = 64  # in the table of a small wiki, which is folded to a lower power of two
-_EPOCHS, _RATE = 3, 0.12
+_EPOCHS = 3
 # Most names in a text are new, so the model has to learn to do without their words, and with no name.
-_FIRST_FEATURES, _THEIR_SHARES = (0, _OF_WORDS, _OF_NAME), (0.5, 0.25, 0.25)
+_FIRST_FEATURES, _THEIR_SHARES = (0, _OF_WORDS, OF_NAME), (0.5, 0.25, 0.25)
 
 # As (slots, named types). It is empty for a wiki with no seeds.
 TYPE_MODEL = Artefact(
@@ -48,22 +48,24 @@ def use_features(base: Base, tokens: Tokens, starts: Array, ends: Array, last_wo
     statistics = np.column_stack([base[WORD_STATISTICS].of(words)[:, [CAPITAL, SEEN]] for words in (firsts, lasts)])
     is_given_name = find_all(base[WORD_WEIGHTS].given_names, firsts[:, WORD] & 0xFFFFFFFF) >= 0
     endings = text_keys([word[-3:].lower() for word in last_words])
-    return _features(tokens, starts, ends, (statistics * [3.9, 12, 3.9, 12]).astype(np.int64), is_given_name, endings)
+    return type_loops.features(
+        tokens, starts, ends, (statistics * [3.9, 12, 3.9, 12]).astype(np.int64), is_given_name, endings
+    )
 
 
 def as_in_any_text(features: Array) -> Array:
     """Returns some uses' features, marked as those of a text that may have short forms. Editors link full names."""
-    return np.column_stack([features[:, :-1], (features[:, _LENGTH_AND_SHAPE] + 1) % _SLOTS])
+    return np.column_stack([features[:, :-1], (features[:, LENGTH_AND_SHAPE] + 1) % SLOTS])
 
 
 def without_name(features: Array) -> Array:
     """Returns the features of some uses' contexts alone."""
-    return np.ascontiguousarray(features[:, _OF_NAME:])
+    return np.ascontiguousarray(features[:, OF_NAME:])
 
 
 def with_name_of(features: Array, others: Array) -> Array:
     """Returns the features of some uses as if they had the names of others, in their own contexts."""
-    return np.column_stack([others[:, :_OF_NAME], features[:, _OF_NAME:]])
+    return np.column_stack([others[:, :OF_NAME], features[:, OF_NAME:]])
 
 
 def title_features(base: Base, titles: Sequence[str]) -> tuple[Array, Array]:
@@ -72,7 +74,7 @@ def title_features(base: Base, titles: Sequence[str]) -> tuple[Array, Array]:
     features, is_ordinary = np.zeros((len(titles), WIDTH), np.int32), np.zeros(len(titles), bool)
     rows = np.flatnonzero(cut.name_ends > cut.starts)
     names, bounds = [without_qualifier(titles[row]) for row in rows.tolist()], (cut.starts[rows], cut.name_ends[rows])
-    features[rows, :_OF_NAME] = use_features(base, cut.tokens, *bounds, names)[:, :_OF_NAME]
+    features[rows, :OF_NAME] = use_features(base, cut.tokens, *bounds, names)[:, :OF_NAME]
     cut.tokens.gaps[bounds[0]] = SENTENCE  # a title always opens with a capital
     is_ordinary[rows] = are_ordinary(base, cut.tokens, *bounds)
     return features, is_ordinary
@@ -95,87 +97,22 @@ def _types_of_names(base: Base, weights: Array, names: Sequence[str]) -> list[st
     return [TYPES[number] for number in np.where(is_ordinary, -1, type_logits(weights, features).argmax(axis=1))]
 
 
-@inlined
-def _slot(kind: int, first: int, second: int) -> int:
-    return 1 + (p.extended(p.extended(p.extended(kind, first), second), 0) >> 24) % (_SLOTS - 1)
-
-
-@compiled
-def _features(tokens: Tokens, starts: Array, ends: Array, statistics: Array, is_given: Array, endings: Array) -> Array:
-    (codes, gaps, vocabulary), x = tokens, np.zeros((len(starts), WIDTH), np.int32)
-    for use, start in enumerate(starts):
-        end, own = ends[use], x[use]
-        length, shape, whole = min(end - start, 4), p.shape_of(tokens, start, end), 0
-        shape = p.CAPITAL if shape == p.OPENING else p.CAPITAL_THEN_LOWER if shape == p.OPENING_THEN_LOWER else shape
-        for place in range(start, end):
-            whole = p.extended(whole, vocabulary[codes[place], CASELESS])
-            own[4 + min(place - start, _NAME_WORDS - 1)] = _slot(1, vocabulary[codes[place], CASELESS], 0)
-        first, last = vocabulary[codes[start], CASELESS], vocabulary[codes[end - 1], CASELESS]
-        own[0], own[1], own[2] = _slot(2, whole, 0), _slot(3, first, length > 1), _slot(4, last, length > 1)
-        own[3] = _slot(5, last, 0)
-        own[_LENGTH_AND_SHAPE] = _slot(6, length, shape)
-        own[10] = _slot(7, is_given[use], length * p.SHAPES + shape)
-        own[11] = _slot(8, endings[use], length > 1)
-        own[12] = _slot(9, statistics[use, 0] * 16 + statistics[use, 1], length)
-        own[13] = _slot(10, statistics[use, 2] * 16 + statistics[use, 3], length)
-        own[14] = _slot(11, statistics[use, 0] * 4 + statistics[use, 2], 2 * length + is_given[use])
-        for side in range(2):
-            at, pair = _OF_NAME + side * (_SIDE_WORDS + 3), 0
-            for distance in range(_SIDE_WORDS):
-                place = end + distance if side else start - 1 - distance
-                if not 0 <= place < len(codes) or gaps[place + 1 - side] >= SENTENCE:
-                    break
-                word = vocabulary[codes[place], CASELESS]
-                own[at + 3 + distance] = _slot(12, vocabulary[codes[place], WORD], 0)
-                pair = p.extended(pair, word + gaps[place + 1 - side])
-                if distance < 2:
-                    own[at + distance] = _slot(13 + side, pair, distance)
-                if distance == 1:
-                    own[at + 2] = _slot(15 + side, word, 0)
-    return x
-
-
-@compiled
 def type_logits(weights: Array, features: Array) -> Array:
     """Returns the logit of each type, as (uses, types)."""
-    logits = np.zeros((len(features), weights.shape[1]), np.float32)
-    for use in range(len(features)):
-        for slot in features[use]:
-            for kind in range(weights.shape[1]):
-                logits[use, kind] += weights[slot & (len(weights) - 1), kind]
-    return logits
+    return type_loops.logits(weights, features)
 
 
 def fit_type_model(features: Array, labels: Array) -> Array:
     """Returns the weights that AdaGrad finds. The same examples give the same weights."""
-    is_used = np.zeros(_SLOTS, bool)
+    is_used = np.zeros(SLOTS, bool)
     is_used[features] = True
-    slots = min(_SLOTS, 1 << (_SLOTS_A_FEATURE * int(is_used.sum())).bit_length())
-    features = features & (slots - 1) if slots < _SLOTS else features
+    slots = min(SLOTS, 1 << (_SLOTS_A_FEATURE * int(is_used.sum())).bit_length())
+    features = features & (slots - 1) if slots < SLOTS else features
     random, shape = np.random.default_rng(0), (slots, len(NAMED_TYPES))
     weights, squares = np.zeros(shape, np.float32), np.full(shape, 0.1, np.float32)
     # Training adds each type's prior to its logit, so the weights hold only the evidence.
     priors = np.log1p(np.bincount(labels, minlength=len(NAMED_TYPES))).astype(np.float32)
     for _ in range(_EPOCHS):
         firsts = random.choice(_FIRST_FEATURES, len(labels), p=_THEIR_SHARES)
-        _descend(weights, squares, priors, features, labels, random.permutation(len(labels)), firsts)
+        type_loops.descend(weights, squares, priors, features, labels, random.permutation(len(labels)), firsts)
     return weights
-
-
-@compiled
-def _descend(
-    weights: Array, squares: Array, priors: Array, features: Array, labels: Array, order: Array, firsts: Array
-) -> None:
-    errors = np.zeros(weights.shape[1], np.float32)
-    for use in order:
-        slots, errors[:] = features[use, firsts[use] :], priors
-        for slot in slots:
-            for kind in range(len(errors)):
-                errors[kind] += weights[slot, kind]
-        errors[:] = np.exp(errors - errors.max())
-        errors /= errors.sum()
-        errors[labels[use]] -= 1
-        for slot in slots:
-            for kind in range(len(errors) if slot else 0):
-                squares[slot, kind] += errors[kind] ** 2
-                weights[slot, kind] -= _RATE * errors[kind] / np.sqrt(squares[slot, kind])

@@ -23,7 +23,7 @@ _NEW_LANGUAGE = re.compile(r"[a-z]{2,3}(?:-[a-z]+)*:(?! )").match
 _DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
 _ILLEGAL = re.compile(r"[<>\[\]{}|\x00-\x1f\ud800-\udfff]")
 _QUALIFIER = re.compile(r" \([^()]*\)$")
-_MAX_TITLE_LENGTH = 255
+MAX_TITLE_LENGTH = 255
 # Nine targets in ten, which need none of the rules but the capital.
 _PLAIN_TITLE = re.compile(r"[A-Za-z0-9(),.'-]++(?: [A-Za-z0-9(),.'-]++)*+").fullmatch
 _SAFE_IN_URLS = "/:(),;@$!*"
@@ -89,7 +89,7 @@ class Site:
 
     def article_title(self, target: str) -> str | None:
         """Returns the article that a link's target names, or None if it names something else."""
-        if _PLAIN_TITLE(target) and len(target) <= _MAX_TITLE_LENGTH:
+        if _PLAIN_TITLE(target) and len(target) <= MAX_TITLE_LENGTH:
             return target if target[0] < "a" else self.capitalised(target)
         if "%" in target:
             with suppress(UnicodeDecodeError):  # `100%Beef` holds no escape
@@ -104,7 +104,7 @@ class Site:
                 namespace, title = self._content_names[number] + ":", title.partition(":")[2].lstrip()
             elif number or self.has_known_prefix(title):
                 return None
-        if not title or len(title) > _MAX_TITLE_LENGTH or _ILLEGAL.search(title):
+        if not title or len(title) > MAX_TITLE_LENGTH or _ILLEGAL.search(title):
             return None
         return namespace + self.capitalised(title)
 

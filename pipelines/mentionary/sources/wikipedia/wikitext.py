@@ -1,45 +1,22 @@
 """The scanner turns wikitext into plain text, with the exact position of each link.
 
-A few passes, each linear in the page. What is not prose (infoboxes, tables, lists, captions) is set aside, and
-those asides that hold a link follow the prose, a paragraph each.
+A few compiled passes, each linear in the page. What is not prose (infoboxes, tables, lists, captions) is set aside,
+and those asides that hold a link follow the prose, a paragraph each.
 """
 
 import re
-from itertools import accumulate
+from functools import cache
 from typing import NamedTuple
 
-from mentionary.sources.wikipedia.inline_templates import entry_for, hatnote_text, inline_text
-from mentionary.sources.wikipedia.site import CATEGORY_NAMESPACE, FILE_NAMESPACE, FILE_TYPE, Site, folded
-from mentionary.sources.wikipedia.tags import NOTHING, decode_entities, strip_tags
-from mentionary.sources.wikipedia.templates import (
-    LINK_LABEL,
-    NAME_SEPARATOR,
-    arguments,
-    replace_templates,
-    template_name,
-)
-from mentionary.text.memo import Memo
+import numpy as np
 
-_EDGE = "\x01"  # marks both ends of each anchor while the text around it is cleaned; XML cannot hold it
-_BRACKETS = re.compile(r"\[\[|\]\](?!\](?!\]))|\n\n")
-_FILE_OPTIONS = re.compile(r"(?:[^|\[\]\n]*+\|)++")
-_CELLS = re.compile(r"\|\||!!")
-_EXTERNAL_LINK = re.compile(r"\[(?:https?:|ftp:)?//[^\s\[\]\x01]*+ ?([^\[\]\n]*+)\]")
-_ELISION = re.compile(r"'''(?<=\b[cdjlmnstL]''')(?=[^\W\d]|\x01)")  # l'''Odyssée'' is an apostrophe and italics
-_QUOTES = re.compile("''+")
-_BLOCK_TAG = re.compile(
-    r"</?(?:br|p|div|hr|li|ul|ol|dl|dd|dt|blockquote|center|table|t[dhr]|h[1-6])\b[^<>\x01]*+>", re.I
-)
-_INLINE_TAG = re.compile(
-    r"</?(?:[bisuq]|abbr|bdi|big|cite|code|del|dfn|em|font|ins|kbd|mark|noinclude|nowiki|onlyinclude|poem|ref|r[bpt]|"
-    r"ruby|samp|section|small|span|strike|strong|su[bp]|time|tt|var|wbr|gallery|math|caption)(?=[\s/>])[^<>\x01]*+>",
-    re.IGNORECASE,
-)
-_MAGIC_WORD = re.compile(r"__[^\W\d_a-z]++(?:_[^\W\d_a-z]++)*+__")
-# A line of nothing but links such as `[[Klass:Trevow]]`, with no space around the colon.
-_PREFIXED_LINK = re.compile(r"\[\[([^\W\d_]++(?: [^\W\d_]++)?+:)(?=[^\s\[\]|])[^\[\]]*+\]\] *+")
-_PREFIXED_LINKS = re.compile(f"(?:{_PREFIXED_LINK.pattern})++").fullmatch
-_NUMBER = "formatnum:"
+from mentionary.arrays import Array
+from mentionary.sources.wikipedia.kernels import block_loops, link_loops, tag_loops
+from mentionary.sources.wikipedia.page_facts import PageFacts
+from mentionary.sources.wikipedia.site import Site
+from mentionary.sources.wikipedia.templates import NAME_SEPARATOR
+
+_TRAIL_POINTS = 0x10000
 
 
 class Scanned(NamedTuple):
@@ -58,189 +35,39 @@ class Scanned(NamedTuple):
     short_description: str
 
 
-class _Template(NamedTuple):
-    """This is what the language's data says of a template."""
-
-    name: str
-    folded_name: str
-    patterns: tuple[str, ...] | None
-    hatnote: str | None
-    marks_disambiguation: bool
-    marks_person: bool
-
-
 class Scanner:
     """A scanner reads the pages of one wiki."""
 
     def __init__(self, site: Site) -> None:
-        self._site = site
-        self._title = site.article_title
-        names = "|".join(map(re.escape, site.names_of(FILE_NAMESPACE)))
-        by_file_type = rf"(?P<prefix>[^\[\]|:\n]++:)(?=[^\[\]|:\n]*{FILE_TYPE} *+[|\]])"
-        self._file = re.compile(rf"\[\[(?=[^\]|:]{{1,40}}+:) *+(?:(?i:{names}) *+:|{by_file_type})")
-        # Letters right after a link belong to its anchor.
-        self._link = re.compile(rf"\[\[([^\[\]|\n]*+)(?:\|({LINK_LABEL}))?\]\]([{site.facts.link_trail}]*+)")
-        self._person_category = re.compile(rf":\s*(?:{'|'.join(site.facts.person_categories)})")
-        self._template = Memo(self._describe_template).__getitem__
-        self._templates: set[str] = set()
-        self._asides: list[str] = []
-        self._categories: list[str] = []
-        self._short_description = ""
-        self._is_disambiguation = self._is_person = False
-        self._outside_links = 0
+        self._page, self._is_trail = PageFacts(site), _trail_marks(site.facts.link_trail)
+        self._disambiguation_marks = site.facts.disambiguation_marks
 
     def scan(self, wikitext: str) -> Scanned:
         """Returns a page's text and links. Raises `NestedTooDeep` past the limit on nested templates."""
-        self._asides, self._is_person, self._outside_links, self._templates = [], False, 0, set()
-        self._categories, self._short_description = [], ""
-        text = strip_tags(wikitext.replace(_EDGE, ""))
-        self._is_disambiguation = any(mark in text for mark in self._site.facts.disambiguation_marks)
-        prose = self._prose(self._without_files(replace_templates(text, self._render_template)))
-        targets: list[str] = []
-        prose = _clean(self._mark_links(prose, targets)).strip()
-        asides = _clean(self._mark_links("\n\n".join(self._asides), targets)).strip()
-        pieces = (f"{prose}\n\n{asides}" if asides else prose).split(_EDGE)
-        edges = list(accumulate(map(len, pieces[:-1])))
-        prose_end = len(prose) - prose.count(_EDGE)
-        marks = self._is_disambiguation, self._is_person, self._outside_links
-        templates = NAME_SEPARATOR.join(sorted(self._templates))
-        facts = templates, NAME_SEPARATOR.join(self._categories), self._short_description
-        return Scanned("".join(pieces), prose_end, edges[0::2], edges[1::2], targets, *marks, *facts)
-
-    def _set_aside(self, text: str) -> None:
-        if "[[" in text:
-            self._asides.append(text)
-
-    def _describe_template(self, written: str) -> _Template:
-        facts, name = self._site.facts, template_name(written.replace(NOTHING, ""), self._site)
-        lowered = folded(name)
-        inline = entry_for(lowered, facts.inline_templates)
-        return _Template(
-            name,
-            lowered,
-            facts.inline_templates[inline] if inline else None,
-            facts.hatnotes.get(lowered),
-            lowered in facts.disambiguation_templates,
-            bool(entry_for(lowered, facts.person_templates)),
+        (page := self._page).start_page()
+        text = tag_loops.without_opaque_tags(link_loops.source_text(wikitext))
+        is_marked = any(link_loops.holds(text, mark) for mark in self._disambiguation_marks)
+        blocks, links = block_loops.BlockReader(page), link_loops.LinkReader(page, self._is_trail)
+        prose_end = links.add(blocks.prose(text), "")
+        links.add(blocks.asides, "\n\n")
+        return Scanned(
+            links.text(),
+            prose_end,
+            links.edges[0::2],
+            links.edges[1::2],
+            links.targets,
+            is_marked or any(template.marks_disambiguation for template in page.unseen_templates),
+            page.is_in_person_category or any(template.marks_person for template in page.unseen_templates),
+            page.outside_links,
+            NAME_SEPARATOR.join(sorted({template.name for template in page.unseen_templates})),
+            NAME_SEPARATOR.join(page.categories),
+            page.short_description,
         )
 
-    def _render_template(self, body: str) -> str:
-        template = self._template(body.partition("|")[0])
-        if template.patterns and (shown := inline_text(template.folded_name, template.patterns, body)):
-            return NOTHING + shown
-        if template.folded_name.startswith(_NUMBER):
-            return NOTHING + template.folded_name.removeprefix(_NUMBER)
-        if template.hatnote:
-            self._set_aside(hatnote_text(template.hatnote, body))
-            return NOTHING
-        if template.folded_name in self._site.facts.description_templates:
-            given = next((value for name, value in arguments(body) if name in ("", "1")), "")
-            self._short_description = "" if given.lower() == "none" else " ".join(_clean(given).split())
-        self._templates.add(template.name)
-        self._is_disambiguation |= template.marks_disambiguation
-        self._is_person |= template.marks_person
-        if "[[" in body:
-            for _, value in arguments(self._without_files(body)):
-                self._set_aside(value.lstrip("*#: "))
-        return NOTHING
 
-    def _without_files(self, text: str) -> str:
-        pieces, position = [], 0
-        openings = [
-            opening
-            for opening in self._file.finditer(text)
-            if not (opening["prefix"] and self._site.has_known_prefix(opening["prefix"]))
-        ]
-        for number, opening in enumerate(openings):
-            if opening.start() < position:
-                continue
-            pieces.append(text[position : opening.start()])
-            # A caption may hold a small image or two; looking further would make unclosed files quadratic.
-            limit = openings[number + 4].start() if number + 4 < len(openings) else len(text)
-            end = _closing_brackets(text, opening.end(), limit)
-            if end < 0:
-                options = _FILE_OPTIONS.match(text, opening.end())
-                position = options.end() if options else opening.end()
-                continue
-            position = end + 2
-            for name, value in arguments(self._without_files(text[opening.end() : end])):
-                if name not in self._site.facts.hidden_file_options:
-                    self._set_aside(value)
-        return "".join(pieces) + text[position:]
-
-    def _prose(self, text: str) -> str:
-        paragraphs: list[str] = []
-        lines: list[str] = []
-        for raw in (*text.split("\n"), ""):
-            line = raw.strip(" \t\r" + NOTHING)
-            if line.startswith("[[") and _PREFIXED_LINKS(line):
-                line = _PREFIXED_LINK.sub(self._as_category, line)
-            if line and line[0] not in "*#:;=|!" and not line.startswith("----") and "{|" not in line:
-                lines.append(line)
-                continue
-            if lines:
-                paragraphs.append(" ".join(lines))
-                lines = []
-            if "[[" in line:
-                self._set_aside(_cells(line) if line[0] in "|!" else line.lstrip("*#:;= ").rstrip("= "))
-        return "\n\n".join(paragraphs)
-
-    def _as_category(self, link: re.Match[str]) -> str:
-        """Such a line holds categories, if the dump does not say what the wiki calls them."""
-        return link[0] if self._site.has_known_prefix(link[1]) else link[0].replace(link[1], "Category:", 1)
-
-    def _mark_links(self, text: str, targets: list[str]) -> str:
-        parts = self._link.split(text)
-        pieces = [parts[0]]
-        for target, label, trail, after in zip(parts[1::4], parts[2::4], parts[3::4], parts[4::4], strict=True):
-            title = self._title(target.replace(NOTHING, ""))
-            if title is not None:
-                targets.append(title)
-                pieces.append(f"{_EDGE}{label or target.lstrip(':')}{trail}{_EDGE}{after}")
-            elif self._site.is_invisible(target.strip()):
-                self._is_person |= bool(self._person_category.search(target))
-                if self._site.namespace_of(target.strip()) == CATEGORY_NAMESPACE:
-                    self._categories.append(target.partition(":")[2].strip())
-                pieces.append(trail + after)
-            else:
-                self._outside_links += 1
-                pieces.append(f"{label or target.lstrip(':')}{trail}{after}")
-        return "".join(pieces)
-
-
-def _closing_brackets(text: str, start: int, limit: int) -> int:
-    depth = 1
-    for bracket in _BRACKETS.finditer(text, start, limit):
-        if bracket[0] == "\n\n":
-            break
-        depth += 1 if bracket[0] == "[[" else -1
-        if not depth:
-            return bracket.start()
-    return -1
-
-
-def _cells(row: str) -> str:
-    """Returns the cells of a table row, without the attributes that come before a cell's single pipe."""
-    cells = ([*arguments("|" + cell)][-1][1] for cell in _CELLS.split(row[1:].removeprefix("+")))
-    return "; ".join(filter(None, cells))
-
-
-def _clean(text: str) -> str:
-    """Each pass is skipped unless a search for one character, which is many times as fast, says that it may match."""
-    if "[" in text:
-        text = _EXTERNAL_LINK.sub(r"\1", text)
-    if "'" in text:
-        text = _QUOTES.sub(_without_quotes, text)
-    if "<" in text:
-        text = _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", text))
-    if "_" in text:
-        text = _MAGIC_WORD.sub(lambda word: word[0] if word[0].islower() else "", text)
-    for debris in "[[", "]]", NOTHING:
-        text = text.replace(debris, "") if debris[0] in text else text
-    return decode_entities(text)
-
-
-def _without_quotes(quotes: re.Match[str]) -> str:
-    """Two, three or five make italics and bold; one more is an apostrophe."""
-    is_elision = len(quotes[0]) == 3 and _ELISION.match(quotes.string, quotes.start())
-    return "'" if is_elision or len(quotes[0]) % 5 in (1, 4) else ""
+@cache
+def _trail_marks(letters: str) -> Array:
+    """Marks the code points that a character class holds."""
+    marks = np.zeros(_TRAIL_POINTS, bool)
+    marks[list(map(ord, re.findall(f"[{letters}]", "".join(map(chr, range(_TRAIL_POINTS))))))] = True
+    return marks

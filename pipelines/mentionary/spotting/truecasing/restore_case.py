@@ -35,11 +35,11 @@ class RestoreCase:
     def restored(self, analysis: Analysis) -> Analysis:
         """Returns an analysis with the same words and gaps, in the case that the wiki would give them."""
         tokens = analysis.tokens
-        statistics = self.kb.base[WORD_STATISTICS].of(tokens.vocabulary)[tokens.codes]
+        statistics = self.kb.base[WORD_STATISTICS].of_tokens(tokens)
         is_wanted = are_uninformative(tokens.cases, tokens.gaps, statistics)
         if len((tags := tags_in(analysis.text))[0]):
             is_wanted |= overlap_any(analysis.starts, analysis.ends, *tags) & (tokens.cases < ALL_CAPITALS)
-        if not is_wanted.any():
+        if not np.count_nonzero(is_wanted):
             return analysis
         for layer in self.kb.layers:  # a user's name keeps its capitals
             is_wanted &= (tokens.cases == LOWER_CASE) | ~layer.knows(tokens.vocabulary[tokens.codes, WORD])
@@ -47,8 +47,11 @@ class RestoreCase:
         for first in range(0, len(is_wanted), _CHUNK_WORDS):
             own = slice(first, first + _CHUNK_WORDS)
             part = analysis._replace(tokens=Tokens(tokens.codes[own], tokens.gaps[own], tokens.vocabulary))
-            spellings += self._spellings(part, np.flatnonzero(is_wanted[own]))
-        return self.kb.analyzer.recased(analysis, np.flatnonzero(is_wanted), spellings)
+            spellings += self._spellings(part, is_wanted[own].nonzero()[0])
+        places = is_wanted.nonzero()[0]
+        if spellings == [analysis.spellings[code] for code in tokens.codes[places].tolist()]:
+            return analysis
+        return self.kb.analyzer.recased(analysis, places, spellings)
 
     @cached_property
     def _model(self) -> MLP:
@@ -58,10 +61,11 @@ class RestoreCase:
 
     def _spellings(self, analysis: Analysis, places: Array) -> list[str]:
         tokens, lower = analysis.tokens, self.kb.build.normaliser.lower
-        evidence = case_evidence(self.kb.base, tokens.part(slice(None))[0])
+        is_a_piece = len(tokens.vocabulary) > 2 * len(tokens.codes)  # of a long text, whose other words are not needed
+        evidence = case_evidence(self.kb.base, tokens.part(slice(None))[0] if is_a_piece else tokens)
         words = [lower(analysis.spellings[code]) for code in tokens.codes[places].tolist()]
         known: dict[tuple[str, int, int], str] = {}
-        for number in np.flatnonzero(evidence.have_capitals(self._model, tokens.gaps, places)).tolist():
+        for number in evidence.have_capitals(self._model, tokens.gaps, places).nonzero()[0].tolist():
             use = words[number], evidence.word_rows.item(places[number]), evidence.name_rows.item(places[number])
             if use not in known:
                 known[use] = self._with_capitals(*use)

@@ -15,7 +15,7 @@ from mentionary.text.memo import Memo
 VERSION = 2
 
 _NO_STEMMER = "case folding"
-_SNOWBALL = re.compile(r"snowball-(\w+) \(nltk (\d+\.\d+)\b.*\)").fullmatch
+_SNOWBALL = re.compile(r"snowball-(\w+) \((nltk|pystemmer) (\d+\.\d+)\b.*\)").fullmatch
 _FROM_THE_DATA = "has_dotless_i", "has_capitals", "has_compounds", "prefixes"
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _INVISIBLE = re.compile("[\u00ad\u200c\u200d]")
@@ -36,10 +36,14 @@ class Normaliser:
     fingerprint: str | None = None  # of what the code that made the basis did with a fixed text
 
     @classmethod
-    def for_language(cls, code: str) -> Self:
+    def for_language(cls, code: str, library: snowball.Library = "pystemmer") -> Self:
         """Returns the rules that a language's data gives."""
         language = language_of(code)
-        name = f"snowball-{language.stemmer} (nltk {snowball.nltk_version()})" if language.stemmer else _NO_STEMMER
+        name = (
+            f"snowball-{language.stemmer} ({library} {snowball.version_of(library)})"
+            if language.stemmer
+            else _NO_STEMMER
+        )
         return cls(name, VERSION, **{rule: getattr(language, rule) for rule in _FROM_THE_DATA})
 
     @classmethod
@@ -57,15 +61,23 @@ class Normaliser:
         return named[1] if named else None
 
     @property
-    def is_installed(self) -> bool:
-        """Tells whether the name is that of what is installed. Only a fingerprint can vouch for another NLTK."""
+    def library(self) -> str | None:
+        """This library has its stemmer, if it has one."""
         named = _SNOWBALL(self.name)
-        return self.name == _NO_STEMMER or bool(named and f"{snowball.nltk_version()}.".startswith(f"{named[2]}."))
+        return named[2] if named else None
+
+    @property
+    def is_installed(self) -> bool:
+        """Tells whether the name is that of what is installed. Only a fingerprint can vouch for another version."""
+        named = _SNOWBALL(self.name)
+        return self.name == _NO_STEMMER or bool(
+            named and f"{snowball.version_of(named[2])}.".startswith(f"{named[3]}.")
+        )
 
     @property
     def word_rules(self) -> tuple[object, ...]:
         """Two normalisers that agree in these give each word the same normal form."""
-        return self.stemmer, self.has_dotless_i, self.endings
+        return self.stemmer, self.library, self.has_dotless_i, self.endings
 
     def lags_behind(self, code: str) -> bool:
         """Tells whether a new basis for a language would have other rules. Version 1 did not look for endings."""
@@ -88,7 +100,7 @@ class Normaliser:
 
     def normal_forms(self) -> Callable[[str], str]:
         """Returns the function that puts a word in lower case, stems it, and drops accents and an acronym's dots."""
-        stem, has_dotless_i = Memo(self._stem()).__getitem__, self.has_dotless_i
+        stem, has_dotless_i = self._stem(), self.has_dotless_i
 
         def normal_form(spelling: str) -> str:
             word = spelling.lower().replace(".", "")
@@ -103,12 +115,14 @@ class Normaliser:
         return normal_form
 
     def _stem(self) -> Callable[[str], str]:
-        if not (language := self.stemmer):
+        if not ((language := self.stemmer) and (library := self.library)):
             endings = frozenset(self.endings)
-            return (lambda word: without_endings(_without_accents(word), endings)) if endings else str
+            return Memo(lambda word: without_endings(_without_accents(word), endings)).__getitem__ if endings else str
+        if library != "nltk":
+            return snowball.stemmer(language, library)
         if language == "arabic" and self.version > 1:  # NLTK's remembers a flag from one word to the next
-            return lambda word: snowball.stemmer(language)(word)
-        return snowball.stemmer(language)
+            return Memo(lambda word: snowball.stemmer(language, library)(word)).__getitem__
+        return Memo(snowball.stemmer(language, library)).__getitem__
 
 
 def _without_accents(word: str) -> str:

@@ -1,67 +1,29 @@
-"""This module loads NLTK's Snowball stemmers without the rest of NLTK.
+"""Snowball's stemmers come from one of two libraries, whose stems differ for a few words.
 
-`import nltk` pulls in scikit-learn and scipy.stats, which takes longer than all the rest of a `link`. So the
-stemmer module and the few NLTK modules that it imports are run privately, leaving `sys.modules` untouched.
+PyStemmer is compiled. NLTK is some twenty times as slow, and takes a second to import, but bases were built with it.
 """
 
-import builtins
-import importlib.util
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
-from pathlib import Path
-from types import SimpleNamespace
-from typing import Any
+from typing import Literal
 
-_PLAIN = re.compile("[a-z0-9]+").fullmatch
-# Every suffix that the English stemmer acts on ends in one of these.
-_ENGLISH_ENDINGS = (
-    "s", "e", "y", "ed", "ing", "li", "nci", "iti", "ogi", "al", "ful", "ll", "er", "ator", "ion", "ism", "ant", "ent",
-    "ic",
-)  # fmt: skip
+import Stemmer
+
+Library = Literal["pystemmer", "nltk"]
 
 
-def stemmer(language: str) -> Callable[[str], str]:
+def stemmer(language: str, library: str) -> Callable[[str], str]:
     """Returns the stemmer that Snowball has under a language's English name."""
-    stem = _load("nltk.stem.snowball").SnowballStemmer(language).stem
-    if language != "english":
-        return stem
+    if library == "pystemmer":
+        return Stemmer.Stemmer(language, maxCacheSize=0).stemWord
+    from nltk.stem.snowball import SnowballStemmer
 
-    def stem_english(word: str) -> str:
-        """Most distinct words are names, with no suffix to lose."""
-        return word if not word.endswith(_ENGLISH_ENDINGS) and _PLAIN(word) else stem(word)
-
-    return stem_english
+    return SnowballStemmer(language).stem
 
 
 @cache
-def nltk_version() -> str:
-    """Returns the installed version. Its own file is many times as fast to read as the package's metadata."""
-    return _source("nltk.stem").with_name("VERSION").read_text().strip()
+def version_of(library: str) -> str:
+    """Returns the installed version of one of the libraries."""
+    from importlib.metadata import version
 
-
-@cache
-def _source(name: str) -> Path:
-    package = importlib.util.find_spec("nltk")
-    assert package and package.origin
-    return Path(package.origin).parent.joinpath(*name.split(".")[1:]).with_suffix(".py")
-
-
-@cache
-def _load(name: str) -> Any:
-    spec = importlib.util.spec_from_file_location(name, _source(name))
-    assert spec and spec.loader
-    module = importlib.util.module_from_spec(spec)
-    vars(module)["__builtins__"] = {**vars(builtins), "__import__": _import}
-    spec.loader.exec_module(module)
-    return module
-
-
-def _import(name: str, scope: Any = None, local: Any = None, names: Sequence[str] = (), level: int = 0) -> Any:
-    if name.partition(".")[0] != "nltk":
-        return __import__(name, scope, local, names, level)
-    if name == "nltk.corpus":  # stop-word lists, which the stemmers only read when asked to
-        return SimpleNamespace(stopwords=None)
-    if name in ("nltk", "nltk.stem"):
-        return SimpleNamespace(**{child: _load(f"{name}.{child}") for child in names})
-    return _load(name)
+    return version(library)

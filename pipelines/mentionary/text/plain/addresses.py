@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from mentionary.arrays import Array
+from mentionary.arrays import NO_ROWS, Array
 
 _SIGNS = "/", "@", "www."
 _ADDRESS = re.compile(
@@ -18,6 +18,7 @@ _ADDRESS = re.compile(
 
 def addresses_in(text: str) -> tuple[Array, Array]:
     """Returns the starts and the ends of a text's addresses."""
-    found = [each.span() for each in _ADDRESS.finditer(text)] if any(sign in text for sign in _SIGNS) else []
-    starts, ends = np.array(found, np.int64).reshape(-1, 2).T
+    if not any(map(text.__contains__, _SIGNS)):
+        return NO_ROWS, NO_ROWS
+    starts, ends = np.array([each.span() for each in _ADDRESS.finditer(text)], np.int64).reshape(-1, 2).T
     return starts, ends

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from mentionary.arrays import Array
+from mentionary.arrays import NO_ROWS, Array
 from mentionary.text.plain.edits import PlainText, Replacement
 from mentionary.text.plain.typography import Vocabulary
 
@@ -16,8 +16,9 @@ _MOST_TAGS, _MOST_WORDS, _MOST_LETTERS, _FEWEST_LETTERS = 32, 4, 30, 2
 
 def tags_in(text: str) -> tuple[Array, Array]:
     """Returns the starts and the ends of a text's hashtags and handles."""
-    found = [each.span() for each in _TAG.finditer(text)] if "#" in text or "@" in text else []
-    starts, ends = np.array(found, np.int64).reshape(-1, 2).T
+    if not ("#" in text or "@" in text):
+        return NO_ROWS, NO_ROWS
+    starts, ends = np.array([each.span() for each in _TAG.finditer(text)], np.int64).reshape(-1, 2).T
     return starts, ends
 
 

@@ -1,0 +1,1 @@
+"""These compiled loops go through the corpus."""

@@ -1,0 +1,1 @@
+"""These compiled loops compile the knowledge base."""

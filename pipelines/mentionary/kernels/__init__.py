@@ -1,0 +1,1 @@
+"""These compiled loops and declarations serve all the other kernels."""

@@ -1,0 +1,1 @@
+"""These compiled loops fit and apply small models."""

@@ -1,0 +1,1 @@
+"""These compiled loops serve the first paper's models."""

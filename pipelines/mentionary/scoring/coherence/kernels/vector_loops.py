@@ -1,0 +1,76 @@
+"""These loops add up vectors."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import cython
+import numpy as np
+from cython.cimports.mentionary.kernels.views import (
+    ByteVectors,
+    Floats,
+    FloatVectors,
+    Index,
+    Int32Rows,
+    Int64Rows,
+    Int64s,
+    OutDoubles,
+    OutFloatBlocks,
+    OutFloatRows,
+    OutFloats,
+)
+from cython.cimports.mentionary.scoring.coherence.groups import WIDTH
+from cython.cimports.mentionary.scoring.coherence.kernels.dense import add_scaled, dot, make_unit
+
+if TYPE_CHECKING:
+    from mentionary.arrays import Array
+
+
+def weighted_sums(offsets: Int64s, rows: Int64s, weights: Floats, vectors: FloatVectors) -> Array:
+    """Returns the weighted sum of each run of rows. Row -1 adds nothing."""
+    sums: OutFloatRows = np.zeros((len(offsets) - 1, vectors.shape[1]), np.float32)
+    with cython.nogil:
+        for run in range(len(sums)):
+            for item in range(offsets[run], offsets[run + 1]):
+                weight: cython.float = weights[item]
+                row = rows[item]
+                for dimension in range(vectors.shape[1] if row >= 0 else 0):
+                    sums[run, dimension] += weight * vectors[row, dimension]
+    return sums.base
+
+
+def unit_vectors(stored: ByteVectors, rows: Int64Rows) -> Array:
+    """Returns the unit vector that each of some rows of bytes stands for. Row -1 stands for zeros."""
+    size = stored.shape[1]
+    vectors: OutFloatBlocks = np.zeros((len(rows), rows.shape[1], size), np.float32)
+    with cython.nogil:
+        for use in range(len(rows)):
+            for slot in range(rows.shape[1]):
+                if rows[use, slot] >= 0:
+                    row: Index = rows[use, slot]
+                    for dimension in range(size):
+                        vectors[use, slot, dimension] = stored[row, dimension]
+                    make_unit(cython.address(vectors[use, slot, 0]), size)
+    return vectors.base
+
+
+def context_fits(offsets: Int64s, stored: ByteVectors, window: Int32Rows, words: FloatVectors) -> Array:
+    """Returns how well each candidate fits the words of its use's window. It is 0 where all of them get a slot."""
+    size = stored.shape[1]
+    fits: OutDoubles = np.zeros(len(stored))
+    context: OutFloats = np.empty(size, np.float32)
+    vector: OutFloats = np.empty(size, np.float32)
+    with cython.nogil:
+        for use in range(len(offsets) - 1):
+            if offsets[use + 1] - offsets[use] <= WIDTH:
+                continue
+            context[:] = 0
+            for place in range(window.shape[1]):
+                if window[use, place] >= 0:
+                    add_scaled(cython.address(context[0]), cython.address(words[window[use, place], 0]), 1, size)
+            for row in range(offsets[use], offsets[use + 1]):
+                for dimension in range(size):
+                    vector[dimension] = stored[row, dimension]
+                make_unit(cython.address(vector[0]), size)
+                fits[row] = dot(cython.address(vector[0]), cython.address(context[0]), size)
+    return fits.base

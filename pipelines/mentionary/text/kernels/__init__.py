@@ -1,0 +1,1 @@
+"""These compiled loops read text."""
