@@ -5,7 +5,7 @@ import random
 import shutil
 from pathlib import Path
 
-from benchmarks.sample import WORK, Rows, run, warm_up, watch
+from benchmarks.sample import WORK, Rows, run, watch
 from benchmarks.synthetic import HEADER, page
 
 _ARTICLES, _LINKS, _SENSES, _WORDS = 51_100, 20, 600, 8  # 2% of the articles are held out
@@ -13,7 +13,6 @@ _STEPS = ("extend", "group by mention"), ("train-mentions", "train")
 
 
 def measure() -> Rows:
-    warm_up()
     return [_measure(anchors) for anchors in (1, 2000)]
 
 

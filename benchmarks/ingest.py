@@ -7,14 +7,13 @@ import sys
 import time
 from statistics import fmean
 
-from benchmarks.sample import MENTIONARY, SAMPLE, WORK, Rows, process_options, warm_up
+from benchmarks.sample import MENTIONARY, SAMPLE, WORK, Rows, process_options
 
 _DECOMPRESS = "import bz2, sys\nwith bz2.open(sys.argv[1]) as file:\n    while file.read(1 << 20): pass"
 
 
 def measure() -> Rows:
     files, home = sorted(map(str, SAMPLE.glob("*.xml.bz2"))), WORK / "ingest"
-    warm_up()
     extractor = [sys.executable, "-m", "wikiextractor.WikiExtractor", "--links", "--json", "--no-templates", "-q"]
     seconds, ours = {"mentionary": 0.0, "wikiextractor": 0.0, "bz2 alone": 0.0}, []
     # A shared machine's speed drifts, so the programs take turns.

@@ -5,13 +5,12 @@ import shutil
 from pathlib import Path
 
 from benchmarks.peers import wikipedia2vec
-from benchmarks.sample import SAMPLE, WORK, Rows, warm_up, watch, watch_program
+from benchmarks.sample import SAMPLE, WORK, Rows, watch, watch_program
 
 _FOLDER = WORK / "local-release"
 
 
 def measure() -> Rows:
-    warm_up()
     stream = one_stream()
     costs = {
         f"{what}, {workers} worker{'s' * (workers > 1)}": [_build(dump, stage, workers)]

@@ -70,12 +70,6 @@ def snapshot(preset: str = "default") -> Snapshot:
     return open_snapshot(registry, registry.release(1))
 
 
-def warm_up() -> None:
-    """Compiles the loops."""
-    shutil.rmtree(WORK / "warm-up", ignore_errors=True)
-    run(WORK / "warm-up", "build", ROOT / "example" / "wiki.xml")
-
-
 def timed(task: Callable[[], object]) -> float:
     started = time.monotonic()
     task()

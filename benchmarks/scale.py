@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from benchmarks.sample import RESULTS, WORK, Rows, process_options, run, warm_up, watch_stages
+from benchmarks.sample import RESULTS, WORK, Rows, process_options, run, watch_stages
 from benchmarks.synthetic import commonest_name, write_corpus, write_wiki
 from mentionary.registry.queries import Registry
 from mentionary.registry.runs import read_runs
@@ -33,7 +33,6 @@ print(json.dumps([times[1] - times[0], (time.perf_counter() - times[2]) / len(te
 
 def measure() -> Rows:
     """The counts and the commands go to `results/scale_commands.jsonl`."""
-    warm_up()
     folder, rows, commands = WORK / "scale", [], []
     folder.mkdir(exist_ok=True)
     home, dump, corpus = folder / "home", folder / "wiki.xml", folder / "texts.jsonl"

@@ -153,7 +153,7 @@ def _mentions(kb: KnowledgeBase) -> Iterator[Mention]:
 def _copied(contexts: Contexts) -> Contexts:
     """The contexts of one mention, without those of the whole batch."""
     terms, gaps, starts, ends = contexts
-    return cut_out(np.arange(len(terms)), gaps, terms.astype(np.int64), starts, ends, SIDE_WORDS)
+    return cut_out(Contexts(terms, gaps, starts, ends), SIDE_WORDS)
 
 
 def _is_told_apart(kb: KnowledgeBase, uses: TrainingData) -> bool:

@@ -6,6 +6,7 @@ of keys a partition and lets a look-up guess where to start.
 
 import json
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -28,7 +29,8 @@ def text_key(text: str) -> int:
 
 def text_keys(texts: Sequence[str]) -> Array:
     """Returns the key of each string."""
-    return np.fromiter(map(text_key, texts), np.int64, len(texts))
+    encoded = map(str.encode, texts, repeat("utf-8"), repeat("surrogatepass"))  # no Python runs for any of them
+    return np.fromiter(map(xxhash.xxh3_64_intdigest, encoded), np.uint64, len(texts)).view(np.int64) & KEY_MASK
 
 
 def digest(*parts: object) -> str:

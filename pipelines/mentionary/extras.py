@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from mentionary.errors import MentionaryError
 
 _MODULES = {
-    "build": ("distributed", "scipy", "sklearn"),
+    "build": ("distributed", "indexed_bzip2", "scipy", "sklearn"),
     "encoder": ("huggingface_hub", "onnxruntime", "tokenizers"),
     "serve": ("fastapi", "prometheus_client", "python_multipart", "threadpoolctl", "uvicorn"),
 }

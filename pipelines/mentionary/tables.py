@@ -10,6 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from mentionary.arrays import Array, offsets_of, spread
+from mentionary.kernels import array_loops
 
 Table: TypeAlias = dict[str, Array]
 _OFFSETS = "_offsets"
@@ -56,7 +57,7 @@ def items_of(table: Table, name: str, row: int) -> Array:
 
 def string_column(name: str, strings: Sequence[str]) -> Table:
     """Returns some strings as a ragged column of UTF-8."""
-    encoded = [string.encode() for string in strings]
+    encoded = list(map(str.encode, strings))
     return {
         name: np.frombuffer(bytearray().join(encoded), np.uint8),
         name + _OFFSETS: offsets_of(list(map(len, encoded))),
@@ -70,8 +71,7 @@ def string_at(table: Table, name: str, row: int) -> str:
 
 def strings_of(table: Table, name: str) -> list[str]:
     """Returns every row's string."""
-    data, offsets = table[name].tobytes(), table[name + _OFFSETS].tolist()
-    return [data[offsets[row] : offsets[row + 1]].decode() for row in range(len(offsets) - 1)]
+    return array_loops.strings(table[name].tobytes(), table[name + _OFFSETS])
 
 
 def prefixed(prefix: str, table: Table) -> Table:

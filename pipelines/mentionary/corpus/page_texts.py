@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -57,11 +58,11 @@ def tokenised(analyzer: Analyzer, scans: Sequence[Scanned], hashes: Sequence[int
         "prose_end": prose_ends,
         "end": ends,
     }
-    targets = [target for scan in scans for target in scan.targets]
+    targets = list(chain.from_iterable(scan.targets for scan in scans))
     links = {"page": owners(offsets_of([len(scan.targets) for scan in scans]))}
     links["start"], links["end"] = analysis.covering(
-        origins[links["page"]] + np.array([start for scan in scans for start in scan.starts], np.int64),
-        origins[links["page"]] + np.array([end for scan in scans for end in scan.ends], np.int64),
+        origins[links["page"]] + np.fromiter(chain.from_iterable(scan.starts for scan in scans), np.int64),
+        origins[links["page"]] + np.fromiter(chain.from_iterable(scan.ends for scan in scans), np.int64),
     )
     links |= {"target": np.array(targets, object), "target_key": text_keys(targets)}
     codes, gaps, vocabulary = analysis.tokens

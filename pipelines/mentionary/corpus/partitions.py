@@ -56,9 +56,8 @@ class Corpus:
         parts, places = [], np.empty(len(starts), np.int64)
         done = 0
         for shard, rows in self._by_partition(partitions):
-            codes, gaps, vocabulary = _tokens(shard)
             bounds = starts[rows].astype(np.int64), ends[rows].astype(np.int64)
-            parts.append(cut_out(codes, gaps, vocabulary[:, WORD], *bounds, side_words))
+            parts.append(_cut_out(shard, *bounds, side_words))
             places[rows] = np.arange(done, done + len(rows))
             done += len(rows)
         return join(parts).select(places)
@@ -77,6 +76,14 @@ class Corpus:
         for rows in np.split(order, run_offsets(partitions[order])[1:-1]):
             if len(rows):
                 yield read_pack(self.tokens_path(int(partitions[rows[0]]))), rows
+
+
+def _cut_out(shard: Table, starts: Array, ends: Array, side_words: int) -> Contexts:
+    if "terms" in shard:
+        return cut_out(Contexts(shard["terms"], shard["gaps"], starts, ends), side_words)
+    # A corpus of revision 3 has only codes.
+    copies = cut_out(Contexts(shard["codes"].view(np.uint32), shard["gaps"], starts, ends), side_words)
+    return copies._replace(terms=shard["vocabulary"][copies.terms, WORD].astype(np.uint32))
 
 
 def _tokens(shard: Table) -> Tokens:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mentionary.arrays import Array, offsets_of, spread
+from mentionary.arrays import Array, offsets_of
 from mentionary.corpus.partitions import Corpus
 from mentionary.storage.files import damaged
 from mentionary.storage.object_store import read_ranges, store_of
 from mentionary.storage.packs import Layout, stored_layouts
-from mentionary.text.contexts import MAX_SIDE_WORDS, Contexts, join, windows
+from mentionary.text.contexts import MAX_SIDE_WORDS, Contexts, cut_out, join
 from mentionary.text.tokenizer import SECTION
 
 
@@ -53,8 +53,4 @@ class SparseCorpus(Corpus):
 
         terms, gaps, origins = column("terms", np.uint32), column("gaps", np.uint8), offsets_of(lasts - firsts)[:-1]
         gaps[origins] = SECTION
-        starts, ends = starts + origins - firsts, ends + origins - firsts
-        lefts, rights = windows(gaps, starts, ends, side_words)
-        gaps[lefts] = SECTION
-        tokens, shifts = spread(lefts, rights), offsets_of(rights - lefts)[:-1] - lefts
-        return Contexts(terms[tokens], gaps[tokens], starts + shifts, ends + shifts)
+        return cut_out(Contexts(terms, gaps, starts + origins - firsts, ends + origins - firsts), side_words)

@@ -89,3 +89,8 @@ def _length(start: Index, end: Index) -> Index:
     if end < start:
         raise ValueError("A range ends before it starts.")
     return end - start
+
+
+def strings(data: bytes, offsets: Int64s) -> list[str]:
+    """Returns each run of some UTF-8 as a string."""
+    return [data[offsets[row] : offsets[row + 1]].decode() for row in range(len(offsets) - 1)]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mentionary.arrays import Array, offsets_of, spread
+from mentionary.learning.kernels import adam_loops
 from mentionary.learning.probabilities import softmax_or_none
 from mentionary.storage.packs import read_pack
 
@@ -59,20 +60,18 @@ def fit(examples: Examples, start: MLP, steps: int = _STEPS) -> MLP:
     random = np.random.default_rng(0)
     hidden = random.normal(0, width**-0.5, (width, _HIDDEN)).astype(np.float32)
     change = MLP(np.zeros(width, np.float32), hidden, np.zeros(_HIDDEN, np.float32))
-    moments = [np.zeros((2, *weights.shape), np.float32) for weights in change]
+    moments = [np.zeros((2, weights.size), np.float32) for weights in change]
     for step in range(1, steps + 1):
         uses = random.integers(size, size=_BATCH)
         starts, ends = examples.offsets[uses], examples.offsets[uses + 1]
         rows = spread(starts, ends)
-        batch = Examples(inputs[rows], offsets_of(ends - starts), examples.is_right[rows])
+        batch = Examples(inputs.take(rows, axis=0), offsets_of(ends - starts), examples.is_right[rows])
         rate = _RATE * min(step / 50, 1 - step / steps)
-        for weights, gradient, moment in zip(
-            change, gradients(change, batch, start_logits[rows]), moments, strict=True
-        ):
-            gradient += _PULL / size * weights
-            moment[0] += 0.1 * (gradient - moment[0])
-            moment[1] += 0.01 * (gradient**2 - moment[1])
-            weights -= rate * moment[0] / (np.sqrt(moment[1]) + 1e-6)
+        slopes = gradients(change, batch, start_logits[rows])
+        for weights, gradient, moment in zip(change, slopes, moments, strict=True):
+            adam_loops.step(
+                weights.ravel(), moment, gradient.astype(np.float32, copy=False).ravel(), _PULL / size, rate
+            )
     return MLP(start.direct + standardise @ change.direct, standardise @ change.hidden, change.output)
 
 
@@ -81,7 +80,7 @@ def gradients(mlp: MLP, batch: Examples, added_logits: Array) -> MLP:
     active = np.maximum(batch.features @ mlp.hidden, 0)
     logits = added_logits + batch.features @ mlp.direct + active @ mlp.output
     errors = ((softmax_or_none(logits, batch.offsets) - batch.is_right) / (len(batch.offsets) - 1)).astype(active.dtype)
-    hidden = batch.features.T @ (errors[:, None] * (active > 0)) * mlp.output
+    hidden = batch.features.T @ (errors[:, None] * np.sign(active)) * mlp.output
     return MLP(errors @ batch.features, hidden, errors @ active)
 
 

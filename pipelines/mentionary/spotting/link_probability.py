@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all
+from mentionary.arrays import NO_ROWS, Array, find_all
 from mentionary.spotting.kernels import lexicon_loops
 from mentionary.spotting.lexicon import Lexicon
 from mentionary.text import phrases as p
-from mentionary.text.analyzer import Tokens
+from mentionary.text.analyzer import WORD, Tokens
 
 _SMOOTHING = 2.0
 
@@ -34,7 +34,7 @@ def matches(tokens: Tokens, first: int, end: int, keys: Array, reach: Array) -> 
     """Returns offsets and rows: for each token of `first:end`, the row or -1 of its phrase of 1, 2, 3... words."""
     if not len(keys):
         return np.zeros(end - first + 1, np.int64), keys
-    offsets, phrases = lexicon_loops.phrase_keys(tokens, first, end, reach)
+    offsets, phrases = lexicon_loops.phrase_keys(tokens, first, end, reach, 1)
     return offsets, find_all(keys, phrases)
 
 
@@ -50,8 +50,8 @@ def sightings(tokens: Tokens, starts: Array, ends: Array, link_ends: Array, keys
     `link_ends` holds, at a link's first token, the token after it. Phrases inside a longer link are not counted:
     they could not have been linked.
     """
-    by_page = (
-        lexicon_loops.sightings(tokens, start, link_ends, *matches(tokens, start, end, keys, reach))
-        for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
-    )
-    return np.concatenate([np.zeros(0, np.int64), *by_page])
+    word_rows, by_page = find_all(keys, tokens.vocabulary[:, WORD]), [NO_ROWS]
+    for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+        offsets, phrases = lexicon_loops.phrase_keys(tokens, start, end, reach, 2)
+        by_page.append(lexicon_loops.sightings(tokens, start, link_ends, word_rows, offsets, find_all(keys, phrases)))
+    return np.concatenate(by_page)

@@ -14,7 +14,7 @@ from typing import IO, Any
 from mentionary.errors import MentionaryError, Unavailable, shortage
 from mentionary.storage.layout import EXPERIMENTS, Folder
 
-_READ_AHEAD = 4 << 20
+_READ_AHEAD = 1 << 16  # large reads are fetched as they are asked for
 
 
 class ObjectStore:

@@ -9,6 +9,7 @@ import math
 import mmap
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +23,13 @@ from mentionary.tables import Table, concatenate
 
 _MAGIC = b"MENTPACK"
 _ALIGNMENT = 64
-# A private mapping gives writable arrays, so numba compiles each loop once, not once more for read-only. Nothing is
-# ever written, so Linux is told to reserve no memory for it (MAP_NORESERVE), or it would refuse a whole wiki's tables.
+# A private mapping gives arrays that can be changed without changing the file. Hardly any are, so Linux is told to
+# reserve no memory for it (MAP_NORESERVE), or it would refuse a whole wiki's tables.
 _MAPPING = mmap.MAP_PRIVATE | (0x4000 if sys.platform == "linux" else 0)
 
 
 _UNREADABLE = OSError, ValueError, KeyError, TypeError, SyntaxError
+_HEADERS_KEPT = 4096  # every bucket opens every partition
 _MAX_HEADER_BYTES = 1024  # of the packs that are read in slices
 
 Layout = dict[str, tuple[int, np.dtype[Any], list[int]]]  # each array's position, type and shape
@@ -42,7 +44,7 @@ def write_pack(path: Path, arrays: Mapping[str, Array]) -> None:
 def read_pack(path: Path, verify: bool = False) -> dict[str, Array]:
     """Returns a pack's arrays. Verifying reads it all, so is for small packs; one cut short is always noticed."""
     try:
-        with fetched(path).open("rb") as file:
+        with fetched(path).open("rb", buffering=0) as file:
             data = mmap.mmap(file.fileno(), 0, _MAPPING)
         layout, end = _layout(path, data)
         arrays = {
@@ -73,14 +75,19 @@ def _layout(path: Path, data: bytes | mmap.mmap) -> tuple[Layout, int]:
     """Returns what a header says, and where the last array ends."""
     if data[:8] != _MAGIC:
         raise ValueError("not a pack")
-    position = 16 + int.from_bytes(data[8:16], "little")
-    header, layout = json.loads(data[16:position]), Layout()
-    check_format(path, header["format"])
-    for name, (dtype, shape) in header["arrays"].items():
+    version, layout, end = _parsed(data[16 : 16 + int.from_bytes(data[8:16], "little")])
+    check_format(path, version)
+    return layout, end
+
+
+@lru_cache(_HEADERS_KEPT)
+def _parsed(written: bytes) -> tuple[int, Layout, int]:
+    position, header, layout = 16 + len(written), json.loads(written), Layout()
+    for name, (dtype, shape) in header["arrays"].items() if header["format"] <= FORMAT_VERSION else ():
         position += -position % _ALIGNMENT
         layout[name] = position, np.dtype(dtype), shape
         position += layout[name][1].itemsize * math.prod(shape)
-    return layout, position
+    return header["format"], layout, position
 
 
 def merge_packs(path: Path, parts: Sequence[Path]) -> None:

@@ -74,8 +74,10 @@ class Analysis(NamedTuple):
 
     def covering(self, starts: Array, ends: Array) -> tuple[Array, Array]:
         """Returns the range of tokens that each character span touches."""
-        first = np.searchsorted(self.ends, starts, side="right")
-        return first, np.maximum(first, np.searchsorted(self.starts, ends))
+        first = self.ends.searchsorted(
+            starts.astype(self.ends.dtype), side="right"
+        )  # or NumPy would convert all tokens
+        return first, np.maximum(first, self.starts.searchsorted(ends.astype(self.starts.dtype)))
 
 
 class Analyzer:
@@ -90,7 +92,7 @@ class Analyzer:
         points, classes = classify(text)
         starts, ends, gaps = tokenize(points, classes)
         codes, firsts = number_spellings(points, starts, ends)
-        spellings = [text[start:end] for start, end in zip(starts[firsts].tolist(), ends[firsts].tolist(), strict=True)]
+        spellings = token_loops.spellings_at(text[:], starts, ends, firsts)
         vocabulary = self.vocabulary_of(spellings)
         token_loops.settle_periods(codes, gaps, vocabulary)
         return Analysis(Tokens(codes, gaps, vocabulary), starts, ends, spellings, text)

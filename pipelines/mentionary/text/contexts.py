@@ -36,11 +36,18 @@ def windows(gaps: Array, starts: Array, ends: Array, side_words: int) -> tuple[A
     return context_loops.windows(gaps, starts, ends, side_words)
 
 
-def cut_out(codes: Array, gaps: Array, words: Array, starts: Array, ends: Array, side_words: int) -> Contexts:
-    """Returns copies of some contexts in a long run of tokens, each as a section. `words` has each code's key."""
+def cut_out(contexts: Contexts, side_words: int) -> Contexts:
+    """Returns copies of just the contexts of some mentions in a long text, each as a section."""
+    terms, gaps, starts, ends = contexts
     lefts, rights = windows(gaps, starts, ends, side_words)
-    shifts = offsets_of(rights - lefts)[:-1] - lefts
-    return Contexts(*context_loops.copy_sections(codes, gaps, words, lefts, rights), starts + shifts, ends + shifts)
+    (terms, gaps), firsts = copy_ranges(contexts, lefts, rights), offsets_of(rights - lefts)[:-1]
+    gaps[firsts[rights > lefts]] = SECTION
+    return Contexts(terms, gaps, starts + (shifts := firsts - lefts), ends + shifts)
+
+
+def copy_ranges(contexts: Contexts, lefts: Array, rights: Array) -> tuple[Array, Array]:
+    """Returns the terms and the gaps of some token ranges, one range after another."""
+    return context_loops.copy_ranges(contexts.terms, contexts.gaps, lefts, rights)
 
 
 def join(parts: Sequence[Contexts]) -> Contexts:

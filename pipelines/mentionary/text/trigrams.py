@@ -43,10 +43,16 @@ class _Folding(dict[int, str | None]):
 
 
 _FOLDING = _Folding()
+_ASCII_FOLDING = (
+    "".join((_FOLDING[point] or " ").lower() for point in range(128)).encode().ljust(256),
+    bytes(point for point in range(128) if _FOLDING[point] is None),
+)
 
 
 def folded(text: str) -> str:
     """Returns a text in lower case, without accents or punctuation."""
+    if text.isascii():  # a table of bytes is ten times as fast
+        return text.encode().translate(*_ASCII_FOLDING).decode()
     return unicodedata.normalize("NFKD", text.casefold()).translate(_FOLDING)
 
 

@@ -18,7 +18,6 @@ from mentionary.records import Reference
 from mentionary.registry.rows import Example
 from mentionary.scoring import correction_model
 from mentionary.steps.reading import ReadText
-from mentionary.text.analyzer import WORD
 from mentionary.text.contexts import SIDE_WORDS, Contexts, cut_out
 from mentionary.text.phrases import MAX_MENTION_WORDS, Phrases, mention_key
 from mentionary.text.spans import given_spans
@@ -112,10 +111,10 @@ class ExampleReader:
         text, ranges = self._as_read(text, examples)
         analysis = analyzer.analyze(text)
         spans = given_spans(analyzer, text, analysis, ranges)
-        codes, gaps, vocabulary = analysis.tokens
+        terms, gaps = analysis.tokens.terms, analysis.tokens.gaps
         for row, example in enumerate(examples):
             span = spans.select(np.array([row]))
-            context = cut_out(codes, gaps, vocabulary[:, WORD], span.starts, span.ends, SIDE_WORDS)
+            context = cut_out(Contexts(terms, gaps, span.starts, span.ends), SIDE_WORDS)
             mention_text = analyzer.mention_text(text[slice(*ranges[row])])
             yield Placed(example, self.entity_of(example), _without_other_uses(context), span.phrases, mention_text)
 

@@ -19,7 +19,7 @@ from mentionary.records import Document, Method
 from mentionary.scoring import calibration
 from mentionary.scoring.calibration import calibration_of, choice_features, fit_calibration
 from mentionary.steps.options import Options
-from mentionary.steps.state import LinkingState, Step
+from mentionary.steps.state import LinkingState, run_together
 from mentionary.storage.layout import numbered
 from mentionary.storage.packs import gather_packs, write_pack
 from mentionary.tables import Table, concatenate, where
@@ -46,11 +46,16 @@ def _examples_path(build: Build, method: Method, partition: int) -> Path:
 
 def _link_held_out(build: Build, methods: Sequence[Method], partition: int) -> PartResult:
     articles = articles_in(build, partition, partial(HELD_OUT_RULE.read(build).is_for_fitting, at_most=_MAX_ARTICLES))
-    texts = [each for article in articles for each in (article, *_sentences(*article))]
+    by_article = [[article, *_sentences(*article)] for article in articles]
     linking, files = methods_in(build), [_examples_path(build, method, partition) for method in methods]
     for method, file in zip(methods, files, strict=True):
         choosing = linking.choosing(method)
-        write_pack(file, concatenate([_NO_LINKS, *(_examples(choosing, method, *text) for text in texts)]))
+        parts = [_NO_LINKS]
+        for texts in by_article:
+            states = [LinkingState(_document(*text), Options(method)) for text in texts]
+            run_together(states, choosing)
+            parts += [_examples(state, answers) for state, (_, answers) in zip(states, texts, strict=True)]
+        write_pack(file, concatenate(parts))
     return PartResult(files)
 
 
@@ -63,9 +68,11 @@ def _sentences(text: str, answers: list[Answer]) -> Iterator[tuple[str, list[Ans
         yield sentence, [each._replace(start=each.start - first, end=each.end - first) for each in inside]
 
 
-def _examples(choosing: list[Step], method: Method, text: str, answers: list[Answer]) -> Table:
-    document = Document(None, text, tuple((answer.start, answer.end) for answer in answers))
-    state = LinkingState(document, Options(method)).through(choosing)
+def _document(text: str, answers: list[Answer]) -> Document:
+    return Document(None, text, tuple((answer.start, answer.end) for answer in answers))
+
+
+def _examples(state: LinkingState, answers: list[Answer]) -> Table:
     keys = pick(state.known.entities.keys, state.best.rows[: state.asked], NIL_KEY)
     is_right = keys == [answer.entity for answer in answers]
     return {"features": choice_features(state)[: state.asked], "is_answered": keys != NIL_KEY, "is_right": is_right}

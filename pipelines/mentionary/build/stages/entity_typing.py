@@ -240,8 +240,9 @@ def _links(articles: Articles) -> Table:
 
 
 def _link_features(base: Base, articles: Articles, partition: int, links: Table) -> Array:
-    spellings = _spellings(base.build, partition)
-    last_words = [spellings[code] for code in articles.tokens.codes[links["end"] - 1].tolist()]
+    stored = read_pack(Corpus(base.build.corpus).tokens_path(partition))
+    spellings = {name: stored[name] for name in ("spellings", "spellings_offsets")}
+    last_words = strings_of(take(spellings, articles.tokens.codes[links["end"] - 1]), "spellings")
     return m.use_features(base, articles.tokens, links["start"], links["end"], last_words)
 
 

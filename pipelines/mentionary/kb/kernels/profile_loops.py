@@ -21,8 +21,7 @@ from cython.cimports.mentionary.kernels.views import (
     OutUInt32s,
     UInt32s,
 )
-from cython.cimports.mentionary.text.kernels.terms import slot_of, table_size, weight_of
-from cython.cimports.mentionary.text.word_weights import MIN_IDF
+from cython.cimports.mentionary.text.kernels.terms import slot_of, table_size, telling_tokens, weight_of
 
 if TYPE_CHECKING:
     from mentionary.arrays import Array
@@ -49,6 +48,7 @@ class Summariser:
     _slots: OutInt32s
     _words: OutUInt32s
     _sums: OutDoubles
+    _telling: OutInt64s  # the tokens of the context in hand that say something
 
     def __init__(self, contexts: Contexts, lefts: Int64s, rights: Int64s, is_page: Marks, idf: Floats) -> None:
         self._terms, self._starts, self._ends = contexts.terms, contexts.starts, contexts.ends
@@ -57,7 +57,8 @@ class Summariser:
     def profiles(self, offsets: Int64s, sizes: Int64s) -> tuple[Array, Array, Array]:
         """Returns the offsets, terms and weights of the profiles. `sizes` has each run's number of words."""
         capacity, longest = np.minimum(sizes.base, PROFILE_WORDS).sum(), sizes.base.max(initial=0)
-        self._slots = np.empty(table_size(longest), np.int32)
+        self._slots = np.empty(table_size(2 * longest), np.int32)
+        self._telling = np.empty(longest + 1, np.int64)
         self._words, self._sums = np.empty(longest, np.uint32), np.empty(longest)
         order: OutInt64s = np.empty(longest, np.int64)
         bounds: OutInt64s = np.zeros(len(offsets), np.int64)
@@ -66,7 +67,7 @@ class Summariser:
         used = 0
         with cython.nogil:
             for entity in range(len(sizes)):
-                count = self._add_words(offsets[entity], offsets[entity + 1], table_size(sizes[entity]))
+                count = self._add_words(offsets[entity], offsets[entity + 1], table_size(2 * sizes[entity]))
                 for word in range(count):
                     order[word], root = word, sqrt(self._sums[word])
                     self._sums[word] = root * sqrt(root) * min(weight_of(self._idf, self._words[word]), _HIGHEST_IDF)
@@ -90,12 +91,13 @@ class Summariser:
         self._slots[:slots] = -1
         for i in range(first, end):
             weight = (_PAGE_WEIGHT if self._is_page[i] else 1.0) / sqrt(self._rights[i] - self._lefts[i] + 10)
-            for token in range(self._lefts[i], self._rights[i]):
-                term = self._terms[token]
-                if weight_of(self._idf, term) < MIN_IDF:
-                    continue
-                if self._starts[i] <= token < self._ends[i] and not self._is_page[i]:
-                    continue
+            left, right = self._lefts[i], self._rights[i]
+            start, after = right, right  # a link's own words are left out
+            if not self._is_page[i]:
+                start, after = self._starts[i], self._ends[i]
+            telling = telling_tokens(self._terms, self._idf, left, start, self._telling, 0)
+            for number in range(telling_tokens(self._terms, self._idf, after, right, self._telling, telling)):
+                term = self._terms[self._telling[number]]
                 slot = slot_of(self._slots, slots, self._words, term)
                 if self._slots[slot] < 0:
                     self._slots[slot], self._words[count], self._sums[count] = count, term, 0

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import cython
 import numpy as np
-from cython.cimports.libc.math import sqrt
+from cython.cimports.libc.math import sqrtf
+from cython.cimports.mentionary.kernels.ordering import prefetch
 from cython.cimports.mentionary.kernels.views import (
     Bytes,
     Floats,
@@ -126,9 +127,15 @@ def descend(
 ) -> None:
     """Takes AdaGrad through the examples once. Each is seen from its feature `firsts[use]` on."""
     errors: OutDoubles = np.empty(weights.shape[1])
+    rate: cython.float = _RATE
     with cython.nogil:
         for number in range(len(order)):
-            use = order[number]
+            use, following = order[number], order[min(number + 1, len(order) - 1)]
+            prefetch(cython.address(slots[order[min(number + 2, len(order) - 1)], 0]))
+            prefetch(cython.address(slots[order[min(number + 2, len(order) - 1)], slots.shape[1] - 1]))
+            for feature in range(firsts[following], slots.shape[1]):
+                prefetch(cython.address(weights[slots[following, feature], 0]))
+                prefetch(cython.address(squares[slots[following, feature], 0]))
             for kind in range(len(errors)):
                 errors[kind] = priors[kind]
             for feature in range(firsts[use], slots.shape[1]):
@@ -139,5 +146,6 @@ def descend(
             for feature in range(firsts[use], slots.shape[1]):
                 slot = slots[use, feature]
                 for kind in range(len(errors) if slot else 0):
-                    squares[slot, kind] += errors[kind] ** 2
-                    weights[slot, kind] -= _RATE * errors[kind] / sqrt(squares[slot, kind])
+                    error: cython.float = errors[kind]
+                    squares[slot, kind] += error * error
+                    weights[slot, kind] -= rate * error / sqrtf(squares[slot, kind])

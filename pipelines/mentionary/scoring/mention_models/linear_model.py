@@ -18,7 +18,8 @@ _SENSE_MASK = MAX_SENSES - 1
 
 def encode(senses: Array, biases: Array, terms: Array, sense_numbers: Array, weights: Array) -> Array:
     """Returns a model as it is stored. The last three arrays have a value for each weight."""
-    order = np.argsort(terms, kind="stable")
+    # Sorting plain numbers is several times as fast as a stable argsort.
+    order = np.sort(terms.astype(np.uint64) << 32 | np.arange(len(terms), dtype=np.uint64)).astype(np.uint32)
     rounded = weights.astype(np.float32).view(np.uint32) + np.uint32(MAX_SENSES // 2)
     packed = rounded & ~np.uint32(_SENSE_MASK) | sense_numbers.astype(np.uint32)
     header = np.array([LINEAR, len(senses), len(terms)], np.uint32)

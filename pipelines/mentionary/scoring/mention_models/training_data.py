@@ -5,10 +5,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from mentionary.arrays import Array, array_digest, ranks_in_runs, run_offsets, run_starts, scramble, spread
+from mentionary.arrays import Array, array_digest, ranks_in_runs, run_offsets, run_starts, scramble
 from mentionary.candidates.shortlists import MAX_MODELLED_SENSES
 from mentionary.tables import Table, sort_by, take, where
-from mentionary.text.contexts import SIDE_WORDS, Contexts, windows
+from mentionary.text.contexts import SIDE_WORDS, Contexts, copy_ranges, windows
 
 
 class Caps(NamedTuple):
@@ -69,10 +69,11 @@ def training_data_in(chosen: Table, contexts: Contexts, rows: slice) -> Training
 
 def data_digest(uses: TrainingData, *more: Array) -> int:
     """Returns a key for what a model can see of its annotations, and for nothing about where they are stored."""
-    terms, gaps, starts, ends = uses.contexts
+    _, gaps, starts, ends = uses.contexts
     lefts, rights = windows(gaps, starts, ends, SIDE_WORDS)
-    tokens = spread(lefts, rights)
-    return array_digest(terms[tokens], gaps[tokens], starts - lefts, ends - lefts, rights - lefts, *uses[1:], *more)
+    return array_digest(
+        *copy_ranges(uses.contexts, lefts, rights), starts - lefts, ends - lefts, rights - lefts, *uses[1:], *more
+    )
 
 
 class Fitted(NamedTuple):

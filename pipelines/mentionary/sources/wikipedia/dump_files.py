@@ -20,7 +20,7 @@ from mentionary.sources.wikipedia.site import Site
 from mentionary.storage.files import writing
 from mentionary.storage.object_store import streamed
 
-_CHUNK = 1 << 20
+_CHUNK, _FIRST_READ_ON = 1 << 20, 1 << 15
 
 
 @contextmanager
@@ -104,8 +104,10 @@ def chunks(path: Path, start: int, boundary: int = 0) -> Iterator[tuple[int, byt
             yield from bzip.blocks(file, start)
             return
         file.seek(start)
-        while data := file.read(min(_CHUNK, boundary - start) if start < boundary else _CHUNK):
+        size = _FIRST_READ_ON if boundary else _CHUNK  # past the boundary, only the end of one page is wanted
+        while data := file.read(min(_CHUNK, boundary - start) if start < boundary else size):
             yield start, data
+            size = size if start < boundary else min(_CHUNK, 2 * size)
             start += len(data)
 
 

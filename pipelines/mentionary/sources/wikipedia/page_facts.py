@@ -44,7 +44,7 @@ class PageFacts:
     """Holds what one wiki's names mean, and what they have said of the page in hand."""
 
     def __init__(self, site: Site) -> None:
-        self._site, self.capitalised = site, site.capitalised
+        self._site, self.capitals = site, Memo(site.capitalised)  # of first letters
         self._is_file = re.compile(f" *(?i:{'|'.join(map(re.escape, site.names_of(FILE_NAMESPACE)))}) *").fullmatch
         self._person_category = re.compile(rf":\s*(?:{'|'.join(site.facts.person_categories)})")
         self.template, self.prefix = Memo(self._describe_template).__getitem__, Memo(self._describe_prefix).__getitem__

@@ -43,8 +43,8 @@ if TYPE_CHECKING:
 _SLOT_MULTIPLIER = 0x9E3779B1
 
 
-def phrase_keys(tokens: Tokens, first: Index, end: Index, reach: Bytes) -> tuple[Array, Array]:
-    """Returns offsets and keys: for each token of `first:end`, its phrases of 1, 2, 3... words that may be known."""
+def phrase_keys(tokens: Tokens, first: Index, end: Index, reach: Bytes, shortest: Index) -> tuple[Array, Array]:
+    """Returns offsets and keys: for each token of `first:end`, its phrases that may be known, from 1 or 2 words up."""
     codes: Int32s = tokens.codes
     gaps: Bytes = tokens.gaps
     vocabulary: Int64Rows = tokens.vocabulary
@@ -61,13 +61,13 @@ def phrase_keys(tokens: Tokens, first: Index, end: Index, reach: Bytes) -> tuple
             offsets[start + 1] = max(1, min(offsets[start + 1], left_in_sentence + 1))
             left_in_sentence = 0 if gaps[first + start] >= SENTENCE else left_in_sentence + 1
         for start in range(size):
-            offsets[start + 1] += offsets[start]
+            offsets[start + 1] += offsets[start] + 1 - shortest
     keys: OutInt64s = np.empty(offsets[size], np.int64)
     with cython.nogil:
         for start in range(size):
-            key = 0
+            key = words[start] if shortest > 1 else 0
             for step in range(offsets[start + 1] - offsets[start]):
-                key = keys[offsets[start] + step] = extended(key, words[start + step])
+                key = keys[offsets[start] + step] = extended(key, words[start + shortest - 1 + step])
     return offsets.base, keys.base
 
 
@@ -127,19 +127,21 @@ def spot(
     return starts.base[:count], ends.base[:count], are_proper.base[:count]
 
 
-def sightings(tokens: Tokens, first: Index, link_ends: Int32s, offsets: Int64s, rows: Int64s) -> Array:
-    """Returns the sightings of the page that starts at a token, and has some matches."""
+def sightings(
+    tokens: Tokens, first: Index, link_ends: Int32s, word_rows: Int64s, offsets: Int64s, rows: Int64s
+) -> Array:
+    """Returns the sightings of the page that starts at a token, from the rows of words and of longer phrases."""
     codes: Int32s = tokens.codes
     gaps: Bytes = tokens.gaps
     vocabulary: Int64Rows = tokens.vocabulary
-    slots: OutInt32s = filled(np.empty(table_size(len(rows)), np.int32), -1)
-    found: OutInt64s = np.empty(len(rows), np.int64)
+    slots: OutInt32s = filled(np.empty(table_size(len(offsets) + len(rows)), np.int32), -1)
+    found: OutInt64s = np.empty(len(offsets) + len(rows), np.int64)
     count = linked_until = 0
     with cython.nogil:
         for start in range(first, first + len(offsets) - 1):
             linked_until, own = max(linked_until, link_ends[start]), offsets[start - first]
-            for end in range(start + 1, start + 1 + offsets[start - first + 1] - own):
-                row = rows[own + end - start - 1]
+            for end in range(start + 1, start + 2 + offsets[start - first + 1] - own):
+                row = rows[own + end - start - 2] if end > start + 1 else word_rows[codes[start]]
                 if row < 0 or (end <= linked_until and end != link_ends[start]):
                     continue
                 code = row * SHAPES + shape_of(codes, gaps, vocabulary, start, end)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import cython
 import numpy as np
 from cython.cimports.libc.math import sqrt
+from cython.cimports.mentionary.kernels.ordering import prefetch, prefetch_range
 from cython.cimports.mentionary.kernels.views import (
     Bytes,
     Floats,
     Index,
-    Int32s,
     Int64s,
     OutBytes,
     OutFloats,
@@ -23,9 +23,7 @@ from cython.cimports.mentionary.kernels.views import (
 )
 from cython.cimports.mentionary.text.context_features import CASELESS, FIRST_WORD, FORM, LEFT, RIGHT
 from cython.cimports.mentionary.text.contexts import SIDE_WORDS
-from cython.cimports.mentionary.text.kernels.terms import slot_of, table_size, weight_of, window
-from cython.cimports.mentionary.text.tokenizer import SECTION
-from cython.cimports.mentionary.text.word_weights import MIN_IDF
+from cython.cimports.mentionary.text.kernels.terms import slot_of, table_size, telling_tokens, weight_of, window
 
 if TYPE_CHECKING:
     from mentionary.arrays import Array
@@ -34,6 +32,7 @@ if TYPE_CHECKING:
 _LEFT_SALT, _RIGHT_SALT = 0x9E3779B1, 0x85EBCA77
 _OTHER_SENTENCE = 0.6
 _HALVING_DISTANCE = 4.0
+_AHEAD = 4  # ranges, which are asked for before they are read
 
 
 def windows(gaps: Bytes, starts: Int64s, ends: Int64s, side_words: Index) -> tuple[Array, Array]:
@@ -42,23 +41,25 @@ def windows(gaps: Bytes, starts: Int64s, ends: Int64s, side_words: Index) -> tup
     rights: OutInt64s = np.empty(len(starts), np.int64)
     with cython.nogil:
         for i in range(len(starts)):
+            if i + _AHEAD < len(starts) and starts[i + _AHEAD] < len(gaps):
+                prefetch(cython.address(gaps[starts[i + _AHEAD]]))
             lefts[i], rights[i] = window(gaps, starts[i], ends[i], side_words)
     return lefts.base, rights.base
 
 
-def copy_sections(codes: Int32s, gaps: Bytes, words: Int64s, lefts: Int64s, rights: Int64s) -> tuple[Array, Array]:
-    """Returns the terms and the gaps of some token ranges, one after another, each as a section."""
-    size = 0
+def copy_ranges(terms: UInt32s, gaps: Bytes, lefts: Int64s, rights: Int64s) -> tuple[Array, Array]:
+    """Returns the terms and the gaps of some token ranges, one range after another."""
+    size = position = 0
     for i in range(len(lefts)):
         size += rights[i] - lefts[i]
     new_terms: OutUInt32s = np.empty(size, np.uint32)
     new_gaps: OutBytes = np.empty(size, np.uint8)
     with cython.nogil:
-        position = 0
         for i in range(len(lefts)):
+            if i + _AHEAD < len(lefts):
+                prefetch_range(terms, lefts[i + _AHEAD], rights[i + _AHEAD])
             for token in range(lefts[i], rights[i]):
-                new_terms[position] = words[codes[token]]
-                new_gaps[position] = gaps[token] if token > lefts[i] else SECTION
+                new_terms[position], new_gaps[position] = terms[token], gaps[token]
                 position += 1
     return new_terms.base, new_gaps.base
 
@@ -74,6 +75,7 @@ class FeatureReader:
     _ends: Int64s
     _idf: Floats
     _slots: OutInt32s
+    _telling: OutInt64s  # the tokens of the use in hand that say something
     _terms: OutUInt32s
     _values: OutFloats
     _nearness: OutFloats
@@ -86,7 +88,7 @@ class FeatureReader:
         for use in range(len(self._starts)):
             left, right = window(self._gaps, self._starts[use], self._ends[use], SIDE_WORDS)
             size, longest = size + FIRST_WORD + right - left, max(longest, right - left)
-        self._slots = np.empty(table_size(longest), np.int32)
+        self._slots, self._telling = np.empty(table_size(2 * longest), np.int32), np.empty(longest + 1, np.int64)
         self._terms, self._tokens = np.empty(size, np.uint32), np.empty(size, np.int64)
         self._values, self._nearness = np.empty(size, np.float32), np.empty(size, np.float32)
 
@@ -128,11 +130,10 @@ class FeatureReader:
     def _put_words(self, count: Index, start: Index, end: Index, opening: Index, closing: Index) -> Index:
         """Adds each distinct telling word with the sum of its squared nearness, and returns the next feature."""
         left, right = window(self._gaps, start, end, SIDE_WORDS)
-        self._slots[:] = -1
-        for token in range(left, right):
+        self._slots[:], telling = -1, telling_tokens(self._words, self._idf, left, start, self._telling, 0)
+        for number in range(telling_tokens(self._words, self._idf, end, right, self._telling, telling)):
+            token = self._telling[number]
             term = self._words[token]
-            if start <= token < end or weight_of(self._idf, term) < MIN_IDF:
-                continue
             slot = slot_of(self._slots, len(self._slots), self._terms, term)
             if self._slots[slot] < 0:
                 self._slots[slot] = count

@@ -3,12 +3,13 @@
 from mentionary.arrays cimport KEY_MASK
 from mentionary.kernels.ordering cimport find
 from mentionary.kernels.views cimport (
-    Bytes, Floats, Index, Int32s, Int64Rows, Int64s, Key, OutInt32s, OutUInt32s, Term, UInt32s,
+    Bytes, Floats, Index, Int32s, Int64Rows, Int64s, Key, OutInt32s, OutInt64s, OutUInt32s, Term, UInt32s,
 )
 from mentionary.text.analyzer cimport ALL_CAPITALS, CAPITALISED, CASE, LOWER_CASE, WORD
 from mentionary.text.contexts cimport MAX_SIDE_WORDS
 from mentionary.text.phrases cimport CAPITAL_THEN_LOWER, LOWER, MULTIPLIER, OPENING_THEN_LOWER, PUNCTUATED, SHOUTED
 from mentionary.text.tokenizer cimport OPEN, SECTION, SENTENCE
+from mentionary.text.word_weights cimport MIN_IDF
 
 ctypedef fused Terms:
     UInt32s
@@ -68,13 +69,10 @@ cdef inline Index shape_of(Int32s codes, Bytes gaps, Int64Rows vocabulary, Index
 cdef inline (Index, Index) window(Bytes gaps, Index start, Index end, Index side_words) nogil:
     """Returns the token bounds of a context. With `side_words` of -1, they are those of the mention's sentence."""
     cdef Index left = start, right = end
-    while 0 < left < len(gaps) and gaps[left] != SECTION and start - left < MAX_SIDE_WORDS:
-        if gaps[left] >= SENTENCE and start - left > side_words:
-            break
+    cdef Index first = max(0, start - MAX_SIDE_WORDS), last = min(len(gaps), end + MAX_SIDE_WORDS)
+    while first < left < len(gaps) and (gaps[left] < SENTENCE or (gaps[left] != SECTION and start - left <= side_words)):
         left -= 1
-    while right < len(gaps) and gaps[right] != SECTION and right - end < MAX_SIDE_WORDS:
-        if gaps[right] >= SENTENCE and right - end > side_words:
-            break
+    while right < last and (gaps[right] < SENTENCE or (gaps[right] != SECTION and right - end <= side_words)):
         right += 1
     return left, right
 
@@ -90,3 +88,15 @@ cdef inline bint looks_like_a_person(
         if vocabulary[codes[token], CASE] != CAPITALISED or (token > start and gaps[token] != OPEN):
             return False
     return find(given_names, <Term>vocabulary[codes[start], WORD]) >= 0
+
+
+cdef inline Index telling_tokens(UInt32s terms, Floats idf, Index first, Index end, OutInt64s found, Index count) nogil:
+    """Appends a range's tokens that say something to `found[:count]`, which has one place to spare. Returns the count.
+
+    With no branch to mispredict, the look-ups wait for memory together.
+    """
+    cdef Index token
+    for token in range(first, end):
+        found[count] = token
+        count += weight_of(idf, terms[token]) >= MIN_IDF
+    return count

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import cython
 import numpy as np
 from cython.cimports.mentionary.arrays import KEY_MASK
+from cython.cimports.mentionary.kernels.ordering import prefetch
 from cython.cimports.mentionary.kernels.views import (
     Bytes,
     Index,
@@ -16,6 +17,7 @@ from cython.cimports.mentionary.kernels.views import (
     Key,
     OutBytes,
     OutInt32s,
+    OutInt64Rows,
     OutInt64s,
     OutMarks,
     OutUInt32s,
@@ -47,6 +49,7 @@ if TYPE_CHECKING:
 
 _SPELLING_MULTIPLIER = 0x2545F4914F6CDD1D
 _LAST_ASCII = 127
+_FIRST_CAPACITY, _AHEAD = 1 << 12, 16
 
 
 def look_up_classes(table: Bytes, points: UInt32s) -> tuple[Array, int]:
@@ -60,7 +63,7 @@ def look_up_classes(table: Bytes, points: UInt32s) -> tuple[Array, int]:
     return classes.base, unknown
 
 
-def tokenize(points: UInt32s, classes: Bytes) -> tuple[Array, Array, Array]:
+def tokenize(points: UInt32s, classes: OutBytes) -> tuple[Array, Array, Array]:
     """Returns the start, the end and the preceding gap of each token."""
     size = len(points)
     starts: OutInt32s = np.empty(size, np.int32)
@@ -82,7 +85,7 @@ def tokenize(points: UInt32s, classes: Bytes) -> tuple[Array, Array, Array]:
 
 @cython.cfunc
 @cython.nogil
-def _token_end(classes: Bytes, start: Index) -> Index:
+def _token_end(classes: OutBytes, start: Index) -> Index:
     size, first, end = len(classes), classes[start], start + 1
     if first >= SOLO:
         while end < size and (classes[end] == MARK or classes[end] == first == KATAKANA):
@@ -106,7 +109,7 @@ def _token_end(classes: Bytes, start: Index) -> Index:
 
 @cython.cfunc
 @cython.nogil
-def _gap(points: UInt32s, classes: Bytes, start: Index, end: Index) -> Index:
+def _gap(points: UInt32s, classes: OutBytes, start: Index, end: Index) -> Index:
     if end == start + 1 and classes[start] == SPACE:
         return OPEN
     newlines = spaces = dots = stops = joiners = others = 0
@@ -137,25 +140,49 @@ def _gap(points: UInt32s, classes: Bytes, start: Index, end: Index) -> Index:
 
 def number_spellings(points: UInt32s, starts: Int32s, ends: Int32s) -> tuple[Array, Array]:
     """Returns a code for each token, equal for equal spellings, and the first token that has each code."""
-    slots: OutInt32s = filled(np.empty(table_size(len(starts)), np.int32), -1)
     codes: OutInt32s = np.empty(len(starts), np.int32)
     firsts: OutInt32s = np.empty(len(starts), np.int32)
     hashes: OutInt64s = np.empty(len(starts), np.int64)
+    # Each slot has a hash and its code. The table grows with the distinct words, so that it stays in the CPU's caches.
+    slots: OutInt64Rows = np.zeros((table_size(min(len(starts), _FIRST_CAPACITY)), 2), np.int64)
     distinct = 0
     with cython.nogil:
         for token in range(len(starts)):
             spelling: Key = 0
             for position in range(starts[token], ends[token]):
-                spelling = (spelling ^ points[position]) * _SPELLING_MULTIPLIER & KEY_MASK
-                spelling ^= spelling >> 29
-            slot = (spelling >> 20) & (len(slots) - 1)
-            while slots[slot] >= 0 and hashes[slots[slot]] != spelling:
-                slot = (slot + 1) & (len(slots) - 1)
-            if slots[slot] < 0:
-                slots[slot], hashes[distinct], firsts[distinct] = distinct, spelling, token
+                spelling = (spelling ^ points[position]) * _SPELLING_MULTIPLIER
+                spelling ^= (spelling & KEY_MASK) >> 29
+            hashes[token] = spelling | 1  # an empty slot has 0
+        for token in range(len(starts)):
+            if token + _AHEAD < len(starts):
+                prefetch(cython.address(slots[(hashes[token + _AHEAD] >> 20) & (len(slots) - 1), 0]))
+            slot = _slot_of_hash(slots, hashes[token])
+            if not slots[slot, 0]:
+                slots[slot, 0], slots[slot, 1], firsts[distinct] = hashes[token], distinct, token
                 distinct += 1
-            codes[token] = slots[slot]
+            codes[token] = slots[slot, 1]
+            if 2 * distinct > len(slots):
+                with cython.gil:
+                    slots = np.zeros((4 * len(slots), 2), np.int64)
+                for code in range(distinct):
+                    slot = _slot_of_hash(slots, hashes[firsts[code]])
+                    slots[slot, 0], slots[slot, 1] = hashes[firsts[code]], code
     return codes.base, firsts.base[:distinct].copy()
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+def _slot_of_hash(slots: OutInt64Rows, spelling: Key) -> Index:
+    slot: Index = (spelling >> 20) & (len(slots) - 1)
+    while slots[slot, 0] and slots[slot, 0] != spelling:
+        slot = (slot + 1) & (len(slots) - 1)
+    return slot
+
+
+def spellings_at(text: str, starts: Int32s, ends: Int32s, tokens: Int32s) -> list[str]:
+    """Returns the characters of some tokens."""
+    return [text[starts[token] : ends[token]] for token in tokens]
 
 
 def settle_periods(codes: Int32s, gaps: OutBytes, vocabulary: Int64Rows) -> None:

@@ -88,7 +88,8 @@ class BlockReader:
     @cython.cfunc
     def _without_templates(self, text: Text) -> Text:
         """Replaces each template, innermost first, by what it shows. Stray braces are dropped."""
-        kept, copied, levels = Text(), 0, []
+        levels: list[int] = []  # where the body of each open template starts
+        kept, copied = Text(), 0
         places, paired = _braces(text)
         for number in range(len(places)):
             place: Index = places[number]

@@ -84,8 +84,10 @@ class LinkReader:
         target = text.string(start, pipe)
         if not _is_plain_title(text, start, pipe):
             title, is_shown = self._page.follow(target)
+        elif text.characters[start] < "a":
+            title, is_shown = target, True
         else:
-            title, is_shown = target if text.characters[start] < "a" else self._page.capitalised(target), True
+            title, is_shown = self._page.capitals[target[0]] + target[1:], True
         if title is not None:
             self.targets.append(title)
             marked.add(EDGE)
