@@ -12,6 +12,8 @@ NAMES = (
     "refresh",
     "ingest",
     "commands",
+    "first_link",
+    "short_texts",
     "accuracy",
     "raw_text",
     "careless_text",

@@ -61,7 +61,7 @@ def measure() -> Rows:
 
 def _plain_steps(kb: KnowledgeBase) -> Callable[..., LinkingState]:
     methods = Methods(kb)
-    finding = ReadText(kb.analyzer), FindMentions(kb.analyzer, methods.spotter)
+    finding = ReadText(kb), FindMentions(kb.analyzer, methods.spotter)
     steps = [*finding, ReadWhole(), LookUp(kb), methods.by_passage(*methods.first_scores())]
     return lambda text, spans: LinkingState(Document(None, text, spans), Options("local")).through(steps)
 

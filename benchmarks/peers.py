@@ -1,4 +1,4 @@
-"""Other projects' programs, each in an environment of its own."""
+"""Other programs, each in an environment of its own."""
 
 import json
 import subprocess
@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from benchmarks.sample import WORK
+from benchmarks.sample import ROOT, WORK
 
 
 def with_spacy(script: str, texts: list[str]) -> Any:
@@ -23,3 +23,14 @@ def wikipedia2vec() -> Path:
         subprocess.run([sys.executable, "-m", "venv", program.parents[1]], check=True)
         subprocess.run([program.with_name("pip"), "install", "--quiet", "wikipedia2vec==2.0.0"], check=True)
     return program
+
+
+def earlier_mentionary(commit: str) -> Path:
+    """Returns a Python that has a commit of this project, with the versions that it pinned."""
+    if not (python := WORK / commit / "bin" / "python").exists():
+        subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
+        pins = WORK / commit / "constraints.txt"
+        pins.write_bytes(subprocess.check_output(["git", "show", f"{commit}:constraints.txt"], cwd=ROOT))
+        package = f"mentionary[build] @ git+{ROOT.as_uri()}@{commit}"
+        subprocess.run([python, "-m", "pip", "install", "--quiet", "-c", pins, package], check=True)
+    return python

@@ -9,7 +9,6 @@ x-service: &service
   volumes:
     - home:/data/home
     - airflow:/data/airflow
-    - cache:/data/cache
     - ${INPUT_FOLDER:-../example}:/input:ro
 
 x-environment: &environment
@@ -24,7 +23,6 @@ x-environment: &environment
   MENTIONARY_GATE_GOLD: ${MENTIONARY_GATE_GOLD:-}
   MENTIONARY_GATE_MARGIN: ${MENTIONARY_GATE_MARGIN:-}
   MENTIONARY_GATE_SHRINK: ${MENTIONARY_GATE_SHRINK:-}
-  NUMBA_CACHE_DIR: /data/cache
   # Not in the URLs, so that it needs no escaping, and cannot reach a log with them.
   PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in docker/.env}
   DASK_DISTRIBUTED__DASHBOARD__LINK: http://127.0.0.1:8787/status
@@ -106,7 +104,6 @@ services:
   dask-scheduler:
     <<: *service
     command: dask scheduler --host 0.0.0.0 --port 8786 --dashboard-address 0.0.0.0:8787
-    environment: {NUMBA_CACHE_DIR: /data/cache}
     ports: ["127.0.0.1:8787:8787"]
     healthcheck:
       <<: *health
@@ -119,7 +116,6 @@ services:
       dask worker tcp://dask-scheduler:8786 --nworkers ${DASK_WORKERS:-2} --nthreads 1 --memory-limit 0
       --no-dashboard --dashboard-address 127.0.0.1:0
     environment:
-      NUMBA_CACHE_DIR: /data/cache
       # Dask's default trims the heap at every free, which makes array code a third slower.
       MALLOC_TRIM_THRESHOLD_: "268435456"
       GLIBC_TUNABLES: glibc.malloc.hugetlb=1:glibc.malloc.arena_max=1:glibc.malloc.mmap_threshold=33554432
@@ -137,4 +133,4 @@ configs:
   databases:
     content: CREATE DATABASE airflow;
 
-volumes: {home: {}, airflow: {}, cache: {}, postgres: {}}
+volumes: {home: {}, airflow: {}, postgres: {}}

@@ -22,8 +22,8 @@ def test_deploy_copies_the_dags_and_keeps_a_users_changes(example, tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_a_fresh_install_links_without_the_extras_and_builds_with_them(example, tmp_path, source):
-    def run(program, *arguments, home="export"):
-        variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    def run(program, *arguments, home="export", **more):
+        variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | more
         options = {"cwd": tmp_path, "env": variables | {"MENTIONARY_HOME": str(tmp_path / home)}}
         return subprocess.run(
             [tmp_path / "env" / "bin" / program, *arguments], capture_output=True, text=True, **options
@@ -38,8 +38,11 @@ def test_a_fresh_install_links_without_the_extras_and_builds_with_them(example, 
         assert run("pip", "wheel", "--no-deps", package).returncode == 0
         package = next(tmp_path.glob("*.whl"))
     install = "pip", "install", "--no-compile", "-c", ROOT / "constraints.txt"
-    assert run(*install, package).returncode == 0
-    assert not [name for name in ("torch", "dask", "airflow", "fastapi") if list(tmp_path.glob(f"env/lib/*/*/{name}"))]
+    no_compiler = {"CC": "no-such-compiler"}
+    if source == "git":
+        assert "apt-get install gcc" in run(*install, package, **no_compiler).stderr
+    assert run(*install, package, **no_compiler if source == "wheel" else {}).returncode == 0
+    assert not [name for name in ("cython", "dask", "airflow", "fastapi") if list(tmp_path.glob(f"env/lib/*/*/{name}"))]
     assert list(tmp_path.glob("env/lib/*/*/mentionary/py.typed"))
 
     example.ok("export", tmp_path / "export")
@@ -52,5 +55,8 @@ def test_a_fresh_install_links_without_the_extras_and_builds_with_them(example, 
     assert "pip install 'mentionary[build]'" in run("mentionary", "build", "x", home="home").stderr
     assert run(*install, "mentionary[build]").returncode == run("mentionary", "deploy", ".").returncode == 0
     assert run("mentionary", "build", "example/wiki.xml", home="home").returncode == 0
+    assert not [
+        path for name in ("torch*", "nvidia*", "numba*", "llvmlite*") for path in tmp_path.glob(f"env/lib/*/*/{name}")
+    ]
     assert title("home") == "Mercury (element)"
     assert {dag.name for dag in tmp_path.glob("dags/*.py")} == {dag.name for dag in ROOT.glob("dags/*.py")}

@@ -61,6 +61,7 @@ class Settings(BaseSettings):
     storage_url: str | None = Field(default=None, pattern=r"^[a-z0-9]+://[^@\s]+$")
     dask_address: str | None = None
     workers: int | None = Field(default=None, ge=1)
+    verify_export: bool = True  # whether opening an export reads all of it
 
     token: SecretStr | None = None  # lets the service take corrections
     allowed_origins: str = Field(

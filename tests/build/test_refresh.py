@@ -88,3 +88,12 @@ def test_moved_deleted_and_redirected_pages_are_followed(home):
     links = [home.linker().link(text, [(0, len(mention))]).links[0] for text, mention in uses]
     assert [(link.title, link.page_id) for link in links] == [("Isle of Java", id_of(gone[0])), (gone[1], None)]
     assert home.title("The luxury saloon Jaguar has a gearbox", "Jaguar") == "Tata"
+
+
+def test_a_new_basis_stems_with_pystemmer_unless_it_is_the_papers(new_home):
+    home = new_home(topical_pages(20))
+    assert home.kb().build.normaliser.library == "pystemmer"
+    home.ok("build", home.folder / "dump.xml", "--preset", "paper", "--until", "train-mentions")
+    assert home.kb().build.normaliser.library == "nltk"
+    home.ok("build", home.folder / "dump.xml", "--preset", "default", "--until", "train-mentions")
+    assert home.kb().build.normaliser.library == "nltk"

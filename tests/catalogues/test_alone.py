@@ -128,10 +128,10 @@ def test_french_names_are_found_in_their_inflections(tmp_path):
     assert "no code of a language" in home.error("catalogue", "load", home.folder / "catalogue.csv", "--language", "?")
 
 
-def test_it_needs_neither_torch_nor_dask(tmp_path):
+def test_it_needs_nothing_of_the_build_extra(tmp_path):
     script = (
         "import json, sys\n"
-        "sys.modules.update(dict.fromkeys(['torch', 'dask', 'distributed', 'sklearn', 'scipy', 'onnxruntime']))\n"
+        "sys.modules.update(dict.fromkeys(['indexed_bzip2', 'distributed', 'sklearn', 'scipy', 'onnxruntime']))\n"
         "from mentionary import Editor, Linker\n"
         "Editor.open(sys.argv[1]).load_catalogue(sys.argv[2])\n"
         "print(json.dumps([link.catalogue_id for link in Linker.open(sys.argv[1]).link('A crank sensor.')]))"

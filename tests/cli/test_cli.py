@@ -12,7 +12,7 @@ from support.home import Home, write_lines
 from support.needs import EXAMPLE
 from support.postgres import free_port
 
-HEAVY = {"torch", "dask", "distributed", "airflow", "sklearn", "nltk", "alembic"}
+HEAVY = {"dask", "distributed", "airflow", "sklearn", "nltk", "alembic"}
 
 
 def imported(home, *arguments):

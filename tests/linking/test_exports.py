@@ -1,8 +1,10 @@
 import json
+from unittest import mock
 
 import pytest
 
 from mentionary import Linker, MentionaryError
+from mentionary.linking import exports
 from support.home import Home
 
 TEXT = "The band Java played for Jane Washington in Oslo, near a volcano."
@@ -59,3 +61,18 @@ def test_a_newer_format_is_refused(export):
     manifest = export.path / "release.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 99}))
     assert "release.json has format 99, from a newer Mentionary" in export.error("link", TEXT)
+
+
+def test_an_export_opens_without_being_read_if_asked(export, monkeypatch):
+    expected, graph = export.linker().link(TEXT), next(export.path.rglob("graph.pack"))
+    with mock.patch.object(exports, "faults_listed", side_effect=AssertionError("every file was read")):
+        assert Linker.open(export.path, verify=False).link(TEXT) == expected
+        monkeypatch.setenv("MENTIONARY_VERIFY_EXPORT", "false")
+        assert Linker.open(export.path).link(TEXT) == expected
+        graph.write_bytes(graph.read_bytes()[:-1])
+        with pytest.raises(MentionaryError, match=r"graph\.pack is missing or damaged"):
+            Linker.open(export.path).link(TEXT)
+        graph.unlink()
+        with pytest.raises(MentionaryError, match=r"graph\.pack is missing or damaged"):
+            Linker.open(export.path)
+    assert "graph.pack" in str(export.run("verify"))

@@ -166,3 +166,22 @@ def test_a_bad_option_is_named(example, options):
 
 def test_the_public_names():
     assert [getattr(mentionary, name).__name__ for name in mentionary.__all__] == mentionary.__all__
+
+
+def test_a_list_is_linked_in_batches_as_each_text_is_alone(biographies):
+    linker, sentence = biographies.linker(), "The band Java played for Jane Washington in Oslo, near a volcano. "
+    texts = [sentence * count for count in (1, 0, 400, 2, 900, 3)] + ["mercury", "JAGUAR SPOTTED NEAR OSLO"] * 90
+    for method in linker.methods:
+        assert list(linker.link_many(texts, method=method, top_k=2)) == [
+            linker.link(text, method=method, top_k=2) for text in texts
+        ]
+
+
+def test_results_come_up_to_a_bad_document_and_an_iterator_is_not_read_ahead(example):
+    results = example.linker().link_many(["Mars", "Venus", {"text": 3}, "Earth"])
+    assert [next(results).links[0].mention for _ in range(2)] == ["Mars", "Venus"]
+    with pytest.raises(MentionaryError, match="is a string"):
+        next(results)
+    texts = iter(["Mars", "Venus"])
+    next(example.linker().link_many(texts))
+    assert list(texts) == ["Venus"]

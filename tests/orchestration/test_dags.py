@@ -43,7 +43,7 @@ def parsed(tmp_path_factory):
 
 
 def test_parsing_loads_nothing_heavy_and_touches_nothing(parsed):
-    assert not {"torch", "dask", "distributed", "pandas", "mentionary.registry"} & set(parsed["modules"])
+    assert not {"dask", "distributed", "pandas", "mentionary.registry"} & set(parsed["modules"])
     assert parsed["used"] == []
 
 

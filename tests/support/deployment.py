@@ -46,8 +46,7 @@ class Deployment:
         self.url = f"http://127.0.0.1:{ports[8080]}"
 
     def variables(self, service):
-        given = {name: self._local(value) for name, value in self.services[service]["environment"].items()}
-        del given["NUMBA_CACHE_DIR"]  # the loops that other tests have compiled serve here too
+        given = {name: self._local(value) for name, value in self.services[service].get("environment", {}).items()}
         return given | {"AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS": "admin:admin,guest:viewer"}
 
     def start(self, service, command=None):

@@ -10,7 +10,7 @@ if __name__ == "__main__":
     import atheris
 
 with (
-    atheris.instrument_imports(include=["mentionary"], enable_loader_override=False)
+    atheris.instrument_imports(include=["mentionary", "support.plain_scanner"], enable_loader_override=False)
     if __name__ == "__main__"
     else nullcontext()
 ):
@@ -22,14 +22,19 @@ with (
     from mentionary.sources.wikipedia.templates import NestedTooDeep
     from mentionary.sources.wikipedia.wikitext import Scanner
     from mentionary.text.analyzer import analyzer_for
+    from support.plain_scanner import PlainScanner, outcome
 
 SITE = Site("testwiki", "en", "")
+SCANNER, PLAIN_SCANNER = Scanner(SITE), PlainScanner(SITE)
 NIF = "@prefix n: <http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#> . "
 
 
 def wikitext(data, folder):
+    """The plain scanner's branches guide the fuzzer. It alone reads four foreign letters as ASCII in tags."""
+    text = data.decode(errors="replace")
+    assert set(text) & set("İıſ\u212a") or outcome(SCANNER, text) == outcome(PLAIN_SCANNER, text)
     with suppress(NestedTooDeep):
-        scanned = Scanner(SITE).scan(data.decode(errors="replace"))
+        scanned = SCANNER.scan(text)
         edges = [
             0,
             *(edge for pair in zip(scanned.starts, scanned.ends, strict=True) for edge in pair),

@@ -1,4 +1,4 @@
-"""Importing this loads every compiled loop, so that a process forked afterwards starts work at once."""
+"""Importing this imports all that a build does, so that a process forked afterwards starts work at once."""
 
 import os
 import tempfile

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from mentionary.arrays import digest
 from mentionary.errors import MentionaryError
@@ -43,22 +44,23 @@ def export_release(release: int, snapshot: Snapshot, folder: Path) -> int:
     return sum((folder / name).stat().st_size for name in checksums)
 
 
-def open_export(folder: Path) -> tuple[int, Snapshot]:
-    """Returns an export's release and snapshot, once it has read every file to check it."""
-    for path in faults_in_export(folder):
+def open_export(folder: Path, verify: bool) -> tuple[int, Snapshot]:
+    """Returns an export's release and snapshot. To verify it reads every file; otherwise each only has to be there."""
+    manifest = _manifest(folder)
+    missing = (folder / name for name in manifest["files"] if not (folder / name).is_file())
+    for path in faults_in_export(folder) if verify else missing:
         raise MentionaryError(f"{path} is missing or damaged. Copy the export again.")
-    return open_checked_export(folder)
-
-
-def open_checked_export(folder: Path) -> tuple[int, Snapshot]:
-    """Works as `open_export`, for an export that has just been checked."""
-    manifest = read_json(folder / _MANIFEST)
     return manifest["release"], Snapshot.from_json(folder, manifest["snapshot"])
 
 
 def faults_in_export(folder: Path) -> Iterator[Path]:
     """Yields the files of an export that are missing or damaged."""
+    _manifest(folder)
+    return faults_listed(folder, folder / _MANIFEST)
+
+
+def _manifest(folder: Path) -> dict[str, Any]:
     manifest = read_json(folder / _MANIFEST)
     if manifest.pop("checksum", None) != digest(manifest):
         raise damaged(folder / _MANIFEST, "its checksum does not match")
-    return faults_listed(folder, folder / _MANIFEST)
+    return manifest

@@ -31,9 +31,14 @@ class Linker:
         self._browser = Browser(snapshot.kb)
 
     @classmethod
-    def open(cls, home: str | os.PathLike[str] | None = None, release: int | None = None) -> Self:
-        """Opens a home or an export; by default, the current release of `MENTIONARY_HOME`. Only this uses SQL."""
-        return cls(*open_release(load_settings(home=home), release))
+    def open(
+        cls, home: str | os.PathLike[str] | None = None, release: int | None = None, *, verify: bool | None = None
+    ) -> Self:
+        """Opens a home or an export; by default, the current release of `MENTIONARY_HOME`. Only this uses SQL.
+
+        With `verify=False`, an export opens without reading each file to check it.
+        """
+        return cls(*open_release(load_settings(home=home, verify_export=verify), release))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It travels to another process as a path and a description, and maps the same files there."""

@@ -16,7 +16,7 @@ def open_release(settings: Settings, number: int | None) -> tuple[int, Snapshot]
     if not is_export(settings.home):
         return hold_release(Registry.open(settings), number)
     attach(settings.home, None)
-    held, snapshot = open_export(settings.home)
+    held, snapshot = open_export(settings.home, settings.verify_export)
     if number not in (None, held):
         raise MentionaryError(f"{settings.home} is an export of release {held}, and holds no release {number}.")
     return held, snapshot

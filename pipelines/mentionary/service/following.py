@@ -11,7 +11,7 @@ import anyio
 from fastapi import Depends, Request
 
 from mentionary.errors import Unavailable
-from mentionary.linking.exports import is_export, open_checked_export
+from mentionary.linking.exports import is_export, open_export
 from mentionary.linking.linker import Linker
 from mentionary.linking.opening import hold_release
 from mentionary.linking.snapshot import Snapshot
@@ -51,7 +51,7 @@ class Follower:
                 self.catch_up()
 
         if self.is_export:
-            self._hold(*open_checked_export(self.settings.home))  # the server checked it for all workers
+            self._hold(*open_export(self.settings.home, verify=False))  # the server did that for all workers
         else:
             self.catch_up()
             threading.Thread(target=follow, daemon=True).start()

@@ -17,7 +17,8 @@ from mentionary.errors import MentionaryError
 from mentionary.storage.object_store import attach
 
 # Installs from two commits may have one number, so the code counts too.
-_SOURCES = sorted(path for path in Path(__file__).parents[2].rglob("*.py") if "bundled" not in path.parts)
+_PACKAGE = Path(__file__).parents[2]
+_SOURCES = sorted(path for kind in ("*.py", "*.pxd") for path in _PACKAGE.rglob(kind) if "bundled" not in path.parts)
 VERSION = f"{version('mentionary')}+{digest([path.read_text('utf-8') for path in _SOURCES])[:8]}"
 _ABANDONED_SECONDS = 24 * 3600
 

@@ -81,6 +81,7 @@ def link(
     if (destination or form or id_column or text_column != "text") and not source:
         raise MentionaryError("--output, --input-format and the columns are for --input FILE.")
     from mentionary.io.document_files import DocumentFile, markup_of, read_documents
+    from mentionary.io.documents import in_batches
     from mentionary.linking.linker import Linker
 
     number, snapshot = open_chosen_release(release)
@@ -113,6 +114,8 @@ def link(
             done = link_to_file(linker, identity, documents, options, destination, load_settings(), count, note)
         note(f"Linked {counted(done, 'document')} with release {number} into {destination}.")
         return
+    if source and (source.is_file() or source.is_dir()):  # a pipe's writer may wait for each result
+        results = (result for batch in in_batches(iter(documents)) for result in linker.link_many(batch, **options))
     is_table = sys.stdout.isatty() if output is None else output is LinkFormat.table
     for place, result in enumerate(results, 1):
         if not is_table:

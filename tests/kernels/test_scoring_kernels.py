@@ -1,0 +1,285 @@
+"""Each kernel of scoring agrees with a plain version. The ranker's are in `test_plain_version`."""
+
+from itertools import product
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from mentionary.arrays import array_digest, offsets_of, pick
+from mentionary.build.stages.weak_labels import groups_in
+from mentionary.candidates import name_matching as n
+from mentionary.candidates.kernels import candidate_loops
+from mentionary.kb.aliases import EXACT
+from mentionary.learning.probabilities import logit, softmax
+from mentionary.linking.methods import Methods
+from mentionary.records import Document
+from mentionary.scoring import calibration as c
+from mentionary.scoring.coherence import evidence as e
+from mentionary.scoring.coherence import groups, reranker
+from mentionary.scoring.coherence.kernels import ending_loops, group_loops, vector_loops
+from mentionary.scoring.coherence.vectors import from_bytes, weighted_sums
+from mentionary.scoring.kernels import fit_loops, short_form_loops, type_loops, word_loops
+from mentionary.scoring.listed import catalogue_ranker as listed
+from mentionary.scoring.prior import priors_of
+from mentionary.scoring.types.type_model import type_logits
+from mentionary.steps.options import Options
+from mentionary.steps.passage import Shortlist
+from mentionary.text import phrases as p
+from mentionary.text.analyzer import ALL_CAPITALS, CAPITALISED, LOWER_CASE
+from mentionary.text.contexts import SIDE_WORDS, Contexts
+from mentionary.text.spans import capitalised_runs, look_like_people, token_spans
+from mentionary.text.tokenizer import SENTENCE
+from mentionary.text.word_weights import MIN_IDF
+from support import plain_coherence
+from support.random_text import (
+    ENGLISH,
+    apart_ranges,
+    profile_of,
+    random_analysis,
+    random_entities,
+    random_idf,
+    random_ranges,
+)
+
+_NAMES = "Java", "Mercury", "Jaguar", "Oslo", "New York", "volcano", "Zork Oslo", "the band", "Jane Washington"
+
+
+@pytest.fixture
+def state(biographies, random):
+    text = " met ".join(random.choice(_NAMES, 30))
+    return biographies.snapshot().run(Document(None, text), Options("full", "all"))
+
+
+def test_the_rerankers_features(biographies, random, state):
+    methods = Methods(biographies.snapshot().kb)
+    (group,) = groups_in(methods, state, methods.first_scores())
+    is_filled, scores = group.uses.probabilities > 0, tuple(random.random((2, *group.slots.shape), np.float32))
+    both = [module.group_features(methods.kb.base, group) for module in (reranker, plain_coherence)]
+    reranker.add_network(both[0], group.uses, scores)
+    plain_coherence.add_network(both[1], group.uses, scores)
+    np.testing.assert_allclose(both[0][is_filled], both[1][is_filled], atol=1e-4)
+    np.testing.assert_equal(group.subgraph.sizes, is_filled.sum(axis=1))
+    np.testing.assert_equal(
+        group.subgraph.popularity[group.subgraph.places],
+        1 + is_filled * methods.kb.wiki.entities.popularity[group.uses.entities],
+    )
+    np.testing.assert_equal(group.keys[is_filled], state.passage.shortlist.keys[group.slots[is_filled]])
+
+
+def test_the_calibrators_features_and_the_priors(state):
+    (aliases, entities), best, phrases, x = state.known, state.best, state.forms.spans.phrases, c.choice_features(state)
+    for span, row in enumerate(best.rows):
+        senses = aliases.senses_of(phrases.mentions[span])
+        own = next((sense for sense in senses if row >= 0 and sense.entity == entities.keys[row]), None)
+        expected = {
+            c.BIAS: 1, c.LOGIT: logit(best.probabilities)[span], c.BEST: best.probabilities[span],
+            c.RUNNER_UP: best.runners_up[span], c.TOTAL: best.totals[span], c.SPANS: min(np.log(len(x)), 4),
+            c.CANDIDATES: np.log1p(best.candidate_counts[span]), c.IS_CUT: state.forms.is_cut[span],
+            c.IS_KNOWN: bool(senses), c.LENGTH: state.spans.ends[span] - state.spans.starts[span],
+            c.IS_LOWER_CASE: phrases.shapes[span] == p.LOWER, c.IS_SHOUTED: phrases.shapes[span] == p.SHOUTED,
+            c.SAME_SPELLING: pick(entities.name_caseless, best.rows)[span] == phrases.caseless[span],
+            c.POPULARITY: np.log1p(pick(entities.popularity, best.rows)[span]), c.SENSES: np.log1p(len(senses)),
+            c.HAS_PAGE: row >= 0 and entities.page_ids[row] > 0, c.IS_PERSON: row >= 0 and entities.is_person[row],
+            c.ARTICLES: np.log1p(own.articles if own else 0), c.IS_EXACT: bool(own and own.name_kinds & EXACT),
+            c.ALL_ARTICLES: np.log1p(sum(sense.articles for sense in senses)),
+        }  # fmt: skip
+        np.testing.assert_allclose(x[span], [expected[column] for column in range(c.FEATURES)], atol=1e-5)
+    offsets, senses = state.passage.shortlist[:2]
+    counts = pick(aliases.article_counts, senses) + np.where(pick(aliases.name_kinds, senses) & EXACT, 0.01, 0.001)
+    shares = [each / each.sum() for each in np.split(counts, offsets[1:-1])]
+    np.testing.assert_allclose(priors_of(aliases, state.passage.shortlist), np.concatenate(shares))
+
+
+def test_words_and_candidates_are_put_in_slots(random):
+    rows, (starts, ends) = (
+        random.integers(-1, 3, 120) * (random.random(120) < 0.3) - (random.random(120) < 0.8),
+        random_ranges(random, 120),
+    )
+    arguments = np.maximum(rows, -1), starts, ends, 5
+    np.testing.assert_equal(groups.read_words(*arguments), plain_coherence.read_words(*arguments))
+    offsets = offsets_of(random.integers(1, 45, 20))
+    arguments = offsets, random.integers(1, 9, offsets[-1]) / 8, random.integers(5, size=offsets[-1]) / 1
+    np.testing.assert_equal(groups.cut_to_width(*arguments), plain_coherence.cut_to_width(*arguments))
+
+
+def test_candidates_without_a_slot_keep_their_share_of_what_is_left(random):
+    old, revised = random.random(5) / 5, np.full(5, -1.0)
+    group_loops.put_verdicts(revised, np.array([[1, 0, -1]]), np.array([[0.5, 0.1, 9]]))
+    group_loops.share_out(revised, old, np.array([0, 3, 5]))
+    np.testing.assert_allclose(revised, [0.1, 0.5, old[2] * 0.4 / (1 - old[:2].sum()), *old[3:]])
+
+
+def test_vectors_are_summed_and_compared(random):
+    stored, words = random.integers(-127, 128, (12, 21), np.int8), random.normal(size=(9, 21)).astype(np.float32)
+    words[-1], window, weights = 0, random.integers(-1, 8, (2, 6), np.int32), random.random(12, np.float32)
+    sums = weighted_sums(np.array([0, 6, 12]), window.ravel(), weights, words)
+    np.testing.assert_allclose(sums, (words[window] * weights.reshape(2, 6, 1)).sum(axis=1), atol=1e-5)
+    units = vector_loops.unit_vectors(stored, np.array([[3, -1]]))
+    np.testing.assert_allclose(units, [[from_bytes(stored[3]), np.zeros(21)]], atol=1e-6)
+    fits = vector_loops.context_fits(np.array([0, 2, 12]), stored, window, words)
+    np.testing.assert_allclose(fits, [0, 0, *from_bytes(stored[2:]) @ words[window[1]].sum(axis=0)], atol=1e-5)
+
+
+def test_supports_sum_the_edges_to_other_mentions_candidates(random):
+    places, sizes, mentions = random.integers(8, size=(6, 3)), random.integers(1, 4, 6), random.integers(4, size=6)
+    counts, popularity = random.integers(3, size=(8, 8), dtype=np.uint16), random.integers(1, 50, 8) / 1
+    probabilities, positions, expected = (
+        random.random((6, 3), np.float32),
+        np.arange(6) * 3,
+        np.zeros((6, 3, e.SUPPORTS)),
+    )
+    np.testing.assert_allclose(
+        say := group_loops.say_of(mentions), plain_coherence.say_of(SimpleNamespace(mentions=mentions))
+    )
+    for (i, a), (j, b) in product([(use, slot) for use in range(6) for slot in range(sizes[use])], repeat=2):
+        own, other, likely, sums = places[i, a], places[j, b], probabilities[j, b], expected[i, a]
+        if say[i, j] and own == other:
+            sums[e.SAME] = max(sums[e.SAME], likely)
+        elif say[i, j] and (count := counts[own, other]):
+            closeness = count / np.sqrt(popularity[own] * popularity[other])
+            surprise = max(0, np.log(500 * count / popularity[own] / popularity[other]))
+            sums[: e.CLOSEST] += (
+                say[i, j]
+                * likely
+                * np.array([1, surprise, count / popularity[own], count / popularity[other], closeness])
+            )
+            sums[e.CLOSEST] = max(sums[e.CLOSEST], likely * closeness)
+            sums[[e.NEAR_JOINED, e.NEAR_CLOSENESS]] += 8 / (8 + 3 * abs(i - j)) * likely * np.array([1, closeness])
+    found = e.supports(e.Subgraph(places, sizes, counts, popularity), probabilities, say, positions, 500)
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+def test_endings_are_the_rest_of_a_name_and_raise_each_other(random):
+    terms = random.integers(1, 3, 60, np.uint32)
+    entities, (starts, ends), rows = random_entities(random, terms, 90), random_ranges(random, 60, 30, 2), np.arange(90)
+    keys = ending_loops.endings(
+        Shortlist(np.arange(0, 91, 3), rows, rows, rows), entities, Contexts(terms, None, starts, ends)
+    )
+    rests = []
+    for row in rows:
+        mention, name = (
+            terms[starts[row // 3] : ends[row // 3]].tolist(),
+            entities.titles[row][: entities.name_lengths[row]],
+        )
+        goes_on = name[: len(mention)] == mention and len(name) >= len(mention) + 2 and not entities.is_person[row]
+        rests.append(tuple(name[len(mention) :]) if goes_on else ())
+    assert [[a == b for a in keys] for b in keys] == [[a == b for a in rests] for b in rests]
+    assert [key != 0 for key in keys] == list(map(bool, rests))
+
+    before, factor = random.uniform(0.2, 0.5, (3, 2)), 1
+    shares, after = before[:, 0] / before.sum(axis=1), before.flatten()
+    for _ in range(20):
+        uses = 8 * 0.03 + np.sum(factor * shares / (1 + (factor - 1) * shares))
+        factor = uses / (3 + 8 - uses) * 0.97 / 0.03
+    ending_loops.reweigh(after, np.arange(0, 7, 2), np.arange(3), np.arange(0, 6, 2), np.arange(3), np.array([0, 3]))
+    np.testing.assert_allclose(after.reshape(3, 2), before * [factor, 1] / (1 + (factor - 1) * shares[:, None]))
+
+
+def test_coreference_looks_at_few_words(random):
+    tokens = random_analysis(random, 40).tokens
+    starts, ends, _ = spans = token_spans(tokens, *(bounds[::2] for bounds in apart_ranges(random, 40)))
+    cases, terms, shapes, given = (
+        tokens.cases,
+        tokens.terms,
+        spans.phrases.shapes,
+        np.unique(tokens.terms).astype(np.int64),
+    )
+    is_long, is_taken = (ends - starts > 1) & np.isin(shapes, (p.CAPITAL, p.OPENING)), np.zeros(40, bool)
+    is_taken[[token for own in zip(starts, ends, strict=True) for token in range(*own)]] = True
+    is_repeat = np.isin(tokens.codes, tokens.codes[[*starts[is_long], *ends[is_long] - 1]]) & (cases == CAPITALISED)
+    np.testing.assert_equal(short_form_loops.repeated_name_words(tokens, spans), np.flatnonzero(is_repeat & ~is_taken))
+    runs = np.column_stack(capitalised_runs(tokens, cases == CAPITALISED))
+    assert short_form_loops.runs_like_people(tokens, given) == list(
+        map(tuple, runs[look_like_people(tokens, *runs.T, given)])
+    )
+    is_acronym = (ends - starts == 1) & (cases[starts] == ALL_CAPITALS)
+    assert short_form_loops.shouted_words(tokens, starts, ends) == starts[is_acronym].tolist()
+    names, is_spelt_out = np.flatnonzero((shapes != p.LOWER) & (ends - starts <= 8)), random.random(len(starts)) < 0.1
+    edges = [terms[token] for span in names for token in {starts[span], ends[span] - 1}]
+    shares_a_word = [max(edges.count(terms[starts[span]]), edges.count(terms[ends[span] - 1])) > 1 for span in names]
+    np.testing.assert_equal(
+        short_form_loops.may_corefer(tokens, spans, is_spelt_out),
+        names[shares_a_word | (is_acronym | is_spelt_out)[names]],
+    )
+    idf, longer = random_idf(random) / 3, np.flatnonzero(ends - starts > 1)
+    firsts = starts[longer]
+    is_small = (idf[terms[firsts] & 255] < MIN_IDF) & (
+        (cases[firsts] == LOWER_CASE) | (tokens.gaps[firsts] >= SENTENCE)
+    )
+    np.testing.assert_equal(
+        candidate_loops.led_by_small_words(tokens, starts, ends, idf),
+        longer[is_small & (cases[firsts + 1] != LOWER_CASE)],
+    )
+
+
+def test_an_ordinary_word_is_taken_back_if_its_context_fits_too_little(random):
+    terms, idf = random.integers(256, size=300, dtype=np.uint32), random_idf(random)
+    entities, places, uses = random_entities(random, terms[:25]), random.integers(300, size=30), np.arange(30)
+    entities.profile_weights //= 3
+    before, is_spelt_otherwise = random.random(30) ** 2, random.random(30) < 0.3
+    word_loops.take_back_misfits(after := before.copy(), uses, is_spelt_otherwise, uses, entities, places, terms, idf)
+    for use, place in enumerate(places):
+        around = [
+            term
+            for term in terms[max(0, place - SIDE_WORDS) : place + SIDE_WORDS]
+            if idf[term] >= MIN_IDF and term != terms[place]
+        ]
+        fit = (
+            sum(idf[term] * profile_of(entities, use).get(term, 0) for term in around)
+            / np.linalg.norm(idf[around])
+            / 255
+        )
+        is_not_in_title = terms[place] not in entities.titles[use] and before[use] < 0.5
+        needed = 0.08 if is_spelt_otherwise[use] else 0.03 if is_not_in_title else 0.01 if before[use] < 0.15 else 0
+        assert after[use] == (before[use] if fit >= needed else 0)
+
+
+def test_a_catalogues_names_and_descriptions_are_compared_by_word(random):
+    terms, idf, rows = random.integers(12, size=70, dtype=np.uint32), random_idf(random), np.arange(25)
+    entities, (starts, ends), idf[:3] = random_entities(random, terms), random_ranges(random, 70), 5
+    x, covered = np.zeros((25, listed.FEATURES), np.float32), np.zeros((25, 32), np.float32)
+    x[:, n.SPELLING] = random.random(25)
+    candidate_loops.compare_words(x, covered, (terms, starts, ends), entities, rows, idf, 5)
+    fit_loops.add_descriptions(x, np.arange(26), rows, entities, terms, SimpleNamespace(starts=starts, ends=ends))
+    for row, (start, end) in enumerate(zip(starts, ends, strict=True)):
+        query, name = terms[start:end].tolist(), entities.titles[row]
+        misspelt = sum(5 * x[row, n.SPELLING] for term in query if term not in name and idf[term] == 5)
+        of_query, of_name = (
+            misspelt + sum(idf[term] for term in own if term in other) for own, other in ((query, name), (name, query))
+        )
+        described = {
+            term: (weight / 255) ** 2 for term, weight in profile_of(entities, row).items() if term not in query
+        }
+        near = sum(share for term, share in described.items() if term in terms[max(0, start - 8) : end + 8])
+        expected = of_query / idf[query].sum(), min(1, of_name / idf[name].sum()), near, sum(described.values())
+        np.testing.assert_allclose(
+            x[row, [n.QUERY_SHARE, n.NAME_SHARE, listed.DESCRIBED_NEAR, listed.DESCRIBED_IN_TEXT]], expected, atol=1e-5
+        )
+
+
+def test_the_type_model_takes_adagrads_steps(random):
+    slots, labels, order = (
+        random.integers(16, size=(20, 6), dtype=np.int32),
+        random.integers(4, size=20, dtype=np.uint8),
+        random.permutation(20),
+    )
+    firsts, priors = random.integers(3, size=20), random.random(4, np.float32)
+    (weights, plain), (squares, plain_squares) = np.zeros((2, 16, 4), np.float32), np.full((2, 16, 4), 0.1, np.float32)
+    type_loops.descend(weights, squares, priors, slots, labels, order, firsts)
+    for use in order:
+        errors = softmax(priors + plain[slots[use, firsts[use] :]].sum(axis=0)) - np.eye(4)[labels[use]]
+        for slot in filter(None, slots[use, firsts[use] :]):
+            plain_squares[slot] += errors**2
+            plain[slot] -= 0.12 * errors / np.sqrt(plain_squares[slot])
+    np.testing.assert_allclose(weights, plain, atol=1e-5)
+    np.testing.assert_allclose(type_logits(weights, slots + 16), plain[slots].sum(axis=1), atol=1e-5)
+
+
+def test_the_type_models_features_are_those_that_stored_models_were_fitted_on():
+    tokens = ENGLISH.analyze(
+        "So Dr Anna van Bo met the ELM Group, in 1999. May we go to old New Cliff Dale Park Hill East?"
+    ).tokens
+    starts, numbers = np.arange(14), np.arange(56).reshape(14, 4) % 13
+    arguments = tokens, starts, starts + 1 + starts % 6, numbers, starts % 2 == 0, starts << 58
+    assert array_digest(type_loops.features(*arguments)) == 1918832547359619834
