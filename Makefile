@@ -52,6 +52,7 @@ $(BIN)/python:
 .venv/.kernels: .venv/.cython $(SOURCES)
 	@echo "Compiling what has changed of the kernels. All of them take a minute or two."
 	$(BIN)/python setup.py --quiet build_ext --inplace
+	$(BIN)/python -m compileall -q pipelines
 	touch $@
 
 # With the kernels compiled first, pip finds nothing left to compile.

@@ -6,7 +6,6 @@ from functools import cached_property
 from math import log1p
 
 import numpy as np
-from rapidfuzz.distance import OSA
 
 from mentionary.arrays import Array
 from mentionary.candidates import title_search
@@ -149,6 +148,8 @@ class Browser:
 
 def _likeness(query: list[str], title: str) -> float:
     """Returns 1 for the same words, less for a start or a part of the title, and less again for a misspelling."""
+    from rapidfuzz.distance import OSA
+
     words, name = folded(title).split(), " ".join(folded(without_qualifier(title)).split())
     asked, whole = " ".join(query), " ".join(words)
     if asked in (name, whole):

@@ -1,5 +1,6 @@
 """This module connects to Dask, or starts local workers, and turns their faults into plain messages."""
 
+import gc
 import logging
 import signal
 import time
@@ -23,6 +24,7 @@ from mentionary.settings import Settings
 from mentionary.storage.object_store import url_behind
 
 _CONNECT_SECONDS, _CHECK_SECONDS, _PATIENCE_SECONDS = 15, 5, 60
+_COLLECTION_THRESHOLDS = 50_000, 20, 20
 # Small fits cost two or three times the CPU when each starts its own threads.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # Dask's default trims the heap at every free, which makes array code a third slower. Huge pages speed up bz2 as much.
@@ -122,6 +124,8 @@ class Cluster:
             client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
             self._resources.callback(_close, client, self._place.cache)
             dashboard = client.dashboard_link
+            if not self._settings.dask_address:  # stages make many objects, but hardly any cycles
+                client.run(gc.set_threshold, *_COLLECTION_THRESHOLDS)
         except (OSError, ValueError) as error:
             raise (Unavailable if isinstance(error, OSError) else MentionaryError)(
                 f"No Dask scheduler answers at {address} ({error}). Start it, or unset MENTIONARY_DASK_ADDRESS."

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import cython
 import numpy as np
+from cython.cimports.mentionary.kernels.ordering import prefetch
 from cython.cimports.mentionary.kernels.views import (
     ByteVectors,
     Floats,
@@ -25,6 +26,8 @@ from cython.cimports.mentionary.scoring.coherence.kernels.dense import add_scale
 if TYPE_CHECKING:
     from mentionary.arrays import Array
 
+_AHEAD = 6  # rows, which are asked for before they are read
+
 
 def weighted_sums(offsets: Int64s, rows: Int64s, weights: Floats, vectors: FloatVectors) -> Array:
     """Returns the weighted sum of each run of rows. Row -1 adds nothing."""
@@ -33,7 +36,9 @@ def weighted_sums(offsets: Int64s, rows: Int64s, weights: Floats, vectors: Float
         for run in range(len(sums)):
             for item in range(offsets[run], offsets[run + 1]):
                 weight: cython.float = weights[item]
-                row = rows[item]
+                row, coming = rows[item], rows[min(item + _AHEAD, len(rows) - 1)]
+                for dimension in range(0, vectors.shape[1] if coming >= 0 else 0, 16):
+                    prefetch(cython.address(vectors[coming, dimension]))
                 for dimension in range(vectors.shape[1] if row >= 0 else 0):
                     sums[run, dimension] += weight * vectors[row, dimension]
     return sums.base
