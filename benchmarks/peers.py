@@ -31,6 +31,9 @@ def earlier_mentionary(commit: str) -> Path:
         subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
         pins = WORK / commit / "constraints.txt"
         pins.write_bytes(subprocess.check_output(["git", "show", f"{commit}:constraints.txt"], cwd=ROOT))
-        package = f"mentionary[build] @ git+{ROOT.as_uri()}@{commit}"
-        subprocess.run([python, "-m", "pip", "install", "--quiet", "-c", pins, package], check=True)
+        for package in (
+            f"git+{ROOT.as_uri()}@{commit}",
+            "mentionary[build]",
+        ):  # the second names what the first installed
+            subprocess.run([python, "-m", "pip", "install", "--quiet", "-c", pins, package], check=True)
     return python

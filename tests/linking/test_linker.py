@@ -116,7 +116,8 @@ def test_skipping_names_that_cannot_corefer_changes_no_link(people, monkeypatch)
 
     results = link_all()
     assert sum(link.explanation.source == "coreference" for result in results for link in result) > 20
-    monkeypatch.setattr(coreference, "_may_corefer", lambda _, starts, ends: starts < ends)
+    narrow = coreference.short_form_loops.may_corefer  # it keeps every name that spells an acronym out
+    monkeypatch.setattr(coreference.short_form_loops, "may_corefer", lambda *given: narrow(*given[:2], given[2] | True))
     assert results == link_all()
 
 

@@ -31,7 +31,7 @@ from mentionary.scoring.coherence.vectors import WORD_VECTORS, unit
 
 def say_of(uses):
     is_same = uses.mentions[:, None] == uses.mentions
-    return ~is_same / is_same.sum(axis=0)
+    return (~is_same / is_same.sum(axis=0)).astype(np.float32)
 
 
 def scores(
