@@ -2,11 +2,12 @@
 
 import os
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, SecretStr, ValidationError
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from dotenv import dotenv_values
+from pydantic import BaseModel, BeforeValidator, Field, SecretStr, ValidationError
 
 from mentionary.errors import MentionaryError
 
@@ -41,6 +42,7 @@ def _paths(given: Any) -> Any:
     return [Path(path).expanduser() for path in given.split(os.pathsep) if path] if isinstance(given, str) else given
 
 
+_PREFIX = "mentionary_"
 _FORMS = {
     "allowed_origins": "Give addresses such as https://example.org, with commas between them, or *",
     "mirror": "Give an http:// or https:// address with no login",
@@ -49,12 +51,8 @@ _FORMS = {
 }
 
 
-class Settings(BaseSettings):
+class Settings(BaseModel):
     """These are all the settings, each of which has a `MENTIONARY_*` variable."""
-
-    model_config = SettingsConfigDict(
-        env_prefix="MENTIONARY_", env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore"
-    )
 
     home: Path = Path("~/.mentionary")
     database_url: SecretStr | None = None
@@ -77,7 +75,7 @@ class Settings(BaseSettings):
 
     gate_margin: float = Field(default=0.01, ge=0, le=1)
     gate_shrink: float = Field(default=0.2, ge=0, le=1)
-    gate_gold: Annotated[tuple[Path, ...], NoDecode, BeforeValidator(_paths)] = ()
+    gate_gold: Annotated[tuple[Path, ...], BeforeValidator(_paths)] = ()
 
     # The recipe. None means: as in the current release.
     preset: Annotated[PresetName | None, BeforeValidator(lambda name: name and name.lower())] = None
@@ -87,6 +85,12 @@ class Settings(BaseSettings):
     pruner: Annotated[PrunerName | None, BeforeValidator(lambda name: name and name.lower())] = None
     pruner_beta0: float | None = Field(default=None, ge=-1, le=1)
     pruner_beta1: float | None = Field(default=None, ge=-2, le=2)
+
+    # pydantic-settings does just this, but importing it would add a tenth to a short command.
+    def __init__(self, /, **given: Any) -> None:
+        variables = chain(dotenv_values(Path(".env"), encoding="utf-8-sig").items(), os.environ.items())
+        own = {name.lower(): value for name, value in variables if value and name.lower().startswith(_PREFIX)}
+        super().__init__(**{name.removeprefix(_PREFIX): value for name, value in own.items()} | given)
 
     def recipe(self, inherited: Recipe) -> Recipe:
         """Returns an inherited recipe, with the settings that were given in place of its own."""
