@@ -17,7 +17,7 @@ link() {
 errand="Yesterday Jove summoned Mercury."
 comedy="My favourite Python sketch is the one that John Cleese performed with a parrot."
 
-heading "Build the example wiki. The first run also compiles the hot loops, which takes a minute or two."
+heading "Build the example wiki."
 mentionary build "$example/wiki.xml"
 
 heading "The context decides."

@@ -86,7 +86,7 @@ def test_a_bad_span_names_document_and_span(linker, span, fault):
 
 @pytest.mark.parametrize("sentence", ["From New York to Oslo, and York. ", "new york oslo york "])
 def test_a_book_is_linked_to_its_end(linker, sentence):
-    linker.link(sentence * 2)  # compiles the loops
+    linker.link(sentence * 2)  # reads the models
     with cpu_limit(60):  # quadratic work on this many mentions would take hours
         links = linker.link(sentence * 40_000).links
     assert [link.title for link in links] == ["New York", "Oslo", "York"] * 40_000

@@ -30,9 +30,9 @@ NIF = "@prefix n: <http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-cor
 
 
 def wikitext(data, folder):
-    """The plain scanner's branches guide the fuzzer. It alone reads four foreign letters as ASCII in tags."""
+    """The plain scanner's branches guide the fuzzer."""
     text = data.decode(errors="replace")
-    assert set(text) & set("İıſ\u212a") or outcome(SCANNER, text) == outcome(PLAIN_SCANNER, text)
+    assert outcome(SCANNER, text) == outcome(PLAIN_SCANNER, text)
     with suppress(NestedTooDeep):
         scanned = SCANNER.scan(text)
         edges = [

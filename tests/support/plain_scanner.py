@@ -19,7 +19,7 @@ _HIDDEN = (
 )
 _NAMES = [*_HIDDEN.split(), "nowiki", "gallery"]
 _OPENING = re.compile(rf"<(?:!--|({'|'.join(_NAMES)})(?=[\s/>])[^<>]*+>)", re.IGNORECASE | re.ASCII)
-_NEXT_TAG = {name: re.compile(rf"<(/?){name}(?=[\s/>])[^<>]*+>", re.IGNORECASE) for name in _NAMES}
+_NEXT_TAG = {name: re.compile(rf"<(/?)(?ai:{name})(?=[\s/>])[^<>]*+>") for name in _NAMES}
 _ESCAPES = {ord(character): f"&#{ord(character)};" for character in "[]{}|<>'*#:;=!_"}
 LINK_LABEL = r"(?:[^\[\]]++|\[[^\[\]]*+\](?!\](?!\]))|\[(?!\[)|\](?!\]))*+"
 
@@ -32,13 +32,10 @@ _CELLS = re.compile(r"\|\||!!")
 _EXTERNAL_LINK = re.compile(r"\[(?:https?:|ftp:)?//[^\s\[\]\x01]*+ ?([^\[\]\n]*+)\]")
 _ELISION = re.compile(r"'''(?<=\b[cdjlmnstL]''')(?=[^\W\d]|\x01)")  # l'''Odyssée'' is an apostrophe and italics
 _QUOTES = re.compile("''+")
-_BLOCK_TAG = re.compile(
-    r"</?(?:br|p|div|hr|li|ul|ol|dl|dd|dt|blockquote|center|table|t[dhr]|h[1-6])\b[^<>\x01]*+>", re.I
-)
+_BLOCK_TAG = re.compile(r"</?(?ai:br|p|div|hr|li|ul|ol|dl|dd|dt|blockquote|center|table|t[dhr]|h[1-6])\b[^<>\x01]*+>")
 _INLINE_TAG = re.compile(
-    r"</?(?:[bisuq]|abbr|bdi|big|cite|code|del|dfn|em|font|ins|kbd|mark|noinclude|nowiki|onlyinclude|poem|ref|r[bpt]|"
-    r"ruby|samp|section|small|span|strike|strong|su[bp]|time|tt|var|wbr|gallery|math|caption)(?=[\s/>])[^<>\x01]*+>",
-    re.IGNORECASE,
+    r"</?(?ai:[bisuq]|abbr|bdi|big|cite|code|del|dfn|em|font|ins|kbd|mark|noinclude|nowiki|onlyinclude|poem|ref|r[bpt]|"
+    r"ruby|samp|section|small|span|strike|strong|su[bp]|time|tt|var|wbr|gallery|math|caption)(?=[\s/>])[^<>\x01]*+>"
 )
 _MAGIC_WORD = re.compile(r"__[^\W\d_a-z]++(?:_[^\W\d_a-z]++)*+__")
 # A line of nothing but links such as `[[Klass:Trevow]]`, with no space around the colon.
@@ -329,4 +326,5 @@ MARKUP = [
     "[[category:1950 births]]", "[[de:", "[[xx:", "[[Klass:a]]", "[[Anexo:", "[[:", "[[wikt:", "[[a b]]", "[[a|b]]",
     "%41", "{{nowrap|", "{{main|", "{{formatnum:", "{{Short description|", "{{convert|1|", "{{dab", "{{birth date",
     "{{flag|", "{{Template:x|", "{{" * 50,
+    "<ı>",
 ]  # fmt: skip

@@ -1,13 +1,12 @@
 """The compiled scanner gives exactly what the plain one does."""
 
 import random
-from collections import Counter
 from itertools import islice
 
 import pytest
 
 from mentionary.sources.wikipedia.dump_files import read_site
-from mentionary.sources.wikipedia.dump_pages import first_pages, read_pages
+from mentionary.sources.wikipedia.dump_pages import first_pages
 from mentionary.sources.wikipedia.site import Site
 from mentionary.sources.wikipedia.wikitext import Scanner
 from support.needs import real_data
@@ -39,8 +38,8 @@ def test_on_the_first_pages_of_every_real_dump():
 @pytest.mark.slow
 @pytest.mark.parametrize("folder", ["enwiki-sample", "whole"])
 def test_on_whole_dumps(folder):
-    files = sorted(real_data(folder).rglob("*.xml.bz2"))
+    files = sorted(real_data(folder).glob("*.xml.*"))
     assert files
     for file in files:
-        pages = read_pages(file, 0, file.stat().st_size, site := read_site(file), Counter())
+        pages = first_pages(file, site := read_site(file))
         assert len(disagreements(site, (page.text for page in pages))) == 0
