@@ -42,7 +42,6 @@ ctypedef uint16_t[:, ::1] OutUInt16Rows
 ctypedef float[:, ::1] OutFloatRows
 ctypedef double[:, ::1] OutDoubleRows
 ctypedef float[:, :, ::1] OutFloatBlocks
-ctypedef double[:, :, ::1] OutDoubleBlocks
 
 ctypedef fused Integers:
     Int64s

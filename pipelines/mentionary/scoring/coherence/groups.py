@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from mentionary.arrays import Array, offsets_of
+from mentionary.arrays import Array
 from mentionary.scoring.coherence.kernels import group_loops
 
 GROUP_SIZE = 64
@@ -43,8 +43,3 @@ def read_words(word_rows: Array, starts: Array, ends: Array, side_words: int) ->
 def cut_to_width(offsets: Array, probabilities: Array, fits: Array) -> Array:
     """Returns a candidate's row or -1, as (uses, WIDTH): the likeliest few, then those that fit the context best."""
     return group_loops.cut_to_width(offsets, probabilities, fits)
-
-
-def ragged(is_filled: Array) -> Array:
-    """Returns the offsets of `array[is_filled]`, for an array by use and slot."""
-    return offsets_of(is_filled.sum(axis=1))
