@@ -1,5 +1,6 @@
 """The first `link` from a fresh, read-only install of the wheel, with no writable home, beside later ones."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -11,9 +12,10 @@ from benchmarks.sample import ROOT, WORK, Rows, built, process_options, timed
 def measure() -> Rows:
     shutil.rmtree(folder := WORK / "first-link", ignore_errors=True)
     subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+    variables = os.environ | {"PYTHONPATH": ""}  # or pip might take the checkout for an install
     pip = folder / "bin" / "pip", "--quiet"
-    subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", folder, ROOT], check=True)
-    subprocess.run([*pip, "install", "-c", ROOT / "constraints.txt", *folder.glob("*.whl")], check=True)
+    subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", folder, ROOT], check=True, env=variables)
+    subprocess.run([*pip, "install", "-c", ROOT / "constraints.txt", *folder.glob("*.whl")], check=True, env=variables)
     subprocess.run(["chmod", "-R", "a-w", folder], check=True)
     files = set(folder.rglob("*"))
     options = process_options(built(), HOME="/nonexistent", PYTHONPATH="")
