@@ -14,7 +14,7 @@ from mentionary.kb.overrides import NO_MODEL
 from mentionary.storage.files import damaged
 from mentionary.storage.layout import numbered
 from mentionary.storage.packs import read_pack
-from mentionary.tables import Table
+from mentionary.tables import Table, items_of
 
 
 class StoredModel(NamedTuple):
@@ -48,8 +48,7 @@ class ModelShard:
         """Returns a mention's model, if it has one."""
         if (row := find(self.mentions, mention)) < 0:
             return None
-        offsets = self._table["model_offsets"]
-        model = self._table["model"][offsets.item(row) : offsets.item(row + 1)]
+        model = items_of(self._table, "model", row)
         if not self._is_checked[row]:
             if array_digest(model) != self._table["checksum"][row]:
                 raise damaged(self._path, "a model's checksum does not match")
