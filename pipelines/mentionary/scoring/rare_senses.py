@@ -22,10 +22,8 @@ class AddRareSenses:
         cuts, alias_rows = state.forms.cuts[passage.spans], passage.alias_rows
         if not len(wanted := fit_loops.uses_with_more_senses(aliases.sense_offsets, alias_rows, shortlist, cuts)):
             return
-        fitter, wanted = (
-            fit_loops.ProfileFitter(entities, passage.context_features),
-            wanted[alias_rows[wanted].argsort()],
-        )
+        fitter = fit_loops.ProfileFitter(entities, passage.context_features)
+        wanted = wanted[alias_rows[wanted].argsort()]
         uses, senses, probabilities = fitter.likely_senses(aliases, alias_rows, wanted, shortlist)
         if not len(uses):
             return

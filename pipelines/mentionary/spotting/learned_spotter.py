@@ -94,10 +94,8 @@ def _find(base: Base, model: SpotterModel, tokens: Tokens) -> Found:
     starts, ends, shapes, are_proper = proposal_loops.describe_chosen(
         found, chosen, cases, statistics, wiki_lexicon(base).is_proper
     )
-    mentions, is_suffix = (
-        Found(starts, ends, shapes, are_proper, linked[chosen], shares),
-        proposal_loops.suffix_marks(tokens.gaps, cases, statistics),
-    )
+    mentions = Found(starts, ends, shapes, are_proper, linked[chosen], shares)
+    is_suffix = proposal_loops.suffix_marks(tokens.gaps, cases, statistics)
     return mentions if is_suffix is None else _with_suffixes(mentions, is_suffix)
 
 

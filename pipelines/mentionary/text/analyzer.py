@@ -74,9 +74,8 @@ class Analysis(NamedTuple):
 
     def covering(self, starts: Array, ends: Array) -> tuple[Array, Array]:
         """Returns the range of tokens that each character span touches."""
-        first = self.ends.searchsorted(
-            starts.astype(self.ends.dtype), side="right"
-        )  # or NumPy would convert all tokens
+        # Without the casts, NumPy would convert all tokens.
+        first = self.ends.searchsorted(starts.astype(self.ends.dtype), side="right")
         return first, np.maximum(first, self.starts.searchsorted(ends.astype(self.starts.dtype)))
 
 

@@ -80,8 +80,6 @@ def nearest_names(index: TrigramIndex, queries: Trigrams, boosts: Array, count: 
 
 def cosines_between(index: TrigramIndex, trigrams: Trigrams, queries: Array, names: Array) -> Array:
     """Returns the cosine of each pair of a query, whose `trigrams` these are, and a name."""
-    products, norms = (
-        trigram_loops.products(index, *trigrams, queries, names),
-        trigram_loops.norms(*trigrams, index.idf),
-    )
+    products = trigram_loops.products(index, *trigrams, queries, names)
+    norms = trigram_loops.norms(*trigrams, index.idf)
     return np.minimum(products / (norms[queries] * index.norms[names]), 1)
