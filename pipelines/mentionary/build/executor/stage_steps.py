@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,10 +15,12 @@ from mentionary.storage.json_files import read_json, write_json
 from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import evict, exists, remove, sizes_in
 
-# Called with a step's name, its finished parts and all its parts.
+# Called with a step's name, its finished tasks and all its tasks.
 Progress = Callable[[str, int, int], None]
 # What a stage leaves in this file of its folder goes into its report, and so into the registry.
 METRICS = "metrics.json"
+# Scheduling a task and marking it done take longer than many a part does, so the parts of a large step share tasks.
+_ENOUGH_TASKS = 512
 
 
 class StageStep(NamedTuple):
@@ -64,23 +66,19 @@ class StageSteps:
 
     def run_together(self, *steps: StageStep, in_turn: bool = False) -> None:
         """Runs steps that need nothing of each other, so that one with few parts leaves no worker idle."""
-        parts = [
-            _Part(name, self._folder, numbered(scratch(self._folder), f"done-{name}", number, "json"), function, job)
-            for name, function, jobs in steps
-            for number, job in enumerate(jobs)
-        ]
-        is_done = [part.marker in self._left_over and _is_whole(self._folder, part.marker) for part in parts]
-        for part in compress(parts, is_done):
-            self._record(part.step, read_json(part.marker))
-        if not parts:
+        tasks = [task for each in steps for task in _tasks_of(each, self._folder)]
+        is_done = [task.marker in self._left_over and _is_whole(self._folder, task.marker) for task in tasks]
+        for task in compress(tasks, is_done):
+            self._record(task.step.name, read_json(task.marker))
+        if not tasks:
             return
-        waiting, label = [(part,) for part, done in zip(parts, is_done, strict=True) if not done], steps[-1].name
-        self._progress(label, sum(is_done), len(parts))
+        waiting, label = [(task,) for task, done in zip(tasks, is_done, strict=True) if not done], steps[-1].name
+        self._progress(label, sum(is_done), len(tasks))
         batches = [[job] for job in waiting] if in_turn else [waiting]
-        finished = (result for batch in batches for result in self._cluster.map(_run_part, batch))
+        finished = (result for batch in batches for result in self._cluster.map(_run_task, batch))
         for done, (name, marker) in enumerate(finished, sum(is_done) + 1):
             self._record(name, marker)
-            self._progress(label, done, len(parts))
+            self._progress(label, done, len(tasks))
 
     def commit(self, seconds: float) -> None:
         """Writes the manifest, which marks the stage as finished."""
@@ -114,24 +112,28 @@ def run_stage(
     return {"reused": is_reused, **manifest, **metrics}
 
 
-class _Part(NamedTuple):
-    step: str
+class _Task(NamedTuple):
+    step: StageStep  # with just the task's own parts
     folder: Path
     marker: Path
-    function: Callable[..., PartResult]
-    arguments: tuple[Any, ...]
 
 
-def _run_part(part: _Part) -> tuple[str, dict[str, Any]]:
-    started = time.monotonic()
-    files, counts = part.function(*part.arguments)
-    marker = {
-        "files": {file.relative_to(part.folder).as_posix(): checksum(file) for file in files},
-        "counts": {name: int(count) for name, count in counts.items()},
-        "seconds": round(time.monotonic() - started, 2),
-    }
-    write_json(part.marker, marker)
-    return part.step, marker
+def _tasks_of(whole: StageStep, folder: Path) -> Iterator[_Task]:
+    size = max(1, len(whole.jobs) // _ENOUGH_TASKS)
+    for first in range(0, len(whole.jobs), size):
+        own = whole._replace(jobs=whole.jobs[first : first + size])
+        yield _Task(own, folder, numbered(scratch(folder), f"done-{whole.name}-{size}-from", first, "json"))
+
+
+def _run_task(task: _Task) -> tuple[str, dict[str, Any]]:
+    started, checksums, totals = time.monotonic(), dict[str, str](), Counter[str]()
+    for arguments in task.step.jobs:
+        files, counts = task.step.function(*arguments)
+        checksums |= {file.relative_to(task.folder).as_posix(): checksum(file) for file in files}
+        totals.update({name: int(count) for name, count in counts.items()})
+    marker = {"files": checksums, "counts": dict(totals), "seconds": round(time.monotonic() - started, 2)}
+    write_json(task.marker, marker)
+    return task.step.name, marker
 
 
 def _is_whole(folder: Path, listing: Path) -> bool:
