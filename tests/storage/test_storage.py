@@ -83,3 +83,10 @@ def test_one_key_is_read_across_row_groups(tmp_path):
     whole = read_parquet(tmp_path / "table")
     for key in 1, 5, 7, 9:
         np.testing.assert_equal(read_matching(tmp_path / "table", "key", key), tables.where(whole, keys == key))
+
+
+def test_a_header_that_names_objects_is_damage_and_is_never_followed(tmp_path):
+    write_pack(path := tmp_path / "some.pack", {"numbers": np.arange(1, 100)})
+    path.write_bytes(path.read_bytes().replace(b"<i8", b"|O8"))
+    with pytest.raises(MentionaryError, match="does not hold numbers"):
+        read_pack(path)

@@ -1,6 +1,7 @@
 """The corpus is a dump's tokenised pages, in partitions. Later stages point into it by partition and token."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -53,29 +54,25 @@ class Corpus:
 
     def contexts(self, partitions: Array, starts: Array, ends: Array, side_words: int) -> Contexts:
         """Returns copies of the contexts of token ranges anywhere in the corpus, in the order given."""
-        parts, places = [], np.empty(len(starts), np.int64)
-        done = 0
-        for shard, rows in self._by_partition(partitions):
-            bounds = starts[rows].astype(np.int64), ends[rows].astype(np.int64)
-            parts.append(_cut_out(shard, *bounds, side_words))
-            places[rows] = np.arange(done, done + len(rows))
-            done += len(rows)
-        return join(parts).select(places)
+        order, places = np.argsort(partitions, kind="stable"), np.empty(len(starts), np.int64)
+        places[order] = np.arange(len(order))
+        starts, ends = starts[order].astype(np.int64), ends[order].astype(np.int64)
+        shards = self._shards(partitions[order])
+        return join([_cut_out(shard, starts[run], ends[run], side_words) for shard, run in shards]).select(places)
 
     def spell(self, partitions: Array, starts: Array, ends: Array) -> list[str]:
         """Returns the words of each token range, joined by spaces."""
-        phrases = [""] * len(starts)
-        for shard, rows in self._by_partition(partitions):
-            for row in rows.tolist():
+        order, phrases = np.argsort(partitions, kind="stable"), [""] * len(starts)
+        for shard, run in self._shards(partitions[order]):
+            for row in order[run].tolist():
                 codes = shard["codes"][starts[row] : ends[row]].tolist()
                 phrases[row] = " ".join(string_at(shard, "spellings", code) for code in codes)
         return phrases
 
-    def _by_partition(self, partitions: Array) -> Iterator[tuple[Table, Array]]:
-        order = np.argsort(partitions, kind="stable")
-        for rows in np.split(order, run_offsets(partitions[order])[1:-1]):
-            if len(rows):
-                yield read_pack(self.tokens_path(int(partitions[rows[0]]))), rows
+    def _shards(self, partitions: Array) -> Iterator[tuple[Table, slice]]:
+        """Yields the tokens of each of some sorted partitions, with its run among them."""
+        for first, end in pairwise(run_offsets(partitions).tolist()):
+            yield read_pack(self.tokens_path(partitions.item(first))), slice(first, end)
 
 
 def _cut_out(shard: Table, starts: Array, ends: Array, side_words: int) -> Contexts:

@@ -105,7 +105,7 @@ def upload(source: Path, path: Path) -> None:
 
 def fetched(path: Path) -> Path:
     """Returns the same path, with the file in the cache."""
-    if (store := store_of(path)) and not path.exists():
+    if _stores and not path.exists() and (store := store_of(path)):
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(f".{path.name}.fetching")
         with partial.open("ab") as lock:

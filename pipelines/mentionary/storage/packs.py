@@ -47,10 +47,7 @@ def read_pack(path: Path, verify: bool = False) -> dict[str, Array]:
         with fetched(path).open("rb", buffering=0) as file:
             data = mmap.mmap(file.fileno(), 0, _MAPPING)
         layout, end = _layout(path, data)
-        arrays = {
-            name: np.frombuffer(data, dtype, math.prod(shape), position).reshape(shape)
-            for name, (position, dtype, shape) in layout.items()
-        }
+        arrays = {name: np.ndarray(shape, dtype, data, position) for name, (position, dtype, shape) in layout.items()}
         if end + 8 != len(data) or (verify and xxhash.xxh3_64_digest(memoryview(data)[:-8]) != data[-8:]):
             raise ValueError("its checksum does not match")
     except _UNREADABLE as error:
@@ -86,6 +83,8 @@ def _parsed(written: bytes) -> tuple[int, Layout, int]:
     for name, (dtype, shape) in header["arrays"].items() if header["format"] <= FORMAT_VERSION else ():
         position += -position % _ALIGNMENT
         layout[name] = position, np.dtype(dtype), shape
+        if layout[name][1].hasobject:
+            raise ValueError("it does not hold numbers")
         position += layout[name][1].itemsize * math.prod(shape)
     return header["format"], layout, position
 

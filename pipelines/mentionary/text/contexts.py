@@ -52,11 +52,11 @@ def copy_ranges(contexts: Contexts, lefts: Array, rights: Array) -> tuple[Array,
 
 def join(parts: Sequence[Contexts]) -> Contexts:
     """Returns several contexts as one text."""
-    shifts = offsets_of([len(part.terms) for part in parts])[:-1]
+    shifts = offsets_of([len(part.terms) for part in parts])[:-1].repeat([len(part.starts) for part in parts])
     none = np.zeros(0, np.int64)
     return Contexts(
         np.concatenate([none.astype(np.uint32), *(part.terms for part in parts)]),
         np.concatenate([none.astype(np.uint8), *(part.gaps for part in parts)]),
-        np.concatenate([none, *(part.starts + shift for part, shift in zip(parts, shifts, strict=True))]),
-        np.concatenate([none, *(part.ends + shift for part, shift in zip(parts, shifts, strict=True))]),
+        np.concatenate([none, *(part.starts for part in parts)]) + shifts,
+        np.concatenate([none, *(part.ends for part in parts)]) + shifts,
     )
