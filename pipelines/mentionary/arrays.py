@@ -126,7 +126,7 @@ def run_offsets(*columns: Array) -> Array:
 def ranks_in_runs(*columns: Array) -> Array:
     """Returns 0, 1, 2 and so on along each run of equal rows."""
     offsets = run_offsets(*columns)
-    return np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))
+    return np.arange(offsets[-1]) - np.repeat(offsets[:-1], lengths_of(offsets))
 
 
 def sum_runs(values: Array, offsets: Array) -> Array:

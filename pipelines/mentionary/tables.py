@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from mentionary.arrays import Array, offsets_of, spread
+from mentionary.arrays import Array, lengths_of, offsets_of, spread
 from mentionary.kernels import array_loops
 
 Table: TypeAlias = dict[str, Array]
@@ -32,7 +32,7 @@ def take(table: Table, rows: Array) -> Table:
 def concatenate(tables: Sequence[Table]) -> Table:
     """Returns the rows of several tables, with the columns of the first."""
     return {
-        name: offsets_of(np.concatenate([np.diff(table[name]) for table in tables]))
+        name: offsets_of(np.concatenate([lengths_of(table[name]) for table in tables]))
         if name.endswith(_OFFSETS)
         else np.concatenate([table[name] for table in tables])
         for name in tables[0]

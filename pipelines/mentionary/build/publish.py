@@ -138,7 +138,7 @@ def _versions(build: Build) -> Iterator[list[ModelVersion]]:
 
 
 def _try_out(snapshot: Snapshot) -> None:
-    """Links and teaches once. A release that cannot is not published, and the first user finds the loops compiled."""
+    """Links and teaches once. A release that cannot is not published."""
     phrases = read_parquet(versions_path(snapshot.build, 0), ["text"])["text"][:3].tolist() or ["nothing"]
     text = ". ".join(phrases)
     for method, spans in product(methods_of(snapshot.build), (None, ((0, len(text)),))):

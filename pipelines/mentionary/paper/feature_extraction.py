@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, run_offsets
+from mentionary.arrays import Array, lengths_of, run_offsets
 from mentionary.paper.kernels import similarity_loops
 from mentionary.text.contexts import Contexts
 
@@ -25,7 +25,7 @@ def contrast(pages: Sequence[Array], words: int, parts: int) -> Parts:
     senses = np.repeat(np.arange(len(pages)), list(map(len, pages)))
     pairs, counts = np.unique(np.concatenate(pages).astype(np.int64) * len(pages) + senses, return_counts=True)
     terms, senses = np.divmod(pairs, len(pages))
-    page_counts = np.diff(run_offsets(terms))
+    page_counts = lengths_of(run_offsets(terms))
     tf_idf = counts * np.repeat(np.log(len(pages) / page_counts), page_counts)
     ranks = similarity_loops.ranks(tf_idf, senses, len(pages), words)
     top = np.flatnonzero(ranks >= 0)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mentionary.arrays import Array, offsets_of, owners
+from mentionary.arrays import Array, lengths_of, offsets_of, owners
 from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import PartResult, scratch
@@ -51,7 +51,7 @@ def _examples(kb: KnowledgeBase, tokens: Tokens, starts: Array, ends: Array, ans
     for passage in passages(state.through([BackOff(kb, searches_titles=True), LookUp(kb)]), kb.words):
         state.passage = passage
         state.through(before_ranking)
-        offsets, sizes = passage.shortlist.offsets, np.diff(passage.shortlist.offsets)
+        offsets, sizes = passage.shortlist.offsets, lengths_of(passage.shortlist.offsets)
         yield {
             "rows_offsets": offsets_of(sizes[sizes > 0]),
             "rows": features_of(state, passage, kb.words.idf),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mentionary.arrays import KEY_MASK, Array, offsets_of, run_starts, spread
+from mentionary.arrays import KEY_MASK, Array, lengths_of, offsets_of, run_starts, spread
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.steps.state import LinkingState
 from mentionary.text import phrases as p
@@ -30,7 +30,7 @@ class ReadPastPrefixes:
         if not (rests := [rest for each in by_row for rest in each]):
             return
         rows, bounds = analyzer.vocabulary_of(rests), offsets_of([len(each) for each in by_row])
-        places = np.repeat(np.arange(len(codes)), np.diff(bounds)[codes])
+        places = np.repeat(np.arange(len(codes)), lengths_of(bounds)[codes])
         readings = spread(bounds[codes], bounds[codes + 1])
 
         words = vocabulary[codes, WORD]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mentionary.arrays import Array, offsets_of, run_offsets, spread
+from mentionary.arrays import Array, lengths_of, offsets_of, run_offsets, spread
 from mentionary.artefacts.artefact import Base
 from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.artefacts.builds import Build
@@ -46,7 +46,7 @@ def count_words(build: Build, partition: int) -> PartResult:
 
 
 def _count_optional(build: Build, partition: int, counts: Array, tokens: Tokens, links: Table) -> None:
-    letters = np.diff(read_pack(Corpus(build.corpus).tokens_path(partition))["spellings_offsets"])
+    letters = lengths_of(read_pack(Corpus(build.corpus).tokens_path(partition))["spellings_offsets"])
     links, aliases = where(links, links["end"] > links["start"]), ALIASES.read(build)
     links = take(links, np.unique(describe(tokens, links["start"], links["end"]).mentions, return_index=True)[1])
     # A word that starts links, as `Iowa` and `Bush` do, is no mere suffix.

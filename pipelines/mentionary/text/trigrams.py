@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, power_of_two
+from mentionary.arrays import Array, lengths_of, power_of_two
 from mentionary.text.kernels import trigram_loops
 
 _MIN_SLOTS, _MAX_SLOTS = 1 << 14, 1 << 20
@@ -69,7 +69,7 @@ def index_trigrams(trigrams: Trigrams, idf: Array | None = None) -> TrigramIndex
     slots = min(_MAX_SLOTS, max(_MIN_SLOTS, power_of_two(8 * count))) if idf is None else len(idf)
     offsets, names = trigram_loops.postings(*trigrams, slots)
     if idf is None:
-        idf = (1 + np.log((count + 1) / (np.diff(offsets) + 1))).astype(np.float32)
+        idf = (1 + np.log((count + 1) / (lengths_of(offsets) + 1))).astype(np.float32)
     return TrigramIndex(offsets, names, idf, trigram_loops.norms(*trigrams, idf))
 
 

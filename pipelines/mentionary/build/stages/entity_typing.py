@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mentionary.arrays import KEY_MASK, Array, bucket_slice, ranks_in_runs, run_offsets, scramble, text_keys
+from mentionary.arrays import KEY_MASK, Array, bucket_slice, lengths_of, ranks_in_runs, run_offsets, scramble, text_keys
 from mentionary.artefacts.artefact import Base
 from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import PartResult, receive_rows, scratch, send_rows
@@ -48,7 +48,8 @@ def type_entities(build: Build, partitions: int, steps: StageSteps) -> None:
         steps.combine(name, partitions, "entity", build.buckets)
     steps.run("gather facts", _gather_facts, build, partitions, parts=build.buckets)
     steps.run("merge seeds", _merge, build, "seeds", _seeds_path(build))
-    steps.run("read typed links", _collect_examples, build, parts=partitions)
+    share = min(1, _MAX_EXAMPLES / (Corpus(build.corpus).counts["links"] / 2 + 1))
+    steps.run("read typed links", _collect_examples, build, share, parts=partitions)
     steps.run("fit type model", _fit, build, partitions)
     steps.run("type links", _type_links, build, parts=partitions)
     steps.combine("link-types", partitions, "entity", build.buckets)
@@ -141,7 +142,7 @@ def _gather_facts(build: Build, partitions: int, bucket: int) -> PartResult:
 
 
 def _aliases(anchors: Table, entities: int) -> list[str]:
-    anchors = where(anchors, np.diff(anchors["text_offsets"]) > 0)
+    anchors = where(anchors, lengths_of(anchors["text_offsets"]) > 0)
     anchors = sort_by(anchors, anchors["row"], anchors["key"], -anchors["count"])
     offsets = run_offsets(anchors["row"], anchors["key"])
     counts = np.diff(np.append(0, np.cumsum(anchors["count"]))[offsets])
@@ -158,13 +159,12 @@ def _merge(build: Build, name: str, path: Path) -> PartResult:
     return PartResult([path])
 
 
-def _collect_examples(build: Build, partition: int) -> PartResult:
+def _collect_examples(build: Build, share: float, partition: int) -> PartResult:
     """Stores a sample of the links to seeded entities, and those entities' titles, each once."""
     base, articles, seeds = Base(build), read_articles(build, partition), read_pack(_seeds_path(build))["seed"]
     entities, links = base[ENTITIES], _links(articles)
     rows = entities.rows_of(links["entity"])
     draws = scramble(links["article"] ^ links["entity"]) / KEY_MASK * np.maximum(entities.popularity[rows], 1)
-    share = min(1, _MAX_EXAMPLES / (Corpus(build.corpus).counts["links"] / 2 + 1))
     is_drawn = (seeds[rows] < CONCEPT) & (draws < share * _LINKS_AN_ENTITY)
     titled = np.unique(rows[is_drawn & (draws < share * 2)])
     links, labels = where(links, is_drawn), seeds[rows[is_drawn]]

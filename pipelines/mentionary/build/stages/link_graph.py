@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mentionary.arrays import bucket_slice, run_offsets, run_starts
+from mentionary.arrays import bucket_slice, lengths_of, run_offsets, run_starts
 from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import PartResult, scratch
 from mentionary.build.executor.stage_steps import StageSteps
@@ -59,7 +59,7 @@ def _connect(build: Build, bucket: int) -> PartResult:
     part = graph.connect(links["linked_offsets"], links["linked"], entities.popularity, rows.start, rows.stop, reach)
     path = numbered(scratch(build.graph), "graph", bucket)
     write_pack(path, part.columns())
-    counts = {"graph edges": len(part.neighbours), "entities at the cap": np.sum(np.diff(part.offsets) == reach.cap)}
+    counts = {"graph edges": len(part.neighbours), "entities at the cap": np.sum(lengths_of(part.offsets) == reach.cap)}
     return PartResult([path], counts)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mentionary.arrays import offsets_of
+from mentionary.arrays import lengths_of, offsets_of
 from mentionary.artefacts.basis import WORD_WEIGHTS
 from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import PartResult
@@ -51,7 +51,7 @@ def _joined(parts: list[Choices]) -> Choices:
     shifts = offsets_of([len(part.features) for part in parts])
     return Choices(
         np.concatenate([part.features for part in parts]),
-        offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
+        offsets_of(np.concatenate([lengths_of(part.offsets) for part in parts])),
         np.concatenate([part.chosen + shift for part, shift in zip(parts, shifts[:-1], strict=True)]),
         np.concatenate([part.weights for part in parts]),
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from mentionary.arrays import Array, array_digest, ranks_in_runs, run_offsets, run_starts, scramble
+from mentionary.arrays import Array, array_digest, lengths_of, ranks_in_runs, run_offsets, run_starts, scramble
 from mentionary.candidates.shortlists import MAX_MODELLED_SENSES
 from mentionary.tables import Table, sort_by, take, where
 from mentionary.text.contexts import SIDE_WORDS, Contexts, copy_ranges, windows
@@ -38,7 +38,7 @@ def choose_annotations(annotations: Table, caps: Caps, min_senses: int) -> Table
     rows = sort_by(rows, rows["mention"], rows["entity"], draw, rows["flag"], rows["start"])
     mention, entity = rows["mention"], rows["entity"]
     sense_offsets = run_offsets(mention, entity)
-    firsts, sizes = sense_offsets[:-1], np.diff(sense_offsets)
+    firsts, sizes = sense_offsets[:-1], lengths_of(sense_offsets)
     articles_so_far = np.cumsum(run_starts(mention, entity, rows["draw"]))
     article_rank = articles_so_far - np.repeat(articles_so_far[firsts], sizes)
     article_counts = article_rank[sense_offsets[1:] - 1] + 1
@@ -46,7 +46,7 @@ def choose_annotations(annotations: Table, caps: Caps, min_senses: int) -> Table
     order = np.lexsort((entity[firsts], -article_counts, mention[firsts]))
     labels = np.empty(len(firsts), np.int64)
     labels[order] = ranks_in_runs(mention[firsts][order])
-    senses_per_mention = np.diff(run_offsets(mention[firsts]))
+    senses_per_mention = lengths_of(run_offsets(mention[firsts]))
     wanted = (np.repeat(senses_per_mention, senses_per_mention) >= min_senses) & (labels < MAX_MODELLED_SENSES)
 
     rows |= {"label": np.repeat(labels, sizes), "articles": np.repeat(article_counts, sizes)}
