@@ -37,6 +37,7 @@ DIRECTIVES = {
 }
 # Keys overflow on purpose. Fused multiplication would round differently from one processor to the next.
 FLAGS = ["-O3", "-g0", "-fwrapv", "-ffp-contract=off", "-fno-math-errno"]
+LIBRARIES = ["m"]  # left to Python's own, `exp` and `log` would be glibc's slower ones for old programs
 NO_COMPILER = """Building Mentionary from source needs a C compiler and Python's headers, and {} is missing.
     Debian, Ubuntu: apt-get install gcc libc6-dev python3-dev
     Fedora:         dnf install gcc python3-devel
@@ -98,7 +99,7 @@ def extensions() -> list[Extension]:
     sources = {".".join(kernel.relative_to(SOURCE).with_suffix("").parts): [str(kernel)] for kernel in kernels}
     sources[SHARED] = [str(GENERATED / "_memoryviews.c")]
     return cythonize(
-        [Extension(name, files, extra_compile_args=FLAGS) for name, files in sources.items()],
+        [Extension(name, files, libraries=LIBRARIES, extra_compile_args=FLAGS) for name, files in sources.items()],
         build_dir=str(GENERATED),
         include_path=[str(SOURCE), str(GENERATED)],
         compiler_directives=DIRECTIVES,

@@ -65,18 +65,12 @@ def _invert_curvatures(design: Array, errors: Array, penalties: Array, inverses:
         inverses[k] = np.linalg.inv(doubtful.T @ doubtful + ridge)
 
 
-def _divided(vector: Array, inverses: Array) -> Array:
-    """Moving all classes alike changes only the penalty, so steps keep their sum at zero, where that is least."""
-    result = (inverses @ vector.reshape(len(inverses), -1, 1))[..., 0]
-    return (result - result.sum(axis=0) / len(result)).ravel()
-
-
 def _direction(gradient: Array, inverses: Array, moves: Array, changes: Array, slopes: Array, step: int) -> Array:
     direction, history = gradient.copy(), (moves, changes, slopes, step)
     alphas = multinomial_loops.undo_moves(direction, *history)
-    direction = _divided(direction, inverses)
+    direction = multinomial_loops.divided(direction, inverses)
     if step:
         slot = (step - 1) % _MEMORY
-        direction *= slopes[slot] / (changes[slot] @ _divided(changes[slot], inverses))
+        direction *= slopes[slot] / (changes[slot] @ multinomial_loops.divided(changes[slot], inverses))
     multinomial_loops.redo_moves(direction, *history, alphas)
     return direction

@@ -8,7 +8,6 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, exp, fabs, log, sqrt
 from cython.cimports.mentionary.kernels.views import (
-    DoubleRows,
     Doubles,
     DoubleVectors,
     Index,
@@ -34,16 +33,16 @@ def to_errors(logits: OutDoubleRows, labels: Int64s) -> float:
                 top = max(top, logits[i, k])
             loss += top - logits[i, labels[i]]
             for k in range(classes):
-                logits[i, k] = exp(logits[i, k] - top)
+                logits[i, k] = exp(logits[i, k] - top) if logits[i, k] < top else 1
                 total += logits[i, k]
-            loss += log(total)
+            loss, scale = loss + log(total), 1 / total
             for k in range(classes):
-                logits[i, k] /= total
+                logits[i, k] *= scale
             logits[i, labels[i]] -= 1
     return loss
 
 
-def scale_doubtful(design: DoubleRows, errors: Doubles, least_variance: float, scaled: OutDoubleRows) -> int:
+def scale_doubtful(design: DoubleVectors, errors: Doubles, least_variance: float, scaled: OutDoubleRows) -> int:
     """Copies the examples that are in doubt about a class, each times its deviation, and returns their number."""
     count = 0
     with cython.nogil:
@@ -55,6 +54,28 @@ def scale_doubtful(design: DoubleRows, errors: Doubles, least_variance: float, s
                     scaled[count, a] = deviation * design[i, a]
                 count += 1
     return count
+
+
+def divided(vector: OutDoubles, inverses: cython.double[:, :, ::1]) -> Array:
+    """Returns each class's part of a vector times its symmetric inverse, less the mean over the classes.
+
+    Moving all classes alike changes only the penalty, so steps keep their sum at zero, where that is least.
+    """
+    classes, width = inverses.shape[0], inverses.shape[1]
+    result: OutDoubles = np.zeros(len(vector))
+    totals: OutDoubles = np.zeros(width)
+    with cython.nogil:
+        for k in range(classes):
+            for b in range(width):
+                amount = vector[k * width + b]
+                for a in range(width):
+                    result[k * width + a] += amount * inverses[k, b, a]
+            for a in range(width):
+                totals[a] += result[k * width + a]
+        for k in range(classes):
+            for a in range(width):
+                result[k * width + a] -= totals[a] / classes
+    return result.base
 
 
 def undo_moves(
