@@ -1,4 +1,4 @@
-"""What a library would cost in place of our own random forests, as a share of the stage's CPU time."""
+"""What a library would cost in place of our own random forests, in CPU seconds."""
 
 import time
 from collections.abc import Callable
@@ -13,7 +13,6 @@ from threadpoolctl import threadpool_limits
 from benchmarks.sample import Rows, snapshot
 from mentionary.arrays import Array
 from mentionary.artefacts.artefact import Base
-from mentionary.artefacts.builds import Build
 from mentionary.corpus.partitions import Corpus
 from mentionary.kb.entities import ENTITIES
 from mentionary.paper import pruner
@@ -51,7 +50,7 @@ def _forests() -> dict[str, object]:
     ours = _seconds(prune_all) * scale
     with mock.patch.object(pruner, "_forest", _library_forest):
         theirs = _seconds(prune_all) * scale
-    return _row("random forests; scikit-learn", ours, theirs, _stage_seconds(build) + ours)
+    return {"what": "random forests; scikit-learn", "ours": ours, "the library": theirs, "ratio": theirs / ours}
 
 
 def _library_forest(cells: Array, counts: Array, seed: int) -> Array:
@@ -62,21 +61,7 @@ def _library_forest(cells: Array, counts: Array, seed: int) -> Array:
     return forest.predict_proba(cells)[:, 1]
 
 
-def _stage_seconds(build: Build) -> float:
-    return sum(step["seconds"] for step in read_json(build.models / MANIFEST)["steps"].values())
-
-
 def _seconds(work: Callable[[], object]) -> float:
     started = time.process_time()
     work()
     return time.process_time() - started
-
-
-def _row(what: str, ours: float, theirs: float, stage: float) -> dict[str, object]:
-    return {
-        "what": what,
-        "ours": ours,
-        "the library": theirs,
-        "the stage": stage,
-        "added share": (theirs - ours) / stage,
-    }

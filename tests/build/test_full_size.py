@@ -174,7 +174,8 @@ def test_the_sample_is_built_and_served_with_the_counts_of_english_wikipedia(req
         home.teach("Java", "Java (band)", [BAND])
         edited = min(dump.iterdir())
         edited.write_bytes(edited.read_bytes().replace(b"volcano", b"crater"))
-        assert home.json("build", dump)["models_reused"] > 0.9 * report["models_trained"]
+        refresh = home.json("build", dump, "--corpus", real_data("news") / "bbc-2005.jsonl.gz")
+        assert refresh["models_reused"] > 0.9 * report["models_trained"]
         home.ok("verify")
         home.ok("export", (export := Home(tmp_path / "shipped")).path)
         for each in home, export:
