@@ -159,10 +159,10 @@ def test_a_delete_that_the_store_ignores_is_not_reported_as_freed(store, in_a_st
 @pytest.mark.slow
 @pytest.mark.parametrize("place", ["disk", "store"])
 def test_the_sample_is_built_and_served_with_the_counts_of_english_wikipedia(request, tmp_path, monkeypatch, place):
-    """The sample is unpacked first, since bz2 can only be cut at its few hundred blocks."""
+    """The sample is packed again in the smallest blocks, since bz2 can only be cut at a block."""
     (dump := tmp_path / "dump").mkdir()
     for file in real_data("enwiki-sample").glob("*.bz2"):
-        (dump / file.stem).write_bytes(bz2.decompress(file.read_bytes()))
+        (dump / file.name).write_bytes(bz2.compress(bz2.decompress(file.read_bytes()), compresslevel=1))
     monkeypatch.setattr(plan, "PARTITION_BYTES", 1)  # so the caps on partitions and buckets decide
     home = Home(
         tmp_path, workers=2, storage_url=request.getfixturevalue("store").new_url() if place == "store" else None
@@ -173,7 +173,8 @@ def test_the_sample_is_built_and_served_with_the_counts_of_english_wikipedia(req
         assert home.kb().build.buckets == 1024
         home.teach("Java", "Java (band)", [BAND])
         edited = min(dump.iterdir())
-        edited.write_bytes(edited.read_bytes().replace(b"volcano", b"crater"))
+        xml = bz2.decompress(edited.read_bytes()).replace(b"volcano", b"crater")
+        edited.write_bytes(bz2.compress(xml, compresslevel=1))
         refresh = home.json("build", dump, "--corpus", real_data("news") / "bbc-2005.jsonl.gz")
         assert refresh["models_reused"] > 0.9 * report["models_trained"]
         home.ok("verify")
