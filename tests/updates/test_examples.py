@@ -55,6 +55,11 @@ def test_a_title_in_another_case_is_taken_and_a_near_one_is_queried(home):
     assert home.linker().link("We saw the star.", [(7, 15)]).links[0].url is None
 
 
+def test_a_new_title_that_is_given_again_is_not_offered_as_its_own_correction(home):
+    retrain(home, "We saw [[Vneus|the star]].")
+    assert "Did you mean 'Venus'?" in retrain(home, "They saw [[Vneus|the star]] too.").err
+
+
 def test_a_field_that_is_not_understood_is_named(home):
     path = write_lines(home.folder / "a.jsonl", [labelled("We saw Mars.", "Mars", "Venus") | {"wieght": 2}])
     assert "line 1: the field 'wieght' is not understood" in home.run("retrain", "--examples", path).err

@@ -75,7 +75,7 @@ class EntityNamer:
         return reference
 
     def hint(self, title: str) -> str:
-        """Returns a sentence that offers the known titles nearest to one, or nothing if none is near."""
+        """Returns a sentence that offers the other titles nearest to one, or nothing if none is near."""
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
@@ -88,7 +88,8 @@ class EntityNamer:
             limit=_NEAREST,
             score_cutoff=_MIN_LIKENESS,
         )
-        nearest = list(dict.fromkeys([*senses, *(each[0] for each in spelt)]))[:_NEAREST]
+        offered = dict.fromkeys([*senses, *(each[0] for each in spelt)])
+        nearest = [each for each in offered if each != title][:_NEAREST]
         return f" Did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""
 
     def _listed_as(self, name: str) -> Named | None:
