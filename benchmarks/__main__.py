@@ -5,6 +5,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+from benchmarks.sample import WORK
 from mentionary.cli.output import print_table
 
 NAMES = (
@@ -47,6 +48,7 @@ NAMES = (
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(NAMES):
         sys.exit(f"There is no benchmark {min(unknown)}. Choose from {', '.join(NAMES)}.")
+    WORK.mkdir(exist_ok=True)
     for name in sys.argv[1:] or NAMES:
         rows = import_module(f"benchmarks.{name}").measure()
         print(f"\n{name}")

@@ -47,7 +47,6 @@ Rows = list[dict[str, Any]]
 
 def process_options(home: Path, **variables: str) -> dict[str, Any]:
     """Away from the user's own settings and .env."""
-    WORK.mkdir(exist_ok=True)
     others = {name: value for name, value in os.environ.items() if not name.startswith("MENTIONARY_")}
     return {"cwd": WORK, "env": others | {"MENTIONARY_HOME": str(home), **variables}}
 
