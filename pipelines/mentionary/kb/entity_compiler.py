@@ -76,10 +76,10 @@ def weigh_basis_words(build: Build, partitions: int) -> PartResult:
         return PartResult([])
     articles = HELD_OUT_RULE.read(build).articles
     slots = min(_MAX_WORD_SLOTS, max(_MIN_WORD_SLOTS, power_of_two(100 * articles)))
-    in_articles, in_all = np.zeros(slots, np.int64), np.zeros(slots, np.int64)
+    in_articles, in_all = np.zeros(slots, np.int32), np.zeros(slots, np.int64)
     for partition in range(partitions):
         words = read_pack(numbered(scratch(build.annotations), "words", partition))
-        np.add.at(in_articles, words["term"] & (slots - 1), words["articles"].astype(np.int64))
+        np.add.at(in_articles, words["term"] & (slots - 1), words["articles"].astype(np.int32))
         np.add.at(in_all, words["term"] & (slots - 1), words["tokens"].astype(np.int64))
     first_words = receive_rows(build.annotations, "first-words", partitions, "term", 0, 1)
     terms, numbers, titles = np.unique(first_words["term"], return_inverse=True, return_counts=True)

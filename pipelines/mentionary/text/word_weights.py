@@ -9,6 +9,7 @@ from mentionary.text.kernels import token_loops
 
 # Words in more than half of all articles say nothing about a sense.
 MIN_IDF = 0.7
+_SLOTS_A_CHUNK = 1 << 16  # all of a large wiki's at once would take a GiB in temporary arrays
 
 
 class WordWeights(NamedTuple):
@@ -30,6 +31,10 @@ def count_articles(terms: Array, starts: Array, ends: Array, distinct: int) -> t
 
 def weigh_words(article_counts: Array, token_counts: Array, articles: int, given_names: Array) -> WordWeights:
     """Returns the weights that some counts by slot give."""
-    idf = np.log((articles + 1) / (np.minimum(article_counts, articles) + 0.5))
-    frequency = (token_counts + 0.5) / (token_counts.sum() + 0.5 * np.count_nonzero(token_counts) + 1)
-    return WordWeights(idf.astype(np.float32), frequency.astype(np.float32), given_names)
+    idf, frequency = np.empty((2, len(token_counts)), np.float32)
+    tokens = token_counts.sum() + 0.5 * np.count_nonzero(token_counts) + 1
+    for first in range(0, len(idf), _SLOTS_A_CHUNK):
+        chunk = slice(first, first + _SLOTS_A_CHUNK)
+        idf[chunk] = np.log((articles + 1) / (np.minimum(article_counts[chunk], articles) + 0.5))
+        frequency[chunk] = (token_counts[chunk] + 0.5) / tokens
+    return WordWeights(idf, frequency, given_names)
