@@ -10,6 +10,8 @@ import pytest
 
 from mentionary.build import plan, reteaching, runner
 from mentionary.build.executor import stage_steps
+from mentionary.build.stages import extend
+from mentionary.candidates.title_search import TITLE_INDEX
 from mentionary.corpus.partitions import Corpus
 from mentionary.corpus.sparse_reading import SparseCorpus
 from mentionary.errors import MentionaryError
@@ -55,14 +57,16 @@ def test_running_out_of_open_files_is_not_called_damage(tmp_path, read):
         read(tmp_path / "file")
 
 
-def test_a_combined_shuffle_and_shared_tasks_give_the_same_tables(new_home, monkeypatch):
+def test_a_combined_shuffle_shared_tasks_and_an_index_in_parts_give_the_same_tables(new_home, monkeypatch):
     whole = new_home()
     report = whole.json("build", dump := write_dump(whole.folder / "dump.xml", topical_pages(300)), *LOCAL)
     monkeypatch.setattr(stage_steps, "_ENOUGH_TASKS", 9)
+    monkeypatch.setattr(extend, "_ENTITIES_AN_INDEX_PART", 40)
     monkeypatch.setattr(plan, "PARTITION_BYTES", dump.stat().st_size // plan.PLAIN_EXPANSION // 70)
-    extend = (cut := new_home()).json("build", dump, *LOCAL)["stages"]["extend"]
-    assert "combine annotations" in extend["steps"]
-    assert extend["counts"] == report["stages"]["extend"]["counts"]
+    stage = (cut := new_home()).json("build", dump, *LOCAL)["stages"]["extend"]
+    assert "combine annotations" in stage["steps"]
+    assert stage["counts"] == report["stages"]["extend"]["counts"]
+    np.testing.assert_equal(cut.kb().base[TITLE_INDEX], whole.kb().base[TITLE_INDEX])
     np.testing.assert_equal(cut.kb().wiki.aliases, whole.kb().wiki.aliases)
     assert cut.model("java") == whole.model("java") != []
     assert cut.linker().link(ISLAND) == whole.linker().link(ISLAND)

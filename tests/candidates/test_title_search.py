@@ -4,6 +4,7 @@ import pytest
 from mentionary.arrays import offsets_of
 from mentionary.candidates import title_search as s
 from mentionary.kb.entities import EntityTable
+from mentionary.storage.packs import merge_packs, read_pack, write_pack
 
 
 def plain_merits(titles, popularity, idf, phrase, floor):
@@ -48,3 +49,21 @@ def test_an_obscure_title_of_common_words_is_found():
         s.index_titles(entities), entities, idf, phrase, np.array([0]), np.array([3]), np.array([False])
     )
     assert set(found) == {3000, -1}
+
+
+@pytest.mark.parametrize(("titles", "parts"), [(0, 1), (3, 20), (70, 1), (300, 7)])
+def test_an_index_made_in_chunks_and_parts_is_the_whole_one(tmp_path, monkeypatch, titles, parts):
+    random = np.random.default_rng(titles)
+    lengths = random.integers(5, size=titles).astype(np.uint8)
+    entities = EntityTable(*[lengths] * len(EntityTable._fields))._replace(
+        word_offsets=offsets_of(lengths),
+        words=random.choice(random.integers(1 << 32, size=30, dtype=np.uint32), lengths.sum()),
+        popularity=random.integers(4, size=titles, dtype=np.int32),
+    )
+    monkeypatch.setattr(s, "_ENTITIES_A_WORD", 3)
+    whole = s.index_titles(entities)
+    monkeypatch.setattr(s, "_TITLES_A_CHUNK", 10)
+    for part in range(parts):
+        write_pack(tmp_path / f"{part:02}", s.index_titles(entities, part, parts)._asdict())
+    merge_packs(tmp_path / "all", sorted(tmp_path.iterdir()))
+    np.testing.assert_equal(read_pack(tmp_path / "all"), whole._asdict())

@@ -1,5 +1,6 @@
 """A phrase that the wiki has never used gets, as candidates, the entities whose titles share its telling words."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +10,15 @@ from mentionary.artefacts.artefact import Artefact
 from mentionary.candidates.kernels import title_loops
 from mentionary.kb.entities import EntityTable
 from mentionary.storage.packs import read_pack
+from mentionary.tables import Table, concatenate, sort_by, where
 
 SIMILAR = 6
 MIN_SHARE = 0.5
 PAIR_MULTIPLIER = 0x9E3779B1
 _ENTITIES_A_WORD = 400
 _MAX_PAIR_GAP = 3  # among the crowded words of a title
+_TERM_BITS = 32
+_TITLES_A_CHUNK = 1 << 18
 # Even the commonest word counts for something, and a qualifier's words for little.
 WORD_WEIGHT, QUALIFIER_WEIGHT = 0.3, 0.3
 TITLE_POWER, POPULARITY_POWER = 0.4, 0.05
@@ -33,26 +37,43 @@ TITLE_INDEX = Artefact(
 )
 
 
-def index_titles(entities: EntityTable) -> TitleIndex:
-    """Returns the index of some entities' titles.
+def index_titles(entities: EntityTable, part: int = 0, parts: int = 1) -> TitleIndex:
+    """Returns the index of some entities' titles, for one of so many even ranges of terms.
 
     A word lists only its most popular entities. So two words that both have more are listed as a pair too, which
     finds an obscure title that is made of common words.
     """
-    rows = owners(entities.word_offsets).astype(np.int32)
-    distinct, counts = np.unique(entities.words, return_counts=True)
-    is_crowded = np.isin(entities.words, distinct[counts > _ENTITIES_A_WORD])
-    crowded, crowded_rows = entities.words[is_crowded], rows[is_crowded]
-    keys, key_rows = [entities.words], [rows]
+    crowded = _crowded_words(entities.words)
+    by_chunk = [
+        [
+            where(each, each["term"].astype(np.int64) * parts >> _TERM_BITS == part)
+            for each in _postings(entities, first, crowded)
+        ]
+        for first in range(0, len(entities.word_offsets), _TITLES_A_CHUNK)
+    ]
+    postings = concatenate([each for of_one_gap in zip(*by_chunk, strict=True) for each in of_one_gap])
+    postings = sort_by(postings, postings["term"], -entities.popularity[postings["row"]])
+    postings = where(postings, ranks_in_runs(postings["term"]) < _ENTITIES_A_WORD)
+    offsets = run_offsets(postings["term"]) if len(postings["term"]) else offsets_of([])
+    return TitleIndex(postings["term"][offsets[:-1]].astype(np.int64), offsets, postings["row"])
+
+
+def _crowded_words(words: Array) -> Array:
+    ordered = np.sort(words)
+    later = ordered[_ENTITIES_A_WORD:]
+    return np.unique(later[later == ordered[:-_ENTITIES_A_WORD]])
+
+
+def _postings(entities: EntityTable, first: int, crowded: Array) -> Iterator[Table]:
+    """Yields the words of one chunk of titles, and then its pairs of crowded words at each gap."""
+    offsets = entities.word_offsets[first : first + _TITLES_A_CHUNK + 1]
+    words, rows = entities.words[offsets[0] : offsets[-1]], (first + owners(offsets - offsets[0])).astype(np.int32)
+    yield {"term": words, "row": rows}
+    is_crowded = np.isin(words, crowded)
+    words, rows = words[is_crowded], rows[is_crowded]
     for gap in range(1, _MAX_PAIR_GAP + 1):
-        firsts = np.flatnonzero(crowded_rows[gap:] == crowded_rows[:-gap])
-        keys.append(_pair_keys(crowded[firsts], crowded[firsts + gap]))
-        key_rows.append(crowded_rows[firsts])
-    terms, rows = np.concatenate(keys), np.concatenate(key_rows)
-    order = np.lexsort((-entities.popularity[rows], terms))
-    order = order[ranks_in_runs(terms[order]) < _ENTITIES_A_WORD]
-    offsets = run_offsets(terms[order]) if len(order) else offsets_of([])
-    return TitleIndex(terms[order[offsets[:-1]]].astype(np.int64), offsets, rows[order])
+        firsts = np.flatnonzero(rows[gap:] == rows[:-gap])
+        yield {"term": _pair_keys(words[firsts], words[firsts + gap]), "row": rows[firsts]}
 
 
 def _pair_keys(firsts: Array, seconds: Array) -> Array:

@@ -90,12 +90,12 @@ def _parsed(written: bytes) -> tuple[int, Layout, int]:
 
 
 def merge_packs(path: Path, parts: Sequence[Path]) -> None:
-    """Joins packs end to end, holding one part at a time. Arrays named `*_offsets` index ragged arrays."""
+    """Joins packs end to end, holding one part at a time. Arrays named `*offsets` index ragged arrays."""
     layout: dict[str, tuple[str, list[int]]] = {}
     for part in parts:
         for name, array in read_pack(part).items():
             if name in layout:
-                layout[name][1][0] += len(array) - name.endswith("_offsets")
+                layout[name][1][0] += len(array) - name.endswith("offsets")
             else:
                 layout[name] = (array.dtype.str, list(array.shape))
     _write(path, layout, {name: _pieces(parts, name) for name in layout})
@@ -105,7 +105,7 @@ def _pieces(parts: Sequence[Path], name: str) -> Iterator[Array]:
     total = 0
     for number, part in enumerate(parts):
         array = read_pack(part)[name]
-        if name.endswith("_offsets"):
+        if name.endswith("offsets"):
             yield array[1 if number else 0 :] + total
             total += int(array[-1])
         else:

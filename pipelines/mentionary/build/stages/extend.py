@@ -33,6 +33,7 @@ from mentionary.text.phrases import MAX_MENTION_WORDS, describe
 from mentionary.text.tokenizer import PARAGRAPH
 
 _STORED = ("mention", "entity", "article", "flag", "partition", "start", "length", "form", "caseless")
+_ENTITIES_AN_INDEX_PART = 1_000_000  # so that a worker's memory does not grow with the wiki
 
 
 def extend(plan: Plan, steps: StageSteps) -> None:
@@ -47,16 +48,29 @@ def extend(plan: Plan, steps: StageSteps) -> None:
     steps.combine("inlinks", partitions, "entity", build.buckets)
     steps.run("describe entities", entity_compiler.describe_entities, build, partitions, parts=build.buckets)
     steps.run("merge entities", entity_compiler.merge_entities, build)
-    indexing = [step("index titles", _index_titles, build)] if TITLE_INDEX in preset_of(build).own_artefacts else []
-    steps.run_together(*indexing, step("annotate", _annotate, build, parts=partitions))
+    has_index = TITLE_INDEX in preset_of(build).own_artefacts
+    index_parts = 1 + steps.counts["entities"] // _ENTITIES_AN_INDEX_PART if has_index else 0
+    steps.run_together(
+        step("index title words", _index_titles, build, index_parts, parts=index_parts),
+        step("annotate", _annotate, build, parts=partitions),
+    )
+    if has_index:
+        steps.run("merge title index", _merge_title_index, build, index_parts)
     for name, senders in {"annotations": partitions, "page-names": partitions, "entity-names": build.buckets}.items():
         steps.combine(name, senders, "mention", build.buckets)
     steps.run("group by mention", _group, build, partitions, parts=build.buckets)
     steps.run("merge aliases", _merge_aliases, build)
 
 
-def _index_titles(build: Build) -> PartResult:
-    write_pack(TITLE_INDEX.path(build), index_titles(ENTITIES.read(build))._asdict())
+def _index_titles(build: Build, parts: int, part: int) -> PartResult:
+    path = numbered(scratch(build.annotations), "title-index", part)
+    write_pack(path, index_titles(ENTITIES.read(build), part, parts)._asdict())
+    return PartResult([path])
+
+
+def _merge_title_index(build: Build, parts: int) -> PartResult:
+    paths = [numbered(scratch(build.annotations), "title-index", part) for part in range(parts)]
+    merge_packs(TITLE_INDEX.path(build), paths)
     return PartResult([TITLE_INDEX.path(build)])
 
 
