@@ -119,7 +119,8 @@ class Cluster:
         # Dask would keep its last 1,000 messages, each with a call's arguments.
         self._resources.enter_context(dask.config.set({"distributed.admin.low-level-log-length": 0}))
         address = self._settings.dask_address or self._start_workers()
-        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs a traceback for a lost scheduler
+        for name in "distributed.client", "distributed.batched":  # each logs a traceback for a lost scheduler
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         try:
             client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
             self._resources.callback(_close, client, self._place.cache)
