@@ -9,6 +9,7 @@ from mentionary.artefacts.artefact import Artefact
 from mentionary.storage.json_files import read_json
 from mentionary.storage.packs import read_pack
 from mentionary.text.word_weights import WordWeights
+from mentionary.upgrade.packs import upgraded_word_weights
 
 _HELD_OUT_SHARE, _MAX_HELD_OUT = 0.02, 5000
 _MIN_ARTICLES_TO_HOLD_OUT = 500
@@ -53,4 +54,8 @@ def _draw(page_ids: Array) -> Array:
 HELD_OUT_RULE = Artefact(
     "extend", lambda build: build.basis / "basis.json", lambda path: HeldOutRule(**read_json(path))
 )
-WORD_WEIGHTS = Artefact("extend", lambda build: build.basis / "words.pack", lambda path: WordWeights(**read_pack(path)))
+WORD_WEIGHTS = Artefact(
+    "extend",
+    lambda build: build.basis / "words.pack",
+    lambda path: WordWeights(**upgraded_word_weights(read_pack(path))),
+)

@@ -15,7 +15,7 @@ from mentionary.text.languages.normaliser import Normaliser
 # A linker keeps every model shard open, and each costs a file descriptor.
 _MAX_MODEL_SHARDS = 16
 # Raised when the stages come to write something else, so that no page, and no folder after ingest, is reused.
-REVISION = 6
+REVISION = 7
 # Earlier ones were never released.
 _OLDEST_REVISION = 3
 _FIRST_WITH_FACTS = 5

@@ -23,6 +23,7 @@ from mentionary.storage.files import FORMAT_VERSION, checksum
 from mentionary.storage.integrity import faults_of
 from mentionary.text.analyzer import analyzer_of
 from mentionary.text.languages.normaliser import Normaliser
+from mentionary.upgrade.revisions import inherited_recipe, shares_slots
 
 # In compressed bytes. The size never depends on the number of workers, so neither do the results.
 PARTITION_BYTES = 6 << 20
@@ -99,9 +100,13 @@ def make_plan(settings: Settings, request: Request, previous: Build | None, log:
         site = with_namespaces(site, namespaces)
     for file in filter(is_splittable, files):
         check_ending(file)
-    recipe = settings.recipe(previous.recipe if previous else Recipe(keep_missing_targets=not request.dated))
+    first_recipe = Recipe(keep_missing_targets=False if request.dated else None)  # a download is whole
+    recipe = settings.recipe(inherited_recipe(previous.recipe, previous.revision) if previous else first_recipe)
     kept = previous if previous and not request.rebase and _has_fit_basis(previous, recipe) else None
     normaliser = kept.normaliser if kept else new_normaliser(site, files, recipe)
+    if kept and shares_slots(kept.revision):
+        log("The current release's word weights are of an earlier kind, so this build makes them and all models anew.")
+        kept = None
     inputs = _inputs(settings.home, request, normaliser, previous, log)
     page_props = find_beside(files, site.name, PAGE_PROPS_FILE, log)
     inherited_qids = None if page_props else _digest_of_qids(previous)

@@ -94,6 +94,16 @@ class AliasTable(NamedTuple):
         """Returns, for each row, the number of its senses that some article uses."""
         return sum_runs(self.article_counts > 0, self.sense_offsets)
 
+    def with_senses(self, is_kept: Array) -> Self:
+        """Returns a table of one row with just the senses that are marked."""
+        has_sense, places = is_kept[self.form_senses], (np.cumsum(is_kept) - 1).astype(self.form_senses.dtype)
+        columns, kept = (
+            self.columns() | {"forms.sense": places[self.form_senses]},
+            {"senses": is_kept, "forms": has_sense},
+        )
+        columns = {name: column[kept.get(name.partition(".")[0], slice(None))] for name, column in columns.items()}
+        return self.from_columns(columns | {f"{name}_offsets": np.array([0, own.sum()]) for name, own in kept.items()})
+
     def blank_row(self, key: int, head: int, length: int) -> Self:
         """Returns a table of one row with no senses, for a phrase that the wiki does not know."""
         blank = self.take(np.zeros(0, np.int64))

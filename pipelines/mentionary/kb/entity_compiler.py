@@ -1,8 +1,19 @@
 """These first parts of `extend` compile the entity table with its profiles, and weigh the words of a new basis."""
 
+from itertools import pairwise
+
 import numpy as np
 
-from mentionary.arrays import Array, find_all, offsets_of, power_of_two, ranks_in_runs, run_starts, scramble
+from mentionary.arrays import (
+    Array,
+    find_all,
+    offsets_of,
+    ranks_in_runs,
+    run_offsets,
+    run_starts,
+    scramble,
+    sum_runs,
+)
 from mentionary.artefacts.basis import HELD_OUT_RULE, WORD_WEIGHTS
 from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import PartResult, receive_rows, scratch, send_rows
@@ -23,7 +34,7 @@ from mentionary.text.spans import look_like_people
 from mentionary.text.tokenizer import OPEN
 from mentionary.text.word_weights import count_articles, weigh_words
 
-_MIN_WORD_SLOTS, _MAX_WORD_SLOTS = 1 << 18, 1 << 25
+_PARTITIONS_A_RANGE = 64  # a large wiki's words are added up a range of terms at a time
 
 
 def list_entities(build: Build, partition: int) -> PartResult:
@@ -75,17 +86,30 @@ def weigh_basis_words(build: Build, partitions: int) -> PartResult:
     if exists(WORD_WEIGHTS.path(build)):
         return PartResult([])
     articles = HELD_OUT_RULE.read(build).articles
-    slots = min(_MAX_WORD_SLOTS, max(_MIN_WORD_SLOTS, power_of_two(100 * articles)))
-    in_articles, in_all = np.zeros(slots, np.int32), np.zeros(slots, np.int64)
-    for partition in range(partitions):
-        words = read_pack(numbered(scratch(build.annotations), "words", partition))
-        np.add.at(in_articles, words["term"] & (slots - 1), words["articles"].astype(np.int32))
-        np.add.at(in_all, words["term"] & (slots - 1), words["tokens"].astype(np.int64))
+    bounds = np.linspace(0, 1 << 32, 2 + partitions // _PARTITIONS_A_RANGE).astype(np.int64)
+    words = concatenate([_word_counts(build, partitions, *each) for each in pairwise(bounds.tolist())])
     first_words = receive_rows(build.annotations, "first-words", partitions, "term", 0, 1)
     terms, numbers, titles = np.unique(first_words["term"], return_inverse=True, return_counts=True)
     given_names = terms[3 * np.bincount(numbers, first_words["is_person"], len(terms)) >= titles]
-    write_pack(WORD_WEIGHTS.path(build), weigh_words(in_articles, in_all, articles, given_names)._asdict())
+    weights = weigh_words(words["term"], words["articles"], words["tokens"], articles, given_names)
+    write_pack(WORD_WEIGHTS.path(build), weights._asdict())
     return PartResult([])
+
+
+def _word_counts(build: Build, partitions: int, first: int, end: int) -> Table:
+    """Returns the whole wiki's counts of a range of terms. The words of held-out articles alone have none."""
+    parts = []
+    for partition in range(partitions):
+        sent = read_pack(numbered(scratch(build.annotations), "words", partition))
+        parts.append(take(sent, np.arange(*sent["term"].searchsorted([first, end]))))
+    words = concatenate(parts)
+    words = sort_by(words := where(words, words["tokens"] > 0), words["term"])
+    offsets = run_offsets(words["term"])
+    return {
+        "term": words["term"][offsets[:-1]],
+        "articles": sum_runs(words["articles"], offsets).astype(np.int32),
+        "tokens": sum_runs(words["tokens"], offsets),
+    }
 
 
 def describe_entities(build: Build, partitions: int, bucket: int) -> PartResult:

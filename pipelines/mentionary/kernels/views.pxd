@@ -28,6 +28,9 @@ ctypedef const double[:, ::1] DoubleVectors
 ctypedef const float[::1] FloatVector
 ctypedef const float[:, :, ::1] SlotVectors
 
+# In each slot, a term and the bits of its weight. `text.term_tables` makes these.
+ctypedef const uint32_t[:, ::1] TermWeights
+
 ctypedef int64_t[::1] OutInt64s
 ctypedef int32_t[::1] OutInt32s
 ctypedef uint32_t[::1] OutUInt32s

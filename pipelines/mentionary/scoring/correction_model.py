@@ -31,6 +31,7 @@ from mentionary.text.context_features import (
     read_context_features,
 )
 from mentionary.text.contexts import Contexts, windows
+from mentionary.text.term_tables import weights_of
 from mentionary.text.tokenizer import SENTENCE
 from mentionary.text.word_weights import MIN_IDF, WordWeights
 
@@ -266,7 +267,7 @@ def _count_words(
 
 def _word_weights(amounts: Array, terms: Array, words: WordWeights) -> Array:
     """With `_length_weights`, these give the log of how much likelier a word is in a class than in the wiki."""
-    frequencies = _MIN_FREQUENCY + words.frequency[terms & (len(words.frequency) - 1)]
+    frequencies = _MIN_FREQUENCY + weights_of(words.frequency, terms)
     return np.log1p(amounts / (_SMOOTHING * frequencies))
 
 

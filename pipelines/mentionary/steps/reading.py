@@ -14,6 +14,7 @@ from mentionary.text.plain.edits import PlainText
 from mentionary.text.plain.hashtags import with_tags_parted
 from mentionary.text.plain.markup import without_markup
 from mentionary.text.plain.typography import without_typography
+from mentionary.text.term_tables import highest_weight
 
 
 class ReadText:
@@ -49,7 +50,7 @@ class _Words:
 
     @cached_property
     def _unseen(self) -> float:
-        return float(self.kb.words.idf.max())
+        return highest_weight(self.kb.words.idf)
 
     def _keys(self, phrase: str) -> Array:
         return np.array([mention_key(" ".join(map(self.kb.analyzer.normal_form, phrase.split())))])

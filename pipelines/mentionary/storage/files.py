@@ -13,7 +13,7 @@ import xxhash
 from mentionary.errors import Damaged, shortage
 from mentionary.storage.object_store import upload, where
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 @contextmanager

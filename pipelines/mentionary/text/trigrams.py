@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, lengths_of, power_of_two
+from mentionary.arrays import Array, lengths_of
 from mentionary.text.kernels import trigram_loops
-
-_MIN_SLOTS, _MAX_SLOTS = 1 << 14, 1 << 20
+from mentionary.text.term_tables import into_slots, number_terms, slots_of, term_weights
 
 
 class Trigrams(NamedTuple):
@@ -23,11 +22,12 @@ class Trigrams(NamedTuple):
 
 
 class TrigramIndex(NamedTuple):
-    """The index lists the names that have each trigram. A trigram's slot is the low bits of its hash."""
+    """The index lists the names that have each trigram."""
 
+    hashes: Array  # by slot
     offsets: Array  # by slot
     names: Array
-    idf: Array  # by slot
+    idf: Array  # a table of `term_weights`
     norms: Array  # by name
 
 
@@ -65,21 +65,22 @@ def trigrams_of(names: Sequence[str], is_unfinished: bool = False) -> Trigrams:
 
 def index_trigrams(trigrams: Trigrams, idf: Array | None = None) -> TrigramIndex:
     """Returns the index of some names. Given another index's `idf`, the two give cosines that can be compared."""
-    count = len(trigrams.offsets) - 1
-    slots = min(_MAX_SLOTS, max(_MIN_SLOTS, power_of_two(8 * count))) if idf is None else len(idf)
-    offsets, names = trigram_loops.postings(*trigrams, slots)
+    numbers, distinct = number_terms(trigrams.hashes)
+    hashes, slots = into_slots(distinct)
+    offsets, names = trigram_loops.postings(trigrams.offsets, slots[numbers], len(hashes))
     if idf is None:
-        idf = (1 + np.log((count + 1) / (lengths_of(offsets) + 1))).astype(np.float32)
-    return TrigramIndex(offsets, names, idf, trigram_loops.norms(*trigrams, idf))
+        unseen = 1 + np.log(len(trigrams.offsets))
+        idf = term_weights(distinct, unseen - np.log1p(lengths_of(offsets)[slots]), unseen)
+    return TrigramIndex(hashes, offsets, names, idf, trigram_loops.norms(*trigrams, idf))
 
 
 def nearest_names(index: TrigramIndex, queries: Trigrams, boosts: Array, count: int) -> Array:
     """Returns the names with the highest cosine times boost, or -1, as (queries, count)."""
-    return trigram_loops.nearest_names(index, *queries, boosts, count)
+    return trigram_loops.nearest_names(index, *queries, slots_of(index.hashes, queries.hashes), boosts, count)
 
 
 def cosines_between(index: TrigramIndex, trigrams: Trigrams, queries: Array, names: Array) -> Array:
     """Returns the cosine of each pair of a query, whose `trigrams` these are, and a name."""
-    products = trigram_loops.products(index, *trigrams, queries, names)
+    products = trigram_loops.products(index, *trigrams, slots_of(index.hashes, trigrams.hashes), queries, names)
     norms = trigram_loops.norms(*trigrams, index.idf)
     return np.minimum(products / (norms[queries] * index.norms[names]), 1)

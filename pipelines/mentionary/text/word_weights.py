@@ -6,14 +6,15 @@ import numpy as np
 
 from mentionary.arrays import Array
 from mentionary.text.kernels import token_loops
+from mentionary.text.term_tables import term_weights, weights_of
 
 # Words in more than half of all articles say nothing about a sense.
 MIN_IDF = 0.7
-_SLOTS_A_CHUNK = 1 << 16  # all of a large wiki's at once would take a GiB in temporary arrays
+_MAX_WORDS = (1 << 24) - 1  # a larger wiki's rarest words count as unseen
 
 
 class WordWeights(NamedTuple):
-    """These tables are indexed by a term's low bits. They are several times the vocabulary, so few share a slot."""
+    """The first two are tables of `term_weights`."""
 
     idf: Array
     frequency: Array  # share of all tokens
@@ -21,7 +22,7 @@ class WordWeights(NamedTuple):
 
     def idf_of(self, terms: Array) -> Array:
         """Returns the inverse document frequency of each term."""
-        return self.idf[terms & (len(self.idf) - 1)]
+        return weights_of(self.idf, terms)
 
 
 def count_articles(terms: Array, starts: Array, ends: Array, distinct: int) -> tuple[Array, Array]:
@@ -29,12 +30,15 @@ def count_articles(terms: Array, starts: Array, ends: Array, distinct: int) -> t
     return token_loops.count_articles(terms.astype(np.int32, copy=False), starts, ends, distinct)
 
 
-def weigh_words(article_counts: Array, token_counts: Array, articles: int, given_names: Array) -> WordWeights:
-    """Returns the weights that some counts by slot give."""
-    idf, frequency = np.empty((2, len(token_counts)), np.float32)
-    tokens = token_counts.sum() + 0.5 * np.count_nonzero(token_counts) + 1
-    for first in range(0, len(idf), _SLOTS_A_CHUNK):
-        chunk = slice(first, first + _SLOTS_A_CHUNK)
-        idf[chunk] = np.log((articles + 1) / (np.minimum(article_counts[chunk], articles) + 0.5))
-        frequency[chunk] = (token_counts[chunk] + 0.5) / tokens
-    return WordWeights(idf, frequency, given_names)
+def weigh_words(
+    terms: Array, article_counts: Array, token_counts: Array, articles: int, given_names: Array
+) -> WordWeights:
+    """Returns the weights of some distinct terms, from the number of articles that have each, and of its uses."""
+    tokens = int(token_counts.sum()) + 0.5 * len(terms) + 1
+    kept = np.argsort(-token_counts, kind="stable")[:_MAX_WORDS]
+    idf = np.log((articles + 1) / (np.minimum(article_counts[kept], articles) + 0.5))
+    return WordWeights(
+        term_weights(terms[kept], idf, np.log((articles + 1) / 0.5)),
+        term_weights(terms[kept], (token_counts[kept] + 0.5) / tokens, 0.5 / tokens),
+        given_names,
+    )

@@ -197,12 +197,8 @@ def _training_features(base: Base, articles: Articles, partition: int, links: Ta
 
 def _fit(build: Build, partitions: int) -> PartResult:
     rows = gather_packs(numbered(scratch(build.models), "type-examples", number) for number in range(partitions))
-    weights = (
-        m.fit_type_model(rows["features"], rows["label"])
-        if has_seeds(build)
-        else np.zeros((0, len(m.NAMED_TYPES)), "f4")
-    )
-    write_pack(m.TYPE_MODEL.path(build), {"weights": weights})
+    model = m.fit_type_model(rows["features"], rows["label"]) if has_seeds(build) else m.TypeModel()
+    write_pack(m.TYPE_MODEL.path(build), model._asdict())
     return PartResult([m.TYPE_MODEL.path(build)], {"examples that fit the type model": len(rows["label"])})
 
 

@@ -12,7 +12,6 @@ from cython.cimports.mentionary.kb.aliases import EXACT
 from cython.cimports.mentionary.kernels.ordering import holds
 from cython.cimports.mentionary.kernels.views import (
     Bytes,
-    Floats,
     Index,
     Int32s,
     Int64Rows,
@@ -20,6 +19,7 @@ from cython.cimports.mentionary.kernels.views import (
     Key,
     OutFloatRows,
     OutInt64s,
+    TermWeights,
     UInt32s,
 )
 from cython.cimports.mentionary.text.analyzer import CASE, LOWER_CASE, WORD
@@ -79,7 +79,7 @@ def compare_words(
     queries: tuple[Array, Array, Array],
     table: NameTable,
     names: Int64s,
-    idf: Floats,
+    idf: TermWeights,
     unseen_idf: float,
 ) -> None:
     """Adds the shares of weight that each pair of a query (terms, starts, ends) and a name have in common.
@@ -116,7 +116,7 @@ def compare_words(
                 x[pair, QUERY_SHARE] += covered[pair, place]
 
 
-def led_by_small_words(tokens: Tokens, starts: Int64s, ends: Int64s, idf: Floats) -> Array:
+def led_by_small_words(tokens: Tokens, starts: Int64s, ends: Int64s, idf: TermWeights) -> Array:
     """Returns the ranges whose first word says nothing and need have no capital, before a word that has one."""
     codes: Int32s = tokens.codes
     gaps: Bytes = tokens.gaps

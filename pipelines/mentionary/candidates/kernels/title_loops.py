@@ -19,7 +19,6 @@ from cython.cimports.mentionary.candidates.title_search import (
 from cython.cimports.mentionary.kernels.ordering import find, holds, keep_highest
 from cython.cimports.mentionary.kernels.views import (
     Bytes,
-    Floats,
     Index,
     Int32s,
     Int64s,
@@ -30,6 +29,7 @@ from cython.cimports.mentionary.kernels.views import (
     OutInt64s,
     OutUInt32s,
     Term,
+    TermWeights,
     UInt32s,
     filled,
 )
@@ -54,7 +54,7 @@ class TitleSearcher:
     _word_offsets: Int64s
     _name_lengths: Bytes
     _popularity: Int32s
-    _idf: Floats
+    _idf: TermWeights
     _found: OutInt64Rows
     _shares: OutFloatBlocks
     # These describe the phrase in hand.
@@ -71,7 +71,7 @@ class TitleSearcher:
     _ends: OutInt64s
     _openers: OutUInt32s
 
-    def __init__(self, index: TitleIndex, list_length: Index, entities: EntityTable, idf: Floats) -> None:
+    def __init__(self, index: TitleIndex, list_length: Index, entities: EntityTable, idf: TermWeights) -> None:
         self._index_terms, self._index_offsets, self._index_rows = index
         self._words, self._word_offsets = entities.words, entities.word_offsets
         self._name_lengths, self._popularity = entities.name_lengths, entities.popularity

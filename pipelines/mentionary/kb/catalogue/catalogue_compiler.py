@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all, offsets_of, owners, power_of_two, text_keys
+from mentionary.arrays import Array, find_all, offsets_of, owners, text_keys
 from mentionary.io.catalogue_files import Entry
 from mentionary.kb import profiles
 from mentionary.kb.catalogue.catalogue_layer import ALIAS_SEPARATOR, Catalogue, listed_key
@@ -19,10 +19,10 @@ from mentionary.tables import Table, prefixed, string_column
 from mentionary.text import phrases as p
 from mentionary.text.analyzer import CASE, LOWER_CASE, WORD, Tokens
 from mentionary.text.contexts import Contexts
+from mentionary.text.term_tables import number_terms, term_weights
 from mentionary.text.tokenizer import SECTION
 from mentionary.text.word_weights import MIN_IDF, count_articles
 
-_MIN_WORD_SLOTS = 1 << 16
 _MAX_INVERTED_PARTS = 3
 _DESCRIPTION_CHARACTERS = 2000  # the rest is kept, but tells no names apart
 _CERTAIN = 255
@@ -111,16 +111,19 @@ def _cut(kb: KnowledgeBase, texts: Sequence[str]) -> CutNames:
 
 
 def _word_idf(kb: KnowledgeBase, names: CutNames, bounds: Array, described: CutNames) -> Array:
-    """Returns a table as in `WordWeights`, from the number of entities that have each word."""
-    slots = max(_MIN_WORD_SLOTS, power_of_two(4 * (len(names.tokens.vocabulary) + len(described.tokens.vocabulary))))
-    counts = np.zeros(slots, np.int64)
-    for tokens, starts, ends in (names.tokens, names.starts[bounds[:-1]], names.ends[bounds[1:] - 1]), described[1:]:
-        counts += count_articles((tokens.terms & (slots - 1)).astype(np.int32), starts, ends, slots)[0]
+    """Returns a table of `term_weights`, from the number of entities that have each word."""
+    function_words = kb.analyzer.vocabulary_of(list(kb.build.site.facts.function_words))[:, WORD].astype(np.uint32)
+    numbers, terms = number_terms(np.concatenate([names.tokens.terms, described.tokens.terms, function_words]))
+    of_names, of_descriptions, of_function_words = np.split(
+        numbers, np.cumsum([len(names.tokens.codes), len(described.tokens.codes)])
+    )
+    counts = count_articles(of_names, names.starts[bounds[:-1]], names.ends[bounds[1:] - 1], len(terms))[0]
+    counts += count_articles(of_descriptions, described.starts, described.ends, len(terms))[0]
     # Few entities say little of how rare a word is, so they count as a sample of many.
-    idf = np.maximum(np.log((len(bounds) + 1000) / (counts + 1)), MIN_IDF).astype(np.float32)
-    function_words = kb.analyzer.vocabulary_of(list(kb.build.site.facts.function_words))[:, WORD]
-    idf[function_words & (slots - 1)] = MIN_IDF / 2
-    return idf
+    unseen = np.log(len(bounds) + 1000)
+    idf = np.maximum(unseen - np.log1p(counts), MIN_IDF)
+    idf[of_function_words] = MIN_IDF / 2
+    return term_weights(terms, idf, unseen)
 
 
 def _names_common_things(names: CutNames, is_main: Array, described: CutNames) -> bool:
@@ -188,5 +191,4 @@ def _encoded(texts: Sequence[str], encoding: Encoding) -> Table:
         more = encoder.encode([texts[first] for first in firsts], lambda done: progress(done, len(firsts)))
         known, vectors = np.append(known, keys[firsts]), np.vstack([vectors, more]) if len(known) else more
     known, rows = np.unique(known, return_index=True)
-    files = {**string_column("name", [encoder.name]), "model": encoder.model, "tokenizer": encoder.tokenizer}
-    return files | {"name_keys": keys, "vectors": vectors[rows[find_all(known, keys)]]}
+    return encoder.columns() | {"name_keys": keys, "vectors": vectors[rows[find_all(known, keys)]]}

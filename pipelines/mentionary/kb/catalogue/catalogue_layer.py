@@ -15,6 +15,8 @@ from mentionary.kb.overrides import override_path
 from mentionary.learning.encoder import Encoder
 from mentionary.storage.packs import read_pack, write_pack
 from mentionary.tables import Table, string_at, strings_of, unprefixed
+from mentionary.text.term_tables import highest_weight
+from mentionary.upgrade.packs import upgraded_catalogue
 
 ALIAS_SEPARATOR = "\n"
 # Of the entities that share a name, the most popular are candidates.
@@ -24,6 +26,11 @@ MAX_NAMESAKES = 256
 def listed_key(catalogue_id: str) -> int:
     """Returns the key of an entity that is only in the catalogue. No title has a brace, so none has this key."""
     return text_key(f"{{{catalogue_id}}}")
+
+
+def reference_key(catalogue_id: str, name: str) -> int:
+    """Returns the key of how a rule or an example refers to a row: by its id, under the name that it had then."""
+    return listed_key(f"{catalogue_id}\n{name}")
 
 
 def save_catalogue(home: Path, arrays: Table) -> str:
@@ -41,20 +48,22 @@ class Catalogue:
 
     def __init__(self, home: Path, fingerprint: str) -> None:
         self.fingerprint, self._path = fingerprint, override_path(home, fingerprint)
-        self._stored = stored = read_pack(self._path, verify=True)
+        self._stored = stored = upgraded_catalogue(read_pack(self._path, verify=True))
         self._given = unprefixed("given", stored)
         self.entities = EntityTable.from_columns(unprefixed("entities", stored))
         self.names = NameTable.from_columns(unprefixed("names", stored))
         self.lexicon = unprefixed("lexicon", stored)  # by row of `names.mentions`
         self.is_new, self.idf, self.popularity = stored["is_new"], stored["idf"], self._given["popularity"]
         self.types = strings_of(stored, "types")  # the distinct ones; a row with none has ""
+        # The sorted keys of references to rows that went, and whose ids have since been given to something else.
+        self.disowned = stored["disowned"]
 
     @cached_property
     def encoder(self) -> Encoder | None:
         """This is the encoder that its names were encoded with, if any."""
         if not (own := unprefixed("encoder", self._stored)):
             return None
-        return Encoder(string_at(own, "name", 0), own["model"], own["tokenizer"])
+        return Encoder.from_columns(own)
 
     @property
     def encoder_name(self) -> str | None:
@@ -64,7 +73,7 @@ class Catalogue:
     @cached_property
     def unseen_idf(self) -> float:
         """This is the idf of a word that no row has."""
-        return float(self.idf.max())
+        return highest_weight(self.idf)
 
     def prominence(self, rows: Array) -> Array:
         """Returns the popularity of some rows on a logarithmic scale, where the median is 0 and the range at most 1."""
@@ -77,8 +86,7 @@ class Catalogue:
 
     def vectors_by(self, encoder: Encoder) -> tuple[Array, Array]:
         """Returns the key of each name's text and its vector, if those are from an encoder, and otherwise none."""
-        own = self.encoder
-        if own and np.array_equal(own.model, encoder.model) and np.array_equal(own.tokenizer, encoder.tokenizer):
+        if self.encoder and self.encoder.encodes_as(encoder) and len(self._stored["encoder/name_keys"]):
             return self._stored["encoder/name_keys"], self.names.vectors
         return np.zeros(0, np.int64), NO_VECTORS
 
@@ -87,9 +95,10 @@ class Catalogue:
         place = find(self._stored["id_keys"], listed_key(catalogue_id))
         return self._stored["id_rows"].item(place) if place >= 0 else -1
 
-    def key_of(self, catalogue_id: str) -> int | None:
-        """Returns the key of the entity that has an id, if one has."""
-        return self.entities.keys.item(row) if (row := self.row_of_id(catalogue_id)) >= 0 else None
+    def row_referred_to(self, catalogue_id: str, name: str | None) -> int:
+        """Returns the row that had an id and a name once, whatever it is called now, or -1 if it has gone."""
+        is_disowned = name and len(self.disowned) and find(self.disowned, reference_key(catalogue_id, name)) >= 0
+        return -1 if is_disowned else self.row_of_id(catalogue_id)
 
     def cell(self, column: str, row: int) -> str | None:
         """Returns a cell as it was given, or None if it was empty."""

@@ -10,7 +10,6 @@ from cython.cimports.libc.math import lrint, sqrt
 from cython.cimports.mentionary.kb.profiles import PROFILE_WORDS, WEIGHT_SCALE
 from cython.cimports.mentionary.kernels.ordering import keep_highest
 from cython.cimports.mentionary.kernels.views import (
-    Floats,
     Index,
     Int64s,
     Marks,
@@ -19,6 +18,7 @@ from cython.cimports.mentionary.kernels.views import (
     OutInt32s,
     OutInt64s,
     OutUInt32s,
+    TermWeights,
     UInt32s,
 )
 from cython.cimports.mentionary.text.kernels.terms import slot_of, table_size, telling_tokens, weight_of
@@ -43,14 +43,14 @@ class Summariser:
     _lefts: Int64s
     _rights: Int64s
     _is_page: Marks
-    _idf: Floats
+    _idf: TermWeights
     # These hold the distinct words of the entity in hand.
     _slots: OutInt32s
     _words: OutUInt32s
     _sums: OutDoubles
     _telling: OutInt64s  # the tokens of the context in hand that say something
 
-    def __init__(self, contexts: Contexts, lefts: Int64s, rights: Int64s, is_page: Marks, idf: Floats) -> None:
+    def __init__(self, contexts: Contexts, lefts: Int64s, rights: Int64s, is_page: Marks, idf: TermWeights) -> None:
         self._terms, self._starts, self._ends = contexts.terms, contexts.starts, contexts.ends
         self._lefts, self._rights, self._is_page, self._idf = lefts, rights, is_page, idf
 

@@ -25,6 +25,7 @@ from cython.cimports.mentionary.kernels.views import (
     OutInt32s,
     OutUInt32s,
     Term,
+    TermWeights,
     UInt16s,
     UInt32s,
     filled,
@@ -232,7 +233,7 @@ class WordBag:
     """Holds a passage's telling words, to compare titles and profiles with."""
 
     _text: UInt32s
-    _idf: Floats
+    _idf: TermWeights
     _word_offsets: Int64s
     _words: UInt32s
     _profile_offsets: Int64s
@@ -244,7 +245,7 @@ class WordBag:
     _weights: OutDoubles
     _near: OutDoubles  # of the words around the use in hand
 
-    def __init__(self, text: UInt32s, entities: EntityTable, idf: Floats) -> None:
+    def __init__(self, text: UInt32s, entities: EntityTable, idf: TermWeights) -> None:
         self._text, self._idf, self._word_offsets, self._words = text, idf, entities.word_offsets, entities.words
         self._profile_offsets, self._profile_terms = entities.profile_offsets, entities.profile_terms
         self._profile_weights, size, count = entities.profile_weights, len(text) + 1, 0

@@ -24,7 +24,7 @@ from cython.cimports.mentionary.kernels.views import (
     OutInt32Rows,
 )
 from cython.cimports.mentionary.learning.kernels.softmax import softmax_in_place
-from cython.cimports.mentionary.scoring.types.type_model import LENGTH_AND_SHAPE, OF_NAME, SLOTS, WIDTH
+from cython.cimports.mentionary.scoring.types.type_model import LENGTH_AND_SHAPE, OF_NAME, WIDTH
 from cython.cimports.mentionary.text.analyzer import CASELESS, WORD
 from cython.cimports.mentionary.text.kernels.terms import extended, shape_of
 from cython.cimports.mentionary.text.phrases import (
@@ -43,25 +43,27 @@ if TYPE_CHECKING:
 
 _NAME_WORDS, _SIDE_WORDS = 5, 5
 _RATE = 0.12
+_LOW_BITS = 21
 
 
-# Stored models fix the hash of each feature, down to which of its steps keep a key's top bit. Hence these three.
+# Stored models fix the low bits of each feature's hash, down to which of its steps keep a key's top bit.
+# Hence these three.
 @cython.cfunc
 @cython.nogil
-def _slot(kind: Key, first: Key, second: Key) -> Index:
+def _feature(kind: Key, first: Key, second: Key) -> Index:
     return _folded((extended(kind, first) * MULTIPLIER + second) * MULTIPLIER)
 
 
 @cython.cfunc
 @cython.nogil
-def _pair_slot(kind: Key, first: Key, second: Key) -> Index:
+def _pair_feature(kind: Key, first: Key, second: Key) -> Index:
     return _folded(extended(extended(kind, first), second) * MULTIPLIER)
 
 
 @cython.cfunc
 @cython.nogil
 def _folded(bits: cython.ulonglong) -> Index:
-    return 1 + (bits >> 24) % (SLOTS - 1)
+    return (bits >> 54) << _LOW_BITS | 1 + (bits >> 24) % ((1 << _LOW_BITS) - 1)
 
 
 def features(
@@ -79,16 +81,16 @@ def features(
             shape = CAPITAL if shape == OPENING else CAPITAL_THEN_LOWER if shape == OPENING_THEN_LOWER else shape
             for place in range(start, end):
                 whole = extended(whole, vocabulary[codes[place], CASELESS])
-                x[use, 4 + min(place - start, _NAME_WORDS - 1)] = _slot(1, vocabulary[codes[place], CASELESS], 0)
+                x[use, 4 + min(place - start, _NAME_WORDS - 1)] = _feature(1, vocabulary[codes[place], CASELESS], 0)
             first, last = vocabulary[codes[start], CASELESS], vocabulary[codes[end - 1], CASELESS]
-            x[use, 0], x[use, 1] = _slot(2, whole, 0), _slot(3, first, length > 1)
-            x[use, 2], x[use, 3] = _slot(4, last, length > 1), _slot(5, last, 0)
-            x[use, LENGTH_AND_SHAPE] = _pair_slot(6, length, shape)
+            x[use, 0], x[use, 1] = _feature(2, whole, 0), _feature(3, first, length > 1)
+            x[use, 2], x[use, 3] = _feature(4, last, length > 1), _feature(5, last, 0)
+            x[use, LENGTH_AND_SHAPE] = _pair_feature(6, length, shape)
             x[use, 10] = _folded(extended(extended(extended(7, is_given[use]), length * SHAPES + shape), 0))
-            x[use, 11] = _slot(8, endings[use], length > 1)
-            x[use, 12] = _pair_slot(9, statistics[use, 0] * 16 + statistics[use, 1], length)
-            x[use, 13] = _pair_slot(10, statistics[use, 2] * 16 + statistics[use, 3], length)
-            x[use, 14] = _pair_slot(11, statistics[use, 0] * 4 + statistics[use, 2], 2 * length + is_given[use])
+            x[use, 11] = _feature(8, endings[use], length > 1)
+            x[use, 12] = _pair_feature(9, statistics[use, 0] * 16 + statistics[use, 1], length)
+            x[use, 13] = _pair_feature(10, statistics[use, 2] * 16 + statistics[use, 3], length)
+            x[use, 14] = _pair_feature(11, statistics[use, 0] * 4 + statistics[use, 2], 2 * length + is_given[use])
             for side in range(2):
                 at, pair = OF_NAME + side * (_SIDE_WORDS + 3), 0
                 for distance in range(_SIDE_WORDS):
@@ -96,12 +98,12 @@ def features(
                     if not 0 <= place < len(codes) or gaps[place + 1 - side] >= SENTENCE:
                         break
                     word = vocabulary[codes[place], CASELESS]
-                    x[use, at + 3 + distance] = _slot(12, vocabulary[codes[place], WORD], 0)
+                    x[use, at + 3 + distance] = _feature(12, vocabulary[codes[place], WORD], 0)
                     pair = extended(pair, word + gaps[place + 1 - side])
                     if distance < 2:
-                        x[use, at + distance] = _pair_slot(13 + side, pair, distance)
+                        x[use, at + distance] = _pair_feature(13 + side, pair, distance)
                     if distance == 1:
-                        x[use, at + 2] = _slot(15 + side, word, 0)
+                        x[use, at + 2] = _feature(15 + side, word, 0)
     return x.base
 
 
@@ -112,7 +114,7 @@ def logits(weights: FloatVectors, slots: Int32Rows) -> Array:
         for use in range(len(slots)):
             for feature in range(slots.shape[1]):
                 for kind in range(weights.shape[1]):
-                    sums[use, kind] += weights[slots[use, feature] & (len(weights) - 1), kind]
+                    sums[use, kind] += weights[slots[use, feature], kind]
     return sums.base
 
 

@@ -12,13 +12,13 @@ from cython.cimports.mentionary.kernels.ordering import find, holds
 from cython.cimports.mentionary.kernels.views import (
     Bytes,
     Doubles,
-    Floats,
     Int32s,
     Int64s,
     Marks,
     OutDoubles,
     OutInt64s,
     OutMarks,
+    TermWeights,
     UInt16s,
     UInt32s,
 )
@@ -96,7 +96,7 @@ def take_back_misfits(
     entities: EntityTable,
     places: Int64s,
     terms: UInt32s,
-    idf: Floats,
+    idf: TermWeights,
 ) -> None:
     """Zeroes the link probability of each use whose context fits its entity's profile less than it needs to."""
     word_offsets: Int64s = entities.word_offsets

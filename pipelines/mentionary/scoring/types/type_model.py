@@ -5,6 +5,7 @@ It chooses among the types of named things, all equally likely beforehand. Lette
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,27 +20,36 @@ from mentionary.spotting.word_statistics import CAPITAL, SEEN, WORD_STATISTICS
 from mentionary.storage.packs import read_pack
 from mentionary.text import phrases as p
 from mentionary.text.analyzer import WORD, Tokens
+from mentionary.text.term_tables import into_slots, slots_of
 from mentionary.text.tokenizer import SENTENCE
+from mentionary.upgrade.packs import upgraded_type_model
 
 NAMED_TYPES = TYPES[:-1]
 # A use has so many features, of which 0 is none. The first few say which words the name has.
 WIDTH, _OF_WORDS, OF_NAME = 32, 9, 15
 LENGTH_AND_SHAPE = 9
-SLOTS = 1 << 21
-_SLOTS_A_FEATURE = 64  # in the table of a small wiki, which is folded to a lower power of two
 _EPOCHS = 3
 # Most names in a text are new, so the model has to learn to do without their words, and with no name.
 _FIRST_FEATURES, _THEIR_SHARES = (0, _OF_WORDS, OF_NAME), (0.5, 0.25, 0.25)
 
-# As (slots, named types). It is empty for a wiki with no seeds.
+
+class TypeModel(NamedTuple):
+    """A hash table of the features that training has seen. It has no slot at all for a wiki with no seeds."""
+
+    features: Array = np.zeros(0, np.uint32)
+    weights: Array = np.zeros((0, len(NAMED_TYPES)), np.float32)  # by slot and named type
+
+
 TYPE_MODEL = Artefact(
-    "train-mentions", lambda build: build.models / "types.pack", lambda path: read_pack(path)["weights"]
+    "train-mentions",
+    lambda build: build.models / "types.pack",
+    lambda path: TypeModel(**upgraded_type_model(read_pack(path))),
 )
 
 
-def type_model_of(base: Base) -> Array | None:
-    """Returns the weights of a base's type model, if it has one."""
-    return weights if base.build.has_facts and len(weights := base[TYPE_MODEL]) else None
+def type_model_of(base: Base) -> TypeModel | None:
+    """Returns a base's type model, if it has one."""
+    return model if base.build.has_facts and len((model := base[TYPE_MODEL]).weights) else None
 
 
 def use_features(base: Base, tokens: Tokens, starts: Array, ends: Array, last_words: Sequence[str]) -> Array:
@@ -55,7 +65,7 @@ def use_features(base: Base, tokens: Tokens, starts: Array, ends: Array, last_wo
 
 def as_in_any_text(features: Array) -> Array:
     """Returns some uses' features, marked as those of a text that may have short forms. Editors link full names."""
-    return np.column_stack([features[:, :-1], (features[:, LENGTH_AND_SHAPE] + 1) % SLOTS])
+    return np.column_stack([features[:, :-1], features[:, LENGTH_AND_SHAPE] + 1])
 
 
 def without_name(features: Array) -> Array:
@@ -89,30 +99,30 @@ def are_ordinary(base: Base, tokens: Tokens, starts: Array, ends: Array) -> Arra
 
 def name_typer(base: Base) -> Callable[[Sequence[str]], list[str]] | None:
     """Returns a function that gives the likeliest type of each of some names, if the base has a type model."""
-    return None if (weights := type_model_of(base)) is None else partial(_types_of_names, base, weights)
+    return None if (model := type_model_of(base)) is None else partial(_types_of_names, base, model)
 
 
-def _types_of_names(base: Base, weights: Array, names: Sequence[str]) -> list[str]:
+def _types_of_names(base: Base, model: TypeModel, names: Sequence[str]) -> list[str]:
     features, is_ordinary = title_features(base, names)
-    return [TYPES[number] for number in np.where(is_ordinary, -1, type_logits(weights, features).argmax(axis=1))]
+    return [TYPES[number] for number in np.where(is_ordinary, -1, type_logits(model, features).argmax(axis=1))]
 
 
-def type_logits(weights: Array, features: Array) -> Array:
+def type_logits(model: TypeModel, features: Array) -> Array:
     """Returns the logit of each type, as (uses, types)."""
-    return type_loops.logits(weights, features)
+    if not len(features):
+        return model.weights[:0]
+    return type_loops.logits(model.weights, slots_of(model.features, features))
 
 
-def fit_type_model(features: Array, labels: Array) -> Array:
-    """Returns the weights that AdaGrad finds. The same examples give the same weights."""
-    is_used = np.zeros(SLOTS, bool)
-    is_used[features] = True
-    slots = min(SLOTS, 1 << (_SLOTS_A_FEATURE * int(is_used.sum())).bit_length())
-    features = features & (slots - 1) if slots < SLOTS else features
-    random, shape = np.random.default_rng(0), (slots, len(NAMED_TYPES))
+def fit_type_model(features: Array, labels: Array) -> TypeModel:
+    """Returns the model that AdaGrad finds. The same examples give the same weights."""
+    seen = np.unique(np.append(features, np.int32(0)))
+    table = into_slots(seen)[0]  # no feature, which is 0, comes first and so has slot 0
+    slots, random, shape = slots_of(table, features), np.random.default_rng(0), (len(table), len(NAMED_TYPES))
     weights, squares = np.zeros(shape, np.float32), np.full(shape, 0.1, np.float32)
     # Training adds each type's prior to its logit, so the weights hold only the evidence.
     priors = np.log1p(np.bincount(labels, minlength=len(NAMED_TYPES))).astype(np.float32)
     for _ in range(_EPOCHS):
         firsts = random.choice(_FIRST_FEATURES, len(labels), p=_THEIR_SHARES)
-        type_loops.descend(weights, squares, priors, features, labels, random.permutation(len(labels)), firsts)
-    return weights
+        type_loops.descend(weights, squares, priors, slots, labels, random.permutation(len(labels)), firsts)
+    return TypeModel(table, weights)

@@ -10,7 +10,6 @@ from cython.cimports.libc.math import sqrt
 from cython.cimports.mentionary.kernels.ordering import prefetch, prefetch_range
 from cython.cimports.mentionary.kernels.views import (
     Bytes,
-    Floats,
     Index,
     Int64s,
     OutBytes,
@@ -19,6 +18,7 @@ from cython.cimports.mentionary.kernels.views import (
     OutInt64s,
     OutUInt32s,
     Term,
+    TermWeights,
     UInt32s,
 )
 from cython.cimports.mentionary.text.context_features import CASELESS, FIRST_WORD, FORM, LEFT, RIGHT
@@ -73,7 +73,7 @@ class FeatureReader:
     _gaps: Bytes
     _starts: Int64s
     _ends: Int64s
-    _idf: Floats
+    _idf: TermWeights
     _slots: OutInt32s
     _telling: OutInt64s  # the tokens of the use in hand that say something
     _terms: OutUInt32s
@@ -81,7 +81,7 @@ class FeatureReader:
     _nearness: OutFloats
     _tokens: OutInt64s
 
-    def __init__(self, contexts: Contexts, idf: Floats) -> None:
+    def __init__(self, contexts: Contexts, idf: TermWeights) -> None:
         self._words, self._gaps, self._starts, self._ends = contexts
         self._idf = idf
         size = longest = 0

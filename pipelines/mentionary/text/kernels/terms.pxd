@@ -1,13 +1,16 @@
 # What the kernels of all folders ask of terms and tokens, inlined into them.
 
+from libc.string cimport memcpy
+
 from mentionary.arrays cimport KEY_MASK
 from mentionary.kernels.ordering cimport find
 from mentionary.kernels.views cimport (
-    Bytes, Floats, Index, Int32s, Int64Rows, Int64s, Key, OutInt32s, OutInt64s, OutUInt32s, Term, UInt32s,
+    Bytes, Index, Int32s, Int64Rows, Int64s, Key, OutInt32s, OutInt64s, OutUInt32s, Term, TermWeights, UInt32s,
 )
 from mentionary.text.analyzer cimport ALL_CAPITALS, CAPITALISED, CASE, LOWER_CASE, WORD
 from mentionary.text.contexts cimport MAX_SIDE_WORDS
 from mentionary.text.phrases cimport CAPITAL_THEN_LOWER, LOWER, MULTIPLIER, OPENING_THEN_LOWER, PUNCTUATED, SHOUTED
+from mentionary.text.term_tables cimport FREE
 from mentionary.text.tokenizer cimport OPEN, SECTION, SENTENCE
 from mentionary.text.word_weights cimport MIN_IDF
 
@@ -40,9 +43,14 @@ cdef inline Index index_of(OutInt32s slots, Terms terms, Term term) nogil:
     return slots[slot_of(slots, len(slots), terms, term)]
 
 
-cdef inline float weight_of(Floats table, Key term) nogil:
-    """Returns a term's value in a table of `WordWeights`."""
-    return table[term & (len(table) - 1)]
+cdef inline float weight_of(TermWeights table, Term term) nogil:
+    """Returns a term's weight, or for one that the table lacks, the weight in the free slot where it would be."""
+    cdef Index slot = term & (len(table) - 1)
+    cdef float weight
+    while (table[slot, 0] != term) & (table[slot, 0] != FREE):
+        slot = (slot + 1) & (len(table) - 1)
+    memcpy(&weight, &table[slot, 1], sizeof(float))
+    return weight
 
 
 cdef inline Key extended(Key key, Key word) nogil:
@@ -90,10 +98,12 @@ cdef inline bint looks_like_a_person(
     return find(given_names, <Term>vocabulary[codes[start], WORD]) >= 0
 
 
-cdef inline Index telling_tokens(UInt32s terms, Floats idf, Index first, Index end, OutInt64s found, Index count) nogil:
+cdef inline Index telling_tokens(
+    UInt32s terms, TermWeights idf, Index first, Index end, OutInt64s found, Index count
+) nogil:
     """Appends a range's tokens that say something to `found[:count]`, which has one place to spare. Returns the count.
 
-    With no branch to mispredict, the look-ups wait for memory together.
+    With hardly a branch to mispredict, the look-ups wait for memory together.
     """
     cdef Index token
     for token in range(first, end):

@@ -39,7 +39,7 @@ from cython.cimports.mentionary.text.characters import (
     SUFFIX,
     UPPER,
 )
-from cython.cimports.mentionary.text.kernels.terms import extended, looks_like_a_person, shape_of, slot_of, table_size
+from cython.cimports.mentionary.text.kernels.terms import extended, looks_like_a_person, shape_of, table_size
 from cython.cimports.mentionary.text.phrases import OPENING
 from cython.cimports.mentionary.text.tokenizer import BROKEN, OPEN, PARAGRAPH, PERIOD, SECTION, SENTENCE
 
@@ -220,22 +220,6 @@ def describe(codes: Int32s, gaps: Bytes, vocabulary: Int64Rows, starts: Int64s, 
                     heads[i] = mention
             mentions[i], forms[i], caseless[i] = mention, form, lowered
     return mentions.base, heads.base, forms.base, caseless.base, shapes.base
-
-
-def number_terms(terms: UInt32s) -> tuple[Array, Array]:
-    """Returns each term's number among the distinct terms, and those in order of first appearance."""
-    slots: OutInt32s = filled(np.empty(table_size(len(terms)), np.int32), -1)
-    numbers: OutInt32s = np.empty(len(terms), np.int32)
-    distinct: OutUInt32s = np.empty(len(terms), np.uint32)
-    count = 0
-    with cython.nogil:
-        for i in range(len(terms)):
-            slot = slot_of(slots, len(slots), distinct, terms[i])
-            if slots[slot] < 0:
-                slots[slot], distinct[count] = count, terms[i]
-                count += 1
-            numbers[i] = slots[slot]
-    return numbers.base, distinct.base[:count]
 
 
 def count_articles(terms: Int32s, starts: Int64s, ends: Int64s, distinct: Index) -> tuple[Array, Array]:

@@ -19,6 +19,7 @@ from cython.cimports.mentionary.kernels.views import (
     OutInt64s,
     OutUInt32s,
     Term,
+    TermWeights,
     UInt32s,
     filled,
 )
@@ -59,24 +60,24 @@ def _hash(first: Key, second: Key, third: Key) -> Term:
     return (first << 42 | second << 21 | third) * _MULTIPLIER >> 32
 
 
-def postings(bounds: Int64s, hashes: UInt32s, slots: Index) -> tuple[Array, Array]:
+def postings(bounds: Int64s, slots: Int32s, size: Index) -> tuple[Array, Array]:
     """Returns the offsets of each slot's names, and those names."""
-    offsets: OutInt64s = np.zeros(slots + 2, np.int64)
-    names: OutInt32s = np.empty(len(hashes), np.int32)
+    offsets: OutInt64s = np.zeros(size + 2, np.int64)
+    names: OutInt32s = np.empty(len(slots), np.int32)
     with cython.nogil:
-        for place in range(len(hashes)):
-            offsets[(hashes[place] & (slots - 1)) + 2] += 1
-        for slot in range(1, slots + 2):
+        for place in range(len(slots)):
+            offsets[slots[place] + 2] += 1
+        for slot in range(1, size + 2):
             offsets[slot] += offsets[slot - 1]
         for name in range(len(bounds) - 1):
             for place in range(bounds[name], bounds[name + 1]):
-                slot = (hashes[place] & (slots - 1)) + 1
+                slot = slots[place] + 1
                 names[offsets[slot]] = name
                 offsets[slot] += 1
-    return offsets.base[: slots + 1].copy(), names.base
+    return offsets.base[: size + 1].copy(), names.base
 
 
-def norms(bounds: Int64s, hashes: UInt32s, idf: Floats) -> Array:
+def norms(bounds: Int64s, hashes: UInt32s, idf: TermWeights) -> Array:
     """Returns the length of each name's vector."""
     squares: OutFloats = np.full(len(bounds) - 1, 1e-9, np.float32)
     with cython.nogil:
@@ -86,11 +87,13 @@ def norms(bounds: Int64s, hashes: UInt32s, idf: Floats) -> Array:
     return np.sqrt(squares.base)
 
 
-def nearest_names(index: TrigramIndex, bounds: Int64s, hashes: UInt32s, boosts: Floats, count: Index) -> Array:
+def nearest_names(
+    index: TrigramIndex, bounds: Int64s, hashes: UInt32s, slots: Int32s, boosts: Floats, count: Index
+) -> Array:
     """Returns the names with the highest cosine times boost, or -1, as (queries, count)."""
     offsets: Int64s = index.offsets
     names: Int32s = index.names
-    idf: Floats = index.idf
+    idf: TermWeights = index.idf
     name_norms: Floats = index.norms
     found: OutInt64Rows = filled(np.empty((len(bounds) - 1, count), np.int64), -1)
     sums: OutFloats = np.zeros(len(name_norms), np.float32)
@@ -100,8 +103,8 @@ def nearest_names(index: TrigramIndex, bounds: Int64s, hashes: UInt32s, boosts: 
         for query in range(len(found)):
             seen: Index = 0
             for place in range(bounds[query], bounds[query + 1]):
-                slot = hashes[place] & (len(idf) - 1)
-                weight: cython.float = idf[slot] * idf[slot]
+                slot = slots[place]
+                weight: cython.float = weight_of(idf, hashes[place]) ** 2
                 for posting in range(offsets[slot], offsets[slot + 1]):
                     name = met[seen] = names[posting]
                     seen += sums[name] == 0
@@ -126,17 +129,19 @@ def _lowest(values: OutFloats) -> Index:
     return lowest
 
 
-def products(index: TrigramIndex, bounds: Int64s, hashes: UInt32s, queries: Int64s, wanted: Int64s) -> Array:
+def products(
+    index: TrigramIndex, bounds: Int64s, hashes: UInt32s, slots: Int32s, queries: Int64s, wanted: Int64s
+) -> Array:
     """Returns the dot product of each pair of a query and a name."""
     offsets: Int64s = index.offsets
     names: Int32s = index.names
-    idf: Floats = index.idf
+    idf: TermWeights = index.idf
     sums: OutFloats = np.zeros(len(wanted), np.float32)
     with cython.nogil:
         for pair in range(len(queries)):
             for place in range(bounds[queries[pair]], bounds[queries[pair] + 1]):
-                slot = hashes[place] & (len(idf) - 1)
+                slot = slots[place]
                 posting = lower_bound(names, offsets[slot], offsets[slot + 1], wanted[pair])
                 if posting < offsets[slot + 1] and names[posting] == wanted[pair]:
-                    sums[pair] += idf[slot] * idf[slot]
+                    sums[pair] += weight_of(idf, hashes[place]) ** 2
     return sums.base

@@ -28,12 +28,13 @@ from mentionary.storage.packs import write_pack
 from mentionary.tables import Table
 from mentionary.text.analyzer import WORD, fingerprinted
 from mentionary.text.languages.normaliser import Normaliser
+from mentionary.text.term_tables import term_weights
 from mentionary.text.word_weights import WordWeights
 
 _NAME = "catalogue"
 _THRESHOLD = 0.1
 # With no corpus, a word is a function word or else as rare as any other.
-_WORD_SLOTS, _IDF, _FREQUENCY = 1 << 16, 4.0, 1e-4
+_IDF, _FREQUENCY = 4.0, 1e-4
 _FUNCTION_WORD_FREQUENCY = 1e-2
 
 
@@ -56,9 +57,8 @@ def make_blank_base(registry: Registry, language: str) -> Build:
 
 def _files(build: Build) -> dict[Path, Table]:
     none = np.zeros(0, np.int64)
-    idf, frequency = (np.full(_WORD_SLOTS, value, np.float32) for value in (_IDF, _FREQUENCY))
-    slots = build.analyzer.vocabulary_of(list(build.site.facts.function_words))[:, WORD] & (_WORD_SLOTS - 1)
-    idf[slots], frequency[slots] = 0, _FUNCTION_WORD_FREQUENCY
+    terms = np.unique(build.analyzer.vocabulary_of(list(build.site.facts.function_words))[:, WORD].astype(np.uint32))
+    idf, frequency = term_weights(terms, 0, _IDF), term_weights(terms, _FUNCTION_WORD_FREQUENCY, _FREQUENCY)
     calibration = Calibration(None, _THRESHOLD).arrays()
     return {
         TITLES.path(build): {"key": none, "entity": none, "status": none.astype(np.uint8)},
