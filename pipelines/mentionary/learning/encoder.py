@@ -1,7 +1,11 @@
 """A sentence encoder turns names into vectors, so that a paraphrase is found. It runs on ONNX Runtime."""
 
+import json
+import os
+import re
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,28 +14,57 @@ import numpy as np
 from mentionary.arrays import Array
 from mentionary.errors import MentionaryError
 from mentionary.extras import need
+from mentionary.tables import Table, string_at, string_column
 
 # In the order of preference. The first is a quarter of the size, and faster on a CPU.
 _MODEL_FILES = "onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx"
 _TOKENIZER_FILE = "tokenizer.json"
-_MAX_TOKENS, _BATCH = 48, 64
+_POOLING_FILE = "1_Pooling/config.json"
+# By the names that a sentence-transformers model gives them. Each takes an array of (tokens, dimensions).
+_POOLINGS: dict[str, Callable[[Array], Array]] = {
+    "mean": lambda states: states.mean(axis=0),
+    "cls": lambda states: states[0],
+    "max": lambda states: states.max(axis=0),
+    "lasttoken": lambda states: states[-1],
+}
+_MAX_TOKENS, _TEXTS_A_TURN = 48, 256
 _BYTE_SCALE = 400  # of a unit vector, whose parts are all small
 _VECTORS_AT_ONCE = 1 << 13
 
 
 class Encoder:
-    """An encoder is a model and its tokeniser, as the bytes of their files."""
+    """A model and its tokeniser, as the bytes of their files, and how its tokens' vectors are pooled into one."""
 
-    def __init__(self, name: str, model: Array, tokenizer: Array) -> None:
-        self.name, self.model, self.tokenizer = name, model, tokenizer
+    def __init__(self, name: str, model: Array, tokenizer: Array, pooling: str) -> None:
+        self.name, self.model, self.tokenizer, self.pooling = name, model, tokenizer, pooling
+
+    @classmethod
+    def from_columns(cls, stored: Table) -> Self:
+        """Returns the encoder that `columns` described."""
+        return cls(string_at(stored, "name", 0), stored["model"], stored["tokenizer"], string_at(stored, "pooling", 0))
+
+    def columns(self) -> Table:
+        """Returns all of it as arrays, to be stored with a catalogue."""
+        names = string_column("name", [self.name]) | string_column("pooling", [self.pooling])
+        return names | {"model": self.model, "tokenizer": self.tokenizer}
+
+    def encodes_as(self, other: "Encoder") -> bool:
+        """Tells whether another encoder gives the same vectors, whatever it is called."""
+        files = (self.model, other.model), (self.tokenizer, other.tokenizer)
+        return self.pooling == other.pooling and all(np.array_equal(*pair) for pair in files)
 
     @classmethod
     def fetch(cls, name: str) -> Self:
         """Returns the encoder in a folder, or else the one that the Hugging Face Hub has under a name."""
         need("encoder")
         try:
-            model, tokenizer = _files_in(Path(name)) if Path(name).is_dir() else _downloaded(name)
-            encoder = cls(name, np.fromfile(model, np.uint8), np.fromfile(tokenizer, np.uint8))
+            find = partial(_in_folder if Path(name).is_dir() else _from_hub, name)
+            if not (
+                (tokenizer := find(_TOKENIZER_FILE)) and (model := next(filter(None, map(find, _MODEL_FILES)), None))
+            ):
+                raise FileNotFoundError("its files were not found")
+            files = np.fromfile(model, np.uint8), np.fromfile(tokenizer, np.uint8)
+            encoder = cls(name, *files, _pooling_in(find(_POOLING_FILE)))
             encoder.encode(["a trial"])
         except Exception as error:  # the hub's client, the runtime and the tokeniser each have their own kinds
             raise MentionaryError(
@@ -41,32 +74,34 @@ class Encoder:
         return encoder
 
     def encode(self, texts: Sequence[str], progress: Callable[[int], None] = lambda _: None) -> Array:
-        """Returns the direction of each of at least one text, as bytes."""
-        order, parts = np.argsort(list(map(len, texts)), kind="stable"), []
-        for first in range(0, len(order), _BATCH):
-            parts.append(self._encode_batch([texts[number] for number in order[first : first + _BATCH]]))
-            progress(first + len(parts[-1]))
-        return np.concatenate(parts)[np.argsort(order)]
+        """Returns the direction of each of at least one text, as bytes.
 
-    def _encode_batch(self, texts: list[str]) -> Array:
-        session, tokenizer = self._running
-        encodings = tokenizer.encode_batch([text.encode(errors="replace").decode() for text in texts])
-        ids, mask = (np.array([getattr(each, name) for each in encodings]) for name in ("ids", "attention_mask"))
-        given = {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
-        states = session.run(None, {each.name: given[each.name] for each in session.get_inputs()})[0]
-        sums = np.einsum("btd,bt->bd", states, mask.astype(np.float32))
-        return np.rint(_BYTE_SCALE * sums / np.linalg.norm(sums, axis=1, keepdims=True)).clip(-127, 127).astype(np.int8)
+        Each is encoded alone: a quantised model takes its scales from a whole batch, padding included.
+        """
+        encode, vectors = partial(self._encode_one, *self._running), list[Array]()
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            for first in range(0, len(texts), _TEXTS_A_TURN):
+                vectors += (pool.map if len(texts) > 1 else map)(encode, texts[first : first + _TEXTS_A_TURN])
+                progress(len(vectors))
+        return np.array(vectors)
+
+    def _encode_one(self, session: Any, tokenizer: Any, text: str) -> Array:
+        ids = np.array([tokenizer.encode(text.encode(errors="replace").decode()).ids])
+        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        (states,) = session.run(None, {each.name: given[each.name] for each in session.get_inputs()})[0]
+        pooled = _POOLINGS[self.pooling](np.atleast_2d(states))  # some models pool by themselves
+        return np.rint(_BYTE_SCALE * pooled / np.linalg.norm(pooled)).clip(-127, 127).astype(np.int8)
 
     @cached_property
     def _running(self) -> tuple[Any, Any]:
         need("encoder")
         from onnxruntime import InferenceSession, SessionOptions
-        from tokenizers import Padding, Tokenizer, Truncation
+        from tokenizers import Tokenizer, Truncation
 
         tokenizer = Tokenizer.from_str(self.tokenizer.tobytes().decode())
-        tokenizer.truncation, tokenizer.padding = Truncation(_MAX_TOKENS), Padding()
+        tokenizer.truncation, tokenizer.padding = Truncation(_MAX_TOKENS), None
         options = SessionOptions()
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # other work needs the cores too
+        options.intra_op_num_threads = 1  # texts are encoded side by side instead
         return InferenceSession(self.model.tobytes(), options, ["CPUExecutionProvider"]), tokenizer.compile()
 
 
@@ -89,14 +124,30 @@ def _highest(values: Array, count: int) -> Array:
     return np.argpartition(-values, min(count, values.shape[1]) - 1, axis=1)[:, :count]
 
 
-def _files_in(folder: Path) -> tuple[Path, Path]:
-    models = [folder / name for name in _MODEL_FILES if (folder / name).exists()]
-    return (models or [folder / _MODEL_FILES[1]])[0], folder / _TOKENIZER_FILE
+def _in_folder(folder: str, file: str) -> Path | None:
+    return path if (path := Path(folder, file)).exists() else None
 
 
-def _downloaded(name: str) -> tuple[Path, Path]:
-    from huggingface_hub import file_exists, hf_hub_download
+def _from_hub(name: str, file: str) -> Path | None:
+    """With no network, the hub's client answers from its cache."""
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
 
-    tokenizer = hf_hub_download(name, _TOKENIZER_FILE)
-    model = next((file for file in _MODEL_FILES if file_exists(name, file)), _MODEL_FILES[0])
-    return Path(hf_hub_download(name, model)), Path(tokenizer)
+    try:
+        return Path(hf_hub_download(name, file))
+    except EntryNotFoundError:
+        return None
+
+
+def _pooling_in(file: Path | None) -> str:
+    """A model says `"pooling_mode": "cls"`, or has flags such as `pooling_mode_cls_token`."""
+    settings = json.loads(file.read_bytes()) if file else {"pooling_mode": "mean"}
+    flags = [name.removeprefix("pooling_mode_") for name, is_on in settings.items() if is_on is True]
+    modes = (
+        [settings["pooling_mode"]]
+        if "pooling_mode" in settings
+        else [each for each in flags if each != "include_prompt"]
+    )
+    if (pooling := re.sub("_tokens?$", "", " and ".join(map(str, modes)))) not in _POOLINGS:
+        raise ValueError(f"it pools by {pooling or 'nothing'}, and only {', '.join(_POOLINGS)} can be used")
+    return pooling
