@@ -1,6 +1,7 @@
 """`Settings` say where things are, and a `Recipe` says how a release is made."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -15,17 +16,30 @@ PresetName = Literal["default", "paper"]
 PrunerName = Literal["none", "mention", "candidate", "threshold"]
 
 
+# In three whole wikis, 57% to 75% of links lead to a page. In 0.5% of English Wikipedia, 14% do.
+_WHOLE_SHARE = 0.45
+
+
+def is_whole_wiki(counts: Mapping[str, int]) -> bool:
+    """Tells a whole dump from a part of one, by the counts of `ingest`. In a part, most links lead out of it."""
+    return counts["links to a page"] >= _WHOLE_SHARE * counts["links"]
+
+
 @dataclass(frozen=True)
 class Recipe:
     """These settings shape a release. They are stored with it, and a refresh inherits them."""
 
     preset: PresetName = "default"
-    keep_missing_targets: bool = True
+    keep_missing_targets: bool | None = None  # None: only if the dump is a part of its wiki
     paper_words: int = 100
     paper_parts: int = 1
     pruner: PrunerName = "none"
     pruner_beta0: float = -0.05
     pruner_beta1: float = -0.02
+
+    def keeps_missing_targets(self, counts: Mapping[str, int]) -> bool:
+        """Tells whether a link's target is an entity even with no page, given the counts of `ingest`."""
+        return not is_whole_wiki(counts) if self.keep_missing_targets is None else self.keep_missing_targets
 
     @property
     def learns_from_prose_alone(self) -> bool:

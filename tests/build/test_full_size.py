@@ -96,7 +96,7 @@ def test_a_refresh_teaches_many_mentions_once_and_on_the_workers(new_home, monke
     )
     monkeypatch.setattr(reteaching, "_MENTIONS_FOR_DASK", 20)
     monkeypatch.setattr(reteaching, "_MENTIONS_A_PART", 8)
-    monkeypatch.setattr(reteaching, "teach", mock.Mock(side_effect=AssertionError("taught in the client")))
+    monkeypatch.setattr(reteaching, "teach_each", mock.Mock(side_effect=AssertionError("taught in the client")))
     monkeypatch.setattr(reteaching, "_teach_all", teach_all := mock.Mock(wraps=reteaching._teach_all))
     home.ok("build", write_dump(home.folder / "newer.xml", topical_pages(70)))
     assert teach_all.call_count == 1

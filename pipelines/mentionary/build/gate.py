@@ -31,6 +31,11 @@ class Contender(NamedTuple):
     report: dict[str, Any]  # by stage
 
     @property
+    def has_red_links(self) -> bool:
+        """Whether link targets with no page are among its entities."""
+        return self.snapshot.build.recipe.keeps_missing_targets(self.report["ingest"]["counts"])
+
+    @property
     def options(self) -> Options:
         """It links with its best method, and always answers, since thresholds differ by release."""
         return Options(methods_of(self.snapshot.build)[-1])  # always answering: thresholds differ by release
@@ -71,6 +76,10 @@ def judge(
         for own, each in zip(counts, both, strict=True):
             del own["mentions"]
             own["links"] = each.report["extend"]["counts"]["original annotations"]
+    # Where one has red links and the other has not, only what both could have is compared.
+    if on_pages_alone := both[0].has_red_links != both[-1].has_red_links:
+        counts = [{name: each[name] for name in each if name == "articles" or not counts[0][name]} for each in counts]
+        verdict.notes.append("Red links are entities in just one of the two, so the gate compared their pages alone.")
     qids = [int(np.count_nonzero(each.snapshot.kb.wiki.entities.qids)) for each in both]
     if any(qids):
         counts = [own | {"Wikidata ids": count} for own, count in zip(counts, qids, strict=True)]
@@ -84,6 +93,9 @@ def judge(
 
     # The current release's own articles: a vandalised dump would bring answers that suit it.
     articles = list(held_out_articles(both[-1].snapshot.build, candidate.snapshot.build))
+    if on_pages_alone:
+        articles = [(text, [each for each in answers if each.page_id]) for text, answers in articles]
+        articles = [(text, answers) for text, answers in articles if answers]
     if articles:
         hits = [_hits(each, articles) for each in both]
         disagreements = sum(new != old for new, old in zip(hits[0], hits[-1], strict=True))

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
-from itertools import islice, product
+from functools import partial
+from itertools import product
 from math import isnan
 from typing import Any
 
@@ -14,25 +15,18 @@ from mentionary.build.plan import Plan
 from mentionary.build.reteaching import forget_reteaching, reteach
 from mentionary.build.stages.train_mentions import versions_path
 from mentionary.errors import Damaged, MentionaryError
-from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.opening import build_of, open_snapshot
 from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Document
 from mentionary.registry.publishing import Draft, Superseded, publish, register_base
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import DOCUMENT_MODEL_ALONE, BaseRecord, Dump, Example, ModelVersion, Release
-from mentionary.registry.rule_sets import active_rules
 from mentionary.steps.options import Options, methods_of
 from mentionary.storage.integrity import faults_of
 from mentionary.storage.parquet import read_parquet
-from mentionary.updates.catalogues.loading import carried_over
+from mentionary.updates.carrying import carry_over
 from mentionary.updates.examples import ExampleReader
-from mentionary.updates.retrain import with_changes
-from mentionary.updates.rule_compiler import compile_rules
-from mentionary.updates.rules import lost_entities
 from mentionary.updates.teaching import learn
-
-_LOST_NAMED = 10
 
 
 def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[str, Any]:
@@ -40,11 +34,9 @@ def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[s
     base, current = Snapshot(plan.build, {}), _current(registry, plan)
     _try_out(base)
     with registry.no_cleanup():
-        catalogue, notes = carried_over(plan.build, current)
-        kb = KnowledgeBase(plan.build, catalogue=catalogue)
-        changes = reteach(registry, current, kb)
-        candidate = Contender(Snapshot(plan.build, with_changes({}, changes), catalogue=catalogue), report)
-        examples = [example for change in changes for example in change.examples]
+        corrections = carry_over(registry, current, plan.build, partial(reteach, registry.settings))
+        candidate = Contender(corrections._replace(rules=None).on(plan.build), report)
+        examples = [example for change in corrections.changes for example in change.examples]
         if not current or build_of(registry, current).is_blank:
             return asdict(judge(registry.settings, candidate, None, None, examples))
         earlier = registry.base(current.base).report
@@ -56,14 +48,7 @@ def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[s
             if any(any(faults_of(path)) for path in candidate.snapshot.files()):
                 raise
             verdict = judge_by_counts(registry.settings, report, earlier, current.id, error)
-        lost = lost_entities(kb, active_rules(registry, current), registry.example_titles())
-        verdict.notes += [
-            f"Rule {number} names {title!r}, which this dump does not have. The rule stays."
-            for number, title in islice(lost.items(), _LOST_NAMED)
-        ]
-        verdict.notes += [f"Catalogue, {note}" for note in notes[:_LOST_NAMED]]
-        if len(lost) > _LOST_NAMED:
-            verdict.notes.append(f"`mentionary rule list` marks all {len(lost):,} rules whose entity has gone.")
+        verdict.notes += corrections.notes
         return asdict(verdict)
 
 
@@ -82,9 +67,8 @@ def publish_build(registry: Registry, plan: Plan, report: dict[str, Any], verdic
             current = _current(registry, plan)
             if current and current.base != (verdict["against"] and registry.release(verdict["against"]).base):
                 verdict = gate_build(registry, plan, report)
-            catalogue, _ = carried_over(build, current)
-            kb = KnowledgeBase(build, catalogue=catalogue)
-            changes, rules = reteach(registry, current, kb), compile_rules(kb, active_rules(registry, current))
+            changes, rules, catalogue, notes = carry_over(registry, current, build, partial(reteach, registry.settings))
+            verdict = verdict | {"notes": list(dict.fromkeys([*verdict["notes"], *notes]))}
             draft = Draft("build", current, build.base_id, changes, trained, reused, _note(plan), verdict)
             draft = replace(draft, rules=rules, catalogue=catalogue)
             with suppress(Superseded):

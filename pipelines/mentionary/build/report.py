@@ -9,6 +9,7 @@ from mentionary.build.runner import stage_reports
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Release, Run
 from mentionary.scoring.types.seeds import has_seeds
+from mentionary.settings import Recipe
 
 _GROWTH_THAT_DATES_A_BASIS = 2
 
@@ -23,6 +24,8 @@ def summarise(registry: Registry, run: Run, release: Release | None) -> dict[str
     figures |= {name: counts[name] for name in ("Wikidata ids", "unchanged pages") if counts[name]}
     build, advice = Plan.from_json(registry.settings.home, run.plan).build, []
     figures |= {"learnt endings": len(build.normaliser.endings)} if build.normaliser.endings else {}
+    extent = _extent(build.recipe, counts) if "links to a page" in counts else None
+    advice += [extent[1]] if extent else []
     if build.normaliser.lags_behind(build.site.language):
         advice.append("This version knows more about the words of the wiki's language. Build with --rebase.")
     if "train-mentions" in run.report and not has_seeds(build):
@@ -51,6 +54,7 @@ def summarise(registry: Registry, run: Run, release: Release | None) -> dict[str
         "gate": release and release.gate,
         "models_trained": release and release.models_trained,
         "models_reused": release and release.models_reused,
+        "dump": extent and extent[0],
         "figures": figures,
         "dropped": {
             name.removeprefix("dropped: "): count for name, count in counts.items() if name.startswith("dropped: ")
@@ -58,6 +62,16 @@ def summarise(registry: Registry, run: Run, release: Release | None) -> dict[str
         "advice": advice,
         "stages": stage_reports(run),
     }
+
+
+def _extent(recipe: Recipe, counts: Counter[str]) -> tuple[str, str]:
+    """Returns whether the dump was read as `whole` or as a `part` of its wiki, and a sentence that says so."""
+    is_part, share = recipe.keeps_missing_targets(counts), counts["links to a page"] / max(1, counts["links"])
+    reading = "a part of its wiki, and a link with no page still" if is_part else "a whole wiki, and no red link"
+    return "part" if is_part else "whole", (
+        f"{share:.0%} of the links lead to a page. The dump was read as {reading} makes an entity. "
+        f"MENTIONARY_KEEP_MISSING_TARGETS={str(not is_part).lower()} says otherwise."
+    )
 
 
 _FROM_EXTEND = (

@@ -12,33 +12,31 @@ from mentionary.build.executor.cluster import Cluster
 from mentionary.errors import Damaged
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.kb.overrides import override_path
-from mentionary.registry.queries import Registry
-from mentionary.registry.rows import Change, ModelVersion, Release, Spotting
+from mentionary.registry.rows import Change, ModelVersion, Spotting
 from mentionary.settings import Settings
 from mentionary.storage.json_files import read_json, write_json
 from mentionary.storage.layout import Folder
 from mentionary.storage.object_store import evict, remove, sizes_in
-from mentionary.updates.retrain import Replay, examples_to_replay
-from mentionary.updates.teaching import teach
+from mentionary.updates.carrying import teach_each
+from mentionary.updates.retrain import Replay
 
 _MENTIONS_A_PART = 100
 # Fewer are done before workers would have started.
 _MENTIONS_FOR_DASK = 300
 
 
-def reteach(registry: Registry, current: Release | None, kb: KnowledgeBase) -> list[Change]:
+def reteach(settings: Settings, kb: KnowledgeBase, replays: list[Replay]) -> list[Change]:
     """Returns the change of each taught mention on a new base. What an earlier call has taught is not taught again."""
-    replays, changes = examples_to_replay(registry, current, kb), dict[int, Change]()
-    earlier = _taught_before(kb)
+    earlier, changes = _taught_before(kb), dict[int, Change]()
     for each in replays:
         examples = [placed.example for placed in each.placed]
-        if stored := earlier.get((each.mention, *(example.id for example in examples))):
+        if not each.chosen and (stored := earlier.get((each.mention, *(example.id for example in examples)))):
             changes[each.mention] = Change(
                 each.mention, stored[0], Spotting(*stored[1]), examples, ModelVersion(*stored[2]), each.undo_to
             )
     if waiting := [each for each in replays if each.mention not in changes]:
-        changes |= {change.mention: change for change in _teach_all(registry.settings, kb, waiting)}
-        _remember(kb, changes.values())
+        changes |= {change.mention: change for change in _teach_all(settings, kb, waiting)}
+        _remember(kb, (change for change in changes.values() if change.version and not change.choice))
     return [changes[each.mention] for each in replays]
 
 
@@ -49,7 +47,7 @@ def forget_reteaching(build: Build) -> None:
 
 def _teach_all(settings: Settings, kb: KnowledgeBase, replays: list[Replay]) -> list[Change]:
     if len(replays) < _MENTIONS_FOR_DASK:
-        return [teach(kb, *each) for each in replays]
+        return teach_each(kb, replays)
     # Neighbouring keys have their annotations in the same files.
     replays = sorted(replays, key=attrgetter("mention"))
     jobs = [
@@ -61,8 +59,7 @@ def _teach_all(settings: Settings, kb: KnowledgeBase, replays: list[Replay]) -> 
 
 
 def _teach_part(build: Build, catalogue: str | None, replays: list[Replay]) -> list[Change]:
-    kb = KnowledgeBase(build, catalogue=catalogue)
-    return [teach(kb, *each) for each in replays]
+    return teach_each(KnowledgeBase(build, catalogue=catalogue), replays)
 
 
 def _note_path(kb: KnowledgeBase) -> Path:

@@ -40,7 +40,7 @@ def read_articles(build: Build, partition: int, with_targets: bool = False) -> A
     titles = TITLES.read(build)
     pages = read_parquet(corpus.pages_path(partition), skipping=["categories", "description"])
     links = read_parquet(corpus.links_path(partition), skipping=[] if with_targets else ["target"])
-    kept_statuses = [ARTICLE, MISSING] if build.recipe.keep_missing_targets else [ARTICLE]
+    kept_statuses = [ARTICLE, MISSING] if build.recipe.keeps_missing_targets(corpus.counts) else [ARTICLE]
 
     rows = find_all(titles["key"], pages["key"])
     is_live = pick(titles["place"], rows, -1) == page_place(partition, np.arange(len(rows)))

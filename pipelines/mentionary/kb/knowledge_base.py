@@ -12,13 +12,13 @@ from mentionary.artefacts.builds import Build
 from mentionary.corpus.titles import TITLES, follow, page_keys
 from mentionary.errors import MentionaryError
 from mentionary.kb.aliases import ALIASES, AliasTable
-from mentionary.kb.catalogue.catalogue_layer import Catalogue, listed_key
+from mentionary.kb.catalogue.catalogue_layer import Catalogue, reference_key
 from mentionary.kb.entities import ENTITIES, NIL_KEY, EntityTable
 from mentionary.kb.entity_facts import ENTITY_FACTS, STORED_TYPES
 from mentionary.kb.layers import Layer
 from mentionary.kb.overrides import Overrides
 from mentionary.kb.rule_table import Rules
-from mentionary.records import Entity
+from mentionary.records import Entity, Reference
 from mentionary.registry.rows import OverrideRef
 from mentionary.tables import concatenate, string_at
 from mentionary.text.phrases import mention_key
@@ -67,12 +67,18 @@ class KnowledgeBase:
         of its own, so a page that has gone lives on under its title. No title is NIL. A catalogue's id comes first.
         """
         if catalogue_id:
-            return (self.catalogue and self.catalogue.key_of(catalogue_id)) or listed_key(catalogue_id)
+            if self.catalogue and (row := self.catalogue.row_referred_to(catalogue_id, title)) >= 0:
+                return self.catalogue.entities.keys.item(row)
+            return reference_key(catalogue_id, title or "")
         if title is None:
             return NIL_KEY
         if page_id and self.wiki.entities.row_of(key := int(page_keys(np.array([page_id]))[0])) >= 0:
             return key
         return self.follow_title(title)[0] or text_key(title)
+
+    def has_lost(self, reference: Reference) -> bool:
+        """Tells whether a correction names a catalogue's row that has gone. Unlike a page, that does not live on."""
+        return bool(reference.catalogue_id) and not self.has_entity(self.entity_key(*reference))
 
     def merged_key(self, key: int) -> int:
         """Returns the entity that a user's rules have merged a key into, or else the key."""
@@ -98,12 +104,14 @@ class KnowledgeBase:
         patches = [patch for layer in self.layers for patch in layer.patches(mentions)]
         if not (patches or self._may_mean_new_entries(mentions, more_entities)):
             return self.wiki
-        aliases = _merged(*(patch.aliases for patch in patches), _rows_with(self.wiki.aliases, mentions))
+        aliases = joined_by_key(*(patch.aliases for patch in patches), _rows_with(self.wiki.aliases, mentions))
         wanted = np.append(aliases.senses, more_entities)
         for layer in self.layers:
             wanted = np.append(wanted, layer.more_entities(mentions, wanted))
         listed = [self.catalogue.entities.take(self.catalogue.new_rows(wanted))] if self.catalogue else []
-        entities = _merged(_rows_with(self.wiki.entities, wanted), *listed, *(patch.entities for patch in patches))
+        entities = joined_by_key(
+            _rows_with(self.wiki.entities, wanted), *listed, *(patch.entities for patch in patches)
+        )
         return KnowledgeView(aliases, entities)
 
     def has_entity(self, key: int) -> bool:
@@ -158,7 +166,7 @@ def _rows_with(table: KeyedTable, keys: Array) -> KeyedTable:
     return table.take(rows[rows >= 0])
 
 
-def _merged(*tables: KeyedTable) -> KeyedTable:
+def joined_by_key(*tables: KeyedTable) -> KeyedTable:
     """Returns all rows, sorted by key. Of two rows with one key, the earlier table's wins."""
     joined = tables[0].from_columns(concatenate([table.columns() for table in tables]))
     return joined.take(np.unique(joined.keys, return_index=True)[1])

@@ -111,7 +111,9 @@ class Browser:
             if (likeness := max(_likeness(query, name), *by_alias)) >= _MIN_LIKENESS:
                 bonus = _LISTED_BONUS + _POPULARITY_WEIGHT * log1p(catalogue.popularity[row])
                 merits[catalogue.entities.keys.item(row)] = likeness + bonus
-        return merits if (key := catalogue.key_of(text)) is None else merits | {key: np.inf}
+        return (
+            merits if (row := catalogue.row_of_id(text)) < 0 else merits | {catalogue.entities.keys.item(row): np.inf}
+        )
 
     def _related(self, row: int) -> tuple[str, ...]:
         """An edge is kept at its less popular end, so a popular entity is mostly found in the lists of others."""

@@ -124,13 +124,13 @@ class _LinkMaker:
         """Returns a type for each span that has no entity. The spans of one group share their evidence."""
         state, every = self._state, self._state.spans
         spans = np.array([span for span in groups if every.ends[span] > every.starts[span]], np.int64)
-        if (weights := type_model_of(self._kb.base)) is None:
+        if (model := type_model_of(self._kb.base)) is None:
             by_case = {span: "concept" if every.phrases.shapes[span] == p.LOWER else "other" for span in groups}
             return by_case if self._kb.build.is_blank else {}
         analysis, starts, ends = state.analysis, every.starts[spans], every.ends[spans]
         last_words = [analysis.spellings[code] for code in analysis.tokens.codes[ends - 1].tolist()]
         features = as_in_any_text(use_features(self._kb.base, analysis.tokens, starts, ends, last_words))
-        logits, honorifics = type_logits(weights, features), honorifics_of(self._kb.build.site.language)
+        logits, honorifics = type_logits(model, features), honorifics_of(self._kb.build.site.language)
         for places in starts, np.maximum(starts - 1, 0):
             words = [analysis.spellings[code].lower().rstrip(".") for code in analysis.tokens.codes[places].tolist()]
             logits[[word in honorifics for word in words], PERSON] += _HONORIFIC_SAY

@@ -1,6 +1,7 @@
 """This module makes connections and transactions alike on SQLite and Postgres, and keeps the schema current."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -18,6 +19,7 @@ from mentionary.settings import Settings
 
 # Not Alembic's default name, which Airflow's own tables use.
 VERSION_TABLE = "mentionary_schema"
+_START_OF_QUERY = re.compile(r"/[^/@?]*\?\w+=")
 _WRITE_LOCK = 0x4D454E54
 _CONNECT_ARGUMENTS = {
     "sqlite": {"timeout": 120},
@@ -131,7 +133,7 @@ def _url(settings: Settings) -> sa.URL:
         return sa.URL.create("sqlite", database=str(settings.home / "registry.sqlite"))
     cure = "Give postgresql://USER:PASSWORD@HOST/DATABASE or sqlite:///FILE."
     try:
-        url = sa.make_url(settings.database_url.get_secret_value())
+        url = sa.make_url(_with_one_at_sign(settings.database_url.get_secret_value()))
     except (sa.exc.ArgumentError, ValueError):
         raise MentionaryError(f"MENTIONARY_DATABASE_URL is not a database URL. {cure}") from None
     if url.get_backend_name() in ("postgres", "postgresql"):
@@ -139,3 +141,14 @@ def _url(settings: Settings) -> sa.URL:
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise MentionaryError(f"MENTIONARY_DATABASE_URL names neither Postgres nor an SQLite file. {cure}")
     return url.set(drivername="sqlite")
+
+
+def _with_one_at_sign(url: str) -> str:
+    """SQLAlchemy ends a password at the first `@`, and would take the rest of it for the host, which errors show."""
+    scheme, separator, rest = url.partition("://")
+    if not scheme.startswith("postgres"):
+        return url
+    query_start = found.end() if (found := _START_OF_QUERY.search(rest)) else len(rest)
+    login, at_sign, server = rest[:query_start].rpartition("@")
+    login, query = (part.replace("@", "%40") for part in (login, rest[query_start:]))
+    return f"{scheme}{separator}{login}{at_sign}{server}{query}"

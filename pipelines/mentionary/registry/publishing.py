@@ -47,9 +47,9 @@ class Draft:
     gate: dict[str, Any] | None = None
     status: ReleaseStatus = "published"
     adapted: Adaptation | None = None  # of a calibration; any other release keeps its parent's
-    rules: RuleSet | None = None  # of a build, or of new rules or a catalogue; any other keeps its parent's
+    rules: RuleSet | None = None  # of a new base, or of new rules or a catalogue; any other keeps its parent's
     first_new_rule: int | None = None  # the id from which on its rules have not been stored yet
-    catalogue: str | None = None  # of a build, or a change of the catalogue; any other release keeps its parent's
+    catalogue: str | None = None  # of a new base, or a change of the catalogue; any other keeps its parent's
 
 
 def register_base(registry: Registry, base: BaseRecord, versions: Iterable[Sequence[ModelVersion]]) -> None:
@@ -73,15 +73,15 @@ def publish(registry: Registry, draft: Draft, move: MoveKind = "publish") -> Rel
             row["adapted"] = draft.parent.adapted
         if draft.rules and not store_rule_set(connection, draft.rules, draft.first_new_rule):
             raise Superseded
-        keeps_rules = draft.kind not in ("build", "rules", "catalogue")
-        row["rules"] = draft.parent.rules if draft.parent and keeps_rules else draft.rules and draft.rules.fingerprint
-        if draft.parent and draft.kind not in ("build", "catalogue"):
+        row["rules"] = draft.rules and draft.rules.fingerprint
+        if draft.parent and _goes_on_from_parent(draft) and draft.kind != "catalogue":
             row["catalogue"] = draft.parent.catalogue
+            row["rules"] = row["rules"] if draft.kind == "rules" else draft.parent.rules
         connection.execute(sa.insert(t.releases), row)
         texts: dict[str, str] = {}
         for change in draft.changes:
             ids = [example.id or _store_example(connection, example, texts) for example in change.examples]
-            row = {name: getattr(change, name) for name in ("mention", "fingerprint", "spotting", "undo_to")}
+            row = {name: getattr(change, name) for name in ("mention", "fingerprint", "spotting", "undo_to", "choice")}
             connection.execute(sa.insert(t.overrides), row | {"line": line, "release": number, "examples": ids})
         versions = [change.version._asdict() for change in draft.changes if change.version]
         insert_new(connection, t.model_versions, [row | {"base": draft.base, "release": number} for row in versions])
@@ -104,10 +104,14 @@ def _expect_current(connection: sa.Connection, release: Release | None) -> None:
         raise Superseded
 
 
+def _goes_on_from_parent(draft: Draft) -> bool:
+    return draft.kind != "build" and draft.parent is not None and draft.parent.base == draft.base
+
+
 def _settle_line(connection: sa.Connection, draft: Draft, number: int) -> int:
     """A new base lists all its overrides anew. An update goes on with its parent's line, unless that has gone on."""
     ancestors = {number: _OPEN_ENDED}
-    if draft.kind != "build" and draft.parent and draft.parent.base == draft.base:
+    if draft.parent and _goes_on_from_parent(draft):
         line = connection.execute(sa.select(t.releases.c.line).where(t.releases.c.id == draft.parent.id)).scalar_one()
         if (
             connection.scalar(sa.select(sa.func.max(t.releases.c.id)).where(t.releases.c.line == line))

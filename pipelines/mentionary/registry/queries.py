@@ -15,8 +15,10 @@ from mentionary.arrays import text_key
 from mentionary.errors import MentionaryError
 from mentionary.registry import schema as t
 from mentionary.registry.database import Database
+from mentionary.registry.ownership import Place, claim, identity_of
 from mentionary.registry.rows import (
     BaseRecord,
+    Choice,
     Example,
     ModelVersion,
     OverrideRef,
@@ -56,19 +58,31 @@ class Registry:
 
     @classmethod
     def open(cls, settings: Settings, create: bool = False) -> Self:
-        """Returns the registry that the settings name, migrated if need be, and attaches their object store."""
-        database = Database(settings)
-        if not database.prepare(create):
-            raise NoRelease(settings)
+        """Returns the registry that the settings name, migrated if need be, and attaches their object store.
+
+        It is refused if the home belongs to another. `create` says that the caller will write, even to an empty home.
+        """
+        home, database = Place(settings.home), Database(settings)
+        owner, has_builds = home.owner(), create and home.builds()
+        if not database.prepare(create and not (owner or has_builds)):
+            raise home.refusal() if owner or has_builds else NoRelease(settings)
+        if owner not in (None, identity_of(database)):
+            raise home.refusal()
         attach(settings.home, settings.storage_url)
+        if create:
+            claim(database, settings.home)
         return cls(settings, database)
 
     @contextmanager
     def locked(self, folder: Path, shared: bool = False) -> Iterator[None]:
-        """Locks a folder of the home. Machines that share a store, and so no folder, meet in the database."""
+        """Locks a folder of the home, as all must that write or delete. So this is where another registry is refused.
+
+        Machines that share a store, and so no folder, meet in the database.
+        """
         key = text_key(folder.relative_to(self.settings.home).as_posix())
         across_machines = self.database.advisory_lock(key, shared) if self.settings.storage_url else nullcontext()
         with locked(folder, fcntl.LOCK_SH if shared else fcntl.LOCK_EX), across_machines:
+            claim(self.database, self.settings.home)
             yield
 
     def no_cleanup(self) -> AbstractContextManager[None]:
@@ -118,10 +132,20 @@ class Registry:
         query = query.where(o.c.mention == mention, o.c.fingerprint.is_not(None), r.c.status == "published")
         return [(row.fingerprint, _release(row)) for row in self._rows(query)]
 
-    def founding_build(self, release: Release) -> Release:
-        """Returns the build that a release descends from, or is."""
-        first_line = sa.select(sa.func.min(t.lineage.c.ancestor)).where(t.lineage.c.line == _line_of(release))
-        return self.release(self._rows(first_line)[0][0])
+    def before_last_build(self, release: Release) -> Release | None:
+        """Returns the last release before a release's base was built. Builds that have been undone do not count."""
+        r, parent = t.releases, t.releases.alias()
+        rows = self._rows(
+            sa.select(r.c.id, r.c.parent, r.c.kind, r.c.base, parent.c.base.label("earlier"))
+            .join(parent, parent.c.id == r.c.parent)
+            .where(r.c.id <= release.id)
+        )
+        by_id, number = {row.id: row for row in rows}, release.id
+        while row := by_id.get(number):
+            if row.kind == "build" and release.base == row.base != row.earlier:
+                return self.release(row.parent)
+            number = row.parent
+        return None
 
     def base(self, base_id: str) -> BaseRecord:
         """Returns the record of a base."""
@@ -146,6 +170,17 @@ class Registry:
         return {
             mention: OverrideRef(fingerprint, Spotting(*spotting), examples)
             for (mention, fingerprint, _), spotting, examples in zip(rows, cells[::2], cells[1::2], strict=True)
+            if mentions is None or mention in mentions
+        }
+
+    def choices(self, release: Release, mentions: Collection[int] | None = None) -> dict[int, tuple[Choice, str]]:
+        """Returns, by mention, each version that a user has chosen, with the fingerprint of its override."""
+        is_few = mentions is not None and len(mentions) <= _IDS_PER_QUERY
+        newest = _newest_overrides(release, mentions if is_few else None).subquery()
+        query = sa.select(newest.c.mention, newest.c.choice, newest.c.fingerprint).where(newest.c.choice.is_not(None))
+        return {
+            mention: (Choice(phrase, Spotting(*spotting)), fingerprint)
+            for mention, (phrase, spotting), fingerprint in self._rows(query)
             if mentions is None or mention in mentions
         }
 
@@ -184,6 +219,13 @@ class Registry:
         """Returns every title that an example has given. Those that the wiki lacks are the entities that users made."""
         query = sa.select(t.examples.c.title).where(t.examples.c.catalogue_id.is_(None)).distinct()
         return {row.title for row in self._rows(query) if row.title}
+
+    def rows_referred_to(self) -> set[tuple[str, str]]:
+        """Returns the id of each catalogue row that a rule or an example has named, with the name that it had then."""
+        e, r = t.examples.c, t.rules.c
+        pairs = (e.catalogue_id, e.title), (r.catalogue_id, r.title), (r.into_catalogue_id, r.into_title)
+        query = sa.union(*(sa.select(id, title).where(id.is_not(None)) for id, title in pairs))
+        return {(id, title) for id, title in self._rows(query)}
 
     def _examples(self, condition: sa.ColumnElement[bool]) -> list[Example]:
         digests = sa.select(t.examples.c.text).where(condition)

@@ -15,16 +15,24 @@ def set_pinned(registry: Registry, release: Release, pinned: bool) -> None:
         connection.execute(sa.update(t.releases).where(t.releases.c.id == release.id).values(pinned=pinned))
 
 
-def mark_removed(registry: Registry, kept_bases: Collection[str]) -> None:
-    """Marks the releases of all other bases as removed. Their rows stay, since examples are reached by them."""
-    with registry.database.writing() as connection:
-        connection.execute(sa.update(t.releases).where(t.releases.c.base.not_in(kept_bases)).values(status="removed"))
+def mark_removed(registry: Registry, releases: Collection[Release]) -> None:
+    """Marks some releases as removed. Their rows stay, since examples are reached by them."""
+    query = sa.update(t.releases).where(t.releases.c.id == sa.bindparam("number")).values(status="removed")
+    if releases:
+        with registry.database.writing() as connection:
+            connection.execute(query, [{"number": release.id} for release in releases])
 
 
-def override_fingerprints(registry: Registry, bases: Collection[str]) -> set[str]:
-    """Returns the fingerprint of every override, rule set and catalogue that a kept release of some bases has."""
-    is_kept = t.releases.c.base.in_(bases) & (t.releases.c.status != "removed")
-    overrides = sa.select(t.overrides.c.fingerprint).join(t.releases, t.releases.c.id == t.overrides.c.release)
-    others = (sa.select(column).where(is_kept) for column in (t.releases.c.rules, t.releases.c.catalogue))
+def override_fingerprints(registry: Registry, releases: Collection[Release]) -> set[str]:
+    """Returns the fingerprint of every override, rule set and catalogue that some releases have, or have had."""
+    o, seen, numbers = t.overrides, t.lineage, {release.id for release in releases}
     with registry.database.reading() as connection:
-        return set(filter(None, connection.scalars(overrides.where(is_kept).union(*others))))
+        lines = connection.execute(sa.select(t.releases.c.line, t.releases.c.id).order_by(t.releases.c.id))
+        last_of_line, reach = {line: number for line, number in lines if number in numbers}, dict[int, int]()
+        for row in connection.execute(sa.select(seen)):
+            last = min(row.last_release, last_of_line.get(row.line, 0))
+            reach[row.ancestor] = max(last, reach.get(row.ancestor, 0))
+        rows = connection.execute(sa.select(o.c.line, o.c.release, o.c.fingerprint))
+        overrides = {fingerprint for line, release, fingerprint in rows if release <= reach.get(line, 0)}
+    layers = (each for release in releases for each in (release.rules, release.catalogue))
+    return set(filter(None, (*overrides, *layers)))

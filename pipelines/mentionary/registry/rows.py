@@ -83,6 +83,11 @@ class Example:
         """This is what it means."""
         return Reference(self.title, self.page_id, self.catalogue_id)
 
+    @property
+    def phrase(self) -> str:
+        """The words of its span, on one line."""
+        return " ".join(self.text[self.start : self.end].split())
+
 
 class RuleSet(NamedTuple):
     """These rules are active together, the oldest first. The fingerprint names the file that they were compiled to."""
@@ -106,6 +111,13 @@ class OverrideRef(NamedTuple):
     fingerprint: str
     spotting: Spotting
     examples: list[int]
+
+
+class Choice(NamedTuple):
+    """Marks an override whose senses and model are a version that a user chose, in place of the base's."""
+
+    phrase: str  # as the user named the mention
+    spotting: Spotting  # of that version, without examples
 
 
 class ModelVersion(NamedTuple):
@@ -141,6 +153,7 @@ class Change:
     examples: Sequence[Example] = ()
     version: ModelVersion | None = None
     undo_to: int | None = None  # the release that rolling this mention back returns to
+    choice: Choice | None = None
 
     def leaves_as_is(self, override: OverrideRef | None) -> bool:
         """Tells whether a mention that has this override, or none, is in that state already."""

@@ -3,15 +3,16 @@
 import sqlalchemy as sa
 from sqlalchemy import JSON, BigInteger, Boolean, Column, DateTime, Float, ForeignKey, Integer, String, Table, Text
 
-HEAD = "0006"
+HEAD = "0007"
 metadata = sa.MetaData()
 
-# One row, which names the current release.
+# One row, which names the current release, and the registry itself.
 pointer = Table(
     "pointer",
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),
     Column("release", ForeignKey("releases.id")),
+    Column("registry", String(40)),
 )
 
 dumps = Table(
@@ -100,6 +101,7 @@ overrides = Table(
     Column("spotting", JSON),
     Column("examples", JSON, nullable=False),
     Column("undo_to", ForeignKey("releases.id")),
+    Column("choice", JSON(none_as_null=True)),  # if it holds a version that a user chose in place of the base's
 )
 
 # A version's settings are its base's. `release` is set for those that an override brought.

@@ -1,10 +1,10 @@
 """A cleanup removes the files that no kept release and no unfinished build needs. Examples stay in the registry."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from datetime import UTC, datetime, timedelta
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from mentionary.errors import MentionaryError
 from mentionary.kb.overrides import override_path
 from mentionary.linking.inventory import expect_files
 from mentionary.linking.opening import build_of
+from mentionary.registry.ownership import claim
 from mentionary.registry.queries import Registry
 from mentionary.registry.retention import mark_removed, override_fingerprints
 from mentionary.registry.rows import DOCUMENT_MODEL_ALONE, Release
@@ -43,26 +44,32 @@ class Cleaned(NamedTuple):
 
 
 def clean_up(registry: Registry, keep: int, dry_run: bool) -> Cleaned:
-    """Keeps the newest few builds, the current one and the pinned ones, and returns what goes."""
+    """Keeps the newest few builds and catalogues, the current release and the pinned ones, and returns what goes."""
     home = registry.settings.home
-    # With the registry of another home, nothing here would seem needed.
-    expect_files(build_of(registry, registry.release()))
     with registry.locked(home):
+        if strangers := claim(registry.database, home):
+            raise MentionaryError(
+                f"{strangers[0]} is a build of another registry, which shares this home, so nothing was removed. "
+                "Give each registry a copy of the home, and delete the other's folders under models/ in each."
+            )
+        expect_files(build_of(registry, registry.release()))  # or the releases that go may be the only whole ones
         releases = [release for release in registry.releases() if release.status != "removed"]
         bases = _kept_bases(registry, releases, keep)
-        needed = {override_path(home, fingerprint) for fingerprint in override_fingerprints(registry, bases)}
+        kept = _with_kept_catalogues(registry, [release for release in releases if release.base in bases], keep)
+        needed = {override_path(home, fingerprint) for fingerprint in override_fingerprints(registry, kept)}
         for base in bases:
             needed.update(_files_of(Build.from_json(home, registry.base(base).build)))
         needed.update(_for_unfinished_runs(registry))
         unused = {path: size for path, size in _removable(home).items() if path not in needed}
-        removed = [release for release in releases if release.base not in bases]
+        numbers = {release.id for release in kept}
+        removed = [release for release in releases if release.id not in numbers]
         cleaned = Cleaned(
             sorted(release.id for release in removed),
             {path.relative_to(home).as_posix(): size for path, size in unused.items()},
             list(_removed_builds(registry, removed, unused)),
         )
         if not dry_run:
-            mark_removed(registry, bases)  # first, so that a kill leaves no release with half its files
+            mark_removed(registry, removed)  # first, so that a kill leaves no release with half its files
             for path in unused:
                 remove(path)
             _expect_gone(unused)
@@ -84,9 +91,9 @@ def _removed_builds(registry: Registry, releases: list[Release], unused: dict[Pa
     home, left = registry.settings.home, dict(unused)
     for base in dict.fromkeys(release.base for release in releases):
         files = _files_of(Build.from_json(home, registry.base(base).build))
-        files += [override_path(home, fingerprint) for fingerprint in override_fingerprints(registry, [base])]
-        numbers = sorted(release.id for release in releases if release.base == base)
-        yield RemovedBuild(numbers, sum(left.pop(path, 0) for path in files))
+        own = [release for release in releases if release.base == base]
+        files += [override_path(home, fingerprint) for fingerprint in override_fingerprints(registry, own)]
+        yield RemovedBuild(sorted(release.id for release in own), sum(left.pop(path, 0) for path in files))
 
 
 def _kept_bases(registry: Registry, releases: list[Release], keep: int) -> set[str]:
@@ -101,6 +108,17 @@ def _kept_bases(registry: Registry, releases: list[Release], keep: int) -> set[s
         *(each.base for each in waiting[:keep]),
         *(each.base for each in releases if each.pinned),
     }
+
+
+def _with_kept_catalogues(registry: Registry, releases: list[Release], keep: int) -> list[Release]:
+    """Returns the releases, newest first, but for those with an old version of the catalogue. Each is a whole copy."""
+    current, versions = registry.release(), defaultdict[str, dict[str, None]](dict)
+    for release in releases:
+        if release.catalogue:
+            versions[release.base][release.catalogue] = None
+    kept = {None, *(version for own in versions.values() for version in islice(own, keep))}
+    kept |= {each.catalogue for each in releases if each.pinned or each.kind == "build" or each.id == current.id}
+    return [release for release in releases if release.catalogue in kept]
 
 
 def _files_of(build: Build) -> list[Path]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from mentionary.arrays import Array, find_all, pick, text_keys
 from mentionary.artefacts.builds import Build
-from mentionary.errors import MentionaryError
+from mentionary.errors import Damaged, MentionaryError
 from mentionary.kb.catalogue.catalogue_layer import Catalogue
 from mentionary.kb.entities import EntityTable
 from mentionary.kb.knowledge_base import KnowledgeBase
@@ -65,6 +65,25 @@ def compare(
         "changes": {name: {"count": count, "some": some} for name, count, some in changes},
         **links,
     }
+
+
+def withdrawals(registry: Registry, current: Release, target: Release) -> list[str]:
+    """Returns a line for each kind of correction that a release has, and that making another current takes away."""
+    changes = [*_taught(registry, current, target), *_rules(registry, current, target)]
+    lines = [
+        f"{name.capitalize()}: {listing({'count': count, 'some': some})}"
+        for name, count, some in changes
+        if count and name in ("examples withdrawn", "chosen versions withdrawn", "rules removed")
+    ]
+    if current.catalogue != target.catalogue:
+        home = registry.settings.home
+        try:
+            both = (Catalogue(home, each.catalogue) if each.catalogue else None for each in (current, target))
+            rows = [each for each in _catalogue(*both) if each[1]]
+            lines += [f"{name.capitalize()}: {listing({'count': count, 'some': some})}" for name, count, some in rows]
+        except Damaged:  # which may be why the user rolls back
+            lines.append(f"The catalogue is as in release {target.id}.")
+    return lines + (["The calibration is withdrawn."] if current.adapted and current.adapted != target.adapted else [])
 
 
 def listing(change: dict[str, Any]) -> str:
@@ -153,11 +172,17 @@ def _taught(registry: Registry, old: Release, new: Release) -> Iterator[Differen
     keys = [mention for mention in before | after if before.get(mention) != after.get(mention)]
     firsts = (found[key].examples[:1] for key in keys for found in overrides if key in found)
     examples = registry.examples([number for own in islice(firsts, 2 * SHOWN) for number in own])
-    phrases = {each.mention: " ".join(each.text[each.start : each.end].split()) for each in examples}
-    yield "mentions retrained", len(keys), list(phrases.values())[:SHOWN]
+    chosen, chosen_now = (
+        {mention: choice.phrase for mention, (choice, _) in registry.choices(release).items()} for release in (old, new)
+    )
+    phrases = {each.mention: each.phrase for each in examples} | chosen | chosen_now
+    yield "mentions retrained", len(keys), [phrases[key] for key in keys if key in phrases][:SHOWN]
+    for name, own, other in ("versions chosen", chosen_now, chosen), ("chosen versions withdrawn", chosen, chosen_now):
+        named = [phrase for mention, phrase in own.items() if mention not in other]
+        yield name, len(named), named[:SHOWN]
     was, now = ({number for each in found.values() for number in each.examples} for found in overrides)
     for name, ids in ("examples added", now - was), ("examples withdrawn", was - now):
-        yield name, len(ids), _described(registry.examples(list(islice(sorted(ids), SHOWN))))
+        yield name, len(ids), described_examples(registry.examples(list(islice(sorted(ids), SHOWN))))
 
 
 def _rules(registry: Registry, old: Release, new: Release) -> Iterator[Difference]:
@@ -174,5 +199,6 @@ def _catalogue(old: Catalogue | None, new: Catalogue | None) -> Iterator[Differe
         yield f"catalogue rows {name}", len(entries), [f"{each.id}: {each.name}" for each in entries[:SHOWN]]
 
 
-def _described(examples: Sequence[Example]) -> list[str]:
-    return [f"{each.id}: {each.text[each.start : each.end]} -> {each.title or '(NIL)'}" for each in examples]
+def described_examples(examples: Sequence[Example]) -> list[str]:
+    """Returns each example's id, phrase and answer."""
+    return [f"{each.id}: {each.phrase} -> {each.title or '(NIL)'}" for each in examples]

@@ -3,37 +3,33 @@
 from contextlib import suppress
 
 from mentionary.errors import MentionaryError
-from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.opening import build_of
 from mentionary.registry.publishing import Draft, Superseded, move_pointer, publish
 from mentionary.registry.queries import Registry
 from mentionary.registry.retention import set_pinned
 from mentionary.registry.rows import Release
-from mentionary.registry.rule_sets import active_rules
-from mentionary.updates.catalogues.loading import carried_over
-from mentionary.updates.retrain import examples_to_replay
-from mentionary.updates.rule_compiler import compile_rules
-from mentionary.updates.teaching import teach
+from mentionary.updates.carrying import carry_over
 
 
-def promote(registry: Registry, number: int | None, seen: int | None = None) -> Release:
-    """Makes a refused build current. If examples have come since, that takes a new release, which learns them."""
+def promote(registry: Registry, number: int | None, seen: int | None = None) -> tuple[Release, list[str]]:
+    """Makes a refused build current. If corrections have come since, that takes a new release, which has them.
+
+    Returns the release, and notes on the corrections that it cannot honour.
+    """
     while True:
         with registry.no_cleanup(), suppress(Superseded):
             current, refused = registry.expecting(seen), _refused(registry, number)
             build = build_of(registry, refused)
             if refused.parent == current.id:
                 move_pointer(registry, current, refused)
-                return registry.release(refused.id)
+                return registry.release(refused.id), refused.gate["notes"] if refused.gate else []
             counts, note = (refused.models_trained, refused.models_reused), f"release {refused.id}, promoted"
-            catalogue, _ = carried_over(build, current)
-            kb = KnowledgeBase(build, catalogue=catalogue)
-            changes = [teach(kb, *each) for each in examples_to_replay(registry, current, kb)]
-            rules = compile_rules(kb, active_rules(registry, current))
+            changes, rules, catalogue, notes = carry_over(registry, current, build)
+            gate = refused.gate and refused.gate | {"notes": list(dict.fromkeys([*refused.gate["notes"], *notes]))}
             draft = Draft(
-                "build", current, refused.base, changes, *counts, note, refused.gate, rules=rules, catalogue=catalogue
+                "build", current, refused.base, changes, *counts, note, gate, rules=rules, catalogue=catalogue
             )
-            return publish(registry, draft, "promotion")
+            return publish(registry, draft, "promotion"), notes
 
 
 def promoted_as(registry: Registry, refused: Release) -> Release | None:

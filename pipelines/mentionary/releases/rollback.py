@@ -1,26 +1,42 @@
-"""A rollback takes the whole linker back to an earlier release, or one mention back to what it was in one."""
+"""A rollback returns to an earlier release, undoes the last build alone, or takes one mention back."""
 
 from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from mentionary.errors import MentionaryError
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.kb.overrides import Correction, Override
 from mentionary.linking.inventory import expect_files
-from mentionary.linking.opening import build_of, open_entities
-from mentionary.registry.publishing import Superseded, move_pointer
+from mentionary.linking.opening import build_of, open_entities, open_snapshot
+from mentionary.registry.publishing import Draft, Superseded, move_pointer, publish
 from mentionary.registry.queries import Registry
-from mentionary.registry.rows import Change, Release
-from mentionary.scoring.coherence.vectors import WORD_VECTORS
+from mentionary.registry.rows import Change, Choice, Release
+from mentionary.releases.diff import described_examples, withdrawals
 from mentionary.scoring.mention_models.shards import stored_model
+from mentionary.spotting.spotter import wiki_spotting
+from mentionary.updates.carrying import carry_over
+from mentionary.updates.chosen_versions import ChosenVersion, stored_version, version_in, with_todays_keys
 from mentionary.updates.examples import ExampleReader
 from mentionary.updates.model_versions import holders
-from mentionary.updates.retrain import publish_changes
-from mentionary.updates.teaching import spotting_of, teach
+from mentionary.updates.preview import Versions
+from mentionary.updates.retrain import publish_changes, snapshot_after
+from mentionary.updates.teaching import teach
 
 
-def roll_back(registry: Registry, number: int | None, seen: int | None = None) -> Release:
+@dataclass(frozen=True)
+class RolledBack:
+    """What a rollback did or, in a dry run, would do."""
+
+    release: Release | None  # the one that is now current; None if nothing changed, or in a dry run
+    is_change: bool
+    summary: str
+    notes: list[str]  # on the corrections that it withdraws, or cannot honour
+    versions: Versions
+
+
+def roll_back(registry: Registry, number: int | None, seen: int | None = None, dry_run: bool = False) -> RolledBack:
     """Makes an earlier release current again: by default, the one that the current one was made from."""
     while True:
         current = registry.expecting(seen)
@@ -29,19 +45,44 @@ def roll_back(registry: Registry, number: int | None, seen: int | None = None) -
         with registry.no_cleanup(), suppress(Superseded):
             target = _not_refused(registry.release(current.parent if number is None else number))
             expect_files(build_of(registry, target))
-            move_pointer(registry, current, target)
-            return target
+            notes = withdrawals(registry, current, target)
+            if notes and target.base != current.base:
+                notes.append("`mentionary rollback --build` undoes a build alone, and keeps later corrections.")
+            if not dry_run:
+                move_pointer(registry, current, target)
+            versions = Versions(*(partial(open_snapshot, registry, each) for each in (current, target)))
+            return RolledBack(None if dry_run else target, True, f"back from release {current.id}", notes, versions)
 
 
-def roll_back_mention(registry: Registry, phrase: str, number: int | None, seen: int | None = None) -> Release | None:
-    """Publishes a release that differs in one mention alone. Returns None if that is as it was already."""
+def roll_back_build(registry: Registry, seen: int | None = None, dry_run: bool = False) -> RolledBack:
+    """Publishes today's corrections on the base that was current before the last build."""
     while True:
         with registry.no_cleanup(), suppress(Superseded):
-            return _roll_back_mention(registry, registry.expecting(seen), phrase, number)
+            current = registry.expecting(seen)
+            if not (earlier := registry.before_last_build(current)):
+                raise MentionaryError(f"No build came before that of release {current.id}, so there is none to undo.")
+            expect_files(build := build_of(registry, earlier))
+            corrections, note = carry_over(registry, current, build), f"the build of release {earlier.id}"
+            changes, rules, catalogue, notes = corrections
+            models = earlier.models_trained + earlier.models_reused
+            draft = Draft("rollback", current, earlier.base, changes, 0, models, note, rules=rules, catalogue=catalogue)
+            release = None if dry_run else publish(registry, draft, "rollback")
+            after = partial(corrections.on, build, current.adapted)
+            versions = Versions(partial(open_snapshot, registry, current), after)
+            return RolledBack(release, True, f"{note}, with today's corrections", notes, versions)
 
 
-def use_version(registry: Registry, phrase: str, fingerprint: str, seen: int | None = None) -> Release | None:
-    """Publishes a release in which one mention has a certain version. Returns None if it has that already."""
+def roll_back_mention(
+    registry: Registry, phrase: str, number: int | None, seen: int | None = None, dry_run: bool = False
+) -> RolledBack:
+    """Publishes a release that differs in one mention alone: by default, by undoing its last change."""
+    while True:
+        with registry.no_cleanup(), suppress(Superseded):
+            return _roll_back_mention(registry, registry.expecting(seen), phrase, number, dry_run=dry_run)
+
+
+def use_version(registry: Registry, phrase: str, fingerprint: str, seen: int | None = None) -> RolledBack:
+    """Publishes a release in which one mention has a certain version."""
     while True:
         with registry.no_cleanup(), suppress(Superseded):
             current = registry.expecting(seen)
@@ -58,46 +99,65 @@ def _not_refused(release: Release) -> Release:
 
 
 def _roll_back_mention(
-    registry: Registry, current: Release, phrase: str, number: int | None, with_examples: bool = True
-) -> Release | None:
+    registry: Registry,
+    current: Release,
+    phrase: str,
+    number: int | None,
+    with_examples: bool = True,
+    dry_run: bool = False,
+) -> RolledBack:
     kb = open_entities(registry, current)
     mention = kb.mention_key(phrase)
-    undo_to = registry.undo_targets(current, mention).get(mention)
-    if (wanted := number if number is not None else undo_to or registry.founding_build(current).parent) is None:
+    undo_to = registry.undo_targets(current, mention).get(mention) if number is None else None
+    wanted = undo_to or number
+    if not (target := registry.before_last_build(current) if wanted is None else registry.release(wanted)):
         raise MentionaryError(f"{phrase!r} has no earlier version. `mentionary show` lists its versions.")
-    target = _not_refused(registry.release(wanted))
+    _not_refused(target)
     now = registry.overrides(current, [mention]).get(mention)
     then = registry.overrides(target, [mention]).get(mention) if with_examples else None
     next_undo = registry.undo_targets(target, mention).get(mention) if with_examples else current.id
     examples = registry.examples(then.examples if then else [])
-
-    if target.base == current.base and target.status != "removed":
-        change = Change(mention, then and then.fingerprint, then and then.spotting, examples, undo_to=next_undo)
-    elif number is None and undo_to is not None:
-        # What is undone is a user's update, not the refreshes that have come since.
-        change = teach(kb, mention, ExampleReader(kb).place(examples).get(mention, []), next_undo)
+    choice = registry.choices(target, [mention]).get(mention) if with_examples else None
+    if choice and target.status == "removed":
+        choice = registry.choices(current, [mention]).get(mention)
+    if (target.base, target.catalogue) == (current.base, current.catalogue) and target.status != "removed":
+        fingerprint, spotting = (then.fingerprint, then.spotting) if then else (None, None)
+        change = Change(mention, fingerprint, spotting, examples, None, next_undo, choice[0] if choice else None)
     else:
-        old = KnowledgeBase(build_of(registry, target), {mention: then} if then else {}, None, target.catalogue)
-        if not old.knows(np.array([mention]))[0]:
-            raise MentionaryError(
-                f"Release {target.id} does not know {phrase!r}, so there is no version to go back to."
-            )
-        spotting = then.spotting if then else spotting_of(old, mention, [])
-        change = Change(
-            mention, _self_contained(old, kb, mention).save(kb.build.home), spotting, examples, None, next_undo
-        )
-    if change.leaves_as_is(now):
-        return None
+        if choice:
+            chosen = stored_version(kb.build, *choice)
+        elif undo_to or target.base == current.base:  # what is undone is a user's update, not the builds since
+            chosen = None
+        else:
+            chosen = _version_unless_same(KnowledgeBase(build_of(registry, target)), kb, phrase, target, bool(then))
+        chosen = chosen and with_todays_keys(kb, chosen, np.ones(len(chosen.aliases.senses), bool))
+        change = teach(kb, mention, ExampleReader(kb).place(examples).get(mention, []), next_undo, chosen)
+        change = replace(change, version=None) if chosen else change  # it is the version that was chosen, no new one
     note = f"{phrase} as in release {target.id}" + ("" if with_examples else ", without examples")
-    return publish_changes(registry, current, kb, "rollback", [change], note)
+    is_change = not change.leaves_as_is(now)
+    release = publish_changes(registry, current, kb, "rollback", [change], note) if is_change and not dry_run else None
+    withdrawn = registry.examples(set(now.examples if now else ()) - set(then.examples if then else ()))
+    notes = [f"Examples withdrawn: {'; '.join(described_examples(withdrawn))}"] if withdrawn else []
+    versions = Versions(partial(open_snapshot, registry, current), partial(snapshot_after, registry, current, [change]))
+    return RolledBack(release, is_change, note, notes, versions)
 
 
-def _self_contained(old: KnowledgeBase, current: KnowledgeBase, mention: int) -> Override:
-    """Returns the mention as it was, with all its entities, since the current base may lack some."""
-    (aliases, entities), override = old.look_up(np.array([mention])), old.overrides.get(mention)
-    own = aliases.take(np.array([aliases.row_of(mention)]))
-    correction, taught = (override.correction, override.taught) if override else (Correction(), np.zeros(0, np.int64))
-    if WORD_VECTORS.path(old.build) != WORD_VECTORS.path(current.build):
-        correction = Correction(correction.model)
-    rows = entities.rows_of(np.union1d(own.senses, taught))
-    return Override(own, entities.take(rows[rows >= 0]), stored_model(old, mention), correction, taught)
+def _version_unless_same(
+    old: KnowledgeBase, current: KnowledgeBase, phrase: str, target: Release, is_taught: bool
+) -> ChosenVersion | None:
+    """Returns the version that an earlier base has of a mention, or None if there is nothing to choose."""
+    mention = current.mention_key(phrase)
+    if old.build.normaliser.word_rules != current.build.normaliser.word_rules:
+        raise MentionaryError(
+            f"Release {target.id} reads words differently, so its version of {phrase!r} does not fit. "
+            "`mentionary rollback --build` undoes the whole build."
+        )
+    if not (spotting := wiki_spotting(old.base, mention)):
+        if is_taught:
+            return None
+        raise MentionaryError(f"Release {target.id} does not know {phrase!r}, so there is no version to go back to.")
+    senses = [[each.entity for each in kb.wiki.aliases.senses_of(mention)] for kb in (old, current)]
+    if np.array_equal(model := stored_model(old, mention), stored_model(current, mention)) and senses[0] == senses[1]:
+        return None
+    aliases = old.wiki.aliases.take(np.array([old.wiki.aliases.row_of(mention)]))
+    return version_in(Choice(phrase, spotting), aliases, old.wiki.entities, model)

@@ -25,8 +25,8 @@ def verify(registry: Registry, number: int | None) -> list[Fault]:
     with registry.no_cleanup():
         current, found = registry.release(), list[Fault]()
         if number is None:
-            kept = {each.base: each for each in registry.releases() if each.status != "removed"}
-            paths = {path for each in kept.values() for path in _of_base(registry, each)}
+            kept = [each for each in registry.releases() if each.status != "removed"]
+            paths = {path for each in {each.base: each for each in kept}.values() for path in _of_base(registry, each)}
             paths |= {override_path(registry.settings.home, each) for each in override_fingerprints(registry, kept)}
         else:
             paths = _of_release(registry, registry.release(number))

@@ -7,6 +7,8 @@ from pathlib import Path
 EXPERIMENTS = "experiments"
 # Dumps stay on the machine that downloaded them.
 DOWNLOADS = "downloads"
+# In a home and in a store, the file that names the registry which they belong to.
+OWNER = "registry.id"
 
 
 class Folder(StrEnum):

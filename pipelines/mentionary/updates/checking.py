@@ -41,7 +41,7 @@ def advice(after: Snapshot, placed: Mapping[int, Sequence[Placed]]) -> Iterator[
     """Yields the rule that would carry further, for each mention whose examples agree but do not move its plain use."""
     for examples in placed.values():
         first = examples[0].example
-        phrase = " ".join(first.text[first.start : first.end].split())
+        phrase = first.phrase
         if len({each.entity for each in examples}) > 1:
             continue
         (alone,) = after.link(Document(None, phrase, ((0, len(phrase)),)), Options(methods_of(after.build)[-1]))

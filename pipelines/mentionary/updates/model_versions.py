@@ -6,8 +6,9 @@ from mentionary.artefacts.artefact import Base
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.opening import build_of
 from mentionary.registry.queries import Registry
-from mentionary.registry.rows import Release
+from mentionary.registry.rows import BaseRecord, Release
 from mentionary.scoring.mention_models.shards import stored_model, wiki_model
+from mentionary.settings import Recipe
 
 
 class Holder(NamedTuple):
@@ -47,12 +48,17 @@ def describe_versions(registry: Registry, current: Release, mention: int) -> lis
                 "release": recorded.release,
                 "created": recorded.created.isoformat(timespec="seconds"),
                 **facts,
-                "settings": registry.base(recorded.base).build["recipe"],
+                "settings": _settings(registry.base(recorded.base)),
                 "current": version.fingerprint == in_use,
                 "status": "kept" if version.fingerprint in usable else "refused" if status == "refused" else "removed",
             }
         )
     return rows
+
+
+def _settings(base: BaseRecord) -> dict[str, Any]:
+    recipe, counts = Recipe(**base.build["recipe"]), base.report.get("ingest", {}).get("counts")
+    return vars(recipe) | {"keep_missing_targets": not counts or recipe.keeps_missing_targets(counts)}
 
 
 def _in_use(

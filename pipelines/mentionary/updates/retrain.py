@@ -18,9 +18,10 @@ from mentionary.linking.opening import build_of, open_entities, open_snapshot
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.publishing import Draft, Superseded, publish
 from mentionary.registry.queries import Registry
-from mentionary.registry.rows import Change, Example, OverrideRef, Release, ReleaseKind
+from mentionary.registry.rows import Change, OverrideRef, Release, ReleaseKind
 from mentionary.scoring.mention_models.shards import wiki_model
 from mentionary.updates.checking import Checked, advice, check_examples
+from mentionary.updates.chosen_versions import ChosenVersion, carried, stored_version
 from mentionary.updates.examples import ExampleReader, Placed
 from mentionary.updates.preview import Versions
 from mentionary.updates.teaching import teach
@@ -45,11 +46,12 @@ class Retrained:
 
 
 class Replay(NamedTuple):
-    """These are the arguments of `teach` that carry one mention's examples over to a new base."""
+    """These are the arguments of `teach` that carry one mention's examples and chosen version over to a base."""
 
     mention: int
     placed: list[Placed]
     undo_to: int | None
+    chosen: ChosenVersion | None
 
 
 def retrain(
@@ -84,8 +86,8 @@ def _retrain(
             f"None of the {left:,} spans in the example file is {' or '.join(map(repr, phrases))}. "
             "Check the offsets, or name no mention to take all spans."
         )
-    names = {kb.mention_key(_phrase(each)): _phrase(each) for each in registry.examples(forget)}
-    names |= {each.mention: _phrase(each) for each in reversed(given)} | named
+    names = {kb.mention_key(each.phrase): each.phrase for each in registry.examples(forget)}
+    names |= {each.mention: each.phrase for each in reversed(given)} | named
     before = registry.overrides(current, names)
     active = registry.examples([number for override in before.values() for number in override.examples])
     if unknown := set(forget) - {example.id for example in active}:
@@ -99,7 +101,10 @@ def _retrain(
         if mention not in placed and mention not in before and not kb.knows(np.array([mention]))[0]:
             raise MentionaryError(f"The wiki does not know {phrase!r}. Teach it with --examples FILE.")
 
-    changes = [teach(kb, mention, placed.get(mention, []), current.id) for mention in names]
+    # To retrain a mention with nothing new is to ask for the wiki's own version.
+    choices = registry.choices(current, names) if lines or forget else {}
+    chosen = {mention: stored_version(kb.build, *each) for mention, each in choices.items()}
+    changes = [teach(kb, mention, placed.get(mention, []), current.id, chosen.get(mention)) for mention in names]
     changes = [change for change in changes if not change.leaves_as_is(before.get(change.mention))]
     note = _listed([names[change.mention] for change in changes])
     release = publish_changes(registry, current, kb, "update", changes, note) if changes and not dry_run else None
@@ -107,7 +112,7 @@ def _retrain(
     added = [example for example in kept if example.id is None]
     new = sorted({each.title for each in added if each.title and _is_new(kb, reader.entity_of(each), each.title)})
     versions = Versions(
-        cache(partial(open_snapshot, registry, current)), cache(partial(_changed, registry, current, changes))
+        cache(partial(open_snapshot, registry, current)), cache(partial(snapshot_after, registry, current, changes))
     )
     answers = check_examples(versions, given, withdrawn)
     taught = {each.mention: placed[each.mention] for each in given if each.mention in placed}
@@ -136,7 +141,8 @@ def _newest(placed: dict[int, list[Placed]]) -> dict[int, list[Placed]]:
     return kept
 
 
-def _changed(registry: Registry, current: Release, changes: Sequence[Change]) -> Snapshot:
+def snapshot_after(registry: Registry, current: Release, changes: Sequence[Change]) -> Snapshot:
+    """Returns a release as some changes would leave it."""
     return Snapshot(
         build_of(registry, current),
         with_changes(registry.overrides(current), changes),
@@ -182,22 +188,24 @@ def publish_changes(
     return publish(registry, Draft(kind, current, current.base, changes, trained, reused, note))
 
 
-def examples_to_replay(registry: Registry, release: Release | None, kb: KnowledgeBase) -> list[Replay]:
-    """Returns a release's active examples by mention, as another base sees them."""
+def replays_of(registry: Registry, release: Release | None, kb: KnowledgeBase) -> tuple[list[Replay], list[str]]:
+    """Returns a release's examples and chosen versions as another base sees them, and notes on what is lost."""
     if release is None:
-        return []
+        return [], []
     ids = [number for override in registry.overrides(release).values() for number in override.examples]
-    undo_targets = registry.undo_targets(release)
+    undo_targets, before = registry.undo_targets(release), build_of(registry, release)
     placed = ExampleReader(kb).place(registry.examples(ids))
-    return [Replay(mention, examples, undo_targets.get(mention)) for mention, examples in placed.items()]
+    fates = {mention: carried(kb, before, *each) for mention, each in registry.choices(release).items()}
+    chosen = {mention: version for mention, (version, _) in fates.items() if version}
+    replays = [
+        Replay(mention, placed.get(mention, []), undo_targets.get(mention), chosen.get(mention))
+        for mention in [*placed, *(chosen.keys() - placed.keys())]
+    ]
+    return replays, [note for _, note in fates.values() if note]
 
 
 def _is_new(kb: KnowledgeBase, entity: int, title: str) -> bool:
     return entity == text_key(title) and kb.wiki.entities.row_of(entity) < 0
-
-
-def _phrase(example: Example) -> str:
-    return " ".join(example.text[example.start : example.end].split())
 
 
 def _listed(phrases: list[str]) -> str:

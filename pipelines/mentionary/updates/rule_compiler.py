@@ -17,17 +17,21 @@ from mentionary.text.analyzer import Analyzer
 
 
 def compile_rules(kb: KnowledgeBase, rules: Sequence[Rule]) -> RuleSet | None:
-    """Stores the file that linking reads for some rules, which come oldest first. No rules need no file."""
+    """Stores the file that linking reads for some rules, which come oldest first. No rules need no file.
+
+    A rule whose catalogue row has gone is in the set, but does nothing.
+    """
     if not rules:
         return None
+    in_force = {number: rule for number, rule in enumerate(rules) if not any(map(kb.has_lost, rule.entities))}
     keys = [(kb.entity_key(*rule.entities[0]), kb.entity_key(*rule.entities[1])) for rule in rules]
     descriptions = string_column("text", [f"rule {rule.id}: {rule}" for rule in rules])
-    columns = *_phrase_columns(kb.analyzer, rules, keys), *_entity_columns(rules, keys)
+    columns = *_phrase_columns(kb.analyzer, in_force, keys), *_entity_columns(in_force, keys)
     table = RuleTable._make([*columns, descriptions["text"], descriptions["text_offsets"]])
     titles = {
         key: title
-        for rule, own in zip(rules, keys, strict=True)
-        for key, title in zip(own, (rule.title, rule.into_title), strict=True)
+        for number, rule in in_force.items()
+        for key, title in zip(keys[number], (rule.title, rule.into_title), strict=True)
         if title
     }
     named = np.array(sorted(titles), np.int64)
@@ -44,8 +48,10 @@ def merge_cycle(merges: Mapping[int, int], start: int) -> bool:
     return key == start
 
 
-def _phrase_columns(analyzer: Analyzer, rules: Sequence[Rule], keys: Sequence[tuple[int, int]]) -> tuple[Array, ...]:
-    numbers = np.array([number for number, rule in enumerate(rules) if rule.phrase], np.int64)
+def _phrase_columns(
+    analyzer: Analyzer, rules: Mapping[int, Rule], keys: Sequence[tuple[int, int]]
+) -> tuple[Array, ...]:
+    numbers = np.array([number for number, rule in rules.items() if rule.phrase], np.int64)
     texts = [rules[number].phrase or "" for number in numbers]
     analysis, offsets = analyzer.analyze("\n\n".join(texts)), offsets_of([len(text) + 2 for text in texts])
     starts, ends = analysis.covering(offsets[:-1], offsets[1:])
@@ -68,10 +74,10 @@ def _phrase_columns(analyzer: Analyzer, rules: Sequence[Rule], keys: Sequence[tu
     return *by_phrase, bounds, numbers[order], np.array(spellings, np.int64)[order], answers[order]
 
 
-def _entity_columns(rules: Sequence[Rule], keys: Sequence[tuple[int, int]]) -> tuple[Array, ...]:
-    blocks = {keys[number][0]: number for number, rule in enumerate(rules) if rule.kind == "block"}
+def _entity_columns(rules: Mapping[int, Rule], keys: Sequence[tuple[int, int]]) -> tuple[Array, ...]:
+    blocks = {keys[number][0]: number for number, rule in rules.items() if rule.kind == "block"}
     merges, numbers = dict[int, int](), dict[int, int]()
-    for number in reversed(range(len(rules))):  # a refresh can make two rules clash, and then the newer wins
+    for number in sorted(rules, reverse=True):  # a refresh can make two rules clash, and then the newer wins
         source, into = keys[number]
         if rules[number].kind == "merge" and source not in merges:
             merges[source], numbers[source] = into, number

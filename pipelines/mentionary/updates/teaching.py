@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mentionary.arrays import Array, bucket_of, offsets_of, pick
+from mentionary.arrays import NO_ROWS, Array, bucket_of, offsets_of, pick
 from mentionary.corpus.sparse_reading import SparseCorpus
 from mentionary.errors import MentionaryError
 from mentionary.kb.aliases import AliasTable
 from mentionary.kb.catalogue.catalogue_layer import Catalogue
 from mentionary.kb.entities import NIL_KEY, EntityTable
-from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.kb.overrides import Override
+from mentionary.kb.knowledge_base import KnowledgeBase, joined_by_key
+from mentionary.kb.overrides import Correction, Override
 from mentionary.kb.title_tokens import new_entities
 from mentionary.linking.methods import MODEL_KINDS
 from mentionary.registry.rows import Change, Example, ModelVersion, Spotting
@@ -27,29 +27,47 @@ from mentionary.tables import Table, string_column, take
 from mentionary.text import phrases as p
 from mentionary.text.context_features import read_context_features
 from mentionary.text.contexts import join
+from mentionary.updates.chosen_versions import ChosenVersion
 from mentionary.updates.examples import Placed
 
 
-def teach(kb: KnowledgeBase, mention: int, placed: Sequence[Placed], undo_to: int | None) -> Change:
-    """Stores the override, and returns the change. With no examples, the mention goes back to the base's."""
-    if not placed:
+def teach(
+    kb: KnowledgeBase, mention: int, placed: Sequence[Placed], undo_to: int | None, chosen: ChosenVersion | None = None
+) -> Change:
+    """Stores the override, and returns the change. Examples stand on a chosen version, or else on the base's.
+
+    An example whose catalogue row has gone stays with the mention, but teaches nothing.
+    """
+    if not (placed or chosen):
         return Change(mention, undo_to=undo_to)
-    override, version = learn(kb, mention, placed)
-    fingerprint = override.save(kb.build.home)
-    examples = [each.example for each in placed]
-    spotting = spotting_of(kb, mention, placed)
-    return Change(mention, fingerprint, spotting, examples, version._replace(fingerprint=fingerprint), undo_to)
+    in_force = [each for each in placed if not kb.has_lost(each.example.entity)]
+    override, version = (
+        learn(kb, mention, in_force, chosen) if in_force else (_untaught(kb, mention, placed, chosen), None)
+    )
+    fingerprint, choice = override.save(kb.build.home), chosen.choice if chosen else None
+    spotting = _spotting(choice.spotting if choice else wiki_spotting(kb.base, mention), placed, in_force)
+    examples, version = [each.example for each in placed], version and version._replace(fingerprint=fingerprint)
+    return Change(mention, fingerprint, spotting, examples, version, undo_to, choice)
 
 
-def learn(kb: KnowledgeBase, mention: int, placed: Sequence[Placed]) -> tuple[Override, ModelVersion]:
+def _untaught(kb: KnowledgeBase, mention: int, placed: Sequence[Placed], chosen: ChosenVersion | None) -> Override:
+    if chosen:
+        return Override(chosen.aliases, chosen.entities, chosen.model, Correction(), NO_ROWS)
+    aliases = _alias_row(kb.wiki.aliases, mention, placed[0])
+    return Override(aliases, kb.wiki.entities.take(NO_ROWS), stored_model(kb, mention), Correction(), NO_ROWS)
+
+
+def learn(
+    kb: KnowledgeBase, mention: int, placed: Sequence[Placed], chosen: ChosenVersion | None = None
+) -> tuple[Override, ModelVersion]:
     """Returns the override that some examples give, and its version."""
-    aliases, examples = _alias_row(kb.wiki.aliases, mention, placed[0]), _as_training_data(placed)
+    untaught, examples = _untaught(kb, mention, placed, chosen), _as_training_data(placed)
     if len(examples.senses) > correction_model.MAX_TAUGHT_SENSES:
         raise MentionaryError(
             f"The examples give {placed[0].mention_text!r} over {correction_model.MAX_TAUGHT_SENSES:,} senses. "
             "Leave some out."
         )
-    wiki = _wiki_uses(kb, mention, aliases)
+    wiki = _wiki_uses(kb, mention, _alias_row(kb.wiki.aliases, mention, placed[0]))
     titles = {each.entity: each.example.title for each in placed if each.example.title}
     unknown = {key: title for key, title in sorted(titles.items()) if kb.wiki.entities.row_of(key) < 0}
     added = new_entities(kb.analyzer, np.array(list(unknown), np.int64), list(unknown.values()), kb.words.given_names)
@@ -58,22 +76,25 @@ def learn(kb: KnowledgeBase, mention: int, placed: Sequence[Placed]) -> tuple[Ov
     if kb.catalogue:
         descriptions = _with_listed(kb.catalogue, np.append(examples.senses, wiki.senses), descriptions)
     correction = correction_model.teach(examples, wiki, descriptions, kb.words, word_vectors_of(kb.base))
-    override = Override(aliases, added, stored_model(kb, mention), correction, examples.senses[examples.labels])
+    entities = joined_by_key(untaught.entities, added) if chosen else added
+    override = untaught._replace(entities=entities, correction=correction, taught=examples.senses[examples.labels])
     if kb.catalogue and (kb.catalogue.entities.rows_of(examples.senses) >= 0).any():
         override = override._replace(name=_as_a_name(kb.catalogue, placed[0].example))
     if kb.build.inputs and unknown:
-        override = override._replace(vectors=_new_vectors(kb, added, placed))
+        vectors = entity_vectors(kb.base[WORD_VECTORS], entities)
+        vectors[entities.rows_of(added.keys)] = _new_vectors(kb, added, placed)
+        override = override._replace(vectors=vectors)
 
     truth = np.append(override.taught, wiki.senses[wiki.labels])
     answers = np.concatenate([_answers(kb, override, uses) for uses in (examples, wiki) if len(uses.labels)])
     commonest = np.unique(truth, return_counts=True)[1].max()
     metrics = float(np.mean(answers == truth)), float(commonest / len(truth))
-    senses = len({*aliases.senses.tolist(), *titles})
+    senses = len({*override.aliases.senses.tolist(), *titles})
     return override, ModelVersion(mention, "", placed[0].mention_text, senses, len(wiki.labels), len(placed), *metrics)
 
 
 def _as_a_name(catalogue: Catalogue, example: Example) -> Table:
-    phrase = " ".join(example.text[example.start : example.end].split())
+    phrase = example.phrase
     return string_column("text", [phrase]) | (
         {"vector": catalogue.encoder.encode([phrase])} if catalogue.encoder else {}
     )
@@ -96,10 +117,10 @@ def _new_vectors(kb: KnowledgeBase, added: EntityTable, placed: Sequence[Placed]
     return entity_vectors(kb.base[WORD_VECTORS], described)
 
 
-def spotting_of(kb: KnowledgeBase, mention: int, placed: Sequence[Placed]) -> Spotting:
+def _spotting(by_wiki: Spotting | None, placed: Sequence[Placed], in_force: Sequence[Placed]) -> Spotting:
     """Returns the mention's row of the lexicon, such that it is spotted where it is written as in the examples."""
-    if spotting := wiki_spotting(kb.base, mention):
-        return also_spotted_as(spotting, {int(each.phrase.shapes[0]) for each in placed if each.entity != NIL_KEY})
+    if by_wiki:
+        return also_spotted_as(by_wiki, {int(each.phrase.shapes[0]) for each in in_force if each.entity != NIL_KEY})
     # A new phrase is spotted even as NIL, so that its parts are not linked in its place.
     shapes = {int(each.phrase.shapes[0]) for each in placed}
     is_proper = shapes.isdisjoint((p.LOWER, p.OPENING_THEN_LOWER))

@@ -14,7 +14,7 @@ from mentionary.build.plan import PLAIN_EXPANSION, Plan, qids_of
 from mentionary.build.stages.unchanged import copies, index_last_dump, known_pages
 from mentionary.corpus.page_texts import joined, select, tokenised
 from mentionary.corpus.partitions import Corpus
-from mentionary.corpus.titles import TITLES, page_place, resolve_titles
+from mentionary.corpus.titles import MISSING, TITLES, follow, page_place, resolve_titles
 from mentionary.errors import MentionaryError
 from mentionary.sources.wikipedia.disambiguation import TemplateUses, are_marked, uses_of
 from mentionary.sources.wikipedia.dump_files import is_compressed, is_splittable, unpack
@@ -48,6 +48,7 @@ def ingest(plan: Plan, steps: StageSteps) -> None:
     steps.run_each("scan", _scan, [(build, plan.previous, *part, number) for number, part in enumerate(ranges)])
     page_props = plan.page_props and _for_workers(build, plan.page_props, len(files))
     steps.run("titles", _titles, replace(plan, page_props=page_props), len(ranges))
+    steps.run("count links to pages", _count_links_to_pages, build, parts=len(ranges))
     steps.counts["partitions"] = len(ranges)
 
 
@@ -139,6 +140,12 @@ def _titles(plan: Plan, partitions: int) -> PartResult:
         raise MentionaryError(f"{plan.files[0]} holds no articles. Give a pages-articles dump or a content export.")
     write_pack(TITLES.path(plan.build), titles)
     return PartResult([TITLES.path(plan.build)], counts)
+
+
+def _count_links_to_pages(build: Build, partition: int) -> PartResult:
+    targets = read_parquet(Corpus(build.corpus).links_path(partition), ["target_key"])["target_key"]
+    pages = follow(TITLES.read(build), targets)[1]
+    return PartResult([], {"links to a page": int(np.count_nonzero(pages != MISSING))})
 
 
 def _marked_pages(build: Build, partitions: int) -> Table:

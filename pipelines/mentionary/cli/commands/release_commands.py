@@ -1,4 +1,4 @@
-"""This module has `releases`, `diff`, `rollback`, `promote`, `pin`, `cleanup` and `verify`."""
+"""This module has `releases`, `diff`, `rollback`, `promote`, `pin`, `cleanup`, `verify` and `move-registry`."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from mentionary.cli.arguments import Encoding, Format, FormatOption, OnFile, open_registry
+from mentionary.cli.arguments import DryRun, Encoding, Format, FormatOption, OnFile, open_registry
 from mentionary.cli.output import counted, note, one_line, print_json, print_records, print_table, say
-from mentionary.cli.previews import documents_on, print_altered_links
+from mentionary.cli.previews import documents_on, print_altered_links, print_outcome
 from mentionary.errors import MentionaryError
 
 _MOVES_SHOWN = 5
@@ -50,16 +50,26 @@ def rollback(
     to: Annotated[
         int | None, typer.Option(metavar="N", help="The release to go back to. By default, one step.")
     ] = None,
+    build: Annotated[
+        bool, typer.Option("--build", help="Undo the last build alone, and keep later corrections.")
+    ] = False,
+    dry_run: DryRun = False,
+    on: OnFile = None,
+    encoding: Encoding = None,
 ) -> None:
-    """Go back to an earlier release, or take one mention back to it."""
-    from mentionary.releases.rollback import roll_back, roll_back_mention
+    """Go back to an earlier release, undo the last build, or take one mention back."""
+    from mentionary.releases.rollback import roll_back, roll_back_build, roll_back_mention
 
-    if mention is None:
-        say(f"Release {roll_back(open_registry(), to).id} is current.")
-    elif release := roll_back_mention(open_registry(), mention, to):
-        say(f"Release {release.id} is current: {release.note}.")
+    if build and (mention is not None or to is not None):
+        raise MentionaryError("--build undoes the last build, and takes neither --mention nor --to.")
+    registry, documents = open_registry(), documents_on(on, encoding)
+    if build:
+        done = roll_back_build(registry, dry_run=dry_run)
+    elif mention is None:
+        done = roll_back(registry, to, dry_run=dry_run)
     else:
-        say(f"Nothing changed: {one_line(mention)} is the same in that release.")
+        done = roll_back_mention(registry, mention, to, dry_run=dry_run)
+    print_outcome(done, done.summary, documents)
 
 
 def diff(
@@ -96,7 +106,10 @@ def promote(
     """Publish a build that the gate refused."""
     from mentionary.releases import promote as updates
 
-    say(f"Release {updates.promote(open_registry(), release).id} is current.")
+    promoted, notes = updates.promote(open_registry(), release)
+    for line in notes:
+        note(line)
+    say(f"Release {promoted.id} is current.")
 
 
 def pin(
@@ -111,7 +124,9 @@ def pin(
 
 
 def cleanup(
-    keep: Annotated[int, typer.Option(metavar="K", min=1, help="Keep the K newest builds, with their updates.")] = 3,
+    keep: Annotated[
+        int, typer.Option(metavar="K", min=1, help="Keep the K newest builds, and K versions of the catalogue.")
+    ] = 3,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list what would go.")] = False,
     output: FormatOption = Format.table,
 ) -> None:
@@ -153,6 +168,15 @@ def verify(
     if faults:
         raise MentionaryError(f"{counted(len(faults), 'file')} missing or damaged, such as {faults[0].path}. {cure}")
     note("Every file is whole.")
+
+
+def move_registry() -> None:
+    """Move the home's SQLite registry into the empty database that MENTIONARY_DATABASE_URL names."""
+    from mentionary.registry import transfer
+    from mentionary.settings import load_settings
+
+    count = transfer.move_registry(load_settings())
+    say(f"The registry has moved, with {counted(count, 'release')}. Keep MENTIONARY_DATABASE_URL set from now on.")
 
 
 def verdict_lines(verdict: dict[str, Any]) -> Iterator[str]:

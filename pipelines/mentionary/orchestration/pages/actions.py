@@ -9,7 +9,7 @@ from fastapi.responses import RedirectResponse, Response
 from mentionary.orchestration.pages.access import from_our_page, may_write
 from mentionary.orchestration.pages.rendering import OpenRegistry
 from mentionary.releases import promote as promoting
-from mentionary.releases.rollback import roll_back, roll_back_mention, use_version
+from mentionary.releases.rollback import roll_back, roll_back_build, roll_back_mention, use_version
 
 router = APIRouter(dependencies=[Depends(may_write), Depends(from_our_page)])
 Number = Annotated[int, Form()]
@@ -25,18 +25,22 @@ def rollback(
     mention: Text = None,
     version: Text = None,
     seen: OptionalNumber = None,
+    build: Annotated[bool, Form()] = False,
 ) -> Response:
     if mention is None:
-        return _then(request, "", done="rollback", release=roll_back(registry, to, seen).id)
-    made = use_version(registry, mention, version, seen) if version else roll_back_mention(registry, mention, to, seen)
-    if not made:
+        before = registry.expecting(seen).id
+        done = roll_back_build(registry, before) if build else roll_back(registry, to, before)
+        release = done.release and done.release.id
+        return _then(request, "", done="build" if build else "rollback", release=release, previous=before)
+    done = use_version(registry, mention, version, seen) if version else roll_back_mention(registry, mention, to, seen)
+    if not done.release:
         return _then(request, "mention", text=mention, done="nothing")
-    return _then(request, "mention", text=mention, done="mention", release=made.id)
+    return _then(request, "mention", text=mention, done="mention", release=done.release.id)
 
 
 @router.post("/promote")
 def promote(request: Request, registry: OpenRegistry, release: Number, seen: Number) -> Response:
-    made = promoting.promote(registry, release, seen)
+    made, _ = promoting.promote(registry, release, seen)
     return _then(request, f"releases/{made.id}", done="promotion", release=made.id)
 
 

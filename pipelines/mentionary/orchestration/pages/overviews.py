@@ -12,7 +12,7 @@ from mentionary.orchestration.pages.access import IsWriter
 from mentionary.orchestration.pages.rendering import OpenRegistry, page
 from mentionary.registry.moves import overrulings
 from mentionary.registry.rows import Release
-from mentionary.releases.diff import compare
+from mentionary.releases.diff import compare, withdrawals
 from mentionary.releases.promote import promoted_as
 from mentionary.updates.rules import list_rules
 from mentionary.updates.show import describe_mention
@@ -24,7 +24,9 @@ First = Annotated[int, Query(ge=0, le=2**31)]
 
 
 @router.get("/")
-def releases(request: Request, registry: OpenRegistry, is_writer: IsWriter, before: int = 2**31) -> Response:
+def releases(
+    request: Request, registry: OpenRegistry, is_writer: IsWriter, before: int = 2**31, previous: int | None = None
+) -> Response:
     found, builds = (
         registry.releases(max(0, before), _PAGE_SIZE),
         registry.releases(limit=_BUILDS_PLOTTED, kind="build"),
@@ -35,8 +37,10 @@ def releases(request: Request, registry: OpenRegistry, is_writer: IsWriter, befo
         "plotted": [(each.id, _accuracy(each)) for each in reversed(builds) if _accuracy(each) is not None],
         "refused": [each.id for each in builds if each.status == "refused"],
         "moves": overrulings(registry, _MOVES_SHOWN),
+        "before_build": registry.before_last_build(current := registry.release()),
+        "withdrawn": withdrawals(registry, registry.release(previous), current) if previous else [],
     }
-    return page(request, "releases", releases=found, current=registry.release(), is_writer=is_writer, **facts)
+    return page(request, "releases", releases=found, current=current, is_writer=is_writer, **facts)
 
 
 @router.get("/releases/{number}")
@@ -50,8 +54,10 @@ def release(request: Request, registry: OpenRegistry, is_writer: IsWriter, numbe
         "training": base.report.get("train-global", {}).get("metrics", {}),
         "diff": compare(registry, number, None) if is_comparable else None,
         "promoted": promoted_as(registry, found) if found.status == "refused" else None,
+        "before_build": registry.before_last_build(current := registry.release()),
+        "withdrawn": withdrawals(registry, current, found) if found.status == "published" else [],
     }
-    return page(request, "release", release=found, current=registry.release(), is_writer=is_writer, **facts)
+    return page(request, "release", release=found, current=current, is_writer=is_writer, **facts)
 
 
 @router.get("/mention")

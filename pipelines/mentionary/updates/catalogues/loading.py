@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mentionary.arrays import Array
 from mentionary.artefacts.builds import Build
 from mentionary.errors import MentionaryError
 from mentionary.io.catalogue_files import Entry
@@ -25,12 +26,14 @@ from mentionary.registry.rows import Release
 from mentionary.registry.rule_sets import active_rules
 from mentionary.scoring.types.type_model import name_typer
 from mentionary.updates.catalogues.blank_base import make_blank_base
+from mentionary.updates.catalogues.references import disowned_references, notes_on_references
 from mentionary.updates.catalogues.wiki_matching import look_alikes, pages_of, place_entries
 from mentionary.updates.examples import printable
 from mentionary.updates.preview import Versions
-from mentionary.updates.retrain import Replay, examples_to_replay, with_changes
+from mentionary.updates.retrain import Replay, replays_of, with_changes
 from mentionary.updates.rule_compiler import compile_rules
 from mentionary.updates.teaching import teach
+from mentionary.upgrade.revisions import shares_slots
 
 NO_ENCODER = "none"
 _ROWS_NAMED = 500
@@ -82,7 +85,7 @@ def carried_over(build: Build, current: Release | None) -> tuple[str | None, lis
     if not (current and current.catalogue):
         return None, []
     old = Catalogue(build.home, current.catalogue)
-    return _compiled(build, CatalogueRequest(list(old.entries()), ""), old.encoder, old)
+    return _compiled(build, CatalogueRequest(list(old.entries()), ""), old.encoder, old, old.disowned)
 
 
 def compare_rows(old: Catalogue | None, entries: Sequence[Entry]) -> RowChanges:
@@ -104,7 +107,8 @@ def _change_catalogue(
     old = Catalogue(build.home, current.catalogue) if current and current.catalogue else None
     if request and old and request.encoder is None:
         encoder = old.encoder
-    fingerprint, notes = _compiled(build, request, encoder, old) if request else (None, [])
+    disowned = disowned_references(registry.rows_referred_to(), old, request.entries if request else ())
+    fingerprint, notes = _compiled(build, request, encoder, old, disowned) if request else (None, [])
     kb, rows = KnowledgeBase(build, catalogue=fingerprint), compare_rows(old, request.entries if request else ())
     if kb.catalogue:
         notes += _look_alike_notes(kb, kb.catalogue)
@@ -112,13 +116,16 @@ def _change_catalogue(
     is_new_base = not current or current.base != build.base_id
     overrides = registry.overrides(current) if current and not is_new_base else {}
     # What examples teach depends on the entities that they name, and on those that share their phrases.
+    replays = replays_of(registry, current, kb)[0]
     changes = [
         teach(kb, *each)
-        for each in examples_to_replay(registry, current, kb)
+        for each in replays
         if is_new_base or any(_bears_on(catalogue, each) for catalogue in (old, kb.catalogue) if catalogue)
     ]
     changes = [change for change in changes if not change.leaves_as_is(overrides.get(change.mention))]
     rules = compile_rules(kb, active_rules(registry, current))
+    examples = (each.example for replay in replays for each in replay.placed)
+    notes += _the_first(list(notes_on_references(rules.rules if rules else (), examples, old, kb.catalogue)))
     is_change, release = is_new_base or fingerprint != (old and old.fingerprint), None
     if is_change and not dry_run:
         models, note = current.models_trained + current.models_reused if current else 0, _note(request, rows, encoder)
@@ -143,25 +150,30 @@ def _base_for(registry: Registry, current: Release | None, language: str | None)
         return make_blank_base(registry, language or "en")
     build = build_of(registry, current)
     if language in (None, build.site.language):
-        return build
+        is_stale = build.is_blank and shares_slots(build.revision)
+        return make_blank_base(registry, build.site.language) if is_stale else build
     if not build.is_blank:
         raise MentionaryError(f"The home holds {build.site.name}, in {build.site.language}. Leave out --language.")
     return make_blank_base(registry, language)
 
 
 def _compiled(
-    build: Build, request: CatalogueRequest, encoder: Encoder | None, old: Catalogue | None
+    build: Build, request: CatalogueRequest, encoder: Encoder | None, old: Catalogue | None, disowned: Array
 ) -> tuple[str, list[str]]:
     kb = KnowledgeBase(build)
     placement, notes = place_entries(kb, request.entries, pages_of(old) if old else {})
     encoding = Encoding(encoder, old, request.progress) if encoder else None
     arrays = compile_catalogue(kb, request.entries, placement, encoding, name_typer(kb.base))
-    more = [f"So are {len(notes) - _ROWS_NAMED:,} more rows."] if len(notes) > _ROWS_NAMED else []
-    return save_catalogue(build.home, arrays), notes[:_ROWS_NAMED] + more
+    return save_catalogue(build.home, arrays | {"disowned": disowned}), _the_first(notes)
+
+
+def _the_first(notes: list[str]) -> list[str]:
+    more = len(notes) - _ROWS_NAMED
+    return notes[:_ROWS_NAMED] + ([f"And {more:,} more like these."] if more > 0 else [])
 
 
 def _bears_on(catalogue: Catalogue, replay: Replay) -> bool:
-    named = np.array([each.entity for each in replay.placed])
+    named = np.array([each.entity for each in replay.placed], np.int64)
     is_named = (
         any(each.example.catalogue_id for each in replay.placed) or (catalogue.entities.rows_of(named) >= 0).any()
     )
