@@ -19,6 +19,7 @@ NAMES = (
     "raw_text",
     "careless_text",
     "languages",
+    "stemmers",
     "experiments",
     "paper",
     "cap",

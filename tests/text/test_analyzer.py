@@ -91,7 +91,7 @@ def test_both_libraries_stem_every_language_that_has_a_stemmer(name, library):
         "házakban",
         "lichamelijke",
     ]
-    assert list(map(snowball.stemmer(name, library), sample)) != sample
+    assert list(map(snowball.stemmer(snowball.name_in(library, name), library), sample)) != sample
 
 
 def test_a_context_is_whole_sentences_of_over_fifty_words_a_side():

@@ -83,3 +83,24 @@ def test_a_normaliser_that_this_code_lacks_is_told():
     assert not is_reproducible(fingerprinted(replace(english, version=VERSION + 1)))
     names = english.name, "case folding", "snowball-english (nltk 3.1.0)", "lemmas"
     assert [is_reproducible(Normaliser(name)) for name in names] == [True, True, False, False]
+
+
+@pytest.mark.parametrize("library", ["pystemmer", "nltk"])
+def test_dutch_joins_inflections_and_keeps_other_words_apart(library):
+    dutch = Normaliser.for_language("nl", library)
+    same = ("gemeenten", "gemeente"), ("Nederlandse", "Nederlands"), ("Duitse", "Duits"), ("kerken", "kerk")
+    others = ("gemeente", "menen"), ("Geleen", "leen"), ("gebouw", "bouw"), ("Geert", "er")
+    assert [len(set(map(dutch.normal_forms(), pair))) for pair in (*same, *others)] == [1] * 4 + [2] * 4
+    assert not dutch.lags_behind("nl")
+
+
+@pytest.mark.parametrize(
+    ("name", "fingerprint", "stem", "lags"),
+    [
+        ("snowball-dutch (pystemmer 3.1.0)", "aa31b3068d197e0f", "meen", True),
+        ("snowball-dutch (nltk 3.10.4)", "be74194b5e797ab8", "gemeent", False),
+    ],
+)
+def test_a_stored_dutch_basis_keeps_the_stemmer_that_built_it(name, fingerprint, stem, lags):
+    stored = Normaliser(name, 2, fingerprint=fingerprint)
+    assert (is_reproducible(stored), stored.normal_forms()("gemeenten"), stored.lags_behind("nl")) == (True, stem, lags)

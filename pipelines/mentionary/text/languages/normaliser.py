@@ -36,11 +36,11 @@ class Normaliser:
     fingerprint: str | None = None  # of what the code that made the basis did with a fixed text
 
     @classmethod
-    def for_language(cls, code: str, library: snowball.Library = "pystemmer") -> Self:
+    def for_language(cls, code: str, library: str = "pystemmer") -> Self:
         """Returns the rules that a language's data gives."""
         language = language_of(code)
         name = (
-            f"snowball-{language.stemmer} ({library} {snowball.version_of(library)})"
+            f"snowball-{snowball.name_in(library, language.stemmer)} ({library} {snowball.version_of(library)})"
             if language.stemmer
             else _NO_STEMMER
         )
@@ -81,7 +81,7 @@ class Normaliser:
 
     def lags_behind(self, code: str) -> bool:
         """Tells whether a new basis for a language would have other rules. Version 1 did not look for endings."""
-        newest = self.for_language(code)
+        newest = self.for_language(code, self.library or "pystemmer")
         if self.version < newest.version and not self.stemmer:
             return True
         return any(getattr(self, rule) != getattr(newest, rule) for rule in ("stemmer", *_FROM_THE_DATA))

@@ -5,15 +5,19 @@ PyStemmer is compiled. NLTK is some twenty times as slow, and takes a second to 
 
 from collections.abc import Callable
 from functools import cache
-from typing import Literal
 
 import Stemmer
 
-Library = Literal["pystemmer", "nltk"]
+_NLTKS_NAMES = {"dutch_porter": "dutch"}
+
+
+def name_in(library: str, algorithm: str) -> str:
+    """Returns what a library calls one of Snowball's algorithms."""
+    return _NLTKS_NAMES.get(algorithm, algorithm) if library == "nltk" else algorithm
 
 
 def stemmer(language: str, library: str) -> Callable[[str], str]:
-    """Returns the stemmer that Snowball has under a language's English name."""
+    """Returns the stemmer that a library has under a name, which is mostly the language's."""
     if library == "pystemmer":
         return Stemmer.Stemmer(language, maxCacheSize=0).stemWord
     from nltk.stem.snowball import SnowballStemmer
