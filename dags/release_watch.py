@@ -3,11 +3,13 @@
 
 Emits an event of the Asset `mentionary_release` within a minute of a release, a rollback or a promotion from the
 command line, the service or the pages. Its extra names the release that is then current. Changes that come close
-together share one event.
+together share one event. It does the same for a DAG's release whose task died before Airflow recorded its event.
 
 It is always running, but holds a worker only for a moment, twice a minute. While it is paused, changes wait for it.
 
-**If it fails**, the next run announces what is still waiting.
+**If it fails**, the next run announces what is still waiting: a change waits until Airflow has recorded its event.
+
+**To prune** its runs and logs, use `airflow db clean --dag-ids release_watch`, and delete its old log folders.
 """
 
 from datetime import UTC, datetime, timedelta
@@ -25,17 +27,17 @@ from mentionary.orchestration import tasks as t
     **t.dag_options(__doc__, timedelta(minutes=10), max_active_runs=1),
 )
 def release_watch() -> None:
-    @task.sensor(mode="reschedule", poke_interval=30, timeout=timedelta(hours=6), soft_fail=True)
-    def wait_for_change() -> bool:
+    @task.sensor(mode="reschedule", poke_interval=30, timeout=timedelta(hours=6), soft_fail=True, inlets=[t.RELEASE])
+    def wait_for_change(inlet_events: Any = None) -> bool:
         from mentionary.orchestration.announcing import has_news
 
-        return has_news()
+        return has_news(inlet_events[t.RELEASE])
 
-    @task(outlets=[t.RELEASE])
-    def announce(outlet_events: Any = None) -> None:
-        from mentionary.orchestration.announcing import take_news
+    @task(inlets=[t.RELEASE], outlets=[t.RELEASE])
+    def announce(inlet_events: Any = None, outlet_events: Any = None) -> None:
+        from mentionary.orchestration.announcing import news
 
-        if not (extra := take_news()):
+        if not (extra := news(inlet_events[t.RELEASE])):
             raise AirflowSkipException("It has been announced meanwhile.")
         outlet_events[t.RELEASE].extra = extra
 

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
@@ -61,12 +61,8 @@ def ids_field(title: str, description: str) -> Param:
 
 
 def announce(outlet_events: Any, release: int) -> None:
-    """Makes the task's event name a release that it has published."""
-    from mentionary.orchestration.announcing import record_announcement
-
+    """Makes the task's event name a release that it has published. If the task dies, `release_watch` announces it."""
     outlet_events[RELEASE].extra = {"release": release}
-    with suppress(Unavailable):  # then `release_watch` announces it again, which is better than publishing again
-        record_announcement(release)
 
 
 def report_failure(context: Any) -> None:
