@@ -34,11 +34,11 @@ def join_parts(parts: Sequence[Path], output: Path, options: Mapping[str, Any]) 
 
         ids = (row["id"] for part in parts for row in _rows(part) if row["id"] is not None)
         has_numbers = {type(each) is int and abs(each) < 2**63 for each in ids} == {True}
-        schema = _schema(has_numbers, options)
+        schema = result_schema(has_numbers, options["top_k"], options["explain"], options["entities"])
         with pq.ParquetWriter(file, schema, compression="zstd") as writer:
             tables = []
             for number, part in enumerate(parts, 1):
-                tables.append(pa.Table.from_pylist([_for_parquet(row, has_numbers) for row in _rows(part)], schema))
+                tables.append(pa.Table.from_pylist([fitted(row, has_numbers) for row in _rows(part)], schema))
                 if number == len(parts) or sum(table.nbytes for table in tables) >= _ROW_GROUP_BYTES:
                     writer.write_table(pa.concat_tables(tables))
                     tables.clear()
@@ -64,28 +64,17 @@ def _rows(part: Path) -> Iterator[dict[str, Any]]:
         yield from map(json.loads, lines)
 
 
-def _for_parquet(row: dict[str, Any], has_numbers: bool) -> dict[str, Any]:
-    """Its strings cannot hold half of a surrogate pair."""
-    for entity in row.get("entities", ()):
-        entity["name"] = entity["name"].encode(errors="replace").decode()
-    for link in row["links"]:
-        link["mention"] = link["mention"].encode(errors="replace").decode()
-        if why := link.get("explanation"):
-            why["words"] = [{"word": word, "weight": weight} for word, weight in why["words"]]
-            why["via"] = why["via"] and why["via"].encode(errors="replace").decode()
-    return row if has_numbers or row["id"] is None else row | {"id": str(row["id"]).encode(errors="replace").decode()}
-
-
-def _schema(has_numbers: bool, options: Mapping[str, Any]) -> Any:
+def result_schema(has_whole_ids: bool, top_k: int, explain: bool, entities: bool) -> Any:
+    """Returns the Arrow schema of the results that the linker gives with these options."""
     import pyarrow as pa
 
     text, whole, real = pa.string(), pa.int64(), pa.float64()
     entity = {"title": text, "page_id": whole, "qid": text, "url": text, "score": real}
     later = {"type": text, "catalogue_id": text}
     link = {"start": whole, "end": whole, "mention": text} | entity
-    if options["top_k"]:
+    if top_k:
         link["candidates"] = pa.list_(pa.struct(entity | later))
-    if options["explain"]:
+    if explain:
         words = pa.list_(pa.struct({"word": text, "weight": real}))
         counts = dict.fromkeys(("links", "total_links", "examples"), whole)
         why = {
@@ -98,8 +87,24 @@ def _schema(has_numbers: bool, options: Mapping[str, Any]) -> Any:
             "rule": text,
         }
         link["explanation"] = pa.struct(why)
-    columns = {"id": whole if has_numbers else text, "release": whole, "links": pa.list_(pa.struct(link | later))}
-    if options["entities"]:
+    columns = {"id": whole if has_whole_ids else text, "release": whole, "links": pa.list_(pa.struct(link | later))}
+    if entities:
         numbers = {"page_id": whole, "count": whole, "salience": real}
         columns["entities"] = pa.list_(pa.struct(dict.fromkeys(_ENTITY_COLUMNS, text) | numbers))
     return pa.schema(columns)
+
+
+def fitted(result: dict[str, Any], has_whole_ids: bool) -> dict[str, Any]:
+    """Changes a result's JSON to fit the schema. Arrow has no list of mixed types, nor half of a surrogate pair."""
+    for entity in result.get("entities", ()):
+        entity["name"] = _encodable(entity["name"])
+    for link in result["links"]:
+        link["mention"] = _encodable(link["mention"])
+        if why := link.get("explanation"):
+            why["words"] = [{"word": word, "weight": weight} for word, weight in why["words"]]
+            why["via"] = why["via"] and _encodable(why["via"])
+    return result if has_whole_ids or result["id"] is None else result | {"id": _encodable(str(result["id"]))}
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()

@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 
 from mentionary.errors import MentionaryError
 from mentionary.io.documents import checked, document_from, in_batches, is_offset
+from mentionary.io.result_files import fitted, result_schema
 from mentionary.linking.browsing import Browser
 from mentionary.linking.document_entities import checked_types
 from mentionary.linking.opening import open_release
@@ -128,7 +129,9 @@ class Linker:
         if getattr(column, "ndim", None) != 1 or not hasattr(column, "fillna"):
             raise MentionaryError("link_column takes one column of a pandas or Dask frame. For a list, call link_many.")
         if hasattr(column, "map_partitions"):
-            return column.map_partitions(partial(self._link_series, options), meta=(_column_name(options), object))
+            meta = _column_name(options), _declared_type(options)
+            # Enforcing it would give an empty partition that type.
+            return column.map_partitions(partial(self._link_series, options), meta=meta, enforce_metadata=False)
         return self._link_series(options, column)
 
     def entity(self, name: str) -> Entity:
@@ -145,7 +148,8 @@ class Linker:
         pairs = zip(texts.index, texts, texts.isna(), strict=True)
         documents = (checked(str(name), "" if is_missing else text, None) for name, text, is_missing in pairs)
         results, name = self._link_in_batches(documents, options), _column_name(options)
-        return type(texts)([result.to_json()[name] for result in results], texts.index, object, name)
+        rows = [fitted(result.to_json(), has_whole_ids=False)[name] for result in results]
+        return type(texts)(rows, texts.index, object, name)
 
     def _link(self, document: Document, options: Options) -> Result:
         state = self._snapshot.run(document, options)
@@ -188,6 +192,17 @@ class Linker:
 
 def _column_name(options: Options) -> str:
     return "entities" if options.entities else "links"
+
+
+def _declared_type(options: Options) -> Any:
+    """Dask takes a file's schema from this, and would take `object` for text. The rows themselves stay objects.
+
+    In a column that really had this type, `map` would get arrays, and pandas could not read the file back.
+    """
+    import pandas as pd
+
+    schema = result_schema(False, options.top_k, options.explain, options.entities)
+    return pd.ArrowDtype(schema.field(_column_name(options)).type)
 
 
 @lru_cache(1)

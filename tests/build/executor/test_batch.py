@@ -97,3 +97,26 @@ def test_a_pandas_or_dask_column(example):
     assert len(pickle.dumps(linker)) < 5000
     with pytest.raises(MentionaryError, match="one column"):
         linker.link_column(TEXTS)
+
+
+@pytest.mark.parametrize("options", [{}, {"top_k": 2, "explain": True, "spot": "names"}, {"entities": True}])
+def test_a_linked_column_goes_to_parquet_and_stays_lists_of_dicts(example, tmp_path, options):
+    texts = ["dropped"] * 2 + [None, "nothing", "Mercury is the closest planet to the Sun, says Zork.", *TEXTS]
+    linker, frame = example.linker(), pd.DataFrame({"text": texts, "key": range(len(texts))})
+    lazy = dd.from_pandas(frame, npartitions=4)  # the first is left with no rows, and the second has no links
+    frame, lazy = (each[each["key"] > 1] for each in (frame, lazy))
+    frame, lazy = (each.assign(found=linker.link_column(each["text"], **options)) for each in (frame, lazy))
+    expected = json.loads(json.dumps(frame["found"].tolist()))
+    assert (expected[:2], all(expected[2:])) == ([[], []], True)
+
+    frame.to_parquet(tmp_path / "pandas")
+    with Client(example.settings["dask_address"]):
+        lazy.to_parquet(tmp_path / "dask")
+        lazy.set_index("key").to_parquet(tmp_path / "shuffled")
+        assert lazy["found"].compute().tolist() == frame["found"].tolist()
+        assert lazy["found"].map(repr, meta=("found", str)).compute().tolist() == frame["found"].map(repr).tolist()
+        assert lazy["found"].map(len, meta=("found", int)).sum().compute() == sum(map(len, expected))
+        for path in tmp_path.iterdir():
+            assert pq.read_table(path)["found"].to_pylist() == expected
+            for read in pd.read_parquet(path), dd.read_parquet(path).compute():
+                assert list(map(len, read["found"])) == list(map(len, expected))
