@@ -1,4 +1,5 @@
 import json
+from urllib.parse import quote_plus
 
 import pytest
 import spacy
@@ -190,6 +191,62 @@ def test_disambiguate_links_just_the_spans_of_its_xml(service):
         (f"<!DOCTYPE a>{xml}", "DOCTYPE"),
     ):
         assert cause in _rest(service, "disambiguate", text=bad).json()["detail"]
+
+
+def _java_length(text):
+    return len(text.encode("utf-16-le")) // 2
+
+
+def _as_gerbil(service, route, text, names=()):
+    """Sends what its Spotlight adapter does. Java's encoder leaves `*`, and escapes `~`."""
+
+    def encoded(plain):
+        return quote_plus(plain, "*").replace("~", "%7E")
+
+    if route == "disambiguate":
+        forms = "".join(
+            f'<surfaceForm name="{encoded(name)}" offset="{_java_length(text[: text.index(name)])}" />'
+            for name in names
+        )
+        text = f'<?xml version="1.0" encoding="UTF-8"?><annotation text="{encoded(text)}">{forms}</annotation>'
+    headers = {"Content-Type": "application/x-www-form-urlencoded;charset=UTF-8", "Accept": "application/json"}
+    return service.post(f"/rest/{route}", content=f"text={encoded(text)}", headers=headers).raise_for_status().json()
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("Well, Mercury orbits the Sun.", ["Mercury", "Sun"]),
+        ("James Gosling flew to Jakarta", ["Jakarta", "James Gosling"]),
+        ("Canada", ["Canada"]),
+        ('😀 "Mars" & <é> 1+1 %2C *~\r\n😀😀Canada😀', ["Mars", "Canada"]),
+        ("No spans, here.", []),
+    ],
+)
+def test_gerbils_spotlight_adapter_is_understood_on_each_route(service, text, names):
+    reply = _as_gerbil(service, "disambiguate", text, [*names, ""])
+    found = [(each["@surfaceForm"], int(each["@offset"])) for each in reply.get("Resources", ())]
+    assert (reply["@text"], found) == (text, [(name, _java_length(text[: text.index(name)])) for name in names])
+    for route in "annotate", "spot":
+        assert _as_gerbil(service, route, text) == _rest(service, route, text=text).json()
+    assert _as_gerbil(service, "annotate", text)["@text"] == text
+
+
+@pytest.mark.parametrize(
+    ("start", "text", "name"),
+    [
+        ("", "Mars+Canada", "Canada"),
+        ("", "Mars%2C+Canada", "Canada"),
+        ("", "Mars%2C", "Mars"),
+        ('<?xml version="1.0" encoding="UTF-8"?>', "Mars+Canada, or %2C", "Mars"),
+        ('<?xml version="1.0" encoding="UTF-8"?>', "Mars%2C+Canada", "Canada"),
+        ('<?xml version="1.0" encoding="UTF-8"?>', "C++", "C++"),
+    ],
+)
+def test_another_clients_plus_and_percent_are_kept(service, start, text, name):
+    xml = f'{start}<annotation text="{text}"><surfaceForm name="{name}" offset="{text.index(name)}"/></annotation>'
+    assert _rest(service, "disambiguate", text=xml).json()["@text"] == text
+    assert _rest(service, "annotate", text=text).json()["@text"] == text
 
 
 def test_an_empty_span_of_nif_is_nil(service):

@@ -1,18 +1,18 @@
 """These are DBpedia Spotlight's routes, in its JSON, where every number is a string."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, Literal
-from xml.etree import ElementTree
 
 from fastapi import APIRouter, Depends, Form, HTTPException, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from mentionary.errors import MentionaryError
 from mentionary.linking.document_entities import checked_types
 from mentionary.records import Candidate, Link, Spot
 from mentionary.service.following import Current, Following, Held
 from mentionary.service.http import Json, taking
+from mentionary.service.spotted_xml import read_spotted
 from mentionary.service.uris import resource_name, resource_uri
 
 _CANDIDATES = 10
@@ -86,8 +86,10 @@ def _disambiguate(held: Held, asked: Parameters) -> dict[str, Any]:
 
 
 def _links(held: Held, asked: Parameters) -> tuple[str, list[Link]]:
-    text, spans = _spotted_text(asked.text) if asked.spotter == "SpotXmlParser" else (asked.text, None)
-    links = held.linker.link(text, spans, spot=asked.spot, threshold=asked.confidence, top_k=_CANDIDATES)
+    text, spans, offsets = read_spotted(asked.text) if asked.spotter == "SpotXmlParser" else (asked.text, None, None)
+    links = held.linker.link(text, spans, spot=asked.spot, threshold=asked.confidence, top_k=_CANDIDATES).links
+    if offsets:
+        links = tuple(replace(link, start=offset) for link, offset in zip(links, offsets, strict=True))
     names = [name.rpartition(":")[2] for name in asked.types.split(",") if name.strip()]
     types = checked_types(held.snapshot.kb, names) if names else None
     return text, [
@@ -96,23 +98,6 @@ def _links(held: Held, asked: Parameters) -> tuple[str, list[Link]]:
         if link.title and link.candidates and _is_enough(_support(held, link.candidates[0]), asked)
         if types is None or ((link.type or "").lower() in types) == (asked.policy == "whitelist")
     ]
-
-
-def _spotted_text(xml: str) -> tuple[str, list[tuple[int, int]]]:
-    """Reads `<annotation text="..."><surfaceForm name="..." offset="..."/></annotation>`."""
-    form = 'Send <annotation text="..."><surfaceForm name="..." offset="0"/></annotation>.'
-    if "<!DOCTYPE" in xml:
-        raise MentionaryError(f"The XML must have no DOCTYPE. {form}")
-    try:
-        root = ElementTree.fromstring(xml)
-        text, names = root.attrib["text"], [(int(each.attrib["offset"]), each.attrib["name"]) for each in root]
-    except (ElementTree.ParseError, KeyError, ValueError) as error:
-        raise MentionaryError(f"The text is not Spotlight's XML ({error!s:.80}). {form}") from error
-    for start, name in names:
-        # XML reads a line end in an attribute as a space.
-        if start < 0 or text[start : start + len(name)].split() != name.split():
-            raise MentionaryError(f"The text does not have {name!r:.80} at {start}. Offsets count code points.")
-    return text, [(start, start + len(name)) for start, name in names]
 
 
 def _is_enough(support: int, asked: Parameters) -> bool:
