@@ -18,7 +18,7 @@ COPY dags dags
 COPY plugins plugins
 COPY example example
 COPY --from=wheel /wheel /wheel
-RUN pip install --no-cache-dir -c constraints.txt "$(echo /wheel/*.whl)[airflow,s3,serve]"
+RUN pip install --no-cache-dir -c constraints.txt "$(echo /wheel/*.whl)[airflow,encoder,s3,serve]"
 COPY docker/prepare.py docker/
 
 # New volumes take their owner from these folders.

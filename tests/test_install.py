@@ -2,12 +2,25 @@
 
 import json
 import os
+import re
+import socket
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import version
 
+import pandas as pd
 import pytest
 
-from support.needs import ROOT
+from mentionary.service.nif import NIF
+from support.home import Home, write_lines
+from support.needs import EXAMPLE, ROOT
+from support.object_store import running_store
+from support.service import AUTHORISED, TOKEN, serving
+
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+EXTRAS = PROJECT["optional-dependencies"]
+LOWEST_EXTRAS = "build", "serve", "encoder", "s3"
 
 
 def test_deploy_copies_the_dags_and_keeps_a_users_changes(example, tmp_path):
@@ -60,3 +73,68 @@ def test_a_fresh_install_links_without_the_extras_and_builds_with_them(example, 
     ]
     assert title("home") == "Mercury (element)"
     assert {dag.name for dag in tmp_path.glob("dags/*.py")} == {dag.name for dag in ROOT.glob("dags/*.py")}
+
+
+def test_the_image_has_every_extra_that_its_dags_and_commands_may_need():
+    extras = re.search(r"\.whl\)\[(.*)\]", (ROOT / "docker" / "Dockerfile").read_text())[1].split(",")
+    assert {*extras, "build"} == EXTRAS.keys() - {"dev", "spacy"}  # `airflow` brings `build`
+
+
+def test_uvicorn_is_bound_to_the_version_whose_internals_are_tested():
+    major, minor, *_ = version("uvicorn").split(".")
+    assert next(each for each in EXTRAS["serve"] if "uvicorn" in each).endswith(f",<{major}.{int(minor) + 1}")
+
+
+def lowest_allowed():
+    wanted = [*PROJECT["dependencies"], *(each for name in LOWEST_EXTRAS for each in EXTRAS[name])]
+    assert all(">=" in each for each in wanted)
+    return [re.sub(r">=([^,]+).*", r"==\1", each) for each in wanted]
+
+
+@pytest.mark.slow
+def test_it_works_with_the_lowest_allowed_version_of_every_dependency(tmp_path, postgres, monkeypatch):
+    """The kernels are the checkout's, since they are compiled against no dependency."""
+    environment = tmp_path / "env"
+    subprocess.run([sys.executable, "-m", "venv", environment], check=True)
+    python = environment / "bin" / "python"
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    subprocess.run([python, "-m", "pip", "install", "--quiet", "--no-compile", *lowest_allowed()], check=True)
+    (packages,) = environment.glob("lib/*/site-packages")
+    (packages / "mentionary").symlink_to(ROOT / "pipelines" / "mentionary")
+    (about := packages / "mentionary-0.dist-info").mkdir()
+    (about / "METADATA").write_text(f"Name: mentionary\nVersion: {PROJECT['version']}\n")
+    monkeypatch.setattr(sys, "executable", str(python))
+
+    def run(home, *arguments):
+        out, err = (process := home.start(*arguments)).communicate()
+        assert (process.returncode, "Traceback" in err) == (0, False), err
+        return out
+
+    def exercise(home, *catalogue_options):
+        run(home, "build", EXAMPLE / "wiki.xml")
+        assert "Mercury (element)" in run(home, "link", "Toxic mercury")
+        run(home, "retrain", "--examples", EXAMPLE / "monty-python.jsonl")
+        run(home, "catalogue", "load", tmp_path / "clients.xlsx", *catalogue_options)
+        texts = write_lines(home.folder / "texts.jsonl", [{"text": "Ask Ada Okonkwo."}])
+        run(home, "link", "--input", texts, "--output", home.folder / "links.parquet", "--explain")
+        assert pd.read_parquet(home.folder / "links.parquet")["links"][0][0]["catalogue_id"] == "C-003"
+        run(home, "verify")
+
+    pd.read_csv(EXAMPLE / "clients.csv").to_excel(tmp_path / "clients.xlsx", index=False)
+    exercise(home := Home(tmp_path / "local", workers=2, token=TOKEN), "--encoder", "Xenova/all-MiniLM-L6-v2")
+    with serving(home) as client:
+        assert "C-003" in client.post("/link", json={"text": "Ask Ada Okonkwo."}).text
+        assert "resource/Sun" in client.post("/rest/annotate", data={"text": "The Sun"}).text
+        turtle = f'<http://example.org/1> <{NIF.isString}> "The Sun" .'
+        assert "resource/Sun" in client.post("/nif", content=turtle, headers={"Content-Type": "text/turtle"}).text
+        assert client.post("/rules", json={"kind": "never", "phrase": "Sun"}, headers=AUTHORISED).is_success
+        assert all(client.get(path).is_success for path in ("/", "/metrics", "/openapi.json"))
+        assert client.get("/", headers={"Host": "a.example"}).status_code == 421
+        with socket.create_connection((client.base_url.host, client.base_url.port), 300) as stalled:
+            assert stalled.recv(1) == b""
+
+    (tmp_path / "store").mkdir()
+    with running_store(tmp_path / "store") as store:
+        exercise(
+            Home(tmp_path / "remote", workers=2, database_url=postgres.new_database(), storage_url=store.new_url())
+        )

@@ -19,7 +19,7 @@ from mentionary.service.http import MAX_BODY_BYTES
 from support.airflow import wait_for
 from support.service import serving
 
-HALF_A_REQUEST = b"POST /link HTTP/1.1\r\nHost: x\r\nContent-Type: application/json\r\nContent-Length: 90\r\n\r\n{"
+HALF_A_REQUEST = b"POST /link HTTP/1.1\r\nHost: [::1]\r\nContent-Type: application/json\r\nContent-Length: 90\r\n\r\n{"
 
 
 def filled(piece, size=MAX_BODY_BYTES - 200):
