@@ -103,7 +103,9 @@ services:
   # Dask has no login, so its scheduler's port stays inside the containers' network.
   dask-scheduler:
     <<: *service
-    command: dask scheduler --host 0.0.0.0 --port 8786 --dashboard-address 0.0.0.0:8787
+    command: >-
+      dask scheduler --host 0.0.0.0 --port 8786 --dashboard-address 0.0.0.0:8787
+      --preload mentionary.build.executor.dashboard_guard
     ports: ["127.0.0.1:8787:8787"]
     healthcheck:
       <<: *health

@@ -17,6 +17,7 @@ import psutil
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAMS = Path(sys.executable).parent
 LOOPBACK = "127.0.0.1"
+GUARD = "--preload mentionary.build.executor.dashboard_guard"
 SECONDS_TO_START, SECONDS_TO_STOP = 240, 10
 
 
@@ -31,9 +32,9 @@ def main(folder: Path) -> None:
         "airflow api-server",
         "airflow scheduler --skip-serve-logs",
         "airflow dag-processor",
-        f"dask scheduler --host {dask} --dashboard-address {dashboard}",
+        f"dask scheduler --host {dask} --dashboard-address {dashboard} {GUARD}",
         f"dask worker {dask} --host {LOOPBACK} --nworkers 2 --nthreads 1 --memory-limit 0 --no-dashboard "
-        f"--dashboard-address {LOOPBACK}:0",
+        f"--dashboard-address {LOOPBACK}:0 {GUARD}",
     ]
     for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
         signal.signal(number, lambda *_: sys.exit())

@@ -56,8 +56,14 @@ def _paths(given: Any) -> Any:
     return [Path(path).expanduser() for path in given.split(os.pathsep) if path] if isinstance(given, str) else given
 
 
+def _names(given: Any) -> Any:
+    return given.replace(",", " ").split() if isinstance(given, str) else given
+
+
+_HostName = Annotated[str, Field(pattern=r"^(\*|(\*\.)?[A-Za-z0-9_][A-Za-z0-9_.-]*|\[[0-9A-Fa-f:.]+\])(:\d+)?$")]
 _PREFIX = "mentionary_"
 _FORMS = {
+    "allowed_hosts": "Give names such as linker.example.org or *.example.org, with commas between them, or *",
     "allowed_origins": "Give addresses such as https://example.org, with commas between them, or *",
     "mirror": "Give an http:// or https:// address with no login",
     "contact": "Give one line of ASCII",
@@ -79,6 +85,7 @@ class Settings(BaseModel):
     allowed_origins: str = Field(
         default="", pattern=r"^( *(\*|https?://[\w.:\[\]-]+)/? *(,|$))*$"
     )  # may call it from a browser
+    allowed_hosts: Annotated[tuple[_HostName, ...], BeforeValidator(_names)] = ()  # the names that proxies pass on
     input_folder: Path | None = None  # where a relative path of a DAG's form starts
 
     # Where dumps come from. `wiki` and `dump` are what the refresh DAG builds unless its form says otherwise.

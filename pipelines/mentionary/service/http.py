@@ -10,9 +10,11 @@ from fastapi import HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest, multiprocess
+from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mentionary.errors import Unavailable
+from mentionary.hosts import OwnHosts
 
 MAX_BODY_BYTES = 2 << 20
 MAX_BATCH = 1000
@@ -55,6 +57,20 @@ class Metrics:
 
     def text(self) -> bytes:
         return generate_latest(self._registry)
+
+
+class HostCheck:
+    """Refuses a request for a foreign host, before anything else sees it."""
+
+    def __init__(self, app: ASGIApp, hosts: OwnHosts) -> None:
+        self._app, self._hosts = app, hosts
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        for host in Headers(scope=scope).getlist("host") if scope["type"] == "http" else ():
+            if not self._hosts.include(host, reached_at=scope["server"][0]):
+                detail = f"The service does not answer as {host!r:.100}. Add that name to MENTIONARY_ALLOWED_HOSTS."
+                return await Json({"detail": detail}, 421)(scope, receive, send)
+        await self._app(scope, receive, send)
 
 
 class Guard:

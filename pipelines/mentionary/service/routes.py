@@ -16,11 +16,12 @@ from starlette.requests import ClientDisconnect
 from threadpoolctl import threadpool_limits
 
 from mentionary.errors import MentionaryError
+from mentionary.hosts import OwnHosts
 from mentionary.records import Entity, Result
 from mentionary.service import correction_routes, nif, spotlight
 from mentionary.service.bodies import BatchIn, LinkIn, QueryOptions, Refusal, merged, unknown_fields
 from mentionary.service.following import Current, Follower, Following
-from mentionary.service.http import MAX_BATCH, Guard, Json, Metrics, refuse, taking
+from mentionary.service.http import MAX_BATCH, Guard, HostCheck, Json, Metrics, refuse, taking
 from mentionary.service.replies import reply_with_many, reply_with_one
 from mentionary.settings import load_settings
 from mentionary.updates.show import describe_senses
@@ -57,6 +58,7 @@ def make_app() -> FastAPI:
             allow_headers=["Authorization"],
             expose_headers=["Mentionary-Release"],
         )
+    app.add_middleware(HostCheck, OwnHosts(app.state.follower.settings.allowed_hosts))
     for kind in MentionaryError, RequestValidationError, ClientDisconnect:
         app.add_exception_handler(kind, refuse)
     for routes in router, correction_routes.router, nif.router, spotlight.router:

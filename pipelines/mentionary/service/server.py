@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 import uvicorn
 
 from mentionary.errors import MentionaryError, Unavailable
+from mentionary.hosts import OwnHosts
 from mentionary.linking.opening import open_release
 from mentionary.service.connections import TimedProtocol
 from mentionary.settings import load_settings
@@ -25,7 +26,10 @@ def run_server(host: str, port: int, workers: int) -> None:
             port = probe.getsockname()[1]
     except OSError as error:
         raise MentionaryError(f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another.") from error
-    print(f"Serving at http://{f'[{host}]' if ':' in host else host}:{port}", file=sys.stderr, flush=True)
+    shown = f"[{host}]" if ":" in host else host
+    print(f"Serving at http://{shown}:{port}", file=sys.stderr, flush=True)
+    if not OwnHosts().include(shown, reached_at="127.0.0.1"):  # workers answer to the name just printed
+        os.environ["MENTIONARY_ALLOWED_HOSTS"] = ",".join((*settings.allowed_hosts, host))
     with TemporaryDirectory() as metrics:
         if workers > 1:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics

@@ -18,6 +18,7 @@ from dask.system import CPU_COUNT
 from distributed import Client, KilledWorker, LocalCluster
 from distributed.client import ClosedClientError
 
+from mentionary.build.executor import dashboard_guard
 from mentionary.build.executor.calls import Place, checking_caller, drop_caches, packed
 from mentionary.errors import MentionaryError, Unavailable, shortage
 from mentionary.settings import Settings
@@ -157,6 +158,8 @@ class Cluster:
                 dashboard_address="127.0.0.1:0",
                 memory_limit=None,  # it would count the pages of memory-mapped files
                 silence_logs=logging.CRITICAL,
+                preload=[dashboard_guard.__name__],
+                scheduler_kwargs={"preload": [dashboard_guard.__name__]},
             )
             return self._resources.enter_context(cluster)
         finally:
