@@ -64,17 +64,20 @@ def _with_and_without_examples(home: Path, documents: list[dict]) -> list[list[C
 def _choices(home: Path, documents: Iterable[dict]) -> list[Choice]:
     """A phrase that is repeated counts by the root of its repeats."""
     linker, found, random = Linker.open(home), [], np.random.default_rng(0)
-    catalogue, options = linker._snapshot.kb.catalogue, linker._options(None, "all", 0, 0, False, None, None, False)
+    catalogue, options = (
+        linker._snapshot.kb.catalogue,
+        linker._options(None, "all", 0, 0, False, None, None, False, None),
+    )
     for document in documents:
         spans = [(link["start"], link["end"]) for link in document["links"]]
         state = linker._snapshot.run(checked(None, document["text"], spans), options)
         if not state.name_matches:
             continue
-        ranked = rank_matches(catalogue, state, state.name_matches)
-        for number, link in enumerate(document["links"]):
-            own = slice(*ranked.offsets[number : number + 2])
-            is_right = ranked.rows[own] == catalogue.row_of_id(link["catalogue_id"])
-            found.append((document["text"][slice(*spans[number])].lower(), ranked.features[own], is_right))
+        for ranked in rank_matches(catalogue, state, state.name_matches):
+            links = document["links"][ranked.first :]
+            for link, own in zip(links, map(slice, ranked.offsets[:-1], ranked.offsets[1:]), strict=False):
+                is_right = ranked.rows[own] == catalogue.row_of_id(link["catalogue_id"])
+                found.append((document["text"][link["start"] : link["end"]].lower(), ranked.features[own], is_right))
     repeats, choices = Counter(phrase for phrase, *_ in found), []
     for phrase, features, is_right in found:
         choices.append(Choice(features, is_right, repeats[phrase] ** -0.5))

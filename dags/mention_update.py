@@ -23,7 +23,7 @@ an outage of the registry is retried. A run that would change nothing is skipped
 from datetime import timedelta
 from typing import Any
 
-from airflow.sdk import dag, task
+from airflow.sdk import Param, dag, task
 from airflow.sdk.exceptions import AirflowSkipException
 
 from mentionary.orchestration import tasks as t
@@ -50,6 +50,9 @@ from mentionary.orchestration import tasks as t
             "string", "File of rules", "The path of a table with the columns kind, phrase and entity."
         ),
         "remove_rules": t.ids_field("Rules to withdraw", "Their ids, which the page of rules lists."),
+        "undo_build": Param(
+            False, type="boolean", title="Undo the last build", description="Corrections made since are kept."
+        ),
     },
     **t.dag_options(__doc__, timedelta(hours=1), max_active_runs=4),
 )

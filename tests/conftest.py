@@ -1,6 +1,7 @@
 import logging
 import os
 from itertools import count
+from pathlib import Path
 
 import pytest
 from distributed import LocalCluster
@@ -20,6 +21,8 @@ def away_from_the_users_settings(tmp_path_factory):
         folder = tmp_path_factory.mktemp("cwd")
         patch.chdir(folder)
         patch.setenv("MENTIONARY_HOME", str(folder / "unused"))
+        patch.setenv("HF_HOME", os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface"))
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
 
 

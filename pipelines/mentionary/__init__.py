@@ -8,7 +8,7 @@ from mentionary.errors import MentionaryError
 if TYPE_CHECKING:
     from mentionary.linking.linker import Linker
     from mentionary.records import Candidate, Document, DocumentEntity, Entity, Explanation, Link, Result, Rule
-    from mentionary.updates.editor import Edit, Editor
+    from mentionary.releases.editor import Edit, Editor
 
 __all__ = [
     "Candidate",
@@ -24,7 +24,7 @@ __all__ = [
     "Result",
     "Rule",
 ]
-_MODULES = {"Linker": "linking.linker", "Edit": "updates.editor", "Editor": "updates.editor"}
+_MODULES = {"Linker": "linking.linker", "Edit": "releases.editor", "Editor": "releases.editor"}
 
 
 def __getattr__(name: str) -> Any:

@@ -138,3 +138,18 @@ def sum_runs(values: Array, offsets: Array) -> Array:
 def power_of_two(at_least: int) -> int:
     """Returns the least power of two that reaches a number."""
     return 1 << max(0, at_least - 1).bit_length()
+
+
+def highest_in_groups(groups: Array, values: Array, most: int) -> Array:
+    """Marks the `most` highest values of each group. Of equal ones, the earlier win."""
+    is_kept = np.ones(len(groups), bool)
+    if len(groups) > most:
+        order = np.lexsort((-values, groups))
+        is_kept[order] = ranks_in_runs(groups[order]) < most
+    return is_kept
+
+
+def slices_of_size(offsets: Array, size: int) -> list[slice]:
+    """Cuts the rows of a ragged array into slices that hold about `size` items each."""
+    cuts = run_offsets(offsets[:-1] // size).tolist() if offsets[-1] > size else [0, len(offsets) - 1]
+    return list(map(slice, cuts[:-1], cuts[1:]))

@@ -79,7 +79,7 @@ class Settings(BaseModel):
     storage_url: str | None = Field(default=None, pattern=r"^[a-z0-9]+://[^@\s]+$")
     dask_address: str | None = None
     workers: int | None = Field(default=None, ge=1)
-    verify_export: bool = True  # whether opening an export reads all of it
+    verify_export: bool = True  # whether an export's files are checked when they have changed
 
     token: SecretStr | None = None  # lets the service take corrections
     allowed_origins: str = Field(

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from mentionary.artefacts.builds import Build
+from mentionary.storage.checked_files import CheckedFiles
 
 Content = TypeVar("Content")
 
@@ -27,15 +28,15 @@ class Artefact(Generic[Content]):
 
 
 class Base:
-    """The artefacts of one build. `base[ARTEFACT]` loads one when first used, so a stage can read earlier ones."""
+    """The artefacts of one build. `base[ARTEFACT]` checks and loads one when first used."""
 
-    def __init__(self, build: Build) -> None:
+    def __init__(self, build: Build, files: CheckedFiles | None = None) -> None:
         build.expect_readable()
-        self.build = build
+        self.build, self.files = build, files or CheckedFiles()
         self.analyzer = build.analyzer
         self._loaded: dict[Artefact[Any], Any] = {}
 
     def __getitem__(self, artefact: Artefact[Content]) -> Content:
         if artefact not in self._loaded:
-            self._loaded[artefact] = artefact.read(self.build)
+            self._loaded[artefact] = artefact.load(self.files.checked(artefact.path(self.build)))
         return self._loaded[artefact]

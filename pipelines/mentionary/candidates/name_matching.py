@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, offsets_of, run_offsets
+from mentionary.arrays import Array, highest_in_groups, offsets_of, run_offsets
 from mentionary.candidates.kernels import candidate_loops
 from mentionary.kb.catalogue.catalogue_layer import MAX_NAMESAKES, Catalogue
 from mentionary.kb.catalogue.name_table import NO_VECTORS, CutNames, NameTable
@@ -31,9 +31,12 @@ NAME_FEATURES = EXAMPLES + 1
 
 # These weights choose the name that fits best among an entity's.
 _FIT = {SPELLING: 1, QUERY_SHARE: 0.3, NAME_SHARE: 0.3, IS_EXACT: 0.3, IS_MAIN: 0.05, IS_SPELT_SO: 0.05}
+_PROMINENCE = 0.1  # where a document has too many matches to keep
 _BY_SPELLING, _BY_MEANING = 64, 16
 _MAX_QUERY_CHARACTERS = 300
 _QUERY_WORDS = 32
+_QUERIES_AT_ONCE = 256
+_DOCUMENT_MATCHES = 1_000_000
 _WORD = re.compile(r"\w+")
 
 
@@ -61,13 +64,23 @@ class MatchNames:
 
     def match(self, texts: list[str]) -> tuple[Array, Array, Array]:
         """Returns the offsets, the rows and the features of some queries' candidates, as in `NameMatches`."""
+        most, parts = max(1, _DOCUMENT_MATCHES // len(texts)), []
+        for first in range(0, len(texts), _QUERIES_AT_ONCE):
+            queries, rows, x = self._entities_matching(texts[first : first + _QUERIES_AT_ONCE])
+            fits = _fits(x) + _PROMINENCE * self._catalogue.prominence(rows)
+            kept = highest_in_groups(queries, fits, most)
+            parts.append((first + queries[kept], rows[kept], x[kept]))
+        queries, rows, x = map(np.concatenate, zip(*parts, strict=True))
+        return offsets_of(np.bincount(queries, minlength=len(texts))), rows, x
+
+    def _entities_matching(self, texts: list[str]) -> tuple[Array, Array, Array]:
         cut, encoder = self._cut(texts), self._catalogue.encoder
         vectors = encoder.encode(texts) if encoder else NO_VECTORS
         queries, catalogue = _Queries(cut, p.describe(*cut[1:]), vectors), self._catalogue
         found = [_matching_names(catalogue.names, queries, catalogue)]
         if self._taught:
             found.append(_matching_names(self._taught[0], queries, catalogue, self._taught[1]))
-        return _by_entity(concatenate(found), len(texts))
+        return _by_entity(concatenate(found))
 
     def _wanted(self, state: LinkingState) -> dict[int, str]:
         """Returns the words to match, by span. A name that the wiki has, and the catalogue lacks, is the wiki's."""
@@ -142,10 +155,13 @@ def _matching_names(names: NameTable, queries: _Queries, catalogue: Catalogue, e
     return {"query": query, "row": names.entities[name].astype(np.int64), "features": x, "covered": covered}
 
 
-def _by_entity(found: Table, queries: int) -> tuple[Array, Array, Array]:
-    x = found["features"]
-    fits = x[:, list(_FIT)] @ list(_FIT.values())
-    found = sort_by(found, found["query"], found["row"], -fits)
+def _fits(x: Array) -> Array:
+    return x[:, list(_FIT)] @ list(_FIT.values())
+
+
+def _by_entity(found: Table) -> tuple[Array, Array, Array]:
+    """Returns the query, the row and the features of each pair of a query and an entity."""
+    found = sort_by(found, found["query"], found["row"], -_fits(found["features"]))
     x, firsts = found["features"], run_offsets(found["query"], found["row"])[:-1]
     best = x[firsts]
     if len(firsts):
@@ -153,4 +169,4 @@ def _by_entity(found: Table, queries: int) -> tuple[Array, Array, Array]:
         best[:, SUPPORT] = np.log1p(np.add.reduceat(x[:, SPELLING] ** 2, firsts)) * (1 - best[:, SAME_WORDS])
         best[:, COVERED_SHARE] = np.maximum.reduceat(found["covered"], firsts).sum(axis=1)
         best[:, EXAMPLES] = np.maximum.reduceat(x[:, EXAMPLES] * (x[:, SPELLING] * x[:, QUERY_SHARE]) ** 2, firsts)
-    return offsets_of(np.bincount(found["query"][firsts], minlength=queries)), found["row"][firsts], best
+    return found["query"][firsts], found["row"][firsts], best

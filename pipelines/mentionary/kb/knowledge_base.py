@@ -20,6 +20,7 @@ from mentionary.kb.overrides import Overrides
 from mentionary.kb.rule_table import Rules
 from mentionary.records import Entity, Reference
 from mentionary.registry.rows import OverrideRef
+from mentionary.storage.checked_files import CheckedFiles
 from mentionary.tables import concatenate, string_at
 from mentionary.text.phrases import mention_key
 
@@ -45,13 +46,14 @@ class KnowledgeBase:
         overrides: Mapping[int, OverrideRef] | None = None,
         rules: str | None = None,
         catalogue: str | None = None,
+        files: CheckedFiles | None = None,
     ) -> None:
-        self.build, self.base = build, Base(build)
+        self.build, self.base = build, Base(build, files)
         self.analyzer, self.words = self.base.analyzer, self.base[WORD_WEIGHTS]
         self.wiki = KnowledgeView(self.base[ALIASES], self.base[ENTITIES])  # without any layer
         self.overrides = Overrides(build.home, overrides or {})
         self.rules = Rules(build.home, rules, self.wiki.aliases) if rules else None
-        self.catalogue = Catalogue(build.home, catalogue) if catalogue else None
+        self.catalogue = Catalogue(build.home, catalogue, self.base.files) if catalogue else None
         self.layers: list[Layer] = [each for each in (self.catalogue, self.overrides, self.rules) if each]
 
     def mention_key(self, phrase: str) -> int:

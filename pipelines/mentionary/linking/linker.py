@@ -37,14 +37,14 @@ class Linker:
     ) -> Self:
         """Opens a home or an export; by default, the current release of `MENTIONARY_HOME`. Only this uses SQL.
 
-        With `verify=False`, an export opens without reading each file to check it.
+        A file is read whole, to check it, if it has changed since that was last done. `verify=False` trusts an export.
         """
         return cls(*open_release(load_settings(home=home, verify_export=verify), release))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It travels to another process as a path and a description, and maps the same files there."""
-        home = self._snapshot.build.home
-        return _reopened, (self._release, home, json.dumps(self._snapshot.to_json()), url_behind(home))
+        home, stored = self._snapshot.build.home, json.dumps(self._snapshot.to_json())
+        return _reopened, (self._release, home, stored, url_behind(home), not self._snapshot.checks.is_trusting)
 
     @property
     def release(self) -> int:
@@ -136,12 +136,14 @@ class Linker:
 
     def entity(self, name: str) -> Entity:
         """Returns the entity that has a title or a catalogue id, with its other names and its related entities."""
+        self._snapshot.checks.expect_unchanged()
         return self._browser.entity(name)
 
     def search(self, text: str, *, type: Names | None = None, top_k: int = 10) -> list[Entity]:
         """Returns the entities whose names start with a text, have its words or are spelt like it; the best first."""
         if not is_offset(top_k) or not 0 < top_k <= _MAX_FOUND:
             raise MentionaryError(f"top-k is the number of entities to find, 1 to {_MAX_FOUND:,}, not {top_k!r}.")
+        self._snapshot.checks.expect_unchanged()
         return self._browser.search(text, checked_types(self._snapshot.kb, type), top_k)
 
     def _link_series(self, options: Options, texts: Any) -> Any:
@@ -206,6 +208,6 @@ def _declared_type(options: Options) -> Any:
 
 
 @lru_cache(1)
-def _reopened(release: int, home: Path, stored: str, storage_url: str | None = None) -> Linker:
+def _reopened(release: int, home: Path, stored: str, storage_url: str | None, verify: bool) -> Linker:
     attach(home, storage_url)
-    return Linker(release, Snapshot.from_json(home, json.loads(stored)))
+    return Linker(release, Snapshot.from_json(home, json.loads(stored), verify))

@@ -16,6 +16,7 @@ from mentionary.registry.rows import Adaptation, OverrideRef, Spotting
 from mentionary.scoring.calibration import calibration_of
 from mentionary.steps.options import Options, methods_of
 from mentionary.steps.state import LinkingState, run_together
+from mentionary.storage.checked_files import CheckedFiles
 from mentionary.storage.files import damaged
 from mentionary.storage.object_store import fetched, url_behind
 
@@ -32,8 +33,10 @@ class Snapshot:
         adapted: Adaptation | None = None,
         rules: str | None = None,
         catalogue: str | None = None,
+        verify: bool = True,
     ) -> None:
-        self.build, self.kb, self.adapted = build, KnowledgeBase(build, overrides, rules, catalogue), adapted
+        self.build, self.adapted, self.checks = build, adapted, CheckedFiles(is_trusting=not verify)
+        self.kb = KnowledgeBase(build, overrides, rules, catalogue, self.checks)
         methods, adaptations = preset_of(build).methods(self.kb), adapted["methods"] if adapted else {}
         self.steps = {method: methods.steps(method, adaptations.get(method)) for method in methods_of(build)}
 
@@ -50,10 +53,12 @@ class Snapshot:
 
     def run(self, document: Document, options: Options) -> LinkingState:
         """Returns all that the steps find out about a document that has been checked."""
+        self.checks.expect_unchanged()
         return LinkingState(document, options).through(self.steps[options.method])
 
     def run_many(self, documents: Sequence[Document], options: Options) -> list[LinkingState]:
         """Works as `run`, on a batch of documents."""
+        self.checks.expect_unchanged()
         run_together(states := [LinkingState(document, options) for document in documents], self.steps[options.method])
         return states
 
@@ -65,7 +70,7 @@ class Snapshot:
         return {"build": self.build.to_json(), "overrides": overrides, "adapted": self.adapted, **fingerprints}
 
     @classmethod
-    def from_json(cls, home: Path, stored: dict[str, Any]) -> Self:
+    def from_json(cls, home: Path, stored: dict[str, Any], verify: bool = True) -> Self:
         """Returns the snapshot that `to_json` described, over the files in a home or an export."""
         overrides = {
             mention: OverrideRef(fingerprint, Spotting(*spotting), examples)
@@ -77,6 +82,7 @@ class Snapshot:
             stored["adapted"],
             stored.get("rules"),
             stored.get("catalogue"),
+            verify,
         )
 
     def files(self) -> list[Path]:

@@ -12,6 +12,7 @@ from mentionary.io.text_files import filled_lines
 from mentionary.orchestration.form_values import ids_in, located
 from mentionary.records import Rule
 from mentionary.registry.queries import Registry
+from mentionary.releases.rollback import roll_back_build
 from mentionary.settings import load_settings
 from mentionary.updates.catalogues.loading import CatalogueRequest, change_catalogue
 from mentionary.updates.retrain import retrain
@@ -27,6 +28,13 @@ def update(form: Mapping[str, Any], log: Callable[[str], None]) -> dict[str, Any
     mentions = [mention for mention in form["mentions"] or () if mention.strip()]
     # A DAG file that was deployed before there were rules has no fields for them.
     forget, remove_rules = ids_in(form["forget"]), ids_in(form.get("remove_rules"))
+    if form.get("undo_build"):
+        if lines or mentions or forget or rules or remove_rules:
+            raise MentionaryError("A run is one release. Undo the build in a run of its own.")
+        undone = roll_back_build(registry)
+        for line in *undone.notes, f"Back to {undone.summary}":
+            log(line)
+        return {"release": undone.release.id} if undone.release else None
     if rules or remove_rules:
         if lines or mentions or forget:
             raise MentionaryError("A run is one release, of examples or of rules. Start one for each.")

@@ -1,1 +1,1 @@
-"""What can be done with a release? These modules compare, promote, roll back, verify and clean up."""
+"""What can be done with a release? These modules edit, compare, promote, roll back, verify and clean up."""

@@ -2,21 +2,21 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Annotated, NamedTuple, TypeVar
 
 import anyio
 from fastapi import Depends, Request
 
-from mentionary.errors import Unavailable
-from mentionary.linking.exports import is_export, open_export
+from mentionary.errors import Damaged, Unavailable
+from mentionary.linking.exports import export_identity, is_export, open_export
 from mentionary.linking.linker import Linker
 from mentionary.linking.opening import hold_release
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.queries import Registry
-from mentionary.settings import Settings
+from mentionary.settings import load_settings
 
 _POLL_SECONDS = 0.5
 # Linking holds the interpreter, so more threads only contend for it. A few let short texts pass a long one.
@@ -34,11 +34,12 @@ class Held(NamedTuple):
 class Follower:
     """A follower holds the release that answers, and swaps in each one that becomes current."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings, self.is_export = settings, is_export(settings.home)
+    def __init__(self) -> None:
+        self.settings = load_settings()
+        self.is_export = is_export(self.settings.home)
         self.held: Held | None = None
         self.fault: str | None = None  # why it may be behind the registry
-        self._registry: Registry | None = None
+        self._identity: Hashable = None  # of the release in hand
         self._lock, self._threads = threading.Lock(), anyio.CapacityLimiter(_THREADS)
 
     @contextmanager
@@ -50,27 +51,21 @@ class Follower:
             while not stopping.wait(_POLL_SECONDS):
                 self.catch_up()
 
-        if self.is_export:
-            self._hold(*open_export(self.settings.home, verify=False))  # the server did that for all workers
-        else:
-            self.catch_up()
-            threading.Thread(target=follow, daemon=True).start()
+        self.catch_up()
+        threading.Thread(target=follow, daemon=True).start()
         try:
             yield
         finally:
             stopping.set()
 
     def registry(self) -> Registry:
-        self._registry = self._registry or Registry.open(self.settings)
-        return self._registry
+        return Registry.open(self.settings)
 
     def catch_up(self) -> None:
         """Takes up the current release. If that fails, the one in hand still answers."""
         with self._lock:
             try:
-                current = self.registry().release()
-                if not self.held or self.held.linker.release != current.id:
-                    self._hold(*hold_release(self.registry(), None))
+                self._take_up_current()
                 self.fault = None
             except Exception as error:  # whatever it is, the release in hand still answers
                 if self.fault != str(error):
@@ -79,6 +74,29 @@ class Follower:
 
     async def run(self, function: Callable[..., Returned], *arguments: object) -> Returned:
         return await anyio.to_thread.run_sync(partial(function, *arguments), limiter=self._threads)
+
+    def _take_up_current(self) -> None:
+        """The home may have been swapped for another, or a link to it moved, so a release's number does not tell."""
+        self.settings.home = home = load_settings().home
+        self.is_export = is_export(home)
+        if self.is_export:
+            identity: Hashable = home, export_identity(home)
+            opening = partial(open_export, home, self.settings.verify_export)
+        else:
+            current = (registry := self.registry()).release()
+            identity = home, current.id, current.created, current.base
+            opening = partial(hold_release, registry, None)
+        if identity != self._identity or not self._is_whole():
+            release, snapshot = opening()
+            self._hold(release, snapshot.held())
+            self._identity = identity if self.is_export or release == current.id else None
+
+    def _is_whole(self) -> bool:
+        with suppress(Damaged):
+            if self.held:
+                self.held.snapshot.checks.expect_unchanged()
+                return True
+        return False
 
     def _hold(self, release: int, snapshot: Snapshot) -> None:
         """It is tried first, so a damaged release is never swapped in, and no request waits for loops to load."""

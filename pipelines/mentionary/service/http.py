@@ -13,7 +13,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, gene
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from mentionary.errors import Unavailable
+from mentionary.errors import Damaged, Unavailable
 from mentionary.hosts import OwnHosts
 
 MAX_BODY_BYTES = 2 << 20
@@ -42,7 +42,7 @@ async def refuse(_: Request, error: Exception) -> Json:
         if first["type"] == "json_invalid":
             return Json({"detail": f"The body is not valid JSON: {first['ctx']['error']}, at {first['loc'][-1]}."}, 400)
         return Json({"detail": f"{'.'.join(map(str, first['loc']))}: {first['msg']}."}, 422)
-    return Json({"detail": str(error)}, 503 if isinstance(error, Unavailable) else 400)
+    return Json({"detail": str(error)}, 503 if isinstance(error, Unavailable | Damaged) else 400)
 
 
 class Metrics:

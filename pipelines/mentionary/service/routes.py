@@ -23,7 +23,6 @@ from mentionary.service.bodies import BatchIn, LinkIn, QueryOptions, Refusal, me
 from mentionary.service.following import Current, Follower, Following
 from mentionary.service.http import MAX_BATCH, Guard, HostCheck, Json, Metrics, refuse, taking
 from mentionary.service.replies import reply_with_many, reply_with_one
-from mentionary.settings import load_settings
 from mentionary.updates.show import describe_senses
 
 _PAGE = Path(__file__).parent / "page"
@@ -48,7 +47,7 @@ def make_app() -> FastAPI:
         title="Mentionary", version=version("mentionary"), lifespan=lifespan, default_response_class=Json,
         responses=refusals, redoc_url=None, docs_url=None,
     )  # fmt: skip
-    app.state.follower, app.state.metrics = Follower(load_settings()), Metrics()
+    app.state.follower, app.state.metrics = Follower(), Metrics()
     app.add_middleware(Guard, app.state.metrics)
     if origins := app.state.follower.settings.allowed_origins.lower().replace(",", " ").split():
         app.add_middleware(

@@ -13,6 +13,7 @@ from mentionary.kb.entities import EntityTable
 from mentionary.kb.layers import Patch
 from mentionary.kb.overrides import override_path
 from mentionary.learning.encoder import Encoder
+from mentionary.storage.checked_files import CheckedFiles
 from mentionary.storage.packs import read_pack, write_pack
 from mentionary.tables import Table, string_at, strings_of, unprefixed
 from mentionary.text.term_tables import highest_weight
@@ -46,9 +47,9 @@ class Catalogue:
     The entity of a row is the wiki's if the row names one, and otherwise new.
     """
 
-    def __init__(self, home: Path, fingerprint: str) -> None:
+    def __init__(self, home: Path, fingerprint: str, files: CheckedFiles | None = None) -> None:
         self.fingerprint, self._path = fingerprint, override_path(home, fingerprint)
-        self._stored = stored = upgraded_catalogue(read_pack(self._path, verify=True))
+        self._stored = stored = upgraded_catalogue(read_pack((files or CheckedFiles()).checked(self._path)))
         self._given = unprefixed("given", stored)
         self.entities = EntityTable.from_columns(unprefixed("entities", stored))
         self.names = NameTable.from_columns(unprefixed("names", stored))

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mentionary.arrays import Array, owners
+from mentionary.arrays import Array, highest_in_groups, offsets_of, owners, spread
 from mentionary.candidates.name_matching import IS_EXACT
+from mentionary.candidates.shortlists import candidates_a_span
 from mentionary.kb.catalogue.catalogue_layer import MAX_NAMESAKES, Catalogue
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.learning.probabilities import softmax_or_none
@@ -28,32 +29,28 @@ class ScoreCatalogue:
     def run(self, state: LinkingState) -> None:
         if not (matches := state.name_matches):
             return
-        ranked = rank_matches(self.catalogue, state, matches)
-        spans, keys = owners(ranked.offsets), self.catalogue.entities.keys[ranked.rows]
-        if self.kb.build.is_blank:
-            is_doubtful = (ranked.features[:, IS_EXACT] == 0) & (state.spotted is not None)
-            probabilities = softmax_or_none(ranked.logits - _OPEN_HANDICAP * is_doubtful, ranked.offsets)
-            floors = _MIN_PROBABILITY * np.bincount(spans, probabilities)[spans]  # so a span keeps its best candidate
-        else:
-            probabilities = self._beside_wiki(state, ranked, spans, keys)
-            floors = np.full(len(spans), _MIN_PROBABILITY)
-        kept = probabilities >= floors
-        _share_out(state, spans[kept], keys[kept], probabilities[kept])
+        for ranked in rank_matches(self.catalogue, state, matches):
+            self._score(state, ranked)
         for span in np.flatnonzero(matches.is_spelt_out).tolist():
             # What the text says of its own abbreviation outranks examples from other texts.
             if (scores := state.candidate_scores[span]).listed and not scores.is_settled:
                 scores.taught = None
 
-    def _beside_wiki(self, state: LinkingState, ranked: RankedMatches, spans: Array, keys: Array) -> Array:
-        is_exact = ranked.features[:, IS_EXACT] > 0
-        is_known = (self.kb.wiki.aliases.rows_of(state.forms.spans.phrases.mentions) >= 0) & ~state.forms.is_cut
-        logits = np.where(is_exact, ranked.logits, np.where(is_known[spans], -np.inf, ranked.logits - _OPEN_HANDICAP))
-        probabilities = softmax_or_none(logits, ranked.offsets)
-        if len(contested := np.flatnonzero(is_exact & is_known[spans])):
+    def _score(self, state: LinkingState, ranked: RankedMatches) -> None:
+        places, keys = owners(ranked.offsets), self.catalogue.entities.keys[ranked.rows]
+        spans, is_exact = ranked.first + places, ranked.features[:, IS_EXACT] > 0
+        is_blank, forms = self.kb.build.is_blank, state.forms
+        is_known = (self.kb.wiki.aliases.rows_of(forms.spans.phrases.mentions[spans]) >= 0) & ~forms.is_cut[spans]
+        handicaps = np.where(is_known, np.inf, _OPEN_HANDICAP * (not is_blank or state.spotted is not None))
+        probabilities = softmax_or_none(ranked.logits - np.where(is_exact, 0, handicaps), ranked.offsets)
+        kept = highest_in_groups(places, probabilities, candidates_a_span(state))
+        if len(contested := np.flatnonzero(kept & is_exact & is_known)):
             probabilities[contested] *= claims_against_wiki(
                 self.kb, state, spans[contested], keys[contested], ranked.features[contested]
             )
-        return probabilities
+        # With no wiki, a span keeps its best candidate.
+        kept &= probabilities >= _MIN_PROBABILITY * (np.bincount(places, probabilities)[places] if is_blank else 1)
+        _share_out(state, spans[kept], keys[kept], probabilities[kept])
 
 
 @dataclass(frozen=True)
@@ -64,11 +61,19 @@ class CountPopularity:
     catalogue: Catalogue
 
     def run(self, state: LinkingState) -> None:
-        mentions, names = state.forms.spans.phrases.mentions, self.catalogue.names
-        spans, found = names.spelling(np.where(self.kb.wiki.aliases.rows_of(mentions) < 0, mentions, -1), MAX_NAMESAKES)
-        spans, rows = np.divmod(np.unique(spans << 32 | names.entities[found]), 1 << 32)
+        mentions, numbers = np.unique(state.forms.spans.phrases.mentions, return_inverse=True)
+        names, mentions = self.catalogue.names, np.where(self.kb.wiki.aliases.rows_of(mentions) < 0, mentions, -1)
+        named, found = names.spelling(mentions, MAX_NAMESAKES)
+        named, rows = np.divmod(np.unique(named << 32 | names.entities[found]), 1 << 32)
         weights = 1 + self.catalogue.popularity[rows]
-        _share_out(state, spans, self.catalogue.entities.keys[rows], weights / np.bincount(spans, weights)[spans])
+        shares, kept = (
+            weights / np.bincount(named, weights)[named],
+            highest_in_groups(named, weights, candidates_a_span(state)),
+        )
+        offsets = offsets_of(np.bincount(named[kept], minlength=len(mentions)))
+        firsts, ends = offsets[numbers], offsets[numbers + 1]
+        pairs = np.flatnonzero(kept)[spread(firsts, ends)]
+        _share_out(state, owners(offsets_of(ends - firsts)), self.catalogue.entities.keys[rows[pairs]], shares[pairs])
 
 
 def _share_out(state: LinkingState, spans: Array, keys: Array, probabilities: Array) -> None:

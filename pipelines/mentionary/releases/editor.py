@@ -14,6 +14,7 @@ from mentionary.linking.opening import open_home
 from mentionary.records import Document, Rule
 from mentionary.registry.queries import Registry
 from mentionary.registry.rule_sets import active_rules
+from mentionary.releases.rollback import RolledBack, roll_back_build
 from mentionary.settings import load_settings
 from mentionary.updates.catalogues.loading import CatalogueChanged, CatalogueRequest, change_catalogue
 from mentionary.updates.preview import Versions, altered_links
@@ -95,10 +96,14 @@ class Editor:
         """Goes on without the catalogue."""
         return _edit(change_catalogue(self._registry, None, dry_run))
 
+    def roll_back_build(self, *, dry_run: bool = False) -> Edit:
+        """Undoes the last build alone, and keeps the corrections that were made since."""
+        return _edit(roll_back_build(self._registry, dry_run=dry_run))
+
     def examples(self) -> list[dict[str, Any]]:
         """Returns the active examples with their ids, the oldest first."""
         return list_examples(self._registry)
 
 
-def _edit(done: Retrained | RulesChanged | CatalogueChanged) -> Edit:
+def _edit(done: Retrained | RulesChanged | CatalogueChanged | RolledBack) -> Edit:
     return Edit(done.release.id if done.release else None, tuple(done.notes), done.versions)
