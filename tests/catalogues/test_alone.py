@@ -3,10 +3,13 @@
 import json
 import subprocess
 import sys
+import tracemalloc
 
 import pytest
 
 from mentionary import Editor, Linker
+from mentionary.candidates import name_matching
+from mentionary.scoring.listed import catalogue_ranker
 from support.catalogues import PARTS, alone, id_in, ids_in, load, write_catalogue
 from support.home import Home, span_of, write_lines
 
@@ -150,3 +153,22 @@ def test_an_odd_name_loads_and_is_found_by_its_id(tmp_path, name):
 def test_a_number_or_a_letter_is_not_spotted_as_a_name(tmp_path):
     home = alone(tmp_path, [{"id": "1", "name": "Front axle", "aliases": "1|F"}])
     assert ids_in(home, "Order 1 front axle of grade F.") == [("front axle", "1")]
+
+
+def test_memory_does_not_grow_with_uses_times_namesakes(tmp_path):
+    rows = [{"id": str(row), "name": "Filter", "description": f"For model{row} engines"} for row in range(256)]
+    linker = alone(tmp_path, rows).linker()
+    tracemalloc.start()
+    links = linker.link("Filter, " * 8000 + "Filter for model77.", threshold=0).links
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (len(links), links[-1].catalogue_id, peak < 100 << 20) == (8001, "77", True)
+
+
+def test_ranking_in_parts_changes_no_score(tmp_path, monkeypatch):
+    linker, text = alone(tmp_path).linker(), "The oil Filter, a crank sensor, the exhaust valves and a cabin Filter."
+    expected = linker.link(text, top_k=3).links
+    monkeypatch.setattr(name_matching, "_QUERIES_AT_ONCE", 1)
+    for name in "_PAIRS_AT_ONCE", "_WORDS_AT_ONCE":
+        monkeypatch.setattr(catalogue_ranker, name, 1)
+    assert (linker.link(text, top_k=3).links, len(expected)) == (expected, 4)

@@ -1,9 +1,14 @@
 """The sentence encoder, with a real model from the hub."""
 
+import json
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
 import pytest
 from huggingface_hub import hf_hub_download
 
@@ -54,3 +59,27 @@ def test_an_encoder_that_cannot_be_had_leaves_the_release_alone(tmp_path):
     for encoder in tmp_path, tmp_path / "no" / "such":
         assert "cannot be had" in home.error("catalogue", "load", tmp_path / "catalogue.csv", "--encoder", encoder)
     assert home.current()["id"] == 1
+
+
+def test_a_texts_vector_does_not_depend_on_its_batch(downloaded):
+    encoder, texts = Encoder.fetch(MODEL), ["gout", "a very long name of a rare disease of the left kidney", "flu"]
+    assert np.array_equal(encoder.encode(texts), np.vstack([encoder.encode([text]) for text in texts]))
+
+
+def test_it_pools_as_the_model_says(downloaded, tmp_path):
+    for file in downloaded:
+        shutil.copy(file, tmp_path)
+    (tmp_path / "1_Pooling").mkdir()
+    flags = {"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}
+    (tmp_path / "1_Pooling" / "config.json").write_text(json.dumps(flags))
+    encoder = Encoder.from_columns(Encoder.fetch(str(tmp_path)).columns())
+    session, tokenizer = encoder._running
+    ids = np.array([tokenizer.encode("hearing loss").ids])
+    first = session.run(None, {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0})[0][0, 0]
+    own, mean = (each.encode(["hearing loss"])[0] for each in (encoder, Encoder.fetch(MODEL)))
+    assert np.corrcoef(own, first)[0, 1] > 0.99 > np.corrcoef(mean, first)[0, 1]
+
+
+def test_a_cached_model_needs_no_network(downloaded):
+    code = f"from mentionary.learning.encoder import Encoder; print(Encoder.fetch({MODEL!r}).pooling)"
+    assert subprocess.check_output([sys.executable, "-c", code], env=os.environ | {"HF_HUB_OFFLINE": "1"}) == b"mean\n"

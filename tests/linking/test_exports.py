@@ -5,6 +5,7 @@ import pytest
 
 from mentionary import Linker, MentionaryError
 from mentionary.linking import exports
+from mentionary.storage import checked_files
 from support.home import Home
 
 TEXT = "The band Java played for Jane Washington in Oslo, near a volcano."
@@ -65,7 +66,7 @@ def test_a_newer_format_is_refused(export):
 
 def test_an_export_opens_without_being_read_if_asked(export, monkeypatch):
     expected, graph = export.linker().link(TEXT), next(export.path.rglob("graph.pack"))
-    with mock.patch.object(exports, "faults_listed", side_effect=AssertionError("every file was read")):
+    with mock.patch.object(checked_files, "_read", side_effect=AssertionError("every file was read")):
         assert Linker.open(export.path, verify=False).link(TEXT) == expected
         monkeypatch.setenv("MENTIONARY_VERIFY_EXPORT", "false")
         assert Linker.open(export.path).link(TEXT) == expected
@@ -76,3 +77,30 @@ def test_an_export_opens_without_being_read_if_asked(export, monkeypatch):
         with pytest.raises(MentionaryError, match=r"graph\.pack is missing or damaged"):
             Linker.open(export.path)
     assert "graph.pack" in str(export.run("verify"))
+
+
+@pytest.mark.parametrize("stopped", [1, 2])
+def test_an_export_that_was_stopped_goes_on(export, stopped):
+    """Of the same release, or of another. It is left with one file cut short, and some missing."""
+    again, copied = export.folder / "again", []
+
+    def copy_some(source, target):
+        copied.append(target)
+        target.write_bytes(source.read_bytes()[: None if len(copied) < 9 else 10])
+        if len(copied) == 9:
+            raise KeyboardInterrupt
+        return target
+
+    with mock.patch.object(exports.shutil, "copyfile", copy_some):
+        assert export.origin.run("export", again, "--release", stopped).code
+    with pytest.raises(MentionaryError, match=r"release\.json is missing"):
+        Linker.open(again)
+    (again / "notes.txt").write_text("mine")
+    first = copied[0].stat().st_mtime_ns
+    export.origin.ok("export", again)
+    assert copied[0].stat().st_mtime_ns == first
+
+    def contents(folder):
+        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*.*")}
+
+    assert contents(again) == contents(export.path) | {"notes.txt": b"mine"}

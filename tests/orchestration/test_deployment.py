@@ -221,9 +221,11 @@ def test_an_operator_looks_and_rolls_back_in_the_browser(airflow, home):
         expect(frame.get_by_role("status")).to_contain_text("release 7 is current")
         frame.get_by_role("link", name="All releases").click()
         expect(frame.get_by_role("row", name="Release 5 refused")).to_contain_text("Became Release 7")
-        confirm(frame, "Roll back to 3", "in place of release 7")
-        expect(frame.get_by_role("listitem").first).to_contain_text("rollback from release 7 to 3")
-        expect(frame.get_by_role("listitem").nth(1)).to_contain_text("promotion from release 6 to 7")
+        confirm(frame, "Undo the last build", "the build of release 6 again")
+        expect(frame.get_by_role("status")).to_contain_text("The build is undone: release 8 is current")
+        confirm(frame, "Roll back to 3", "in place of release 8")
+        expect(frame.get_by_role("listitem").first).to_contain_text("rollback from release 8 to 3")
+        expect(frame.get_by_role("listitem").nth(2)).to_contain_text("promotion from release 6 to 7")
         look("moves", "Rollbacks")
         assert answers(home) == ["Mercury (element)", MARKUP, "Freddie Mercury", None]
 

@@ -17,6 +17,7 @@ from mentionary.io.documents import MAX_SPANS
 from mentionary.service import connections
 from mentionary.service.http import MAX_BODY_BYTES
 from support.airflow import wait_for
+from support.catalogues import alone, load
 from support.service import serving
 
 HALF_A_REQUEST = b"POST /link HTTP/1.1\r\nHost: [::1]\r\nContent-Type: application/json\r\nContent-Length: 90\r\n\r\n{"
@@ -92,8 +93,23 @@ def test_stalled_clients_leave_no_traceback_at_the_end(example):
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", LARGEST)
 def test_the_largest_requests_stay_under_a_gibibyte_and_leave_health_answering(biographies, kind):
-    body = json.dumps(LARGEST[kind](), ensure_ascii=False, separators=(",", ":")).encode()
-    with serving(biographies) as client, ThreadPoolExecutor() as pool:
+    expect_bounded(biographies, LARGEST[kind]())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", ["prior", "local"])
+@pytest.mark.parametrize("has_wiki", [False, True])
+def test_so_do_those_that_repeat_a_name_of_many_rows(biographies, tmp_path, has_wiki, method):
+    described = [" ".join(f"word{row}x{word}" for word in range(30)) for row in range(256)]
+    rows = [{"id": str(row), "name": "Java", "description": text} for row, text in enumerate(described)]
+    home = biographies.copy(tmp_path) if has_wiki else alone(tmp_path)
+    load(home, rows)
+    expect_bounded(home, {"text": filled("Java, "), "method": method, "top_k": 3})
+
+
+def expect_bounded(home, request):
+    body = json.dumps(request, ensure_ascii=False, separators=(",", ":")).encode()
+    with serving(home) as client, ThreadPoolExecutor() as pool:
         client.post("/link", json={"text": "Java in osloo", "explain": True})
         client.timeout = 600  # The explanations of 380,000 links take minutes.
         reply = pool.submit(client.post, "/link", content=body, headers={"Content-Type": "application/json"})

@@ -11,7 +11,7 @@ from mentionary.candidates.kernels import candidate_loops
 from mentionary.kb.catalogue.catalogue_layer import MAX_NAMESAKES, Catalogue
 from mentionary.kb.catalogue.name_table import NO_VECTORS, CutNames, NameTable
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.learning.encoder import nearest_vectors, vector_cosines
+from mentionary.learning.encoder import nearest_vectors
 from mentionary.steps.mentions import NameMatches
 from mentionary.steps.state import LinkingState
 from mentionary.tables import Table, concatenate, sort_by, string_at
@@ -145,8 +145,8 @@ def _matching_names(names: NameTable, queries: _Queries, catalogue: Catalogue, e
     x[:, SPELLING] = cosines_between(names.trigrams, trigrams, query, name)
     x[:, IS_EXACT], x[:, IS_MAIN] = np.isin(distinct, exact_pairs), names.is_main[name]
     x[:, IS_SPELT_SO] = names.forms[name] == queries.phrases.forms[query]
-    if len(queries.vectors):
-        x[:, MEANING] = vector_cosines(queries.vectors[query], names.vectors[name])
+    if catalogue.encoder:
+        x[:, MEANING] = catalogue.encoder.cosines(queries.vectors[query], names.vectors[name])
     if examples is not None:
         x[:, EXAMPLES] = np.log1p(examples[name])
     words = tokens.terms, starts[query], ends[query]

@@ -28,7 +28,8 @@ _POOLINGS: dict[str, Callable[[Array], Array]] = {
     "lasttoken": lambda states: states[-1],
 }
 _MAX_TOKENS, _TEXTS_A_TURN = 48, 256
-_BYTE_SCALE = 400  # of a unit vector, whose parts are all small
+# Of a unit vector. The parts of a mean are all small, while one token's vector can have a few large ones.
+_MEANS_BYTE_SCALE, _BYTE_SCALE = 400, 127
 _VECTORS_AT_ONCE = 1 << 13
 
 
@@ -37,6 +38,7 @@ class Encoder:
 
     def __init__(self, name: str, model: Array, tokenizer: Array, pooling: str) -> None:
         self.name, self.model, self.tokenizer, self.pooling = name, model, tokenizer, pooling
+        self._scale = _MEANS_BYTE_SCALE if pooling == "mean" else _BYTE_SCALE
 
     @classmethod
     def from_columns(cls, stored: Table) -> Self:
@@ -85,12 +87,16 @@ class Encoder:
                 progress(len(vectors))
         return np.array(vectors)
 
+    def cosines(self, firsts: Array, seconds: Array) -> Array:
+        """Returns the cosine of each pair of encoded texts."""
+        return np.einsum("pd,pd->p", firsts, seconds, dtype=np.float32) / self._scale**2
+
     def _encode_one(self, session: Any, tokenizer: Any, text: str) -> Array:
         ids = np.array([tokenizer.encode(text.encode(errors="replace").decode()).ids])
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         (states,) = session.run(None, {each.name: given[each.name] for each in session.get_inputs()})[0]
         pooled = _POOLINGS[self.pooling](np.atleast_2d(states))  # some models pool by themselves
-        return np.rint(_BYTE_SCALE * pooled / np.linalg.norm(pooled)).clip(-127, 127).astype(np.int8)
+        return np.rint(self._scale * pooled / np.linalg.norm(pooled)).clip(-127, 127).astype(np.int8)
 
     @cached_property
     def _running(self) -> tuple[Any, Any]:
@@ -103,11 +109,6 @@ class Encoder:
         options = SessionOptions()
         options.intra_op_num_threads = 1  # texts are encoded side by side instead
         return InferenceSession(self.model.tobytes(), options, ["CPUExecutionProvider"]), tokenizer.compile()
-
-
-def vector_cosines(firsts: Array, seconds: Array) -> Array:
-    """Returns the cosine of each pair of encoded texts."""
-    return np.einsum("pd,pd->p", firsts, seconds, dtype=np.float32) / _BYTE_SCALE**2
 
 
 def nearest_vectors(queries: Array, vectors: Array, count: int) -> Array:

@@ -120,6 +120,7 @@ async def _held(follower: Following) -> Held:
     """Returns the release once for a request, so that its whole answer comes from one."""
     if follower.held is None:
         raise Unavailable("No release has been loaded yet. The service's log says why.")
+    follower.held.snapshot.checks.expect_unchanged()
     return follower.held
 
 
