@@ -40,9 +40,9 @@ def store_corpus(home: Path, paths: Sequence[Path], encoding: str | None, log: C
     return name
 
 
-def store_types(home: Path, path: Path, encoding: str | None) -> str:
+def store_types(home: Path, path: Path, encoding: str | None, log: Callable[[str], None]) -> str:
     """Stores a table of types, and returns the copy's name."""
-    name = digest(table := read_type_file(path, encoding))
+    name = digest(table := read_type_file(path, encoding, log))
     write_json(input_path(home, name, "json"), table)
     return name
 

@@ -122,7 +122,7 @@ def make_plan(settings: Settings, request: Request, previous: Build | None, log:
     corpus_id = digest(*rules, checksums, _checksum(page_props) if page_props else inherited_qids, partition_bytes)
     basis_id = kept.basis_id if kept else _new_basis_id(corpus_id, recipe, previous.basis_id if previous else None)
     kept_types = previous.type_table if previous else None
-    types = store_types(settings.home, request.types, request.encoding) if request.types else kept_types
+    types = store_types(settings.home, request.types, request.encoding, log) if request.types else kept_types
     ids = corpus_id, basis_id, _build_id(corpus_id, basis_id, recipe, types)
     build = Build(
         settings.home, site, normaliser, recipe, buckets, *ids, inputs, REVISION, request.dated, language_data, types

@@ -13,6 +13,7 @@ from mentionary.evaluation.gold import Annotation, Gold, entity_name, flaw_lines
 from mentionary.io.documents import checked, naming
 from mentionary.io.labelled import Label, labels_from
 from mentionary.io.table_files import suffix_of, table_rows
+from mentionary.io.tabular.columns import Columns
 from mentionary.io.text_files import joined, text_lines
 
 _NIL_NAMES = ("", "nil", "--nme--", "*null*")
@@ -37,12 +38,14 @@ def read_gold(path: Path, language: str, encoding: str | None = None) -> Gold:
 
 
 def _read_table(path: Path, encoding: str | None, gold: Gold) -> None:
-    for number, (place, row) in enumerate(table_rows(path, ["text", "links"], ["id"], encoding), 1):
+    columns = Columns(["text", "links"], ["id"], expected=["release", "entities", "spans"])
+    for number, (place, row) in enumerate(table_rows(path, columns, encoding), 1):
         with naming(place):
             is_zelda = "index" in row and "links" not in row
             annotations = _zelda_annotations(row) if is_zelda else list(map(_annotation, labels_from(row)))
             document = checked(row.get("id"), row.get("text"), None)
         gold.add(number if document.id is None else document.id, document.text, annotations)
+    gold.flaws.update(f"column {name!r:.80} (not used)" for name in columns.unused)
 
 
 def _annotation(label: Label) -> Annotation:

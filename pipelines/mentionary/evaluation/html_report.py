@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,14 @@ from mentionary.evaluation.outcomes import Outcome, Outcomes, precision_recall, 
 _WORST_MENTIONS, _USES_SHOWN = 25, 3
 _CONTEXT = 80
 _CURVE_POINTS = 200
+# Every version's report has had these lines at its top.
+_SIGNATURE = b"""style-src 'unsafe-inline'">\n<title>Mentionary evaluation</title>"""
+
+
+def is_report(path: Path) -> bool:
+    """Tells whether a file is a page that `render_page` made."""
+    with path.open("rb") as file:
+        return _SIGNATURE in file.read(500)
 
 
 def render_page(evaluations: Sequence[Scored]) -> bytes:

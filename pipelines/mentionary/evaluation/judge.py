@@ -13,6 +13,7 @@ from mentionary.evaluation.outcomes import Guess, Outcomes
 from mentionary.io.documents import checked, naming, whole
 from mentionary.io.labelled import Label, labels_from
 from mentionary.io.table_files import cell_list, table_rows
+from mentionary.io.tabular.columns import Columns
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Candidate, Link
@@ -135,7 +136,7 @@ class Judge:
 def read_predictions(path: Path) -> Predictions:
     """Returns a file's results. One without an id has its place in the file as one, as a gold document has."""
     predictions: Predictions = defaultdict(deque)
-    for number, (place, row) in enumerate(table_rows(path, ["links"], ["id"]), 1):
+    for number, (place, row) in enumerate(table_rows(path, Columns(["links"], ["id"])), 1):
         with naming(place):
             labels = labels_from(row)
         guesses = {

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mentionary.errors import MentionaryError
-from mentionary.io.document_files import DocumentFile, Log, markup_of, read_documents
+from mentionary.io.document_files import DocumentFile, markup_of, read_documents
+from mentionary.io.tabular.columns import Log
 from mentionary.text.plain.markup import without_markup
 
 

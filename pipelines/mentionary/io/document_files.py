@@ -2,21 +2,21 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from mentionary.errors import MentionaryError
 from mentionary.io.documents import MAX_CHARACTERS, checked, document_from, naming
-from mentionary.io.table_files import SUFFIXES, MissingColumn, cell_list, form_of, suffix_of, table_rows
+from mentionary.io.table_files import SUFFIXES, cell_list, form_of, suffix_of, table_rows
+from mentionary.io.tabular.columns import Columns, Log, MissingColumn
+from mentionary.io.tabular.delimited import peek_at_header
 from mentionary.io.text_files import STANDARD_INPUT, joined, text_lines
 from mentionary.records import Document, Markup
 
 FORMS = tuple(dict.fromkeys(SUFFIXES.values()))
 MARKUP_SUFFIXES: dict[str, Markup] = {".html": "html", ".htm": "html", ".md": "markdown", ".markdown": "markdown"}
-
-Log = Callable[[str], None]
 
 
 class DocumentFile(NamedTuple):
@@ -41,7 +41,7 @@ def read_documents(source: DocumentFile, log: Log) -> Iterator[Document]:
         _note_unused_columns(source, "is one text", log)
         yield _read_text(source, source.path.name)
     else:
-        yield from _read_table(source)
+        yield from _read_table(source, _columns(source, log))
 
 
 def markup_of(path: Path) -> Markup | None:
@@ -63,10 +63,11 @@ def _read_folder(source: DocumentFile, log: Log) -> Iterator[Document]:
     forms = {form_of(name) or "text" for name in wanted}
     if forms == {"text"} and not any(_holds_documents(source._replace(path=source.path / name)) for name in wanted[:1]):
         _note_unused_columns(source, "holds texts", log)
+    columns = _columns(source, log)
     for name in wanted:
         file = source._replace(path=source.path / name)
         try:
-            yield from [_read_text(file, name.as_posix())] if _is_one_text(file) else _read_table(file)
+            yield from [_read_text(file, name.as_posix())] if _is_one_text(file) else _read_table(file, columns)
         except MissingColumn:
             if not ("text" in forms or (form_of(name) == "json" and len(forms) > 1)):
                 raise
@@ -98,8 +99,12 @@ def _is_one_text(source: DocumentFile) -> bool:
 
 
 def _holds_documents(source: DocumentFile) -> bool:
-    """JSON lines are read from a file of any name."""
+    """JSON lines are read from a file of any name, and so is a sheet that was saved as text, with tabs in each row."""
     first = next(filter(str.strip, text_lines(source.path, source.encoding)), "")
+    if "\t" in first:
+        header, _ = peek_at_header(text_lines(source.path, source.encoding), Columns([source.text_column], ["id"]))
+        if header and len(header.cells) == first.count("\t") + 1:
+            return True
     with suppress(ValueError, RecursionError):
         return first.lstrip().startswith("{") and source.text_column.lower() in map(str.lower, json.loads(first))
     return False
@@ -110,12 +115,18 @@ def _read_text(source: DocumentFile, name: str) -> Document:
     return checked(name, text[:MAX_CHARACTERS] if source.wants_only_texts else text, None)
 
 
-def _read_table(source: DocumentFile) -> Iterator[Document]:
+def _columns(source: DocumentFile, log: Log) -> Columns:
+    needed = [source.text_column.lower(), *([source.id_column.lower()] if source.id_column else [])]
+    if source.wants_only_texts:
+        return Columns(needed, (), log, expected=("id", "spans", "links"))
+    return Columns(needed, ["spans"] if source.id_column else ["id", "spans"], log)
+
+
+def _read_table(source: DocumentFile, columns: Columns) -> Iterator[Document]:
     text, named_id = source.text_column.lower(), source.id_column and source.id_column.lower()
-    needed, optional = [text, *filter(None, [named_id])], () if source.wants_only_texts else ("id", "spans")
-    rows = table_rows(source.path, needed, optional, source.encoding, source.form, keeps_empty=True)
+    rows = table_rows(source.path, columns, source.encoding, source.form, keeps_empty=True)
     for number, (place, row) in enumerate(rows):
-        if missing := [column for column in needed if column not in row]:
+        if missing := [column for column in columns.needed if column not in row]:
             raise (MentionaryError if number else MissingColumn)(
                 f'{place}: no "{missing[0]}". It has {", ".join(row) or "no field":.200}.'
             )
@@ -123,6 +134,6 @@ def _read_table(source: DocumentFile) -> Iterator[Document]:
         if row.get(named_id or "id") == row[text] == "":
             continue
         with naming(place):
-            others = {"id": row.get(named_id or "id"), "spans": cell_list(row, "spans")} if optional else {}
+            others = {"id": row.get(named_id or "id"), "spans": cell_list(row, "spans")} if columns.optional else {}
             document = document_from({"text": row[text], **others})
         yield document

@@ -10,7 +10,9 @@ from mentionary.errors import MentionaryError
 from mentionary.io.documents import checked, naming
 from mentionary.io.json_rows import holds_one_value, json_object, json_rows
 from mentionary.io.labelled import Label, Labelled, labelled_from
-from mentionary.io.table_files import COLUMN_FORMS, cell_list, form_of, table_rows
+from mentionary.io.table_files import COLUMN_FORMS, cell_list, form_of, rows_in, table_rows
+from mentionary.io.tabular.columns import Columns
+from mentionary.io.tabular.delimited import peek_at_header
 from mentionary.io.text_files import filled_lines, name_of, text_lines
 from mentionary.records import Link
 
@@ -33,9 +35,16 @@ class ExampleLine(NamedTuple):
 
 def read_example_file(path: Path, encoding: str | None = None) -> list[ExampleLine]:
     """Returns the examples of a file, checked. A table has a column `text`, and maybe `links`."""
+    columns = Columns(["text"], ["links"], expected=_FIELDS)
     if form_of(path) in COLUMN_FORMS:
-        return example_lines(map(_with_links, table_rows(path, ["text"], ["links"], encoding)), path)
-    return examples_in(text_lines(path, encoding), name_of(path))
+        rows = table_rows(path, columns, encoding)
+    else:
+        header, lines = peek_at_header(text_lines(path, encoding), columns)
+        if not header or "[[" in "".join(header.cells):  # a sentence may have the word between commas
+            return examples_in(lines, name_of(path))
+        rows = rows_in(lines, name_of(path), columns)
+    first, *rest = example_lines(map(_with_links, rows), name_of(path))
+    return [first._replace(unknown_fields={*first.unknown_fields, *columns.unused}), *rest]
 
 
 def examples_in(lines: Iterable[str], source: object) -> list[ExampleLine]:

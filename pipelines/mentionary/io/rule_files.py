@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from mentionary.errors import MentionaryError
 from mentionary.io.table_files import cell_text, table_rows
+from mentionary.io.tabular.columns import Columns, Log
 from mentionary.io.text_files import name_of
 from mentionary.records import Rule, RuleKind
 
@@ -15,9 +16,9 @@ _YES, _NO = ("true", "yes", "y", "x", "1"), ("false", "no", "n", "0", "")
 _COLUMNS = "kind", "phrase", "entity", "into", "exact_case"
 
 
-def read_rule_file(path: Path, encoding: str | None = None) -> list[Rule]:
+def read_rule_file(path: Path, encoding: str | None = None, log: Log = print) -> list[Rule]:
     """Returns the rules of a table in any format, each with its place as its source."""
-    rows = table_rows(path, _COLUMNS[:1], _COLUMNS[1:], encoding)
+    rows = table_rows(path, Columns(_COLUMNS[:1], _COLUMNS[1:], log), encoding)
     if not (rules := [rule_from(place, row) for place, row in rows]):
         raise MentionaryError(f"{name_of(path)} holds no rules. Give a table with the columns {', '.join(_COLUMNS)}.")
     return rules

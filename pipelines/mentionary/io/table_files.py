@@ -1,14 +1,16 @@
 """This is the one reader of users' tables: CSV, TSV, XLSX, Parquet, JSON lines and JSON arrays."""
 
 import json
-from collections.abc import Iterable, Sequence
-from contextlib import closing
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from mentionary.errors import MentionaryError
-from mentionary.io.delimited import Records, delimited_records
 from mentionary.io.json_rows import Rows, json_rows
+from mentionary.io.tabular.columns import Columns, Records, is_filled, note_title
+from mentionary.io.tabular.delimited import delimited_records, peek_at_header
+from mentionary.io.tabular.workbooks import SheetCell, sheet_records
 from mentionary.io.text_files import name_of, text_lines
 
 SUFFIXES = {
@@ -16,10 +18,10 @@ SUFFIXES = {
     ".xlsx": "xlsx", ".txt": "text",
 }  # fmt: skip
 COLUMN_FORMS = "csv", "tsv", "xlsx", "parquet"
+CELLS = "cells"  # the one key of a row with no header
 
-
-class MissingColumn(MentionaryError):
-    """A table lacks a column that is needed."""
+# A spreadsheet saves its errors as text.
+_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"}
 
 
 def suffix_of(path: Path) -> str:
@@ -33,24 +35,34 @@ def form_of(path: Path) -> str | None:
 
 
 def table_rows(
-    path: Path,
-    needed: Sequence[str],
-    optional: Sequence[str],
-    encoding: str | None = None,
-    form: str | None = None,
-    keeps_empty: bool = False,
+    path: Path, columns: Columns, encoding: str | None = None, form: str | None = None, keeps_empty: bool = False
 ) -> Rows:
-    """Yields the place and the cells of each row of a table. JSON keeps all its keys, and needs none."""
+    """Yields the place and the cells of each row of a table. JSON keeps all its keys, and needs none.
+
+    Where no column is needed, a table may have no header. Each row then has a list, under `CELLS`.
+    """
+    source, lines = name_of(path), text_lines(path, encoding)
     match form := form or form_of(path):
         case "parquet":
-            return _parquet_rows(path, needed, optional)
+            return _parquet_rows(path, columns)
         case "xlsx":
-            records = _sheet_records(path)
+            records = _from_header(sheet_records(path), columns)
         case "csv" | "tsv":
-            records = delimited_records(text_lines(path, encoding), name_of(path), "," if form == "csv" else "\t")
+            records = delimited_records(lines, source, columns, "," if form == "csv" else "\t")
+        case "json" | "jsonl":
+            return _by_key(json_rows(lines, source), source, columns)
         case _:
-            return json_rows(text_lines(path, encoding), name_of(path))
-    return _by_column(records, name_of(path), needed, optional, keeps_empty)
+            return rows_in(lines, source, columns, keeps_empty)
+    return _by_column(records, source, columns, keeps_empty)
+
+
+def rows_in(lines: Iterator[str], source: str, columns: Columns, keeps_empty: bool = False) -> Rows:
+    """Works as `table_rows`, where no name says the format: it is JSON unless there is a header."""
+    header, lines = peek_at_header(lines, columns)
+    if header:
+        yield from _by_column(delimited_records(lines, source, columns, "\t"), source, columns, keeps_empty)
+    else:
+        yield from _by_key(json_rows(lines, source), source, columns)
 
 
 def cell_list(row: dict[str, Any], column: str) -> Any:
@@ -71,13 +83,14 @@ def cell_text(cell: Any) -> str:
     return "" if cell is None else " ".join(str(cell).split())
 
 
-def _parquet_rows(path: Path, needed: Sequence[str], optional: Sequence[str]) -> Rows:
+def _parquet_rows(path: Path, columns: Columns) -> Rows:
     import pyarrow as pa  # slow to import, and most linking needs none of it
     import pyarrow.parquet as pq
 
     try:
         with pq.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20) as file:
-            names = _columns(path, file.schema_arrow.names, needed, optional)
+            header = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]  # of pandas
+            names = {key: header[at] for key, at in columns.in_header(str(path), header).items()}
             batches = file.iter_batches(256, columns=list(names.values()), use_threads=False)
             for number, row in enumerate((row for batch in batches for row in batch.to_pylist()), 1):
                 yield f"{path}, row {number}", {key: row[name] for key, name in names.items()}
@@ -85,54 +98,49 @@ def _parquet_rows(path: Path, needed: Sequence[str], optional: Sequence[str]) ->
         raise MentionaryError(f"{path} cannot be read as Parquet: {error}") from error
 
 
-def _sheet_records(path: Path) -> Records:
-    """Reads the first sheet of a workbook."""
-    from openpyxl import load_workbook
-
-    try:
-        with closing(load_workbook(path, read_only=True, data_only=True)) as book:
-            sheet = book.worksheets[0]
-            sheet.reset_dimensions()  # some programs state them wrongly
-            rows = [(number, list(map(_shown, cells))) for number, cells in enumerate(sheet.rows, 1)]
-    except Exception as error:  # a damaged workbook raises many kinds
-        raise MentionaryError(f"{path} cannot be read as an Excel workbook: {error}.") from error
-    for number, cells in rows:
-        yield f"{path}, row {number}", cells if any(cells) else []
+def _by_key(rows: Rows, source: str, columns: Columns) -> Rows:
+    keys, renamed = list[str](), dict[str, str]()
+    for place, row in rows:
+        if keys != (keys := list(row)):
+            renamed = {name: keys[at] for name, at in columns.in_row(source, keys).items()}
+        yield place, row | {name: row[key] for name, key in renamed.items()}
 
 
-def _shown(cell: Any) -> str:
-    """Excel keeps an id such as 007 as the number 7 with the format 000."""
-    if isinstance(cell.value, str):
-        return cell.value
-    is_padded = cell.value is not None and not cell.number_format.strip("0")
-    return cell_text(cell.value).zfill(len(cell.number_format) if is_padded else 0)
+def _from_header(records: Records, columns: Columns) -> Records:
+    rows = list(records)
+    at = columns.header_among(cells for _, cells in rows) or 0
+    note_title(rows[:at], columns)
+    return iter(rows[at:])
 
 
-def _by_column(
-    records: Records, source: str, needed: Sequence[str], optional: Sequence[str], keeps_empty: bool
-) -> Rows:
+def _by_column(records: Records, source: str, columns: Columns, keeps_empty: bool) -> Rows:
     """Records with no cells at all are rows only if another follows them."""
-    header = next((cells for _, cells in records if _is_filled(cells)), [])
-    places = {key: header.index(name) for key, name in _columns(source, header, needed, optional).items()}
-    blank_places = []
+    first, header = next(((place, cells) for place, cells in records if is_filled(cells)), (source, []))
+    if not (columns.needed or columns.matched(header)):
+        for place, cells in chain([(first, header)], records):
+            yield place, {CELLS: [_value(place, cell) for cell in cells]}
+        return
+    places, blank_places = columns.in_header(source, header), []
+    unnamed = [at for at, name in enumerate(header) if not name.strip()]
     for place, cells in records:
-        if not (keeps_empty or _is_filled(cells)):
+        # Files that were joined have their header again.
+        if not (keeps_empty or is_filled(set(cells) - _ERRORS)) or (cells == header and len(header) > 1):
             continue
         if not cells:
             blank_places.append(place)
             continue
         yield from ((each, dict.fromkeys(places, "")) for each in blank_places)
         blank_places.clear()
-        yield place, {key: cells[at] if at < len(cells) else "" for key, at in places.items()}
+        cells = cells + [""] * (len(header) - len(cells))
+        if strays := [at for at in (*unnamed, *range(len(header), len(cells))) if cells[at].strip()]:
+            columns.pass_over(source, (f"no. {at + 1}" for at in strays))
+        yield place, {key: _value(place, cells[at], key in columns.numeric) for key, at in places.items()}
 
 
-def _is_filled(cells: Iterable[str]) -> bool:
-    return any(map(str.strip, cells))
-
-
-def _columns(source: object, names: Sequence[str], needed: Sequence[str], optional: Sequence[str]) -> dict[str, str]:
-    """Returns the names of some columns as the file spells them."""
-    spelt = {name.strip().lower(): name for name in reversed(names)}
-    if missing := [name for name in needed if name not in spelt]:
-        raise MissingColumn(f"{source} has no column named {missing[0]}. Its columns are {list(names)!r:.200}.")
-    return {name: spelt[name] for name in (*needed, *optional) if name in spelt}
+def _value(place: str, cell: str, is_numeric: bool = False) -> str | float:
+    if isinstance(cell, SheetCell):
+        if is_numeric and cell.number is not None:
+            return cell.number
+        if cell.fault:
+            raise MentionaryError(f"{place}: {cell.fault}")
+    return "" if cell.strip() in _ERRORS else str(cell)

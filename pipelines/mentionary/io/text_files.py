@@ -1,5 +1,6 @@
 """This module reads users' text files. Their encoding is UTF-8 unless one is named, and is never guessed."""
 
+import codecs
 import gzip
 import io
 import re
@@ -25,10 +26,13 @@ _NOT_TEXT = {
     b"PAR1\x15": "is Parquet. Give it a name that ends in .parquet",
     b"\x1f\x8b": "is gzipped. Give it a name that ends in .gz",
 }
-_NOT_UTF_8 = {
-    b"\xff\xfe|\xfe\xff": "is in UTF-16. Save it as UTF-8, or give --encoding utf-16",
-    b"([^\0]\0){3}": "has NUL bytes, as UTF-16 has. Save it as UTF-8, or give --encoding utf-16-le",
-    b"(\0[^\0]){3}": "has NUL bytes, as UTF-16 has. Save it as UTF-8, or give --encoding utf-16-be",
+# The same for a start that belies the encoding, unless its name begins as given.
+_OTHER_ENCODINGS = {
+    b"\xef\xbb\xbf": ("utf-8", "starts with the byte-order mark of UTF-8. Leave out --encoding"),
+    b"\xff\xfe\0\0|\0\0\xfe\xff": ("utf-32", "is in UTF-32. Save it as UTF-8, or give --encoding utf-32"),
+    b"\xff\xfe(?!\0\0)|\xfe\xff": ("utf-16", "is in UTF-16. Save it as UTF-8, or give --encoding utf-16"),
+    b"([^\0]\0){3}": ("utf-16", "has NUL bytes, as UTF-16 has. Save it as UTF-8, or give --encoding utf-16-le"),
+    b"(\0[^\0]){3}": ("utf-16", "has NUL bytes, as UTF-16 has. Save it as UTF-8, or give --encoding utf-16-be"),
 }
 
 
@@ -79,10 +83,12 @@ def _opened(path: Path, encoding: str | None) -> Iterator[IO[str]]:
         "".encode(encoding or "utf-8")
     except (LookupError, ValueError) as error:
         raise MentionaryError(f"There is no encoding {encoding!r:.40}. Give one such as cp1252 or utf-16.") from error
+    codec = codecs.lookup(encoding or "utf-8").name
+    faults = _NOT_TEXT | {start: fault for start, (own, fault) in _OTHER_ENCODINGS.items() if not codec.startswith(own)}
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     stream: Any = nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else opener(path, "rb")
     with stream as file:
-        for signature, fault in (_NOT_TEXT if encoding else _NOT_TEXT | _NOT_UTF_8).items():
+        for signature, fault in faults.items():
             if re.match(signature, file.peek(8)):
                 raise MentionaryError(f"{name_of(path)} {fault}.")
         yield io.TextIOWrapper(file, encoding or "utf-8", "surrogateescape", newline="")

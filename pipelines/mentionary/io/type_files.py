@@ -6,6 +6,7 @@ from mentionary.errors import MentionaryError
 from mentionary.io.documents import naming
 from mentionary.io.example_files import expect_storable
 from mentionary.io.table_files import cell_text, table_rows
+from mentionary.io.tabular.columns import Columns, Log
 from mentionary.io.text_files import name_of
 from mentionary.records import TYPES, standard_type
 
@@ -14,10 +15,10 @@ SUBJECTS = "title", "template", "category"
 TypeTable = dict[str, dict[str, str]]  # by subject, and then by name
 
 
-def read_type_file(path: Path, encoding: str | None = None) -> TypeTable:
+def read_type_file(path: Path, encoding: str | None = None, log: Log = print) -> TypeTable:
     """Returns the types of a table. One bad row refuses them all."""
     table: TypeTable = {subject: {} for subject in SUBJECTS}
-    for place, row in table_rows(path, ["type"], SUBJECTS, encoding):
+    for place, row in table_rows(path, Columns(["type"], SUBJECTS, log), encoding):
         with naming(place):
             if (kind := standard_type(cell_text(row.get("type")))) not in TYPES:
                 raise MentionaryError(f"the type must be one of {', '.join(TYPES)}, not {kind!r:.40}.")

@@ -23,7 +23,7 @@ _ANSWERS_LOGGED = 50
 
 def update(form: Mapping[str, Any], log: Callable[[str], None]) -> dict[str, Any] | None:
     """Returns the new release and its counts, or None if nothing changed."""
-    registry, lines, rules = Registry.open(load_settings()), _example_lines(form), _rules(form)
+    registry, lines, rules = Registry.open(load_settings()), _example_lines(form), _rules(form, log)
     mentions = [mention for mention in form["mentions"] or () if mention.strip()]
     # A DAG file that was deployed before there were rules has no fields for them.
     forget, remove_rules = ids_in(form["forget"]), ids_in(form.get("remove_rules"))
@@ -57,13 +57,13 @@ def _example_lines(form: Mapping[str, Any]) -> list[ExampleLine]:
     return lines
 
 
-def _rules(form: Mapping[str, Any]) -> list[Rule]:
+def _rules(form: Mapping[str, Any], log: Callable[[str], None]) -> list[Rule]:
     typed = filled_lines(
         io.StringIO((form.get("rules") or "").removeprefix("\ufeff"), newline=None), "the pasted rules"
     )
     rules = [typed_rule(place, line) for place, line in typed]
     if file := (form.get("rules_file") or "").strip():
-        rules += read_rule_file(located(file))
+        rules += read_rule_file(located(file), log=log)
     return rules
 
 
@@ -72,7 +72,7 @@ def update_catalogue(form: Mapping[str, Any], log: Callable[[str], None]) -> dic
     file, language, encoder = ((form[name] or "").strip() or None for name in ("file", "language", "encoder"))
     if bool(file) == bool(form["remove"]):
         raise MentionaryError("Give either the path of a catalogue, or tick Remove.")
-    request = CatalogueRequest(read_catalogue_file(located(file)), file, language, encoder) if file else None
+    request = CatalogueRequest(read_catalogue_file(located(file), log=log), file, language, encoder) if file else None
     done = change_catalogue(Registry.open(load_settings(), create=bool(file)), request)
     for line in *done.notes, f"Catalogue rows: {done.rows}":
         log(line)

@@ -88,8 +88,11 @@ class Editor:
         dry_run: bool = False,
     ) -> Edit:
         """Loads a table of entities in place of the last one, on top of the wiki or alone."""
-        request = CatalogueRequest(read_catalogue_file(Path(file), encoding), Path(file).name, language, encoder)
-        return _edit(change_catalogue(self._registry, request, dry_run))
+        notes = list[str]()
+        entries = read_catalogue_file(Path(file), encoding, notes.append)
+        request = CatalogueRequest(entries, Path(file).name, language, encoder)
+        edit = _edit(change_catalogue(self._registry, request, dry_run))
+        return replace(edit, notes=(*notes, *edit.notes))
 
     def remove_catalogue(self, *, dry_run: bool = False) -> Edit:
         """Goes on without the catalogue."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mentionary.cli.arguments import DryRun, Encoding, OnFile, open_registry
-from mentionary.cli.output import say
+from mentionary.cli.output import note, say
 from mentionary.cli.previews import documents_on, print_outcome
 from mentionary.cli.progress import showing_progress
 
@@ -35,7 +35,7 @@ def load(
     from mentionary.io.catalogue_files import read_catalogue_file
     from mentionary.updates.catalogues.loading import CatalogueRequest
 
-    entries = read_catalogue_file(file, encoding)
+    entries = read_catalogue_file(file, encoding, note)
     with showing_progress("catalogue") as progress:
         request = CatalogueRequest(entries, file.name, language, encoder, lambda *counts: progress("encode", *counts))
         _change(request, dry_run, on, encoding)

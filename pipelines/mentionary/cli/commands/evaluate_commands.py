@@ -54,7 +54,7 @@ def evaluate(
         )
 
     if page:
-        _expect_free(page)
+        _expect_free(page, [*gold, predictions])
     how: dict[str, Any] = {"method": "predictions"}
     if predictions:
         scored = _score_predictions(gold, predictions, options_among(METHODS).threshold, release, encoding)
@@ -110,14 +110,16 @@ def calibrate(
     say(f"Release {found['release']} is current" + (f", with the threshold {found['threshold']}." if gold else "."))
 
 
-def _expect_free(page: Path) -> None:
+def _expect_free(page: Path, inputs: list[Path | None]) -> None:
     """Where the report's name was forgotten, the first gold file stands in its place."""
+    from mentionary.evaluation.html_report import is_report
+    from mentionary.io.output_files import expect_apart
+
+    expect_apart("--report", page, inputs)
     if page.is_dir() or not page.parent.is_dir():
         raise MentionaryError(f"The report cannot be written to {page}. Name a new file in a folder that exists.")
-    if page.is_file() and page.stat().st_size:
-        with page.open("rb") as file:
-            if not file.read(200).lstrip().lower().startswith(b"<!doctype html"):
-                raise MentionaryError(f"--report would overwrite {page}, which is no HTML page. Name a new file.")
+    if page.is_file() and page.stat().st_size and not is_report(page):
+        raise MentionaryError(f"--report would overwrite {page}, which is no earlier report. Name a new file.")
 
 
 def _score_predictions(

@@ -3,7 +3,7 @@
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -20,9 +20,6 @@ from mentionary.cli.output import counted, note, one_line, print_json, print_rec
 from mentionary.cli.progress import showing_progress
 from mentionary.errors import MentionaryError
 from mentionary.records import Candidate, Document, Explanation, Link, Result
-
-if TYPE_CHECKING:
-    from mentionary.kb.knowledge_base import KnowledgeBase
 
 _OUTPUTS = ".jsonl", ".parquet", ".csv"
 
@@ -66,7 +63,8 @@ def link(
     release: ReleaseOption = None,
     types: TypeOption = None,
     only: Annotated[
-        str | None, typer.Option(metavar="catalogue|FILE", help="Only these entities: a title or an id on each line.")
+        str | None,
+        typer.Option(metavar="catalogue|FILE", help="Only these entities: titles or ids, in a list or a table."),
     ] = None,
     entities: Annotated[bool, typer.Option("--entities", help="Also list each document's distinct entities.")] = False,
     markup: Annotated[
@@ -80,10 +78,14 @@ def link(
         raise MentionaryError("Give either a text or --input FILE.")
     if (destination or form or id_column or text_column != "text") and not source:
         raise MentionaryError("--output, --input-format and the columns are for --input FILE.")
+    from mentionary.cli.watching import watched_names
     from mentionary.io.document_files import DocumentFile, markup_of, read_documents
     from mentionary.io.documents import in_batches
     from mentionary.linking.linker import Linker
 
+    watch_list = Path(only) if only and only.lower() != "catalogue" else None
+    if source and destination:
+        _expect_free(destination, source, watch_list)
     number, snapshot = open_chosen_release(release)
     options: dict[str, Any] = {
         "method": method,
@@ -94,7 +96,8 @@ def link(
     }
     linker = Linker(number, snapshot)
     markup = markup.lower() if markup else markup_of(source) if source else None
-    options |= {"type": types, "only": _watch_list(snapshot.kb, only, encoding), "entities": entities, "markup": markup}
+    watched = watched_names(snapshot.kb, watch_list, encoding) if watch_list else only and "catalogue"
+    options |= {"type": types, "only": watched, "entities": entities, "markup": markup}
     documents = (
         read_documents(DocumentFile(source, form and form.lower(), text_column, id_column, encoding, markup), note)
         if source
@@ -102,8 +105,6 @@ def link(
     )
     results = linker.link_many(documents, **options)
     if source and destination:
-        if destination.resolve().is_relative_to(source.resolve()) or destination.suffix.lower() not in _OUTPUTS:
-            raise MentionaryError("--output must end in .jsonl, .parquet or .csv, and be apart from the input.")
         if output:
             note("Warning: --format is ignored, since the name of --output says the format.")
         from mentionary.build.executor.batch import link_to_file
@@ -126,18 +127,13 @@ def link(
         _print_result(result, top_k > 1, explain)
 
 
-def _watch_list(kb: "KnowledgeBase", only: str | None, encoding: str | None) -> str | list[str] | None:
-    from mentionary.io.documents import naming
-    from mentionary.io.watch_lists import read_watch_list
-    from mentionary.linking.browsing import Browser
+def _expect_free(destination: Path, source: Path, watch_list: Path | None) -> None:
+    from mentionary.io.output_files import expect_apart, expect_outside
 
-    if only is None or only.lower() == "catalogue":
-        return only and "catalogue"
-    names, browser = read_watch_list(Path(only), encoding), Browser(kb)
-    for place, name in names.items():
-        with naming(place):
-            browser.key_of(name)
-    return list(names.values())
+    expect_apart("--output", destination, [source, watch_list])
+    expect_outside("--output", destination, source)
+    if destination.suffix.lower() not in _OUTPUTS:
+        raise MentionaryError("--output must end in .jsonl, .parquet or .csv.")
 
 
 def _print_result(result: Result, with_others: bool, with_reasons: bool) -> None:

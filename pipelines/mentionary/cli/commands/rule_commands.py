@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from mentionary.cli.arguments import DryRun, Encoding, Format, FormatOption, OnFile, open_registry
-from mentionary.cli.output import print_json, print_records, say
+from mentionary.cli.output import note, print_json, print_records, say
 from mentionary.cli.previews import documents_on, print_outcome
 from mentionary.records import Rule
 
@@ -66,7 +66,7 @@ def import_rules(
     """Add a table of rules, with the columns kind, phrase, entity, into and exact_case, as one release."""
     from mentionary.io.rule_files import read_rule_file
 
-    _change(read_rule_file(file, encoding), [], dry_run, on, encoding)
+    _change(read_rule_file(file, encoding, note), [], dry_run, on, encoding)
 
 
 @rule.command("list")

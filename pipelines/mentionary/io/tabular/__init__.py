@@ -1,0 +1,1 @@
+"""Tables as people save them: where the header is, how the cells are parted, and what a cell says."""

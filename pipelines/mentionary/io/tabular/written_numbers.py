@@ -1,0 +1,59 @@
+"""This module reads a column of numbers as any country writes them: 1200.5, 1,200.5, 1.200,5 or 1 200,5."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from mentionary.errors import MentionaryError
+
+_UNKNOWN = {"", "n/a", "n.a.", "na", "nan", "null", "none", "nil", "unknown", "?", "-", "\u2013", "\u2014", "\\n"}
+_SPACES = "\\s'\u2019_"
+# By decimal mark. In India, the groups before the last have two digits.
+_NUMBERS = {
+    mark: re.compile(
+        rf"[+-]?(?:\d*|(?!0)\d{{1,3}}(?:[{other}{_SPACES}]\d{{2,3}})*[{other}{_SPACES}]\d{{3}})"
+        rf"(?:[{mark}]\d*)?(?:e[+-]?\d+)?"
+    )
+    for mark, other in (".,", ",.")
+}
+
+
+def amounts(cells: Mapping[str, Any], column: str) -> list[float]:
+    """Returns the numbers, of 0 or more, in a column's cells, which are given by their places. One not known is 0.
+
+    A number such as 53.000 has two readings. It gets the one that the other numbers of its column bear out.
+    """
+    readings = {place: _readings(cell) for place, cell in cells.items()}
+    marks = {mark for each in readings.values() if len(each) == 1 for mark in each}
+    numbers = []
+    for place, by_mark in readings.items():
+        values, said = sorted(set(by_mark.values())), f"{place}: the {column}"
+        if not (values and 0 <= values[0] <= values[-1] < math.inf):
+            raise MentionaryError(
+                f"{said} must be a number of 0 or more, such as 1200 or 0.5, not {cells[place]!r:.40}."
+            )
+        if len(values) > 1 and len(marks) != 1:
+            small, large = values
+            decimal = f"{small:.0f}" if small.is_integer() else f"{small:.4f}"
+            raise MentionaryError(
+                f"{said} {cells[place].strip()!r} may be {large:.0f} or {small:g}. "
+                f"Write {large:.0f} or {decimal}, and no mark between thousands in that column."
+            )
+        numbers.append(by_mark[min(marks)] if len(values) > 1 else values[0])
+    return numbers
+
+
+def _readings(cell: Any) -> dict[str, float]:
+    text = "" if cell is None else str(cell).strip().lower()
+    if text in _UNKNOWN:
+        return dict.fromkeys(_NUMBERS, 0)
+    if not any(map(str.isdecimal, text.partition("e")[0])):
+        return {}
+    found = {
+        mark: float(re.sub(rf"[^\d{mark}e+-]", "", text).replace(mark, "."))
+        for mark, pattern in _NUMBERS.items()
+        if pattern.fullmatch(text)
+    }
+    # A number that was stored as one says nothing of how the texts beside it are written.
+    return found if isinstance(cell, str) or "." not in found else dict.fromkeys(_NUMBERS, found["."])
