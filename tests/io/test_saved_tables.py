@@ -87,6 +87,11 @@ def test_a_typed_catalogue_gives_the_same_row(tmp_path, content):
     assert read_catalogue_file(saved(tmp_path / "a.csv", content)) == ACME
 
 
+def test_accents_are_the_same_however_they_are_stored(tmp_path):
+    path = saved(tmp_path / "a.csv", "type,title\nplace,Orle\u0301ans\n")
+    assert read_type_file(path)["title"] == {"Orl\xe9ans": "place"}
+
+
 def test_a_name_may_hold_a_separator(tmp_path):
     path, notes = saved(tmp_path / "a.csv", 'id,name,aliases\nA,Acme,"Acme, Inc."\n'), []
     assert read_catalogue_file(path, log=notes.append)[0].aliases == ("Acme, Inc.",)

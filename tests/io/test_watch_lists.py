@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from openpyxl import Workbook
 
 from support.catalogues import load
 
@@ -45,6 +46,14 @@ def test_a_catalogues_own_table_watches_all_of_it(home):
 def test_a_list_is_read_as_it_is_meant(home, tmp_path, name, content, titles):
     (path := tmp_path / name).write_text(content)
     assert watched(home, path) == titles
+
+
+def test_a_sheet_needs_no_header_either(home, tmp_path):
+    book = Workbook()
+    for row in ["Venus", "hot"], [], ["Jupiter"], [2]:
+        book.active.append(row)
+    book.save(path := tmp_path / "a.xlsx")
+    assert watched(home, path) == ["Initech", "Venus", "Jupiter"]
 
 
 @pytest.mark.parametrize(

@@ -82,8 +82,11 @@ def test_a_language_without_seeds_says_so_and_takes_a_users_table(new_home):
     assert types_of(home, "Seeded") == [None] * 3
     assert "--types FILE" in home.error("link", "A text.", "--type", "person")
     table = home.folder / "types.csv"
-    table.write_text("Type;Category;Template;Title\nPerson;Tus;;\norganization;;Kowethas;\nplace;;Tre;\nother;;;Bank\n")
-    home.ok("build", dump, "--types", table)
+    table.write_text(
+        "Type;Category;Template;Title;Why\nPerson;Tus;;;\norganization;;Kowethas;;\nplace;;Tre;;\nother;;;Bank;\n"
+    )
+    built = home.run("build", dump, "--types", table)
+    assert (built.code, "'Why' is not used" in built.out + built.err) == (0, True)
     assert (types_of(home, "Absent"), home.json("entity", "Bank")["type"]) == (list(_SENTENCES), "other")
     home.ok("build", write_dump(home.folder / "next.xml", typed_pages(seeds) | {"New": "A page."}, language="kw"))
     assert types_of(home, "Absent") == list(_SENTENCES)

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from mentionary.errors import MentionaryError
 from mentionary.io.json_rows import Rows, json_rows
@@ -46,6 +47,7 @@ def table_rows(
         case "parquet":
             return _parquet_rows(path, columns)
         case "xlsx":
+            source = f"the first visible sheet of {path}"
             records = _from_header(sheet_records(path), columns)
         case "csv" | "tsv":
             records = delimited_records(lines, source, columns, "," if form == "csv" else "\t")
@@ -77,10 +79,10 @@ def cell_list(row: dict[str, Any], column: str) -> Any:
 
 
 def cell_text(cell: Any) -> str:
-    """Returns a cell as one line of text. A column of whole numbers with a gap is often stored as floats."""
+    """Returns a cell as one line of text, with its accents composed. Whole numbers with a gap are often floats."""
     if isinstance(cell, float):
         return "" if cell != cell else str(cell).removesuffix(".0")
-    return "" if cell is None else " ".join(str(cell).split())
+    return "" if cell is None else normalize("NFC", " ".join(str(cell).split()))
 
 
 def _parquet_rows(path: Path, columns: Columns) -> Rows:
@@ -107,10 +109,10 @@ def _by_key(rows: Rows, source: str, columns: Columns) -> Rows:
 
 
 def _from_header(records: Records, columns: Columns) -> Records:
-    rows = list(records)
-    at = columns.header_among(cells for _, cells in rows) or 0
-    note_title(rows[:at], columns)
-    return iter(rows[at:])
+    searched, rows = tee(records)
+    at = columns.header_among(cells for _, cells in searched) or 0
+    note_title(islice(rows, at), columns)
+    return rows
 
 
 def _by_column(records: Records, source: str, columns: Columns, keeps_empty: bool) -> Rows:

@@ -39,8 +39,9 @@ def sheet_records(path: Path) -> Records:
                 rows[cell.row - 1][cell.column - 1] = SheetCell(str(cell.value), fault=fault)
     except Exception as error:  # a damaged workbook raises many kinds
         raise MentionaryError(f"{path} cannot be read as an Excel workbook: {error}.") from error
+    width = max((at for row in rows for at, cell in enumerate(row, 1) if cell), default=0)
     for number, row in enumerate(rows, 1):
-        yield f"{path}, row {number}", row if any(row) else []
+        yield f"{path}, row {number}", row[:width] + [""] * (width - len(row)) if any(row) else []
 
 
 def _rows(path: Path, has_formulas: bool) -> Iterator[Any]:
