@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mentionary.errors import MentionaryError
-from mentionary.io.documents import naming
 from mentionary.io.example_files import expect_storable
 from mentionary.io.table_files import cell_text, table_rows
 from mentionary.io.tabular.columns import Columns, Log
@@ -44,10 +43,12 @@ def read_catalogue_file(path: Path, encoding: str | None = None, log: Log = prin
     with_commas, has_lists = list[tuple[str, str]](), False
     for place, row in table_rows(path, columns, encoding):
         listed = [_listed(row[name]) for name in _ALIAS_COLUMNS if name in row]
-        with naming(place):
+        try:
             entries.append(entry := _entry(row, [alias for each in listed for alias in each]))
             if (first := places.setdefault(entry.id, place)) != place:
                 raise MentionaryError(f"the id {entry.id!r:.80} is also in {first}. Give each row its own.")
+        except MentionaryError as error:
+            raise MentionaryError(f"{place}: {error}") from error
         popularity[place] = row.get("popularity")
         has_lists |= any(len(each) > 1 for each in listed) or isinstance(row.get("aliases"), list)
         with_commas += [(place, alias) for alias in entry.aliases if "," in alias and not with_commas]

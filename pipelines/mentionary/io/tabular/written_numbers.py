@@ -46,8 +46,8 @@ def amounts(cells: Mapping[str, Any], column: str) -> list[float]:
 
 def _readings(cell: Any) -> dict[str, float]:
     text = "" if cell is None else str(cell).strip().lower()
-    if text in _UNKNOWN:
-        return dict.fromkeys(_NUMBERS, 0)
+    if text.isdecimal() or text in _UNKNOWN:
+        return dict.fromkeys(_NUMBERS, float(text) if text.isdecimal() else 0)
     if not any(map(str.isdecimal, text.partition("e")[0])):
         return {}
     found = {
