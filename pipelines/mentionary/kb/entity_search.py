@@ -12,7 +12,7 @@ from mentionary.sources.wikipedia.site import without_qualifier
 from mentionary.storage.packs import read_pack
 from mentionary.tables import Table, prefixed, unprefixed
 from mentionary.text.trigrams import TrigramIndex, folded, index_trigrams, nearest_names, trigrams_of
-from mentionary.upgrade.packs import upgraded_trigrams
+from mentionary.upgrade.old_packs import upgraded_trigrams
 
 _PREFIX = np.dtype("S20")
 _SPELT_TITLES = 200_000  # a misspelling is looked for among so many of the most popular

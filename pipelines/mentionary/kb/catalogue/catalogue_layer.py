@@ -17,7 +17,7 @@ from mentionary.storage.checked_files import CheckedFiles
 from mentionary.storage.packs import read_pack, write_pack
 from mentionary.tables import Table, string_at, strings_of, unprefixed
 from mentionary.text.term_tables import highest_weight
-from mentionary.upgrade.packs import upgraded_catalogue
+from mentionary.upgrade.old_packs import upgraded_catalogue
 
 ALIAS_SEPARATOR = "\n"
 # Of the entities that share a name, the most popular are candidates.

@@ -22,7 +22,7 @@ from mentionary.text import phrases as p
 from mentionary.text.analyzer import WORD, Tokens
 from mentionary.text.term_tables import into_slots, slots_of
 from mentionary.text.tokenizer import SENTENCE
-from mentionary.upgrade.packs import upgraded_type_model
+from mentionary.upgrade.old_packs import upgraded_type_model
 
 NAMED_TYPES = TYPES[:-1]
 # A use has so many features, of which 0 is none. The first few say which words the name has.
