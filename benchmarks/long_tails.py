@@ -17,6 +17,7 @@ from mentionary.kb.title_tokens import TitleTokens
 from mentionary.scoring.rare_senses import AddRareSenses
 from mentionary.tables import concatenate
 from mentionary.text.analyzer import analyzer_for
+from mentionary.text.term_tables import term_weights
 
 _ARTICLES, _TRIALS = 4000, 1000
 _SENSES = {"senses 1 to 32": range(1, 33), "senses 33 to 600": range(33, 601)}
@@ -63,8 +64,8 @@ def _titles() -> dict[str, object]:
         word_offsets=columns["words_offsets"],
         popularity=_TITLES // np.arange(1, _TITLES + 1, dtype=np.int32),
     )
-    counts = np.bincount(entities.words & (1 << 23) - 1, minlength=1 << 23)
-    idf = np.log(_TITLES / (counts + 1)).astype(np.float32)
+    terms, counts = np.unique(entities.words, return_counts=True)
+    idf = term_weights(terms, np.log(_TITLES / (counts + 1)), np.log(_TITLES))
     asked = np.random.default_rng(0).choice(np.flatnonzero(entities.name_lengths > 1), _TRIALS)
     phrases = [entities.title_words(row)[::-1] for row in asked]
     offsets = offsets_of(list(map(len, phrases)))

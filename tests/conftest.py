@@ -56,8 +56,8 @@ def database_url(request):
 
 @pytest.fixture(scope="session")
 def example(new_home):
-    """Not to be changed by a test: take a copy."""
-    home = new_home()
+    """Not to be changed by a test: take a copy. Its links to countries, which have no page, make entities."""
+    home = new_home(keep_missing_targets=True)
     home.ok("build", EXAMPLE / "wiki.xml")
     return home
 

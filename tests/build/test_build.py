@@ -19,7 +19,7 @@ def senses(home, mention):
 
 
 def test_redirects_are_followed_and_all_that_is_dropped_is_counted(new_home):
-    home = new_home()
+    home = new_home(keep_missing_targets=True)
     pages = {
         "Oslo": "A city.",
         "Christiania": "#REDIRECT [[Kristiania]]",

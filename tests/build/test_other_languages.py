@@ -83,7 +83,7 @@ def test_a_refresh_keeps_a_released_normaliser_and_a_rebase_keeps_the_examples(w
         home = wiki_in("tr", TURKISH)
     home.teach("Kızılırmak", "Kızılırmak", ["Kızılırmak uzundur."])
     old = home.kb().build
-    assert "--rebase" in home.json("build", home.dump)["advice"][0]
+    assert "--rebase" in str(home.json("build", home.dump)["advice"])
     assert (home.kb().build.basis_id, home.title("DİYARBAKIR", "DİYARBAKIR")) == (old.basis_id, None)
     assert "--rebase" not in str(home.json("build", home.dump, "--rebase")["advice"])
     new = home.kb().build

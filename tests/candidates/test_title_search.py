@@ -5,6 +5,7 @@ from mentionary.arrays import offsets_of
 from mentionary.candidates import title_search as s
 from mentionary.kb.entities import EntityTable
 from mentionary.storage.packs import merge_packs, read_pack, write_pack
+from support.random_text import as_table
 
 
 def plain_merits(titles, popularity, idf, phrase, floor):
@@ -30,7 +31,7 @@ def test_the_index_finds_what_reading_every_title_does(seed):
     idf, floor = random.uniform(0, 9, 32).astype(np.float32), 1 if seed % 3 == 0 else s.MIN_SHARE
     phrase = random.choice(32, 2 if floor == 1 else random.integers(1, 4), replace=False).astype(np.uint32)
     bounds = np.array([0]), np.array([len(phrase)])
-    (found,), _ = s.search(s.index_titles(entities), entities, idf, phrase, *bounds, np.array([floor == 1]))
+    (found,), _ = s.search(s.index_titles(entities), entities, as_table(idf), phrase, *bounds, np.array([floor == 1]))
     merits = plain_merits(titles, popularity, idf, phrase, floor)
     assert set(found) - {-1} == set(sorted(merits, key=merits.get, reverse=True)[: s.SIMILAR])
 
@@ -46,7 +47,7 @@ def test_an_obscure_title_of_common_words_is_found():
     )
     phrase, idf = np.array([0, 1, 2], np.uint32), np.ones(32, np.float32)
     (found,), _ = s.search(
-        s.index_titles(entities), entities, idf, phrase, np.array([0]), np.array([3]), np.array([False])
+        s.index_titles(entities), entities, as_table(idf), phrase, np.array([0]), np.array([3]), np.array([False])
     )
     assert set(found) == {3000, -1}
 

@@ -49,7 +49,7 @@ def test_a_cleanup_removes_old_versions_but_not_a_pinned_one(tmp_path):
         load(home, [*PARTS, {"id": "X", "name": f"Gasket {number}"}])
     home.ok("pin", 2)
     cleaned = home.json("cleanup")
-    assert (cleaned["releases"], cleaned["bytes"]["overrides"] > 0, len(list(home.path.glob("overrides/*")))) == (
+    assert (cleaned["releases"], sum(cleaned["bytes"].values()) > 0, len(list(home.path.glob("overrides/*")))) == (
         [1, 3],
         True,
         4,

@@ -12,7 +12,7 @@ def rows_by_name(results):
 
 
 def test_the_first_papers_experiments_are_seeded_and_recorded(new_home, database_url):
-    home = new_home(topical_pages(150), database_url=database_url)
+    home = new_home(topical_pages(150), database_url=database_url, keep_missing_targets=True)
     results = home.json("experiment")
     assert home.json("experiment", "--recorded") == results
     tables = rows_by_name(results)

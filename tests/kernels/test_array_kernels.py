@@ -20,7 +20,7 @@ from mentionary.text.spans import look_like_people
 from mentionary.text.term_tables import number_terms
 from mentionary.text.tokenizer import OPEN, SECTION, SENTENCE
 from mentionary.text.word_weights import MIN_IDF, count_articles
-from support.random_text import ENGLISH, random_analysis, random_entities, random_idf, random_ranges
+from support.random_text import ENGLISH, as_table, random_analysis, random_entities, random_idf, random_ranges
 
 
 def test_keys_are_found_however_they_are_spread(random):
@@ -141,7 +141,7 @@ def test_a_profile_keeps_the_heaviest_words(random):
         random.random(25) < 0.3,
         [0, 0, 1, 4, 25],
     )
-    bounds, terms, weights = profiles.summarise(contexts, is_page, np.array(offsets), idf)
+    bounds, terms, weights = profiles.summarise(contexts, is_page, np.array(offsets), as_table(idf))
     lefts, rights = windows(*contexts[1:], profiles.LINK_SIDE_WORDS)
     for entity, uses in enumerate(pairwise(offsets)):
         sums = Counter()

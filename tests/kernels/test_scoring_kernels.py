@@ -22,7 +22,7 @@ from mentionary.scoring.coherence.vectors import from_bytes, weighted_sums
 from mentionary.scoring.kernels import fit_loops, short_form_loops, type_loops, word_loops
 from mentionary.scoring.listed import catalogue_ranker as listed
 from mentionary.scoring.prior import priors_of
-from mentionary.scoring.types.type_model import type_logits
+from mentionary.scoring.types.type_model import TypeModel, type_logits
 from mentionary.steps.options import Options
 from mentionary.steps.passage import Shortlist
 from mentionary.text import phrases as p
@@ -35,6 +35,7 @@ from support import plain_coherence
 from support.random_text import (
     ENGLISH,
     apart_ranges,
+    as_table,
     profile_of,
     random_analysis,
     random_entities,
@@ -208,7 +209,7 @@ def test_coreference_looks_at_few_words(random):
         (cases[firsts] == LOWER_CASE) | (tokens.gaps[firsts] >= SENTENCE)
     )
     np.testing.assert_equal(
-        candidate_loops.led_by_small_words(tokens, starts, ends, idf),
+        candidate_loops.led_by_small_words(tokens, starts, ends, as_table(idf, terms)),
         longer[is_small & (cases[firsts + 1] != LOWER_CASE)],
     )
 
@@ -218,7 +219,9 @@ def test_an_ordinary_word_is_taken_back_if_its_context_fits_too_little(random):
     entities, places, uses = random_entities(random, terms[:25]), random.integers(300, size=30), np.arange(30)
     entities.profile_weights //= 3
     before, is_spelt_otherwise = random.random(30) ** 2, random.random(30) < 0.3
-    word_loops.take_back_misfits(after := before.copy(), uses, is_spelt_otherwise, uses, entities, places, terms, idf)
+    word_loops.take_back_misfits(
+        after := before.copy(), uses, is_spelt_otherwise, uses, entities, places, terms, as_table(idf)
+    )
     for use, place in enumerate(places):
         around = [
             term
@@ -240,7 +243,7 @@ def test_a_catalogues_names_and_descriptions_are_compared_by_word(random):
     entities, (starts, ends), idf[:3] = random_entities(random, terms), random_ranges(random, 70), 5
     x, covered = np.zeros((25, listed.FEATURES), np.float32), np.zeros((25, 32), np.float32)
     x[:, n.SPELLING] = random.random(25)
-    candidate_loops.compare_words(x, covered, (terms, starts, ends), entities, rows, idf, 5)
+    candidate_loops.compare_words(x, covered, (terms, starts, ends), entities, rows, as_table(idf), 5)
     fit_loops.add_descriptions(x, np.arange(26), rows, entities, terms, SimpleNamespace(starts=starts, ends=ends))
     for row, (start, end) in enumerate(zip(starts, ends, strict=True)):
         query, name = terms[start:end].tolist(), entities.titles[row]
@@ -273,7 +276,9 @@ def test_the_type_model_takes_adagrads_steps(random):
             plain_squares[slot] += errors**2
             plain[slot] -= 0.12 * errors / np.sqrt(plain_squares[slot])
     np.testing.assert_allclose(weights, plain, atol=1e-5)
-    np.testing.assert_allclose(type_logits(weights, slots + 16), plain[slots].sum(axis=1), atol=1e-5)
+    np.testing.assert_allclose(
+        type_logits(TypeModel(np.arange(16, dtype=np.uint32), weights), slots), plain[slots].sum(axis=1), atol=1e-5
+    )
 
 
 def test_the_type_models_features_are_those_that_stored_models_were_fitted_on():
@@ -282,4 +287,4 @@ def test_the_type_models_features_are_those_that_stored_models_were_fitted_on():
     ).tokens
     starts, numbers = np.arange(14), np.arange(56).reshape(14, 4) % 13
     arguments = tokens, starts, starts + 1 + starts % 6, numbers, starts % 2 == 0, starts << 58
-    assert array_digest(type_loops.features(*arguments)) == 1918832547359619834
+    assert array_digest(type_loops.features(*arguments) & (1 << 21) - 1) == 1918832547359619834

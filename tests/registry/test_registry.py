@@ -49,10 +49,12 @@ def test_a_registry_of_the_first_schema_opens_whole(home):
     with home.registry().database.writing() as connection:
         for column in "status", "pinned", "gate", "adapted", "rules", "catalogue":
             connection.execute(sa.text(f"ALTER TABLE releases DROP COLUMN {column}"))
-        connection.execute(sa.text("ALTER TABLE examples DROP COLUMN catalogue_id"))
+        for table, column in ("examples", "catalogue_id"), ("pointer", "registry"), ("overrides", "choice"):
+            connection.execute(sa.text(f"ALTER TABLE {table} DROP COLUMN {column}"))
         for table in "experiments", "rules", "rule_sets", "moves":
             connection.execute(sa.text(f"DROP TABLE {table}"))
         connection.execute(sa.text(f"UPDATE {VERSION_TABLE} SET version_num = '0001'"))
+    (home.path / "registry.id").unlink()
     assert answers(home) == (True, True)
     assert [(each["status"], each["pinned"]) for each in home.json("releases")] == [("published", False)] * 3
     home.ok("rollback")

@@ -103,12 +103,9 @@ def test_its_export_gives_the_same_answers(home):
     assert_gives_stored_answers(export, home)
 
 
-def test_a_refresh_reuses_its_models_and_keeps_its_examples(home):
-    report = home.json("build", home.dump)
-    if home.dump.name.startswith("kwwiki"):  # its files and categories were read as prose, and were in most contexts
-        assert report["models_reused"] > 0
-        report = home.json("build", home.dump) | {"release": report["release"]}
-    assert (report["release"], report["models_trained"]) == (4, 0)
+def test_a_refresh_makes_a_new_basis_and_keeps_its_examples(home):
+    first, again = (home.json("build", home.dump) for _ in range(2))
+    assert (first["release"], first["models_reused"], again["models_trained"]) == (4, 0, 0)
     assert_examples_hold(home)
     assert home.json("cleanup", "--keep", 1)["releases"] == []  # the pin keeps its build
     home.ok("verify")

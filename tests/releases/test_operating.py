@@ -16,7 +16,7 @@ FIRST = topical_pages(60) | {"Quasar": "A bright thing.", "Sky": "We saw a [[Qua
 
 @pytest.fixture
 def home(new_home):
-    return new_home(FIRST)
+    return new_home(FIRST, keep_missing_targets=True)
 
 
 def build(home, pages):

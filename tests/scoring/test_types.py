@@ -41,7 +41,7 @@ def types_of(home, prefix):
 
 @pytest.fixture(scope="module")
 def typed(new_home):
-    return new_home(typed_pages(_SEEDS))
+    return new_home(typed_pages(_SEEDS), keep_missing_targets=True)
 
 
 @pytest.mark.parametrize("prefix", ["Seeded", "Bare", "Absent"])
@@ -75,7 +75,10 @@ def test_french_has_seeds_too(new_home):
 
 
 def test_a_language_without_seeds_says_so_and_takes_a_users_table(new_home):
-    home, seeds = new_home(), {"person": ["[[Category:Tus]]"], "organisation": ["{{Kowethas}}"], "place": ["{{Tre}}"]}
+    home, seeds = (
+        new_home(keep_missing_targets=True),
+        {"person": ["[[Category:Tus]]"], "organisation": ["{{Kowethas}}"], "place": ["{{Tre}}"]},
+    )
     dump = write_dump(home.folder / "dump.xml", typed_pages(seeds), language="kw")
     built = home.run("build", dump)
     assert "--types" in built.out + built.err

@@ -64,9 +64,9 @@ def test_the_pages_of_a_builds_own_dask_refuse_other_sites(tmp_path):
     with Cluster(load_settings(home=tmp_path, workers=1), lines.append) as cluster:
         assert list(cluster.map(abs, [(-1,)])) == [1]
         with httpx.Client(base_url=lines[0].split()[-1].removesuffix("/status"), trust_env=False) as client:
-            (worker,) = client.get("/json/identity.json").json()["workers"].values()
+            (worker,) = cluster._client.scheduler_info()["workers"].values()
             metrics = f"http://127.0.0.1:{worker['services']['dashboard']}/metrics"
-            for path in "/status", "/info/main/logs.html", "/json/identity.json", metrics:
+            for path in "/status", "/info/main/logs.html", "/json/counts.json", metrics:
                 assert (status(client, "localhost", path), status(client, "a.example", path)) == (200, 421), path
             assert client.get("/status/ws", headers={"Origin": "https://a.example"}).status_code == 421
             assert client.get("/status", headers={"Origin": str(client.base_url)}).status_code == 200

@@ -86,7 +86,7 @@ def test_a_bad_request_is_refused_with_its_cause(service, path, body, headers, s
 def test_a_body_past_the_limit_is_refused_unread(service, path, kind):
     with socket.create_connection(("127.0.0.1", service.base_url.port)) as connection:
         connection.sendall(
-            f"POST {path} HTTP/1.1\r\nHost: x\r\nContent-Type: {kind}\r\nContent-Length: {10**10}\r\n\r\n".encode()
+            f"POST {path} HTTP/1.1\r\nHost: [::1]\r\nContent-Type: {kind}\r\nContent-Length: {10**10}\r\n\r\n".encode()
         )
         assert connection.recv(100).startswith(b"HTTP/1.1 413")
     chunks = (b"&" * 4096 for _ in range(MAX_BODY_BYTES // 4096 + 1))

@@ -8,6 +8,8 @@ from bisect import bisect_left
 from collections import Counter
 from math import exp, log, log1p, sqrt
 
+import numpy as np
+
 from mentionary.kb.aliases import EXACT
 from mentionary.scoring import ranker_features as f
 from mentionary.scoring.mention_models.shards import stored_model
@@ -15,12 +17,14 @@ from mentionary.scoring.ranker import RANKER
 from mentionary.tables import items_of, string_at
 from mentionary.text import phrases as p
 from mentionary.text.spans import given_spans
+from mentionary.text.term_tables import FREE
 from mentionary.text.tokenizer import SECTION, SENTENCE
 
 
 class PlainLinker:
     def __init__(self, kb):
-        self.kb, self.idfs = kb, kb.words.idf.tolist()
+        terms, weights = kb.words.idf[:, 0], kb.words.idf[:, 1].view(np.float32)
+        self.kb, self.idfs = kb, dict(zip(terms.tolist(), weights.tolist(), strict=True))
         self.alias_columns, self.entity_columns = (table.columns() for table in kb.wiki)
         self.mentions, self.entities = (table.keys.tolist() for table in kb.wiki)
         direct, hidden, output = kb.base[RANKER]
@@ -36,7 +40,7 @@ class PlainLinker:
         return [self.rank(terms, gaps, bag, *span) for span in zip(*(each.tolist() for each in columns), strict=True)]
 
     def idf(self, term):
-        return self.idfs[term % len(self.idfs)]
+        return self.idfs.get(term, self.idfs[FREE])
 
     def rank(self, terms, gaps, bag, start, end, mention, _, form, caseless, shape):
         entry = bisect_left(self.mentions, mention)

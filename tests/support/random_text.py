@@ -6,6 +6,7 @@ import numpy as np
 
 from mentionary.arrays import offsets_of
 from mentionary.text.analyzer import analyzer_for
+from mentionary.text.term_tables import term_weights
 
 ENGLISH = analyzer_for("en")
 _WORDS = "anna", "bo", "cliff", "dale", "elm", "of", "the", "inc", "may", "x", "27", "3"
@@ -60,3 +61,9 @@ def profile_of(entities, row):
 
 def random_idf(random):
     return random.uniform(0, 4, 256).astype(np.float32)
+
+
+def as_table(weights, terms=None):
+    """Term i has `weights[i]`, or with `terms`, the weight of its low bits."""
+    terms = np.arange(len(weights)) if terms is None else np.unique(terms)
+    return term_weights(terms, weights[terms % len(weights)], 0)

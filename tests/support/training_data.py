@@ -4,10 +4,11 @@ import numpy as np
 
 from mentionary.scoring.mention_models.training_data import TrainingData
 from mentionary.text.contexts import Contexts
+from mentionary.text.term_tables import term_weights
 from mentionary.text.tokenizer import SECTION, SENTENCE
 
 WORDS = 256
-IDF = np.linspace(0, 6, WORDS).astype(np.float32)
+IDF = term_weights(np.arange(WORDS), np.linspace(0, 6, WORDS), 6)
 
 
 def random_uses(seed, articles=40, senses=3, length=21):

@@ -34,7 +34,7 @@ def test_a_name_that_is_split_between_two_titles_of_one_thing_gets_a_merge(new_h
         for title, deeds in uses.items()
         for number in range(8)
     }
-    home = new_home(pages | topical_pages(80))
+    home = new_home(pages | topical_pages(80), keep_missing_targets=True)
     texts = [
         {"text": f"We hear that Zeta {deeds}, in shop {number}."} for deeds in uses.values() for number in range(3)
     ]

@@ -19,7 +19,7 @@ MOVED = "moved:"
 _BUILD_ID = re.compile(r"[0-9a-f]{16}").fullmatch
 
 
-class Place(NamedTuple):
+class Holding(NamedTuple):
     """A home's own folder, or with a `store`, the folder that is behind it."""
 
     home: Path
@@ -92,7 +92,7 @@ def claim(database: Database, home: Path) -> list[str]:
     """
     identity, strangers = identity_of(database), []
     store = store_of(home / Folder.MODELS)
-    for place in [Place(home), *([Place(home, store)] if store else [])]:
+    for place in [Holding(home), *([Holding(home, store)] if store else [])]:
         if (owner := place.owner()) is None:
             held = place.builds()  # before the registry's, which records a build before it is written
             if not (foreign := held - _builds_of(database)):

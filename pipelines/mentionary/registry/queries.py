@@ -15,7 +15,7 @@ from mentionary.arrays import text_key
 from mentionary.errors import MentionaryError
 from mentionary.registry import schema as t
 from mentionary.registry.database import Database
-from mentionary.registry.ownership import Place, claim, identity_of
+from mentionary.registry.ownership import Holding, claim, identity_of
 from mentionary.registry.rows import (
     BaseRecord,
     Choice,
@@ -62,7 +62,7 @@ class Registry:
 
         It is refused if the home belongs to another. `create` says that the caller will write, even to an empty home.
         """
-        home, database = Place(settings.home), Database(settings)
+        home, database = Holding(settings.home), Database(settings)
         owner, has_builds = home.owner(), create and home.builds()
         if not database.prepare(create and not (owner or has_builds)):
             raise home.refusal() if owner or has_builds else NoRelease(settings)

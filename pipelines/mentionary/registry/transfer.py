@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from mentionary.errors import MentionaryError
 from mentionary.registry import schema as t
 from mentionary.registry.database import Database
-from mentionary.registry.ownership import MOVED, Place
+from mentionary.registry.ownership import MOVED, Holding
 from mentionary.settings import Settings
 from mentionary.storage.locks import locked
 
@@ -26,8 +26,8 @@ def move_registry(settings: Settings) -> int:
     target.prepare(create=True)
     with locked(home := settings.home):
         identity = _stored_identity(source).removeprefix(MOVED)
-        if Place(home).owner() not in (None, identity):
-            raise Place(home).refusal()
+        if Holding(home).owner() not in (None, identity):
+            raise Holding(home).refusal()
         if _stored_identity(target) != identity:
             with target.writing() as into:
                 if any(into.scalar(sa.select(sa.func.count()).select_from(each)) for each in (t.releases, t.runs)):
@@ -37,7 +37,7 @@ def move_registry(settings: Settings) -> int:
                 with source.reading() as old:
                     _copy(old, into)
                 into.execute(sa.update(t.pointer).values(registry=identity))
-        Place(home).mark(identity)
+        Holding(home).mark(identity)
     with target.reading() as connection:
         return connection.scalars(sa.select(sa.func.count()).select_from(t.releases)).one()
 
