@@ -19,8 +19,8 @@ from typing import Any
 from airflow.sdk import dag, task
 from airflow.sdk.exceptions import AirflowFailException
 
+from mentionary.build import DOCUMENT_STAGES
 from mentionary.orchestration import tasks as t
-from mentionary.stages import DOCUMENT_STAGES
 
 
 @dag(

@@ -25,8 +25,8 @@ from typing import Any
 from airflow.sdk import Param, PokeReturnValue, dag, task
 from airflow.sdk.exceptions import AirflowSkipException
 
+from mentionary.build import STAGES
 from mentionary.orchestration import tasks as t
-from mentionary.stages import STAGES
 
 SCHEDULED_WAIT_HOURS = 6
 

@@ -9,7 +9,6 @@ from mentionary.artefacts.artefact import Artefact
 from mentionary.storage.json_files import read_json
 from mentionary.storage.packs import read_pack
 from mentionary.text.word_weights import WordWeights
-from mentionary.upgrade.old_packs import upgraded_word_weights
 
 _HELD_OUT_SHARE, _MAX_HELD_OUT = 0.02, 5000
 _MIN_ARTICLES_TO_HOLD_OUT = 500
@@ -57,5 +56,5 @@ HELD_OUT_RULE = Artefact(
 WORD_WEIGHTS = Artefact(
     "extend",
     lambda build: build.basis / "words.pack",
-    lambda path: WordWeights(**upgraded_word_weights(read_pack(path))),
+    lambda path: WordWeights(**read_pack(path)),
 )

@@ -16,14 +16,11 @@ from mentionary.text.languages.normaliser import Normaliser
 _MAX_MODEL_SHARDS = 16
 # Raised when the stages come to write something else, so that no page, and no folder after ingest, is reused.
 REVISION = 7
-# Earlier ones were never released.
-_OLDEST_REVISION = 3
-_FIRST_WITH_FACTS = 5
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """This is what a user gave the document-level stages, by the names of the copies in the home."""
+    """What a user gave the document-level stages, by the names of the copies in the home."""
 
     corpus: str | None = None
     word_vectors: str | None = None
@@ -42,66 +39,62 @@ class Build:
     basis_id: str
     id: str  # of the stages up to train-mentions
     inputs: Inputs | None = None  # None if the build ends there
-    revision: int = 1
+    revision: int = REVISION  # of the stages that made it, which an upgrade of its files leaves as it is
     dated: str | None = None  # of a dump that was downloaded
     language_data: str | None = None  # a digest of the data that its wikitext was read by
     type_table: str | None = None  # the name of the home's copy of a user's table of types
     is_blank: bool = False  # a base with no wiki, for a catalogue alone
-
-    @property
-    def has_facts(self) -> bool:
-        """Tells whether it has types, descriptions, a search index and a case model."""
-        return self.revision >= _FIRST_WITH_FACTS and not self.is_blank
+    refresh_recipe: Recipe | None = None  # what a refresh inherits, if not `recipe`
 
     @property
     def analyzer(self) -> Analyzer:
-        """This analyzer reads text as the build's corpus was read."""
+        """Reads text as the build's corpus was read."""
         self.expect_readable()
         return analyzer_of(self.normaliser)
 
     @property
     def base_id(self) -> str:
-        """This id covers all its stages, and names the base in the registry."""
+        """Covers all its stages, and names the base in the registry."""
         return digest(self.id, asdict(self.inputs)) if self.inputs else self.id
 
     @property
     def corpus(self) -> Path:
-        """This folder holds what `ingest` writes."""
+        """Holds what `ingest` writes."""
         return self.home / Folder.CORPUS / self.corpus_id
 
     @property
     def basis(self) -> Path:
-        """This folder holds what refreshes inherit."""
+        """Holds what refreshes inherit."""
         return self.home / Folder.BASIS / self.basis_id
 
     @property
     def annotations(self) -> Path:
-        """This folder holds what `extend` writes."""
+        """Holds what `extend` writes."""
         return self.home / Folder.ANNOTATIONS / self.id
 
     @property
     def models(self) -> Path:
-        """This folder holds what `train-mentions` writes."""
+        """Holds what `train-mentions` writes."""
         return self.home / Folder.MODELS / self.id
 
     @property
     def graph(self) -> Path:
-        """This folder holds what `link-graph` writes."""
+        """Holds what `link-graph` writes."""
         return self.home / Folder.GRAPH / self.id
 
     @property
     def vectors(self) -> Path:
-        """This folder holds what `embed` writes."""
+        """Holds what `embed` writes."""
         return self.home / Folder.VECTORS / digest(self.id, self.inputs and self.inputs.word_vectors)
 
     @property
     def labels(self) -> Path:
-        """This folder holds what `weak-labels` writes."""
+        """Holds what `weak-labels` writes."""
         return self.home / Folder.LABELS / self.base_id
 
     @property
     def global_model(self) -> Path:
-        """This folder holds what `train-global` writes."""
+        """Holds what `train-global` writes."""
         return self.home / Folder.GLOBAL_MODEL / self.base_id
 
     @property
@@ -127,17 +120,12 @@ class Build:
 
     @property
     def is_outdated(self) -> bool:
-        """Tells whether its files are in a form that this version cannot read, or hold keys that it cannot make."""
-        return self.revision < _OLDEST_REVISION or not is_reproducible(self.normaliser)
+        """Tells whether its files hold keys that this version cannot make."""
+        return not is_reproducible(self.normaliser)
 
     def expect_readable(self) -> None:
         """Raises `Outdated` unless this version can read its files."""
-        if self.revision < _OLDEST_REVISION:
-            raise Outdated(
-                f"The release in {self.home} has build revision {self.revision}, which this version cannot open. "
-                "Build again with `mentionary build DUMP`: the examples are kept."
-            )
-        if not is_reproducible(self.normaliser):
+        if self.is_outdated:
             raise Outdated(
                 f"The release in {self.home} was built with the normaliser {self.normaliser.name}, and what is "
                 "installed here reads words differently. Install the Mentionary and the stemmer that built it, or "
@@ -151,12 +139,13 @@ class Build:
     @classmethod
     def from_json(cls, home: Path, stored: dict[str, Any]) -> "Build":
         """Returns the build that `to_json` described, in a home."""
-        if stored.get("revision", 1) > REVISION:
+        if stored["revision"] > REVISION:
             raise MentionaryError(f"The release in {home} is from a newer Mentionary. Upgrade the package to open it.")
         parts: dict[str, Any] = {
-            "site": Site(**{"has_own_case": False} | stored["site"]),
+            "site": Site(**stored["site"]),
             "normaliser": Normaliser.from_json(stored["normaliser"]),
             "recipe": Recipe(**stored["recipe"]),
         }
-        parts["inputs"] = Inputs(**stored["inputs"]) if stored.get("inputs") else None
+        parts["inputs"] = Inputs(**stored["inputs"]) if stored["inputs"] else None
+        parts["refresh_recipe"] = (recipe := stored.get("refresh_recipe")) and Recipe(**recipe)
         return cls(home, **stored | parts)

@@ -35,7 +35,7 @@ def new_dump(registry: Registry, wiki: str, log: Log) -> date | None:
     except NoCompleteDump as error:
         log(str(error))
         return None
-    seen = max((run.plan["build"].get("dated") or "" for run in read_runs(registry) if run.release), default="")
+    seen = max((run.plan["build"]["dated"] or "" for run in read_runs(registry) if run.release), default="")
     log(f"The newest complete dump is dated {day}, and the newest that was built {seen or 'is none'}.")
     return day if day.isoformat() > seen else None
 

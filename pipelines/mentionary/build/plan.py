@@ -23,7 +23,6 @@ from mentionary.storage.files import FORMAT_VERSION, checksum
 from mentionary.storage.integrity import faults_of
 from mentionary.text.analyzer import analyzer_of
 from mentionary.text.languages.normaliser import Normaliser
-from mentionary.upgrade.revisions import inherited_recipe, shares_slots
 
 # In compressed bytes. The size never depends on the number of workers, so neither do the results.
 PARTITION_BYTES = 6 << 20
@@ -59,7 +58,7 @@ class Plan:
 
     @property
     def stages(self) -> tuple[str, ...]:
-        """These stages have to run before the build can be published."""
+        """What has to run before the build can be published."""
         if not self.files:
             return DOCUMENT_STAGES
         return STAGES if self.build.inputs else LOCAL_STAGES
@@ -86,7 +85,7 @@ class Plan:
             stored["checksums"],
             stored["page_props"] and Path(stored["page_props"]),
             stored["partition_bytes"],
-            stored.get("inherits_qids", False),
+            stored["inherits_qids"],
         )
 
 
@@ -101,11 +100,11 @@ def make_plan(settings: Settings, request: Request, previous: Build | None, log:
     for file in filter(is_splittable, files):
         check_ending(file)
     first_recipe = Recipe(keep_missing_targets=False if request.dated else None)  # a download is whole
-    recipe = settings.recipe(inherited_recipe(previous.recipe, previous.revision) if previous else first_recipe)
+    recipe = settings.recipe((previous.refresh_recipe or previous.recipe) if previous else first_recipe)
     kept = previous if previous and not request.rebase and _has_fit_basis(previous, recipe) else None
     normaliser = kept.normaliser if kept else new_normaliser(site, files, recipe)
-    if kept and shares_slots(kept.revision):
-        log("The current release's word weights are of an earlier kind, so this build makes them and all models anew.")
+    if kept and kept.revision != REVISION:
+        log("The current release was built by an earlier Mentionary, so this build makes a new basis and all models.")
         kept = None
     inputs = _inputs(settings.home, request, normaliser, previous, log)
     page_props = find_beside(files, site.name, PAGE_PROPS_FILE, log)

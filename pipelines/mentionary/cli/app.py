@@ -38,6 +38,7 @@ for command in (
     release_commands.pin,
     release_commands.cleanup,
     release_commands.verify,
+    release_commands.upgrade,
     release_commands.move_registry,
     evaluate_commands.evaluate,
     evaluate_commands.calibrate,

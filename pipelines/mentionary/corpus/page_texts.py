@@ -87,7 +87,7 @@ def read_texts(corpus: Corpus, partition: int) -> Texts:
     """Returns the texts of one partition."""
     words = read_pack(corpus.tokens_path(partition))
     pages, links = read_parquet(corpus.pages_path(partition), PAGE_COLUMNS), read_parquet(corpus.links_path(partition))
-    words.pop("terms", None)
+    del words["terms"]
     return Texts(words.pop("codes"), words.pop("gaps"), words, pages, links)
 
 

@@ -12,7 +12,7 @@ from mentionary.storage.json_files import read_json
 from mentionary.storage.layout import numbered
 from mentionary.storage.packs import read_pack
 from mentionary.tables import Table, string_at
-from mentionary.text.analyzer import WORD, Tokens
+from mentionary.text.analyzer import Tokens
 from mentionary.text.contexts import Contexts, cut_out, join
 
 
@@ -76,11 +76,7 @@ class Corpus:
 
 
 def _cut_out(shard: Table, starts: Array, ends: Array, side_words: int) -> Contexts:
-    if "terms" in shard:
-        return cut_out(Contexts(shard["terms"], shard["gaps"], starts, ends), side_words)
-    # A corpus of revision 3 has only codes.
-    copies = cut_out(Contexts(shard["codes"].view(np.uint32), shard["gaps"], starts, ends), side_words)
-    return copies._replace(terms=shard["vocabulary"][copies.terms, WORD].astype(np.uint32))
+    return cut_out(Contexts(shard["terms"], shard["gaps"], starts, ends), side_words)
 
 
 def _tokens(shard: Table) -> Tokens:

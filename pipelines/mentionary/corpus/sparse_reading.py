@@ -28,11 +28,10 @@ class SparseCorpus(Corpus):
         return join(found).select(np.argsort(np.append(near, far)))
 
     def _remote_layouts(self, partitions: Array) -> dict[int, Layout]:
-        """Leaves out the partitions that are on this machine, and those of revision 3, which have no `terms`."""
+        """Leaves out the partitions that are on this machine."""
         numbers = np.unique(partitions).tolist() if store_of(self.folder) else []
         missing = [number for number in numbers if not self.tokens_path(number).exists()]
-        layouts = zip(missing, stored_layouts(list(map(self.tokens_path, missing))), strict=True)
-        return {number: layout for number, layout in layouts if "terms" in layout}
+        return dict(zip(missing, stored_layouts(list(map(self.tokens_path, missing))), strict=True))
 
     def _fetch(
         self, layouts: dict[int, Layout], partitions: Array, starts: Array, ends: Array, side_words: int

@@ -1,4 +1,4 @@
-"""An entity's facts are its type, its description and its commonest other names. Builds before revision 5 have none."""
+"""An entity's facts are its type, its description and its commonest other names."""
 
 from mentionary.artefacts.artefact import Artefact
 from mentionary.records import TYPES

@@ -12,7 +12,6 @@ from mentionary.sources.wikipedia.site import without_qualifier
 from mentionary.storage.packs import read_pack
 from mentionary.tables import Table, prefixed, unprefixed
 from mentionary.text.trigrams import TrigramIndex, folded, index_trigrams, nearest_names, trigrams_of
-from mentionary.upgrade.old_packs import upgraded_trigrams
 
 _PREFIX = np.dtype("S20")
 _SPELT_TITLES = 200_000  # a misspelling is looked for among so many of the most popular
@@ -51,7 +50,7 @@ class SearchIndex(NamedTuple):
 def _load(path: Path) -> SearchIndex:
     stored = read_pack(path)
     columns = (stored[name] for name in SearchIndex._fields[:-1])
-    return SearchIndex._make([*columns, TrigramIndex(**upgraded_trigrams(unprefixed("trigrams", stored)))])
+    return SearchIndex._make([*columns, TrigramIndex(**unprefixed("trigrams", stored))])
 
 
 SEARCH_INDEX = Artefact("train-mentions", lambda build: build.models / "search.pack", _load)

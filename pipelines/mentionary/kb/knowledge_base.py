@@ -139,7 +139,7 @@ class KnowledgeBase:
         wiki_row = row if table is self.wiki.entities else self.wiki.entities.row_of(key)
         url = self.build.site.url(title) if page_id or wiki_row >= 0 else None  # one that a user made has no address
         catalogue_id, kind, description, popularity = None, None, None, table.popularity.item(row)
-        if wiki_row >= 0 and self.build.has_facts:
+        if wiki_row >= 0 and not self.build.is_blank:
             facts = self.base[ENTITY_FACTS]
             kind, description = STORED_TYPES[facts["type"].item(wiki_row)], string_at(facts, "description", wiki_row)
         if self.catalogue and (listed := self._listed_row(key)) >= 0:

@@ -20,7 +20,7 @@ from mentionary.tables import Table, prefixed, unprefixed
 
 NO_MODEL = np.zeros(0, np.uint32)
 _NO_VECTORS = np.zeros((0, 0), np.int8)
-# The stored name of each field of `Correction`. Files before format 3 have only the first.
+# The stored name of each field of `Correction`.
 _CORRECTION = "lesson", "prototypes", "prototype-shifts"
 # Further ones are read when first used, so that opening a release stays quick.
 _OVERRIDES_HELD = 500
@@ -63,7 +63,7 @@ class Override(NamedTuple):
 
         aliases = AliasTable.from_columns(unprefixed("entry", arrays))
         tables = aliases, EntityTable.from_columns(unprefixed("entities", arrays))
-        correction = Correction(*(arrays[name] for name in _CORRECTION if name in arrays))
+        correction = Correction(*(arrays[name] for name in _CORRECTION))
         return cls(
             *tables, arrays["model"], correction, arrays["taught"], arrays["vectors"], unprefixed("name", arrays)
         )

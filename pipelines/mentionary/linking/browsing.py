@@ -55,7 +55,7 @@ class Browser:
         if kb.catalogue and (listed := kb.catalogue.entities.row_of(key)) >= 0:
             for column in "name", "aliases":
                 aliases += (kb.catalogue.cell(column, listed) or "").split(ALIAS_SEPARATOR)
-        if row >= 0 and kb.build.has_facts:
+        if row >= 0 and not kb.build.is_blank:
             aliases += string_at(kb.base[ENTITY_FACTS], "aliases", row).split(NAME_SEPARATOR)
         others = tuple(each for each in dict.fromkeys(aliases) if each and each != entity.title)
         return replace(entity, aliases=others, related=self._related(row) if row >= 0 and kb.build.inputs else ())
@@ -134,7 +134,7 @@ class Browser:
     @cached_property
     def _index(self) -> SearchIndex:
         kb = self._kb
-        return kb.base[SEARCH_INDEX] if kb.build.has_facts else index_for_search(kb.wiki.entities)
+        return kb.base[SEARCH_INDEX] if not kb.build.is_blank else index_for_search(kb.wiki.entities)
 
     @cached_property
     def _made(self) -> dict[int, Entity]:

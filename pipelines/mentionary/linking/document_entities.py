@@ -73,7 +73,5 @@ def checked_types(kb: KnowledgeBase, given: str | Iterable[str] | None) -> froze
     for name in sorted(wanted - known.keys()):
         if name not in TYPES:
             raise MentionaryError(f"There is no type {name!r:.40}. Use {', '.join(known.values() or TYPES):.300}.")
-        if kb.build.has_facts:
-            raise MentionaryError("This wiki's language has no seeds of types. Build again with --types FILE.")
-        raise MentionaryError("This release was built before there were types. Run `mentionary build DUMP` again.")
+        raise MentionaryError("This release has no types. Build again, with --types FILE if its language has no seeds.")
     return wanted

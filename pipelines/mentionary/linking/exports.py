@@ -15,6 +15,7 @@ from mentionary.storage.files import checksum, damaged
 from mentionary.storage.integrity import faults_listed
 from mentionary.storage.json_files import read_json, write_json
 from mentionary.storage.layout import Folder
+from mentionary.upgrade.old_exports import upgraded_export
 
 _MANIFEST, _MARKER = "release.json", "EXPORT"
 
@@ -60,7 +61,7 @@ def open_export(folder: Path, verify: bool) -> tuple[int, Snapshot]:
     for name, expected in manifest["files"].items():
         if not (_is_as_exported(folder / name, expected) if verify else (folder / name).is_file()):
             raise Damaged(f"{folder / name} is missing or damaged. Copy the export again.")
-    return manifest["release"], Snapshot.from_json(folder, manifest["snapshot"], verify)
+    return manifest["release"], Snapshot.from_json(*upgraded_export(folder / _MANIFEST, manifest["snapshot"]), verify)
 
 
 def export_identity(folder: Path) -> str:

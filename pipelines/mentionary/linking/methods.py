@@ -194,8 +194,8 @@ class Methods:
         return [ModelWords(self.models), ProfileWords()]
 
     def _if_recent(self, step: Step) -> list[Step]:
-        """A build of an older revision was calibrated without such a step, and keeps its answers."""
-        return [step] if self.kb.build.has_facts else []
+        """A blank base lacks what such a step reads."""
+        return [step] if not self.kb.build.is_blank else []
 
     def _if_ruled(self, step: Callable[[Rules], Step]) -> list[Step]:
         return [step(self.kb.rules)] if self.kb.rules else []

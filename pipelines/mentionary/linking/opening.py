@@ -1,4 +1,4 @@
-"""These functions open a release, from the registry or from an export."""
+"""Opening a release, from a registry or an export. What an earlier Mentionary stored is upgraded first."""
 
 from mentionary.artefacts.builds import Build
 from mentionary.errors import Damaged, MentionaryError
@@ -9,12 +9,13 @@ from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Release
 from mentionary.settings import Settings
 from mentionary.storage.object_store import attach
+from mentionary.upgrade.old_homes import open_upgraded
 
 
 def open_release(settings: Settings, number: int | None) -> tuple[int, Snapshot]:
     """Returns the number and the snapshot of a release of a home or an export; by default, the current one."""
     if not is_export(settings.home):
-        return hold_release(Registry.open(settings), number)
+        return hold_release(open_upgraded(settings), number)
     attach(settings.home, None)
     held, snapshot = open_export(settings.home, settings.verify_export)
     if number not in (None, held):
@@ -62,4 +63,4 @@ def open_home(settings: Settings, create: bool = False) -> Registry:
     """Returns the registry of a home that is to be changed, which an export cannot be."""
     if is_export(settings.home):
         raise MentionaryError(f"{settings.home} is an export, which can only link. Use the home that it came from.")
-    return Registry.open(settings, create)
+    return open_upgraded(settings, create)

@@ -80,8 +80,8 @@ class Snapshot:
             Build.from_json(home, stored["build"]),
             overrides,
             stored["adapted"],
-            stored.get("rules"),
-            stored.get("catalogue"),
+            stored["rules"],
+            stored["catalogue"],
             verify,
         )
 

@@ -13,6 +13,7 @@ from mentionary.registry.moves import mark_announced, unannounced
 from mentionary.registry.queries import NoRelease, Registry
 from mentionary.registry.rows import Move
 from mentionary.settings import load_settings
+from mentionary.upgrade.old_homes import open_upgraded
 
 # A DAG that publishes has this long to announce its release itself.
 _HEAD_START = timedelta(seconds=15)
@@ -21,14 +22,14 @@ _HEAD_START = timedelta(seconds=15)
 def has_news(events: Any) -> bool:
     """Tells whether a change has no event among a task's inlet events. During an outage none is waiting."""
     try:
-        return bool(_waiting(Registry.open(load_settings()), events))
+        return bool(_waiting(open_upgraded(load_settings()), events))
     except (NoRelease, Unavailable):
         return False
 
 
 def news(events: Any) -> dict[str, int | str] | None:
     """Returns the extra of one event for all the changes that are waiting. It names the release that is current."""
-    registry = Registry.open(load_settings())
+    registry = open_upgraded(load_settings())
     if not (moves := _waiting(registry, events)):
         return None
     return {"release": registry.release().id, "change": moves[-1].kind, "move": moves[-1].id}

@@ -1,4 +1,4 @@
-"""This module reads what people type into the DAGs' forms."""
+"""Paths and ids, as people type them into the DAGs' forms."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""This module decides what a run of `wikipedia_refresh` builds, by its form, the settings and the dump site."""
+"""What a run of `wikipedia_refresh` builds follows from its form, the settings and the dump site."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 from mentionary.build.fetch import new_dump, parse_date
 from mentionary.errors import MentionaryError
 from mentionary.orchestration.form_values import located
-from mentionary.registry.queries import Registry
 from mentionary.settings import load_settings
+from mentionary.upgrade.old_homes import open_upgraded
 
 _REASONS_TO_BUILD_AGAIN = "date", "corpus", "types", "preset", "rebase"
 
@@ -30,7 +30,7 @@ def source_of(form: Mapping[str, Any], is_scheduled: bool) -> dict[str, str] | N
 
 def ready(source: dict[str, str], form: Mapping[str, Any], log: Callable[[str], None]) -> dict[str, str] | None:
     """Returns the source, with the date to download if that is settled. It is None while there is no new dump."""
-    if "path" in source or any(form.get(name) for name in _REASONS_TO_BUILD_AGAIN):
+    if "path" in source or any(form[name] for name in _REASONS_TO_BUILD_AGAIN):
         return source | ({"date": parse_date(form["date"]).isoformat()} if form["date"] else {})
-    day = new_dump(Registry.open(load_settings(), create=True), source["wiki"], log)
+    day = new_dump(open_upgraded(load_settings(), create=True), source["wiki"], log)
     return source | {"date": day.isoformat()} if day else None

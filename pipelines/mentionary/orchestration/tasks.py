@@ -1,4 +1,4 @@
-"""The DAGs share this module. Importing it touches neither the registry nor the network, and loads nothing heavy."""
+"""What the DAGs share. Importing it touches neither the registry nor the network, and loads nothing heavy."""
 
 import logging
 from collections.abc import Iterator, Sequence

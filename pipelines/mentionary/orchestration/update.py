@@ -11,12 +11,12 @@ from mentionary.io.rule_files import read_rule_file, typed_rule
 from mentionary.io.text_files import filled_lines
 from mentionary.orchestration.form_values import ids_in, located
 from mentionary.records import Rule
-from mentionary.registry.queries import Registry
 from mentionary.releases.rollback import roll_back_build
 from mentionary.settings import load_settings
 from mentionary.updates.catalogues.loading import CatalogueRequest, change_catalogue
 from mentionary.updates.retrain import retrain
 from mentionary.updates.rules import change_rules
+from mentionary.upgrade.old_homes import open_upgraded
 
 _PASTED = "the pasted examples"
 _ANSWERS_LOGGED = 50
@@ -24,11 +24,10 @@ _ANSWERS_LOGGED = 50
 
 def update(form: Mapping[str, Any], log: Callable[[str], None]) -> dict[str, Any] | None:
     """Returns the new release and its counts, or None if nothing changed."""
-    registry, lines, rules = Registry.open(load_settings()), _example_lines(form), _rules(form, log)
+    registry, lines, rules = open_upgraded(load_settings()), _example_lines(form), _rules(form, log)
     mentions = [mention for mention in form["mentions"] or () if mention.strip()]
-    # A DAG file that was deployed before there were rules has no fields for them.
-    forget, remove_rules = ids_in(form["forget"]), ids_in(form.get("remove_rules"))
-    if form.get("undo_build"):
+    forget, remove_rules = ids_in(form["forget"]), ids_in(form["remove_rules"])
+    if form["undo_build"]:
         if lines or mentions or forget or rules or remove_rules:
             raise MentionaryError("A run is one release. Undo the build in a run of its own.")
         undone = roll_back_build(registry)
@@ -66,11 +65,9 @@ def _example_lines(form: Mapping[str, Any]) -> list[ExampleLine]:
 
 
 def _rules(form: Mapping[str, Any], log: Callable[[str], None]) -> list[Rule]:
-    typed = filled_lines(
-        io.StringIO((form.get("rules") or "").removeprefix("\ufeff"), newline=None), "the pasted rules"
-    )
+    typed = filled_lines(io.StringIO((form["rules"] or "").removeprefix("\ufeff"), newline=None), "the pasted rules")
     rules = [typed_rule(place, line) for place, line in typed]
-    if file := (form.get("rules_file") or "").strip():
+    if file := (form["rules_file"] or "").strip():
         rules += read_rule_file(located(file), log=log)
     return rules
 
@@ -81,7 +78,7 @@ def update_catalogue(form: Mapping[str, Any], log: Callable[[str], None]) -> dic
     if bool(file) == bool(form["remove"]):
         raise MentionaryError("Give either the path of a catalogue, or tick Remove.")
     request = CatalogueRequest(read_catalogue_file(located(file), log=log), file, language, encoder) if file else None
-    done = change_catalogue(Registry.open(load_settings(), create=bool(file)), request)
+    done = change_catalogue(open_upgraded(load_settings(), create=bool(file)), request)
     for line in *done.notes, f"Catalogue rows: {done.rows}":
         log(line)
     counts = {name: len(rows) for name, rows in done.rows._asdict().items()}

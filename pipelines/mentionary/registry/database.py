@@ -1,14 +1,11 @@
-"""This module makes connections and transactions alike on SQLite and Postgres, and keeps the schema current."""
+"""Connections, transactions and migrations, alike on SQLite and Postgres."""
 
-import os
 import re
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from importlib import import_module
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,6 +13,7 @@ import sqlalchemy as sa
 from mentionary.errors import MentionaryError, Unavailable
 from mentionary.registry.schema import HEAD
 from mentionary.settings import Settings
+from mentionary.storage.layout import REGISTRY
 
 # Not Alembic's default name, which Airflow's own tables use.
 VERSION_TABLE = "mentionary_schema"
@@ -28,37 +26,73 @@ _CONNECT_ARGUMENTS = {
 }
 
 
-class Database:
-    """This is the registry's database. It opens a connection for each transaction."""
+class OldSchema(MentionaryError):
+    """The registry is from an earlier release, and its home has not been upgraded."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._url = _url(settings)
+
+class Database:
+    """Opens a connection for each transaction. With a `refusal`, it takes no changes, and gives that as the reason."""
+
+    def __init__(self, settings: Settings, refusal: str | None = None) -> None:
+        self._url, self._refusal = _url(settings), refusal
         arguments = _CONNECT_ARGUMENTS[self._url.get_backend_name()]
         # No pool: an idle connection would not survive a fork or a restart of the server.
         self._engine = sa.create_engine(self._url, poolclass=sa.NullPool, connect_args=arguments)
         self._is_sqlite = self._engine.name == "sqlite"
+        self.file = Path(self._url.database or "") if self._is_sqlite else None
+        self._migration: sa.Connection | None = None
 
     def prepare(self, create: bool) -> bool:
-        """Brings the tables up to date. Returns False if there are none, and none were asked for."""
-        if self._is_sqlite:
-            file = Path(self._url.database or "")
-            if not (create or file.exists()):
+        """Returns False if there are no tables, and none were asked for. Raises `OldSchema` for earlier ones."""
+        if self.file:
+            if not (create or self.file.exists()):
                 return False
-            file.parent.mkdir(parents=True, exist_ok=True)
+            self.file.parent.mkdir(parents=True, exist_ok=True)
+        if (revision := self.revision()) is None and create:
+            with self.writing() as connection:
+                migrate(connection, HEAD)
+        elif revision not in (None, HEAD):
+            raise OldSchema(
+                f"The registry has schema {revision}, from an earlier Mentionary. Run `mentionary upgrade`."
+            )
+        return bool(revision) or create
+
+    def revision(self) -> str | None:
+        """Returns the revision of the schema, or None if there are no tables. A newer one than today's is refused."""
         with self.reading() as connection:
             exists = sa.inspect(connection).has_table(VERSION_TABLE)
             revision = connection.scalar(sa.text(f"SELECT version_num FROM {VERSION_TABLE}")) if exists else None
         if revision and revision > HEAD:
             raise MentionaryError(f"The registry has schema {revision}, from a newer Mentionary. Upgrade the package.")
-        if revision != HEAD and exists and self._is_sqlite and not os.access(file, os.W_OK):
-            self._migrate_a_copy(file)
-        elif revision != HEAD and (exists or create):
-            self._migrate()
-        return exists or create
+        return revision
+
+    def is_old(self) -> bool:
+        """Tells whether it has the tables of an earlier release."""
+        return self.revision() not in (None, HEAD)
+
+    @contextmanager
+    def migrating(self) -> Iterator[bool]:
+        """Migrates the tables, and yields whether they were old. All that is done inside is in the same transaction."""
+        with self.writing() as connection:
+            self._migration = connection
+            try:
+                was_old = self.is_old()
+                migrate(connection, HEAD)
+                yield was_old
+            finally:
+                self._migration = None
+
+    def expect_writable(self) -> None:
+        """Raises its refusal, if it has one."""
+        if self._refusal:
+            raise MentionaryError(self._refusal)
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
         """Gives a connection in a transaction, and turns the database's faults into plain messages."""
+        if self._migration:
+            yield self._migration
+            return
         try:
             with self._engine.begin() as connection:
                 yield connection
@@ -74,8 +108,11 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
         """Gives a transaction to one writer at a time. Readers go on, and see all of it or none."""
+        self.expect_writable()
         with self.reading() as connection:
-            if self._is_sqlite:
+            if self._migration:
+                pass  # it has the lock already
+            elif self._is_sqlite:
                 connection.exec_driver_sql("PRAGMA foreign_keys = ON")
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             else:
@@ -99,21 +136,14 @@ class Database:
             with suppress(Unavailable):
                 held.close()
 
-    def _migrate_a_copy(self, file: Path) -> None:
-        """A read-only backup from an earlier release is read through a copy, which takes no changes either."""
-        self._copy = NamedTemporaryFile(suffix=".sqlite")  # noqa: SIM115 (it lasts as long as this object)
-        shutil.copyfile(file, self._copy.name)
-        self._engine = sa.create_engine(f"sqlite:///{self._copy.name}", poolclass=sa.NullPool)
-        self._migrate()
-        self._engine = sa.create_engine(f"sqlite:///file:{self._copy.name}?mode=ro&uri=true", poolclass=sa.NullPool)
 
-    def _migrate(self) -> None:
-        from alembic import command, config  # a tenth of a second that most commands can save
+def migrate(connection: sa.Connection, revision: str) -> None:
+    """Brings the tables up to a revision, within a connection's transaction."""
+    from alembic import command, config  # a tenth of a second that most commands can save
 
-        with self.writing() as connection:
-            settings = config.Config(attributes={"connection": connection})
-            settings.set_main_option("script_location", "mentionary.registry:migrations")
-            command.upgrade(settings, "head")
+    settings = config.Config(attributes={"connection": connection})
+    settings.set_main_option("script_location", "mentionary.registry:migrations")
+    command.upgrade(settings, revision)
 
 
 def insert_new(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
@@ -130,7 +160,7 @@ def now() -> datetime:
 
 def _url(settings: Settings) -> sa.URL:
     if settings.database_url is None:
-        return sa.URL.create("sqlite", database=str(settings.home / "registry.sqlite"))
+        return sa.URL.create("sqlite", database=str(settings.home / REGISTRY))
     cure = "Give postgresql://USER:PASSWORD@HOST/DATABASE or sqlite:///FILE."
     try:
         url = sa.make_url(_with_one_at_sign(settings.database_url.get_secret_value()))

@@ -1,4 +1,4 @@
-"""These queries read the newest examples and rules that users have given, active or not."""
+"""The newest examples and rules that users have given, active or not."""
 
 from dataclasses import fields
 from datetime import UTC, datetime

@@ -109,4 +109,4 @@ def claim(database: Database, home: Path) -> list[str]:
 def _builds_of(database: Database) -> set[str]:
     with database.reading() as connection:
         planned = {plan["build"]["id"] for plan in connection.scalars(sa.select(t.runs.c.plan))}
-        return planned | {build.get("id") for build in connection.scalars(sa.select(t.bases.c.build))}
+        return planned | {build["id"] for build in connection.scalars(sa.select(t.bases.c.build))}

@@ -1,4 +1,4 @@
-"""This module reads the registry: releases, what they override, model versions and examples."""
+"""Reading the registry: releases, what they override, model versions and examples."""
 
 import fcntl
 import json
@@ -58,9 +58,10 @@ class Registry:
 
     @classmethod
     def open(cls, settings: Settings, create: bool = False) -> Self:
-        """Returns the registry that the settings name, migrated if need be, and attaches their object store.
+        """Returns the registry that the settings name, and attaches their object store.
 
-        It is refused if the home belongs to another. `create` says that the caller will write, even to an empty home.
+        It is refused if it is old, or if the home belongs to another. `create` says that the caller will write, even to
+        an empty home.
         """
         home, database = Holding(settings.home), Database(settings)
         owner, has_builds = home.owner(), create and home.builds()
@@ -79,6 +80,8 @@ class Registry:
 
         Machines that share a store, and so no folder, meet in the database.
         """
+        if not shared:
+            self.database.expect_writable()
         key = text_key(folder.relative_to(self.settings.home).as_posix())
         across_machines = self.database.advisory_lock(key, shared) if self.settings.storage_url else nullcontext()
         with locked(folder, fcntl.LOCK_SH if shared else fcntl.LOCK_EX), across_machines:

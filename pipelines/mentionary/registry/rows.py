@@ -1,4 +1,4 @@
-"""These records go into the registry, and come out of it."""
+"""The records that go into the registry and come out of it. None of them needs SQLAlchemy."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -55,7 +55,7 @@ class Move(NamedTuple):
 
 @dataclass(frozen=True)
 class BaseRecord:
-    """This records the artefacts of one build, which a release and its updates share."""
+    """The description and the report of one build, which a release and its updates share."""
 
     id: str
     dump: str
@@ -80,7 +80,7 @@ class Example:
 
     @property
     def entity(self) -> Reference:
-        """This is what it means."""
+        """What it means, in all the ways that can find it again."""
         return Reference(self.title, self.page_id, self.catalogue_id)
 
     @property
@@ -90,14 +90,14 @@ class Example:
 
 
 class RuleSet(NamedTuple):
-    """These rules are active together, the oldest first. The fingerprint names the file that they were compiled to."""
+    """Rules that are active together, the oldest first. The fingerprint names the file that they were compiled to."""
 
     fingerprint: str
     rules: Sequence[Rule]
 
 
 class Spotting(NamedTuple):
-    """This is a mention's row of the spotter's lexicon."""
+    """A mention's row of the spotter's lexicon."""
 
     head: int
     length: int
@@ -106,7 +106,7 @@ class Spotting(NamedTuple):
 
 
 class OverrideRef(NamedTuple):
-    """This is what the registry holds of an override: its file's name, its spotting and its examples' ids."""
+    """What the registry holds of an override: its file's name, its spotting and its examples' ids."""
 
     fingerprint: str
     spotting: Spotting
@@ -135,7 +135,7 @@ class ModelVersion(NamedTuple):
 
 @dataclass(frozen=True)
 class RecordedVersion:
-    """This is a version, with where and when it first appeared."""
+    """A version, with where and when it first appeared."""
 
     version: ModelVersion
     release: int  # the first that held it

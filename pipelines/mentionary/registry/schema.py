@@ -1,4 +1,4 @@
-"""These are the tables, as the newest migration leaves them."""
+"""The tables, as the newest migration leaves them."""
 
 import sqlalchemy as sa
 from sqlalchemy import JSON, BigInteger, Boolean, Column, DateTime, Float, ForeignKey, Integer, String, Table, Text

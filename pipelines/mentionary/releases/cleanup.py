@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import groupby, islice
 from pathlib import Path
@@ -18,7 +19,7 @@ from mentionary.registry.queries import Registry
 from mentionary.registry.retention import mark_removed, override_fingerprints
 from mentionary.registry.rows import DOCUMENT_MODEL_ALONE, Release
 from mentionary.registry.runs import read_runs
-from mentionary.storage.layout import DOWNLOADS, Folder, download_folder
+from mentionary.storage.layout import DOWNLOADS, REGISTRY_BEFORE_UPGRADE, Folder, download_folder
 from mentionary.storage.locks import is_locked
 from mentionary.storage.object_store import local_sizes_in, remove, sizes_in, store_of, where
 
@@ -29,14 +30,14 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 class RemovedBuild(NamedTuple):
-    """These releases share a build. Files that two builds share count for the newer."""
+    """The removed releases of one build. Files that two builds share count for the newer."""
 
     releases: list[int]
     bytes: int
 
 
 class Cleaned(NamedTuple):
-    """This says what a cleanup removes."""
+    """What a cleanup has removed, or in a dry run would."""
 
     releases: list[int]
     sizes: dict[str, int]  # in bytes, by path within the home
@@ -140,12 +141,20 @@ def _removable(home: Path) -> dict[Path, int]:
     for kind in Folder:
         sizes.update(dict.fromkeys(sorted((home / kind).glob("*")), 0))
         for file, size in (local_sizes_in(home / kind) | sizes_in(home / kind)).items():
-            sizes[home / kind / file.relative_to(home / kind).parts[0]] += size
+            sizes[home / kind / file.relative_to(home / kind).parts[0]] += 0 if _has_other_names(file) else size
     found = {path: size for path, size in sizes.items() if _OUR_NAME.fullmatch(path.name)}
+    found |= {path: path.stat().st_size for path in home.glob(REGISTRY_BEFORE_UPGRADE)}
     # The newest dump serves a --rebase. An older one may be on its way to a build that was given its date.
     days = sorted(path.name for path in (home / DOWNLOADS).glob("*") if _DATE.fullmatch(path.name))
     old = (download_folder(home, day) for day in days[:-1])
     return found | {folder: sum(local_sizes_in(folder).values()) for folder in old if not is_locked(folder)}
+
+
+def _has_other_names(file: Path) -> bool:
+    """Removing such a file frees nothing. An upgrade makes them."""
+    with suppress(FileNotFoundError):
+        return file.stat().st_nlink > 1
+    return False
 
 
 def freed_lines(report: Mapping[str, Any]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""This module finds what differs between two releases."""
+"""Two releases differ in their settings, their wiki, their corrections and the links that they give."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -104,7 +104,7 @@ def _settings(build: Build) -> dict[str, Any]:
 
 
 class _Unmatched(NamedTuple):
-    """These rows of a table have keys that the other table lacks. A page that goes lives on under its title's key."""
+    """The rows of a table whose keys the other lacks. A page that goes lives on under its title's key."""
 
     entities: EntityTable
     rows: Array

@@ -1,4 +1,4 @@
-"""This module has the editor that users hold, to correct a home from Python."""
+"""Correcting a home from Python, as the commands do."""
 
 import os
 from collections.abc import Iterable, Mapping

@@ -35,7 +35,6 @@ def _names_of_senses(kb: KnowledgeBase, row: int) -> Iterator[str]:
     aliases, entities = kb.wiki
     for entity in entities.rows_of(aliases.senses[aliases.sense_range(row)][:_SENSES_TRIED]).tolist():
         yield without_qualifier(title := entities.title(entity))
-        if kb.build.has_facts:
-            yield from string_at(kb.base[ENTITY_FACTS], "aliases", entity).split(NAME_SEPARATOR)
+        yield from string_at(kb.base[ENTITY_FACTS], "aliases", entity).split(NAME_SEPARATOR)
         words = title.split()
         yield from (" ".join(words[first:end]).strip(",") for first, end in combinations(range(len(words) + 1), 2))

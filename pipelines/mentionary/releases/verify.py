@@ -1,4 +1,4 @@
-"""This module reads every file of the kept releases, and finds those that are missing or damaged."""
+"""Verifying reads every byte of the kept releases, so it finds damage that the file system has not recorded."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -17,6 +17,7 @@ from mentionary.linking.opening import hold_release
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.queries import Registry
 from mentionary.settings import load_settings
+from mentionary.upgrade.old_homes import open_upgraded
 
 _POLL_SECONDS = 0.5
 # Linking holds the interpreter, so more threads only contend for it. A few let short texts pass a long one.
@@ -59,7 +60,7 @@ class Follower:
             stopping.set()
 
     def registry(self) -> Registry:
-        return Registry.open(self.settings)
+        return open_upgraded(self.settings)
 
     def catch_up(self) -> None:
         """Takes up the current release. If that fails, the one in hand still answers."""

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import xxhash
 
 from mentionary.storage.files import damaged
+from mentionary.storage.layout import cache_folder
 from mentionary.storage.object_store import fetched
 
 _NOTED_BYTES = 1 << 20  # a smaller file is read about as quickly as a note
@@ -101,8 +102,7 @@ def _read(path: Path) -> tuple[str, bool]:
 
 
 def _note_path(path: Path) -> Path:
-    cache = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return Path(cache, "mentionary", "checked", xxhash.xxh3_128_hexdigest(os.fsencode(path.absolute())))
+    return cache_folder("checked") / xxhash.xxh3_128_hexdigest(os.fsencode(path.resolve()))
 
 
 def _noted(path: Path, stamp: _Stamp) -> str | None:
@@ -120,4 +120,4 @@ def _write_note(path: Path, stamp: _Stamp, checksum: str) -> None:
             with suppress(OSError, ValueError):
                 if not Path(json.loads(other.read_bytes())[0]).exists():
                     other.unlink()
-        note.write_text(json.dumps([str(path.absolute()), stamp, checksum]))
+        note.write_text(json.dumps([str(path.resolve()), stamp, checksum]))

@@ -1,6 +1,7 @@
 """Every stored file appears whole or not at all, and has a format version."""
 
 import os
+import shutil
 import sys
 import uuid
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from typing import IO
 import xxhash
 
 from mentionary.errors import Damaged, shortage
-from mentionary.storage.object_store import upload, where
+from mentionary.storage.object_store import store_of, upload, where
 
 FORMAT_VERSION = 4
 
@@ -34,6 +35,19 @@ def writing(path: Path) -> Iterator[IO[bytes]]:
         raise
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def duplicate(source: Path, target: Path) -> None:
+    """Stores a file under a second name. That takes no room if the file system has hard links."""
+    if store := store_of(source):
+        store.call("cp_file", store.url_of(source), store.url_of(target))
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        os.link(source, target, follow_symlinks=False)
+    except OSError:
+        with source.open("rb") as original, writing(target) as copy:
+            shutil.copyfileobj(original, copy)
 
 
 def checksum(path: Path) -> str:

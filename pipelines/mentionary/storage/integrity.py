@@ -1,4 +1,4 @@
-"""These functions read stored files, and find those that are missing or damaged."""
+"""A stored file is whole if it has the checksum that a manifest lists, or the one that it holds itself."""
 
 from collections.abc import Iterator
 from pathlib import Path

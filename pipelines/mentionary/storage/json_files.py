@@ -1,7 +1,6 @@
 """A stored JSON document carries its format version and a checksum of its content."""
 
 import json
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,9 +9,6 @@ import xxhash
 
 from mentionary.storage.files import FORMAT_VERSION, check_format, damaged, writing
 from mentionary.storage.object_store import fetched
-
-# Older JSON files have no seal. One changed byte cannot hide both its name and the start of its value.
-_SEAL = re.compile(rb'\n "seal":|: "xxh3:')
 
 
 def write_json(path: Path, document: Mapping[str, Any]) -> None:
@@ -34,8 +30,8 @@ def parse_json(path: Path, data: bytes) -> dict[str, Any]:
     try:
         document = json.loads(data)
         check_format(path, document["format"])
-        document.pop("seal", None)
-        if _SEAL.search(data) and data != _sealed(document):
+        del document["seal"]
+        if data != _sealed(document):
             raise ValueError("its checksum does not match")
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise damaged(path, error) from error

@@ -1,5 +1,6 @@
-"""This module names the folders of a home, and the numbered files in them."""
+"""The names of a home's folders and files, and of the user's cache."""
 
+import os
 from enum import StrEnum
 from pathlib import Path
 
@@ -9,6 +10,8 @@ EXPERIMENTS = "experiments"
 DOWNLOADS = "downloads"
 # In a home and in a store, the file that names the registry which they belong to.
 OWNER = "registry.id"
+# Unless the registry is on a server. An upgrade leaves the second for the earlier release, until a cleanup.
+REGISTRY, REGISTRY_BEFORE_UPGRADE = "registry.sqlite", "registry-before-upgrade.sqlite"
 
 
 class Folder(StrEnum):
@@ -24,6 +27,11 @@ class Folder(StrEnum):
     GLOBAL_MODEL = "global"
     INPUTS = "inputs"
     OVERRIDES = "overrides"
+
+
+def cache_folder(name: str) -> Path:
+    """Returns a folder of the user's cache. Raises `RuntimeError` for a user with no home."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "mentionary", name).absolute()
 
 
 def download_folder(home: Path, dated: str) -> Path:

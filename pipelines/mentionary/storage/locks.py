@@ -1,4 +1,4 @@
-"""These locks are between the processes that share a home. They end with their process, however that ends."""
+"""Locks between the processes that share a home. Each ends with its process, however that ends."""
 
 import fcntl
 import os

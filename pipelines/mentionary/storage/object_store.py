@@ -1,6 +1,6 @@
 """An object store can stand behind a home, through fsspec. The home's own folder is then a cache of it.
 
-Code names an artefact by its path in the home, wherever it is kept. These functions do the right thing for any path.
+Code names an artefact by its path in the home, wherever it is kept. Each function here takes any path.
 """
 
 import fcntl
@@ -18,7 +18,7 @@ _READ_AHEAD = 1 << 16  # large reads are fetched as they are asked for
 
 
 class ObjectStore:
-    """This is the store behind one home."""
+    """Maps one home's paths to addresses, and its backend's faults to plain messages."""
 
     def __init__(self, home: Path, url: str) -> None:
         self.home, self.url = home, url.rstrip("/")

@@ -1,4 +1,4 @@
-"""This module stores tables that have no ragged columns as Parquet. Linking does not import it, nor PyArrow."""
+"""Tables with no ragged columns are stored as Parquet. Linking imports neither this module nor PyArrow."""
 
 import io
 from collections.abc import Collection, Mapping
@@ -37,8 +37,8 @@ def write_sealed(path: Path, texts: list[str]) -> None:
 
 
 def has_broken_seal(data: bytes) -> bool:
-    """Tells whether a file has a seal that does not match. One changed byte cannot hide that it has one."""
-    return (_SEAL_KEY in data or _SEAL_START in data) and (_SEAL_START not in data or data != _sealed(data))
+    """Tells whether a file from `write_sealed` has lost its seal, or no longer matches it."""
+    return _SEAL_START not in data or data != _sealed(data)
 
 
 def _sealed(data: bytes) -> bytes:

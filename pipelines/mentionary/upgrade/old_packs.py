@@ -1,45 +1,99 @@
-"""These functions give the arrays of a pack in today's format, whichever format it was stored in.
+"""Today's arrays for each pack that an earlier release stored in another way, or not at all.
 
 Before format 4, a table had a value for each slot, which all terms with those low bits shared, and did not say which
 terms it had. Today's table reads the same if every slot is free, and holds that value.
 """
 
+from collections.abc import Callable
+from fnmatch import fnmatch
+from pathlib import Path
+
 import numpy as np
 
 from mentionary.arrays import Array
-from mentionary.tables import Table, prefixed, string_column, unprefixed
+from mentionary.artefacts.builds import Build
+from mentionary.kb.entities import ENTITIES, EntityTable
+from mentionary.kb.entity_facts import ENTITY_FACTS, NO_TYPE
+from mentionary.kb.entity_search import SEARCH_INDEX, index_for_search
+from mentionary.scoring.types.type_model import TYPE_MODEL, TypeModel
+from mentionary.spotting.truecasing.case_model import CASE_MODEL, usual_case
+from mentionary.storage.packs import read_pack
+from mentionary.tables import Table, string_column
+from mentionary.text.analyzer import Tokens
 from mentionary.text.term_tables import FREE
 
+_FIRST_WITH_FACTS = 5
 
-def upgraded_word_weights(stored: Table) -> Table:
-    """Returns the arrays of `WordWeights`."""
-    if stored["idf"].ndim == 2:
-        return stored
+
+def converter_of(path: Path) -> Callable[[Table], Table] | None:
+    """Returns what turns the arrays of an old base's file into today's, or None if they are today's already."""
+    converters = {
+        "words.pack": _word_weights,
+        "search.pack": _search_index,
+        "types.pack": _type_model,
+        "tokens-*.pack": _tokens,
+    }
+    return next((convert for pattern, convert in converters.items() if fnmatch(path.name, pattern)), None)
+
+
+def lacking_packs(build: Build) -> dict[Path, Callable[[], Table]]:
+    """Returns what makes each pack that a base's revision did not write. They need its entity table."""
+    if build.revision >= _FIRST_WITH_FACTS:
+        return {}
+
+    def entities() -> EntityTable:
+        return EntityTable.from_columns(read_pack(ENTITIES.path(build), verify=True))
+
+    return {
+        ENTITY_FACTS.path(build): lambda: _no_facts(len(entities().keys)),
+        SEARCH_INDEX.path(build): lambda: index_for_search(entities()).columns(),
+        TYPE_MODEL.path(build): TypeModel()._asdict,
+        CASE_MODEL.path(build): usual_case()._asdict,
+    }
+
+
+def upgraded_override(stored: Table) -> Table | None:
+    """Returns the arrays of an old catalogue or retrained mention, or None if they are today's, as rules' are."""
+    if "given/id" in stored:
+        return _catalogue(stored)
+    if "lesson" in stored and "prototypes" not in stored:
+        return stored | {"prototypes": np.zeros((0, 0), np.float32), "prototype-shifts": np.zeros(0)}
+    return None
+
+
+def _word_weights(stored: Table) -> Table:
     return stored | {name: _in_free_slots(stored[name]) for name in ("idf", "frequency")}
 
 
-def upgraded_trigrams(stored: Table) -> Table:
-    """Returns the arrays of a `TrigramIndex`."""
-    if "hashes" in stored:
-        return stored
-    return stored | {"hashes": _free_slots(stored["idf"]), "idf": _in_free_slots(stored["idf"])}
+def _search_index(stored: Table) -> Table:
+    return stored | _trigrams("trigrams", stored)
 
 
-def upgraded_type_model(stored: Table) -> Table:
-    """Returns the arrays of a `TypeModel`."""
-    return stored if "features" in stored else stored | {"features": _free_slots(stored["weights"])}
+def _type_model(stored: Table) -> Table:
+    return stored | {"features": _free_slots(stored["weights"])}
 
 
-def upgraded_catalogue(stored: Table) -> Table:
-    """Returns the arrays of a catalogue."""
-    if stored["idf"].ndim == 2:
-        return stored
-    upgraded = stored | prefixed("names/trigrams", upgraded_trigrams(unprefixed("names/trigrams", stored)))
+def _tokens(stored: Table) -> Table:
+    return stored | {"terms": Tokens(stored["codes"], stored["gaps"], stored["vocabulary"]).terms}
+
+
+def _no_facts(entities: int) -> Table:
+    texts = string_column("description", [""] * entities) | string_column("aliases", [""] * entities)
+    return {"type": np.full(entities, NO_TYPE, np.uint8)} | texts
+
+
+def _catalogue(stored: Table) -> Table:
+    upgraded = stored | _trigrams("names/trigrams", stored)
     upgraded |= {"idf": _in_free_slots(stored["idf"]), "disowned": np.zeros(0, np.int64)}
     if "encoder/name_keys" in stored:
         # Its vectors depended on their batches, so the next load must use none of them again.
         upgraded |= string_column("encoder/pooling", ["mean"]) | {"encoder/name_keys": np.zeros(0, np.int64)}
     return upgraded
+
+
+def _trigrams(prefix: str, stored: Table) -> Table:
+    idf = stored[f"{prefix}/idf"]
+    return {f"{prefix}/hashes": _free_slots(idf), f"{prefix}/idf": _in_free_slots(idf)}
 
 
 def _free_slots(by_slot: Array) -> Array:

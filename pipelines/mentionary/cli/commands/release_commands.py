@@ -1,4 +1,4 @@
-"""This module has `releases`, `diff`, `rollback`, `promote`, `pin`, `cleanup`, `verify` and `move-registry`."""
+"""The commands that list, compare, undo, keep, check and upgrade a home's releases."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from mentionary.cli.arguments import DryRun, Encoding, Format, FormatOption, OnFile, open_registry
+from mentionary.cli.arguments import DryRun, Encoding, Format, FormatOption, OnFile, open_chosen_release, open_registry
 from mentionary.cli.output import counted, note, one_line, print_json, print_records, print_table, say
 from mentionary.cli.previews import documents_on, print_altered_links, print_outcome
 from mentionary.errors import MentionaryError
@@ -173,10 +173,37 @@ def verify(
 def move_registry() -> None:
     """Move the home's SQLite registry into the empty database that MENTIONARY_DATABASE_URL names."""
     from mentionary.registry import transfer
+    from mentionary.registry.database import OldSchema
     from mentionary.settings import load_settings
+    from mentionary.upgrade.old_homes import open_upgraded
 
-    count = transfer.move_registry(load_settings())
+    settings = load_settings()
+    try:
+        count = transfer.move_registry(settings)
+    except OldSchema:
+        open_upgraded(settings.model_copy(update={"database_url": None}))
+        count = transfer.move_registry(settings)
     say(f"The registry has moved, with {counted(count, 'release')}. Keep MENTIONARY_DATABASE_URL set from now on.")
+
+
+def upgrade(
+    skip_damaged: Annotated[
+        bool, typer.Option("--skip-damaged", help="Go on without the files that are missing or damaged.")
+    ] = False,
+) -> None:
+    """Bring a home from an earlier Mentionary to today's format. Any command that opens it does so too."""
+    from mentionary.linking.exports import is_export
+    from mentionary.settings import load_settings
+    from mentionary.upgrade.old_homes import open_upgraded
+
+    if is_export((settings := load_settings()).home):
+        opened = open_chosen_release()[1].build.home
+    else:
+        opened = open_upgraded(settings, skips_damage=skip_damaged).settings.home
+    if opened == settings.home:
+        say(f"{opened} is in today's format.")
+    else:
+        say(f"{settings.home} is only read, so it opens through {opened}.")
 
 
 def verdict_lines(verdict: dict[str, Any]) -> Iterator[str]:

@@ -17,7 +17,6 @@ from mentionary.storage.checked_files import CheckedFiles
 from mentionary.storage.packs import read_pack, write_pack
 from mentionary.tables import Table, string_at, strings_of, unprefixed
 from mentionary.text.term_tables import highest_weight
-from mentionary.upgrade.old_packs import upgraded_catalogue
 
 ALIAS_SEPARATOR = "\n"
 # Of the entities that share a name, the most popular are candidates.
@@ -49,7 +48,7 @@ class Catalogue:
 
     def __init__(self, home: Path, fingerprint: str, files: CheckedFiles | None = None) -> None:
         self.fingerprint, self._path = fingerprint, override_path(home, fingerprint)
-        self._stored = stored = upgraded_catalogue(read_pack((files or CheckedFiles()).checked(self._path)))
+        self._stored = stored = read_pack((files or CheckedFiles()).checked(self._path))
         self._given = unprefixed("given", stored)
         self.entities = EntityTable.from_columns(unprefixed("entities", stored))
         self.names = NameTable.from_columns(unprefixed("names", stored))

@@ -1,4 +1,4 @@
-"""These pages show the registry in Airflow. Whoever may see `mention_update` reads; whoever may run it writes."""
+"""The registry's pages in Airflow. Whoever may see `mention_update` reads; whoever may run it writes."""
 
 from fastapi import Depends, FastAPI
 from fastapi.exceptions import RequestValidationError

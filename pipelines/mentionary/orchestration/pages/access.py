@@ -1,4 +1,4 @@
-"""These checks decide who may read the pages, and who may act on them."""
+"""Who may read the pages, and who may act on them."""
 
 from typing import Annotated
 from urllib.parse import urlsplit

@@ -1,4 +1,4 @@
-"""These forms change the registry. Each says which release its page showed, and is refused if that is stale."""
+"""The forms that change the registry. Each says which release its page showed, and is refused if that is stale."""
 
 from typing import Annotated
 from urllib.parse import urlencode

@@ -1,4 +1,4 @@
-"""These pages change nothing."""
+"""The pages that only read: releases, mentions, rules and the catalogue."""
 
 from itertools import islice
 from typing import Annotated, Any

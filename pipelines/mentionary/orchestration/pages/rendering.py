@@ -1,4 +1,4 @@
-"""This module turns facts, and refusals, into pages."""
+"""Facts and refusals become pages, for readers who may have no shell."""
 
 import base64
 import hashlib
@@ -14,6 +14,7 @@ from mentionary.errors import MentionaryError, Unavailable
 from mentionary.registry.queries import NoRelease, Registry, Stale
 from mentionary.releases.diff import listing
 from mentionary.settings import load_settings
+from mentionary.upgrade.old_homes import open_upgraded
 
 _LOADER = jinja2.PackageLoader("mentionary.orchestration")
 _TEMPLATES = jinja2.Environment(loader=_LOADER, autoescape=True, undefined=jinja2.StrictUndefined)
@@ -41,7 +42,7 @@ _TEMPLATES.filters.update(number=_number, listing=listing, without_commands=_wit
 
 
 def _registry() -> Registry:
-    return Registry.open(load_settings())
+    return open_upgraded(load_settings())
 
 
 OpenRegistry = Annotated[Registry, Depends(_registry)]

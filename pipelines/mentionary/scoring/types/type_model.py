@@ -22,7 +22,6 @@ from mentionary.text import phrases as p
 from mentionary.text.analyzer import WORD, Tokens
 from mentionary.text.term_tables import into_slots, slots_of
 from mentionary.text.tokenizer import SENTENCE
-from mentionary.upgrade.old_packs import upgraded_type_model
 
 NAMED_TYPES = TYPES[:-1]
 # A use has so many features, of which 0 is none. The first few say which words the name has.
@@ -43,13 +42,13 @@ class TypeModel(NamedTuple):
 TYPE_MODEL = Artefact(
     "train-mentions",
     lambda build: build.models / "types.pack",
-    lambda path: TypeModel(**upgraded_type_model(read_pack(path))),
+    lambda path: TypeModel(**read_pack(path)),
 )
 
 
 def type_model_of(base: Base) -> TypeModel | None:
     """Returns a base's type model, if it has one."""
-    return model if base.build.has_facts and len((model := base[TYPE_MODEL]).weights) else None
+    return model if not base.build.is_blank and len((model := base[TYPE_MODEL]).weights) else None
 
 
 def use_features(base: Base, tokens: Tokens, starts: Array, ends: Array, last_words: Sequence[str]) -> Array:

@@ -57,7 +57,7 @@ class RestoreCase:
     def _model(self) -> MLP:
         if not self.kb.base[SPOTTER_MODEL]:
             return usual_case(_SEEN_WITH_A_CAPITAL)
-        return self.kb.base[CASE_MODEL] if self.kb.build.has_facts else usual_case()
+        return self.kb.base[CASE_MODEL] if not self.kb.build.is_blank else usual_case()
 
     def _spellings(self, analysis: Analysis, places: Array) -> list[str]:
         tokens, lower = analysis.tokens, self.kb.build.normaliser.lower

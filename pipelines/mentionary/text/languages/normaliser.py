@@ -11,7 +11,7 @@ from mentionary.text.languages.endings import without_endings
 from mentionary.text.languages.language import language_of
 from mentionary.text.memo import Memo
 
-# Raised when the same text comes to give other tokens or keys. The code of every earlier version has to stay.
+# Raised when the same text comes to give other tokens or keys. A stored basis must still read as it did.
 VERSION = 2
 
 _NO_STEMMER = "case folding"
@@ -24,10 +24,10 @@ _LONGEST_STEMMED, _SHORTEST_AFTER_PREFIX = 40, 3
 
 @dataclass(frozen=True)
 class Normaliser:
-    """These rules hold all that the language's data said of words when the basis was made, and what was learnt."""
+    """Holds all that the language's data said of words when the basis was made, and what was learnt."""
 
     name: str  # of the stemmer
-    version: int = 1
+    version: int = VERSION
     has_dotless_i: bool = False
     has_capitals: bool = True
     has_compounds: bool = False
@@ -47,22 +47,20 @@ class Normaliser:
         return cls(name, VERSION, **{rule: getattr(language, rule) for rule in _FROM_THE_DATA})
 
     @classmethod
-    def from_json(cls, stored: str | dict[str, Any]) -> Self:
-        """Returns the rules that a build recorded. Version 1 recorded only their name."""
-        if isinstance(stored, str):
-            return cls(stored)
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        """Returns the rules that a build recorded."""
         lists: dict[str, Any] = {name: tuple(stored[name]) for name in ("prefixes", "endings")}
         return cls(**stored | lists)
 
     @property
     def stemmer(self) -> str | None:
-        """This is Snowball's name for the language, if it has a stemmer."""
+        """Snowball's name for the language, if it has a stemmer."""
         named = _SNOWBALL(self.name)
         return named[1] if named else None
 
     @property
     def library(self) -> str | None:
-        """This library has its stemmer, if it has one."""
+        """`nltk` or `pystemmer`, if it has a stemmer."""
         named = _SNOWBALL(self.name)
         return named[2] if named else None
 
@@ -80,11 +78,9 @@ class Normaliser:
         return self.stemmer, self.library, self.has_dotless_i, self.endings
 
     def lags_behind(self, code: str) -> bool:
-        """Tells whether a new basis for a language would have other rules. Version 1 did not look for endings."""
+        """Tells whether a new basis for a language would have other rules."""
         newest = self.for_language(code, self.library or "pystemmer")
-        if self.version < newest.version and not self.stemmer:
-            return True
-        return any(getattr(self, rule) != getattr(newest, rule) for rule in ("stemmer", *_FROM_THE_DATA))
+        return any(getattr(self, rule) != getattr(newest, rule) for rule in ("version", "stemmer", *_FROM_THE_DATA))
 
     def lower(self, spelling: str) -> str:
         """Returns a spelling in lower case, by the language's own rule."""
@@ -120,7 +116,7 @@ class Normaliser:
             return Memo(lambda word: without_endings(_without_accents(word), endings)).__getitem__ if endings else str
         if library != "nltk":
             return snowball.stemmer(language, library)
-        if language == "arabic" and self.version > 1:  # NLTK's remembers a flag from one word to the next
+        if language == "arabic":  # NLTK's remembers a flag from one word to the next
             return Memo(lambda word: snowball.stemmer(language, library)(word)).__getitem__
         return Memo(snowball.stemmer(language, library)).__getitem__
 

@@ -1,6 +1,6 @@
 """Snowball's stemmers come from one of two libraries, whose stems differ for a few words.
 
-PyStemmer is compiled. NLTK is some twenty times as slow, and takes a second to import, but bases were built with it.
+PyStemmer is compiled. NLTK is some twenty times as slow, and takes a second to import, but the first paper names it.
 """
 
 from collections.abc import Callable

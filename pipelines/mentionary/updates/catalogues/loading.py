@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mentionary.arrays import Array
-from mentionary.artefacts.builds import Build
+from mentionary.artefacts.builds import REVISION, Build
 from mentionary.errors import MentionaryError
 from mentionary.io.catalogue_files import Entry
 from mentionary.kb.catalogue.catalogue_compiler import Encoding, compile_catalogue
@@ -33,7 +33,6 @@ from mentionary.updates.preview import Versions
 from mentionary.updates.retrain import Replay, replays_of, with_changes
 from mentionary.updates.rule_compiler import compile_rules
 from mentionary.updates.teaching import teach
-from mentionary.upgrade.revisions import shares_slots
 
 NO_ENCODER = "none"
 _ROWS_NAMED = 500
@@ -150,7 +149,7 @@ def _base_for(registry: Registry, current: Release | None, language: str | None)
         return make_blank_base(registry, language or "en")
     build = build_of(registry, current)
     if language in (None, build.site.language):
-        is_stale = build.is_blank and shares_slots(build.revision)
+        is_stale = build.is_blank and build.revision != REVISION
         return make_blank_base(registry, build.site.language) if is_stale else build
     if not build.is_blank:
         raise MentionaryError(f"The home holds {build.site.name}, in {build.site.language}. Leave out --language.")

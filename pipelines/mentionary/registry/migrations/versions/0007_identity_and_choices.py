@@ -10,6 +10,7 @@ revision = "0007"
 down_revision = "0006"
 
 _releases = sa.table("releases", *map(sa.column, ("id", "kind", "base", "note")), sa.column("created", sa.DateTime))
+_runs = sa.table("runs", sa.column("id"), sa.column("dump"), sa.column("created", sa.DateTime))
 _versions = sa.table("model_versions", sa.column("mention"), sa.column("fingerprint"))
 _overrides = sa.table(
     "overrides",
@@ -28,9 +29,10 @@ def upgrade() -> None:
 
 
 def _identity(connection: sa.Connection) -> str:
-    """A backup of a registry must get the identity that the registry itself got."""
+    """A backup of a registry, and a migration that is done again, must get the same identity."""
     first = connection.execute(sa.select(_releases.c.created, _releases.c.base).where(_releases.c.id == 1)).first()
-    return hashlib.sha256(f"{first.created} {first.base}".encode()).hexdigest()[:32] if first else uuid.uuid4().hex
+    first = first or connection.execute(sa.select(_runs.c.created, _runs.c.dump).where(_runs.c.id == 1)).first()
+    return hashlib.sha256(f"{first[0]} {first[1]}".encode()).hexdigest()[:32] if first else uuid.uuid4().hex
 
 
 def _mark_choices(connection: sa.Connection) -> None:
