@@ -18,6 +18,7 @@ from mentionary.io.rule_files import read_rule_file
 from mentionary.io.type_files import read_type_file
 from mentionary.orchestration.update import update, update_catalogue
 from support.catalogues import alone
+from support.forms import UPDATE_FORM
 from support.home import labelled, write_lines
 
 ACME = [Entry("A", "Acme Corp", ("Big Blue", "Itty Bitty"))]
@@ -269,9 +270,7 @@ def test_python_and_the_dags_name_them_too(tmp_path):
     with home.active():
         assert sum("'alais' is not used" in note for note in Editor.open().load_catalogue(rows).notes) == 1
         update_catalogue({"file": str(rows), "language": "", "encoder": "", "remove": False}, log.append)
-        update(
-            dict.fromkeys(["mentions", "forget", "examples", "examples_file"]) | {"rules_file": str(rules)}, log.append
-        )
+        update(UPDATE_FORM | {"rules_file": str(rules)}, log.append)
     assert [sum(name in line for line in log) for name in ("'alais' is not used", "'case' is not used")] == [1, 1]
 
 

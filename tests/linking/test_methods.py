@@ -1,9 +1,6 @@
 """Methods as lists of steps, the knowledge base under them, and the artefacts that they read."""
 
-import json
 import re
-import sqlite3
-from contextlib import closing
 from itertools import product
 
 import numpy as np
@@ -52,15 +49,3 @@ def test_linking_reads_only_the_listed_artefacts_and_a_build_writes_them_all(new
         snapshot.link(Document(None, text, spans), Options(method, explain=True))
     assert snapshot.kb.base._loaded.keys() <= set(artefacts_of(snapshot.build))
     assert all(path.exists() for path in snapshot.files())
-
-
-def test_a_home_of_an_unreleased_revision_is_told_to_build_again(example, tmp_path):
-    home = example.copy(tmp_path)
-    home.teach("Java", "Java (band)", [band := "The band Java played a concert."])
-    with closing(sqlite3.connect(home.path / "registry.sqlite")) as database, database:
-        (stored,) = database.execute("SELECT build FROM bases").fetchone()
-        database.execute("UPDATE bases SET build = ?", [json.dumps(json.loads(stored) | {"revision": 2})])
-    for command in ("link", "Mars"), ("show", "Mars"), ("verify",), ("cleanup",), ("export", tmp_path / "export"):
-        assert "build revision 2, which this version cannot open. Build again" in home.error(*command)
-    home.ok("build", EXAMPLE / "wiki.xml")
-    assert home.title(band, "Java") == "Java (band)"

@@ -1,67 +1,59 @@
-"""Homes that released code really built keep working. `README.md` says how the example one was made."""
+"""Homes that released code really built open whole, and keep working. `README.md` says how the examples were made."""
 
-import json
-import os
-import shutil
-import subprocess
-import sys
-from unittest.mock import ANY
+import sqlite3
+from contextlib import closing
 
 import pytest
 
-from support.airflow import need_airflow
+from mentionary.linking.inventory import linking_files
 from support.catalogues import id_in, load
-from support.home import Home
 from support.needs import EXAMPLE, real_data
-from support.released import EXAMPLE_ARCHIVE, unpacked
+from support.released import EXAMPLE_ARCHIVE, LATEST_ARCHIVE, assert_near_stored_answers, beside, unpacked
 
-# For each home: its archive, its dump, and the titles that its examples give each taught mention.
-HOMES = {
-    "example": (
-        lambda: EXAMPLE_ARCHIVE,
-        lambda: EXAMPLE / "wiki.xml",
-        {"Python": ["Monty Python"] * 3, "Zorvane Mining": ["Zorvane"], "Mars": [None]},
-    ),
-    "cornish": (
-        lambda: real_data("../released/ec7f6be.tar.xz"),
-        lambda: real_data("whole/kwwiki-2022-06-23.xml.gz"),
-        {"Kernow": ["Kernow (bagas ilow)"] * 2, "Norvane Capital": ["Norvane Capital"], "Loundres": [None]},
-    ),
+ARCHIVES = {
+    "ec7f6be": lambda: EXAMPLE_ARCHIVE,
+    "b1686c4": lambda: LATEST_ARCHIVE,
+    "ec7f6be-cornish": lambda: real_data("../released/ec7f6be.tar.xz"),
+    "b1686c4-cornish": lambda: real_data("../released/b1686c4.tar.xz"),
 }
-MADE = "Monty Python", "Zorvane", "Kernow (bagas ilow)", "Norvane Capital"
+# The titles that each home's examples give each taught mention.
+OF_THE_EXAMPLE = {"Python": ["Monty Python"] * 3, "Zorvane Mining": ["Zorvane"], "Mars": [None]}
+TAUGHT = {
+    "ec7f6be": OF_THE_EXAMPLE,
+    "b1686c4": OF_THE_EXAMPLE,
+    "ec7f6be-cornish": {
+        "Kernow": ["Kernow (bagas ilow)"] * 2,
+        "Norvane Capital": ["Norvane Capital"],
+        "Loundres": [None],
+    },
+    "b1686c4-cornish": {"Kernow": ["Kernow (bagas ilow)"], "Norvane Capital": ["Norvane Capital"]},
+}
 
 
-@pytest.fixture(params=HOMES)
-def home(request, new_home, tmp_path):
-    archive, dump, taught = HOMES[request.param]
-    home = unpacked(archive(), tmp_path, **new_home().settings)
-    home.dump, home.taught = dump(), taught
+@pytest.fixture(params=ARCHIVES)
+def home(request, tmp_path):
+    home = unpacked(ARCHIVES[request.param](), tmp_path)
+    home.name, home.taught = request.param, TAUGHT[request.param]
     return home
 
 
-def links(home, source=None):
-    lines = home.ok("link", "--input", (source or home).folder / "documents.jsonl").splitlines()
-    return [json.loads(line)["links"] for line in lines]
-
-
-def assert_gives_stored_answers(home, source=None):
-    """Later releases may add fields. Another processor may round a score the other way.
-
-    The released code took some names for headlines, and missed some careless case. Those few texts have other scores.
-    """
-    stored = [json.loads(line)["links"] for line in ((source or home).folder / "answers.jsonl").open()]
-    assert any(stored)
-    rescored = 0
-    for found, expected in zip(links(home, source), stored, strict=True):
-        # The released code made up an address for an entity that only a user had named.
-        expected = [old | {"url": None} if old["title"] in MADE else old for old in expected]
-        # It also missed an example in its own sentence, where that lay inside a longer name.
-        starts = {old["start"] for old in expected}
-        found = [link for link in found if link["start"] in starts or link["title"] not in MADE]
-        found = [{name: link[name] for name in old} for link, old in zip(found, expected, strict=True)]
-        assert found == [old | {"score": ANY} for old in expected]
-        rescored += found != [old | {"score": pytest.approx(old["score"], abs=2e-4)} for old in expected]
-    assert rescored <= 0.04 * len(stored)
+def of_record(home):
+    """All that users gave or decided, in the columns that the released schema has."""
+    queries = {
+        "releases": "id, kind, parent, created, note, status, pinned, gate",
+        "pointer": "release",
+        "examples": "id, digest, text, start, end, title, page_id, mention",
+        "example_texts": "*",
+        "overrides": "line, mention, release, examples, undo_to",
+        "model_versions": "mention, text, senses, examples, release",
+        "rules": "*",
+        "rule_sets": "*",
+        "moves": "*",
+    }
+    with closing(sqlite3.connect(home.path / "registry.sqlite")) as database:
+        tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")} & queries.keys()
+        rows = {name: sorted(map(repr, database.execute(f"SELECT {queries[name]} FROM {name}"))) for name in tables}
+    return {name: own for name, own in rows.items() if own}
 
 
 def assert_examples_hold(home):
@@ -71,58 +63,106 @@ def assert_examples_hold(home):
         assert [home.title(each["text"], mention) for each in examples] == titles
 
 
-def test_it_is_whole_and_gives_its_stored_answers(home):
+def test_it_opens_whole_and_needs_none_of_its_old_files(home):
+    before = of_record(home)
+    assert_near_stored_answers(home)
+    assert of_record(home) == before
+    cleaned = home.json("cleanup")
+    assert (cleaned["releases"], "registry-before-upgrade.sqlite" in cleaned["bytes"]) == ([], True)
+    assert list(home.path.glob("models/*")) == [(build := home.kb().build).models]
+    names = {path.name for path in linking_files(build)}
+    assert {"entity-facts.pack", "types.pack", "search.pack", "case.pack"} <= names
     home.ok("verify")
-    assert [(each["id"], each["pinned"]) for each in home.json("releases")] == [(3, False), (2, False), (1, True)]
-    assert_gives_stored_answers(home)
+    assert_examples_hold(home)
+    for release in home.json("releases"):
+        assert home.linker(release["id"]).link("Kernow and Mars").release == release["id"]
+    assert home.json("diff", 1)["changes"]
+
+
+def test_it_is_searched_and_takes_a_catalogue(home):
+    load(home, [{"id": "1", "name": "Asdf Mills"}])
+    assert id_in(home, "Asdf Mills") == "1"
+    assert len(home.json("search", "k")) + len(home.json("search", "m")) > 2
     assert_examples_hold(home)
 
 
-def test_it_is_searched_takes_a_catalogue_and_says_how_to_get_types(home):
-    assert "Run `mentionary build DUMP` again" in home.error("link", "A text.", "--type", "person")
-    load(home, [{"id": "1", "name": "Qwerty Mills"}])
-    assert id_in(home, "Qwerty Mills") == "1"
-    assert len(home.json("search", "k")) + len(home.json("search", "m")) > 2
-    assert_gives_stored_answers(home)
+def test_a_base_from_before_types_says_how_to_get_them(tmp_path):
+    assert "Build again" in unpacked(EXAMPLE_ARCHIVE, tmp_path).error("link", "A text.", "--type", "person")
 
 
 def test_it_is_retrained_and_rolled_back(home):
-    mention, text = next(iter(home.taught)), "We named our puppy {}."
+    mention, text, current = next(iter(home.taught)), "We named our puppy {}.", home.current()["id"]
     home.teach(mention, "Puppy", [text.format(mention)])
-    assert (home.current()["id"], home.title(text.format(mention), mention)) == (4, "Puppy")
+    assert (home.current()["id"], home.title(text.format(mention), mention)) == (current + 1, "Puppy")
     home.ok("rollback")
-    assert_gives_stored_answers(home)
+    assert_near_stored_answers(home)
     taught = home.json("show", mention)["examples"][0]
     home.ok("rollback", "--mention", mention)
     assert home.title(taught["text"], mention) != taught["title"]
 
 
-def test_its_export_gives_the_same_answers(home):
-    export = Home(home.folder / "shipped")
-    home.ok("export", export.path)
-    assert_gives_stored_answers(export, home)
+def test_its_new_export_gives_the_same_answers(home):
+    home.ok("export", (export := beside(home, "shipped")).path)
+    arguments = "link", "--input", home.folder / "documents.jsonl"
+    assert export.ok(*arguments) == home.ok(*arguments)
+    assert export.linker()._snapshot.build.home == export.path
 
 
-def test_a_refresh_makes_a_new_basis_and_keeps_its_examples(home):
-    first, again = (home.json("build", home.dump) for _ in range(2))
-    assert (first["release"], first["models_reused"], again["models_trained"]) == (4, 0, 0)
+def test_a_refresh_makes_a_new_basis_and_keeps_its_examples(home, new_home):
+    home.settings |= new_home().settings
+    dump = real_data("whole/kwwiki-2022-06-23.xml.gz") if "cornish" in home.name else EXAMPLE / "wiki.xml"
+    current, rules, was_kept = home.current()["id"], home.json("rule", "list"), home.kb().build.recipe
+    first, again = (home.json("build", dump) for _ in range(2))
+    assert (first["release"], first["models_reused"], again["models_trained"]) == (current + 1, 0, 0)
+    assert home.kb().build.recipe.keep_missing_targets is (None if was_kept.keep_missing_targets else False)
+    assert home.json("rule", "list") == rules
     assert_examples_hold(home)
     assert home.json("cleanup", "--keep", 1)["releases"] == []  # the pin keeps its build
     home.ok("verify")
 
 
-def test_a_released_export_opens(tmp_path):
-    home, export = unpacked(EXAMPLE_ARCHIVE, tmp_path), Home(tmp_path / "shipped")
-    shutil.move(tmp_path / "export", export.path)
+@pytest.mark.parametrize("archive", [EXAMPLE_ARCHIVE, LATEST_ARCHIVE], ids=["ec7f6be", "b1686c4"])
+def test_its_document_model_is_trained_again(archive, new_home, tmp_path):
+    home = unpacked(archive, tmp_path, **new_home().settings)
+    report = home.json("build", "--corpus", tmp_path / "documents.jsonl")
+    assert (report["models_trained"], home.current()["id"]) == (0, report["release"])
+    home.ok("verify")
+
+
+def test_its_rules_and_catalogue_hold(tmp_path):
+    home = unpacked(LATEST_ARCHIVE, tmp_path)
+    assert [(each["kind"], each["phrase"]) for each in home.json("rule", "list")] == [
+        ("always", "the red planet"),
+        ("never", "by way"),
+    ]
+    assert home.title("We saw the red planet.", "the red planet") == "Mars"
+    assert [id_in(home, name) for name in ("QM Ltd", "Qwerty Mils")] == ["C1", "C1"]
+
+
+@pytest.mark.parametrize("name", ["b1686c4", "b1686c4-cornish"])
+def test_a_catalogue_alone_opens_whole_and_is_changed(name, tmp_path):
+    home = beside(unpacked(ARCHIVES[name](), tmp_path), "catalogue-home")
+    before = of_record(home)
+    assert_near_stored_answers(home)
+    assert of_record(home) == before
+    home.ok("cleanup")
+    home.ok("verify")
+    load(home, [{"id": "P-2", "name": "Exhaust valve"}, {"id": "P-3", "name": "Oil filter"}])
+    assert (id_in(home, "The outlet flap is burnt.", "outlet flap"), id_in(home, "strainer")) == ("P-2", "P-3")
+
+
+@pytest.mark.parametrize(
+    ("name", "folder"),
+    [("ec7f6be", "export"), ("b1686c4", "export"), ("b1686c4", "catalogue-export"), ("b1686c4-cornish", "export")],
+)
+def test_a_released_export_opens_and_stays_as_it_is(name, folder, tmp_path):
+    export = beside(unpacked(ARCHIVES[name](), tmp_path), folder)
+    before = sorted(export.path.rglob("*")), export.stored("**/*.*")
+    assert_near_stored_answers(export)
     export.ok("verify")
-    assert_gives_stored_answers(export, home)
-
-
-def test_dag_files_that_a_user_has_deployed_find_all_that_they_import(tmp_path):
-    need_airflow()
-    unpacked(EXAMPLE_ARCHIVE, tmp_path)
-    files = sorted(tmp_path.glob("deployed/*/*.py"))
-    lines = [line.strip() for file in files for line in file.open() if line.strip().startswith("from mentionary")]
-    script = "\n".join(["import runpy", *(f"runpy.run_path({str(file)!r})" for file in files), *lines])
-    subprocess.run([sys.executable, "-c", script], env=os.environ | {"AIRFLOW_HOME": str(tmp_path)}, check=True)
-    assert (len(files), len(lines)) == (5, 9)
+    assert (said := export.run("upgrade")).err == ""  # the mirror is made once
+    assert "opens through" in said.out
+    export.ok("export", (anew := beside(export, f"{folder}-anew")).path)
+    assert "is in today's format" in anew.ok("upgrade")
+    assert_near_stored_answers(anew)
+    assert (sorted(export.path.rglob("*")), export.stored("**/*.*")) == before

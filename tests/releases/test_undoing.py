@@ -7,6 +7,7 @@ from mentionary.orchestration.update import update
 from support.catalogues import PARTS, id_in, load
 from support.corrections import BAND, has_learnt
 from support.dumps import topical_pages, write_dump
+from support.forms import UPDATE_FORM
 from support.home import write_lines
 
 FIRST, SECOND = topical_pages(60), topical_pages(90)
@@ -92,7 +93,7 @@ def test_undoing_a_build_keeps_later_corrections(corrected, face):
         elif face == "editor":
             assert Editor.open().roll_back_build().release == 6
         else:
-            form = dict.fromkeys(["mentions", "examples", "examples_file", "forget"]) | {"undo_build": True}
+            form = UPDATE_FORM | {"undo_build": True}
             assert update(form, print) == {"release": 6}
     assert (corrected.title("A Quasar.", "Quasar"), corrections_in(corrected)) == (None, [True] * 3)
     assert "none to undo" in corrected.error("rollback", "--build")

@@ -10,6 +10,7 @@ from mentionary.errors import MentionaryError
 from mentionary.orchestration.update import update
 from mentionary.steps.options import METHODS
 from support.dumps import id_of, topical_pages, write_dump
+from support.forms import UPDATE_FORM
 from support.home import Home
 
 ORBIT = "Mercury is the closest planet to the Sun."
@@ -206,7 +207,7 @@ def test_rules_and_examples_at_once_all_land(new_home, database_url):
 
 
 def test_the_dags_form_takes_rules_as_they_are_typed(home):
-    form = dict.fromkeys(("mentions", "examples", "examples_file", "forget"))
+    form = UPDATE_FORM
     with home.active():
         done = update(form | {"rules": 'always eu "Mercury (planet)" --exact-case\r\n\r\nblock Venus'}, print)
         with pytest.raises(MentionaryError, match="line 1: too many words"):
