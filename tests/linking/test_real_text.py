@@ -74,6 +74,11 @@ def test_markup_is_skipped_and_offsets_count_it(home):
     assert found(home, page, markup="html") == expected
 
 
+def test_a_note_links_only_what_its_reader_sees(home):
+    note = "---\ncity: Lisbon\n---\nSee [[Portugal|the trip]], ![[Lisbon.png]] %%Portugal%% and [[Sheffield]]."
+    assert found(home, note, markup="markdown") == [("trip", "Trips"), ("Sheffield", "Sheffield")]
+
+
 def test_an_abbreviation_means_what_the_text_defines(home):
     def titles(text):
         return [title for mention, title in found(home, text) if mention.isupper()]

@@ -1,6 +1,7 @@
 import gzip
 import json
 import shutil
+from base64 import b64encode
 from datetime import date
 from importlib.metadata import version
 from types import SimpleNamespace
@@ -33,7 +34,7 @@ def home(new_home, site):
 @pytest.fixture(autouse=True)
 def waits(monkeypatch):
     waits = []
-    monkeypatch.setattr(client, "time", SimpleNamespace(sleep=waits.append))
+    monkeypatch.setattr("urllib3.util.retry.time", SimpleNamespace(sleep=waits.append))
     return waits
 
 
@@ -102,15 +103,51 @@ def test_a_busy_site_is_waited_for_and_a_cut_download_goes_on(home, site, waits)
     home.ok("download", "testwiki")
     size = len(next(data for path, data in site.files.items() if path.endswith(".bz2")))
     assert [headers["Range"] for headers in site.gets()][2:4] == [None, f"bytes={size // 2}-"]
-    assert waits == [1, 2, 7, 2, 4, 1]
+    assert waits == [7, 2]  # a first retry comes at once, and so does one after progress
 
 
 def test_a_site_that_stays_down_is_an_outage_and_the_next_try_resumes(home, site):
-    site.faults[".bz2"] = ["cut", *[503] * 5]
+    site.faults[".bz2"] = ["cut", *[503] * 6]
     outcome = home.run("build", "--wiki", "testwiki")
     assert (outcome.code, "503" in outcome.err, home.json("releases")) == (75, True, [])
     home.ok("download", "testwiki")
     assert site.gets()[-1]["Range"]
+
+
+def test_a_download_that_is_cut_again_and_again_goes_on_while_it_gets_further(home, site):
+    site.faults[".bz2"] = ["cut"] * 8
+    assert home.run("download", "testwiki").err.count("trying again") == 8
+    assert downloaded(home) == ["testwiki-2026-03-01-p0p0.xml.bz2"]
+
+
+def test_a_listing_that_is_always_cut_is_an_outage(home, site, waits):
+    site.faults["SHA256SUMS"] = ["cut"] * 6
+    assert (home.run("download", "testwiki").code, waits) == (75, [2, 4, 8, 16])
+
+
+def test_a_site_that_asks_for_a_long_wait_is_an_outage(home, site, waits, monkeypatch):
+    monkeypatch.setattr(client, "_LONGEST_WAIT", 6)
+    site.faults[".bz2"] = [429]
+    outcome = home.run("download", "testwiki")
+    assert (outcome.code, "a wait of 7 s" in outcome.err, waits) == (75, True, [])
+
+
+def test_the_environments_proxy_is_used(site, monkeypatch):
+    with running_site() as proxy:
+        site.files["/file"], proxy.files[f"{site.url}/file"] = b"direct", b"by proxy"
+        monkeypatch.setenv("http_proxy", proxy.url.replace("//", "//me:a%40b@"))
+        for bypassed, text in ("example.org", "by proxy"), ("127.0.0.1", "direct"):
+            monkeypatch.setenv("no_proxy", bypassed)
+            assert client.Mirror(site.url, None, print).text("file") == text
+        assert proxy.gets("file")[0]["Proxy-Authorization"] == f"Basic {b64encode(b'me:a@b').decode()}"
+
+
+@pytest.mark.parametrize("proxy", ["socks5://me:secret@127.0.0.1", "http://me:secret@127.0.0.1:port"])
+def test_a_proxy_that_cannot_be_used_is_named_without_its_password(home, monkeypatch, proxy):
+    monkeypatch.setenv("http_proxy", proxy)
+    monkeypatch.setenv("no_proxy", "example.org")
+    error = home.error("download", "testwiki")
+    assert ("http_proxy" in error, "secret" in error) == (True, False)
 
 
 def test_a_wrong_checksum_is_named_and_the_file_discarded(home, site):

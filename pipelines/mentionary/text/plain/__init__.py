@@ -1,1 +1,1 @@
-"""What does a reader see in a text? These modules take markup and typography out, and keep track of offsets."""
+"""What does a reader see in a text? Markup and typography are taken out, and offsets are kept track of."""

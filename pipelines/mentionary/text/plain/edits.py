@@ -9,7 +9,7 @@ from mentionary.arrays import Array
 
 
 class Replacement(NamedTuple):
-    """This puts some characters in the place of `text[start:end]`."""
+    """Characters to put in the place of `text[start:end]`. Either side may be empty."""
 
     start: int
     end: int

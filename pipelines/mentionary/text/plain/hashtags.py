@@ -1,4 +1,4 @@
-"""Hashtags and handles run words together. This module parts them, by underscores, so that each stays one tag."""
+"""Hashtags and handles run words together. They are parted by underscores, so that each stays one tag."""
 
 import re
 from collections.abc import Iterator

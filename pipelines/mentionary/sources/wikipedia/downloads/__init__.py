@@ -1,1 +1,1 @@
-"""These modules find a complete dump on the dump site, and download it."""
+"""Finding the newest complete dump on a mirror, and downloading it, resumably."""

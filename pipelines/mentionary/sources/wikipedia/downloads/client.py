@@ -1,31 +1,24 @@
 """The client makes requests that say who asks, and waits when the site is busy."""
 
-import time
 from collections.abc import Callable
-from http.client import HTTPException, HTTPResponse
 from importlib.metadata import version
-from itertools import count
 from typing import TypeVar
-from urllib.error import HTTPError
-from urllib.parse import urljoin, urlsplit
-from urllib.request import Request, urlopen
+from urllib.parse import unquote, urljoin, urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+from urllib3 import BaseHTTPResponse, PoolManager, ProxyManager, Retry, make_headers
+from urllib3.exceptions import HTTPError, MaxRetryError, ProtocolError, ReadTimeoutError, ResponseError, SSLError
+from urllib3.util import parse_url
 
 from mentionary.errors import MentionaryError, Unavailable
 
 Result = TypeVar("Result")
 
+# Wikimedia allows three for each address. One is left for a check for new dumps.
+CONNECTIONS = 2
 _SILENT_SECONDS = 60
-_WAITS = 1, 2, 4, 8, 16
 _LONGEST_WAIT = 300
 _MAX_LISTING_BYTES = 16 << 20
-
-
-class Interrupted(Exception):
-    """A request failed, but may succeed if it is made again."""
-
-    def __init__(self, cause: object, wait: int = 0, made_progress: bool = False) -> None:
-        super().__init__(cause)
-        self.wait, self.made_progress = wait, made_progress
 
 
 class Mirror:
@@ -39,6 +32,7 @@ class Mirror:
                 "Set MENTIONARY_CONTACT to your e-mail address or web page."
             )
         self._agent = f"Mentionary/{version('mentionary')}" + (f" ({contact})" if contact else "")
+        self._pool, self._retry = _pool_for(url), _logged_retry(log)
 
     def address(self, path: str) -> str:
         """Returns the whole address of a path, which may start with `../`."""
@@ -48,66 +42,81 @@ class Mirror:
         """Returns the text of a file, which is empty if there is no such file."""
 
         def read() -> str:
-            if (response := self.request(path)) is None:
+            if (response := self._request(path)) is None:
                 return ""
             with response:
-                body = receive(response, _MAX_LISTING_BYTES)
-                if response.length:
-                    raise Interrupted("the answer was cut short")
-            return body.decode("utf-8-sig", "replace")
+                return response.read(_MAX_LISTING_BYTES).decode("utf-8-sig", "replace")
 
         return self.persist(path, read)
 
     def size(self, path: str) -> int:
-        """Returns the size of a file in bytes."""
+        """Asks for a file's length in bytes, without fetching it."""
         with self.persist(path, lambda: self.open(path, method="HEAD")) as response:
             if not (length := response.headers.get("Content-Length", "")).isdecimal():
                 raise MentionaryError(f"{self.address(path)} is served without its size. Use another mirror.")
         return int(length)
 
-    def open(self, path: str, offset: int = 0, method: str = "GET") -> HTTPResponse:
-        """Returns the response for a file that has to be there."""
-        if (response := self.request(path, offset, method)) is None:
+    def open(self, path: str, offset: int = 0, method: str = "GET") -> BaseHTTPResponse:
+        """Returns the unread response for a file that has to be there."""
+        if (response := self._request(path, offset, method)) is None:
             raise MentionaryError(f"{self.address(path)} is listed, but is not there. Use another mirror or date.")
         return response
 
-    def request(self, path: str, offset: int = 0, method: str = "GET") -> HTTPResponse | None:
-        """Returns the response to one request, or None if there is no such file."""
-        headers = {"User-Agent": self._agent} | ({"Range": f"bytes={offset}-"} if offset else {})
+    def persist(self, path: str, attempt: Callable[[], Result], received: Callable[[], int] = lambda: 0) -> Result:
+        """Repeats an attempt whose body is cut, since urllib3 repeats a request only up to its headers.
+
+        The retries start over whenever more bytes have been `received` than ever before.
+        """
+        retry, most = self._retry, received()
         try:
-            return urlopen(Request(self.address(path), headers=headers, method=method), timeout=_SILENT_SECONDS)
+            while True:
+                try:
+                    return attempt()
+                except (ProtocolError, ReadTimeoutError, SSLError) as error:
+                    retry = (self._retry if received() > most else retry).increment("GET", path, error=error)
+                    most = max(most, received())
+                    retry.sleep()
         except HTTPError as error:
-            error.close()
-            if error.code == 404:
-                return None
-            if error.code == 429 or error.code >= 500:
-                wait = error.headers.get("Retry-After", "")
-                raise Interrupted(error, int(wait) if wait.isdecimal() else 0) from error
-            raise MentionaryError(f"{self.address(path)} was refused: {error}. Check the mirror's address.") from error
-        except (OSError, HTTPException) as error:
-            raise Interrupted(error) from error
+            raise Unavailable(
+                f"{self.address(path)} cannot be fetched: {error.reason if isinstance(error, MaxRetryError) else error}"
+                ". Try again later, or use another mirror; a download goes on from where it stopped."
+            ) from error
 
-    def persist(self, path: str, attempt: Callable[[], Result]) -> Result:
-        """Tries again after ever longer waits, which start over whenever an attempt has got further."""
-        failures = count()
-        while True:
-            try:
-                return attempt()
-            except Interrupted as error:
-                failures = count() if error.made_progress else failures
-                if (number := next(failures)) == len(_WAITS) or error.wait > _LONGEST_WAIT:
-                    raise Unavailable(
-                        f"{self.address(path)} cannot be fetched: {error}. Try again later, or use another mirror; "
-                        "a download goes on from where it stopped."
-                    ) from error
-                wait = max(_WAITS[number], error.wait)
-                self.log(f"{path}: {error}; trying again in {wait} s")
-                time.sleep(wait)
+    def _request(self, path: str, offset: int = 0, method: str = "GET") -> BaseHTTPResponse | None:
+        headers = {"User-Agent": self._agent} | ({"Range": f"bytes={offset}-"} if offset else {})
+        response = self._pool.request(
+            method, self.address(path), headers=headers, retries=self._retry, preload_content=False
+        )
+        if response.status < 300:
+            return response
+        response.close()
+        if response.status == 404:
+            return None
+        raise MentionaryError(
+            f"{self.address(path)} was refused: HTTP {response.status} {response.reason}. Check the mirror's address."
+        )
 
 
-def receive(response: HTTPResponse, size: int) -> bytes:
-    """Returns up to `size` more bytes of a response."""
+def _logged_retry(log: Callable[[str], None]) -> Retry:
+    class LoggedRetry(Retry):
+        def sleep(self, response: BaseHTTPResponse | None = None) -> None:
+            last, wait = self.history[-1], (response and self.get_retry_after(response)) or self.get_backoff_time()
+            if wait > _LONGEST_WAIT:
+                raise ResponseError(f"HTTP {last.status} asks for a wait of {wait:.0f} s")
+            log(f"{last.url}: {last.error or f'HTTP {last.status}'}; trying again in {wait:.0f} s")
+            super().sleep(response)
+
+    return LoggedRetry(total=5, backoff_factor=1, status_forcelist={429, *range(500, 600)})
+
+
+def _pool_for(url: str) -> PoolManager:
+    """urllib3 does not read `https_proxy` and its kin."""
+    scheme, host, *_ = urlsplit(url)
+    if not (proxy := getproxies().get(scheme)) or proxy_bypass(host):
+        return PoolManager(maxsize=CONNECTIONS, timeout=_SILENT_SECONDS)
     try:
-        return response.read(size)
-    except (OSError, HTTPException) as error:
-        raise Interrupted(error) from error
+        address = parse_url(proxy if "://" in proxy else f"http://{proxy}")
+        login = make_headers(proxy_basic_auth=address.auth and unquote(address.auth))
+        return ProxyManager(address.url, proxy_headers=login, maxsize=CONNECTIONS, timeout=_SILENT_SECONDS)
+    except ValueError:  # its message would show the password
+        raise MentionaryError(f"{scheme}_proxy is not the address of an HTTP proxy. Correct it, or unset it.") from None

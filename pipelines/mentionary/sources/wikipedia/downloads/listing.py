@@ -1,4 +1,4 @@
-"""This module lists the complete dumps that a mirror has, as content exports or in the old layout."""
+"""A mirror has dumps as content exports or in the old layout. Only the complete ones count."""
 
 import json
 import re
@@ -23,7 +23,7 @@ _PAGE_JOBS = "articlesdump", "articlesmultistreamdump"
 
 
 class RemoteFile(NamedTuple):
-    """This is a file on a mirror, with the checksum that is listed for it."""
+    """A path below the mirror's address, with the checksum that is listed for it."""
 
     path: str
     algorithm: str
@@ -31,7 +31,6 @@ class RemoteFile(NamedTuple):
 
     @property
     def name(self) -> str:
-        """This is the name of the file without its folders."""
         return self.path.rpartition("/")[2]
 
 

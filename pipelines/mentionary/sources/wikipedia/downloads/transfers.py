@@ -1,4 +1,4 @@
-"""This module fetches files so that each gets its name only when it is whole and its checksum is right."""
+"""A downloaded file gets its name only when it is whole and its checksum is right."""
 
 import hashlib
 import shutil
@@ -7,12 +7,12 @@ from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from pathlib import Path
 from threading import Event
 
+from urllib3.exceptions import ProtocolError
+
 from mentionary.errors import MentionaryError
-from mentionary.sources.wikipedia.downloads.client import Interrupted, Mirror, receive
+from mentionary.sources.wikipedia.downloads.client import CONNECTIONS, Mirror
 from mentionary.sources.wikipedia.downloads.listing import RemoteFile
 
-# Wikimedia allows three for each address. One is left for a check for new dumps.
-CONNECTIONS = 2
 _BLOCK = 1 << 18
 _MEGABYTE = 10**6
 
@@ -54,7 +54,7 @@ class _Transfer:
     def complete(self) -> None:
         # What an earlier run left may be the damaged part, so a resumed file gets a second chance.
         for _ in range(2 if self.received else 1):
-            self._mirror.persist(self._file.path, self._fetch_rest)
+            self._mirror.persist(self._file.path, self._fetch_rest, lambda: self.received)
             if self._stopping.is_set():
                 return
             if _matches(self._part, self._file):
@@ -68,19 +68,15 @@ class _Transfer:
         )
 
     def _fetch_rest(self) -> None:
-        if (before := self.received) >= self.size or self._stopping.is_set():
+        if self.received >= self.size or self._stopping.is_set():
             return
-        with self._mirror.open(self._file.path, before) as response, self._part.open("ab") as file:
+        with self._mirror.open(self._file.path, self.received) as response, self._part.open("ab") as file:
             if response.status != 206:  # the mirror ignores ranges
                 self.received = file.truncate(0)
-            try:
-                while self.received < self.size and not self._stopping.is_set():
-                    if not (block := receive(response, _BLOCK)):
-                        raise Interrupted(f"the download was cut at byte {self.received:,} of {self.size:,}")
-                    self.received += file.write(block)
-            except Interrupted as error:
-                error.made_progress = response.status == 206 and self.received > before
-                raise
+            while self.received < self.size and not self._stopping.is_set():
+                if not (block := response.read1(_BLOCK, decode_content=False)):
+                    raise ProtocolError(f"the download was cut at byte {self.received:,} of {self.size:,}")
+                self.received += file.write(block)
 
 
 def _matches(path: Path, file: RemoteFile) -> bool:
