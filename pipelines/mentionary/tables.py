@@ -16,11 +16,16 @@ Table: TypeAlias = dict[str, Array]
 _OFFSETS = "_offsets"
 
 
+def holds_offsets(name: str) -> bool:
+    """Tells a column of bounds by its name. Those of a table with only one list may be a bare `offsets`."""
+    return name == "offsets" or name.endswith(_OFFSETS)
+
+
 def take(table: Table, rows: Array) -> Table:
     """Returns a copy of some rows, in the order given."""
     taken, items = {}, {}
     for name, offsets in table.items():
-        if name.endswith(_OFFSETS):
+        if holds_offsets(name):
             starts, ends = offsets[rows], offsets[rows + 1]
             taken[name], items[name.removesuffix(_OFFSETS)] = offsets_of(ends - starts), spread(starts, ends)
     return {
@@ -33,7 +38,7 @@ def concatenate(tables: Sequence[Table]) -> Table:
     """Returns the rows of several tables, with the columns of the first."""
     return {
         name: offsets_of(np.concatenate([lengths_of(table[name]) for table in tables]))
-        if name.endswith(_OFFSETS)
+        if holds_offsets(name)
         else np.concatenate([table[name] for table in tables])
         for name in tables[0]
     }
@@ -65,7 +70,7 @@ def string_column(name: str, strings: Sequence[str]) -> Table:
 
 
 def string_at(table: Table, name: str, row: int) -> str:
-    """Returns one row's string."""
+    """Decodes one row of a `string_column`, and reads no other."""
     return items_of(table, name, row).tobytes().decode()
 
 

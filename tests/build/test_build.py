@@ -1,10 +1,14 @@
 import bz2
 import gzip
 
+import numpy as np
 import pytest
 
 from mentionary.build import plan
+from mentionary.build.stages import extend
+from mentionary.candidates.title_search import TITLE_INDEX, crowded_words, index_titles
 from mentionary.corpus.extension import FROM_LINK, FROM_TITLE, ORIGINAL
+from mentionary.kb.entities import ENTITIES
 from mentionary.scoring.mention_models.annotations import annotations_path
 from mentionary.storage.parquet import read_parquet
 from mentionary.text.phrases import mention_key
@@ -82,3 +86,14 @@ def test_real_dumps_of_several_schemas_build(new_home, name):
     report = new_home().json("build", real_data(f"dumps/{name}"), *LOCAL)
     assert report["release"] == 1
     assert report["figures"]["original annotations"] > 10
+
+
+def test_the_title_index_is_the_same_in_any_number_of_parts(new_home, monkeypatch):
+    monkeypatch.setattr(extend, "_ENTITIES_AN_INDEX_PART", 100)
+    home = new_home()
+    pages = {f"Old Mill {number}": "A [[Old Mill 0]]." for number in range(500)}
+    home.ok("build", write_dump(home.folder / "dump.xml", pages), *LOCAL)
+    build = home.snapshot().build
+    entities = ENTITIES.read(build)
+    assert len(crowded_words(entities.words)) == 2
+    np.testing.assert_equal(TITLE_INDEX.read(build), index_titles(entities))

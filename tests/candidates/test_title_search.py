@@ -5,6 +5,7 @@ from mentionary.arrays import offsets_of
 from mentionary.candidates import title_search as s
 from mentionary.kb.entities import EntityTable
 from mentionary.storage.packs import merge_packs, read_pack, write_pack
+from mentionary.tables import concatenate, where
 from support.random_text import as_table
 
 
@@ -63,8 +64,10 @@ def test_an_index_made_in_chunks_and_parts_is_the_whole_one(tmp_path, monkeypatc
     )
     monkeypatch.setattr(s, "_ENTITIES_A_WORD", 3)
     whole = s.index_titles(entities)
-    monkeypatch.setattr(s, "_TITLES_A_CHUNK", 10)
+    crowded, chunks = s.crowded_words(entities.words), range(0, titles + 1, 10)
+    postings = concatenate([s.title_postings(entities, slice(first, first + 10), crowded) for first in chunks])
     for part in range(parts):
-        write_pack(tmp_path / f"{part:02}", s.index_titles(entities, part, parts)._asdict())
+        own = where(postings, postings["term"].astype(np.int64) * parts >> 32 == part)
+        write_pack(tmp_path / f"{part:02}", s.index_postings(own, entities)._asdict())
     merge_packs(tmp_path / "all", sorted(tmp_path.iterdir()))
     np.testing.assert_equal(read_pack(tmp_path / "all"), whole._asdict())

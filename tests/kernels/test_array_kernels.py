@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from mentionary.arrays import KEY_MASK, find, find_all, offsets_of, owners, spread, text_key, text_keys
-from mentionary.corpus import extension
+from mentionary.corpus.extension import Pairs
+from mentionary.corpus.kernels import extension_loops
 from mentionary.kb import profiles
 from mentionary.learning.kernels import adam_loops
 from mentionary.learning.probabilities import sigmoid, softmax_or_none
@@ -172,8 +173,8 @@ def test_links_are_compared_with_titles(random):
     )
     arguments = terms, starts, ends, entities.word_offsets, entities.words
     overlaps, are_in = (
-        extension.title_overlaps(*arguments, rows),
-        extension.are_in_titles(*arguments, entities.name_lengths, rows),
+        extension_loops.title_overlaps(*arguments, rows),
+        extension_loops.are_in_titles(*arguments, entities.name_lengths, rows),
     )
     for link, row in enumerate(rows):
         words, title = terms[starts[link] : ends[link]].tolist(), entities.titles[row]
@@ -186,7 +187,7 @@ def test_repeats_are_leftmost_and_longest(random):
     tokens, is_linked = random_analysis(random, 400).tokens, random.random(400) < 0.1
     starts, ends = random_ranges(random, 400, 12, 2)
     mentions, firsts = np.unique(p.describe(tokens, starts, ends).mentions, return_index=True)
-    pairs = extension.Pairs(np.array([0, len(firsts)]), mentions, tokens.terms[starts[firsts]], (ends - starts)[firsts])
+    pairs = Pairs(np.array([0, len(firsts)]), mentions, tokens.terms[starts[firsts]], (ends - starts)[firsts])
     plain, start, words = [], 0, tokens.vocabulary[tokens.codes, WORD].tolist()
     while start < 400:
         keys = list(accumulate(words[start : start + 2], lambda key, word: (key * p.MULTIPLIER + word) & KEY_MASK))
@@ -200,7 +201,7 @@ def test_repeats_are_leftmost_and_longest(random):
         plain += [(start, mentions.tolist().index(keys[max(lengths) - 1]))] if lengths else []
         start += max(lengths, default=1)
     assert (
-        list(zip(*extension.find_repeats(tokens, np.array([0]), np.array([400]), is_linked, pairs), strict=True))
+        list(zip(*extension_loops.find_repeats(tokens, np.array([0]), np.array([400]), is_linked, pairs), strict=True))
         == plain
         != []
     )

@@ -1,4 +1,4 @@
-"""A stage is cut into parts, which workers run. These are what a part returns, and how parts pass on rows."""
+"""A stage is cut into parts, which workers run. Parts pass rows on through files in its scratch folder."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,7 +8,7 @@ import numpy as np
 
 from mentionary.arrays import bucket_slice
 from mentionary.storage.layout import numbered
-from mentionary.storage.packs import gather_packs, read_pack, write_pack
+from mentionary.storage.packs import gather_packs, merge_packs, read_pack, write_pack
 from mentionary.tables import Table, concatenate, sort_by, take
 
 # With thousands of senders and of buckets, every bucket reading every sender would open millions of files.
@@ -25,6 +25,12 @@ class PartResult(NamedTuple):
 def scratch(folder: Path) -> Path:
     """Returns the folder for files that only later steps of the same stage read."""
     return folder / "scratch"
+
+
+def merge_parts(folder: Path, name: str, parts: int, path: Path) -> PartResult:
+    """Joins, end to end, the numbered packs that a step's parts have left in the stage's scratch folder."""
+    merge_packs(path, [numbered(scratch(folder), name, part) for part in range(parts)])
+    return PartResult([path])
 
 
 def send_rows(folder: Path, name: str, number: int, table: Table, key: str) -> Path:

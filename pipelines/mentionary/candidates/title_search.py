@@ -1,6 +1,5 @@
 """A phrase that the wiki has never used gets, as candidates, the entities whose titles share its telling words."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +16,6 @@ MIN_SHARE = 0.5
 PAIR_MULTIPLIER = 0x9E3779B1
 _ENTITIES_A_WORD = 400
 _MAX_PAIR_GAP = 3  # among the crowded words of a title
-_TERM_BITS = 32
-_TITLES_A_CHUNK = 1 << 18
 # Even the commonest word counts for something, and a qualifier's words for little.
 WORD_WEIGHT, QUALIFIER_WEIGHT = 0.3, 0.3
 TITLE_POWER, POPULARITY_POWER = 0.4, 0.05
@@ -37,43 +34,43 @@ TITLE_INDEX = Artefact(
 )
 
 
-def index_titles(entities: EntityTable, part: int = 0, parts: int = 1) -> TitleIndex:
-    """Returns the index of some entities' titles, for one of so many even ranges of terms.
-
-    A word lists only its most popular entities. So two words that both have more are listed as a pair too, which
-    finds an obscure title that is made of common words.
-    """
-    crowded = _crowded_words(entities.words)
-    by_chunk = [
-        [
-            where(each, each["term"].astype(np.int64) * parts >> _TERM_BITS == part)
-            for each in _postings(entities, first, crowded)
-        ]
-        for first in range(0, len(entities.word_offsets), _TITLES_A_CHUNK)
-    ]
-    postings = concatenate([each for of_one_gap in zip(*by_chunk, strict=True) for each in of_one_gap])
-    postings = sort_by(postings, postings["term"], -entities.popularity[postings["row"]])
-    postings = where(postings, ranks_in_runs(postings["term"]) < _ENTITIES_A_WORD)
-    offsets = run_offsets(postings["term"]) if len(postings["term"]) else offsets_of([])
-    return TitleIndex(postings["term"][offsets[:-1]].astype(np.int64), offsets, postings["row"])
+def index_titles(entities: EntityTable) -> TitleIndex:
+    """Returns the whole index at once. A build runs the same three functions in parts."""
+    rows = slice(0, len(entities.word_offsets) - 1)
+    return index_postings(title_postings(entities, rows, crowded_words(entities.words)), entities)
 
 
-def _crowded_words(words: Array) -> Array:
+def crowded_words(words: Array) -> Array:
+    """Returns the words that more titles have than the index lists for one term."""
     ordered = np.sort(words)
     later = ordered[_ENTITIES_A_WORD:]
     return np.unique(later[later == ordered[:-_ENTITIES_A_WORD]])
 
 
-def _postings(entities: EntityTable, first: int, crowded: Array) -> Iterator[Table]:
-    """Yields the words of one chunk of titles, and then its pairs of crowded words at each gap."""
-    offsets = entities.word_offsets[first : first + _TITLES_A_CHUNK + 1]
-    words, rows = entities.words[offsets[0] : offsets[-1]], (first + owners(offsets - offsets[0])).astype(np.int32)
-    yield {"term": words, "row": rows}
+def title_postings(entities: EntityTable, titles: slice, crowded: Array) -> Table:
+    """Returns a `term` and a `row` for each word of some titles, and each pair of crowded words with its `gap`.
+
+    A word lists only its most popular entities, so the pairs find an obscure title that is made of common words.
+    """
+    offsets = entities.word_offsets[titles.start : titles.stop + 1]
+    words = entities.words[offsets[0] : offsets[-1]]
+    rows = (titles.start + owners(offsets - offsets[0])).astype(np.int32)
+    postings = [{"term": words, "row": rows, "gap": np.zeros(len(rows), np.uint8)}]
     is_crowded = np.isin(words, crowded)
     words, rows = words[is_crowded], rows[is_crowded]
     for gap in range(1, _MAX_PAIR_GAP + 1):
         firsts = np.flatnonzero(rows[gap:] == rows[:-gap])
-        yield {"term": _pair_keys(words[firsts], words[firsts + gap]), "row": rows[firsts]}
+        pairs = _pair_keys(words[firsts], words[firsts + gap])
+        postings.append({"term": pairs, "row": rows[firsts], "gap": np.full(len(pairs), gap, np.uint8)})
+    return concatenate(postings)
+
+
+def index_postings(postings: Table, entities: EntityTable) -> TitleIndex:
+    """Returns the index of some terms, given all their postings."""
+    postings = sort_by(postings, postings["term"], -entities.popularity[postings["row"]], postings["gap"])
+    postings = where(postings, ranks_in_runs(postings["term"]) < _ENTITIES_A_WORD)
+    offsets = run_offsets(postings["term"]) if len(postings["term"]) else offsets_of([])
+    return TitleIndex(postings["term"][offsets[:-1]].astype(np.int64), offsets, postings["row"])
 
 
 def _pair_keys(firsts: Array, seconds: Array) -> Array:

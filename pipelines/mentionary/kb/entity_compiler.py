@@ -23,11 +23,10 @@ from mentionary.corpus.titles import MISSING
 from mentionary.kb import profiles
 from mentionary.kb.alias_compiler import name_rows
 from mentionary.kb.aliases import BARE_TITLE, SHORT_TITLE, SURNAME, TITLE
-from mentionary.kb.entities import ENTITIES
 from mentionary.kb.title_tokens import TitleTokens, bare_entities
 from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import exists
-from mentionary.storage.packs import merge_packs, read_pack, write_pack
+from mentionary.storage.packs import read_pack, write_pack
 from mentionary.tables import Table, concatenate, sort_by, strings_of, take, where
 from mentionary.text.analyzer import CAPITALISED, WORD
 from mentionary.text.spans import look_like_people
@@ -168,10 +167,3 @@ def _names(titles: TitleTokens, entities: Table) -> Table:
 def _first_after(positions: Array, starts: Array, ends: Array) -> Array:
     following = np.append(positions, np.iinfo(np.int64).max)[np.searchsorted(positions, starts, side="right")]
     return np.minimum(following, ends)
-
-
-def merge_entities(build: Build) -> PartResult:
-    """Joins the buckets into the entity table."""
-    parts = [numbered(scratch(build.annotations), "entities", bucket) for bucket in range(build.buckets)]
-    merge_packs(ENTITIES.path(build), parts)
-    return PartResult([ENTITIES.path(build)])

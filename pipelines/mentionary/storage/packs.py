@@ -19,7 +19,7 @@ import xxhash
 from mentionary.arrays import Array
 from mentionary.storage.files import FORMAT_VERSION, check_format, damaged, writing
 from mentionary.storage.object_store import fetched, read_ranges
-from mentionary.tables import Table, concatenate
+from mentionary.tables import Table, concatenate, holds_offsets
 
 _MAGIC = b"MENTPACK"
 _ALIGNMENT = 64
@@ -90,12 +90,12 @@ def _parsed(written: bytes) -> tuple[int, Layout, int]:
 
 
 def merge_packs(path: Path, parts: Sequence[Path]) -> None:
-    """Joins packs end to end, holding one part at a time. Arrays named `*offsets` index ragged arrays."""
+    """Joins packs end to end, holding one part at a time."""
     layout: dict[str, tuple[str, list[int]]] = {}
     for part in parts:
         for name, array in read_pack(part).items():
             if name in layout:
-                layout[name][1][0] += len(array) - name.endswith("offsets")
+                layout[name][1][0] += len(array) - holds_offsets(name)
             else:
                 layout[name] = (array.dtype.str, list(array.shape))
     _write(path, layout, {name: _pieces(parts, name) for name in layout})
@@ -105,7 +105,7 @@ def _pieces(parts: Sequence[Path], name: str) -> Iterator[Array]:
     total = 0
     for number, part in enumerate(parts):
         array = read_pack(part)[name]
-        if name.endswith("offsets"):
+        if holds_offsets(name):
             yield array[1 if number else 0 :] + total
             total += int(array[-1])
         else:

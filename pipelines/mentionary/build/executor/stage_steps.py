@@ -7,7 +7,7 @@ from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mentionary.artefacts.parts import PartResult, combine_rows, combining_parts, scratch
+from mentionary.artefacts.parts import PartResult, combine_rows, combining_parts, merge_parts, scratch
 from mentionary.build.executor.cluster import Cluster
 from mentionary.storage.files import checksum
 from mentionary.storage.integrity import MANIFEST, faults_listed
@@ -37,7 +37,7 @@ def step(name: str, function: Callable[..., PartResult], *arguments: Any, parts:
 
 
 class StageSteps:
-    """This runs the steps of one stage, skips their finished parts, and gathers their counts and files."""
+    """Runs the steps of one stage, skips their finished parts, and gathers their counts and files."""
 
     def __init__(self, folder: Path, cluster: Cluster, progress: Progress) -> None:
         self.counts = Counter[str]()
@@ -63,6 +63,10 @@ class StageSteps:
         self.run(
             f"combine {name}", combine_rows, self._folder, name, senders, key, parts=combining_parts(senders, buckets)
         )
+
+    def merge(self, name: str, parts: int, path: Path) -> None:
+        """Runs the step that joins the parts' scratch packs of some name into one file."""
+        self.run(f"merge {name}", merge_parts, self._folder, name, parts, path)
 
     def run_together(self, *steps: StageStep, in_turn: bool = False) -> None:
         """Runs steps that need nothing of each other, so that one with few parts leaves no worker idle."""

@@ -12,17 +12,17 @@ from mentionary.linking.presets import preset_of
 from mentionary.scoring.coherence.vectors import ENTITY_VECTORS, WORD_VECTORS, entity_vectors, learn_words
 from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import exists
-from mentionary.storage.packs import merge_packs, read_pack, write_pack
+from mentionary.storage.packs import read_pack, write_pack
 
 # The budget: the words are learnt from the profiles of this many entities, the most popular.
 _MAX_PROFILES = 150_000
 
 
 def embed(plan: Plan, steps: StageSteps) -> None:
-    """Runs the stage."""
+    """Needs the entities' profiles, which `extend` has stored."""
     steps.run("words", _embed_words, plan.build)
     steps.run("entities", _embed_entities, plan.build, parts=plan.build.buckets)
-    steps.run("merge", _merge, plan.build)
+    steps.merge("entities", plan.build.buckets, ENTITY_VECTORS.path(plan.build))
 
 
 def _embed_words(build: Build) -> PartResult:
@@ -43,9 +43,3 @@ def _embed_entities(build: Build, bucket: int) -> PartResult:
     path = numbered(scratch(build.vectors), "entities", bucket)
     write_pack(path, {"vectors": vectors})
     return PartResult([path], {"entities with a vector": vectors.any(axis=1).sum()})
-
-
-def _merge(build: Build) -> PartResult:
-    path = ENTITY_VECTORS.path(build)
-    merge_packs(path, [numbered(scratch(build.vectors), "entities", bucket) for bucket in range(build.buckets)])
-    return PartResult([path])

@@ -1,4 +1,4 @@
-"""These steps of `train-mentions` gather each entity's facts, and spread types from the pages that state one.
+"""The steps of `train-mentions` that gather each entity's facts, and spread types from the pages that state one.
 
 The type model learns from the titles of seeded entities and from the links to them. Any other entity then has the type
 that the model gives its own title and links.
@@ -23,7 +23,7 @@ from mentionary.records import TYPES
 from mentionary.scoring.types import type_model as m
 from mentionary.scoring.types.seeds import CONCEPT, ORGANISATION, OTHER, PERSON, PLACE, Seeder, has_seeds, users_types
 from mentionary.storage.layout import numbered
-from mentionary.storage.packs import gather_packs, merge_packs, read_pack, write_pack
+from mentionary.storage.packs import gather_packs, read_pack, write_pack
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import Table, sort_by, string_column, strings_of, take, where
 from mentionary.text import phrases as p
@@ -47,14 +47,14 @@ def type_entities(build: Build, partitions: int, steps: StageSteps) -> None:
     for name in "page-facts", "anchors", "places":
         steps.combine(name, partitions, "entity", build.buckets)
     steps.run("gather facts", _gather_facts, build, partitions, parts=build.buckets)
-    steps.run("merge seeds", _merge, build, "seeds", _seeds_path(build))
+    steps.merge("seeds", build.buckets, _seeds_path(build))
     share = min(1, _MAX_EXAMPLES / (Corpus(build.corpus).counts["links"] / 2 + 1))
     steps.run("read typed links", _collect_examples, build, share, parts=partitions)
     steps.run("fit type model", _fit, build, partitions)
     steps.run("type links", _type_links, build, parts=partitions)
     steps.combine("link-types", partitions, "entity", build.buckets)
     steps.run("type entities", _type_bucket, build, partitions, parts=build.buckets)
-    steps.run("merge facts", _merge, build, "facts", ENTITY_FACTS.path(build))
+    steps.merge("facts", build.buckets, ENTITY_FACTS.path(build))
 
 
 def _index_for_search(build: Build) -> PartResult:
@@ -152,11 +152,6 @@ def _aliases(anchors: Table, entities: int) -> list[str]:
     for row, text in zip(anchors["row"].tolist(), strings_of(anchors, "text"), strict=True):
         by_row.setdefault(row, []).append(text)
     return [NAME_SEPARATOR.join(by_row.get(row, ())) for row in range(entities)]
-
-
-def _merge(build: Build, name: str, path: Path) -> PartResult:
-    merge_packs(path, [numbered(scratch(build.models), name, bucket) for bucket in range(build.buckets)])
-    return PartResult([path])
 
 
 def _collect_examples(build: Build, share: float, partition: int) -> PartResult:

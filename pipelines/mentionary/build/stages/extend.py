@@ -1,16 +1,19 @@
 """The stage `extend` lists the entities, extends the links to their repeats, and compiles the alias table."""
 
+from pathlib import Path
+
 import numpy as np
 
-from mentionary.arrays import Array, offsets_of, run_starts, spread, text_key
+from mentionary.arrays import KEY_BITS, Array, bucket_slice, offsets_of, run_starts, spread, text_key
 from mentionary.artefacts.basis import HELD_OUT_RULE, HeldOutRule
 from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import PartResult, receive_rows, scratch, send_rows
-from mentionary.build.executor.stage_steps import StageSteps, step
+from mentionary.build.executor.stage_steps import StageSteps
 from mentionary.build.plan import Plan
-from mentionary.candidates.title_search import TITLE_INDEX, index_titles
+from mentionary.candidates.title_search import TITLE_INDEX, crowded_words, index_postings, title_postings
 from mentionary.corpus import extension as e
 from mentionary.corpus.articles import Articles, read_articles
+from mentionary.corpus.kernels.extension_loops import are_in_titles, find_repeats, title_overlaps
 from mentionary.corpus.partitions import Corpus
 from mentionary.corpus.titles import DISAMBIGUATION, page_keys
 from mentionary.kb import entity_compiler
@@ -24,7 +27,7 @@ from mentionary.spotting.lexicon import linked_path
 from mentionary.storage.json_files import write_json
 from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import exists
-from mentionary.storage.packs import merge_packs, write_pack
+from mentionary.storage.packs import read_pack, write_pack
 from mentionary.storage.parquet import write_parquet
 from mentionary.tables import Table, concatenate, sort_by, take, where
 from mentionary.text.analyzer import CASELESS
@@ -33,11 +36,12 @@ from mentionary.text.phrases import MAX_MENTION_WORDS, describe
 from mentionary.text.tokenizer import PARAGRAPH
 
 _STORED = ("mention", "entity", "article", "flag", "partition", "start", "length", "form", "caseless")
-_ENTITIES_AN_INDEX_PART = 1_000_000  # so that a worker's memory does not grow with the wiki
+_ENTITIES_AN_INDEX_PART = 1_000_000  # at most, on average
+_TERM_BITS = 32
 
 
 def extend(plan: Plan, steps: StageSteps) -> None:
-    """Runs the stage."""
+    """Reads the corpus by partition, and shuffles what it finds into buckets of entities and of mentions."""
     build, corpus = plan.build, Corpus(plan.build.corpus)
     partitions = corpus.partitions
     if not exists(HELD_OUT_RULE.path(build)):
@@ -47,31 +51,48 @@ def extend(plan: Plan, steps: StageSteps) -> None:
     steps.combine("named", partitions, "key", build.buckets)
     steps.combine("inlinks", partitions, "entity", build.buckets)
     steps.run("describe entities", entity_compiler.describe_entities, build, partitions, parts=build.buckets)
-    steps.run("merge entities", entity_compiler.merge_entities, build)
-    has_index = TITLE_INDEX in preset_of(build).own_artefacts
-    index_parts = 1 + steps.counts["entities"] // _ENTITIES_AN_INDEX_PART if has_index else 0
-    steps.run_together(
-        step("index title words", _index_titles, build, index_parts, parts=index_parts),
-        step("annotate", _annotate, build, parts=partitions),
-    )
-    if has_index:
-        steps.run("merge title index", _merge_title_index, build, index_parts)
+    steps.merge("entities", build.buckets, ENTITIES.path(build))
+    if TITLE_INDEX in preset_of(build).own_artefacts:
+        _index_titles(build, steps)
+    steps.run("annotate", _annotate, build, parts=partitions)
     for name, senders in {"annotations": partitions, "page-names": partitions, "entity-names": build.buckets}.items():
         steps.combine(name, senders, "mention", build.buckets)
     steps.run("group by mention", _group, build, partitions, parts=build.buckets)
-    steps.run("merge aliases", _merge_aliases, build)
+    steps.merge("aliases", build.buckets, ALIASES.path(build))
 
 
-def _index_titles(build: Build, parts: int, part: int) -> PartResult:
+def _index_titles(build: Build, steps: StageSteps) -> None:
+    """Each title's terms are listed once, by a range of entities, and shuffled into ranges of terms."""
+    parts = 1 << (steps.counts["entities"] // _ENTITIES_AN_INDEX_PART).bit_length()
+    steps.run("find crowded title words", _find_crowded_words, build)
+    steps.run("list title terms", _list_title_terms, build, parts, parts=parts)
+    steps.combine("title-terms", parts, "key", parts)
+    steps.run("index title terms", _index_title_terms, build, parts, parts=parts)
+    steps.merge("title-index", parts, TITLE_INDEX.path(build))
+
+
+def _crowded_path(build: Build) -> Path:
+    return scratch(build.annotations) / "crowded-words.pack"
+
+
+def _find_crowded_words(build: Build) -> PartResult:
+    write_pack(_crowded_path(build), {"words": crowded_words(ENTITIES.read(build).words)})
+    return PartResult([_crowded_path(build)])
+
+
+def _list_title_terms(build: Build, parts: int, part: int) -> PartResult:
+    entities = ENTITIES.read(build)
+    rows = bucket_slice(entities.keys, part, parts)
+    postings = title_postings(entities, rows, read_pack(_crowded_path(build))["words"])
+    postings["key"] = postings["term"].astype(np.int64) << (KEY_BITS - _TERM_BITS)
+    return PartResult([send_rows(build.annotations, "title-terms", part, postings, "key")])
+
+
+def _index_title_terms(build: Build, parts: int, part: int) -> PartResult:
+    postings = receive_rows(build.annotations, "title-terms", parts, "key", part, parts)
     path = numbered(scratch(build.annotations), "title-index", part)
-    write_pack(path, index_titles(ENTITIES.read(build), part, parts)._asdict())
+    write_pack(path, index_postings(postings, ENTITIES.read(build))._asdict())
     return PartResult([path])
-
-
-def _merge_title_index(build: Build, parts: int) -> PartResult:
-    paths = [numbered(scratch(build.annotations), "title-index", part) for part in range(parts)]
-    merge_packs(TITLE_INDEX.path(build), paths)
-    return PartResult([TITLE_INDEX.path(build)])
 
 
 def _annotate(build: Build, partition: int) -> PartResult:
@@ -130,9 +151,9 @@ def _repeats(articles: Articles, links: Table, is_linked: Array, entities: Entit
         "first_term": terms[links["start"]],
         "length": links["end"] - links["start"],
         "flag": np.full(len(links["page"]), e.FROM_LINK, np.uint8),
-        "overlap": e.title_overlaps(*bounds, *titles, entities.rows_of(links["entity"])),
+        "overlap": title_overlaps(*bounds, *titles, entities.rows_of(links["entity"])),
     }
-    from_links = where(from_links, ~e.are_in_titles(*bounds, *titles, entities.name_lengths, own_rows[links["page"]]))
+    from_links = where(from_links, ~are_in_titles(*bounds, *titles, entities.name_lengths, own_rows[links["page"]]))
     own = np.flatnonzero(pages["is_article"] & pages["is_evidence"])
     own = own[np.isin(entities.name_lengths[own_rows[own]], range(1, MAX_MENTION_WORDS + 1))]
     from_titles = {
@@ -149,7 +170,7 @@ def _repeats(articles: Articles, links: Table, is_linked: Array, entities: Entit
     pairs = where(pairs, run_starts(pairs["page"], pairs["mention"]))
     offsets = offsets_of(np.bincount(pairs["page"], minlength=len(own_rows)))
     wanted = e.Pairs(offsets, pairs["mention"], pairs["first_term"], pairs["length"])
-    starts, rows = e.find_repeats(tokens, pages["start"], pages["prose_end"], is_linked, wanted)
+    starts, rows = find_repeats(tokens, pages["start"], pages["prose_end"], is_linked, wanted)
     found = take(pairs, rows)
     return found | {"start": starts, "end": starts + found["length"]}
 
@@ -191,9 +212,3 @@ def _group(build: Build, partitions: int, bucket: int) -> PartResult:
         "dropped: sense past a mention's limit": senses_cut,
     }
     return PartResult([annotations_path(build, bucket), part], counts)
-
-
-def _merge_aliases(build: Build) -> PartResult:
-    parts = [numbered(scratch(build.annotations), "aliases", bucket) for bucket in range(build.buckets)]
-    merge_packs(ALIASES.path(build), parts)
-    return PartResult([ALIASES.path(build)])

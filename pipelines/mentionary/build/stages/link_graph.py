@@ -1,5 +1,7 @@
 """The stage `link-graph` lists the entities that each article links, and from those each entity's neighbours."""
 
+from pathlib import Path
+
 import numpy as np
 
 from mentionary.arrays import bucket_slice, lengths_of, run_offsets, run_starts
@@ -13,17 +15,17 @@ from mentionary.kb.entities import ENTITIES
 from mentionary.linking.presets import preset_of
 from mentionary.scoring.coherence import graph
 from mentionary.storage.layout import numbered
-from mentionary.storage.packs import merge_packs, read_pack, write_pack
+from mentionary.storage.packs import read_pack, write_pack
 from mentionary.tables import Table, where
 
 
 def link_graph(plan: Plan, steps: StageSteps) -> None:
-    """Runs the stage."""
+    """Lists links by partition, and then connects entities by bucket."""
     build, partitions = plan.build, Corpus(plan.build.corpus).partitions
     steps.run("list links", _list_links, build, parts=partitions)
-    steps.run("merge links", _merge_links, build, partitions)
+    steps.merge("links", partitions, _links_path(build))
     steps.run("connect", _connect, build, parts=build.buckets)
-    steps.run("merge graph", _merge_graph, build)
+    steps.merge("graph", build.buckets, graph.GRAPH.path(build))
 
 
 def linked_entities(build: Build, partition: int) -> Table:
@@ -45,15 +47,13 @@ def _list_links(build: Build, partition: int) -> PartResult:
     return PartResult([path])
 
 
-def _merge_links(build: Build, partitions: int) -> PartResult:
-    path = scratch(build.graph) / "links.pack"
-    merge_packs(path, [numbered(scratch(build.graph), "links", number) for number in range(partitions)])
-    return PartResult([path])
+def _links_path(build: Build) -> Path:
+    return scratch(build.graph) / "links.pack"
 
 
 def _connect(build: Build, bucket: int) -> PartResult:
     """Every worker maps the same list of links, so the pairs, tens of times as many, are never shuffled."""
-    entities, links = ENTITIES.read(build), read_pack(scratch(build.graph) / "links.pack")
+    entities, links = ENTITIES.read(build), read_pack(_links_path(build))
     rows = bucket_slice(entities.keys, bucket, build.buckets)
     reach = preset_of(build).graph_reach
     part = graph.connect(links["linked_offsets"], links["linked"], entities.popularity, rows.start, rows.stop, reach)
@@ -61,9 +61,3 @@ def _connect(build: Build, bucket: int) -> PartResult:
     write_pack(path, part.columns())
     counts = {"graph edges": len(part.neighbours), "entities at the cap": np.sum(lengths_of(part.offsets) == reach.cap)}
     return PartResult([path], counts)
-
-
-def _merge_graph(build: Build) -> PartResult:
-    path = graph.GRAPH.path(build)
-    merge_packs(path, [numbered(scratch(build.graph), "graph", bucket) for bucket in range(build.buckets)])
-    return PartResult([path])

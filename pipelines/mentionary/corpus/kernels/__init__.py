@@ -1,1 +1,1 @@
-"""These compiled loops go through the corpus."""
+"""Compiled loops over the tokens of a whole partition."""

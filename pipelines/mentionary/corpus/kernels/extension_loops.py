@@ -1,4 +1,4 @@
-"""These loops compare links with titles, and find the unlinked repeats of links. `extension` is their face."""
+"""Comparing links with titles, and finding the unlinked repeats of links."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ _FILTER_SIZE = 1 << 14
 def title_overlaps(
     terms: UInt32s, starts: Int64s, ends: Int64s, offsets: Int64s, words: UInt32s, titles: Int64s
 ) -> Array:
-    """Returns shared words over all words, for each token range and its title."""
+    """Returns shared words over all words, for each token range and its title, a row of the ragged `words`."""
     overlaps: OutDoubles = np.empty(len(starts))
     with cython.nogil:
         for i in range(len(starts)):
@@ -48,7 +48,10 @@ def title_overlaps(
 def are_in_titles(
     terms: UInt32s, starts: Int64s, ends: Int64s, offsets: Int64s, words: UInt32s, lengths: Bytes, titles: Int64s
 ) -> Array:
-    """Marks each token range that is whole words of the first `lengths` words of its title."""
+    """Marks each token range that is whole words of the first `lengths` words of its title (-1 for none).
+
+    In "Biomedical engineering", a later "engineering" need not mean what the linked one did.
+    """
     found: OutMarks = np.zeros(len(starts), bool)
     with cython.nogil:
         for i in range(len(starts)):
