@@ -23,7 +23,7 @@ from mentionary.settings import Settings
 from mentionary.storage.object_store import local_sizes_in
 
 ROOT = Path(__file__).resolve().parents[1]
-DATA = ROOT.parent / "shared" / "data"
+DATA = Path(os.environ.get("MENTIONARY_DATA") or ROOT.parent / "shared" / "data").expanduser().resolve()
 SAMPLE = DATA / "enwiki-sample"
 CORPUS = [f"--corpus={DATA / 'news' / name}.jsonl.gz" for name in ("reuters-21578", "bbc-2005")]
 RESULTS = ROOT / "benchmarks" / "results"

@@ -13,11 +13,12 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.per_mention import gold_uses
 from benchmarks.sample import Rows, snapshot
+from mentionary.arrays import Array
 from mentionary.corpus.partitions import Corpus
 from mentionary.paper import learning_model
 from mentionary.paper.learning_model import PaperTrainer
 from mentionary.scoring.mention_models.annotations import WHOLE_PAGE, annotations_path, each_mention, page_terms
-from mentionary.scoring.mention_models.training_data import choose_annotations
+from mentionary.scoring.mention_models.training_data import TrainingData, choose_annotations
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import where
 from mentionary.text.contexts import SIDE_WORDS, windows
@@ -25,7 +26,8 @@ from mentionary.text.contexts import SIDE_WORDS, windows
 _WORDS, _PARTS = 100, 1
 
 
-def measure() -> Rows:
+def training_cases() -> list[tuple[TrainingData, list[Array]]]:
+    """Each mention's uses, and the pages of its senses."""
     release, cases = snapshot(), []
     build, wanted = release.build, list(gold_uses(release))
     for bucket in range(0, build.buckets, 4):
@@ -36,6 +38,11 @@ def measure() -> Rows:
                 map(len, pages := page_terms(Corpus(build.corpus), release.kb.wiki.entities, uses.senses, WHOLE_PAGE))
             ):
                 cases.append((uses, pages))
+    return cases
+
+
+def measure() -> Rows:
+    cases = training_cases()
     learning_model.train(*cases[0], _WORDS, _PARTS)
     ours, theirs, agreed = 0.0, 0.0, []
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
