@@ -1,1 +1,1 @@
-"""These compiled loops and declarations serve all the other kernels."""
+"""Compiled loops and declarations that serve all the other kernels."""

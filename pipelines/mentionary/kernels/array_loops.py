@@ -1,16 +1,14 @@
-"""These loops search sorted keys and go through ragged arrays. `arrays` is their face."""
+"""Searching sorted keys, and going through ragged arrays."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import cython
 import numpy as np
 from cython.cimports.mentionary.kernels.ordering import JUMPS, find, jump, search_around, slope_of
 from cython.cimports.mentionary.kernels.views import Index, Int64s, Integers, Key, OutInt64s, UInt32s
-
-if TYPE_CHECKING:
-    from mentionary.arrays import Array
+from numpy.typing import NDArray
 
 _KEYS_AT_ONCE = 128
 
@@ -20,7 +18,7 @@ def find_one(keys: Int64s, key: Key) -> int:
     return find(keys, key)
 
 
-def find_in_int64s(keys: Int64s, wanted: Int64s) -> Array:
+def find_in_int64s(keys: Int64s, wanted: Int64s) -> NDArray[Any]:
     """Returns the row of each wanted key, or -1."""
     rows: OutInt64s = np.empty(len(wanted), np.int64)
     with cython.nogil:
@@ -28,7 +26,7 @@ def find_in_int64s(keys: Int64s, wanted: Int64s) -> Array:
     return rows.base
 
 
-def find_in_terms(keys: UInt32s, wanted: Int64s) -> Array:
+def find_in_terms(keys: UInt32s, wanted: Int64s) -> NDArray[Any]:
     """Returns the row of each wanted term, or -1."""
     rows: OutInt64s = np.empty(len(wanted), np.int64)
     with cython.nogil:
@@ -55,7 +53,7 @@ def _find_all(keys: Integers, wanted: Int64s, rows: OutInt64s) -> cython.void:
         first = end
 
 
-def owners(offsets: Int64s) -> Array:
+def owners(offsets: Int64s) -> NDArray[Any]:
     """Returns the row of each item of a ragged array."""
     size: Index = 0
     for row in range(len(offsets) - 1):
@@ -68,7 +66,7 @@ def owners(offsets: Int64s) -> Array:
     return rows.base
 
 
-def spread(starts: Int64s, ends: Int64s) -> Array:
+def spread(starts: Int64s, ends: Int64s) -> NDArray[Any]:
     """Returns the numbers of all the ranges, one range after another."""
     size: Index = 0
     for row in range(len(starts)):

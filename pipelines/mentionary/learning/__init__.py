@@ -1,1 +1,1 @@
-"""These modules fit small general-purpose models. They take arrays and return arrays."""
+"""Small general-purpose models, which take arrays and return arrays."""

@@ -18,7 +18,7 @@ _PULL = 100.0
 
 
 class MLP(NamedTuple):
-    """These are the weights of a linear part, and of a hidden layer of rectified units beside it."""
+    """The weights of a linear part, and of a hidden layer of rectified units beside it."""
 
     direct: Array
     hidden: Array

@@ -1,4 +1,4 @@
-"""This is multinomial logistic regression by L-BFGS, with the objective of scikit-learn's `LogisticRegression()`."""
+"""Multinomial logistic regression by L-BFGS, with the objective of scikit-learn's `LogisticRegression()`."""
 
 import numpy as np
 

@@ -1,11 +1,11 @@
-"""These functions turn logits into probabilities, and back."""
+"""From logits to probabilities, and back."""
 
 import numpy as np
 
 from mentionary.arrays import Array
 from mentionary.learning.kernels import probability_loops
 
-SUREST, HIGHEST_LOGIT = 0.9995, 50.0
+SUREST = 0.9995
 
 
 def softmax(logits: Array) -> Array:

@@ -77,7 +77,7 @@ def are_pieces_of_compounds(analysis: Analysis, starts: Array, ends: Array) -> A
 
 def look_like_people(tokens: Tokens, starts: Array, ends: Array, given_names: Array) -> Array:
     """Marks ranges of two or three capitalised words that start with a given name. `Orlando, Florida` is nobody."""
-    return token_loops.look_like_people(tokens, starts, ends, given_names)
+    return token_loops.look_like_people(*tokens, starts, ends, given_names)
 
 
 def overlap_any(starts: Array, ends: Array, other_starts: Array, other_ends: Array) -> Array:

@@ -15,7 +15,7 @@ from mentionary.text.term_tables import into_slots, number_terms, slots_of, term
 
 
 class Trigrams(NamedTuple):
-    """These are the distinct trigrams of each of some names, as hashes."""
+    """The distinct trigrams of each of some names, as hashes."""
 
     offsets: Array
     hashes: Array
@@ -32,7 +32,7 @@ class TrigramIndex(NamedTuple):
 
 
 class _Folding(dict[int, str | None]):
-    """This table for `str.translate` drops accents and dots, and makes a space of other punctuation."""
+    """A table for `str.translate` that drops accents and dots, and makes a space of other punctuation."""
 
     def __missing__(self, point: int) -> str | None:
         character = chr(point)
@@ -76,11 +76,14 @@ def index_trigrams(trigrams: Trigrams, idf: Array | None = None) -> TrigramIndex
 
 def nearest_names(index: TrigramIndex, queries: Trigrams, boosts: Array, count: int) -> Array:
     """Returns the names with the highest cosine times boost, or -1, as (queries, count)."""
-    return trigram_loops.nearest_names(index, *queries, slots_of(index.hashes, queries.hashes), boosts, count)
+    hashes, offsets, names, idf, norms = index
+    slots = slots_of(hashes, queries.hashes)
+    return trigram_loops.nearest_names(offsets, names, idf, norms, *queries, slots, boosts, count)
 
 
 def cosines_between(index: TrigramIndex, trigrams: Trigrams, queries: Array, names: Array) -> Array:
     """Returns the cosine of each pair of a query, whose `trigrams` these are, and a name."""
-    products = trigram_loops.products(index, *trigrams, slots_of(index.hashes, trigrams.hashes), queries, names)
+    slots = slots_of(index.hashes, trigrams.hashes)
+    products = trigram_loops.products(index.offsets, index.names, index.idf, *trigrams, slots, queries, names)
     norms = trigram_loops.norms(*trigrams, index.idf)
     return np.minimum(products / (norms[queries] * index.norms[names]), 1)

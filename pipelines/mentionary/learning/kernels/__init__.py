@@ -1,1 +1,1 @@
-"""These compiled loops fit and apply small models."""
+"""The inner loops of fitting and applying models, compiled."""

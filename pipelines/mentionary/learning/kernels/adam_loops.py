@@ -1,4 +1,4 @@
-"""These loops are the parts of fitting an MLP that are no matrix product. `mlp` is their face."""
+"""The parts of fitting an MLP that are no matrix product."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""These loops fit a conditional logit by Newton's method. `conditional_logit` is their face."""
+"""Newton's method for a conditional logit, whose few weights make the Hessian cheap."""
 
 from __future__ import annotations
 
@@ -10,8 +10,9 @@ from cython.cimports.libc.math import INFINITY, exp, log, sqrt
 from cython.cimports.mentionary.kernels.views import Doubles, DoubleVectors, Index, Int64s, OutDoubleRows, OutDoubles
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from mentionary.arrays import Array
-    from mentionary.learning.conditional_logit import Choices
 
 _MAX_STEPS, _MAX_HALVINGS = 50, 20
 _TOLERANCE = 1e-4
@@ -20,7 +21,10 @@ _TOLERANCE = 1e-4
 @cython.final
 @cython.cclass
 class Newton:
-    """Minimises the log loss of some choices plus `stiffness * (weights - centre) ** 2 / 2`."""
+    """Minimises the log loss of some choices plus `stiffness * (weights - centre) ** 2 / 2`.
+
+    The choices are the options' features, and each example's offset into them, chosen row and weight.
+    """
 
     _features: DoubleVectors
     _offsets: Int64s
@@ -33,14 +37,14 @@ class Newton:
     _gradient: OutDoubles
     _hessian: OutDoubleRows  # only its lower triangle
 
-    def __init__(self, choices: Choices, centre: Doubles, stiffness: Doubles) -> None:
+    def __init__(self, choices: Sequence[Array], centre: Doubles, stiffness: Doubles) -> None:
         self._features, self._offsets, self._chosen, self._example_weights = choices
         self._centre, self._stiffness, size = centre, stiffness, len(centre)
         self._probabilities, self._mean = np.empty(len(self._features)), np.empty(size)
         self._gradient, self._hessian = np.empty(size), np.empty((size, size))
 
     def fit(self) -> Array:
-        """Returns the best weights."""
+        """Starts from the centre, and halves a step until it lowers the loss."""
         weights: OutDoubles = np.array(self._centre.base)
         trial: OutDoubles = np.empty(len(weights))
         step: OutDoubles = np.empty(len(weights))

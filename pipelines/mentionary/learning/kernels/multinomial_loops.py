@@ -1,4 +1,4 @@
-"""These loops are the parts of `multinomial` that are no matrix product."""
+"""The parts of `multinomial` that are no matrix product."""
 
 from __future__ import annotations
 

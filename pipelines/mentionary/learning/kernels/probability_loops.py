@@ -1,4 +1,4 @@
-"""These loops turn logits into probabilities. `probabilities` is their face."""
+"""Logits are capped on their way to probabilities, so that `exp` cannot overflow."""
 
 from __future__ import annotations
 
@@ -8,10 +8,11 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import exp
 from cython.cimports.mentionary.kernels.views import Doubles, Int64s, OutDoubles
-from cython.cimports.mentionary.learning.probabilities import HIGHEST_LOGIT
 
 if TYPE_CHECKING:
     from mentionary.arrays import Array
+
+_HIGHEST_LOGIT = 50.0
 
 
 def softmax_or_none(logits: Doubles, offsets: Int64s) -> Array:
@@ -21,7 +22,7 @@ def softmax_or_none(logits: Doubles, offsets: Int64s) -> Array:
         for run in range(len(offsets) - 1):
             total = 1.0
             for row in range(offsets[run], offsets[run + 1]):
-                shares[row] = exp(min(logits[row], HIGHEST_LOGIT))
+                shares[row] = exp(min(logits[row], _HIGHEST_LOGIT))
                 total += shares[row]
             for row in range(offsets[run], offsets[run + 1]):
                 shares[row] /= total
@@ -33,5 +34,5 @@ def sigmoid(logits: Doubles) -> Array:
     probabilities: OutDoubles = np.empty(len(logits))
     with cython.nogil:
         for row in range(len(logits)):
-            probabilities[row] = 1 / (1 + exp(-max(-HIGHEST_LOGIT, min(logits[row], HIGHEST_LOGIT))))
+            probabilities[row] = 1 / (1 + exp(-max(-_HIGHEST_LOGIT, min(logits[row], _HIGHEST_LOGIT))))
     return probabilities.base

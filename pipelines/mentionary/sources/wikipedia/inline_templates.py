@@ -12,7 +12,7 @@ A template shows the first of its patterns whose slots can all be filled:
 import re
 from collections.abc import Collection, Sequence
 
-from mentionary.sources.wikipedia.kernels.block_loops import arguments
+from mentionary.sources.wikipedia.kernels.argument_loops import arguments
 
 _SLOT = re.compile(r"<([^<>=]+)(?:=([^<>]+))?>")
 _PIPE = "&#124;"

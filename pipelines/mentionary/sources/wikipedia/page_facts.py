@@ -5,7 +5,7 @@ import unicodedata
 from typing import NamedTuple
 
 from mentionary.sources.wikipedia.inline_templates import entry_for, hatnote_text, inline_text
-from mentionary.sources.wikipedia.kernels.block_loops import arguments
+from mentionary.sources.wikipedia.kernels.argument_loops import arguments
 from mentionary.sources.wikipedia.kernels.tag_loops import cleaned
 from mentionary.sources.wikipedia.site import CATEGORY_NAMESPACE, FILE_NAMESPACE, FILE_TYPE, Site, folded, interwiki
 from mentionary.sources.wikipedia.templates import template_name
@@ -18,7 +18,7 @@ _IS_PLAIN_PREFIX = re.compile(r"[A-Za-z][A-Za-z -]*").fullmatch
 
 
 class Template(NamedTuple):
-    """This is what the language's data says of a template."""
+    """What the language's data says of a template."""
 
     name: str
     folded_name: str
@@ -30,7 +30,7 @@ class Template(NamedTuple):
 
 
 class Prefix(NamedTuple):
-    """This is what the words before the first colon of a link's target say of it."""
+    """What the words before the first colon of a link's target say of it."""
 
     is_known: bool
     is_file: bool

@@ -1,1 +1,1 @@
-"""These compiled loops read text."""
+"""Compiled loops over characters, tokens and terms."""

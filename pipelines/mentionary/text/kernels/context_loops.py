@@ -1,4 +1,4 @@
-"""These loops find the contexts of mentions, copy them and read their features."""
+"""Finding the contexts of mentions, copying them and reading their features."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""These loops fill and search hash tables of terms. `term_tables` is their face."""
+"""Hash tables of terms, filled and searched by linear probing."""
 
 from __future__ import annotations
 

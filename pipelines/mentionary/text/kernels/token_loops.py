@@ -1,4 +1,4 @@
-"""These loops cut text into tokens, and give keys to tokens and phrases."""
+"""Cutting text into tokens, and giving keys to tokens and phrases."""
 
 from __future__ import annotations
 
@@ -45,7 +45,6 @@ from cython.cimports.mentionary.text.tokenizer import BROKEN, OPEN, PARAGRAPH, P
 
 if TYPE_CHECKING:
     from mentionary.arrays import Array
-    from mentionary.text.analyzer import Tokens
 
 _SPELLING_MULTIPLIER = 0x2545F4914F6CDD1D
 _LAST_ASCII = 127
@@ -246,11 +245,10 @@ def terms_of(codes: Int32s, vocabulary: Int64Rows) -> Array:
     return terms.base
 
 
-def look_like_people(tokens: Tokens, starts: Int64s, ends: Int64s, given_names: Int64s) -> Array:
+def look_like_people(
+    codes: Int32s, gaps: Bytes, vocabulary: Int64Rows, starts: Int64s, ends: Int64s, given_names: Int64s
+) -> Array:
     """Marks the token ranges that look like a person's name."""
-    codes: Int32s = tokens.codes
-    gaps: Bytes = tokens.gaps
-    vocabulary: Int64Rows = tokens.vocabulary
     marks: OutMarks = np.empty(len(starts), bool)
     with cython.nogil:
         for row in range(len(starts)):

@@ -1,4 +1,4 @@
-"""These loops make and search a trigram index. `trigrams` is their face."""
+"""Making and searching a trigram index."""
 
 from __future__ import annotations
 
@@ -27,7 +27,6 @@ from cython.cimports.mentionary.text.kernels.terms import weight_of
 
 if TYPE_CHECKING:
     from mentionary.arrays import Array
-    from mentionary.text.trigrams import TrigramIndex
 
 _SPACE, _NEWLINE = 0x20, 0x0A
 _MULTIPLIER = 0x2545F4914F6CDD1D
@@ -88,13 +87,17 @@ def norms(bounds: Int64s, hashes: UInt32s, idf: TermWeights) -> Array:
 
 
 def nearest_names(
-    index: TrigramIndex, bounds: Int64s, hashes: UInt32s, slots: Int32s, boosts: Floats, count: Index
+    offsets: Int64s,
+    names: Int32s,
+    idf: TermWeights,
+    name_norms: Floats,
+    bounds: Int64s,
+    hashes: UInt32s,
+    slots: Int32s,
+    boosts: Floats,
+    count: Index,
 ) -> Array:
     """Returns the names with the highest cosine times boost, or -1, as (queries, count)."""
-    offsets: Int64s = index.offsets
-    names: Int32s = index.names
-    idf: TermWeights = index.idf
-    name_norms: Floats = index.norms
     found: OutInt64Rows = filled(np.empty((len(bounds) - 1, count), np.int64), -1)
     sums: OutFloats = np.zeros(len(name_norms), np.float32)
     met: OutInt32s = np.empty(len(name_norms) + 1, np.int32)
@@ -130,12 +133,16 @@ def _lowest(values: OutFloats) -> Index:
 
 
 def products(
-    index: TrigramIndex, bounds: Int64s, hashes: UInt32s, slots: Int32s, queries: Int64s, wanted: Int64s
+    offsets: Int64s,
+    names: Int32s,
+    idf: TermWeights,
+    bounds: Int64s,
+    hashes: UInt32s,
+    slots: Int32s,
+    queries: Int64s,
+    wanted: Int64s,
 ) -> Array:
     """Returns the dot product of each pair of a query and a name."""
-    offsets: Int64s = index.offsets
-    names: Int32s = index.names
-    idf: TermWeights = index.idf
     sums: OutFloats = np.zeros(len(wanted), np.float32)
     with cython.nogil:
         for pair in range(len(queries)):

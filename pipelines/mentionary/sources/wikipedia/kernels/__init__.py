@@ -1,1 +1,1 @@
-"""These compiled loops scan wikitext."""
+"""The wikitext scanner's compiled passes, which share one buffer of characters."""

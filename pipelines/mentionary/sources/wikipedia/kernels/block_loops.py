@@ -1,4 +1,4 @@
-"""These passes part a page's prose from its templates, files, lists and tables, which become asides."""
+"""A page's prose is parted from its templates, files, lists and tables, which become asides."""
 
 from __future__ import annotations
 
@@ -11,14 +11,15 @@ from cython.cimports.mentionary.sources.wikipedia.kernels.text_buffer import (
     NOTHING,
     Text,
     after_any,
+    argument_end,
     at,
     before_any,
     is_at,
     is_letter,
-    label_end,
     place_of,
     start_of,
     stripped,
+    value_start,
 )
 from cython.cimports.mentionary.sources.wikipedia.templates import MAX_NESTING
 
@@ -30,37 +31,6 @@ if TYPE_CHECKING:
 _LONGEST_PREFIX = 40
 # A caption may hold a small image or two; looking further would make unclosed files quadratic.
 _FILES_IN_A_CAPTION = 3
-
-
-def arguments(body: str) -> list[tuple[str, str]]:
-    """Returns the name and value of each argument after the first pipe. A positional one has no name."""
-    text, found = Text(body), []
-    end = place_of(text, "|", 0, text.size)
-    while end < text.size:
-        start, end = end + 1, _argument_end(text, end + 1, text.size)
-        value = _value_start(text, start, end)
-        found.append((text.string(start, max(start, value - 1)).strip(), text.string(value, end).strip()))
-    return found
-
-
-@cython.cfunc
-def _argument_end(text: Text, place: Index, end: Index) -> Index:
-    """Returns the place of the next pipe that is outside a link, or `end`."""
-    while place < end and text.characters[place] != "|":
-        if text.characters[place] == "[" and at(text, place + 1, end) == "[":
-            closing = label_end(text, place + 2, end)
-            place = closing + 1 if is_at(text, "]]", closing, end) else place
-        place += 1
-    return place
-
-
-@cython.cfunc
-def _value_start(text: Text, start: Index, end: Index) -> Index:
-    """Returns the place after an argument's `name=`, or `start` if it has no name."""
-    place = start
-    while place < end and text.characters[place] not in "=[]<":
-        place += 1
-    return place + 1 if at(text, place, end) == "=" else start
 
 
 @cython.final
@@ -125,8 +95,8 @@ class BlockReader:
     def _set_values_aside(self, body: Text, of_a_file: cython.bint) -> None:
         end = place_of(body, "|", 0, body.size)
         while end < body.size:
-            start, end = end + 1, _argument_end(body, end + 1, body.size)
-            value = _value_start(body, start, end)
+            start, end = end + 1, argument_end(body, end + 1, body.size)
+            value = value_start(body, start, end)
             first, last = stripped(body, value, end)
             if not of_a_file:
                 self._set_aside(body, after_any(body, "*#: ", first, last), last)
@@ -297,10 +267,10 @@ def _cells(row: Text, start: Index, end: Index) -> Text:
             row.characters[cell_end] in "|!" and at(row, cell_end + 1, end) == row.characters[cell_end]
         ):
             cell_end += 1
-        pipe = _argument_end(row, start, cell_end)
+        pipe = argument_end(row, start, cell_end)
         while pipe < cell_end:
-            start, pipe = pipe + 1, _argument_end(row, pipe + 1, cell_end)
-        first, last = stripped(row, _value_start(row, start, cell_end), cell_end)
+            start, pipe = pipe + 1, argument_end(row, pipe + 1, cell_end)
+        first, last = stripped(row, value_start(row, start, cell_end), cell_end)
         cells.add_string("; " if cells.size and last > first else "")
         cells.add_range(row, first, last)
         start = cell_end + 2

@@ -1,4 +1,4 @@
-"""These passes read a page's links, and find where their anchors end up in the plain text."""
+"""A page's links, and where their anchors end up in the plain text."""
 
 from __future__ import annotations
 
@@ -55,7 +55,6 @@ class LinkReader:
         return self._plain.size
 
     def text(self) -> str:
-        """Returns the plain text."""
         return self._plain.string(0, self._plain.size)
 
     @cython.cfunc

@@ -1,4 +1,4 @@
-"""These passes take HTML, quotes and other inline markup out of wikitext."""
+"""Taking HTML, quotes and other inline markup out of wikitext."""
 
 from __future__ import annotations
 

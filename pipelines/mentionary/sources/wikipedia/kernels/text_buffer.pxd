@@ -107,3 +107,22 @@ cdef inline Index label_end(Text text, Index place, Index end) noexcept:
             break
         place += 1
     return place
+
+
+cdef inline Index argument_end(Text text, Index place, Index end) noexcept:
+    """Returns the place of the next pipe that is outside a link, or `end`."""
+    cdef Index closing
+    while place < end and text.characters[place] != "|":
+        if text.characters[place] == "[" and at(text, place + 1, end) == "[":
+            closing = label_end(text, place + 2, end)
+            place = closing + 1 if is_at(text, "]]", closing, end) else place
+        place += 1
+    return place
+
+
+cdef inline Index value_start(Text text, Index start, Index end) noexcept:
+    """Returns the place after an argument's `name=`, or `start` if it has no name."""
+    cdef Index place = start
+    while place < end and text.characters[place] not in "=[]<":
+        place += 1
+    return place + 1 if at(text, place, end) == "=" else start

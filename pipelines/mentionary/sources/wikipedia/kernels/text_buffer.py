@@ -30,7 +30,6 @@ class Text:
         return 0
 
     def add(self, character: cython.Py_UCS4) -> cython.int:
-        """Appends one character."""
         self._reserve(1)
         self.characters[self.size] = character
         self.size += 1
@@ -44,14 +43,12 @@ class Text:
         return 0
 
     def add_string(self, string: str) -> cython.int:
-        """Appends a string."""
         self._reserve(len(string))
         PyUnicode_AsUCS4(string, self.characters + self.size, len(string), False)
         self.size += len(string)
         return 0
 
     def string(self, start: Index, end: Index) -> str:
-        """Returns a range as a string."""
         return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, self.characters + start, end - start)
 
     def replace(self, start: Index, end: Index, shorter: str) -> cython.void:
