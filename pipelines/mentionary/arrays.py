@@ -1,4 +1,4 @@
-"""This module defines keys, and the small array routines that every layer shares.
+"""Keys, and the small array routines that every layer shares.
 
 Every key is a 63-bit hash: it fits SQL's BIGINT, and sorted keys are evenly spread, which makes a range
 of keys a partition and lets a look-up guess where to start.
@@ -23,12 +23,12 @@ NO_ROWS = np.zeros(0, np.int64)
 
 
 def text_key(text: str) -> int:
-    """Returns the key of a string."""
+    """Hashes a string alike in every process. It may hold half of a surrogate pair."""
     return xxhash.xxh3_64_intdigest(text.encode("utf-8", "surrogatepass")) & KEY_MASK
 
 
 def text_keys(texts: Sequence[str]) -> Array:
-    """Returns the key of each string."""
+    """Gives what `text_key` would for each, but faster."""
     encoded = map(str.encode, texts, repeat("utf-8"), repeat("surrogatepass"))  # no Python runs for any of them
     return np.fromiter(map(xxhash.xxh3_64_intdigest, encoded), np.uint64, len(texts)).view(np.int64) & KEY_MASK
 

@@ -4,7 +4,7 @@ import errno
 
 
 class MentionaryError(Exception):
-    """This is a mistake or a fault that the user can put right. Its message gives the cause and the cure."""
+    """A mistake or a fault that the user can put right. Its message gives the cause and the cure."""
 
 
 class Unavailable(MentionaryError):

@@ -1,4 +1,4 @@
-"""This module knows the optional parts of an install, and has the message for one that is missing."""
+"""The optional parts of an install, and the message for one that is missing."""
 
 from importlib.util import find_spec
 

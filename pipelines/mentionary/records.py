@@ -1,4 +1,4 @@
-"""These records go into a linker, and come out of it."""
+"""What goes into a linker, and what comes out of it."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -64,7 +64,7 @@ class Entity:
 
 @dataclass(frozen=True, slots=True)
 class DocumentEntity:
-    """This is one of the distinct entities of a document. An unknown name has no title."""
+    """One of the distinct entities of a document. An unknown name has no title."""
 
     title: str | None
     name: str  # its longest mention
@@ -142,7 +142,7 @@ class Result:
 
 
 class Reference(NamedTuple):
-    """This is how a user's rule or example names an entity, so that it is found again after a change. NIL has none."""
+    """How a user's rule or example names an entity, so that it is found again after a change. NIL has none."""
 
     title: str | None = None
     page_id: int | None = None
@@ -169,7 +169,7 @@ class Rule:
 
     @property
     def entities(self) -> tuple[Reference, Reference]:
-        """These are its entity, and the one that a `merge` leads into."""
+        """Its own entity, and the one that a `merge` leads into."""
         return (
             Reference(self.title, self.page_id, self.catalogue_id),
             Reference(self.into_title, self.into_page_id, self.into_catalogue_id),

@@ -27,7 +27,7 @@ def is_whole_wiki(counts: Mapping[str, int]) -> bool:
 
 @dataclass(frozen=True)
 class Recipe:
-    """These settings shape a release. They are stored with it, and a refresh inherits them."""
+    """The settings that shape a release. They are stored with it, and a refresh inherits them."""
 
     preset: PresetName = "default"
     keep_missing_targets: bool | None = None  # None: only if the dump is a part of its wiki
@@ -72,7 +72,7 @@ _FORMS = {
 
 
 class Settings(BaseModel):
-    """These are all the settings, each of which has a `MENTIONARY_*` variable."""
+    """Each field is read from the variable `MENTIONARY_` and its name in capitals."""
 
     home: Path = Path("~/.mentionary")
     database_url: SecretStr | None = None

@@ -1,4 +1,4 @@
-"""This module backs `nlp.add_pipe("mentionary")`. spaCy imports it through an entry point, so it must be cheap."""
+"""What backs `nlp.add_pipe("mentionary")`. spaCy imports it through an entry point, so it must be cheap."""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any

@@ -23,7 +23,7 @@ _FIRST_WITH_FACTS = 5
 
 @dataclass(frozen=True)
 class Inputs:
-    """This is what a user gave the document-level stages, by the names of the copies in the home."""
+    """What a user gave the document-level stages, by the names of the copies in the home."""
 
     corpus: str | None = None
     word_vectors: str | None = None
@@ -55,53 +55,53 @@ class Build:
 
     @property
     def analyzer(self) -> Analyzer:
-        """This analyzer reads text as the build's corpus was read."""
+        """Reads text as the build's corpus was read."""
         self.expect_readable()
         return analyzer_of(self.normaliser)
 
     @property
     def base_id(self) -> str:
-        """This id covers all its stages, and names the base in the registry."""
+        """Covers all its stages, and names the base in the registry."""
         return digest(self.id, asdict(self.inputs)) if self.inputs else self.id
 
     @property
     def corpus(self) -> Path:
-        """This folder holds what `ingest` writes."""
+        """The folder of what `ingest` writes."""
         return self.home / Folder.CORPUS / self.corpus_id
 
     @property
     def basis(self) -> Path:
-        """This folder holds what refreshes inherit."""
+        """The folder of what refreshes inherit."""
         return self.home / Folder.BASIS / self.basis_id
 
     @property
     def annotations(self) -> Path:
-        """This folder holds what `extend` writes."""
+        """The folder of what `extend` writes."""
         return self.home / Folder.ANNOTATIONS / self.id
 
     @property
     def models(self) -> Path:
-        """This folder holds what `train-mentions` writes."""
+        """The folder of what `train-mentions` writes."""
         return self.home / Folder.MODELS / self.id
 
     @property
     def graph(self) -> Path:
-        """This folder holds what `link-graph` writes."""
+        """The folder of what `link-graph` writes."""
         return self.home / Folder.GRAPH / self.id
 
     @property
     def vectors(self) -> Path:
-        """This folder holds what `embed` writes."""
+        """The folder of what `embed` writes."""
         return self.home / Folder.VECTORS / digest(self.id, self.inputs and self.inputs.word_vectors)
 
     @property
     def labels(self) -> Path:
-        """This folder holds what `weak-labels` writes."""
+        """The folder of what `weak-labels` writes."""
         return self.home / Folder.LABELS / self.base_id
 
     @property
     def global_model(self) -> Path:
-        """This folder holds what `train-global` writes."""
+        """The folder of what `train-global` writes."""
         return self.home / Folder.GLOBAL_MODEL / self.base_id
 
     @property

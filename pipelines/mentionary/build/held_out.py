@@ -1,4 +1,4 @@
-"""This module reads held-out articles back as texts with links, to be linked as a user's text would be."""
+"""Held-out articles are read back as texts with links, to be linked as a user's text would be."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""This module reads a user's texts, word vectors and types when a build is planned, and copies them home."""
+"""A user's texts, word vectors and types are read when a build is planned, and copied home."""
 
 from collections.abc import Callable, Iterator, Sequence
 from heapq import heappush, heappushpop

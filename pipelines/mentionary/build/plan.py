@@ -59,7 +59,7 @@ class Plan:
 
     @property
     def stages(self) -> tuple[str, ...]:
-        """These stages have to run before the build can be published."""
+        """The stages that have to run before the build can be published."""
         if not self.files:
             return DOCUMENT_STAGES
         return STAGES if self.build.inputs else LOCAL_STAGES

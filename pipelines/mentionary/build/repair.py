@@ -1,4 +1,4 @@
-"""This module checks what a build inherits and no manifest covers: the basis, and a user's corpus and vectors."""
+"""Checking what a build inherits and no manifest covers: the basis, and a user's corpus and vectors."""
 
 from collections.abc import Callable
 from dataclasses import replace

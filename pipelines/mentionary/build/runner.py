@@ -40,7 +40,7 @@ _BODIES: dict[str, Callable[[Plan, StageSteps], None]] = {
 
 
 def plan_run(registry: Registry, request: Request, log: Callable[[str], None]) -> Run:
-    """Plans a build, and returns its new run."""
+    """Checks the request, and records its plan as a new run. No stage starts yet."""
     for path in registry.settings.gate_gold:  # a bad one should not take a whole build to find
         with naming("MENTIONARY_GATE_GOLD"):
             read_gold(path, "en")

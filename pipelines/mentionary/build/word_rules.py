@@ -1,4 +1,4 @@
-"""This module chooses a build's normaliser. A refresh inherits it with the basis, and a new basis learns its own."""
+"""Choosing a build's normaliser. A refresh inherits it with the basis, and a new basis learns its own."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""This module lists the commands."""
+"""Every command gets its name and its place in `--help` here."""
 
 import typer
 

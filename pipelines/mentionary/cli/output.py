@@ -22,7 +22,7 @@ def say(message: str) -> None:
 
 
 def print_json(document: Any, indent: int | None = 2) -> None:
-    """Prints a JSON document."""
+    """Prints in ASCII and flushes, so that any pipe gets it whole and at once."""
     print(json.dumps(document, indent=indent), flush=True)
 
 
@@ -52,7 +52,7 @@ def print_records(columns: Sequence[str], rows: Iterable[dict[str, Any]]) -> Non
 
 
 def one_line(text: str) -> str:
-    """Returns a text as one line."""
+    """Makes one space of each run of white space, line breaks too."""
     return " ".join(text.split())
 
 

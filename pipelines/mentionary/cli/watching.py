@@ -1,4 +1,4 @@
-"""This module finds the entities that the rows of `--only FILE` mean."""
+"""Finding the entities that the rows of `--only FILE` mean."""
 
 from collections.abc import Sequence
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""This module reads a partition of the corpus through the titles, so that each page and link has its entity."""
+"""A partition of the corpus is read through the titles, so that each page and link has its entity."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ MAX_FITTING_ARTICLES = 800
 
 
 class Articles(NamedTuple):
-    """These are the tokens, pages and links of one partition, and the counts of the links that were dropped."""
+    """The tokens, pages and links of one partition, and the counts of the links that were dropped."""
 
     tokens: Tokens
     pages: Table  # also: entity (0 for none), status, qid, is_article, is_held_out, is_evidence
@@ -30,7 +30,7 @@ class Articles(NamedTuple):
 
     @property
     def evidence(self) -> Table:
-        """These links may be learnt from."""
+        """The links that may be learnt from."""
         return where(self.links, self.pages["is_evidence"][self.links["page"]])
 
 

@@ -28,7 +28,7 @@ _SEPARATOR = "\n\n"
 
 
 class Texts(NamedTuple):
-    """These are the tokens and links of some pages, in the order of the pages."""
+    """The tokens and links of some pages, in the order of the pages."""
 
     codes: Array
     gaps: Array
@@ -84,7 +84,7 @@ def _descriptions(scans: Sequence[Scanned], analysis: Analysis, origins: Array, 
 
 
 def read_texts(corpus: Corpus, partition: int) -> Texts:
-    """Returns the texts of one partition."""
+    """Loads a partition's tokens, pages and links, as `ingest` stored them."""
     words = read_pack(corpus.tokens_path(partition))
     pages, links = read_parquet(corpus.pages_path(partition), PAGE_COLUMNS), read_parquet(corpus.links_path(partition))
     words.pop("terms", None)

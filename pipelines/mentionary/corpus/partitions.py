@@ -17,19 +17,18 @@ from mentionary.text.contexts import Contexts, cut_out, join
 
 
 class Corpus:
-    """This names the files of a corpus, and copies token ranges out of it."""
+    """Names the files that `ingest` wrote, and copies token ranges out of them."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
     @property
     def counts(self) -> dict[str, int]:
-        """These are the counts that `ingest` reported."""
+        """As `ingest` reported them."""
         return read_json(self.folder / MANIFEST)["counts"]
 
     @property
     def partitions(self) -> int:
-        """The corpus has so many partitions."""
         return self.counts["partitions"]
 
     def tokens_path(self, partition: int) -> Path:
@@ -49,7 +48,7 @@ class Corpus:
         return self.tokens_path(partition), self.pages_path(partition), self.links_path(partition)
 
     def tokens(self, partition: int) -> Tokens:
-        """Returns the tokens of a partition."""
+        """Reads a partition's tokens, without its pages and links."""
         return _tokens(read_pack(self.tokens_path(partition)))
 
     def contexts(self, partitions: Array, starts: Array, ends: Array, side_words: int) -> Contexts:

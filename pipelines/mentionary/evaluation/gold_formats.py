@@ -1,4 +1,4 @@
-"""This module reads the formats of gold files, which it tells apart by their names."""
+"""The formats of gold files, which are told apart by their names."""
 
 import logging
 import re

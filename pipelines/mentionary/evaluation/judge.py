@@ -1,4 +1,4 @@
-"""This module scores a release, or stored results, against a gold set."""
+"""Scoring a release, or stored results, against a gold set."""
 
 from collections import defaultdict, deque
 from functools import cache
@@ -29,7 +29,7 @@ Predictions = dict[str, deque[Guesses]]
 
 
 class Scored(NamedTuple):
-    """This is the report on one gold set, with the outcomes behind it."""
+    """The report on one gold set, with the outcomes behind it."""
 
     report: dict[str, Any]
     outcomes: Outcomes

@@ -40,7 +40,7 @@ class Outcome(NamedTuple):
 
 
 class Outcomes:
-    """This gathers the outcomes of one gold set, a document at a time."""
+    """What became of one gold set's mentions, gathered a document at a time."""
 
     def __init__(self, entity_of: Callable[[str], Hashable], threshold: float, shows_nil: bool) -> None:
         """With `shows_nil`, a span that is under the threshold still counts as spotted."""

@@ -1,4 +1,4 @@
-"""These modules rerun the two papers' tables and figures on a user's dump. This one is cheap to import."""
+"""The two papers' tables and figures, rerun on a user's dump. Their names alone are cheap to import."""
 
 # Each experiment, and where its paper has it.
 FIRST_PAPER = {

@@ -1,4 +1,4 @@
-"""This module reruns the first paper's tables and figures, on ambiguous mentions drawn at random."""
+"""The first paper's tables and figures, on ambiguous mentions drawn at random."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator

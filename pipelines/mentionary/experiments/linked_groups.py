@@ -1,4 +1,4 @@
-"""This module stores texts with known links as the second paper's groups, to train on and to measure on."""
+"""Texts with known links are stored as the second paper's groups, to train on and to measure on."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial

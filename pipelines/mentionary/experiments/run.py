@@ -1,4 +1,4 @@
-"""This module runs experiments on the cluster, and records each as it finishes."""
+"""Experiments run on the cluster, and each is recorded as it finishes."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -18,7 +18,7 @@ from mentionary.registry.rows import Release
 
 
 class ExperimentSettings(NamedTuple):
-    """These are the options of `mentionary experiment`."""
+    """The options of `mentionary experiment`."""
 
     seed: int
     mentions: int

@@ -1,4 +1,4 @@
-"""This module reruns the second paper's tables and figures, training its network in several ways and seeds."""
+"""The second paper's tables and figures, for which its network is trained in several ways and seeds."""
 
 import uuid
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""This module reads a catalogue: a table of a user's own entities."""
+"""A catalogue file is a table with a row for each of a user's own entities."""
 
 import ast
 import json

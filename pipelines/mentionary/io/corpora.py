@@ -1,4 +1,4 @@
-"""This module reads unlabelled texts, from whatever holds documents."""
+"""Unlabelled texts may come from whatever holds documents."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""This module reads documents from the files that users have: tables, texts, and folders of them."""
+"""Documents come from the files that users have: tables, texts, and folders of them."""
 
 import json
 from collections import Counter
@@ -20,7 +20,7 @@ MARKUP_SUFFIXES: dict[str, Markup] = {".html": "html", ".htm": "html", ".md": "m
 
 
 class DocumentFile(NamedTuple):
-    """This names a file or a folder of documents, and says how to read it."""
+    """A file or a folder of documents, and how to read it."""
 
     path: Path
     form: str | None = None  # by default, as the name says

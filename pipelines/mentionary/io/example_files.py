@@ -1,4 +1,4 @@
-"""This module reads examples as people give them: as lines of wiki markup, or as JSON with offsets."""
+"""People give examples as lines of wiki markup, or as JSON with offsets."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -26,7 +26,7 @@ _LINK_FIELDS = {each.name for each in fields(Link)}
 
 
 class ExampleLine(NamedTuple):
-    """This is one line of examples, with its place for messages."""
+    """A labelled text, with its place in the file for messages."""
 
     place: str
     labelled: Labelled

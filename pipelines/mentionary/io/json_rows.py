@@ -1,4 +1,4 @@
-"""This module reads rows from JSON: an object on each line, or one array of them."""
+"""Rows in JSON are an object on each line, or one array of them."""
 
 import json
 from collections.abc import Iterable, Iterator

@@ -10,7 +10,7 @@ _ANSWERS = {"title", "catalogue_id", "type"}
 
 
 class Label(NamedTuple):
-    """A label is a span with its title."""
+    """What a span of a text should link to, or what type it has."""
 
     start: int
     end: int
@@ -21,7 +21,7 @@ class Label(NamedTuple):
 
 
 class Labelled(NamedTuple):
-    """This is a text with its labels."""
+    """A text whose spans have been given titles, as examples and gold files hold it."""
 
     id: str | int | None
     text: str

@@ -1,4 +1,4 @@
-"""This module reads a table of rules."""
+"""Rules as the rows of a table, and as the commands that add them."""
 
 import shlex
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""This is the one reader of users' tables: CSV, TSV, XLSX, Parquet, JSON lines and JSON arrays."""
+"""The one reader of users' tables: CSV, TSV, XLSX, Parquet, JSON lines and JSON arrays."""
 
 import json
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""This module reads users' text files. Their encoding is UTF-8 unless one is named, and is never guessed."""
+"""Users' text files are UTF-8 unless an encoding is named. It is never guessed."""
 
 import codecs
 import gzip

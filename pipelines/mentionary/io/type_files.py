@@ -1,4 +1,4 @@
-"""This module reads a user's table of types, which says what a title, a template or a category stands for."""
+"""A user's table of types says what a title, a template or a category stands for."""
 
 from pathlib import Path
 

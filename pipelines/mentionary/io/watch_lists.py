@@ -1,4 +1,4 @@
-"""This module reads a watch list: the entities whose links a user wants."""
+"""A watch list names the entities whose links a user wants."""
 
 from pathlib import Path
 from typing import NamedTuple

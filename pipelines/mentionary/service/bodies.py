@@ -1,4 +1,4 @@
-"""These are the shapes of requests and replies, for validation and for the OpenAPI document."""
+"""The shapes of requests and replies, for validation and for the OpenAPI document."""
 
 from difflib import get_close_matches
 from typing import Annotated, Any

@@ -1,4 +1,4 @@
-"""These routes add, list and withdraw examples and rules. All of them need the token."""
+"""Adding, listing and withdrawing examples and rules, all of which need the token."""
 
 import secrets
 from typing import Annotated, Any

@@ -21,7 +21,7 @@ MAX_BATCH = 1000
 
 
 class Json(JSONResponse):
-    """This reply is in ASCII, since a text may hold half of a surrogate pair."""
+    """A reply in ASCII, since a text may hold half of a surrogate pair."""
 
     def render(self, content: Any) -> bytes:
         return json.dumps(content, separators=(",", ":")).encode()

@@ -1,4 +1,4 @@
-"""This module writes results as JSON a link at a time, so that a large reply costs little more than its bytes."""
+"""Results are written as JSON a link at a time, so that a large reply costs little more than its bytes."""
 
 import io
 import json

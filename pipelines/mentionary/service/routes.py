@@ -1,4 +1,4 @@
-"""These are the service's own routes."""
+"""The service's own API, as against the protocols that it speaks for other linkers' clients."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager

@@ -1,4 +1,4 @@
-"""This module starts the service's processes."""
+"""The service runs under uvicorn, in one process or several."""
 
 import os
 import socket

@@ -1,4 +1,4 @@
-"""These are DBpedia Spotlight's routes, in its JSON, where every number is a string."""
+"""DBpedia Spotlight's routes, in its JSON, where every number is a string."""
 
 from collections.abc import Callable
 from dataclasses import replace

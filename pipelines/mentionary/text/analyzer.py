@@ -43,12 +43,12 @@ class Tokens(NamedTuple):
 
     @property
     def terms(self) -> Array:
-        """These are the tokens' word keys cut to 32 bits, which is enough to tell context words apart."""
+        """The tokens' word keys, cut to 32 bits, which is enough to tell context words apart."""
         return token_loops.terms_of(self.codes, self.vocabulary)
 
     @property
     def cases(self) -> Array:
-        """These are the tokens' cases."""
+        """The case of each token."""
         return self.vocabulary[:, CASE].take(self.codes)
 
     def spelt_like(self, others: Array) -> Array:

@@ -15,7 +15,7 @@ MAX_SIDE_WORDS = 150
 
 
 class Contexts(NamedTuple):
-    """These are mentions in running text. Mention i is `terms[starts[i]:ends[i]]`; no context crosses a SECTION."""
+    """Mentions in running text. Mention i is `terms[starts[i]:ends[i]]`; no context crosses a SECTION."""
 
     terms: Array
     gaps: Array

@@ -21,7 +21,7 @@ MULTIPLIER = 0x5851F42D4C957F2D
 
 
 class Phrases(NamedTuple):
-    """These are the keys of some phrases, with a value for each in every array."""
+    """The keys of some phrases, with a value for each in every array."""
 
     mentions: Array
     heads: Array  # key of the first two words, which tells the spotter how far to look

@@ -1,1 +1,1 @@
-"""These modules run parts on Dask workers, and go on after a kill. No other code knows Dask."""
+"""Parts run on Dask workers, and go on after a kill. No other code knows Dask."""

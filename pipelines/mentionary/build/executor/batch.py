@@ -1,4 +1,4 @@
-"""This module links any number of documents into one file: in chunks, on Dask if there are many, and resumably."""
+"""Any number of documents are linked into one file: in chunks, on Dask if there are many, and resumably."""
 
 import json
 import shutil

@@ -83,7 +83,7 @@ def unpack_and_run(call: bytes) -> Any:
 
 
 def drop_caches(name: str, dask_worker: Any) -> None:
-    """This one, and those that killed clients have left."""
+    """Drops this cache, and those that killed clients have left."""
     for folder in _caches(dask_worker).glob("*"):
         with suppress(FileNotFoundError):  # the workers of one machine all do this
             if folder.name == name or time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS:

@@ -1,4 +1,4 @@
-"""This module runs a step of a build in a process of its own, for the DAGs.
+"""The DAGs run each step of a build in a process of its own.
 
 Dask cannot start local workers inside an Airflow task: each would import the `airflow` script again, and die.
 """

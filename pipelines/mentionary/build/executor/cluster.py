@@ -1,4 +1,4 @@
-"""This module connects to Dask, or starts local workers, and turns their faults into plain messages."""
+"""A user's Dask cluster, or local workers. The faults of either become plain messages."""
 
 import gc
 import logging
@@ -167,7 +167,7 @@ class Cluster:
 
 
 class _Returned(Exception):
-    """This carries a worker's own error past the handlers of Dask's."""
+    """Carries a worker's own error past the handlers of Dask's."""
 
 
 def _close(client: Client, cache: str | None) -> None:

@@ -33,7 +33,7 @@ _USES = "template-uses"
 
 
 def ingest(plan: Plan, steps: StageSteps) -> None:
-    """Runs the stage."""
+    """Writes the corpus: the tokens, pages and links of each partition, and the titles."""
     if (build := plan.build).revision != REVISION:  # its ids would name what this version does not write
         raise MentionaryError("This run was planned by another version of Mentionary. Start the build again.")
     files = [_for_workers(build, file, number) for number, file in enumerate(plan.files)]

@@ -33,7 +33,7 @@ _GROUPS_TO_VALIDATE = 2000
 
 
 def train_global(plan: Plan, steps: StageSteps) -> None:
-    """Runs the stage."""
+    """With too few labels the network gets no rounds, but the reranker is still fitted."""
     build = plan.build
     counts = read_json(build.labels / MANIFEST)["counts"]
     is_trainable = counts["weak labels"] >= _MIN_LABELS and counts["examples that fit the join"] >= _MIN_HELD_OUT

@@ -56,7 +56,7 @@ _VERSION_COLUMNS = {
 
 
 def train_mentions(plan: Plan, steps: StageSteps) -> None:
-    """Runs the stage. Steps that need nothing of each other run together."""
+    """Steps that need nothing of each other run together."""
     build, partitions = plan.build, Corpus(plan.build.corpus).partitions
     own = preset_of(build).own_artefacts
     steps.run("index phrases", phrase_counts.index_phrases, build)

@@ -38,7 +38,7 @@ _ARTICLE_WORDS = 400
 
 
 def weak_labels(plan: Plan, steps: StageSteps) -> None:
-    """Runs the stage."""
+    """Labels the user's corpus, or the wiki's own articles if there is none."""
     build, partitions = plan.build, Corpus(plan.build.corpus).partitions
     if build.inputs and build.inputs.corpus:
         steps.run(

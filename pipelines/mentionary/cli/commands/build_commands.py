@@ -1,4 +1,4 @@
-"""This module has `build`, and its steps one by one."""
+"""`build` makes a release from a dump, and its steps can be run one by one."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any

@@ -1,4 +1,4 @@
-"""This module has `catalogue` and its subcommands."""
+"""`catalogue` and its subcommands put a user's own entities into a release, or take them out."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated

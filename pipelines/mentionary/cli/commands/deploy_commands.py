@@ -1,4 +1,4 @@
-"""This module has `serve`, `export` and `deploy`."""
+"""`serve`, `export` and `deploy` put a home to work for other programs."""
 
 import shutil
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""This module has `entity` and `search`."""
+"""`entity` and `search` show what a release knows, and change nothing."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""This module has `evaluate` and `calibrate`."""
+"""`evaluate` and `calibrate` compare a release's answers with labelled text."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast

@@ -1,4 +1,4 @@
-"""This module has `experiment`."""
+"""`experiment` reruns the papers' tables on a release."""
 
 from pathlib import Path
 from typing import Annotated, Any

@@ -1,4 +1,4 @@
-"""This module has `link`."""
+"""`link` takes one text or files of documents, and writes their links."""
 
 import sys
 from enum import StrEnum

@@ -1,4 +1,4 @@
-"""This module has `releases`, `diff`, `rollback`, `promote`, `pin`, `cleanup`, `verify` and `move-registry`."""
+"""The commands that look after a home's releases: listing, comparing, choosing, checking and removing them."""
 
 from collections.abc import Iterator
 from dataclasses import asdict

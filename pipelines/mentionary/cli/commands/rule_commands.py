@@ -1,4 +1,4 @@
-"""This module has `rule` and its subcommands."""
+"""`rule` and its subcommands overrule the models."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""This module has `retrain`, `show` and `suggest`."""
+"""`retrain` teaches by examples, and `show` and `suggest` help to choose them."""
 
 import json
 import sys

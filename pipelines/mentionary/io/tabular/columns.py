@@ -1,4 +1,4 @@
-"""This module finds a table's header and the wanted columns in it, and names those that are left."""
+"""Finding a table's header and the wanted columns in it. The user is told of those that are left."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence

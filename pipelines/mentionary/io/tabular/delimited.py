@@ -1,4 +1,4 @@
-"""This module cuts CSV and TSV into cells.
+"""The cells of CSV and TSV, whose separator and quoting are told from the file itself.
 
 There are two kinds of TSV. Spreadsheets and pandas quote a cell as in CSV. Other programs write each row as one line,
 and there a quotation mark is just text. The lines from the first such mark on show which kind a file is.

@@ -1,4 +1,4 @@
-"""This module reads the first visible sheet of an Excel workbook."""
+"""Of an Excel workbook, the first visible sheet is read, with each cell as it is shown."""
 
 from collections.abc import Iterator
 from contextlib import closing

@@ -1,4 +1,4 @@
-"""This module reads a column of numbers as any country writes them: 1200.5, 1,200.5, 1.200,5 or 1 200,5."""
+"""A column of numbers is read as any country writes them: 1200.5, 1,200.5, 1.200,5 or 1 200,5."""
 
 import math
 import re

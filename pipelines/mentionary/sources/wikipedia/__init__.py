@@ -1,1 +1,1 @@
-"""These modules read a Wikipedia dump: its files, its pages and their wikitext."""
+"""Reading a Wikipedia dump: its files, its pages and their wikitext."""

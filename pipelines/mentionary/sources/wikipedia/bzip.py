@@ -1,4 +1,4 @@
-"""This module reads a bz2 file from the middle, so that one file keeps many workers busy.
+"""A bz2 file can be read from the middle, so that one file keeps many workers busy.
 
 bz2 compresses in independent blocks. Each starts with a 48-bit mark, at any bit of a byte, and carries its own
 checksum. Wrapped in a header and a trailer, a block is a whole stream. This holds for multistream files too.

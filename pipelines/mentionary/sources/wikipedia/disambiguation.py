@@ -1,4 +1,4 @@
-"""This module learns from a dump's own templates which of them mark a disambiguation page.
+"""A dump's own templates say which of them mark a disambiguation page.
 
 A template does if it holds the mark, redirects to one that does, or uses one that does.
 """

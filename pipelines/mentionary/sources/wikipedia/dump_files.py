@@ -1,4 +1,4 @@
-"""This module checks the two ends of a dump file, and reads any part of one as bytes."""
+"""A dump file is checked at its two ends, and any part of it can be read as bytes."""
 
 import bz2
 import codecs

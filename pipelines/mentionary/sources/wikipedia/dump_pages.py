@@ -1,4 +1,4 @@
-"""This module reads the pages in one part of a dump file. Each is parsed alone, so a broken one costs only itself."""
+"""The pages in one part of a dump file are each parsed alone, so a broken one costs only itself."""
 
 import re
 from collections import Counter

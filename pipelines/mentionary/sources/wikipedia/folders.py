@@ -1,4 +1,4 @@
-"""This module picks the files of one dump out of a folder, which may hold much else."""
+"""A folder may hold much else beside the files of one dump, which are picked out of it."""
 
 import gzip
 import re

@@ -1,4 +1,4 @@
-"""This module reads Wikidata ids and disambiguation marks from `page_props.sql.gz`."""
+"""Wikidata ids and disambiguation marks come from `page_props.sql.gz`."""
 
 import gzip
 import re
@@ -22,7 +22,7 @@ _WANTED = (b"pp_page", b"pp_propname", b"pp_value")
 
 
 class PageProps(NamedTuple):
-    """These are the ids of the pages that have a Wikidata id, and of the disambiguation pages."""
+    """The ids of the pages that have a Wikidata id, and of the disambiguation pages."""
 
     pages: Array
     qids: Array  # the number after the Q, for each of `pages`

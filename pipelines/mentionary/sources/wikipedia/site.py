@@ -31,7 +31,7 @@ _NEEDS_NO_QUOTING = re.compile(rf"[\w{_SAFE_IN_URLS}.-]*+", re.ASCII).fullmatch
 
 
 class Interwiki(NamedTuple):
-    """These prefixes lead out of the wiki."""
+    """The prefixes that lead a link out of the wiki."""
 
     languages: frozenset[str]
     other_sites: frozenset[str]
@@ -58,7 +58,7 @@ class Site:
 
     @cached_property
     def facts(self) -> Language:
-        """This is what is known of the wiki's language."""
+        """The entry of `languages.toml` for the wiki's language."""
         return language_of(self.language)
 
     def names_of(self, namespace: int) -> list[str]:
@@ -66,7 +66,7 @@ class Site:
         return [name for name, number in self._numbers.items() if number == namespace]
 
     def namespace_of(self, title: str) -> int:
-        """Returns the namespace that a title is in."""
+        """Goes by the title's prefix. A file's name after an unknown prefix counts as a file."""
         if (prefix := _prefix_of(title)) in self._numbers:
             return self._numbers[prefix]
         is_file = prefix and _FILE_NAME(title) and not self.has_known_prefix(title)
@@ -121,7 +121,7 @@ class Site:
         return capital + title[1:] if len(capital) == 1 else title  # ß does not become Ss
 
     def url(self, title: str) -> str:
-        """Returns the address of an article."""
+        """Spells a title as the wiki's own addresses do, with underscores and escapes."""
         name = title.replace(" ", "_")
         return self.article_url + (name if _NEEDS_NO_QUOTING(name) else quote(name, safe=_SAFE_IN_URLS))
 

@@ -1,4 +1,4 @@
-"""This module reads the HTML in wikitext: comments, entities, and tags whose content is not prose."""
+"""The HTML in wikitext: comments, entities, and tags whose content is not prose."""
 
 import html
 import re

@@ -1,4 +1,4 @@
-"""This module reads the names of templates, and limits their nesting."""
+"""One spelling for the name of a template, and a limit on their nesting."""
 
 from mentionary.sources.wikipedia.site import TEMPLATE_NAMESPACE, Site
 

@@ -20,7 +20,7 @@ _TRAIL_POINTS = 0x10000
 
 
 class Scanned(NamedTuple):
-    """This is the plain text of a page. Link i is `text[starts[i]:ends[i]]`, and leads to `targets[i]`."""
+    """The plain text of a page. Link i is `text[starts[i]:ends[i]]`, and leads to `targets[i]`."""
 
     text: str
     prose_end: int

@@ -1,4 +1,4 @@
-"""This module reads `languages.toml`, the one place for what is known of each language."""
+"""`languages.toml` is the one place for what is known of each language."""
 
 import tomllib
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ _EVERYWHERE = "everywhere"
 
 @dataclass(frozen=True, eq=False)
 class Language:
-    """This is what is known of a language and of its Wikipedia. One that is not listed has what holds everywhere.
+    """What is known of a language and of its Wikipedia. One that is not listed has what holds everywhere.
 
     The name of a template may end in `*`, which stands for any ending.
     """

@@ -24,7 +24,7 @@ _LONGEST_STEMMED, _SHORTEST_AFTER_PREFIX = 40, 3
 
 @dataclass(frozen=True)
 class Normaliser:
-    """These rules hold all that the language's data said of words when the basis was made, and what was learnt."""
+    """All that the language's data said of words when the basis was made, and what was learnt."""
 
     name: str  # of the stemmer
     version: int = 1
@@ -56,13 +56,13 @@ class Normaliser:
 
     @property
     def stemmer(self) -> str | None:
-        """This is Snowball's name for the language, if it has a stemmer."""
+        """Snowball's name for the language, if it has a stemmer."""
         named = _SNOWBALL(self.name)
         return named[1] if named else None
 
     @property
     def library(self) -> str | None:
-        """This library has its stemmer, if it has one."""
+        """The package that supplies its stemmer, if it has one."""
         named = _SNOWBALL(self.name)
         return named[2] if named else None
 
