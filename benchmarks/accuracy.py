@@ -5,10 +5,10 @@ import json
 from benchmarks.sample import GOLD, Rows, built, run, snapshot, snapshot_with
 from benchmarks.scoring import gain, mentions_of, right_answers
 from mentionary.build.stages.train_global import held_out_examples
-from mentionary.scoring.coherence import reranker
-from mentionary.scoring.coherence.network import NETWORK
-from mentionary.scoring.coherence.reranker import RERANKER
-from mentionary.steps.options import METHODS
+from mentionary.coherence import reranker
+from mentionary.coherence.network_weights import NETWORK
+from mentionary.coherence.reranker import RERANKER
+from mentionary.core.options import METHODS
 
 _GAINS = ("local", "prior"), ("graph", "prior"), ("full", "local"), ("full", "no network")
 

@@ -3,15 +3,16 @@
 from benchmarks.sample import Rows, snapshot, snapshot_with
 from benchmarks.scoring import gain, right_answers
 from mentionary.build.stages.link_graph import linked_entities
+from mentionary.coherence import graph
 from mentionary.corpus.partitions import Corpus
+from mentionary.kb.entities import ENTITIES
 from mentionary.paper.parameters import PAPER_REACH
-from mentionary.scoring.coherence import graph
 from mentionary.tables import concatenate
 
 
 def measure() -> Rows:
     capped = snapshot()
-    build, popularity = capped.build, capped.kb.wiki.entities.popularity
+    build, popularity = capped.build, capped.kb.base[ENTITIES].popularity
     links = concatenate([linked_entities(build, number) for number in range(Corpus(build.corpus).partitions)])
     every_edge = graph.connect(links["linked_offsets"], links["linked"], popularity, 0, len(popularity), PAPER_REACH)
     exact = snapshot_with({graph.GRAPH: every_edge})

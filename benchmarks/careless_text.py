@@ -2,15 +2,16 @@
 
 import gzip
 import json
+from unittest import mock
 
 from benchmarks.sample import DATA, Rows, snapshot
 from benchmarks.scoring import documents_of
+from mentionary.coherence.kernels import ending_loops
+from mentionary.core.options import Options
 from mentionary.evaluation.judge import Judge
 from mentionary.linking.snapshot import Snapshot
+from mentionary.reading.misspellings import Speller
 from mentionary.records import Document
-from mentionary.scoring.coherence.parallel_senses import AgreeOnEndings
-from mentionary.spotting.misspellings import MendMisspellings
-from mentionary.steps.options import Options
 
 _NATIONS = "England", "France", "Ireland", "Italy", "Scotland", "Wales"
 
@@ -23,11 +24,15 @@ def measure() -> Rows:
     with gzip.open(DATA / "news" / "bbc-2005.jsonl.gz", "rt") as lines:
         stories = [json.loads(line)["text"] for line in lines]
     rugby = [story for story in stories if "Six Nations" in story]
-    mended, plain = _links(release, stories), _links(_without(MendMisspellings), stories)
+    mended, plain = (
+        _links(release, stories),
+        _links_without(release, stories, Speller, "mended", lambda _, table: table.as_written),
+    )
     print("Added by mending:", sorted((mention, title) for *_, mention, title in mended - plain))
     rows += [("BBC stories", len(stories)), ("their links", len(mended)), ("added by mending", len(mended - plain))]
-    for name, each in ("with", release), ("without", _without(AgreeOnEndings)):
-        titles = [title for *_, mention, title in _links(each, rugby) if mention in _NATIONS]
+    unagreed = _links_without(release, rugby, ending_loops, "reweigh", lambda *_: None)
+    for name, links in ("with", _links(release, rugby)), ("without", unagreed):
+        titles = [title for *_, mention, title in links if mention in _NATIONS]
         rows.append(
             (f"nations as rugby teams, {name} endings", sum("rugby" in title for title in titles) / len(titles))
         )
@@ -56,8 +61,6 @@ def _links(release: Snapshot, texts: list[str]) -> set[tuple[int, int, str, str]
     }
 
 
-def _without(kind: type) -> Snapshot:
-    steps = (release := snapshot()).steps["full"]
-    for own in steps, *(step.steps for step in steps if hasattr(step, "steps")):
-        own[:] = [step for step in own if not isinstance(step, kind)]
-    return release
+def _links_without(release: Snapshot, texts: list[str], *replacement: object) -> set[tuple[int, int, str, str]]:
+    with mock.patch.object(*replacement):
+        return _links(release, texts)

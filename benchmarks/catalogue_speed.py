@@ -12,9 +12,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from benchmarks.catalogues import CATALOGUES, gold_documents
 from benchmarks.sample import DATA, WORK, Rows, built, run, snapshot, timed, watch
 from mentionary import Linker
-from mentionary.candidates.name_matching import MatchNames
 from mentionary.io.catalogue_files import Entry, read_catalogue_file
 from mentionary.io.corpora import texts_in
+from mentionary.kb.entities import ENTITIES
 
 _PLACES, _HOME = CATALOGUES / "places.csv.gz", WORK / "catalogue-timed"
 _SHEET_ROWS = 300
@@ -50,9 +50,8 @@ def _places() -> list[tuple]:
     ]
     asked = list(dict.fromkeys(asked))
     ours = min(timed(lambda: [linker.link(name, [(0, len(name))]) for name in asked]) for _ in range(3))
-    kb = linker._snapshot.kb
-    matcher = MatchNames(kb, kb.catalogue)
-    look_ups = min(timed(lambda: [matcher.match([name]) for name in asked]) for _ in range(3))
+    index = linker._snapshot.kb.name_index
+    look_ups = min(timed(lambda: [index.match([name], 1000) for name in asked]) for _ in range(3))
     theirs = timed(lambda: [(matrix @ vectorizer.transform([name]).T).argmax() for name in asked])
     return [
         ("load the places", whole, "fit scikit-learn's trigrams", min(fitting), peak),
@@ -63,7 +62,7 @@ def _places() -> list[tuple]:
 
 
 def _on_the_sample() -> list[tuple]:
-    home, entities = built(), snapshot().kb.wiki.entities
+    home, entities = built(), snapshot().kb.base[ENTITIES]
     titles = entities.titles(np.argsort(-entities.popularity)[1000 : 1000 + _SHEET_ROWS])
     rows = [
         Entry(str(n), title, wikipedia=title) if n % 2 else Entry(str(n), f"{title} Ltd")

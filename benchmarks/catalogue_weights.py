@@ -1,4 +1,4 @@
-"""Fits the weights of the catalogue's ranker, which `catalogue_ranker.py` holds, rounded.
+"""Fits the weights of the catalogue's ranker, which `name_ranker.py` holds, rounded.
 
 It learns from diseases-train, and from the sample's own articles linked to a catalogue of the sample's entities. The
 weight of examples comes from one half of diseases-train, after the other half is taught. A share of the mentions is
@@ -21,9 +21,12 @@ from benchmarks.catalogues import CATALOGUES, ENCODER, gold_documents, loaded
 from benchmarks.sample import SAMPLE, WORK, Rows, run, snapshot
 from mentionary import Linker
 from mentionary.arrays import Array, offsets_of, owners
+from mentionary.core.options import Options
+from mentionary.core.passages import passages_of
 from mentionary.io.documents import checked
+from mentionary.kb.entities import ENTITIES
 from mentionary.learning.probabilities import softmax_or_none
-from mentionary.scoring.listed.catalogue_ranker import FEATURE_NAMES, rank_matches
+from mentionary.ranking.name_ranker import FEATURE_NAMES, rank_matches
 from mentionary.sources.wikipedia.dump_pages import first_pages
 from mentionary.sources.wikipedia.wikitext import Scanner
 
@@ -64,19 +67,15 @@ def _with_and_without_examples(home: Path, documents: list[dict]) -> list[list[C
 def _choices(home: Path, documents: Iterable[dict]) -> list[Choice]:
     """A phrase that is repeated counts by the root of its repeats."""
     linker, found, random = Linker.open(home), [], np.random.default_rng(0)
-    catalogue, options = (
-        linker._snapshot.kb.catalogue,
-        linker._options(None, "all", 0, 0, False, None, None, False, None),
-    )
+    snapshot = linker._snapshot
     for document in documents:
         spans = [(link["start"], link["end"]) for link in document["links"]]
-        state = linker._snapshot.run(checked(None, document["text"], spans), options)
-        if not state.name_matches:
-            continue
-        for ranked in rank_matches(catalogue, state, state.name_matches):
-            links = document["links"][ranked.first :]
-            for link, own in zip(links, map(slice, ranked.offsets[:-1], ranked.offsets[1:]), strict=False):
-                is_right = ranked.rows[own] == catalogue.row_of_id(link["catalogue_id"])
+        batch = snapshot.run([checked(None, document["text"], spans)], Options("local"))
+        for passages in passages_of(batch, snapshot.kb.words.idf) if batch.matches else ():
+            ranked = rank_matches(passages, batch.matches)
+            for use in np.flatnonzero(passages.mentions < len(spans)).tolist():
+                link, own = document["links"][passages.mentions[use]], slice(*ranked.offsets[use : use + 2])
+                is_right = ranked.keys[own] == snapshot.kb.entity_key(None, None, link["catalogue_id"])
                 found.append((document["text"][link["start"] : link["end"]].lower(), ranked.features[own], is_right))
     repeats, choices = Counter(phrase for phrase, *_ in found), []
     for phrase, features, is_right in found:
@@ -108,7 +107,7 @@ def _fit(sets: list[list[Choice]], start: Array | float) -> Array:
 def _sample_as_catalogue() -> tuple[Path, Iterator[dict]]:
     """A title's qualifier is part of the description, so that many rows share a name."""
     kb, table = snapshot().kb, WORK / "sample-entities.csv"
-    entities, listed = kb.wiki.entities, set[int]()
+    entities, listed = kb.base[ENTITIES], set[int]()
     with table.open("w", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["id", "name", "description", "popularity"])

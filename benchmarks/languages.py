@@ -9,9 +9,11 @@ from xml.sax.saxutils import escape, quoteattr
 
 from benchmarks.sample import DATA, MENTIONARY, WORK, Rows, process_options
 from mentionary.arrays import text_key
+from mentionary.core.options import Options
 from mentionary.corpus.titles import ARTICLE, MISSING
 from mentionary.evaluation.gold import Gold, GoldDocument
 from mentionary.evaluation.judge import Guesses, Judge
+from mentionary.kb.entities import ENTITIES
 from mentionary.linking.opening import open_snapshot
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.queries import Registry
@@ -19,7 +21,6 @@ from mentionary.settings import Settings
 from mentionary.sources.wikipedia.dump_files import head_of, read_site
 from mentionary.sources.wikipedia.dump_pages import Page, first_pages
 from mentionary.sources.wikipedia.wikitext import Scanner
-from mentionary.steps.options import Options
 
 _WITHOUT_ENDINGS = """
 from mentionary.build import word_rules
@@ -91,7 +92,7 @@ def figures(wiki: Wiki, release: Snapshot, gold: Gold) -> dict[str, Any]:
         "endings": len(release.build.normaliser.endings),
     }
     targets = [judge.entity_of(titles[0]) for each in documents for titles in each.titles.values()]
-    row["known targets"] = sum(release.kb.wiki.entities.row_of(key) >= 0 for key in targets) / len(targets)
+    row["known targets"] = sum(release.kb.base[ENTITIES].row_of(key) >= 0 for key in targets) / len(targets)
     for method in "prior", "full":
         given = judge.outcomes(gold, judge.guesses(gold, release, Options(method), False))
         row[f"{method} accuracy"] = given.headline(str)["accuracy"]

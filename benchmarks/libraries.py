@@ -19,11 +19,11 @@ from mentionary.artefacts.artefact import Base
 from mentionary.corpus.partitions import Corpus
 from mentionary.kb.entities import ENTITIES
 from mentionary.learning import multinomial
+from mentionary.mention_models.annotations import annotations_path, each_mention
+from mentionary.mention_models.training_data import choose_annotations
 from mentionary.paper import learning_model, pruner
 from mentionary.paper.learning_model import PaperTrainer
 from mentionary.paper.pruning import likeness_of, with_pruner
-from mentionary.scoring.mention_models.annotations import annotations_path, each_mention
-from mentionary.scoring.mention_models.training_data import choose_annotations
 from mentionary.settings import Recipe
 from mentionary.storage.integrity import MANIFEST
 from mentionary.storage.json_files import read_json

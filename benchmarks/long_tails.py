@@ -14,7 +14,7 @@ from mentionary.arrays import offsets_of
 from mentionary.candidates import title_search
 from mentionary.kb.entities import EntityTable
 from mentionary.kb.title_tokens import TitleTokens
-from mentionary.scoring.rare_senses import AddRareSenses
+from mentionary.ranking.rare_senses import AddRareSenses
 from mentionary.tables import concatenate
 from mentionary.text.analyzer import analyzer_for
 from mentionary.text.term_tables import term_weights

@@ -2,7 +2,7 @@
 
 from benchmarks.sample import GOLD, Rows, snapshot
 from benchmarks.scoring import mentions_of, right_answers
-from mentionary.steps.options import METHODS
+from mentionary.core.options import METHODS
 
 
 def measure() -> Rows:

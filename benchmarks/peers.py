@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from benchmarks.sample import ROOT, WORK
+from benchmarks.sample import WORK
 
 
 def with_spacy(script: str, texts: list[str]) -> Any:
@@ -23,17 +23,3 @@ def wikipedia2vec() -> Path:
         subprocess.run([sys.executable, "-m", "venv", program.parents[1]], check=True)
         subprocess.run([program.with_name("pip"), "install", "--quiet", "wikipedia2vec==2.0.0"], check=True)
     return program
-
-
-def earlier_mentionary(commit: str) -> Path:
-    """Returns a Python that has a commit of this project, with the versions that it pinned."""
-    if not (python := WORK / commit / "bin" / "python").exists():
-        subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
-        pins = WORK / commit / "constraints.txt"
-        pins.write_bytes(subprocess.check_output(["git", "show", f"{commit}:constraints.txt"], cwd=ROOT))
-        for package in (
-            f"git+{ROOT.as_uri()}@{commit}",
-            "mentionary[build]",
-        ):  # the second names what the first installed
-            subprocess.run([python, "-m", "pip", "install", "--quiet", "-c", pins, package], check=True)
-    return python

@@ -13,10 +13,10 @@ from mentionary.arrays import Array
 from mentionary.corpus.partitions import Corpus
 from mentionary.evaluation.gold_formats import read_gold
 from mentionary.linking.snapshot import Snapshot
-from mentionary.scoring.mention_models import default_model, linear_model
-from mentionary.scoring.mention_models.annotations import annotations_path, each_mention
-from mentionary.scoring.mention_models.default_model import SHARED_WEIGHTS, DefaultTrainer
-from mentionary.scoring.mention_models.training_data import choose_annotations
+from mentionary.mention_models import default_model, linear_model
+from mentionary.mention_models.annotations import annotations_path, each_mention
+from mentionary.mention_models.default_model import SHARED_WEIGHTS, DefaultTrainer
+from mentionary.mention_models.training_data import choose_annotations
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import where
 from mentionary.text.context_features import ContextFeatures, read_context_features
@@ -74,7 +74,7 @@ def gold_uses(release: Snapshot) -> dict[int, list[tuple[ContextFeatures, Array,
     site, tests = release.build.site, defaultdict(list)
     for document in read_gold(GOLD["wiki-dev"], site.language).documents:
         analysis = release.kb.analyzer.analyze(document.text)
-        spans = given_spans(release.kb.analyzer, document.text, analysis, list(document.titles))
+        spans = given_spans(release.kb.analyzer, analysis, list(document.titles))
         contexts = Contexts(analysis.tokens.terms, analysis.tokens.gaps, spans.starts, spans.ends)
         features = read_context_features(contexts, spans.phrases.forms, spans.phrases.caseless, release.kb.words.idf)
         entities = [release.kb.entity_key(site.article_title(each[0])) for each in document.titles.values()]

@@ -1,20 +1,14 @@
-"""Raw text beside spaCy's names with their most common sense; calibration; and the spotter's share of the time."""
-
-import time
-
-import numpy as np
-from threadpoolctl import threadpool_limits
+"""Raw text beside spaCy's names with their most common sense; and calibration."""
 
 from benchmarks.peers import with_spacy
 from benchmarks.sample import GOLD, Rows, snapshot
 from benchmarks.scoring import documents_of
+from mentionary.core.options import METHODS, Options
 from mentionary.evaluation.gold import Gold
 from mentionary.evaluation.judge import Guesses, Judge
 from mentionary.evaluation.outcomes import Guess, calibration_error, precision_recall
 from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Document
-from mentionary.spotting.spotter import Spotter
-from mentionary.steps.options import METHODS, Options
 
 _FIND_NAMES = """
 import json, sys, spacy
@@ -41,7 +35,7 @@ def measure() -> Rows:
             _, precision, recall = precision_recall(*outcomes.scored(), outcomes.linked)
             rows.append((f"{name}, {method}: calibration error", calibration_error(*outcomes.scored())))
             rows.append((f"{name}, {method}: recall at precision .90", recall[precision >= 0.9].max(initial=0)))
-    rows += [("the default threshold", release.threshold), ("spotting's share of the time", _spotting_share(release))]
+    rows.append(("the default threshold", release.threshold))
     return [{"what": what, "result": float(result)} for what, result in rows]
 
 
@@ -53,21 +47,3 @@ def _by_spacy(release: Snapshot, gold: Gold) -> list[Guesses]:
         {(link.start, link.end): Guess(link.title, link.score) for link in release.link(each, Options("prior"))}
         for each in documents
     ]
-
-
-def _spotting_share(release: Snapshot) -> float:
-    """On msnbc, on one thread; the best of four rounds."""
-    texts, seconds = [document.text for document in documents_of("msnbc")], []
-    spotter = Spotter(release.kb)
-    analyses = list(map(release.kb.analyzer.analyze, texts))
-    with threadpool_limits(1):
-        for _ in range(4):
-            times = [time.process_time()]
-            for analysis in analyses:
-                spotter.spot(analysis, wants_names=True)
-            times.append(time.process_time())
-            for text in texts:
-                release.link(Document(None, text), Options("full", "names"))
-            seconds.append(np.diff([*times, time.process_time()]))
-    spotting, linking = np.min(seconds, axis=0)
-    return spotting / linking

@@ -12,6 +12,7 @@ import numpy as np
 from benchmarks.sample import DATA, WORK, Rows, built, run, snapshot, timed
 from mentionary import Linker
 from mentionary.io.corpora import texts_in
+from mentionary.kb.entities import ENTITIES
 
 _RULES = 10_000
 _EXAMPLE = "The [[SS United States|United States]] was the fastest liner to cross the Atlantic.\n"
@@ -53,7 +54,7 @@ def measure() -> Rows:
 
 def _rules() -> list[dict[str, str]]:
     kb = snapshot().kb
-    drawn = kb.wiki.entities.titles(np.random.default_rng(0).permutation(len(kb.wiki.entities.keys))[: 2 * _RULES])
+    drawn = kb.base[ENTITIES].titles(np.random.default_rng(0).permutation(len(kb.base[ENTITIES].keys))[: 2 * _RULES])
     titles = [title for title in drawn if title.replace(" ", "").isalpha() and title.count(" ") < 8]
     rules = [{"kind": "merge", "entity": titles.pop(), "into": titles.pop()} for _ in range(_RULES // 20)]
     rules += [{"kind": "block", "entity": titles.pop()} for _ in range(_RULES // 20)]

@@ -6,12 +6,12 @@ import numpy as np
 
 from benchmarks.sample import GOLD
 from mentionary.arrays import Array
+from mentionary.core.options import Options
 from mentionary.evaluation.gold import Gold, GoldDocument
 from mentionary.evaluation.gold_formats import read_gold
 from mentionary.evaluation.judge import Judge
 from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Method
-from mentionary.steps.options import Options
 
 _RESAMPLES = 2000
 

@@ -14,20 +14,20 @@ from benchmarks.sample import Rows, snapshot
 from mentionary.arrays import Array
 from mentionary.corpus.extension import ORIGINAL
 from mentionary.corpus.partitions import Corpus
-from mentionary.kb.entities import NIL_KEY
+from mentionary.kb.entities import ENTITIES, NIL_KEY
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.kb.overrides import Correction
-from mentionary.scoring import correction_model
-from mentionary.scoring.coherence.vectors import word_vectors_of
-from mentionary.scoring.mention_models import default_model, linear_model
-from mentionary.scoring.mention_models.annotations import annotations_path, each_mention, page_terms
-from mentionary.scoring.mention_models.default_model import SHARED_WEIGHTS
-from mentionary.scoring.mention_models.model_format import senses_of
-from mentionary.scoring.mention_models.training_data import Caps, TrainingData, choose_annotations
+from mentionary.kb.vectors import word_vectors_of
+from mentionary.mention_models import correction_model, default_model, linear_model
+from mentionary.mention_models.annotations import annotations_path, each_mention, page_terms
+from mentionary.mention_models.default_model import SHARED_WEIGHTS
+from mentionary.mention_models.model_format import senses_of
+from mentionary.mention_models.training_data import Caps, TrainingData, choose_annotations
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import where
+from mentionary.text.codes import SIDE_WORDS
 from mentionary.text.context_features import read_context_features
-from mentionary.text.contexts import SIDE_WORDS, Contexts, cut_out, windows
+from mentionary.text.contexts import Contexts, cut_out, windows
 
 _MIN_ARTICLES, _MIN_TESTS = 10, 5
 _MIN_SENTENCE_WORDS, _DESCRIPTION_WORDS = 10, 30
@@ -134,7 +134,7 @@ def _taken(kb: KnowledgeBase, correction: Correction, uses: TrainingData, shorte
 
 
 def _mentions(kb: KnowledgeBase) -> Iterator[Mention]:
-    build, entities = kb.build, kb.wiki.entities
+    build, entities = kb.build, kb.base[ENTITIES]
     for bucket in range(build.buckets):
         annotations = read_parquet(annotations_path(build, bucket))
         chosen = choose_annotations(where(annotations, annotations["flag"] == ORIGINAL), _CAPS, 2)

@@ -15,13 +15,15 @@ from benchmarks.per_mention import gold_uses
 from benchmarks.sample import Rows, snapshot
 from mentionary.arrays import Array
 from mentionary.corpus.partitions import Corpus
+from mentionary.kb.entities import ENTITIES
+from mentionary.mention_models.annotations import WHOLE_PAGE, annotations_path, each_mention, page_terms
+from mentionary.mention_models.training_data import TrainingData, choose_annotations
 from mentionary.paper import learning_model
 from mentionary.paper.learning_model import PaperTrainer
-from mentionary.scoring.mention_models.annotations import WHOLE_PAGE, annotations_path, each_mention, page_terms
-from mentionary.scoring.mention_models.training_data import TrainingData, choose_annotations
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import where
-from mentionary.text.contexts import SIDE_WORDS, windows
+from mentionary.text.codes import SIDE_WORDS
+from mentionary.text.contexts import windows
 
 _WORDS, _PARTS = 100, 1
 
@@ -35,7 +37,7 @@ def training_cases() -> list[tuple[TrainingData, list[Array]]]:
         chosen = choose_annotations(where(annotations, np.isin(annotations["mention"], wanted)), PaperTrainer.caps, 2)
         for _, uses in each_mention(Corpus(build.corpus), chosen):
             if any(
-                map(len, pages := page_terms(Corpus(build.corpus), release.kb.wiki.entities, uses.senses, WHOLE_PAGE))
+                map(len, pages := page_terms(Corpus(build.corpus), release.kb.base[ENTITIES], uses.senses, WHOLE_PAGE))
             ):
                 cases.append((uses, pages))
     return cases

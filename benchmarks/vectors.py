@@ -3,10 +3,10 @@
 import numpy as np
 
 from benchmarks.sample import Rows, snapshot
+from mentionary.coherence.groups import BY_PROBABILITY, WIDTH
+from mentionary.coherence.label_files import read_held_out
 from mentionary.kb.entities import ENTITIES
-from mentionary.scoring.coherence.groups import BY_PROBABILITY, WIDTH
-from mentionary.scoring.coherence.label_files import read_held_out
-from mentionary.scoring.coherence.vectors import ENTITY_VECTORS, WORD_VECTORS, from_bytes
+from mentionary.kb.vectors import ENTITY_VECTORS, WORD_VECTORS, from_bytes
 
 _POPULAR = 20_000
 _SHOWN = "Jazz", "Norway", "Oxygen", "Microsoft"

@@ -42,3 +42,19 @@ def test_all_that_another_folder_imports_has_a_docstring():
         for name in node.names
     )
     assert {name for name, user in imported if name in bare and bare[name].parent != user.parent} == set()
+
+
+def test_no_kernel_imports_a_module_that_imports_it():
+    imports = {
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): {
+            f"{node.module}{ending}".removeprefix("cython.cimports.")
+            for node in ast.walk(tree)
+            if isinstance(node, ast.ImportFrom)
+            for ending in ("", *(f".{name.name}" for name in node.names))
+        }
+        for path, tree in MODULES.items()
+    }
+    kernels = (name for name in imports if ".kernels." in name)
+    assert [
+        (name, other) for name in kernels for other in imports[name] - {name} if name in imports.get(other, ())
+    ] == []

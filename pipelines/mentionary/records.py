@@ -21,11 +21,19 @@ def standard_type(given: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """A document is a text to link. Without `spans`, its mentions are spotted."""
+    """A text to link.
+
+    Attributes:
+        id: Any string or whole number, which its result repeats.
+        text: Offsets count its code points.
+        spans: The start and the end of each mention to link. Without them, mentions are spotted.
+        context: More text, such as the rest of the story. It gives evidence and antecedents, and is not linked.
+    """
 
     id: str | int | None
     text: str
     spans: tuple[tuple[int, int], ...] | None = None
+    context: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

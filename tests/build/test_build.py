@@ -9,7 +9,7 @@ from mentionary.build.stages import extend
 from mentionary.candidates.title_search import TITLE_INDEX, crowded_words, index_titles
 from mentionary.corpus.extension import FROM_LINK, FROM_TITLE, ORIGINAL
 from mentionary.kb.entities import ENTITIES
-from mentionary.scoring.mention_models.annotations import annotations_path
+from mentionary.mention_models.annotations import annotations_path
 from mentionary.storage.parquet import read_parquet
 from mentionary.text.phrases import mention_key
 from support.dumps import dump, topical_pages, write_dump

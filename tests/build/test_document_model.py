@@ -14,10 +14,10 @@ from mentionary import MentionaryError
 from mentionary.build import STAGES
 from mentionary.build.inputs import store_corpus, store_word_vectors
 from mentionary.build.stages import train_global
-from mentionary.scoring.coherence.label_files import read_labels
-from mentionary.scoring.coherence.network import NETWORK
-from mentionary.scoring.coherence.network_training import Trainer
-from mentionary.scoring.coherence.vectors import ENTITY_VECTORS
+from mentionary.coherence.label_files import read_labels
+from mentionary.coherence.network_training import Trainer
+from mentionary.coherence.network_weights import NETWORK
+from mentionary.kb.vectors import ENTITY_VECTORS
 from mentionary.text.analyzer import analyzer_for
 from support.dumps import TOPICS, topical_sentence, write_dump
 from support.home import Home, span_of, write_lines

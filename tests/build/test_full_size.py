@@ -15,6 +15,7 @@ from mentionary.candidates.title_search import TITLE_INDEX
 from mentionary.corpus.partitions import Corpus
 from mentionary.corpus.sparse_reading import SparseCorpus
 from mentionary.errors import MentionaryError
+from mentionary.kb.aliases import ALIASES
 from mentionary.registry.runs import read_run
 from mentionary.storage.json_files import read_json
 from mentionary.storage.object_store import ObjectStore, fetched
@@ -67,7 +68,7 @@ def test_a_combined_shuffle_shared_tasks_and_an_index_in_parts_give_the_same_tab
     assert "combine annotations" in stage["steps"]
     assert stage["counts"] == report["stages"]["extend"]["counts"]
     np.testing.assert_equal(cut.kb().base[TITLE_INDEX], whole.kb().base[TITLE_INDEX])
-    np.testing.assert_equal(cut.kb().wiki.aliases, whole.kb().wiki.aliases)
+    np.testing.assert_equal(cut.kb().base[ALIASES], whole.kb().base[ALIASES])
     assert cut.model("java") == whole.model("java") != []
     assert cut.linker().link(ISLAND) == whole.linker().link(ISLAND)
 

@@ -4,11 +4,12 @@ import numpy as np
 
 from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.build.held_out import held_out_articles
+from mentionary.coherence.graph import GRAPH
+from mentionary.core.options import Options
 from mentionary.corpus.titles import page_keys
+from mentionary.kb.entities import ENTITIES
+from mentionary.mention_models.annotations import annotations_path
 from mentionary.records import Document
-from mentionary.scoring.coherence.graph import GRAPH
-from mentionary.scoring.mention_models.annotations import annotations_path
-from mentionary.steps.options import Options
 from mentionary.storage.parquet import read_parquet
 from support.dumps import topical_pages
 from support.needs import real_data
@@ -16,7 +17,7 @@ from support.needs import real_data
 
 def test_held_out_articles_enter_no_annotation(topical):
     kb = topical.kb()
-    page_ids = kb.wiki.entities.page_ids[kb.wiki.entities.page_ids > 0]
+    page_ids = kb.base[ENTITIES].page_ids[kb.base[ENTITIES].page_ids > 0]
     held_out = set(page_keys(page_ids[kb.base[HELD_OUT_RULE].is_held_out(page_ids)]).tolist())
     assert 0.015 < len(held_out) / len(page_ids) < 0.025
     assert not held_out & set(read_parquet(annotations_path(kb.build, 0))["article"].tolist())
@@ -26,7 +27,7 @@ def test_held_out_articles_reach_neither_profiles_nor_the_graph(new_home):
     """Each article has a word of its own, and links a hub and a leaf of its own, so all that it gives can be traced."""
     stories = {f"Story {n}": f"The marker{n} lies by [[Hub {n // 10}]] and [[Leaf {n}]]." for n in range(800)}
     kb = new_home(topical_pages(20) | stories | {f"Leaf {n}": "A leaf." for n in range(800)}).kb()
-    entities, graph = kb.wiki.entities, kb.base[GRAPH]
+    entities, graph = kb.base[ENTITIES], kb.base[GRAPH]
     profiled = set(entities.profile_terms.tolist())
     with_edges = {*graph.neighbours.tolist(), *np.flatnonzero(np.diff(graph.offsets)).tolist()}
     rows = np.array([[entities.row_of(kb.entity_key(f"{kind} {n}")) for n in range(800)] for kind in ("Story", "Leaf")])

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from mentionary.build import plan
+from mentionary.kb.entities import ENTITIES
 from support.dumps import dump, header, id_of, page, topical_pages, write_dump
 from support.mirror import page_props
 from support.needs import real_data
@@ -24,7 +25,7 @@ TEMPLATES = {
 
 
 def entities(home):
-    table = home.kb().wiki.entities
+    table = home.kb().base[ENTITIES]
     return {table.title(row): table.qids.item(row) for row in range(len(table.keys)) if table.page_ids[row]}
 
 

@@ -8,8 +8,7 @@ import tracemalloc
 import pytest
 
 from mentionary import Editor, Linker
-from mentionary.candidates import name_matching
-from mentionary.scoring.listed import catalogue_ranker
+from mentionary.kb.catalogue import name_index as name_matching
 from support.catalogues import PARTS, alone, id_in, ids_in, load, write_catalogue
 from support.home import Home, span_of, write_lines
 
@@ -165,10 +164,8 @@ def test_memory_does_not_grow_with_uses_times_namesakes(tmp_path):
     assert (len(links), links[-1].catalogue_id, peak < 100 << 20) == (8001, "77", True)
 
 
-def test_ranking_in_parts_changes_no_score(tmp_path, monkeypatch):
+def test_matching_in_parts_changes_no_score(tmp_path, monkeypatch):
     linker, text = alone(tmp_path).linker(), "The oil Filter, a crank sensor, the exhaust valves and a cabin Filter."
     expected = linker.link(text, top_k=3).links
     monkeypatch.setattr(name_matching, "_QUERIES_AT_ONCE", 1)
-    for name in "_PAIRS_AT_ONCE", "_WORDS_AT_ONCE":
-        monkeypatch.setattr(catalogue_ranker, name, 1)
     assert (linker.link(text, top_k=3).links, len(expected)) == (expected, 4)

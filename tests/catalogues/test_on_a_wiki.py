@@ -5,7 +5,7 @@ import csv
 import pytest
 
 from mentionary import Editor
-from mentionary.steps.options import METHODS
+from mentionary.core.options import METHODS
 from support.catalogues import alone, id_in, ids_in, load
 from support.dumps import id_of, write_dump
 from support.needs import EXAMPLE

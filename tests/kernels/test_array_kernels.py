@@ -15,12 +15,21 @@ from mentionary.learning.probabilities import sigmoid, softmax_or_none
 from mentionary.paper.validation_sets import scrambled
 from mentionary.tables import string_column, strings_of
 from mentionary.text import phrases as p
-from mentionary.text.analyzer import CAPITALISED, WORD
-from mentionary.text.contexts import MAX_SIDE_WORDS, SIDE_WORDS, Contexts, cut_out, windows
+from mentionary.text.codes import (
+    CAPITALISED,
+    MAX_SIDE_WORDS,
+    MIN_IDF,
+    MULTIPLIER,
+    OPEN,
+    SECTION,
+    SENTENCE,
+    SIDE_WORDS,
+    WORD,
+)
+from mentionary.text.contexts import Contexts, cut_out, windows
 from mentionary.text.spans import look_like_people
 from mentionary.text.term_tables import number_terms
-from mentionary.text.tokenizer import OPEN, SECTION, SENTENCE
-from mentionary.text.word_weights import MIN_IDF, count_articles
+from mentionary.text.word_weights import count_articles
 from support.random_text import ENGLISH, as_table, random_analysis, random_entities, random_idf, random_ranges
 
 
@@ -190,7 +199,7 @@ def test_repeats_are_leftmost_and_longest(random):
     pairs = Pairs(np.array([0, len(firsts)]), mentions, tokens.terms[starts[firsts]], (ends - starts)[firsts])
     plain, start, words = [], 0, tokens.vocabulary[tokens.codes, WORD].tolist()
     while start < 400:
-        keys = list(accumulate(words[start : start + 2], lambda key, word: (key * p.MULTIPLIER + word) & KEY_MASK))
+        keys = list(accumulate(words[start : start + 2], lambda key, word: (key * MULTIPLIER + word) & KEY_MASK))
         lengths = [
             length
             for length, key in enumerate(keys, 1)

@@ -1,6 +1,5 @@
 """Each kernel of scoring agrees with a plain version. The ranker's are in `test_plain_version`."""
 
-from itertools import product
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,29 +7,46 @@ import pytest
 
 from mentionary.arrays import array_digest, offsets_of, pick
 from mentionary.build.stages.weak_labels import groups_in
-from mentionary.candidates import name_matching as n
 from mentionary.candidates.kernels import candidate_loops
-from mentionary.kb.aliases import EXACT
+from mentionary.coherence import reranker
+from mentionary.coherence.kernels import ending_loops, group_loops
+from mentionary.core.batch import KEPT, OUT_OF_CONTEXT, SUPPORTING, SURNAME
+from mentionary.core.options import Options
+from mentionary.core.passages import Shortlist, passages_of
+from mentionary.deciding import choice_features as c
+from mentionary.deciding.calibration import choice_features
+from mentionary.deciding.kernels import word_loops
+from mentionary.entity_types.kernels import type_loops
+from mentionary.entity_types.type_model import TypeModel, type_logits
+from mentionary.kb.aliases import EXACT, AliasTable
+from mentionary.kb.catalogue import name_features as n
+from mentionary.kb.entities import ENTITIES
+from mentionary.kb.kernels import name_match_loops, vector_loops
+from mentionary.kb.knowledge_base import KnowledgeView
+from mentionary.kb.vectors import from_bytes, weighted_sums
+from mentionary.learning.mlp import products
 from mentionary.learning.probabilities import logit, softmax
 from mentionary.linking.methods import Methods
+from mentionary.ranking.kernels import match_loops
+from mentionary.ranking.prior import priors_of
 from mentionary.records import Document
-from mentionary.scoring import calibration as c
-from mentionary.scoring.coherence import evidence as e
-from mentionary.scoring.coherence import groups, reranker
-from mentionary.scoring.coherence.kernels import ending_loops, group_loops, vector_loops
-from mentionary.scoring.coherence.vectors import from_bytes, weighted_sums
-from mentionary.scoring.kernels import fit_loops, short_form_loops, type_loops, word_loops
-from mentionary.scoring.listed import catalogue_ranker as listed
-from mentionary.scoring.prior import priors_of
-from mentionary.scoring.types.type_model import TypeModel, type_logits
-from mentionary.steps.options import Options
-from mentionary.steps.passage import Shortlist
-from mentionary.text import phrases as p
-from mentionary.text.analyzer import ALL_CAPITALS, CAPITALISED, LOWER_CASE
-from mentionary.text.contexts import SIDE_WORDS, Contexts
-from mentionary.text.spans import capitalised_runs, look_like_people, token_spans
-from mentionary.text.tokenizer import SENTENCE
-from mentionary.text.word_weights import MIN_IDF
+from mentionary.spotting.kernels import short_form_loops
+from mentionary.text.codes import (
+    ALL_CAPITALS,
+    CAPITAL,
+    CAPITALISED,
+    LOWER,
+    LOWER_CASE,
+    MIN_IDF,
+    OPENING,
+    SENTENCE,
+    SHOUTED,
+    SIDE_WORDS,
+)
+from mentionary.text.contexts import Contexts
+from mentionary.text.kernels.token_loops import letters_of
+from mentionary.text.phrases import Phrases
+from mentionary.text.spans import Spans, capitalised_runs, look_like_people, token_spans
 from support import plain_coherence
 from support.random_text import (
     ENGLISH,
@@ -47,38 +63,44 @@ _NAMES = "Java", "Mercury", "Jaguar", "Oslo", "New York", "volcano", "Zork Oslo"
 
 
 @pytest.fixture
-def state(biographies, random):
+def batch(biographies, random):
     text = " met ".join(random.choice(_NAMES, 30))
-    return biographies.snapshot().run(Document(None, text), Options("full", "all"))
+    return biographies.snapshot().run([Document(None, text)], Options("full", "all"))
 
 
-def test_the_rerankers_features(biographies, random, state):
+def one_passage(terms, starts, ends):
+    bounds, edges = np.array([0, len(starts)]), np.array([[0], [len(terms)]])
+    return SimpleNamespace(contexts=Contexts(terms, None, starts, ends), bounds=bounds, lefts=edges[0], rights=edges[1])
+
+
+def test_the_rerankers_features(biographies, random, batch):
     methods = Methods(biographies.snapshot().kb)
-    (group,) = groups_in(methods, state, methods.first_scores())
+    batch = methods.retrieving(methods.parts("full")).run(batch)
+    ((passages, group),) = groups_in(methods, batch, methods.first_scorers())
     is_filled, scores = group.uses.probabilities > 0, tuple(random.random((2, *group.slots.shape), np.float32))
     both = [module.group_features(methods.kb.base, group) for module in (reranker, plain_coherence)]
     reranker.add_network(both[0], group.uses, scores)
     plain_coherence.add_network(both[1], group.uses, scores)
     np.testing.assert_allclose(both[0][is_filled], both[1][is_filled], atol=1e-4)
-    np.testing.assert_equal(group.subgraph.sizes, is_filled.sum(axis=1))
+    np.testing.assert_equal(group.graph.sizes, is_filled.sum(axis=1))
     np.testing.assert_equal(
-        group.subgraph.popularity[group.subgraph.places],
-        1 + is_filled * methods.kb.wiki.entities.popularity[group.uses.entities],
+        group.graph.popularity, 1 + is_filled * methods.kb.base[ENTITIES].popularity[group.uses.entities]
     )
-    np.testing.assert_equal(group.keys[is_filled], state.passage.shortlist.keys[group.slots[is_filled]])
+    np.testing.assert_equal(group.keys[is_filled], passages.shortlist.keys[group.slots[is_filled]])
 
 
-def test_the_calibrators_features_and_the_priors(state):
-    (aliases, entities), best, phrases, x = state.known, state.best, state.forms.spans.phrases, c.choice_features(state)
+def test_the_calibrators_features_and_the_priors(batch):
+    (aliases, entities), mentions, x = batch.known, batch.mentions, choice_features(batch)
+    best, phrases = mentions.best, mentions.forms.spans.phrases
     for span, row in enumerate(best.rows):
         senses = aliases.senses_of(phrases.mentions[span])
         own = next((sense for sense in senses if row >= 0 and sense.entity == entities.keys[row]), None)
         expected = {
             c.BIAS: 1, c.LOGIT: logit(best.probabilities)[span], c.BEST: best.probabilities[span],
-            c.RUNNER_UP: best.runners_up[span], c.TOTAL: best.totals[span], c.SPANS: min(np.log(len(x)), 4),
-            c.CANDIDATES: np.log1p(best.candidate_counts[span]), c.IS_CUT: state.forms.is_cut[span],
-            c.IS_KNOWN: bool(senses), c.LENGTH: state.spans.ends[span] - state.spans.starts[span],
-            c.IS_LOWER_CASE: phrases.shapes[span] == p.LOWER, c.IS_SHOUTED: phrases.shapes[span] == p.SHOUTED,
+            c.RUNNER_UP: best.runners_up[span], c.TOTAL: best.totals[span], c.MENTIONS: min(np.log(len(x)), 4),
+            c.CANDIDATES: np.log1p(best.candidate_counts[span]), c.IS_CUT: mentions.forms.is_cut[span],
+            c.IS_KNOWN: bool(senses), c.LENGTH: mentions.spans.ends[span] - mentions.spans.starts[span],
+            c.IS_LOWER_CASE: phrases.shapes[span] == LOWER, c.IS_SHOUTED: phrases.shapes[span] == SHOUTED,
             c.SAME_SPELLING: pick(entities.name_caseless, best.rows)[span] == phrases.caseless[span],
             c.POPULARITY: np.log1p(pick(entities.popularity, best.rows)[span]), c.SENSES: np.log1p(len(senses)),
             c.HAS_PAGE: row >= 0 and entities.page_ids[row] > 0, c.IS_PERSON: row >= 0 and entities.is_person[row],
@@ -86,10 +108,11 @@ def test_the_calibrators_features_and_the_priors(state):
             c.ALL_ARTICLES: np.log1p(sum(sense.articles for sense in senses)),
         }  # fmt: skip
         np.testing.assert_allclose(x[span], [expected[column] for column in range(c.FEATURES)], atol=1e-5)
-    offsets, senses = state.passage.shortlist[:2]
+    (passages,) = passages_of(batch, None)
+    offsets, senses = passages.shortlist[:2]
     counts = pick(aliases.article_counts, senses) + np.where(pick(aliases.name_kinds, senses) & EXACT, 0.01, 0.001)
     shares = [each / each.sum() for each in np.split(counts, offsets[1:-1])]
-    np.testing.assert_allclose(priors_of(aliases, state.passage.shortlist), np.concatenate(shares))
+    np.testing.assert_allclose(priors_of(passages), np.concatenate(shares))
 
 
 def test_words_and_candidates_are_put_in_slots(random):
@@ -98,10 +121,13 @@ def test_words_and_candidates_are_put_in_slots(random):
         random_ranges(random, 120),
     )
     arguments = np.maximum(rows, -1), starts, ends, 5
-    np.testing.assert_equal(groups.read_words(*arguments), plain_coherence.read_words(*arguments))
+    found = group_loops.read_words(arguments[0], 0, one_passage(rows, starts, ends), np.arange(len(starts)), 5)
+    np.testing.assert_equal(found, plain_coherence.read_words(*arguments))
     offsets = offsets_of(random.integers(1, 45, 20))
     arguments = offsets, random.integers(1, 9, offsets[-1]) / 8, random.integers(5, size=offsets[-1]) / 1
-    np.testing.assert_equal(groups.cut_to_width(*arguments), plain_coherence.cut_to_width(*arguments))
+    np.testing.assert_equal(
+        group_loops.cut_to_width(np.arange(20), *arguments), plain_coherence.cut_to_width(*arguments)
+    )
 
 
 def test_candidates_without_a_slot_keep_their_share_of_what_is_left(random):
@@ -118,37 +144,15 @@ def test_vectors_are_summed_and_compared(random):
     np.testing.assert_allclose(sums, (words[window] * weights.reshape(2, 6, 1)).sum(axis=1), atol=1e-5)
     units = vector_loops.unit_vectors(stored, np.array([[3, -1]]))
     np.testing.assert_allclose(units, [[from_bytes(stored[3]), np.zeros(21)]], atol=1e-6)
-    fits = vector_loops.context_fits(np.array([0, 2, 12]), stored, window, words)
+    fits = group_loops.context_fits(np.arange(2), np.array([0, 2, 12]), np.arange(12), stored, window, words)
     np.testing.assert_allclose(fits, [0, 0, *from_bytes(stored[2:]) @ words[window[1]].sum(axis=0)], atol=1e-5)
 
 
-def test_supports_sum_the_edges_to_other_mentions_candidates(random):
-    places, sizes, mentions = random.integers(8, size=(6, 3)), random.integers(1, 4, 6), random.integers(4, size=6)
-    counts, popularity = random.integers(3, size=(8, 8), dtype=np.uint16), random.integers(1, 50, 8) / 1
-    probabilities, positions, expected = (
-        random.random((6, 3), np.float32),
-        np.arange(6) * 3,
-        np.zeros((6, 3, e.SUPPORTS)),
-    )
-    np.testing.assert_allclose(
-        say := group_loops.say_of(mentions), plain_coherence.say_of(SimpleNamespace(mentions=mentions))
-    )
-    for (i, a), (j, b) in product([(use, slot) for use in range(6) for slot in range(sizes[use])], repeat=2):
-        own, other, likely, sums = places[i, a], places[j, b], probabilities[j, b], expected[i, a]
-        if say[i, j] and own == other:
-            sums[e.SAME] = max(sums[e.SAME], likely)
-        elif say[i, j] and (count := counts[own, other]):
-            closeness = count / np.sqrt(popularity[own] * popularity[other])
-            surprise = max(0, np.log(500 * count / popularity[own] / popularity[other]))
-            sums[: e.CLOSEST] += (
-                say[i, j]
-                * likely
-                * np.array([1, surprise, count / popularity[own], count / popularity[other], closeness])
-            )
-            sums[e.CLOSEST] = max(sums[e.CLOSEST], likely * closeness)
-            sums[[e.NEAR_JOINED, e.NEAR_CLOSENESS]] += 8 / (8 + 3 * abs(i - j)) * likely * np.array([1, closeness])
-    found = e.supports(e.Subgraph(places, sizes, counts, popularity), probabilities, say, positions, 500)
-    np.testing.assert_allclose(found, expected, atol=1e-5)
+def test_a_product_rounds_a_row_alike_in_any_batch(random):
+    vectors, matrix = random.normal(size=(2, 9, 87)).astype(np.float32)
+    found = products(vectors, matrix.T)
+    np.testing.assert_allclose(found, vectors @ matrix.T, atol=1e-4)
+    np.testing.assert_equal(found, np.concatenate([products(row[None], matrix.T) for row in vectors]))
 
 
 def test_endings_are_the_rest_of_a_name_and_raise_each_other(random):
@@ -177,32 +181,38 @@ def test_endings_are_the_rest_of_a_name_and_raise_each_other(random):
     np.testing.assert_allclose(after.reshape(3, 2), before * [factor, 1] / (1 + (factor - 1) * shares[:, None]))
 
 
-def test_coreference_looks_at_few_words(random):
-    tokens = random_analysis(random, 40).tokens
-    starts, ends, _ = spans = token_spans(tokens, *(bounds[::2] for bounds in apart_ranges(random, 40)))
-    cases, terms, shapes, given = (
-        tokens.cases,
-        tokens.terms,
-        spans.phrases.shapes,
-        np.unique(tokens.terms).astype(np.int64),
+def test_coreference_gets_the_surnames_and_the_people_that_it_needs(random):
+    analysis = random_analysis(random, 40)
+    tokens, (starts, ends) = analysis.tokens, (bounds[::2].copy() for bounds in apart_ranges(random, 40))
+    cases, terms, shapes = tokens.cases, tokens.terms, token_spans(tokens, starts, ends).phrases.shapes
+    given, letters = np.unique(terms).astype(np.int64), letters_of(analysis.spellings, tokens.vocabulary)
+    finder = short_form_loops.NameFinder(
+        SimpleNamespace(analysis=analysis, letters=letters, documents=np.zeros(40, np.int64)), starts, ends
     )
-    is_long, is_taken = (ends - starts > 1) & np.isin(shapes, (p.CAPITAL, p.OPENING)), np.zeros(40, bool)
+    finder.add_surnames()
+    finder.add_people(given)
+    is_long, is_taken = (ends - starts > 1) & np.isin(shapes, (CAPITAL, OPENING)), np.zeros(40, bool)
     is_taken[[token for own in zip(starts, ends, strict=True) for token in range(*own)]] = True
     is_repeat = np.isin(tokens.codes, tokens.codes[[*starts[is_long], *ends[is_long] - 1]]) & (cases == CAPITALISED)
-    np.testing.assert_equal(short_form_loops.repeated_name_words(tokens, spans), np.flatnonzero(is_repeat & ~is_taken))
-    runs = np.column_stack(capitalised_runs(tokens, cases == CAPITALISED))
-    assert short_form_loops.runs_like_people(tokens, given) == list(
-        map(tuple, runs[look_like_people(tokens, *runs.T, given)])
+    surnames, runs = (
+        np.flatnonzero(is_repeat & ~is_taken),
+        np.column_stack(capitalised_runs(tokens, cases == CAPITALISED)),
     )
-    is_acronym = (ends - starts == 1) & (cases[starts] == ALL_CAPITALS)
-    assert short_form_loops.shouted_words(tokens, starts, ends) == starts[is_acronym].tolist()
-    names, is_spelt_out = np.flatnonzero((shapes != p.LOWER) & (ends - starts <= 8)), random.random(len(starts)) < 0.1
-    edges = [terms[token] for span in names for token in {starts[span], ends[span] - 1}]
-    shares_a_word = [max(edges.count(terms[starts[span]]), edges.count(terms[ends[span] - 1])) > 1 for span in names]
-    np.testing.assert_equal(
-        short_form_loops.may_corefer(tokens, spans, is_spelt_out),
-        names[shares_a_word | (is_acronym | is_spelt_out)[names]],
-    )
+    short_words = tokens.codes[[*(ends - 1)[shapes != LOWER], *surnames]]
+    acronyms = {
+        analysis.spellings[code]
+        for code in tokens.codes[starts[(ends - starts == 1) & (cases[starts] == ALL_CAPITALS)]]
+    }
+    people = [
+        [start, end, SUPPORTING]
+        for start, end in runs[look_like_people(tokens, *runs.T, given)].tolist()
+        if (start, end) not in zip(starts, ends, strict=True)
+        and (
+            np.isin(tokens.codes[[start, end - 1]], short_words).any()
+            or "".join(analysis.spellings[code][0] for code in tokens.codes[start:end]) in acronyms
+        )
+    ]
+    assert finder.found().T.tolist() == [[token, token + 1, SURNAME] for token in surnames] + people
     idf, longer = random_idf(random) / 3, np.flatnonzero(ends - starts > 1)
     firsts = starts[longer]
     is_small = (idf[terms[firsts] & 255] < MIN_IDF) & (
@@ -219,8 +229,23 @@ def test_an_ordinary_word_is_taken_back_if_its_context_fits_too_little(random):
     entities, places, uses = random_entities(random, terms[:25]), random.integers(300, size=30), np.arange(30)
     entities.profile_weights //= 3
     before, is_spelt_otherwise = random.random(30) ** 2, random.random(30) < 0.3
-    word_loops.take_back_misfits(
-        after := before.copy(), uses, is_spelt_otherwise, uses, entities, places, terms, as_table(idf)
+    # An entity's name that is spelt as the word, where no link is, shows that the word is spelt otherwise.
+    entities.name_caseless, ones, zeros = (
+        is_spelt_otherwise.astype(np.uint32),
+        np.ones(30, np.uint32),
+        np.zeros(30, np.uint8),
+    )
+    spans = Spans(places, places + 1, Phrases(None, None, ones, ones, zeros + LOWER))
+    mentions = SimpleNamespace(
+        spans=spans, roles=zeros, is_name=zeros, is_linked=zeros + 1, link_probabilities=before, scores=1 / before
+    )
+    vars(mentions).update(
+        best=SimpleNamespace(answers=uses), documents=0 * uses, antecedents=0 * uses - 1, alias_rows=0 * uses - 1
+    )
+    tokens = SimpleNamespace(terms=terms, offsets=np.array([0, 300]))
+    reasons = word_loops.reasons_to_drop(
+        SimpleNamespace(tokens=tokens, mentions=mentions, known=KnowledgeView(AliasTable.empty(), entities)),
+        as_table(idf),
     )
     for use, place in enumerate(places):
         around = [
@@ -235,16 +260,16 @@ def test_an_ordinary_word_is_taken_back_if_its_context_fits_too_little(random):
         )
         is_not_in_title = terms[place] not in entities.titles[use] and before[use] < 0.5
         needed = 0.08 if is_spelt_otherwise[use] else 0.03 if is_not_in_title else 0.01 if before[use] < 0.15 else 0
-        assert after[use] == (before[use] if fit >= needed else 0)
+        assert reasons[use] == (KEPT if fit >= needed else OUT_OF_CONTEXT)
 
 
 def test_a_catalogues_names_and_descriptions_are_compared_by_word(random):
     terms, idf, rows = random.integers(12, size=70, dtype=np.uint32), random_idf(random), np.arange(25)
     entities, (starts, ends), idf[:3] = random_entities(random, terms), random_ranges(random, 70), 5
-    x, covered = np.zeros((25, listed.FEATURES), np.float32), np.zeros((25, 32), np.float32)
+    x, covered = np.zeros((25, n.FEATURES), np.float32), np.zeros((25, 32), np.float32)
     x[:, n.SPELLING] = random.random(25)
-    candidate_loops.compare_words(x, covered, (terms, starts, ends), entities, rows, as_table(idf), 5)
-    fit_loops.add_descriptions(x, np.arange(26), rows, entities, terms, SimpleNamespace(starts=starts, ends=ends))
+    name_match_loops.compare_words(x, covered, (terms, starts, ends), entities, rows, as_table(idf), 5)
+    match_loops.add_descriptions(x, np.arange(26), rows, entities, one_passage(terms, starts, ends))
     for row, (start, end) in enumerate(zip(starts, ends, strict=True)):
         query, name = terms[start:end].tolist(), entities.titles[row]
         misspelt = sum(5 * x[row, n.SPELLING] for term in query if term not in name and idf[term] == 5)
@@ -257,8 +282,31 @@ def test_a_catalogues_names_and_descriptions_are_compared_by_word(random):
         near = sum(share for term, share in described.items() if term in terms[max(0, start - 8) : end + 8])
         expected = of_query / idf[query].sum(), min(1, of_name / idf[name].sum()), near, sum(described.values())
         np.testing.assert_allclose(
-            x[row, [n.QUERY_SHARE, n.NAME_SHARE, listed.DESCRIBED_NEAR, listed.DESCRIBED_IN_TEXT]], expected, atol=1e-5
+            x[row, [n.QUERY_SHARE, n.NAME_SHARE, n.DESCRIBED_NEAR, n.DESCRIBED_IN_TEXT]], expected, atol=1e-5
         )
+
+
+def test_a_catalogues_candidates_get_the_votes_of_their_passages_other_queries(random):
+    entities, queries = random_entities(random, np.arange(12, dtype=np.uint32), 9), random.integers(5, size=14)
+    by_query, passages = [random.permutation(9)[:size] for size in (3, 0, 1, 4, 2)], np.arange(14) // 8
+    rows, offsets = (
+        np.concatenate([by_query[each] for each in queries]),
+        offsets_of([len(by_query[each]) for each in queries]),
+    )
+    uses, probabilities = np.arange(14).repeat(np.diff(offsets)), random.random(len(rows)) / 3
+    x, order = np.zeros((len(rows), n.FEATURES), np.float32), np.lexsort((queries, passages))
+    match_loops.Agreement(offsets, rows, probabilities, order, queries[order], entities).add_to(x, np.array([0, 8, 14]))
+    words = np.array(
+        [
+            [profile_of(entities, row).get(term, 0) / 255 + title.count(term) / len(title) ** 0.5 for term in range(12)]
+            for row, title in enumerate(entities.titles)
+        ]
+    )
+    votes = probabilities / [np.sum((passages == passages[use]) & (queries == queries[use])) for use in uses]
+    for pair, use in enumerate(uses):
+        others = votes * ((passages[uses] == passages[use]) & (queries[uses] != queries[use]))
+        expected = min(1, others[rows == rows[pair]].sum()), np.log1p(others @ words[rows] @ words[rows[pair]])
+        np.testing.assert_allclose(x[pair, [n.NAMED_ELSEWHERE, n.LIKE_OTHERS]], expected, atol=1e-5)
 
 
 def test_the_type_model_takes_adagrads_steps(random):

@@ -6,17 +6,31 @@ import pytest
 from mentionary.arrays import offsets_of, text_keys
 from mentionary.artefacts.basis import WORD_WEIGHTS
 from mentionary.kb.aliases import ALIASES, SURNAME, AliasTable
-from mentionary.spotting import link_probability, proposals, word_statistics
-from mentionary.spotting.kernels import proposal_loops
-from mentionary.spotting.learned_spotter import Found
-from mentionary.spotting.lexicon import LINK_PROBABILITIES, REACH, extend_reach, new_reach, wiki_lexicon
-from mentionary.spotting.names import are_names
-from mentionary.spotting.truecasing import case_model as c
-from mentionary.spotting.truecasing.uninformative import are_uninformative
-from mentionary.spotting.word_statistics import CAPITAL, JOINS_LEFT, JOINS_RIGHT, SEEN, WORD_STATISTICS, WordStatistics
+from mentionary.kb.lexicon import LINK_PROBABILITIES, REACH, extend_reach, new_reach, wiki_lexicon
+from mentionary.reading import case_features as c
+from mentionary.reading.case_model import case_evidence
+from mentionary.reading.kernels.headline_loops import CaseJudge
+from mentionary.spotting import link_probability, word_statistics
+from mentionary.spotting.kernels import name_loops, proposal_loops
+from mentionary.spotting.learned_spotter import proposals_in
+from mentionary.spotting.names import Found, are_names
+from mentionary.spotting.word_columns import CAPITAL, JOINS_LEFT, JOINS_RIGHT, SEEN
+from mentionary.spotting.word_statistics import WORD_STATISTICS, WordStatistics
 from mentionary.text import phrases as p
-from mentionary.text.analyzer import ALL_CAPITALS, CAPITALISED, CASELESS, LOWER_CASE, NO_CASE
-from mentionary.text.tokenizer import OPEN, SENTENCE
+from mentionary.text.codes import (
+    ALL_CAPITALS,
+    CAPITALISED,
+    CASELESS,
+    LOWER,
+    LOWER_CASE,
+    NO_CASE,
+    OPEN,
+    OPENING,
+    SENTENCE,
+    SHAPES,
+    SHOUTED,
+)
+from mentionary.text.codes import CAPITAL as CAPITAL_SHAPE
 from mentionary.text.word_weights import WordWeights
 from support import plain_spotting as plain
 from support.random_text import ENGLISH, apart_ranges, random_analysis, random_ranges
@@ -42,7 +56,7 @@ def base(random, analysis):
         random.integers(20, size=offsets[-1], dtype=np.int32),
         random.integers(32, size=offsets[-1], dtype=np.uint8),
     )
-    probabilities = random.integers(90, size=(len(keys), p.SHAPES), dtype=np.uint8)
+    probabilities = random.integers(90, size=(len(keys), SHAPES), dtype=np.uint8)
     return {
         ALIASES: AliasTable.empty()._replace(keys=keys, sense_offsets=offsets, article_counts=counts, name_kinds=kinds),
         REACH: reach,
@@ -60,16 +74,13 @@ def test_statistics_are_stored_bytes_or_those_of_an_unseen_word(analysis, base):
     np.testing.assert_allclose(statistics.of_tokens(analysis.tokens), expected[codes], rtol=1e-6)
 
 
-def test_spotting_takes_the_leftmost_longest_likely_phrase(analysis, base):
-    lexicon, expected, end = wiki_lexicon(base), {}, 0
+def test_every_likely_phrase_is_found(analysis, base):
+    lexicon = wiki_lexicon(base)
     known = plain.known_phrases(analysis.tokens, lexicon.keys)
-    for (start, own_end), (row, shape) in sorted(known.items(), key=lambda each: (each[0][0], -each[0][1])):
-        if start >= end and lexicon.probabilities[row, shape] >= 40:
-            expected[start, (end := own_end)] = lexicon.is_proper[row]
-    starts, ends, are_proper = link_probability.spot(
-        analysis.tokens, lexicon, lexicon._replace(keys=lexicon.keys[:0]), 40
-    )
-    assert dict(zip(zip(starts, ends, strict=True), are_proper, strict=True)) == expected != {}
+    expected = [
+        (*own, row, shape) for own, (row, shape) in sorted(known.items()) if lexicon.probabilities[row, shape] >= 40
+    ]
+    assert list(zip(*link_probability.likely_phrases(analysis.tokens, lexicon, 40), strict=True)) == expected != []
 
 
 def test_sightings_and_word_counts_follow_the_links(random, analysis, base):
@@ -80,7 +91,7 @@ def test_sightings_and_word_counts_follow_the_links(random, analysis, base):
     seen = {}
     for (start, end), (row, shape) in plain.known_phrases(tokens, lexicon.keys).items():
         if (start, end) in links or not any(first <= start and end <= last for first, last in links):
-            seen[row * p.SHAPES + shape] = seen.get(row * p.SHAPES + shape) or (start, end) in links
+            seen[row * SHAPES + shape] = seen.get(row * SHAPES + shape) or (start, end) in links
     found = link_probability.sightings(tokens, *page, link_ends, lexicon.keys, lexicon.reach)
     assert sorted(found) == sorted(2 * code + is_linked for code, is_linked in seen.items())
     np.testing.assert_equal(word_statistics.count(tokens, *page, numbers), plain.count_words(tokens, *page, numbers))
@@ -98,15 +109,23 @@ def test_proposals_are_known_phrases_and_runs_of_capitals(random, analysis, base
         for end in range(start + 1, min(start + 8, SIZE) + 1)
         if goes_on[start + 1 : end].all() and cases[end - 1] != LOWER_CASE
     }
-    found = proposals.propose(tokens, cases, statistics, lexicon)
+    found, _, features = proposals_in(base, tokens)
     assert list(zip(*found[:3], strict=True)) == [(*own, known.get(own, [-1])[0]) for own in sorted(expected)]
-    arguments = found, tokens.gaps, cases, statistics, random.random(SIZE) < 0.3, lexicon, base[ALIASES]
-    np.testing.assert_allclose(proposals.proposal_features(*arguments), plain.proposal_features(*arguments), atol=1e-6)
+    arguments = (
+        found,
+        tokens.gaps,
+        cases,
+        statistics,
+        np.isin(tokens.terms, base[WORD_WEIGHTS].given_names),
+        lexicon,
+        base[ALIASES],
+    )
+    np.testing.assert_allclose(features, plain.proposal_features(*arguments), atol=1e-6)
 
 
 def test_each_kind_of_proposal_has_its_floor(random, analysis, base):
     tokens, lexicon, statistics = analysis.tokens, wiki_lexicon(base), base[WORD_STATISTICS].of_tokens(analysis.tokens)
-    starts, ends, rows, shapes = found = proposals.propose(tokens, tokens.cases, statistics, lexicon)
+    starts, ends, rows, shapes = found = proposals_in(base, tokens)[0]
     first, last, is_long, linked = (
         tokens.cases[starts],
         tokens.cases[ends - 1],
@@ -114,14 +133,14 @@ def test_each_kind_of_proposal_has_its_floor(random, analysis, base):
         random.random(len(rows)) / 3,
     )
     has_capitals = np.isin(first, (CAPITALISED, ALL_CAPITALS)) & np.isin(last, (CAPITALISED, ALL_CAPITALS))
-    is_new = (rows < 0) & ((statistics[starts, SEEN] <= 0.35) | (shapes == p.OPENING))
+    is_new = (rows < 0) & ((statistics[starts, SEEN] <= 0.35) | (shapes == OPENING))
     floors = np.select(
         [has_capitals & (is_long | is_new | (last == ALL_CAPITALS)), first != LOWER_CASE], [0.03, 0.25], 0.1
     )
     np.testing.assert_equal(
         proposal_loops.eligible(found, tokens.cases, statistics, linked, linked), linked * (linked >= floors)
     )
-    is_usual = (np.maximum(statistics[starts, CAPITAL], statistics[ends - 1, CAPITAL]) > 0.5) & (shapes != p.LOWER)
+    is_usual = (np.maximum(statistics[starts, CAPITAL], statistics[ends - 1, CAPITAL]) > 0.5) & (shapes != LOWER)
     are_proper = (is_usual & ((rows < 0) | lexicon.is_proper[rows])) | (has_capitals & is_long)
     described = proposal_loops.describe_chosen(found, np.arange(len(rows)), tokens.cases, statistics, lexicon.is_proper)
     np.testing.assert_equal(described, (starts, ends, shapes, are_proper))
@@ -134,18 +153,19 @@ def test_each_kind_of_proposal_has_its_floor(random, analysis, base):
 
 
 def test_names_are_told_from_other_mentions(random, analysis, base):
+    kinds = name_loops.word_kinds(analysis.spellings, analysis.tokens.vocabulary)
     for _ in range(20):
         starts, ends = apart_ranges(random, SIZE)
         probabilities = random.choice([0.5, 1], len(starts))
         found = Found(
             starts,
             ends,
-            p.describe(analysis.tokens, starts, ends).shapes,
+            p.describe(analysis.tokens, starts, ends).shapes.astype(np.int64),
             random.random(len(starts)) < 0.5,
             probabilities,
             None,
         )
-        np.testing.assert_equal(are_names(base, analysis, found), plain.are_names(base, analysis, found))
+        np.testing.assert_equal(are_names(base, analysis, found, kinds), plain.are_names(base, analysis, found))
 
 
 def test_case_says_nothing_where_the_plain_version_says_so(random):
@@ -155,13 +175,16 @@ def test_case_says_nothing_where_the_plain_version_says_so(random):
         statistics = random.choice([0.01, 0.1, 0.5, 0.99], (40, SEEN + 1)).astype(np.float32)
         gaps[0] = SENTENCE
         np.testing.assert_equal(
-            are_uninformative(cases, gaps, statistics), plain.are_uninformative(cases, gaps, statistics)
+            CaseJudge(cases, gaps, statistics).marks(), plain.are_uninformative(cases, gaps, statistics)
         )
 
 
 def test_the_case_model_sees_each_words_phrases_and_other_uses(analysis, base):
     tokens, lexicon, aliases = analysis.tokens, wiki_lexicon(base), base[ALIASES]
-    evidence, statistics = c.case_evidence(base, tokens), base[WORD_STATISTICS].of_tokens(tokens)
+    evidence, statistics = (
+        case_evidence(base, tokens, np.zeros(SIZE, np.int64)),
+        base[WORD_STATISTICS].of_tokens(tokens),
+    )
     x, shares = np.zeros_like(evidence.by_word), statistics[:, CAPITAL].clip(0.004, 0.996)
     x[:, c.IS_THERE], x[:, c.CAPITAL_LOGIT], x[:, c.FIRST_STATISTIC :] = 1, np.log(shares / (1 - shares)), statistics
     x[:, c.IS_GIVEN_NAME], x[:, c.HAS_NO_CASE] = (
@@ -172,13 +195,17 @@ def test_the_case_model_sees_each_words_phrases_and_other_uses(analysis, base):
         senses, by_shape = aliases.sense_range(row), lexicon.probabilities[row] / 255
         articles, raised = np.log1p(aliases.article_counts[senses].sum()), np.zeros_like(x)
         if end == start + 1:
-            raised[start, [c.AS_CAPITAL, c.AS_LOWER, c.AS_SHOUTED]] = by_shape[[p.CAPITAL, p.LOWER, p.SHOUTED]]
+            raised[start, [c.AS_CAPITAL, c.AS_LOWER, c.AS_SHOUTED]] = by_shape[[CAPITAL_SHAPE, LOWER, SHOUTED]]
             raised[start, [c.ARTICLES, c.IS_SURNAME]] = articles, (aliases.name_kinds[senses] & SURNAME).any()
         elif lexicon.is_proper[row]:
-            raised[start, c.STARTS_NAME] = raised[end - 1, c.ENDS_NAME] = by_shape[p.CAPITAL]
-            raised[start:end, [c.IN_NAME, c.NAME_LENGTH, c.NAME_ARTICLES]] = by_shape[p.CAPITAL], end - start, articles
+            raised[start, c.STARTS_NAME] = raised[end - 1, c.ENDS_NAME] = by_shape[CAPITAL_SHAPE]
+            raised[start:end, [c.IN_NAME, c.NAME_LENGTH, c.NAME_ARTICLES]] = (
+                by_shape[CAPITAL_SHAPE],
+                end - start,
+                articles,
+            )
         else:
-            raised[start:end, c.IN_CONCEPT] = by_shape[p.LOWER]
+            raised[start:end, c.IN_CONCEPT] = by_shape[LOWER]
         if (tokens.gaps[start + 1 : end] == OPEN).all():
             x = np.where(raised > 0, np.maximum(x, raised), x)
     plain.add_other_uses(x, tokens.gaps, np.unique(tokens.vocabulary[tokens.codes, CASELESS], return_inverse=True)[1])

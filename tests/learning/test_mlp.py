@@ -2,8 +2,8 @@ import numpy as np
 
 from mentionary.learning import mlp
 from mentionary.learning.probabilities import softmax_or_none
-from mentionary.scoring import ranker_features as f
-from mentionary.scoring.ranker import built_in_ranker
+from mentionary.ranking import ranker_features as f
+from mentionary.ranking.ranker import built_in_ranker
 
 
 def examples(seed, size):
@@ -23,7 +23,10 @@ def test_gradients_agree_with_differences():
     weights = mlp.MLP(*(random.normal(0, 0.1, shape) for shape in [f.FEATURES, (f.FEATURES, 4), 4]))
 
     def loss():
-        return -np.log(softmax_or_none(weights.logits(batch.features), batch.offsets)[batch.is_right]).mean()
+        logits = batch.features @ weights.direct + np.maximum(batch.features @ weights.hidden, 0) @ weights.output
+        narrow = mlp.MLP(*(each.astype(np.float32) for each in weights))
+        np.testing.assert_allclose(narrow.logits(batch.features), logits, atol=1e-5)
+        return -np.log(softmax_or_none(logits, batch.offsets)[batch.is_right]).mean()
 
     for part, gradient in zip(weights, mlp.gradients(weights, batch, np.zeros(40)), strict=True):
         before = loss()

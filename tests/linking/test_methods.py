@@ -1,4 +1,4 @@
-"""Methods as lists of steps, the knowledge base under them, and the artefacts that they read."""
+"""Methods as phases, the knowledge base under them, and the artefacts that they read."""
 
 import re
 from itertools import product
@@ -6,21 +6,20 @@ from itertools import product
 import numpy as np
 import pytest
 
+from mentionary.core.options import METHODS, Options
 from mentionary.kb.entities import NIL_KEY
 from mentionary.linking.inventory import artefacts_of
 from mentionary.records import Document
-from mentionary.steps.options import METHODS, Options
 from support.home import span_of
 from support.needs import EXAMPLE, ROOT
 
 
-def test_the_method_page_lists_the_steps_of_full_in_order(example):
-    steps = example.snapshot().steps["full"]
-    names = [type(each).__name__ for step in steps for each in getattr(step, "steps", [step])]
-    assert re.findall(r"^\| `([A-Z]\w+)` \|", (ROOT / "docs" / "method.md").read_text(), re.MULTILINE) == names
+def test_the_method_page_lists_the_phases_in_order(example):
+    names = [phase.name for phase in example.snapshot().pipelines["full"].phases]
+    assert re.findall(r"^\| \*\*(\w+)\*\* \|", (ROOT / "docs" / "method.md").read_text(), re.MULTILINE) == names
 
 
-def test_a_layer_shows_through_every_question_to_the_knowledge_base(example, tmp_path):
+def test_a_segment_shows_through_every_question_to_the_knowledge_base(example, tmp_path):
     home = example.copy(tmp_path)
     home.teach("Zorvane", "Zorvane Mining", ["Zorvane digs for ore."])
     kb = home.kb()

@@ -254,9 +254,9 @@ def test_a_corpus_event_trains_the_document_model_alone(airflow, home):
 
 def test_the_cleanup_has_a_dry_run(airflow, home):
     before = answers(home)
-    assert "Would remove releases 4, 6: " in airflow.run("registry_cleanup", keep=1, dry_run=True).log("clean_up")
+    assert "Would remove releases 4, 6, 8: " in airflow.run("registry_cleanup", keep=1, dry_run=True).log("clean_up")
     assert "removed" not in {release["status"] for release in home.json("releases")}
-    assert "Removed releases 4, 6: " in airflow.run("registry_cleanup", keep=1).log("clean_up")
+    assert "Removed releases 4, 6, 8: " in airflow.run("registry_cleanup", keep=1).log("clean_up")
     assert answers(home) == before
 
 

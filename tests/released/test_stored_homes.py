@@ -69,14 +69,15 @@ def test_it_opens_whole_and_needs_none_of_its_old_files(home):
     assert of_record(home) == before
     cleaned = home.json("cleanup")
     assert (cleaned["releases"], "registry-before-upgrade.sqlite" in cleaned["bytes"]) == ([], True)
-    assert list(home.path.glob("models/*")) == [(build := home.kb().build).models]
+    build = home.kb().build
+    assert list(home.path.glob("models/*")) == [build.models]
     names = {path.name for path in linking_files(build)}
     assert {"entity-facts.pack", "types.pack", "search.pack", "case.pack"} <= names
     home.ok("verify")
     assert_examples_hold(home)
     for release in home.json("releases"):
         assert home.linker(release["id"]).link("Kernow and Mars").release == release["id"]
-    assert home.json("diff", 1)["changes"]
+    assert home.json("diff", 1, home.current()["id"])["changes"]
 
 
 def test_it_is_searched_and_takes_a_catalogue(home):
@@ -136,7 +137,7 @@ def test_its_rules_and_catalogue_hold(tmp_path):
         ("never", "by way"),
     ]
     assert home.title("We saw the red planet.", "the red planet") == "Mars"
-    assert [id_in(home, name) for name in ("QM Ltd", "Qwerty Mils")] == ["C1", "C1"]
+    assert (id_in(home, "QM Ltd"), home.title("Qwerty Mils", "Qwerty Mils", threshold=0)) == ("C1", "Qwerty Mills")
 
 
 @pytest.mark.parametrize("name", ["b1686c4", "b1686c4-cornish"])

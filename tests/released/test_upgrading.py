@@ -15,13 +15,18 @@ import sqlalchemy as sa
 from mentionary.registry.database import VERSION_TABLE, Database, migrate
 from mentionary.registry.transfer import _copy
 from mentionary.settings import Settings
-from mentionary.storage import files
 from mentionary.storage.layout import Folder
-from mentionary.upgrade import old_homes
 from support.forked import Command, fork
 from support.needs import missing
 from support.object_store import running_store
-from support.released import EXAMPLE_ARCHIVE, LATEST_ARCHIVE, assert_near_stored_answers, beside, unpacked
+from support.released import (
+    EXAMPLE_ARCHIVE,
+    LATEST_ARCHIVE,
+    assert_near_stored_answers,
+    beside,
+    unpacked,
+    upgrade_until_killed,
+)
 from support.service import serving
 
 
@@ -55,7 +60,8 @@ def test_it_runs_once_with_progress_and_keeps_all_that_the_old_release_needs(hom
     first, second = (home.run("upgrade") for _ in range(2))
     assert ("upgrade: files of the build" in first.err, second.err, first.out) == (True, "", second.out)
     assert old_files.items() < artefacts(home).items()
-    assert rows_in(kept := home.path / "registry-before-upgrade.sqlite") == old_rows
+    kept = home.path / "registry-before-upgrade.sqlite"
+    assert rows_in(kept) == old_rows
 
     kept.replace(home.path / "registry.sqlite")  # going back, and then forward again
     upgraded = artefacts(home)
@@ -67,17 +73,6 @@ def test_it_runs_once_with_progress_and_keeps_all_that_the_old_release_needs(hom
 
     assert used() - sum(home.json("cleanup")["bytes"].values()) == used()
     assert not kept.exists()
-
-
-def upgrade_until_killed(home, steps):
-    """Dies before a file takes its name, or with all files stored and part of the registry rewritten."""
-    done = count()
-
-    def dying(function):
-        return lambda *arguments: os.kill(os.getpid(), signal.SIGKILL) if next(done) == steps else function(*arguments)
-
-    files.upload, old_homes.replace_plan = dying(files.upload), dying(old_homes.replace_plan)
-    home.ok("upgrade")
 
 
 def test_it_goes_on_after_a_kill_at_any_step(home, tmp_path):
@@ -162,13 +157,18 @@ def test_a_home_in_an_object_store_is_upgraded_there(home, postgres, tmp_path):
     into_postgres(home, postgres.new_database())
     (folder := tmp_path / "store").mkdir()
     with running_store(folder) as store:
+
+        def folders_in(url):
+            store.files.invalidate_cache()
+            return {name.rpartition("/")[0] for name in store.files.find(url)}
+
         home.settings["storage_url"] = url = store.new_url()
         store.files.pipe({f"{url}/{path}": data for path, data in artefacts(home).items()})
         shutil.rmtree(home.path)
         home.ok("upgrade")
-        assert len(store.files.ls(f"{url}/models")) == 2
+        assert len(folders_in(f"{url}/models")) == 2
         home.ok("cleanup")
-        assert len(store.files.ls(f"{url}/models")) == 1
+        assert len(folders_in(f"{url}/models")) == 1
         shutil.rmtree(home.path)
         home.teach("Java", "Java (band)", ["The band Java played."])
         home.ok("rollback")

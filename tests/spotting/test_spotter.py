@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from mentionary.spotting.learned_spotter import SPOTTER_MODEL
-from mentionary.spotting.proposals import settle
+from mentionary.spotting.overlaps import best_apart
 
 
 def found(home, text, spot="names"):
@@ -80,6 +80,6 @@ def test_overlaps_are_settled_as_exhaustive_search_does(seed):
     ends, chances = starts + chance.integers(1, 4, size=8), chance.random(8)
     choices = (rows for size in range(9) for rows in combinations(range(8), size))
     allowed = (list(rows) for rows in choices if all(ends[a] <= starts[b] for a, b in pairwise(rows)))
-    chosen, shares = settle(starts, ends, chances, 11)
+    chosen, shares = best_apart(starts, ends, chances)
     assert chosen.tolist() == max(allowed, key=lambda rows: (chances * (ends - starts))[rows].sum())
     assert all((shares > 0) & (shares <= 1))

@@ -14,8 +14,8 @@ from unittest import mock
 from mentionary import Linker
 from mentionary.cli import main
 from mentionary.linking.opening import open_snapshot
+from mentionary.mention_models.shards import stored_model
 from mentionary.registry.queries import Registry
-from mentionary.scoring.mention_models.shards import stored_model
 from mentionary.settings import load_settings
 
 

@@ -4,14 +4,10 @@ import numpy as np
 
 from mentionary.arrays import Array, owners, pick, ranks_in_runs
 from mentionary.artefacts.artefact import Base
-from mentionary.artefacts.basis import HELD_OUT_RULE
-from mentionary.learning.probabilities import softmax
-from mentionary.scoring.coherence import evidence as e
-from mentionary.scoring.coherence.groups import BY_CONTEXT, BY_PROBABILITY, CONSIDERED, PHRASE_WORDS, WIDTH, GroupedUses
-from mentionary.scoring.coherence.mention_groups import MentionGroup
-from mentionary.scoring.coherence.network import HIDDEN, MASKED, MIN_PRIOR, Weights
-from mentionary.scoring.coherence.propagation import to_probabilities
-from mentionary.scoring.coherence.reranker import (
+from mentionary.coherence.groups import (
+    BY_CONTEXT,
+    BY_PROBABILITY,
+    CONSIDERED,
     CONTEXT_FIT,
     ENTITY_FIT,
     FEATURES,
@@ -21,15 +17,25 @@ from mentionary.scoring.coherence.reranker import (
     GRAPH_LOSS,
     GRAPH_PROBABILITY,
     LOGIT,
-    NETWORK_FEATURES,
+    MIN_PRIOR,
+    PHRASE_WORDS,
     POPULARITY,
     PRIOR,
     PROBABILITY,
+    WIDTH,
+    GroupedUses,
+    MentionGroups,
 )
-from mentionary.scoring.coherence.vectors import WORD_VECTORS, unit
+from mentionary.coherence.network import MASKED
+from mentionary.coherence.network_weights import HIDDEN, Weights
+from mentionary.kb.vectors import WORD_VECTORS, unit
+from mentionary.learning.probabilities import softmax
+from mentionary.paper.aggregate_scoring import r_wiki
+
+NETWORK_FEATURES = [FIRST_LEAD - 2, FIRST_LEAD - 1, FEATURES - 2, FEATURES - 1]
 
 
-def say_of(uses):
+def votes_of(uses):
     is_same = uses.mentions[:, None] == uses.mentions
     return (~is_same / is_same.sum(axis=0)).astype(np.float32)
 
@@ -88,24 +94,24 @@ def cut_to_width(offsets: Array, probabilities: Array, fits: Array) -> Array:
     return slots
 
 
-def group_features(base: Base, group: MentionGroup) -> Array:
-    """Returns an array of (uses, slots, FEATURES). The network's features are left at 0."""
-    uses, subgraph, marginals, entities = group.uses, group.subgraph, group.marginals, group.vectors
-    words, articles = base[WORD_VECTORS].vectors, base[HELD_OUT_RULE].articles
-    probabilities, say = uses.probabilities, say_of(uses)
+def group_features(base: Base, group: MentionGroups) -> Array:
+    """Returns an array of (uses, slots, FEATURES), for one group. The network's features are left at 0."""
+    uses, marginals, entities, words = group.uses, group.graph.marginals, group.vectors, base[WORD_VECTORS].vectors
+    probabilities, votes = uses.probabilities, votes_of(uses)
     x = np.zeros((*probabilities.shape, FEATURES), np.float32)
     signals = x[..., FIRST_SIGNAL:FIRST_LEAD]
     doubt = np.maximum(1 - probabilities.sum(axis=1, keepdims=True), 0.003)
     signals[..., LOGIT] = np.log(np.maximum(probabilities, 1e-9) / doubt)
     signals[..., PROBABILITY], signals[..., PRIOR] = probabilities, uses.priors
-    signals[..., POPULARITY] = np.log(subgraph.popularity)[subgraph.places]
-    signals[..., GRAPH_PROBABILITY] = to_probabilities(marginals)
+    signals[..., POPULARITY] = np.log(group.graph.popularity)
+    signals[..., GRAPH_PROBABILITY] = r_wiki(marginals)
     signals[..., GRAPH_LOSS] = np.log1p(-np.maximum(marginals, -len(probabilities)))
     signals[..., CONTEXT_FIT] = np.einsum("nkd,nd->nk", entities, unit(words[uses.window].sum(axis=1)))
-    signals[..., ENTITY_FIT] = np.einsum("nkd,nd->nk", entities, unit(say @ (probabilities[:, None] @ entities)[:, 0]))
-    found = e.supports(subgraph, probabilities, say, uses.positions, articles)
-    signals[..., FIRST_SUPPORT:-2] = np.log1p(np.sqrt(found))
-    x[..., 0], x[..., 1] = 1, np.log1p(say @ probabilities.sum(axis=1))[:, None]
+    signals[..., ENTITY_FIT] = np.einsum(
+        "nkd,nd->nk", entities, unit(votes @ (probabilities[:, None] @ entities)[:, 0])
+    )
+    signals[..., FIRST_SUPPORT:-2] = np.log1p(np.sqrt(group.graph.supports))
+    x[..., 0], x[..., 1] = 1, np.log1p(votes @ probabilities.sum(axis=1))[:, None]
     x[..., FIRST_LEAD:] = _leads(signals, probabilities)
     return x
 

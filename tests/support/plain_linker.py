@@ -10,30 +10,29 @@ from math import exp, log, log1p, sqrt
 
 import numpy as np
 
-from mentionary.kb.aliases import EXACT
-from mentionary.scoring import ranker_features as f
-from mentionary.scoring.mention_models.shards import stored_model
-from mentionary.scoring.ranker import RANKER
+from mentionary.kb.aliases import ALIASES, EXACT
+from mentionary.kb.entities import ENTITIES
+from mentionary.mention_models.shards import stored_model
+from mentionary.ranking import ranker_features as f
+from mentionary.ranking.ranker import RANKER
 from mentionary.tables import items_of, string_at
-from mentionary.text import phrases as p
+from mentionary.text.codes import CAPITAL, FREE, LOWER, LOWER_THEN_CAPITAL, OPENING, SECTION, SENTENCE, SHOUTED
 from mentionary.text.spans import given_spans
-from mentionary.text.term_tables import FREE
-from mentionary.text.tokenizer import SECTION, SENTENCE
 
 
 class PlainLinker:
     def __init__(self, kb):
         terms, weights = kb.words.idf[:, 0], kb.words.idf[:, 1].view(np.float32)
         self.kb, self.idfs = kb, dict(zip(terms.tolist(), weights.tolist(), strict=True))
-        self.alias_columns, self.entity_columns = (table.columns() for table in kb.wiki)
-        self.mentions, self.entities = (table.keys.tolist() for table in kb.wiki)
+        self.alias_columns, self.entity_columns = (table.columns() for table in (kb.base[ALIASES], kb.base[ENTITIES]))
+        self.mentions, self.entities = (table.keys.tolist() for table in (kb.base[ALIASES], kb.base[ENTITIES]))
         direct, hidden, output = kb.base[RANKER]
         self.direct, self.units = direct.tolist(), list(zip(hidden.T.tolist(), output.tolist(), strict=True))
 
     def probabilities(self, text, offsets):
         """For each span, the probability of each title. The text is one passage."""
         analysis = self.kb.analyzer.analyze(text)
-        spans = given_spans(self.kb.analyzer, text, analysis, offsets)
+        spans = given_spans(self.kb.analyzer, analysis, offsets)
         terms, gaps = analysis.tokens.terms.tolist(), analysis.tokens.gaps.tolist()
         bag = _unit({t: sqrt(count) * self.idf(t) for t, count in Counter(terms).items() if self.idf(t) >= 0.7})
         columns = spans.starts, spans.ends, *spans.phrases
@@ -124,7 +123,7 @@ class PlainLinker:
         return rows
 
     def shares_by_context(self, keys, articles, near):
-        entities, powers = self.kb.wiki.entities, []
+        entities, powers = self.kb.base[ENTITIES], []
         for key, count in zip(keys, articles, strict=True):
             row = bisect_left(self.entities, key)
             fit = sum(weight / 255 * near.get(term, 0) for term, weight in entities.profile(row).items())
@@ -140,15 +139,15 @@ class PlainLinker:
         )
         others = [term for term in title if term not in mention]
         telling = [term for term in others if self.idf(term) >= 0.7]
-        ends_in_capital = shape in (p.LOWER_THEN_CAPITAL, p.CAPITAL, p.OPENING, p.SHOUTED)
+        ends_in_capital = shape in (LOWER_THEN_CAPITAL, CAPITAL, OPENING, SHOUTED)
         x = {
             f.SAME_SPELLING: int(table["name_caseless"][entity]) == caseless,
             f.SAME_CASE: len(mention) > 1 and bool(table["ends_in_capital"][entity]) == ends_in_capital,
             f.POPULARITY: log1p(table["popularity"][entity]),
             f.HAS_PAGE: int(table["page_id"][entity]) > 0,
             f.IS_PERSON: bool(table["is_person"][entity]),
-            f.IS_LOWER_CASE: shape == p.LOWER,
-            f.IS_SHOUTED: shape == p.SHOUTED,
+            f.IS_LOWER_CASE: shape == LOWER,
+            f.IS_SHOUTED: shape == SHOUTED,
             f.LENGTH: min(len(mention), 5),
             f.MENTION_IN_TITLE: min(1, (len(title) - len(others)) / len(mention)),
             f.OTHER_WORDS: log1p(len(others)),

@@ -6,21 +6,40 @@ from mentionary.arrays import KEY_MASK, Array, find_all, offsets_of, text_keys
 from mentionary.artefacts.artefact import Base
 from mentionary.artefacts.basis import WORD_WEIGHTS
 from mentionary.kb.aliases import ALIASES, AliasTable
-from mentionary.spotting import proposals as f
-from mentionary.spotting import word_statistics as h
+from mentionary.kb.lexicon import Lexicon
+from mentionary.reading import case_features as c
+from mentionary.spotting import proposal_features as f
+from mentionary.spotting import word_columns as h
 from mentionary.spotting.learned_spotter import Found
-from mentionary.spotting.lexicon import Lexicon
-from mentionary.spotting.proposals import Proposals
-from mentionary.spotting.truecasing import case_model as c
-from mentionary.spotting.word_statistics import CAPITAL, SEEN, WORD_STATISTICS
+from mentionary.spotting.proposal_features import Proposals
+from mentionary.spotting.word_columns import CAPITAL, SEEN
+from mentionary.spotting.word_statistics import WORD_STATISTICS
 from mentionary.text import phrases as p
-from mentionary.text.analyzer import ALL_CAPITALS, CAPITALISED, CASE, LOWER_CASE, NO_CASE, WORD, Analysis, Tokens
+from mentionary.text.analyzer import Analysis, Tokens
+from mentionary.text.codes import (
+    ALL_CAPITALS,
+    CAPITAL_THEN_LOWER,
+    CAPITALISED,
+    CASE,
+    LOWER,
+    LOWER_CASE,
+    LOWER_THEN_CAPITAL,
+    MULTIPLIER,
+    NO_CASE,
+    OPEN,
+    OPENING,
+    PUNCTUATED,
+    SENTENCE,
+    SHAPES,
+    SHOUTED,
+    WORD,
+)
+from mentionary.text.codes import CAPITAL as CAPITAL_SHAPE
 from mentionary.text.spans import look_like_people
-from mentionary.text.tokenizer import OPEN, SENTENCE
 
 _SHOUTED_WORDS, _HEADLINE_WORDS, _LONG_HEADLINE_WORDS = 2, 2, 5
 _SMALL_WORD, _ORDINARY_WORD, _SURE_NAME, _WELL_KNOWN, _USUALLY_A_NAME = 0.05, 0.3, 0.97, 0.2, 0.79
-_HAS_CAPITALS = np.isin(np.arange(p.SHAPES), (p.CAPITAL, p.CAPITAL_THEN_LOWER, p.LOWER_THEN_CAPITAL, p.SHOUTED))
+_HAS_CAPITALS = np.isin(np.arange(SHAPES), (CAPITAL_SHAPE, CAPITAL_THEN_LOWER, LOWER_THEN_CAPITAL, SHOUTED))
 _LAST_DAYS, _NO_DAYS = text_keys(["27", "28", "29"]), text_keys(["33", "34", "37"])
 
 
@@ -69,10 +88,12 @@ def _total(runs, marks):
 def are_names(base: Base, analysis: Analysis, found: Found) -> Array:
     """Marks the mentions that are names."""
     tokens, is_single = analysis.tokens, found.ends - found.starts == 1
-    is_name = _HAS_CAPITALS[found.shapes] | (found.are_proper & ~(is_single & (found.shapes == p.LOWER)))
+    is_name = _HAS_CAPITALS[found.shapes] | (found.are_proper & ~(is_single & (found.shapes == LOWER)))
     # A sentence's first word is a name if it is one elsewhere.
     is_name |= (
-        is_single & (found.shapes == p.OPENING) & tokens.spelt_like(found.starts[is_name & is_single])[found.starts]
+        is_single
+        & (found.shapes == OPENING)
+        & np.isin(tokens.codes[found.starts], tokens.codes[found.starts[is_name & is_single]])
     )
     is_number = _are_numbers(analysis)
     words = found.ends - found.starts - np.diff(offsets_of(is_number)[[found.starts, found.ends]], axis=0)[0]
@@ -109,7 +130,7 @@ def _are_offices(base: Base, tokens: Tokens, found: Found) -> Array:
 def _are_months(aliases: AliasTable, words: Array) -> Array:
     """In any language, a month is a word that the wiki links with the last days, but with no number beyond them."""
     days, words = np.append(_LAST_DAYS, _NO_DAYS), words[:, None]
-    keys = np.stack([words * p.MULTIPLIER + days, days * p.MULTIPLIER + words]) & KEY_MASK
+    keys = np.stack([words * MULTIPLIER + days, days * MULTIPLIER + words]) & KEY_MASK
     is_known = (aliases.rows_of(keys.ravel()) >= 0).reshape(keys.shape).max(axis=0)
     return is_known[:, : len(_LAST_DAYS)].min(axis=1) & ~is_known[:, len(_LAST_DAYS) :].max(axis=1)
 
@@ -131,15 +152,15 @@ def proposal_features(
             x[i, f.IS_KNOWN], x[i, f.IS_PROPER] = 1, lexicon.is_proper[row]
             x[i, f.LINK_PROBABILITY] = lexicon.probabilities[row, shape] / 255
             x[i, f.LOG_PROBABILITY] = np.log(x[i, f.LINK_PROBABILITY] + 0.05)
-            x[i, f.LOWER_PROBABILITY] = lexicon.probabilities[row, p.LOWER] / 255
-            x[i, f.CAPITAL_PROBABILITY] = lexicon.probabilities[row, p.CAPITAL] / 255
+            x[i, f.LOWER_PROBABILITY] = lexicon.probabilities[row, LOWER] / 255
+            x[i, f.CAPITAL_PROBABILITY] = lexicon.probabilities[row, CAPITAL_SHAPE] / 255
             usual = aliases.sense_offsets[row]
             articles = aliases.article_counts[usual : aliases.sense_offsets[row + 1]].sum()
             x[i, f.ARTICLES], x[i, f.CONFIDENCE] = np.log1p(articles), aliases.article_counts[usual] / (articles + 0.5)
             x[i, f.IS_NAMED] = aliases.name_kinds[usual] > 0
         x[i, f.BIAS], x[i, f.IS_ONE_WORD], x[i, f.IS_TWO_WORDS] = 1, end - start == 1, end - start == 2
         x[i, f.LENGTH], x[i, f.IS_OPENING] = end - start, gaps[start] >= SENTENCE
-        x[i, f.IS_SHOUTED], x[i, f.IS_PUNCTUATED] = cases[end - 1] == ALL_CAPITALS, shape == p.PUNCTUATED
+        x[i, f.IS_SHOUTED], x[i, f.IS_PUNCTUATED] = cases[end - 1] == ALL_CAPITALS, shape == PUNCTUATED
         x[i, f.WEAKEST_JOIN] = x[i, f.LEAST_CAPITAL] = 1
         for token in range(start, end):
             x[i, f.LOWER_WORDS] += cases[token] == LOWER_CASE

@@ -1,9 +1,14 @@
 """What released code has left for the tests."""
 
 import json
+import os
+import signal
 import tarfile
+from itertools import count
 from statistics import mean
 
+from mentionary.storage import files
+from mentionary.upgrade import old_homes
 from support.home import Home
 from support.needs import ROOT
 
@@ -14,8 +19,8 @@ CHANGED_SHARE, MEAN_CHANGE_OF_SCORE = 0.15, 0.03
 
 
 def unpacked(archive, folder, **settings):
-    with tarfile.open(archive) as files:
-        files.extractall(folder, filter="data")
+    with tarfile.open(archive) as members:
+        members.extractall(folder, filter="data")
     return Home(folder, **settings)
 
 
@@ -39,3 +44,14 @@ def assert_near_stored_answers(home):
     found = scores_in(home.ok("link", "--input", home.folder / f"{prefix}documents.jsonl"))
     assert len(changed := found.keys() ^ stored.keys()) <= CHANGED_SHARE * len(stored), changed
     assert mean(abs(found[link] - stored[link]) for link in found.keys() & stored.keys()) <= MEAN_CHANGE_OF_SCORE
+
+
+def upgrade_until_killed(home, steps):
+    """Dies before a file takes its name, or with all files stored and part of the registry rewritten."""
+    done = count()
+
+    def dying(function):
+        return lambda *arguments: os.kill(os.getpid(), signal.SIGKILL) if next(done) == steps else function(*arguments)
+
+    files.upload, old_homes.replace_plan = dying(files.upload), dying(old_homes.replace_plan)
+    home.ok("upgrade")

@@ -19,7 +19,7 @@ def serving(home, *options):
     """Gives a client, whose `url` is the service's."""
     with home.start("serve", "--port", 0, *options, stdout=subprocess.DEVNULL) as server:
         try:
-            url = server.stderr.readline().split()[-1]
+            url = next(line for line in server.stderr if line.startswith("Serving at")).split()[-1]
             Thread(target=lambda: print(server.stderr.read()), daemon=True).start()
             with httpx.Client(base_url=url, trust_env=False, timeout=120) as client:
                 client.url, client.pid = url, server.pid

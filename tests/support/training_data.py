@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from mentionary.scoring.mention_models.training_data import TrainingData
+from mentionary.mention_models.training_data import TrainingData
+from mentionary.text.codes import SECTION, SENTENCE
 from mentionary.text.contexts import Contexts
 from mentionary.text.term_tables import term_weights
-from mentionary.text.tokenizer import SECTION, SENTENCE
 
 WORDS = 256
 IDF = term_weights(np.arange(WORDS), np.linspace(0, 6, WORDS), 6)

@@ -7,11 +7,11 @@ import pytest
 
 from mentionary.text.analyzer import analyzer_for
 from mentionary.text.characters import classify
-from mentionary.text.contexts import SIDE_WORDS, windows
+from mentionary.text.codes import SENTENCE, SIDE_WORDS
+from mentionary.text.contexts import windows
 from mentionary.text.languages import snowball
 from mentionary.text.languages.language import language_of, listed_languages
 from mentionary.text.phrases import describe, mention_key
-from mentionary.text.tokenizer import SENTENCE
 
 ENGLISH = analyzer_for("en")
 PLAIN_TOKEN = re.compile(

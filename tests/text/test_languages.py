@@ -5,7 +5,8 @@ import pytest
 
 from mentionary.sources.wikipedia.site import Site, folded
 from mentionary.sources.wikipedia.wikitext import Scanner
-from mentionary.text.analyzer import CASELESS, NO_CASE, analyzer_for, analyzer_of, fingerprinted, is_reproducible
+from mentionary.text.analyzer import analyzer_for, analyzer_of, fingerprinted, is_reproducible
+from mentionary.text.codes import CASELESS, NO_CASE
 from mentionary.text.languages import snowball
 from mentionary.text.languages.endings import learn_endings
 from mentionary.text.languages.language import language_of, listed_languages
@@ -37,7 +38,7 @@ def test_georgian_words_have_no_case_and_its_headlines_are_read():
 
 
 def test_a_released_normaliser_keeps_its_ways():
-    assert analyzer_of(Normaliser.from_json("case folding")).mention_text("Diyarbakır") == "diyarbakır"
+    assert analyzer_of(Normaliser("case folding", version=1)).mention_text("Diyarbakır") == "diyarbakır"
 
 
 def test_an_arabic_stem_does_not_depend_on_the_words_before_it():

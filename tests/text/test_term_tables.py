@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from mentionary.text.analyzer import WORD
+from mentionary.text.codes import WORD
 from mentionary.text.term_tables import term_weights, weights_of
 from support.catalogues import alone, ids_in
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from mentionary import Editor
+from mentionary.core.options import METHODS
 from mentionary.io.example_files import read_example_file
-from mentionary.steps.options import METHODS
 from support.dumps import TOPICS, topical_pages, write_dump
 from support.home import labelled, span_of, write_lines
 

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from mentionary import Editor, Rule
+from mentionary.core.options import METHODS
 from mentionary.errors import MentionaryError
 from mentionary.orchestration.update import update
-from mentionary.steps.options import METHODS
 from support.dumps import id_of, topical_pages, write_dump
 from support.forms import UPDATE_FORM
 from support.home import Home

@@ -21,10 +21,11 @@ class Artefact(Generic[Content]):
     stage: str
     path: Callable[[Build], Path]
     load: Callable[[Path], Content]
+    empty: Callable[[Build], Content] | None = None  # what stands for it in a release that has no wiki
 
     def read(self, build: Build) -> Content:
         """Returns the content of this artefact in a build."""
-        return self.load(self.path(build))
+        return self.empty(build) if build.is_blank and self.empty else self.load(self.path(build))
 
 
 class Base:
@@ -38,5 +39,7 @@ class Base:
 
     def __getitem__(self, artefact: Artefact[Content]) -> Content:
         if artefact not in self._loaded:
-            self._loaded[artefact] = artefact.load(self.files.checked(artefact.path(self.build)))
+            if not self.build.is_blank:
+                self.files.checked(artefact.path(self.build))
+            self._loaded[artefact] = artefact.read(self.build)
         return self._loaded[artefact]

@@ -8,7 +8,7 @@ from mentionary.arrays import KEY_MASK, Array, scramble
 from mentionary.artefacts.artefact import Artefact
 from mentionary.storage.json_files import read_json
 from mentionary.storage.packs import read_pack
-from mentionary.text.word_weights import WordWeights
+from mentionary.text.word_weights import WordWeights, weigh_by_language
 
 _HELD_OUT_SHARE, _MAX_HELD_OUT = 0.02, 5000
 _MIN_ARTICLES_TO_HOLD_OUT = 500
@@ -57,4 +57,5 @@ WORD_WEIGHTS = Artefact(
     "extend",
     lambda build: build.basis / "words.pack",
     lambda path: WordWeights(**read_pack(path)),
+    lambda build: weigh_by_language(build.analyzer, build.site.facts.function_words),
 )

@@ -59,52 +59,54 @@ class Build:
 
     @property
     def corpus(self) -> Path:
-        """Holds what `ingest` writes."""
+        """The folder of what `ingest` writes."""
         return self.home / Folder.CORPUS / self.corpus_id
 
     @property
     def basis(self) -> Path:
-        """Holds what refreshes inherit."""
+        """The folder of what refreshes inherit."""
         return self.home / Folder.BASIS / self.basis_id
 
     @property
     def annotations(self) -> Path:
-        """Holds what `extend` writes."""
+        """The folder of what `extend` writes."""
         return self.home / Folder.ANNOTATIONS / self.id
 
     @property
     def models(self) -> Path:
-        """Holds what `train-mentions` writes."""
+        """The folder of what `train-mentions` writes."""
         return self.home / Folder.MODELS / self.id
 
     @property
     def graph(self) -> Path:
-        """Holds what `link-graph` writes."""
+        """The folder of what `link-graph` writes."""
         return self.home / Folder.GRAPH / self.id
 
     @property
     def vectors(self) -> Path:
-        """Holds what `embed` writes."""
+        """The folder of what `embed` writes."""
         return self.home / Folder.VECTORS / digest(self.id, self.inputs and self.inputs.word_vectors)
 
     @property
     def labels(self) -> Path:
-        """Holds what `weak-labels` writes."""
+        """The folder of what `weak-labels` writes."""
         return self.home / Folder.LABELS / self.base_id
 
     @property
     def global_model(self) -> Path:
-        """Holds what `train-global` writes."""
+        """The folder of what `train-global` writes."""
         return self.home / Folder.GLOBAL_MODEL / self.base_id
 
     @property
     def model_shards(self) -> int:
         """The mentions' models are stored in so many files."""
-        return min(self.buckets, _MAX_MODEL_SHARDS)
+        return 0 if self.is_blank else min(self.buckets, _MAX_MODEL_SHARDS)
 
     @property
     def stage_folders(self) -> dict[str, Path]:
         """Returns the folder of each stage that this build runs."""
+        if self.is_blank:
+            return {}
         folders = {"ingest": self.corpus, "extend": self.annotations, "train-mentions": self.models}
         if self.inputs:
             folders |= {"link-graph": self.graph, "embed": self.vectors, "weak-labels": self.labels}

@@ -30,7 +30,7 @@ def scratch(folder: Path) -> Path:
 def merge_parts(folder: Path, name: str, parts: int, path: Path) -> PartResult:
     """Joins, end to end, the numbered packs that a step's parts have left in the stage's scratch folder."""
     merge_packs(path, [numbered(scratch(folder), name, part) for part in range(parts)])
-    return PartResult([path])
+    return PartResult([path] if path.is_relative_to(folder) else [])  # the basis has no manifest
 
 
 def send_rows(folder: Path, name: str, number: int, table: Table, key: str) -> Path:

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mentionary.build.held_out import Answer, held_out_articles
+from mentionary.build.held_out import Answer, document_of, held_out_articles
+from mentionary.core.options import Options, methods_of
 from mentionary.errors import MentionaryError
 from mentionary.evaluation.judge import Judge
+from mentionary.kb.entities import ENTITIES
 from mentionary.linking.snapshot import Snapshot
-from mentionary.records import Document
 from mentionary.registry.rows import Example
 from mentionary.settings import Settings
-from mentionary.steps.options import Options, methods_of
 
 # In a tiny wiki, a page or two are a large share, and still no collapse.
 _LOSS_THAT_IS_NO_COLLAPSE = 2
@@ -80,7 +80,7 @@ def judge(
     if on_pages_alone := both[0].has_red_links != both[-1].has_red_links:
         counts = [{name: each[name] for name in each if name == "articles" or not counts[0][name]} for each in counts]
         verdict.notes.append("Red links are entities in just one of the two, so the gate compared their pages alone.")
-    qids = [int(np.count_nonzero(each.snapshot.kb.wiki.entities.qids)) for each in both]
+    qids = [int(np.count_nonzero(each.snapshot.kb.base[ENTITIES].qids)) for each in both]
     if any(qids):
         counts = [own | {"Wikidata ids": count} for own, count in zip(counts, qids, strict=True)]
     _check_counts(verdict, settings.gate_shrink, counts)
@@ -154,12 +154,10 @@ def _by_text(examples: Sequence[Example]) -> Iterable[tuple[str, list[Answer]]]:
 
 def _hits(contender: Contender, texts: Iterable[tuple[str, list[Answer]]]) -> list[bool]:
     """The right answer is followed through moves and redirects, as an example's is."""
-    entity, hits = contender.snapshot.kb.entity_key, list[bool]()
-    for text, answers in texts:
-        document = Document(None, text, tuple((answer.start, answer.end) for answer in answers))
-        links = contender.snapshot.link(document, contender.options)
-        hits += [
-            entity(link.title, link.page_id) == entity(answer.title, answer.page_id)
-            for link, answer in zip(links, answers, strict=True)
-        ]
-    return hits
+    entity, texts = contender.snapshot.kb.entity_key, list(texts)
+    found = contender.snapshot.link_each((document_of(*each) for each in texts), contender.options)
+    return [
+        entity(link.title, link.page_id) == entity(answer.title, answer.page_id)
+        for links, (_, answers) in zip(found, texts, strict=True)
+        for link, answer in zip(links, answers, strict=True)
+    ]

@@ -11,7 +11,7 @@ from mentionary.errors import MentionaryError
 from mentionary.io.corpora import texts_in
 from mentionary.io.text_files import text_lines
 from mentionary.io.type_files import read_type_file
-from mentionary.scoring.coherence.vectors import MAX_WORDS, word_vectors
+from mentionary.kb.vectors import MAX_WORDS, word_vectors
 from mentionary.storage.integrity import corpus_name
 from mentionary.storage.json_files import write_json
 from mentionary.storage.layout import input_path

@@ -10,9 +10,9 @@ from mentionary.artefacts.builds import REVISION, Build, Inputs
 from mentionary.build import DOCUMENT_STAGES, LOCAL_STAGES, STAGES
 from mentionary.build.inputs import store_corpus, store_types, store_word_vectors
 from mentionary.build.word_rules import new_normaliser
+from mentionary.entity_types.seeds import seeds_digest
 from mentionary.errors import MentionaryError
 from mentionary.kb.entities import ENTITIES
-from mentionary.scoring.types.seeds import seeds_digest
 from mentionary.settings import Recipe, Settings
 from mentionary.sources.wikipedia.dump_files import check_ending, is_compressed, is_splittable, read_site, reading
 from mentionary.sources.wikipedia.folders import find_beside, find_dump_files
@@ -58,7 +58,7 @@ class Plan:
 
     @property
     def stages(self) -> tuple[str, ...]:
-        """What has to run before the build can be published."""
+        """The stages that have to run before the build can be published."""
         if not self.files:
             return DOCUMENT_STAGES
         return STAGES if self.build.inputs else LOCAL_STAGES

@@ -14,6 +14,7 @@ from mentionary.build.gate import Contender, judge, judge_by_counts
 from mentionary.build.plan import Plan
 from mentionary.build.reteaching import forget_reteaching, reteach
 from mentionary.build.stages.train_mentions import versions_path
+from mentionary.core.options import Options, methods_of
 from mentionary.errors import Damaged, MentionaryError
 from mentionary.linking.opening import build_of, open_snapshot
 from mentionary.linking.snapshot import Snapshot
@@ -21,7 +22,6 @@ from mentionary.records import Document
 from mentionary.registry.publishing import Draft, Superseded, publish, register_base
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import DOCUMENT_MODEL_ALONE, BaseRecord, Dump, Example, ModelVersion, Release
-from mentionary.steps.options import Options, methods_of
 from mentionary.storage.integrity import faults_of
 from mentionary.storage.parquet import read_parquet
 from mentionary.updates.carrying import carry_over

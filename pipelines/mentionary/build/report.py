@@ -6,9 +6,9 @@ from typing import Any
 from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.build.plan import Plan
 from mentionary.build.runner import stage_reports
+from mentionary.entity_types.seeds import has_seeds
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Release, Run
-from mentionary.scoring.types.seeds import has_seeds
 from mentionary.settings import Recipe
 
 _GROWTH_THAT_DATES_A_BASIS = 2

@@ -1,1 +1,1 @@
-"""Which entities could a mention mean? These modules look each span up, and shortlist its candidates."""
+"""Which entities could a mention mean, if the wiki does not know it as it is written?"""

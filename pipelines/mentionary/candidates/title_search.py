@@ -7,18 +7,15 @@ import numpy as np
 from mentionary.arrays import Array, offsets_of, owners, ranks_in_runs, run_offsets
 from mentionary.artefacts.artefact import Artefact
 from mentionary.candidates.kernels import title_loops
+from mentionary.candidates.title_weights import (
+    PAIR_MULTIPLIER,
+)
 from mentionary.kb.entities import EntityTable
 from mentionary.storage.packs import read_pack
 from mentionary.tables import Table, concatenate, sort_by, where
 
-SIMILAR = 6
-MIN_SHARE = 0.5
-PAIR_MULTIPLIER = 0x9E3779B1
 _ENTITIES_A_WORD = 400
 _MAX_PAIR_GAP = 3  # among the crowded words of a title
-# Even the commonest word counts for something, and a qualifier's words for little.
-WORD_WEIGHT, QUALIFIER_WEIGHT = 0.3, 0.3
-TITLE_POWER, POPULARITY_POWER = 0.4, 0.05
 
 
 class TitleIndex(NamedTuple):

@@ -1,12 +1,11 @@
 """A partition of the corpus is read through the titles, so that each page and link has its entity."""
 
 from collections import Counter
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all, pick
+from mentionary.arrays import find_all, pick
 from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.artefacts.builds import Build
 from mentionary.corpus.partitions import Corpus
@@ -14,7 +13,6 @@ from mentionary.corpus.titles import ARTICLE, DISAMBIGUATION, LOOP, MISSING, TIT
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import Table, where
 from mentionary.text.analyzer import Tokens
-from mentionary.text.contexts import windows
 
 # Of the held-out articles, so many fit the spotter, the ranker and the reranker.
 MAX_FITTING_ARTICLES = 800
@@ -65,22 +63,3 @@ def read_articles(build: Build, partition: int, with_targets: bool = False) -> A
         dropped[f"dropped: {reason}"] = int(np.sum(keep & is_bad))
         keep &= ~is_bad
     return Articles(corpus.tokens(partition), pages, where(links, keep), dropped)
-
-
-def held_out_texts(articles: Articles, is_wanted: Array) -> Iterator[tuple[Tokens, Array, Array, Array]]:
-    """Yields the tokens of some held-out texts, with the start, the end and the entity of each link.
-
-    Each link is seen twice: in its article, and in its sentence alone, as short texts are.
-    """
-    tokens, pages = articles.tokens, articles.pages
-    links = where(
-        articles.links, (pages["is_held_out"] & is_wanted)[articles.links["page"]] & articles.links["in_prose"]
-    )
-    links = where(links, links["end"] > links["start"])
-    in_article = pages["start"][links["page"]], pages["prose_end"][links["page"]]
-    in_sentence = windows(tokens.gaps, links["start"], links["end"], -1)
-    for firsts, ends in in_article, in_sentence:
-        for first in np.unique(firsts):
-            own, end = where(links, firsts == first), ends[firsts == first].max()
-            text = tokens.part(slice(first, end))[0]
-            yield text, own["start"] - first, own["end"] - first, own["entity"]

@@ -13,9 +13,9 @@ from mentionary.sources.wikipedia.wikitext import Scanned
 from mentionary.storage.packs import read_pack
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import Table, concatenate, string_column, take
-from mentionary.text.analyzer import FORM, Analysis, Analyzer
+from mentionary.text.analyzer import Analysis, Analyzer
+from mentionary.text.codes import FORM, SECTION, SENTENCE
 from mentionary.text.term_tables import number_terms
-from mentionary.text.tokenizer import SECTION, SENTENCE
 
 # The columns of a page that follow from its wikitext alone.
 PAGE_COLUMNS = [

@@ -7,8 +7,8 @@ from mentionary.corpus.partitions import Corpus
 from mentionary.storage.files import damaged
 from mentionary.storage.object_store import read_ranges, store_of
 from mentionary.storage.packs import Layout, stored_layouts
-from mentionary.text.contexts import MAX_SIDE_WORDS, Contexts, cut_out, join
-from mentionary.text.tokenizer import SECTION
+from mentionary.text.codes import MAX_SIDE_WORDS, SECTION
+from mentionary.text.contexts import Contexts, cut_out, join
 
 
 class SparseCorpus(Corpus):

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all, pick, run_starts, scramble
+from mentionary.arrays import NO_ROWS, Array, find_all, pick, run_starts, scramble
 from mentionary.artefacts.artefact import Artefact
 from mentionary.storage.packs import read_pack
 from mentionary.tables import Table, sort_by, where
@@ -14,7 +14,8 @@ ARTICLE, MISSING, DISAMBIGUATION, LOOP = range(4)
 _DOUBLINGS = 6  # follows chains of 64 redirects
 
 
-TITLES = Artefact("ingest", lambda build: build.corpus / "titles.pack", read_pack)
+_NO_TITLES: Table = {"key": NO_ROWS, "entity": NO_ROWS, "status": np.zeros(0, np.uint8)}
+TITLES = Artefact("ingest", lambda build: build.corpus / "titles.pack", read_pack, lambda _: _NO_TITLES)
 
 
 def page_keys(page_ids: Array) -> Array:

@@ -1,11 +1,14 @@
 """Scoring a release, or stored results, against a gold set."""
 
 from collections import defaultdict, deque
+from collections.abc import Sequence
 from functools import cache
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mentionary.arrays import text_key
+from mentionary.core.options import Options
 from mentionary.errors import MentionaryError
 from mentionary.evaluation.gold import Gold, GoldDocument, Span, entity_name, title_in
 from mentionary.evaluation.gold_formats import read_gold
@@ -18,7 +21,6 @@ from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Candidate, Link
 from mentionary.sources.wikipedia.site import Site
-from mentionary.steps.options import Options
 from mentionary.text.analyzer import analyzer_for
 
 _ALL_CANDIDATES = 1 << 20
@@ -65,10 +67,7 @@ class Judge:
         """Links a gold set's texts, on its spans or else spotting, and returns the report."""
         gold = self.read(path)
         with naming(path):
-            guesses = [
-                self._guess(each, snapshot, options._replace(top_k=_ALL_CANDIDATES), spots, options.top_k)
-                for each in gold.documents
-            ]
+            guesses = self.guesses(gold, snapshot, options._replace(top_k=_ALL_CANDIDATES), spots, options.top_k)
             plainly = options._replace(method="prior", top_k=0)
             by_prior = guesses if options.method == "prior" else self.guesses(gold, snapshot, plainly, spots)
         report, outcomes = self._score(path, gold, guesses, options.threshold, not spots or options.spot == "names")
@@ -76,9 +75,20 @@ class Judge:
         prior = self.outcomes(gold, by_prior, options.threshold).headline(self._mention_of)
         return Scored(report | {"ceiling": within_reach / max(1, report["mentions"]), "prior": prior}, outcomes)
 
-    def guesses(self, gold: Gold, snapshot: Snapshot, options: Options, spots: bool) -> list[Guesses]:
+    def guesses(self, gold: Gold, snapshot: Snapshot, options: Options, spots: bool, top_k: int = 0) -> list[Guesses]:
         """Returns a release's best guess for each span of each document."""
-        return [self._guess(document, snapshot, options, spots) for document in gold.documents]
+        asked = [
+            checked(each.id, each.text, None if spots else sorted({*each.titles, *each.unscored}))
+            for each in gold.documents
+        ]
+        # The type of a name under the threshold is not that of its best candidate.
+        typed = snapshot.link_each(compress(asked, (each.types for each in gold.documents)), options)
+        return [
+            self._guess(document, links, next(typed) if document.types else (), top_k)
+            for document, links in zip(
+                gold.documents, snapshot.link_each(asked, options._replace(threshold=0)), strict=True
+            )
+        ]
 
     def outcomes(self, gold: Gold, guesses: list[Guesses], threshold: float = 0, shows_nil: bool = True) -> Outcomes:
         """Returns what became of each mention and each guess."""
@@ -100,14 +110,9 @@ class Judge:
             guesses.append(waiting.popleft() if waiting else {})
         return self._score(path, gold, guesses, threshold, shows_nil=True)
 
-    def _guess(
-        self, document: GoldDocument, snapshot: Snapshot, options: Options, spots: bool, top_k: int = 0
-    ) -> Guesses:
-        asked = checked(document.id, document.text, None if spots else sorted({*document.titles, *document.unscored}))
-        guesses = {}
-        # The type of a name under the threshold is not that of its best candidate.
-        types = {(link.start, link.end): link.type for link in snapshot.link(asked, options)} if document.types else {}
-        for link in snapshot.link(asked, options._replace(threshold=0)):
+    def _guess(self, document: GoldDocument, links: Sequence[Link], typed: Sequence[Link], top_k: int) -> Guesses:
+        guesses, types = {}, {(link.start, link.end): link.type for link in typed}
+        for link in links:
             span, names = (link.start, link.end), (_name_of(each) for each in link.candidates or ())
             right = set(map(self.entity_of, document.titles.get(span, ())))
             rank = next(

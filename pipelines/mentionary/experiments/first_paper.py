@@ -13,10 +13,10 @@ from mentionary.errors import MentionaryError
 from mentionary.experiments.trials import BASELINE, VALIDATION_SETS, Mention, Trial, trials
 from mentionary.kb.aliases import ALIASES
 from mentionary.kb.entities import ENTITIES
+from mentionary.mention_models.annotations import WHOLE_PAGE, annotations_path, each_mention, page_terms
+from mentionary.mention_models.training_data import choose_annotations
 from mentionary.paper.learning_model import PaperTrainer
 from mentionary.paper.pruning import likeness_of
-from mentionary.scoring.mention_models.annotations import WHOLE_PAGE, annotations_path, each_mention, page_terms
-from mentionary.scoring.mention_models.training_data import choose_annotations
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import where
 

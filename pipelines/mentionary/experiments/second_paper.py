@@ -12,16 +12,17 @@ from mentionary.arrays import Array
 from mentionary.artefacts.artefact import Base
 from mentionary.artefacts.builds import Build
 from mentionary.build.stages.train_global import train_a_round
+from mentionary.coherence import network
+from mentionary.coherence.groups import WIDTH
+from mentionary.coherence.label_files import network_scores, read_groups, read_labels
+from mentionary.coherence.network_weights import initial_weights, weights_in
 from mentionary.corpus.partitions import Corpus
 from mentionary.errors import MentionaryError
 from mentionary.evaluation.gold_formats import read_gold
 from mentionary.experiments import linked_groups
 from mentionary.experiments.first_paper import FanOut, Rows
+from mentionary.kb.vectors import ENTITY_VECTORS
 from mentionary.linking.presets import preset_of
-from mentionary.scoring.coherence import network
-from mentionary.scoring.coherence.groups import WIDTH
-from mentionary.scoring.coherence.label_files import network_scores, read_groups, read_labels
-from mentionary.scoring.coherence.vectors import ENTITY_VECTORS
 from mentionary.storage.layout import EXPERIMENTS
 from mentionary.storage.object_store import matching, remove
 from mentionary.tables import Table
@@ -100,8 +101,8 @@ def _train(build: Build, folder: Path, sets: int, variant: Variant, seed: int) -
     if not groups:
         raise MentionaryError("The release has no weak labels to train on. Build it with a larger --corpus.")
     groups = [groups[number] for number in random.permutation(len(groups))[: variant.documents]]
-    state = network.initial_weights(base[ENTITY_VECTORS].shape[1], seed)._asdict()
-    weights = network.weights_in(train_a_round(build, groups, state, seed, variant.without)[0])
+    state = initial_weights(base[ENTITY_VECTORS].shape[1], seed)._asdict()
+    weights = weights_in(train_a_round(build, groups, state, seed, variant.without)[0])
 
     def right(group: Table) -> int:
         scores = network_scores(base, sizes, weights, group)[1]

@@ -10,9 +10,9 @@ import numpy as np
 from mentionary.arrays import Array, scramble
 from mentionary.learning.multinomial import fit_multinomial
 from mentionary.learning.probabilities import softmax
+from mentionary.mention_models.training_data import TrainingData
 from mentionary.paper import feature_extraction, pruner
 from mentionary.paper.validation_sets import scrambled
-from mentionary.scoring.mention_models.training_data import TrainingData
 
 VALIDATION_SETS = "A2", "B", "C", "D", "E"
 SPLITS = "90/10", "by article"

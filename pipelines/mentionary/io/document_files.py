@@ -118,8 +118,8 @@ def _read_text(source: DocumentFile, name: str) -> Document:
 def _columns(source: DocumentFile, log: Log) -> Columns:
     needed = [source.text_column.lower(), *([source.id_column.lower()] if source.id_column else [])]
     if source.wants_only_texts:
-        return Columns(needed, (), log, expected=("id", "spans", "links"))
-    return Columns(needed, ["spans"] if source.id_column else ["id", "spans"], log)
+        return Columns(needed, (), log, expected=("id", "spans", "context", "links"))
+    return Columns(needed, ["spans", "context"] if source.id_column else ["id", "spans", "context"], log)
 
 
 def _read_table(source: DocumentFile, columns: Columns) -> Iterator[Document]:
@@ -134,6 +134,9 @@ def _read_table(source: DocumentFile, columns: Columns) -> Iterator[Document]:
         if row.get(named_id or "id") == row[text] == "":
             continue
         with naming(place):
-            others = {"id": row.get(named_id or "id"), "spans": cell_list(row, "spans")} if columns.optional else {}
+            others = {}
+            if columns.optional:
+                context = None if text == "context" else row.get("context")
+                others = {"id": row.get(named_id or "id"), "spans": cell_list(row, "spans"), "context": context}
             document = document_from({"text": row[text], **others})
         yield document

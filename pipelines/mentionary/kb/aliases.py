@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mentionary.arrays import Array, find, find_all, sum_runs
+from mentionary.arrays import Array, find, find_all, offsets_of, pick, spread, sum_runs
 from mentionary.artefacts.artefact import Artefact
 from mentionary.storage.packs import read_pack
 from mentionary.tables import Table, take
@@ -12,6 +12,8 @@ from mentionary.tables import Table, take
 # The ways in which a mention can name an entity, as bits of `AliasTable.name_kinds`.
 TITLE, REDIRECT, BARE_TITLE, SHORT_TITLE, SURNAME, LISTED = NAME_KINDS = tuple(1 << bit for bit in range(6))
 EXACT = TITLE | REDIRECT
+# A shortlist takes so many senses, and a mention's model covers as many.
+MAX_MODELLED_SENSES = 32
 
 # The stored name and the type of each field of `AliasTable`, in its order.
 _COLUMNS = {
@@ -86,6 +88,20 @@ class AliasTable(NamedTuple):
         own, columns = self.sense_range(row), (self.senses, self.link_counts, self.article_counts, self.name_kinds)
         return list(map(Sense, *(column[own].tolist() for column in columns)))
 
+    def articles_of(self, rows: Array) -> Array:
+        """Returns the number of articles that link the mention of each row. Row -1 has none."""
+        firsts, ends = pick(self.sense_offsets, rows), np.where(rows >= 0, self.sense_offsets[rows + 1], 0)
+        return sum_runs(self.article_counts[spread(firsts, ends)], offsets_of(ends - firsts))
+
+    def usual_shares(self, rows: Array) -> Array:
+        """Returns each row's share of articles for its most used sense.
+
+        A title or redirect counts as one more article, so that a name that nobody links has a share too.
+        """
+        firsts = self.sense_offsets[rows]
+        is_exact = self.name_kinds[firsts] & EXACT > 0
+        return (self.article_counts[firsts] + is_exact) / (self.articles_of(rows) + is_exact + 0.5)
+
     def usual_senses(self, rows: Array) -> Array:
         """Returns the key of the most used sense of each row."""
         return self.senses[self.sense_offsets[rows]]
@@ -118,5 +134,8 @@ class AliasTable(NamedTuple):
 
 
 ALIASES = Artefact(
-    "extend", lambda build: build.annotations / "dictionary.pack", lambda path: AliasTable.from_columns(read_pack(path))
+    "extend",
+    lambda build: build.annotations / "dictionary.pack",
+    lambda path: AliasTable.from_columns(read_pack(path)),
+    lambda _: AliasTable.empty(),
 )

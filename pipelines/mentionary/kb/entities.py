@@ -1,21 +1,28 @@
-"""An entity is what a link leads to. This module has the table that stores all of them."""
+"""An entity is what a link leads to, and one table stores all of them."""
 
 from typing import NamedTuple, Self
+
+import numpy as np
 
 from mentionary.arrays import Array, find, find_all
 from mentionary.artefacts.artefact import Artefact
 from mentionary.storage.packs import read_pack
 from mentionary.tables import Table, strings_of, take
 
+# A profile has at most so many words, and its weights are those of a unit vector times the scale.
+PROFILE_WORDS, WEIGHT_SCALE = 96, 255
 # In place of an entity's key, this says that a use means no entity.
 NIL_KEY = 0
+# In place of a row of an entity table, likewise.
+NIL_ROW = -1
 
-# The stored name of each field of `EntityTable`, in its order.
-_COLUMNS = (
-    "key", "title", "title_offsets", "page_id", "qid", "is_person", "partition", "start", "end", "popularity",
-    "name", "name_caseless", "name_length", "ends_in_capital", "words", "words_offsets",
-    "profile_offsets", "profile", "profile.weight",
-)  # fmt: skip
+# The stored name and the type of each field of `EntityTable`, in its order.
+_COLUMNS = {
+    "key": "i8", "title": "u1", "title_offsets": "i8", "page_id": "i8", "qid": "i8", "is_person": "?",
+    "partition": "i4", "start": "i4", "end": "i4", "popularity": "i4",
+    "name": "i8", "name_caseless": "u4", "name_length": "u1", "ends_in_capital": "?",
+    "words": "u4", "words_offsets": "i8", "profile_offsets": "i8", "profile": "u4", "profile.weight": "u1",
+}  # fmt: skip
 
 
 class EntityTable(NamedTuple):
@@ -47,6 +54,11 @@ class EntityTable(NamedTuple):
     def from_columns(cls, columns: Table) -> Self:
         """Returns the table that some stored columns make up."""
         return cls(*(columns[name] for name in _COLUMNS))
+
+    @classmethod
+    def empty(cls) -> Self:
+        """Returns a table with no rows."""
+        return cls(*(np.zeros(int(name.endswith("_offsets")), kind) for name, kind in _COLUMNS.items()))
 
     def columns(self) -> Table:
         """Returns the arrays by their stored names."""
@@ -83,5 +95,8 @@ class EntityTable(NamedTuple):
 
 
 ENTITIES = Artefact(
-    "extend", lambda build: build.annotations / "entities.pack", lambda path: EntityTable.from_columns(read_pack(path))
+    "extend",
+    lambda build: build.annotations / "entities.pack",
+    lambda path: EntityTable.from_columns(read_pack(path)),
+    lambda _: EntityTable.empty(),
 )

@@ -1,4 +1,4 @@
-"""This module finds the entity that a user's title means, and catches slips in it."""
+"""Which entity does a user's title mean, despite slips in it?"""
 
 import unicodedata
 from collections import defaultdict
@@ -10,6 +10,7 @@ import numpy as np
 
 from mentionary.corpus.titles import DISAMBIGUATION, LOOP
 from mentionary.errors import MentionaryError
+from mentionary.kb.entities import ENTITIES
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.records import Entity, Reference
 from mentionary.text.phrases import mention_key
@@ -20,7 +21,7 @@ _MIN_LIKENESS = 0.75
 
 
 class Named(NamedTuple):
-    """This is the entity that a user named."""
+    """What a user named. One that is not known may become a new entity."""
 
     reference: Reference
     is_known: bool
@@ -41,7 +42,7 @@ class EntityNamer:
         catalogue = self._kb.catalogue
         if catalogue and catalogue.row_of_id(given.strip()) >= 0:
             return self.listed(given.strip())
-        if self._kb.build.is_blank and (listed := self._listed_as(given)):
+        if not self._kb.has_wiki and (listed := self._listed_as(given)):
             return listed
         title = self._title(given)
         key, status = self._kb.follow_title(title)
@@ -64,7 +65,7 @@ class EntityNamer:
         (entity,) = kb.entities([key := kb.entity_key(None, None, catalogue_id)])
         if not entity:
             raise MentionaryError(f"The catalogue has no id {catalogue_id!r:.80}.")
-        is_of_wiki = kb.wiki.entities.row_of(key) >= 0
+        is_of_wiki = kb.is_of_wiki(key)
         return Named(Reference(entity.title, entity.page_id, None if is_of_wiki else catalogue_id), True)
 
     def known(self, given: str) -> Reference:
@@ -126,7 +127,7 @@ class EntityNamer:
     def _senses(self, title: str) -> list[Entity]:
         """An accent can keep a word from being stemmed, so the title is looked up without accents too."""
         mentions = (mention_key(self._kb.analyzer.mention_text(each)) for each in (title, _folded(title)))
-        keys = dict.fromkeys(sense.entity for mention in mentions for sense in self._kb.wiki.aliases.senses_of(mention))
+        keys = dict.fromkeys(sense.entity for mention in mentions for sense in self._kb.wiki_senses(mention))
         return list(filter(None, self._kb.entities(list(keys))))
 
     @cached_property
@@ -138,7 +139,8 @@ class EntityNamer:
 
     @cached_property
     def _likely_titles(self) -> list[str]:
-        entities, catalogue = self._kb.wiki.entities, self._kb.catalogue
+        """An index of trigrams would miss a short title with two letters swapped."""
+        entities, catalogue = self._kb.base[ENTITIES], self._kb.catalogue
         return [
             *(catalogue.entities.titles(np.argsort(-catalogue.popularity)[:_POPULAR_TITLES]) if catalogue else ()),
             *entities.titles(np.argsort(-entities.popularity, kind="stable")[:_POPULAR_TITLES]),

@@ -1,4 +1,4 @@
-"""This module finds entities by the start of a name, by its words, or by a misspelling."""
+"""Entities are found by the start of a name, by its words, or by a misspelling."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -53,7 +53,9 @@ def _load(path: Path) -> SearchIndex:
     return SearchIndex._make([*columns, TrigramIndex(**unprefixed("trigrams", stored))])
 
 
-SEARCH_INDEX = Artefact("train-mentions", lambda build: build.models / "search.pack", _load)
+SEARCH_INDEX = Artefact(
+    "train-mentions", lambda build: build.models / "search.pack", _load, lambda _: index_for_search(EntityTable.empty())
+)
 
 
 def index_for_search(entities: EntityTable) -> SearchIndex:

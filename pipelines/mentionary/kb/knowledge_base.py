@@ -1,41 +1,40 @@
 """The knowledge base is the one way to ask a release about its aliases, candidates and entities."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, text_key, text_keys
+from mentionary.arrays import NO_ROWS, Array, pick, text_key, text_keys
 from mentionary.artefacts.artefact import Base
 from mentionary.artefacts.basis import WORD_WEIGHTS
 from mentionary.artefacts.builds import Build
 from mentionary.corpus.titles import TITLES, follow, page_keys
 from mentionary.errors import MentionaryError
-from mentionary.kb.aliases import ALIASES, AliasTable
+from mentionary.kb.aliases import AliasTable, Sense
+from mentionary.kb.base_segment import BaseSegment
 from mentionary.kb.catalogue.catalogue_layer import Catalogue, reference_key
-from mentionary.kb.entities import ENTITIES, NIL_KEY, EntityTable
-from mentionary.kb.entity_facts import ENTITY_FACTS, STORED_TYPES
-from mentionary.kb.layers import Layer
+from mentionary.kb.catalogue.name_index import NameIndex
+from mentionary.kb.entities import NIL_KEY, EntityTable
 from mentionary.kb.overrides import Overrides
 from mentionary.kb.rule_table import Rules
+from mentionary.kb.segments import Segment, joined_by_key, rows_with
 from mentionary.records import Entity, Reference
 from mentionary.registry.rows import OverrideRef
 from mentionary.storage.checked_files import CheckedFiles
-from mentionary.tables import concatenate, string_at
 from mentionary.text.phrases import mention_key
-
-_NO_KEYS = np.zeros(0, np.int64)
 
 
 class KnowledgeView(NamedTuple):
-    """Tables that hold at least the rows of one text's mentions and their candidates, with all layers applied."""
+    """Tables that hold at least the rows of some mentions and their candidates, through all segments."""
 
     aliases: AliasTable
     entities: EntityTable
 
 
 class KnowledgeBase:
-    """The aliases and entities of a base, seen through the layers that users have put in front of it.
+    """The aliases and entities of a release, as its segments make them up.
 
     Mentions and entities are named by their keys, and are asked for in batches.
     """
@@ -50,11 +49,17 @@ class KnowledgeBase:
     ) -> None:
         self.build, self.base = build, Base(build, files)
         self.analyzer, self.words = self.base.analyzer, self.base[WORD_WEIGHTS]
-        self.wiki = KnowledgeView(self.base[ALIASES], self.base[ENTITIES])  # without any layer
+        self.has_wiki, self._wiki = not build.is_blank, BaseSegment(self.base)
         self.overrides = Overrides(build.home, overrides or {})
-        self.rules = Rules(build.home, rules, self.wiki.aliases) if rules else None
+        self.rules = Rules(build.home, rules) if rules else None
         self.catalogue = Catalogue(build.home, catalogue, self.base.files) if catalogue else None
-        self.layers: list[Layer] = [each for each in (self.catalogue, self.overrides, self.rules) if each]
+        self.name_index = NameIndex(self.analyzer, self.catalogue, self.overrides) if self.catalogue else None
+        # From front to back. Corrections keep bare rows of a catalogue's entities, which its own must replace.
+        self._users: list[Segment] = [
+            each for each in (self.catalogue, overrides and self.overrides, self.rules) if each
+        ]
+        self.segments: list[Segment] = [*self._users, self._wiki]
+        self._unchanged = KnowledgeView(self._wiki.aliases, self._wiki.entities)
 
     def mention_key(self, phrase: str) -> int:
         """Returns the key of the mention that a user's phrase spells."""
@@ -74,7 +79,7 @@ class KnowledgeBase:
             return reference_key(catalogue_id, title or "")
         if title is None:
             return NIL_KEY
-        if page_id and self.wiki.entities.row_of(key := int(page_keys(np.array([page_id]))[0])) >= 0:
+        if page_id and self.is_of_wiki(key := int(page_keys(np.array([page_id]))[0])):
             return key
         return self.follow_title(title)[0] or text_key(title)
 
@@ -84,7 +89,13 @@ class KnowledgeBase:
 
     def merged_key(self, key: int) -> int:
         """Returns the entity that a user's rules have merged a key into, or else the key."""
-        return self.rules.merged_key(key) if self.rules else key
+        return self.successors(np.array([key], np.int64)).item(0) or key
+
+    def successors(self, keys: Array) -> Array:
+        """Returns the entity that takes the place of each, or NIL_KEY for a removed one. With none, the same array."""
+        for segment in reversed(self._users):
+            keys = segment.successors(keys)
+        return keys
 
     def follow_title(self, title: str) -> tuple[int, int]:
         """Returns the key that a title leads to, or 0, and which of the kinds in `corpus.titles` it leads to."""
@@ -92,83 +103,98 @@ class KnowledgeBase:
         return int(key), int(status)
 
     def knows(self, mentions: Array) -> Array:
-        """Marks the mentions that the base or a layer has a row for."""
-        is_known = self.wiki.aliases.rows_of(mentions) >= 0
-        for layer in self.layers:
-            is_known |= layer.knows(mentions)
+        """Marks the mentions that any segment has."""
+        return self._wiki.knows(mentions) | self.users_know(mentions) if self._users else self._wiki.knows(mentions)
+
+    def users_know(self, mentions: Array) -> Array:
+        """Marks the mentions that a user has given."""
+        is_known = np.zeros(len(mentions), bool)
+        for segment in self._users:
+            is_known |= segment.knows(mentions)
         return is_known
 
-    def look_up(self, mentions: Array, more_entities: Array = _NO_KEYS) -> KnowledgeView:
-        """Returns a view that holds some mentions, their candidates, and any more entities.
+    def wiki_knows(self, mentions: Array) -> Array:
+        """Marks the mentions that the wiki links, or has as a name."""
+        return self._wiki.knows(mentions)
 
-        That is the base's own tables, unless a layer applies: then it is small copies, with the layer's rows put in.
-        """
-        patches = [patch for layer in self.layers for patch in layer.patches(mentions)]
-        if not (patches or self._may_mean_new_entries(mentions, more_entities)):
-            return self.wiki
-        aliases = joined_by_key(*(patch.aliases for patch in patches), _rows_with(self.wiki.aliases, mentions))
-        wanted = np.append(aliases.senses, more_entities)
-        for layer in self.layers:
-            wanted = np.append(wanted, layer.more_entities(mentions, wanted))
-        listed = [self.catalogue.entities.take(self.catalogue.new_rows(wanted))] if self.catalogue else []
-        entities = joined_by_key(
-            _rows_with(self.wiki.entities, wanted), *listed, *(patch.entities for patch in patches)
-        )
-        return KnowledgeView(aliases, entities)
+    def wiki_senses(self, mention: int) -> list[Sense]:
+        """Returns what the wiki uses a mention for, the most used first."""
+        return self._wiki.aliases.senses_of(mention)
+
+    def is_of_wiki(self, key: int) -> bool:
+        """Tells whether the wiki has an entity."""
+        return self._wiki.entities.row_of(key) >= 0
+
+    def are_of_wiki(self, keys: Array) -> Array:
+        """Marks the entities that the wiki has."""
+        return self._wiki.entities.rows_of(keys) >= 0
+
+    def wiki_aliases(self, mentions: Array) -> AliasTable:
+        """Returns the wiki's rows for some mentions, whatever users have changed."""
+        return rows_with(self._wiki.aliases, mentions)
+
+    def wiki_entities(self, keys: Array) -> EntityTable:
+        """Returns the wiki's rows for some entities, whatever users have changed."""
+        return rows_with(self._wiki.entities, keys)
+
+    def counts(self) -> dict[str, int]:
+        """Returns the number of entities, with a catalogue's new ones, and of the wiki's mentions."""
+        listed = int(self.catalogue.is_new.sum()) if self.catalogue else 0
+        return {"entities": len(self._wiki.entities.keys) + listed, "mentions": len(self._wiki.aliases.keys)}
 
     def has_entity(self, key: int) -> bool:
         """Tells whether the wiki or the catalogue has an entity."""
-        return self.wiki.entities.row_of(key) >= 0 or self._listed_row(key) >= 0
+        return self.is_of_wiki(key) or bool(self.catalogue and self.catalogue.entities.row_of(key) >= 0)
+
+    def look_up(self, mentions: Array, entities: Array = NO_ROWS) -> KnowledgeView:
+        """Returns a view that holds some mentions, their candidates, and any more entities.
+
+        That is the base's own tables, unless another segment has rows for them: then it is small copies.
+        """
+        if not self._users:
+            return self._unchanged
+        entities = self._with_further(mentions, entities)
+        if not any(segment.has_rows(mentions, entities) for segment in self._users):
+            return self._unchanged
+        aliases = joined_by_key(*(rows for segment in self.segments for rows in segment.alias_rows(mentions)))
+        entities = self._with_further(NO_ROWS, np.concatenate((aliases.senses, entities)))
+        tables = (rows for segment in self.segments for rows in segment.entity_rows(mentions, entities))
+        return KnowledgeView(aliases, joined_by_key(*tables))
+
+    def base_rows(self, view: KnowledgeView, rows: Array) -> Array:
+        """Returns where some of a view's entities are in the link graph and among the vectors, or -1."""
+        return rows if view is self._unchanged else self._wiki.entities.rows_of(pick(view.entities.keys, rows, NIL_KEY))
 
     def entities(self, keys: Sequence[int], view: KnowledgeView | None = None) -> list[Entity | None]:
         """Returns the record of each key, or None. One that an example made is found in a view of its mention."""
-        tables = [(view or self.wiki).entities, *([self.catalogue.entities] if self.catalogue else [])]
+        tables = [(view or self._unchanged).entities, *([self.catalogue.entities] if self.catalogue else [])]
         return [
             next((self.entity_at(table, row) for table in tables if (row := table.row_of(key)) >= 0), None)
             for key in keys
         ]
 
     def entity_at(self, table: EntityTable, row: int) -> Entity:
-        """Returns the record of a row of a view's entities. What the catalogue says of it outranks the wiki."""
-        key, title, page_id, qid = (
-            table.keys.item(row),
-            table.title(row),
-            table.page_ids.item(row),
-            table.qids.item(row),
-        )
-        wiki_row = row if table is self.wiki.entities else self.wiki.entities.row_of(key)
-        url = self.build.site.url(title) if page_id or wiki_row >= 0 else None  # one that a user made has no address
-        catalogue_id, kind, description, popularity = None, None, None, table.popularity.item(row)
-        if wiki_row >= 0 and not self.build.is_blank:
-            facts = self.base[ENTITY_FACTS]
-            kind, description = STORED_TYPES[facts["type"].item(wiki_row)], string_at(facts, "description", wiki_row)
-        if self.catalogue and (listed := self._listed_row(key)) >= 0:
-            cell, given = self.catalogue.cell, self.catalogue.popularity.item(listed)
-            catalogue_id, kind = cell("id", listed), self.catalogue.type_of(listed) or kind
-            description, url = cell("description", listed) or description, url or cell("url", listed)
-            popularity = popularity or (int(given) if given.is_integer() else given)
-        wikidata = f"Q{qid}" if qid else None
-        return Entity(title, catalogue_id, kind, description or None, page_id or None, wikidata, url, popularity)
+        """Returns the record of a row of a view's entities. What a segment says of it outranks those behind."""
+        key, page_id, qid = table.keys.item(row), table.page_ids.item(row), table.qids.item(row)
+        title, wikidata = table.title(row), f"Q{qid}" if qid else None
+        url = self.build.site.url(title) if page_id else None
+        entity = Entity(title, None, None, None, page_id or None, wikidata, url, table.popularity.item(row))
+        for segment in reversed(self.segments):
+            entity = segment.described(key, entity)
+        return entity
 
-    def _listed_row(self, key: int) -> int:
-        return self.catalogue.entities.row_of(key) if self.catalogue else -1
+    @cached_property
+    def named_entities(self) -> dict[int, Entity]:
+        """The entities that are only in users' examples and rules."""
+        return {
+            key: self.entity_at(table, row)
+            for segment in self.segments
+            for table in segment.named_entities()
+            for row, key in enumerate(table.keys.tolist())
+            if not self.has_entity(key)
+        }
 
-    def _may_mean_new_entries(self, mentions: Array, more_entities: Array) -> bool:
-        if not self.catalogue:
-            return False
-        named = self.catalogue.more_entities(mentions, more_entities)
-        return bool(len(self.catalogue.new_rows(np.append(named, more_entities))))
-
-
-KeyedTable = TypeVar("KeyedTable", AliasTable, EntityTable)
-
-
-def _rows_with(table: KeyedTable, keys: Array) -> KeyedTable:
-    rows = table.rows_of(np.unique(keys))
-    return table.take(rows[rows >= 0])
-
-
-def joined_by_key(*tables: KeyedTable) -> KeyedTable:
-    """Returns all rows, sorted by key. Of two rows with one key, the earlier table's wins."""
-    joined = tables[0].from_columns(concatenate([table.columns() for table in tables]))
-    return joined.take(np.unique(joined.keys, return_index=True)[1])
+    def _with_further(self, mentions: Array, entities: Array) -> Array:
+        for segment in self._users:
+            entities = np.concatenate((entities, segment.further_entities(mentions, entities)))
+        return entities

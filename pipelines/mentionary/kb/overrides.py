@@ -1,8 +1,11 @@
-"""An override is all that one retrained mention needs in place of the base's. Together they are the first layer."""
+"""An override is all that one retrained mention needs in place of the base's. Together they are a segment."""
 
 from collections.abc import Mapping
 from contextlib import suppress
-from itertools import islice
+from dataclasses import replace
+from functools import cached_property
+from itertools import compress, islice
+from math import inf
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -12,11 +15,14 @@ from mentionary.arrays import Array, array_digest, find_all
 from mentionary.errors import Damaged
 from mentionary.kb.aliases import AliasTable
 from mentionary.kb.entities import EntityTable
-from mentionary.kb.layers import Patch
+from mentionary.kb.lexicon import Lexicon, lexicon_of
+from mentionary.kb.segments import Segment
+from mentionary.records import Entity
 from mentionary.registry.rows import OverrideRef
 from mentionary.storage.layout import Folder
 from mentionary.storage.packs import copy_pack, write_pack
-from mentionary.tables import Table, prefixed, unprefixed
+from mentionary.tables import Table, prefixed, strings_of, unprefixed
+from mentionary.text.codes import SHAPES
 
 NO_MODEL = np.zeros(0, np.uint32)
 _NO_VECTORS = np.zeros((0, 0), np.int8)
@@ -44,6 +50,8 @@ class Override(NamedTuple):
     taught: Array  # the entity of each example, or NIL_KEY
     vectors: Array = _NO_VECTORS  # of its entities, if they are new and the base has vectors
     name: Table | None = None  # for a catalogue's entities: the mention's `text`, and an encoder's `vector`
+    made: Table | None = None  # the `key` and the `type` of each entity that its examples made, if the base has types
+    own: Table | None = None  # the key of each example's `sentence`, in the order of their ids
 
     def save(self, home: Path) -> str:
         """Stores the override, and returns its fingerprint, which names the file."""
@@ -51,7 +59,9 @@ class Override(NamedTuple):
         arrays |= dict(zip(_CORRECTION, self.correction, strict=True))
         for prefix, table in {"entry/": self.aliases.columns(), "entities/": self.entities.columns()}.items():
             arrays |= {prefix + name: table[name] for name in sorted(table)}
-        arrays |= prefixed("name", self.name or {})
+        arrays |= (
+            prefixed("name", self.name or {}) | prefixed("made", self.made or {}) | prefixed("own", self.own or {})
+        )
         fingerprint = f"{array_digest(*arrays.values()):016x}"
         write_pack(override_path(home, fingerprint), arrays)
         return fingerprint
@@ -64,9 +74,8 @@ class Override(NamedTuple):
         aliases = AliasTable.from_columns(unprefixed("entry", arrays))
         tables = aliases, EntityTable.from_columns(unprefixed("entities", arrays))
         correction = Correction(*(arrays[name] for name in _CORRECTION))
-        return cls(
-            *tables, arrays["model"], correction, arrays["taught"], arrays["vectors"], unprefixed("name", arrays)
-        )
+        optional = (unprefixed(name, arrays) for name in ("name", "made", "own"))
+        return cls(*tables, arrays["model"], correction, arrays["taught"], arrays["vectors"], *optional)
 
 
 def override_path(home: Path, fingerprint: str) -> Path:
@@ -74,8 +83,8 @@ def override_path(home: Path, fingerprint: str) -> Path:
     return home / Folder.OVERRIDES / f"{fingerprint}.pack"
 
 
-class Overrides:
-    """The layer of one release's overrides. Each is read from its file when its mention first turns up."""
+class Overrides(Segment):
+    """The segment of one release's overrides. Each is read from its file when its mention first turns up."""
 
     def __init__(self, home: Path, references: Mapping[int, OverrideRef]) -> None:
         self.references = references
@@ -96,20 +105,61 @@ class Overrides:
         keys = sorted(self.references.keys() & mentions.tolist())
         return {key: override for key in keys if (override := self.get(key))}
 
+    def recency(self, mention: int, sentence: int) -> float:
+        """Returns the id of a mention's newest example in a sentence. One that is not published yet is the newest."""
+        ids, own = self.references[mention].examples, self._loaded[mention].own
+        if own and len(ids) == len(own["sentence"]):
+            ids = list(compress(ids, own["sentence"] == sentence))
+        return max(ids, default=inf)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        """The phrases of the examples, spotted wherever they are written as there."""
+        rows = [self.references[key].spotting for key in self.mentions.tolist()]
+        heads, lengths = (
+            np.array([row.head for row in rows], np.int64),
+            np.array([row.length for row in rows], np.uint8),
+        )
+        probabilities = np.array([row.probabilities for row in rows], np.uint8).reshape(-1, SHAPES)
+        return lexicon_of(self.mentions, heads, lengths, probabilities, np.array([row.is_proper for row in rows], bool))
+
+    @cached_property
+    def every(self) -> list[Override]:
+        """All that can be read. A damaged one fails when its own mention is linked."""
+        for mention in self.references:
+            with suppress(Damaged):
+                self.get(mention)
+        return [self._loaded[mention] for mention in self.mentions.tolist() if mention in self._loaded]
+
     def knows(self, mentions: Array) -> Array:
-        """Marks the mentions that have an override."""
         return find_all(self.mentions, mentions) >= 0
 
-    def patches(self, mentions: Array) -> list[Patch]:
-        """Returns the rows of those mentions that have an override."""
-        return [Patch(each.aliases, each.entities) for each in self.among(mentions).values()]
+    def has_rows(self, mentions: Array, entities: Array) -> bool:
+        return bool(self.knows(mentions).any())
 
-    def more_entities(self, mentions: Array, entities: Array) -> Array:
-        """Returns the entities that the mentions' examples name."""
+    def alias_rows(self, mentions: Array) -> list[AliasTable]:
+        return [each.aliases for each in self.among(mentions).values()]
+
+    def entity_rows(self, mentions: Array, entities: Array) -> list[EntityTable]:
+        return [each.entities for each in self.among(mentions).values()]
+
+    def further_entities(self, mentions: Array, entities: Array) -> Array:
         return np.concatenate([np.zeros(0, np.int64), *(each.taught for each in self.among(mentions).values())])
 
+    def described(self, key: int, entity: Entity) -> Entity:
+        return entity if entity.type or entity.url else replace(entity, type=self._types.get(key))
+
+    def named_entities(self) -> list[EntityTable]:
+        return [each.entities for each in self.every]
+
+    @cached_property
+    def _types(self) -> dict[int, str]:
+        made = [each.made for each in self.every if each.made]
+        return {
+            key: kind for each in made for key, kind in zip(each["key"].tolist(), strings_of(each, "type"), strict=True)
+        }
+
     def files(self) -> list[Path]:
-        """Returns the file of each override."""
         return sorted({override_path(self._home, each.fingerprint) for each in self.references.values()})
 
     def hold(self) -> None:

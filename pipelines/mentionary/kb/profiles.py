@@ -4,11 +4,9 @@ from mentionary.arrays import Array, sum_runs
 from mentionary.kb.kernels import profile_loops
 from mentionary.text.contexts import Contexts, windows
 
-PROFILE_WORDS = 96
 LINK_SIDE_WORDS = 25
 MAX_LINKS = 100
 PAGE_WORDS = 600
-WEIGHT_SCALE = 255
 
 
 def summarise(contexts: Contexts, is_page: Array, offsets: Array, idf: Array) -> tuple[Array, Array, Array]:

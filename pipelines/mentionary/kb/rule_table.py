@@ -1,22 +1,24 @@
-"""A release's rules are compiled to one file of keys, which is the second layer of its knowledge base."""
+"""A release's rules are compiled to one file of keys, which is a segment of its knowledge base."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, array_digest, find, find_all, owners, spread, text_key
-from mentionary.kb.aliases import AliasTable
+from mentionary.arrays import Array, array_digest, find, find_all, owners, pick, spread, text_key
 from mentionary.kb.entities import EntityTable
-from mentionary.kb.layers import Patch
+from mentionary.kb.lexicon import CERTAIN, lexicon_of
 from mentionary.kb.overrides import override_path
+from mentionary.kb.segments import Segment, rows_with
 from mentionary.storage.packs import copy_pack, write_pack
 from mentionary.tables import prefixed, unprefixed
 from mentionary.text.analyzer import Analysis
+from mentionary.text.codes import PUNCTUATED, SHAPES
+from mentionary.text.spans import Spans
 
 
 class RuleTable(NamedTuple):
-    """These are a release's rules as one base sees them. A rule is named by its row of the descriptions."""
+    """A release's rules as one base sees them. A rule is named by its row of the descriptions."""
 
     # Each phrase that has an `always` or a `never`, sorted by key. Its rules are `rule_offsets[i]:rule_offsets[i + 1]`
     # of the three arrays after that, the newest first.
@@ -57,54 +59,60 @@ def save_rules(home: Path, table: RuleTable, absent: EntityTable) -> str:
     return fingerprint
 
 
-class Rules:
-    """The layer of one release's rules. It is read whole when it is made."""
+class Rules(Segment):
+    """The segment of one release's rules. It is read whole when it is made."""
 
-    def __init__(self, home: Path, fingerprint: str, aliases: AliasTable) -> None:
+    def __init__(self, home: Path, fingerprint: str) -> None:
         self.fingerprint, self._path = fingerprint, override_path(home, fingerprint)
         stored = copy_pack(self._path, verify=True)
         self.table = table = RuleTable(*(stored[name] for name in RuleTable._fields))
-        self.absent = EntityTable.from_columns(unprefixed("absent", stored))
-        self._no_aliases = aliases.take(np.zeros(0, np.int64))
+        self._absent = EntityTable.from_columns(unprefixed("absent", stored))
         self._in_any_case = np.unique(table.mentions[owners(table.rule_offsets)[table.spellings == 0]])
-        self._absent_replacements = table.replacements[self.absent.rows_of(table.replacements) >= 0]
+        self._absent_replacements = table.replacements[self._absent.rows_of(table.replacements) >= 0]
+        probabilities = np.full((len(table.mentions), SHAPES), CERTAIN, np.uint8)
+        probabilities[~table.is_punctuated, PUNCTUATED] = 0
+        self.lexicon = lexicon_of(table.mentions, table.heads, table.lengths, probabilities, table.lengths > 0)
 
-    def phrase_rule(self, row: int, analysis: Analysis, start: int, end: int) -> tuple[int, int] | None:
-        """Returns the newest rule of a row of `mentions` that holds for a token range, with its answer."""
+    def phrase_rules(self, analysis: Analysis, spans: Spans) -> tuple[Array, Array]:
+        """Returns the newest `always` or `never` that holds for each span, or -1, and the key of its answer."""
         table = self.table
-        for place in range(table.rule_offsets[row], table.rule_offsets[row + 1]):
-            if not table.spellings[place] or table.spellings[place] == spelling_key(analysis, start, end):
-                return table.phrase_rules.item(place), table.answers.item(place)
-        return None
+        rows = find_all(table.mentions, spans.phrases.mentions)
+        places = pick(table.rule_offsets, rows, -1)
+        for span in pick(table.spellings, places).nonzero()[0].tolist():
+            spellings = 0, spelling_key(analysis, spans.starts[span], spans.ends[span])
+            own = range(places[span], table.rule_offsets[rows[span] + 1])
+            places[span] = next((place for place in own if table.spellings[place] in spellings), -1)
+        return pick(table.phrase_rules, places, -1), pick(table.answers, places)
 
-    def merged_key(self, key: int) -> int:
-        """Returns the entity that a key has been merged into, or else the key."""
-        row = find(self.table.entities, key)
-        return (self.table.replacements.item(row) if row >= 0 else key) or key
+    def entity_rule(self, key: int) -> int:
+        """Returns the `block` or the `merge` of an entity, or -1."""
+        return self.table.entity_rules.item(row) if (row := find(self.table.entities, key)) >= 0 else -1
 
     def knows(self, mentions: Array) -> Array:
         """Marks the mentions that have a rule for any spelling."""
         return find_all(self._in_any_case, mentions) >= 0
 
-    def patches(self, mentions: Array) -> list[Patch]:
-        """Returns rows only if an answer may be an entity that the wiki lacks."""
-        if not len(self.absent.keys):
-            return []
-        rows = self.absent.rows_of(np.union1d(self._answers(mentions), self._absent_replacements))
-        return [Patch(self._no_aliases, self.absent.take(rows[rows >= 0]))] if (rows >= 0).any() else []
+    def has_rows(self, mentions: Array, entities: Array) -> bool:
+        return bool(len(self._absent_replacements) or (self._absent.rows_of(entities) >= 0).any())
 
-    def more_entities(self, mentions: Array, entities: Array) -> Array:
+    def entity_rows(self, mentions: Array, entities: Array) -> list[EntityTable]:
+        return [rows_with(self._absent, entities)] if len(self._absent.keys) else []
+
+    def further_entities(self, mentions: Array, entities: Array) -> Array:
         """Returns the answers of the mentions' rules, and what those and the entities are merged into."""
         answers = self._answers(mentions)
-        rows = find_all(self.table.entities, np.append(entities, answers))
-        return np.append(answers, self.table.replacements[rows[rows >= 0]])
+        rows = find_all(self.table.entities, np.concatenate((entities, answers)))
+        return np.concatenate((answers, self.table.replacements[rows[rows >= 0]]))
+
+    def successors(self, entities: Array) -> Array:
+        rows = find_all(self.table.entities, entities)
+        return np.where(rows >= 0, self.table.replacements[rows], entities) if (rows >= 0).any() else entities
+
+    def named_entities(self) -> list[EntityTable]:
+        return [self._absent]
 
     def files(self) -> list[Path]:
-        """Returns its one file."""
         return [self._path]
-
-    def hold(self) -> None:
-        """Does nothing, since it has read its file."""
 
     def _answers(self, mentions: Array) -> Array:
         rows, offsets = find_all(self.table.mentions, mentions), self.table.rule_offsets

@@ -1,4 +1,4 @@
-"""This module cuts titles into tokens, and makes the rows of entities that are known by a title alone."""
+"""Titles as tokens, and the rows of entities that are known by a title alone."""
 
 from collections.abc import Sequence
 
@@ -8,13 +8,14 @@ from mentionary.arrays import Array, offsets_of, spread
 from mentionary.kb.entities import EntityTable
 from mentionary.sources.wikipedia.site import without_qualifier
 from mentionary.tables import Table, string_column
-from mentionary.text.analyzer import LOWER_CASE, Analyzer
+from mentionary.text.analyzer import Analyzer
+from mentionary.text.codes import LOWER_CASE
 from mentionary.text.phrases import Phrases, analyze_each, describe
 from mentionary.text.spans import look_like_people
 
 
 class TitleTokens:
-    """These are titles, cut into tokens. A title's name is the part before its qualifier."""
+    """A title's name is the part before its qualifier."""
 
     def __init__(self, analyzer: Analyzer, titles: Sequence[str]) -> None:
         self.tokens, self.starts, self.ends, self.name_ends = analyze_each(

@@ -73,6 +73,14 @@ cdef inline bint holds(Integers values, Index first, Index end, Key value) nogil
     return False
 
 
+cdef inline Index slot_of_key(OutInt64s table, Key key) nogil:
+    """Returns the slot of a hash table that holds a key, which is not 0, or else the empty one where it belongs."""
+    cdef Index slot = (key * 0x2545F4914F6CDD1DLL >> 32) & (len(table) - 1)
+    while table[slot] and table[slot] != key:
+        slot = (slot + 1) & (len(table) - 1)
+    return slot
+
+
 cdef inline Key sum_between(Int32s values, Index first, Index end) nogil:
     """Returns the sum of `values[first:end]`."""
     cdef Key total = 0

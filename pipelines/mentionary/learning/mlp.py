@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mentionary.arrays import Array, offsets_of, spread
-from mentionary.learning.kernels import adam_loops
+from mentionary.learning.kernels import adam_loops, mlp_loops
 from mentionary.learning.probabilities import softmax_or_none
 from mentionary.storage.packs import read_pack
 
@@ -26,8 +26,9 @@ class MLP(NamedTuple):
 
     def logits(self, features: Array) -> Array:
         """Returns a logit for each row of an array of (rows, features)."""
-        active = features.dot(self.hidden)  # `@` takes longer to set up than a short text's product does
-        return features.dot(self.direct) + np.maximum(active, 0, out=active).dot(self.output)
+        return mlp_loops.logits(
+            np.ascontiguousarray(features, np.float32), self.direct, self.hidden.ravel(), self.output
+        )
 
 
 class Examples(NamedTuple):
@@ -36,6 +37,11 @@ class Examples(NamedTuple):
     features: Array
     offsets: Array
     is_right: Array
+
+
+def products(vectors: Array, matrix: Array) -> Array:
+    """Returns `vectors @ matrix`. Unlike BLAS, it rounds a row alike wherever that is in a batch."""
+    return mlp_loops.products(np.ascontiguousarray(vectors, np.float32), np.ascontiguousarray(matrix, np.float32))
 
 
 def linear_mlp(direct: Array) -> MLP:
@@ -86,4 +92,4 @@ def gradients(mlp: MLP, batch: Examples, added_logits: Array) -> MLP:
 
 def load_mlp(path: Path) -> MLP:
     """Returns the MLP that a pack holds."""
-    return MLP(**read_pack(path, verify=True))
+    return MLP(**read_pack(path))

@@ -1,4 +1,4 @@
-"""This module describes one entity of a release, and searches all of them by name."""
+"""One entity of a release is described, and all of them are searched by name."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -9,19 +9,20 @@ import numpy as np
 
 from mentionary.arrays import Array
 from mentionary.candidates import title_search
+from mentionary.coherence.graph import GRAPH
 from mentionary.errors import MentionaryError
 from mentionary.kb.catalogue.catalogue_layer import ALIAS_SEPARATOR
+from mentionary.kb.entities import ENTITIES
 from mentionary.kb.entity_facts import ENTITY_FACTS, NAME_SEPARATOR
 from mentionary.kb.entity_names import EntityNamer
-from mentionary.kb.entity_search import SEARCH_INDEX, SearchIndex, index_for_search
+from mentionary.kb.entity_search import SEARCH_INDEX
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.presets import preset_of
 from mentionary.records import Entity
-from mentionary.scoring.coherence.graph import GRAPH
 from mentionary.sources.wikipedia.site import without_qualifier
 from mentionary.tables import string_at
 from mentionary.text.phrases import analyze_each, describe
-from mentionary.text.trigrams import folded, nearest_names, trigrams_of
+from mentionary.text.trigrams import folded
 
 MAX_QUERY_CHARACTERS = 300
 _RELATED = 10
@@ -32,7 +33,7 @@ _POPULARITY_WEIGHT, _LISTED_BONUS = 0.035, 0.15
 
 
 class Browser:
-    """A browser answers questions about the entities of one release."""
+    """Answers questions about the entities of one release."""
 
     def __init__(self, kb: KnowledgeBase) -> None:
         self._kb = kb
@@ -41,7 +42,7 @@ class Browser:
         """Returns the key of the entity that a title or a catalogue id names, after merges."""
         reference, is_known = self._namer.named(name)
         key = self._kb.merged_key(self._kb.entity_key(*reference))
-        if not is_known and key not in self._made:
+        if not is_known and key not in self._kb.named_entities:
             nearest = " or ".join(repr(each.title) for each in self.search(name, None, 3))
             raise MentionaryError(
                 f"There is no entity {name!r:.80}." + (f" Did you mean {nearest}?" if nearest else "")
@@ -51,11 +52,11 @@ class Browser:
     def entity(self, name: str) -> Entity:
         """Returns an entity with its other names, and the entities that are most often linked near it."""
         kb, key, aliases = self._kb, self.key_of(name), list[str]()
-        entity, row = self._record(key), kb.wiki.entities.row_of(key)
+        entity, row = self._record(key), kb.base[ENTITIES].row_of(key)
         if kb.catalogue and (listed := kb.catalogue.entities.row_of(key)) >= 0:
             for column in "name", "aliases":
                 aliases += (kb.catalogue.cell(column, listed) or "").split(ALIAS_SEPARATOR)
-        if row >= 0 and not kb.build.is_blank:
+        if row >= 0:
             aliases += string_at(kb.base[ENTITY_FACTS], "aliases", row).split(NAME_SEPARATOR)
         others = tuple(each for each in dict.fromkeys(aliases) if each and each != entity.title)
         return replace(entity, aliases=others, related=self._related(row) if row >= 0 and kb.build.inputs else ())
@@ -67,7 +68,7 @@ class Browser:
             return []
         width = count + (_LOOKED_AT_FOR_A_TYPE if types else _LOOKED_AT)
         merits = self._in_wiki(text, width)
-        for key, merit in self._in_catalogue(text, width).items():
+        for key, merit in (self._in_corrections(text) | self._in_catalogue(text, width)).items():
             merits[key] = max(merit, merits.get(key, 0))
         for key in map(self._kb.merged_key, sorted(merits, key=merits.__getitem__, reverse=True)):
             entity = self._record(key)
@@ -78,17 +79,17 @@ class Browser:
         return list(found.values())
 
     def _in_wiki(self, text: str, width: int) -> dict[int, float]:
-        kb, (aliases, entities) = self._kb, self._kb.wiki
-        if kb.build.is_blank:
+        if not (kb := self._kb).has_wiki:
             return {}
+        entities, index = kb.base[ENTITIES], kb.base[SEARCH_INDEX]
         tokens, starts, ends, _ = analyze_each(kb.analyzer, [text], [0])
-        senses = aliases.senses_of(describe(tokens, starts, ends).mentions.item(0))[:width]
-        found = [self._index.starting_with(text, width), self._index.spelt_like(text, width)]
+        senses = kb.wiki_senses(describe(tokens, starts, ends).mentions.item(0))[:width]
+        found = [index.starting_with(text, width), index.spelt_like(text, width)]
         found.append(entities.rows_of(np.array([sense.entity for sense in senses], np.int64)))
         if ends[0] > starts[0] and title_search.TITLE_INDEX in preset_of(kb.build).own_artefacts:
-            index, no_person = kb.base[title_search.TITLE_INDEX], np.zeros(1, bool)
+            by_word, no_person = kb.base[title_search.TITLE_INDEX], np.zeros(1, bool)
             found.append(
-                title_search.search(index, entities, kb.words.idf, tokens.terms, starts, ends, no_person)[0][0]
+                title_search.search(by_word, entities, kb.words.idf, tokens.terms, starts, ends, no_person)[0][0]
             )
         rows, articles = np.unique(np.concatenate(found)), sum(sense.articles for sense in senses)
         shares, merits = {sense.entity: sense.articles / (articles + 1) for sense in senses}, {}
@@ -103,9 +104,8 @@ class Browser:
     def _in_catalogue(self, text: str, width: int) -> dict[int, float]:
         if not (catalogue := self._kb.catalogue):
             return {}
-        names, query, merits = catalogue.names, folded(text).split(), {}
-        found = nearest_names(names.trigrams, trigrams_of([text], is_unfinished=len(text) > 1), names.boosts, width)
-        for row in np.unique(names.entities[found[found >= 0]]).tolist():
+        query, merits = folded(text).split(), {}
+        for row in catalogue.spelt_like(text, width).tolist():
             name, aliases = (catalogue.cell(column, row) or "" for column in ("name", "aliases"))
             by_alias = (0.95 * _likeness(query, alias) for alias in aliases.split(ALIAS_SEPARATOR))
             if (likeness := max(_likeness(query, name), *by_alias)) >= _MIN_LIKENESS:
@@ -115,9 +115,14 @@ class Browser:
             merits if (row := catalogue.row_of_id(text)) < 0 else merits | {catalogue.entities.keys.item(row): np.inf}
         )
 
+    def _in_corrections(self, text: str) -> dict[int, float]:
+        query = folded(text).split()
+        likeness = {key: _likeness(query, each.title) for key, each in self._kb.named_entities.items()}
+        return {key: own + _LISTED_BONUS for key, own in likeness.items() if own >= _MIN_LIKENESS}
+
     def _related(self, row: int) -> tuple[str, ...]:
         """An edge is kept at its less popular end, so a popular entity is mostly found in the lists of others."""
-        (offsets, neighbours, counts), entities = self._kb.base[GRAPH], self._kb.wiki.entities
+        (offsets, neighbours, counts), entities = self._kb.base[GRAPH], self._kb.base[ENTITIES]
         own, inward = np.arange(offsets[row], offsets[row + 1]), _places_of(neighbours, row)
         rows = np.append(neighbours[own], np.searchsorted(offsets, inward, side="right") - 1)
         closeness = counts[np.append(own, inward)] / np.sqrt(entities.popularity[rows] + 10)
@@ -125,27 +130,11 @@ class Browser:
 
     def _record(self, key: int) -> Entity:
         (entity,) = self._kb.entities([key])
-        return entity or self._made[key]
+        return entity or self._kb.named_entities[key]
 
     @cached_property
     def _namer(self) -> EntityNamer:
         return EntityNamer(self._kb)
-
-    @cached_property
-    def _index(self) -> SearchIndex:
-        kb = self._kb
-        return kb.base[SEARCH_INDEX] if not kb.build.is_blank else index_for_search(kb.wiki.entities)
-
-    @cached_property
-    def _made(self) -> dict[int, Entity]:
-        """These entities are only in users' examples and rules."""
-        kb = self._kb
-        tables = [override.entities for override in kb.overrides.among(kb.overrides.mentions).values()]
-        return {
-            key: kb.entity_at(table, row)
-            for table in (*tables, *([kb.rules.absent] if kb.rules else []))
-            for row, key in enumerate(table.keys.tolist())
-        }
 
 
 def _likeness(query: list[str], title: str) -> float:

@@ -1,4 +1,4 @@
-"""This module lists the artefacts of a build. Opening, export, verify and repair all follow from that list."""
+"""The artefacts of a build. Opening, export, verify and repair all follow from that list."""
 
 from pathlib import Path
 from typing import Any
@@ -6,41 +6,40 @@ from typing import Any
 from mentionary.artefacts.artefact import Artefact
 from mentionary.artefacts.basis import HELD_OUT_RULE, WORD_WEIGHTS
 from mentionary.artefacts.builds import Build
+from mentionary.coherence.graph import GRAPH
+from mentionary.coherence.network_weights import NETWORK
+from mentionary.coherence.reranker import RERANKER
+from mentionary.core.options import methods_of
 from mentionary.corpus.titles import TITLES
+from mentionary.deciding.calibration import calibration_of
+from mentionary.entity_types.type_model import TYPE_MODEL
 from mentionary.kb.aliases import ALIASES
 from mentionary.kb.entities import ENTITIES
 from mentionary.kb.entity_facts import ENTITY_FACTS
 from mentionary.kb.entity_search import SEARCH_INDEX
+from mentionary.kb.lexicon import LINK_PROBABILITIES, REACH
+from mentionary.kb.vectors import ENTITY_VECTORS, WORD_VECTORS
 from mentionary.linking.presets import preset_of
-from mentionary.scoring.calibration import calibration_of
-from mentionary.scoring.coherence.graph import GRAPH
-from mentionary.scoring.coherence.network import NETWORK
-from mentionary.scoring.coherence.reranker import RERANKER
-from mentionary.scoring.coherence.vectors import ENTITY_VECTORS, WORD_VECTORS
-from mentionary.scoring.mention_models.shards import model_shard
-from mentionary.scoring.types.type_model import TYPE_MODEL
-from mentionary.spotting.spotter import SPOTTER_ARTEFACTS
-from mentionary.spotting.truecasing.case_model import CASE_MODEL
-from mentionary.steps.options import methods_of
+from mentionary.mention_models.shards import model_shard
+from mentionary.reading.case_model import CASE_MODEL
+from mentionary.spotting.learned_spotter import SPOTTER_MODEL
+from mentionary.spotting.word_statistics import WORD_STATISTICS
 from mentionary.storage.files import damaged
 from mentionary.storage.object_store import exists
 
-_OF_EVERY_BUILD: tuple[Artefact[Any], ...] = TITLES, WORD_WEIGHTS, ALIASES, ENTITIES
+_OF_EVERY_BUILD: tuple[Artefact[Any], ...] = (
+    TITLES, WORD_WEIGHTS, ALIASES, ENTITIES, HELD_OUT_RULE, REACH, LINK_PROBABILITIES, WORD_STATISTICS, SPOTTER_MODEL,
+    ENTITY_FACTS, TYPE_MODEL, SEARCH_INDEX, CASE_MODEL,
+)  # fmt: skip
 _OF_THE_DOCUMENT_MODEL: tuple[Artefact[Any], ...] = GRAPH, WORD_VECTORS, ENTITY_VECTORS, NETWORK, RERANKER
 
 
 def artefacts_of(build: Build) -> list[Artefact[Any]]:
     """Returns all the artefacts that linking with a build may read."""
     if build.is_blank:
-        return [*_OF_EVERY_BUILD, model_shard(0), *map(calibration_of, methods_of(build))]
+        return []
     return [
         *_OF_EVERY_BUILD,
-        HELD_OUT_RULE,
-        *SPOTTER_ARTEFACTS,
-        ENTITY_FACTS,
-        TYPE_MODEL,
-        SEARCH_INDEX,
-        CASE_MODEL,
         *preset_of(build).own_artefacts,
         *map(model_shard, range(build.model_shards)),
         *(_OF_THE_DOCUMENT_MODEL if build.inputs else ()),

@@ -1,22 +1,23 @@
-"""This module has the linker that users hold."""
+"""The linker that users hold."""
 
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from functools import lru_cache, partial
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, Literal, Self
 
+from mentionary.core.options import Options, checked_markup, checked_options, methods_of
 from mentionary.errors import MentionaryError
 from mentionary.io.documents import checked, document_from, in_batches, is_offset
 from mentionary.io.result_files import fitted, result_schema
 from mentionary.linking.browsing import Browser
-from mentionary.linking.document_entities import checked_types
 from mentionary.linking.opening import open_release
 from mentionary.linking.snapshot import Snapshot
+from mentionary.phases.document_entities import checked_types
 from mentionary.records import Document, Entity, Markup, Method, Result, Spot
 from mentionary.settings import load_settings
-from mentionary.steps.options import Options, checked_markup, checked_options, methods_of
 from mentionary.storage.object_store import attach, url_behind
 
 _MAX_FOUND = 1000
@@ -25,7 +26,7 @@ Names = str | Iterable[str]
 
 
 class Linker:
-    """A linker links text with one release, whatever is published after it was opened. Threads may share it."""
+    """Links text with one release, whatever is published after it was opened. Threads may share it."""
 
     def __init__(self, release: int, snapshot: Snapshot) -> None:
         self._release, self._threshold, self._snapshot = release, snapshot.threshold, snapshot
@@ -35,9 +36,13 @@ class Linker:
     def open(
         cls, home: str | os.PathLike[str] | None = None, release: int | None = None, *, verify: bool | None = None
     ) -> Self:
-        """Opens a home or an export; by default, the current release of `MENTIONARY_HOME`. Only this uses SQL.
+        """Opens a release. Nothing else that a linker does uses SQL.
 
-        A file is read whole, to check it, if it has changed since that was last done. `verify=False` trusts an export.
+        Args:
+            home: A home or an export. By default, it is `MENTIONARY_HOME`.
+            release: The number of a release. By default, it is the current one.
+            verify: A file is read whole, to check it, if it has changed since that was last done. `False` trusts an
+                export.
         """
         return cls(*open_release(load_settings(home=home, verify_export=verify), release))
 
@@ -48,7 +53,7 @@ class Linker:
 
     @property
     def release(self) -> int:
-        """This is the number of its release."""
+        """The number that `mentionary releases` shows for it."""
         return self._release
 
     @property
@@ -58,7 +63,7 @@ class Linker:
 
     @property
     def methods(self) -> tuple[Method, ...]:
-        """The release holds these methods. The last is the best, and the default."""
+        """What `method` may be. The last is the best, and the default."""
         return methods_of(self._snapshot.build)
 
     def link(
@@ -75,13 +80,27 @@ class Linker:
         only: Names | None = None,
         entities: bool = False,
         markup: Markup | None = None,
+        context: str | None = None,
     ) -> Result:
-        """Returns a link for each of the `spans`, in order.
+        """Links one text.
 
-        With no spans, it spots mentions. Of those, only `names` keeps the ones that are NIL.
+        Args:
+            text: Offsets count its code points.
+            spans: The start and the end of each mention. Each gets a link, in this order, which may be NIL. Without
+                them, mentions are spotted.
+            method: One of `methods`.
+            spot: `all` spots names and concepts, and leaves out what is NIL. `names` spots names, and keeps those too.
+            threshold: A link that scores less is NIL. By default, it is the release's own.
+            top_k: Each link lists so many candidates, the likeliest first.
+            explain: Whether each link says why its best candidate came first.
+            type: Keeps the links of one or more types.
+            only: Keeps the links to some entities, by title or catalogue id. `"catalogue"` stands for all its rows.
+            entities: Whether the result lists the text's distinct entities and unknown names, by salience.
+            markup: `html` or `markdown`, whose tags and code are then read past.
+            context: More text, such as the rest of the story. It gives evidence and antecedents, and is not linked.
         """
         return self._link(
-            checked(None, text, spans),
+            checked(None, text, spans, context),
             self._options(method, spot, threshold, top_k, explain, type, only, entities, markup),
         )
 
@@ -99,9 +118,11 @@ class Linker:
         entities: bool = False,
         markup: Markup | None = None,
     ) -> Iterator[Result]:
-        """Yields results in order. A mapping has the keys `text`, and maybe `id` and `spans`.
+        """Yields a result for each document, in order. The options are those of `link`.
 
-        A list is linked in batches, which is faster. An iterator is never read ahead, since it may wait for a result.
+        Args:
+            documents: Texts, or mappings with `text` and maybe `id`, `spans` and `context`. A list is linked in
+                batches, which is faster. An iterator is never read ahead, since it may wait for a result.
         """
         if isinstance(documents, str | Mapping):
             raise MentionaryError("link_many takes a list of documents. For one text, call link.")
@@ -124,7 +145,11 @@ class Linker:
         entities: bool = False,
         markup: Markup | None = None,
     ) -> Any:
-        """Returns lists of links, or of entities, as dicts, for a pandas or Dask series of texts or nulls."""
+        """Returns a series of lists of links, or of entities, as dicts. The options are those of `link`.
+
+        Args:
+            column: A pandas or Dask series of texts or nulls.
+        """
         options = self._options(method, spot, threshold, top_k, explain, type, only, entities, markup)
         if getattr(column, "ndim", None) != 1 or not hasattr(column, "fillna"):
             raise MentionaryError("link_column takes one column of a pandas or Dask frame. For a list, call link_many.")
@@ -135,12 +160,22 @@ class Linker:
         return self._link_series(options, column)
 
     def entity(self, name: str) -> Entity:
-        """Returns the entity that has a title or a catalogue id, with its other names and its related entities."""
+        """Returns an entity with its other names and its related entities.
+
+        Args:
+            name: A title, the address of an article, or a catalogue id.
+        """
         self._snapshot.checks.expect_unchanged()
         return self._browser.entity(name)
 
     def search(self, text: str, *, type: Names | None = None, top_k: int = 10) -> list[Entity]:
-        """Returns the entities whose names start with a text, have its words or are spelt like it; the best first."""
+        """Returns some entities, the best first.
+
+        Args:
+            text: The start of a name, some of its words, or a misspelling.
+            type: Keeps the entities of one or more types.
+            top_k: The most to return, up to 1,000.
+        """
         if not is_offset(top_k) or not 0 < top_k <= _MAX_FOUND:
             raise MentionaryError(f"top-k is the number of entities to find, 1 to {_MAX_FOUND:,}, not {top_k!r}.")
         self._snapshot.checks.expect_unchanged()
@@ -154,13 +189,15 @@ class Linker:
         return type(texts)(rows, texts.index, object, name)
 
     def _link(self, document: Document, options: Options) -> Result:
-        state = self._snapshot.run(document, options)
-        return Result(document.id, self._release, state.links, state.entities)
+        batch = self._snapshot.run([document], options)
+        return Result(document.id, self._release, batch.links[0], batch.entities[0])
 
     def _link_in_batches(self, documents: Iterator[Document], options: Options) -> Iterator[Result]:
-        for batch in in_batches(documents):
-            for state in self._snapshot.run_many(batch, options):
-                yield Result(state.document.id, self._release, state.links, state.entities)
+        return chain.from_iterable(map(partial(self._link_batch, options), in_batches(documents)))
+
+    def _link_batch(self, options: Options, documents: list[Document]) -> Iterator[Result]:
+        batch = self._snapshot.run(documents, options)
+        return map(Result, [each.id for each in documents], repeat(self._release), batch.links, batch.entities)
 
     def _options(
         self,

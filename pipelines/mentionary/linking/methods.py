@@ -1,57 +1,51 @@
-"""Each method of linking is a list of steps. To add a kind of evidence, write a step and add it to a list here."""
+"""A method is the seven phases, with its own look-up and scorers. A new kind of evidence is a scorer in a list here."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from mentionary.candidates.look_up_forms import BackOff, DropArticles, LookUp, ReadWhole
-from mentionary.candidates.name_matching import MatchNames
-from mentionary.candidates.shortlists import ByPassage
-from mentionary.kb.catalogue.catalogue_layer import Catalogue
+from mentionary.candidates.look_up_forms import BackOff, whole_forms
+from mentionary.coherence.network_weights import DEFAULT_SIZES
+from mentionary.coherence.parallel_senses import agree_on_endings
+from mentionary.coherence.reranker import Reranker
+from mentionary.core.batch import Batch, LookUpForms
+from mentionary.core.passages import Scorer
+from mentionary.core.phase import Phase, PhaseTotals, Pipeline
+from mentionary.deciding.calibration import calibration_of
+from mentionary.deciding.claims import CorrectionModels, CountedExamples
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.kb.rule_table import Rules
-from mentionary.linking.document_entities import KeepWanted, ListEntities
-from mentionary.linking.explanations import Explain, ModelWords, ProfileWords, Witness
-from mentionary.linking.links import MakeLinks
-from mentionary.linking.rule_steps import ApplyPhraseRules, BlockAndPool, NameRules, SpotRuledPhrases
+from mentionary.mention_models.model_format import LINEAR, PAPER
+from mentionary.mention_models.model_scores import LinearKind, MentionModels, ModelKind
 from mentionary.paper.aggregate_scoring import AggregateScores, ScoreByGraph
-from mentionary.paper.gerbil import DropCommonVerbs, FallBackOnTitles
-from mentionary.paper.learning_model import PaperKind, ShareOutPriors
+from mentionary.paper.gerbil import DropCommonVerbs, fall_back_on_titles
+from mentionary.paper.learning_model import PaperKind, share_out_priors
 from mentionary.paper.parameters import PAPER_SIZES
-from mentionary.paper.pruning import Prune, ZeroPruned
+from mentionary.paper.pruning import Prune
+from mentionary.phases.decide import Decide
+from mentionary.phases.detect import Detect
+from mentionary.phases.emit import Emit
+from mentionary.phases.explanations import Explainer
+from mentionary.phases.read import Read
+from mentionary.phases.resolve import Resolve
+from mentionary.phases.retrieve import Retrieve
+from mentionary.phases.score import Score
+from mentionary.ranking.name_ranker import NameRanker
+from mentionary.ranking.prior import CountPopularity, count_articles, count_links
+from mentionary.ranking.ranker import Ranker
+from mentionary.ranking.rare_senses import add_rare_senses
 from mentionary.records import Method
-from mentionary.scoring.calibration import Calibrate, calibration_of
-from mentionary.scoring.coherence.context_entities import FindContextEntities
-from mentionary.scoring.coherence.network import DEFAULT_SIZES
-from mentionary.scoring.coherence.parallel_senses import AgreeOnEndings
-from mentionary.scoring.coherence.reranker import Rerank
-from mentionary.scoring.coreference import ResolveCoreference
-from mentionary.scoring.corrections import ApplyCorrections, ApplyOwnSentences, SpotOwnSentences
-from mentionary.scoring.definitions import AddLongForms, FollowDefinitions, SpotDefinitions
-from mentionary.scoring.final_scores import (
-    AdaptScores,
-    ChooseBest,
-    InheritScores,
-    TrustCatalogue,
-    TrustCorrections,
-    WeighBounds,
-)
-from mentionary.scoring.listed.catalogue_scores import CountPopularity, ScoreCatalogue
-from mentionary.scoring.mention_models.model_format import LINEAR, PAPER
-from mentionary.scoring.mention_models.model_scores import LinearKind, MentionModels, ModelKind
-from mentionary.scoring.ordinary_words import DoubtOrdinaryWords
-from mentionary.scoring.prior import CountArticles, CountLinks
-from mentionary.scoring.ranker import Rank
-from mentionary.scoring.rare_senses import AddRareSenses
-from mentionary.scoring.short_forms import AddAntecedents, AddSurnames
-from mentionary.spotting.catalogue_spotter import CatalogueSpotter
-from mentionary.spotting.misspellings import MendMisspellings
-from mentionary.spotting.prefixes import ReadPastPrefixes
-from mentionary.spotting.spotter import FindMentions, FindOtherPhrases, MentionFinder, Spotter
-from mentionary.spotting.symbol_names import FindSymbolNames, ScoreSymbolNames
-from mentionary.spotting.truecasing.restore_case import RestoreCase
-from mentionary.steps.reading import ReadText
-from mentionary.steps.state import Step
 
 MODEL_KINDS: dict[int, ModelKind] = {LINEAR: LinearKind(), PAPER: PaperKind()}
+
+
+class MethodParts(NamedTuple):
+    """All that tells one method from another."""
+
+    forms: Callable[[Batch], LookUpForms]
+    scorers: Sequence[Scorer]  # of the wiki's candidates
+    explainer: Explainer
+    reads_context: bool = True  # if not, examples count as links, and a catalogue's names must be exact
+    has_coreference: bool = True
+    has_evidence: bool = False  # from the phrases that nobody asked about
 
 
 class Methods:
@@ -60,168 +54,58 @@ class Methods:
     network_sizes = DEFAULT_SIZES
 
     def __init__(self, kb: KnowledgeBase) -> None:
-        self.kb, self.models = kb, MentionModels(kb, MODEL_KINDS)
-        self.spotter: MentionFinder = Spotter(kb)
+        self.kb, self.models, self._read = kb, MentionModels(kb, MODEL_KINDS), Read(kb)
 
-    def steps(self, method: Method, adaptation: Sequence[float] | None = None) -> list[Step]:
-        """Returns all the steps of a method, from a document's text to its links."""
-        steps = [
-            *self.choosing(method),
-            Calibrate(self.kb.base, calibration_of(method)),
-            InheritScores(),
-            *([TrustCatalogue()] if self.kb.catalogue else []),
-            WeighBounds(),
-        ]
-        if adaptation:
-            steps.append(AdaptScores(adaptation))
-        if self.kb.build.recipe.pruner != "none":
-            steps.append(ZeroPruned())
-        witnesses = self.witnesses() if method in ("local", "full") else []
-        steps += [TrustCorrections(), Explain(self.kb, witnesses), *self._if_ruled(NameRules)]
-        return [
-            *steps,
-            *self._if_recent(DoubtOrdinaryWords(self.kb)),
-            MakeLinks(self.kb),
-            ListEntities(),
-            KeepWanted(self.kb),
-        ]
+    def pipeline(
+        self, method: Method, adaptation: Sequence[float] | None = None, totals: PhaseTotals | None = None
+    ) -> Pipeline:
+        """Returns all the phases of a method, from documents to their links."""
+        parts = self.parts(method)
+        last = Decide(self.kb, calibration_of(method), adaptation), Emit(self.kb, parts.explainer)
+        return Pipeline([*self._until_resolved(parts), *last], totals)
 
-    def choosing(self, method: Method) -> list[Step]:
-        """Returns the steps of a method up to the choice of each span's best candidate."""
-        scoring = {"prior": self.prior, "local": self.local, "graph": self.graph, "full": self.full}[method]
-        return [
-            ReadText(self.kb),
-            *([ReadPastPrefixes(self.kb)] if self.kb.build.normaliser.prefixes else []),
-            *self.finding(),
-            *scoring(),
-            ScoreSymbolNames(),
-            *self._if_ruled(BlockAndPool),
-            ChooseBest(),
-        ]
+    def uncalibrated(self, method: Method) -> Pipeline:
+        """Returns the phases that choose each mention's entity, for a build that has yet to be calibrated."""
+        return Pipeline([*self._until_resolved(self.parts(method)), Decide(self.kb, None)])
 
-    def finding(self) -> list[Step]:
-        """Returns the steps that mend how the text is written, and find its mentions."""
-        return [
-            *self._if_recent(MendMisspellings(self.kb)),
-            RestoreCase(self.kb),
-            FindMentions(self.kb.analyzer, self.spotter),
-            *self._if_recent(SpotDefinitions(self.kb)),
-            *self.users_phrases(),
-            FindSymbolNames(self.kb),
-        ]
+    def retrieving(self, parts: MethodParts) -> Pipeline:
+        """Returns the phases that find the mentions and their candidates, for training what scores those."""
+        detect = Detect(self.kb, parts.has_coreference, parts.has_evidence)
+        return Pipeline([self._read, detect, Retrieve(self.kb, parts.forms, parts.reads_context)])
 
-    def users_phrases(self) -> list[Step]:
-        """Returns the steps that spot what a user's rules and examples say is a mention."""
-        taught = [SpotOwnSentences(self.kb.overrides, self.spotter)] if self.kb.overrides.references else []
-        return [*self._if_ruled(SpotRuledPhrases), *taught]
+    def parts(self, method: Method) -> MethodParts:
+        """Returns what a method is made of."""
+        return {"prior": self._prior, "local": self._local, "graph": self._graph, "full": self._full}[method]()
 
-    def prior(self) -> list[Step]:
-        """Returns the steps that take the most common sense."""
-        return [ReadWhole(), *self.candidates(), CountLinks(), *self._if_listed(CountPopularity)]
+    def first_scorers(self) -> list[Scorer]:
+        """Returns what scores the wiki's candidates before `full` makes the choices agree."""
+        return [self.models, add_rare_senses, Ranker(self.kb)]
 
-    def local(self) -> list[Step]:
-        """Returns the steps that go by each mention's own context."""
-        return [
-            *self.short_forms(),
-            *self.look_up(),
-            self.by_passage(*self.first_scores()),
-            *self.coreference(),
-        ]
+    def _prior(self) -> MethodParts:
+        return MethodParts(whole_forms, [count_links], Explainer(self.kb, reads_examples=False), False, False)
 
-    def graph(self) -> list[Step]:
-        """Returns the steps that go by the prior and the link graph."""
-        return [
-            *self.short_forms(),
-            BackOff(self.kb, searches_titles=False),  # only the ranker can tell how little a similar title is worth
-            *self._if_recent(DropArticles(self.kb)),
-            *self._if_listed(MatchNames),
-            *self.candidates(),
-            self.by_passage(CountArticles(), ScoreByGraph(self.kb, self.network_sizes)),
-            *self.coreference(),
-        ]
+    def _local(self) -> MethodParts:
+        forms = BackOff(self.kb, searches_titles=True) if self.kb.has_wiki else whole_forms
+        return MethodParts(forms, self.first_scorers(), Explainer(self.kb, self.models, reads_profiles=True))
 
-    def full(self) -> list[Step]:
-        """Returns the steps that go by each mention's context, and then make the choices agree."""
-        return [
-            *self.short_forms(),
-            *self.context_entities(),
-            *self.look_up(),
-            self.by_passage(*self.first_scores(), *self.coherence()),
-            *self.coreference(),
-        ]
+    def _graph(self) -> MethodParts:
+        """Only the ranker can tell how little a similar title is worth."""
+        scorers = count_articles, ScoreByGraph(self.kb, self.network_sizes)
+        return MethodParts(BackOff(self.kb, searches_titles=False), scorers, Explainer(self.kb))
 
-    def short_forms(self) -> list[Step]:
-        """Returns the steps that add the spans which coreference needs."""
-        return [FindOtherPhrases(self.spotter), AddSurnames(), AddLongForms(), AddAntecedents(self.kb.words)]
+    def _full(self) -> MethodParts:
+        scorers: list[Scorer] = [*self.first_scorers(), Reranker(self.kb, self.network_sizes), agree_on_endings]
+        return self._local()._replace(scorers=scorers, has_evidence=True)
 
-    def context_entities(self) -> list[Step]:
-        """Returns the steps that let the text's other mentions give evidence in `full`."""
-        return [FindContextEntities(self.kb)]
-
-    def look_up(self) -> list[Step]:
-        """Returns the steps that find each span's candidates."""
-        return [
-            BackOff(self.kb, searches_titles=True),
-            *self._if_recent(DropArticles(self.kb)),
-            *self._if_listed(MatchNames),
-            *self.candidates(),
-        ]
-
-    def candidates(self) -> list[Step]:
-        """Returns the steps that ask the knowledge base, and settle what a user has decided for certain."""
-        return [LookUp(self.kb), ApplyOwnSentences(), *self._if_ruled(ApplyPhraseRules)]
-
-    def coreference(self) -> list[Step]:
-        """Returns the steps that let short forms follow their long ones, as the catalogue and the rules leave those."""
-        following = ResolveCoreference(self.kb), FollowDefinitions(self.kb)
-        return [*self._if_listed(ScoreCatalogue), *self._if_ruled(BlockAndPool), *following]
-
-    def first_scores(self) -> list[Step]:
-        """Returns the steps that score a passage before `full` makes its choices agree."""
-        return [self.models, AddRareSenses(), Rank(self.kb)]
-
-    def coherence(self) -> list[Step]:
-        """Returns the steps with which `full` makes a passage's choices agree."""
-        return [Rerank(self.kb, self.network_sizes), *self._if_recent(AgreeOnEndings())]
-
-    def by_passage(self, *scoring: Step) -> Step:
-        """Returns the step that scores each passage by some steps, between its corrections and its pruners."""
-        pruning = [] if self.kb.build.recipe.pruner == "none" else [Prune(self.models)]
-        return ByPassage(self.kb.words, [ApplyCorrections(self.kb.base), *scoring, *pruning])
-
-    def witnesses(self) -> list[Witness]:
-        """Returns what can name the words behind a choice of `local` or `full`."""
-        return [ModelWords(self.models), ProfileWords()]
-
-    def _if_recent(self, step: Step) -> list[Step]:
-        """A blank base lacks what such a step reads."""
-        return [step] if not self.kb.build.is_blank else []
-
-    def _if_ruled(self, step: Callable[[Rules], Step]) -> list[Step]:
-        return [step(self.kb.rules)] if self.kb.rules else []
-
-    def _if_listed(self, step: Callable[[KnowledgeBase, Catalogue], Step]) -> list[Step]:
-        return [step(self.kb, self.kb.catalogue)] if self.kb.catalogue else []
-
-
-class CatalogueMethods(Methods):
-    """The methods of a catalogue alone: `prior` takes the most popular entity of a name, and `local` ranks them all."""
-
-    def __init__(self, kb: KnowledgeBase) -> None:
-        super().__init__(kb)
-        self.spotter = CatalogueSpotter(kb)
-
-    def finding(self) -> list[Step]:
-        return [FindMentions(self.kb.analyzer, self.spotter), *self.users_phrases()]
-
-    def look_up(self) -> list[Step]:
-        return [ReadWhole(), *self._if_listed(MatchNames), *self.candidates()]
-
-    def first_scores(self) -> list[Step]:
-        return [CountArticles()]
-
-    def witnesses(self) -> list[Witness]:
-        return [ProfileWords()]
+    def _until_resolved(self, parts: MethodParts) -> list[Phase]:
+        kb, scorers = self.kb, list(parts.scorers)
+        if kb.overrides.references:  # first, since the other mentions take a user's answer as evidence
+            scorers.insert(0, CorrectionModels(kb) if parts.reads_context else CountedExamples(kb))
+        if kb.build.recipe.pruner != "none" and parts.reads_context:
+            scorers.append(Prune(self.models))
+        if kb.name_index:
+            scorers.append(NameRanker(kb) if parts.reads_context else CountPopularity(kb, kb.name_index))
+        return [*self.retrieving(parts).phases, Score(kb, scorers), Resolve(kb, parts.has_coreference)]
 
 
 class PaperMethods(Methods):
@@ -229,22 +113,13 @@ class PaperMethods(Methods):
 
     network_sizes = PAPER_SIZES
 
-    def local(self) -> list[Step]:
-        scoring = self.by_passage(self.models, ShareOutPriors(), FallBackOnTitles())
-        look_up = [ReadWhole(), *self._if_listed(MatchNames), *self.candidates()]
-        return [*look_up, scoring, DropCommonVerbs(self.kb.analyzer), *self._if_listed(ScoreCatalogue)]
+    def first_scorers(self) -> list[Scorer]:
+        return [count_articles]
 
-    def context_entities(self) -> list[Step]:
-        return []
+    def _local(self) -> MethodParts:
+        scorers = self.models, share_out_priors, fall_back_on_titles, DropCommonVerbs(self.kb.analyzer)
+        return MethodParts(whole_forms, scorers, Explainer(self.kb, self.models), has_coreference=False)
 
-    def look_up(self) -> list[Step]:
-        return [BackOff(self.kb, searches_titles=False), *self._if_listed(MatchNames), *self.candidates()]
-
-    def first_scores(self) -> list[Step]:
-        return [CountArticles()]
-
-    def coherence(self) -> list[Step]:
-        return [AggregateScores(self.kb, self.network_sizes)]
-
-    def witnesses(self) -> list[Witness]:
-        return [ModelWords(self.models)]
+    def _full(self) -> MethodParts:
+        scorers = count_articles, AggregateScores(self.kb, self.network_sizes)
+        return MethodParts(BackOff(self.kb, searches_titles=False), scorers, Explainer(self.kb, self.models))

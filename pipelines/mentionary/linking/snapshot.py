@@ -1,21 +1,23 @@
-"""A snapshot is one release, opened: its knowledge base, and each of its methods as a list of steps."""
+"""A snapshot is one release, opened: its knowledge base, and the phases of each of its methods."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
 from mentionary.artefacts.builds import Build
+from mentionary.core.batch import Batch
+from mentionary.core.options import Options, methods_of
+from mentionary.core.phase import PhaseTotals
+from mentionary.deciding.calibration import calibration_of
 from mentionary.errors import Damaged
+from mentionary.io.documents import in_batches
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.inventory import artefacts_of, linking_files
 from mentionary.linking.presets import preset_of
 from mentionary.records import Document, Link
 from mentionary.registry.rows import Adaptation, OverrideRef, Spotting
-from mentionary.scoring.calibration import calibration_of
-from mentionary.steps.options import Options, methods_of
-from mentionary.steps.state import LinkingState, run_together
 from mentionary.storage.checked_files import CheckedFiles
 from mentionary.storage.files import damaged
 from mentionary.storage.object_store import fetched, url_behind
@@ -38,7 +40,10 @@ class Snapshot:
         self.build, self.adapted, self.checks = build, adapted, CheckedFiles(is_trusting=not verify)
         self.kb = KnowledgeBase(build, overrides, rules, catalogue, self.checks)
         methods, adaptations = preset_of(build).methods(self.kb), adapted["methods"] if adapted else {}
-        self.steps = {method: methods.steps(method, adaptations.get(method)) for method in methods_of(build)}
+        self.totals = PhaseTotals()
+        self.pipelines = {
+            method: methods.pipeline(method, adaptations.get(method), self.totals) for method in methods_of(build)
+        }
 
     @property
     def threshold(self) -> float:
@@ -49,24 +54,22 @@ class Snapshot:
 
     def link(self, document: Document, options: Options) -> tuple[Link, ...]:
         """Returns the links of a document that has been checked."""
-        return self.run(document, options).links
+        return self.run([document], options).links[0]
 
-    def run(self, document: Document, options: Options) -> LinkingState:
-        """Returns all that the steps find out about a document that has been checked."""
-        self.checks.expect_unchanged()
-        return LinkingState(document, options).through(self.steps[options.method])
+    def link_each(self, documents: Iterable[Document], options: Options) -> Iterator[tuple[Link, ...]]:
+        """Works as `link`, on a batch at a time."""
+        return (links for batch in in_batches(documents) for links in self.run(batch, options).links)
 
-    def run_many(self, documents: Sequence[Document], options: Options) -> list[LinkingState]:
-        """Works as `run`, on a batch of documents."""
+    def run(self, documents: Sequence[Document], options: Options) -> Batch:
+        """Returns all that the phases find out about one of `in_batches`."""
         self.checks.expect_unchanged()
-        run_together(states := [LinkingState(document, options) for document in documents], self.steps[options.method])
-        return states
+        return self.pipelines[options.method].run(Batch(documents, options))
 
     def to_json(self) -> dict[str, Any]:
         """Returns all that the registry says of the release."""
         overrides = [[mention, *each] for mention, each in self.kb.overrides.references.items()]
         files = {"rules": self.kb.rules, "catalogue": self.kb.catalogue}
-        fingerprints = {name: layer and layer.fingerprint for name, layer in files.items()}
+        fingerprints = {name: segment and segment.fingerprint for name, segment in files.items()}
         return {"build": self.build.to_json(), "overrides": overrides, "adapted": self.adapted, **fingerprints}
 
     @classmethod
@@ -87,7 +90,7 @@ class Snapshot:
 
     def files(self) -> list[Path]:
         """Returns all the files that linking reads."""
-        return [*linking_files(self.build), *(path for layer in self.kb.layers for path in layer.files())]
+        return [*linking_files(self.build), *(path for segment in self.kb.segments for path in segment.files())]
 
     def held(self) -> Self:
         """Opens its files now, so that it outlives their cleanup, and needs no store. A damaged one fails when used."""
@@ -97,8 +100,8 @@ class Snapshot:
         for artefact in artefacts_of(self.build):
             with suppress(Damaged):
                 self.kb.base[artefact]
-        for layer in self.kb.layers:
-            layer.hold()
+        for segment in self.kb.segments:
+            segment.hold()
         return self
 
 

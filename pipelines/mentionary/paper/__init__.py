@@ -1,1 +1,1 @@
-"""These modules hold the two papers' own components. Each is named after the section that describes it."""
+"""The two papers' own components. Each module is named after the section that describes it."""

@@ -3,53 +3,58 @@
 import numpy as np
 
 from mentionary.arrays import Array
+from mentionary.coherence import network
+from mentionary.coherence.coherence_scorer import CoherenceScorer
+from mentionary.coherence.groups import MentionGroups
+from mentionary.coherence.network_weights import NETWORK
+from mentionary.core.passages import Passages
 from mentionary.learning.probabilities import softmax
-from mentionary.scoring.coherence import network
-from mentionary.scoring.coherence.coherence_step import CoherenceStep
-from mentionary.scoring.coherence.mention_groups import MentionGroup
-from mentionary.scoring.coherence.network import NETWORK
-from mentionary.scoring.coherence.propagation import to_probabilities
-from mentionary.steps.passage import Passage
-from mentionary.steps.state import LinkingState
 
+_PENALTY = 1000.0  # for a pair of entities that the graph does not join
 # The paper's weights for spelling, prior and graph in s_c.
 ALONE, WITH_NETWORK = (0.1, 1.0, 0.95), (0.2, 0.2, 0.05)
 
 
-class ScoreByGraph(CoherenceStep):
-    """The coherence step of `graph`: s_c alone, as shares of its sum."""
+class ScoreByGraph(CoherenceScorer):
+    """The coherence scorer of `graph`: s_c alone, as shares of its sum."""
 
-    def probabilities(self, state: LinkingState, group: MentionGroup) -> Array:
-        scores = s_c(group, spelling_likeness(state, state.passage, group), ALONE)
+    def probabilities(self, passages: Passages, groups: MentionGroups) -> Array:
+        scores = s_c(groups, spelling_likeness(passages, groups), ALONE)
         return scores / scores.sum(axis=1, keepdims=True)
 
 
 class AggregateScores(ScoreByGraph):
-    """The paper preset's coherence step in `full`: ŝ + s_c, as a softmax over E+. With no network, it is `graph`."""
+    """The paper preset's coherence scorer in `full`: ŝ + s_c, as a softmax over E+. With no network, it is `graph`."""
 
-    def probabilities(self, state: LinkingState, group: MentionGroup) -> Array:
+    def probabilities(self, passages: Passages, groups: MentionGroups) -> Array:
         if not (weights := self.kb.base[NETWORK]):
-            return super().probabilities(state, group)
-        spelling = spelling_likeness(state, state.passage, group)
-        scores = self.network_scores(weights, group)[1] + s_c(group, spelling, WITH_NETWORK)
+            return super().probabilities(passages, groups)
+        spelling = spelling_likeness(passages, groups)
+        scores = self.network_scores(weights, groups)[1] + s_c(groups, spelling, WITH_NETWORK)
         scores = network.only(
-            network.best_slots(group.marginals, network.POSITIVES_IN_LINKING), scores / network.MARGIN
+            network.best_slots(groups.graph.marginals, network.POSITIVES_IN_LINKING), scores / network.MARGIN
         )
-        return softmax(np.where(group.uses.probabilities > 0, scores, network.MASKED))
+        return softmax(np.where(groups.uses.probabilities > 0, scores, network.MASKED))
 
 
-def s_c(group: MentionGroup, spelling: Array, weights: tuple[float, float, float]) -> Array:
+def s_c(groups: MentionGroups, spelling: Array, weights: tuple[float, float, float]) -> Array:
     """Returns the weighted sum of spelling, prior and the graph's verdict, by use and slot."""
-    return weights[0] * spelling + weights[1] * group.uses.priors + weights[2] * to_probabilities(group.marginals)
+    return weights[0] * spelling + weights[1] * groups.uses.priors + weights[2] * r_wiki(groups.graph.marginals)
 
 
-def spelling_likeness(state: LinkingState, passage: Passage, group: MentionGroup) -> Array:
+def r_wiki(marginals: Array) -> Array:
+    """Returns the graph's verdict. Rounding keeps candidates level that differ only by what damping has left."""
+    powers = np.exp(_PENALTY * np.rint(marginals))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+def spelling_likeness(passages: Passages, groups: MentionGroups) -> Array:
     """Returns how alike each mention and each candidate's title are, from 0 to 1, by use and slot."""
     from rapidfuzz.distance import Levenshtein
 
-    likeness, sizes = np.zeros(group.slots.shape), group.subgraph.sizes
-    for use in np.flatnonzero((group.asked >= 0) & (sizes > 1)).tolist():
-        text = state.text_of(state.spans, int(passage.spans[group.asked[use]])).lower()
-        for slot, row in enumerate(passage.shortlist.entities[group.slots[use, : sizes[use]]].tolist()):
-            likeness[use, slot] = Levenshtein.normalized_similarity(text, state.known.entities.title(row).lower())
+    batch, likeness, sizes = passages.batch, np.zeros(groups.slots.shape), groups.graph.sizes
+    for use in np.flatnonzero((groups.asked >= 0) & (sizes > 1)).tolist():
+        text = batch.tokens.text_of(batch.mentions.spans, passages.mentions.item(groups.asked[use])).lower()
+        for slot, row in enumerate(passages.shortlist.entities[groups.slots[use, : sizes[use]]].tolist()):
+            likeness[use, slot] = Levenshtein.normalized_similarity(text, batch.known.entities.title(row).lower())
     return likeness

@@ -9,11 +9,9 @@ from mentionary.arrays import Array, lengths_of, run_offsets
 from mentionary.paper.kernels import similarity_loops
 from mentionary.text.contexts import Contexts
 
-SIMILARITIES = 4
-
 
 class Parts(NamedTuple):
-    """These are the telling words of a mention's candidates, sorted by term, each with its part and its tf-idf."""
+    """The telling words of a mention's candidates, sorted by term, each with its part and its tf-idf."""
 
     terms: Array
     numbers: Array

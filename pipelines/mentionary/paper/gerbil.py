@@ -6,11 +6,13 @@ from functools import cache
 import numpy as np
 
 from mentionary.arrays import Array, find_all, owners, pick
+from mentionary.core.passages import Passages
+from mentionary.core.precedence import WITHDRAWN
 from mentionary.kb.aliases import EXACT
-from mentionary.scoring.prior import priors_of
-from mentionary.steps.state import LinkingState
+from mentionary.ranking.prior import priors_of
 from mentionary.text import phrases as p
 from mentionary.text.analyzer import Analyzer
+from mentionary.text.codes import LOWER, OPENING
 
 _COMMON_VERBS = """
 accept add agree allow am appear are ask be became become been began begin believe bring brought build buy call came
@@ -23,37 +25,29 @@ walk want was watch went were will win would write wrote
 """
 
 
-class FallBackOnTitles:
-    """Sends each use of the passage in hand that has no model to the page that has it as a title or redirect."""
-
-    def run(self, state: LinkingState) -> None:
-        passage, aliases = state.passage, state.known.aliases
-        uses, is_exact = (
-            owners(passage.shortlist.offsets),
-            pick(aliases.name_kinds, passage.shortlist.senses) & EXACT > 0,
-        )
-        has_exact, has_model = (
-            np.bincount(uses, each)[uses] > 0 for each in (is_exact, passage.model_probabilities >= 0)
-        )
-        priors = is_exact * priors_of(aliases, passage.shortlist)
-        shares = priors / (np.bincount(uses, priors)[uses] + 1e-12)
-        passage.probabilities = np.where(has_exact & ~has_model, shares, passage.probabilities)
+def fall_back_on_titles(passages: Passages) -> None:
+    """A scorer, which sends each use that has no model to the page that has it as a title or redirect."""
+    uses = owners(passages.shortlist.offsets)
+    is_exact = pick(passages.batch.known.aliases.name_kinds, passages.shortlist.senses) & EXACT > 0
+    has_exact, has_model = (np.bincount(uses, each)[uses] > 0 for each in (is_exact, passages.model_probabilities >= 0))
+    priors = is_exact * priors_of(passages)
+    shares = priors / (np.bincount(uses, priors)[uses] + 1e-12)
+    passages.probabilities = np.where(has_exact & ~has_model, shares, passages.probabilities)
 
 
 @dataclass(frozen=True)
 class DropCommonVerbs:
-    """Leaves common English verbs unlinked, unless a capital in mid-sentence makes one a name, or it was taught."""
+    """A scorer, which leaves common English verbs unlinked, unless a capital in mid-sentence makes one a name."""
 
     analyzer: Analyzer
 
-    def run(self, state: LinkingState) -> None:
+    def __call__(self, passages: Passages) -> None:
         if self.analyzer.normaliser.stemmer == "english":
-            phrases = state.spans.phrases
+            phrases = passages.phrases
             is_verb = (find_all(_verb_keys(self.analyzer), phrases.mentions) >= 0) & np.isin(
-                phrases.shapes, (p.LOWER, p.OPENING)
+                phrases.shapes, (LOWER, OPENING)
             )
-            for span in np.flatnonzero(is_verb).tolist():
-                state.candidate_scores[span].wiki = {}
+            passages.probabilities[is_verb[owners(passages.shortlist.offsets)]] = WITHDRAWN
 
 
 @cache

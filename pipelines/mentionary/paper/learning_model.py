@@ -12,18 +12,20 @@ import numpy as np
 
 from mentionary.arrays import Array, owners
 from mentionary.artefacts.artefact import Base
+from mentionary.core.passages import Passages
 from mentionary.corpus.partitions import Corpus
 from mentionary.kb.entities import ENTITIES
+from mentionary.learning.mlp import products
 from mentionary.learning.multinomial import fit_multinomial
-from mentionary.paper.feature_extraction import SIMILARITIES, Parts, contrast, similarities
-from mentionary.scoring.mention_models.annotations import WHOLE_PAGE, page_terms
-from mentionary.scoring.mention_models.model_format import HEADER, PAPER, senses_of
-from mentionary.scoring.mention_models.training_data import Caps, Fitted, TrainingData
-from mentionary.scoring.prior import priors_of
-from mentionary.steps.passage import Passage
-from mentionary.steps.state import LinkingState
+from mentionary.mention_models.annotations import WHOLE_PAGE, page_terms
+from mentionary.mention_models.model_format import HEADER, PAPER, senses_of
+from mentionary.mention_models.training_data import Caps, Fitted, TrainingData
+from mentionary.paper.feature_extraction import Parts, contrast, similarities
+from mentionary.paper.sizes import SIMILARITIES
+from mentionary.ranking.prior import priors_of
+from mentionary.text.codes import SIDE_WORDS
 from mentionary.text.context_features import ContextFeatures
-from mentionary.text.contexts import SIDE_WORDS, Contexts, windows
+from mentionary.text.contexts import Contexts, windows
 
 
 class PaperTrainer:
@@ -51,20 +53,18 @@ class PaperKind:
     def logits(self, model: Array, contexts: Contexts, features: ContextFeatures, uses: Array) -> Array:
         return score(model, contexts.select(uses))
 
-    def word_weights(self, model: Array, passage: Passage, use: int, key: int) -> list[tuple[int, float]]:
-        return word_weights(model, passage.contexts.select(slice(use, use + 1)), key)
+    def word_weights(
+        self, model: Array, contexts: Contexts, features: ContextFeatures, use: int, key: int
+    ) -> list[tuple[int, float]]:
+        return word_weights(model, contexts.select(slice(use, use + 1)), key)
 
 
-class ShareOutPriors:
-    """Lets the modelled senses of the passage in hand share out their prior by the model. The others keep theirs."""
-
-    def run(self, state: LinkingState) -> None:
-        passage = state.passage
-        uses, modelled = owners(passage.shortlist.offsets), passage.model_probabilities
-        priors = priors_of(state.known.aliases, passage.shortlist)
-        passage.probabilities = np.where(
-            modelled < 0, priors, modelled * np.bincount(uses, priors * (modelled >= 0))[uses]
-        )
+def share_out_priors(passages: Passages) -> None:
+    """A scorer, which lets the modelled senses share out their prior by the model. The others keep theirs."""
+    uses, modelled, priors = owners(passages.shortlist.offsets), passages.model_probabilities, priors_of(passages)
+    passages.probabilities = np.where(
+        modelled < 0, priors, modelled * np.bincount(uses, priors * (modelled >= 0))[uses]
+    )
 
 
 def train(uses: TrainingData, pages: Sequence[Array], words: int, parts: int) -> Fitted:
@@ -88,7 +88,8 @@ def decode(model: Array) -> tuple[Parts, Array]:
 def score(model: Array, contexts: Contexts) -> Array:
     """Returns a model's logits, by use and sense."""
     parts, weights = decode(model)
-    return similarities(contexts, parts, weights.shape[1] // SIMILARITIES) @ weights[:, :-1].T + weights[:, -1]
+    features = similarities(contexts, parts, weights.shape[1] // SIMILARITIES)
+    return products(features, weights[:, :-1].T).astype(np.float64) + weights[:, -1]
 
 
 def word_weights(model: Array, context: Contexts, sense: int) -> list[tuple[int, float]]:

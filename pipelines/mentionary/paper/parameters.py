@@ -1,7 +1,7 @@
 """Second paper, section 4.1: the sizes of the link graph and of the network."""
 
-from mentionary.scoring.coherence.graph import Reach
-from mentionary.scoring.coherence.network import NetworkSizes
+from mentionary.coherence.graph import Reach
+from mentionary.coherence.network_weights import NetworkSizes
 
 PAPER_REACH = Reach(window=100, cap=1 << 30)
 PAPER_SIZES = NetworkSizes(

@@ -14,7 +14,6 @@ from mentionary.paper.kernels import forest_loops
 from mentionary.paper.validation_sets import seeded
 
 BINS = 128
-TREES = 30
 _WORDS_A_SENSE = BINS // 32
 
 

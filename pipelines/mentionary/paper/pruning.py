@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mentionary.arrays import Array
+from mentionary.arrays import Array, owners, spread
+from mentionary.core.passages import Passages
 from mentionary.kb.entities import EntityTable
 from mentionary.learning.probabilities import softmax
+from mentionary.mention_models.model_format import senses_of, split_off, with_pruner_table
+from mentionary.mention_models.model_scores import MentionModels
+from mentionary.mention_models.shards import stored_model
+from mentionary.mention_models.training_data import ModelTrainer, TrainingData
 from mentionary.paper import pruner
 from mentionary.paper.validation_sets import scrambled
-from mentionary.scoring.mention_models.model_format import senses_of, split_off, with_pruner_table
-from mentionary.scoring.mention_models.model_scores import MentionModels
-from mentionary.scoring.mention_models.shards import stored_model
-from mentionary.scoring.mention_models.training_data import ModelTrainer, TrainingData
 from mentionary.settings import Recipe
-from mentionary.steps.state import LinkingState
 
 _NO_NOISE = np.zeros(0, np.uint32)
 
@@ -42,29 +42,17 @@ def with_pruner(
 
 @dataclass(frozen=True)
 class Prune:
-    """Records which candidates of the passage in hand their mention's pruner would not let through."""
+    """A scorer, which marks the candidates that their mention's pruner would not let through."""
 
     models: MentionModels
 
-    def run(self, state: LinkingState) -> None:
-        passage = state.passage
-        probabilities, (offsets, _, keys, entities) = self.models.probabilities(passage), passage.shortlist
-        for mention, uses in passage.by_mention():
+    def __call__(self, passages: Passages) -> None:
+        probabilities, (offsets, _, keys, _) = self.models.probabilities(passages), passages.shortlist
+        passages.is_pruned = np.zeros(len(keys), bool)
+        for mention, uses in passages.by_mention(np.unique(owners(offsets)[probabilities >= 0])).items():
             model, table = split_off(stored_model(self.models.kb, mention))
-            if not len(table):
-                continue
-            numbers = {key: number for number, key in enumerate(senses_of(model).tolist())}
-            for use in uses.tolist():
-                rows = offsets[use] + np.flatnonzero(probabilities[offsets[use] : offsets[use + 1]] >= 0)
-                senses = np.array([numbers[key] for key in keys[rows].tolist()], np.int64)
-                is_kept = pruner.keeps(table, senses, probabilities[rows])
-                passage.candidate_scores[use].pruned = entities[rows[~is_kept]].tolist()
-
-
-class ZeroPruned:
-    """Scores a pruned answer as zero. A short form that follows its long one is not pruned."""
-
-    def run(self, state: LinkingState) -> None:
-        for span, scores in enumerate(state.candidate_scores):
-            if scores.pruned and state.best.sources[span] == span and state.best.rows[span] in scores.pruned:
-                state.scores[span] = 0
+            if len(table):
+                rows = spread(offsets[uses], offsets[uses + 1])
+                rows = rows[probabilities[rows] >= 0]
+                senses = (keys[rows, None] == senses_of(model)).argmax(axis=1)
+                passages.is_pruned[rows] = ~pruner.keeps(table, senses, probabilities[rows])

@@ -4,7 +4,8 @@ import numpy as np
 
 from mentionary.arrays import Array
 from mentionary.paper.kernels import similarity_loops
-from mentionary.text.contexts import SIDE_WORDS, Contexts, windows
+from mentionary.text.codes import SIDE_WORDS
+from mentionary.text.contexts import Contexts, windows
 
 # The share of a context's words that is kept, and the noise that is added. F trains the pruners.
 SETS = {"B": (0.8, 0.2), "C": (0.6, 0.0), "D": (0.4, 0.0), "E": (0.2, 0.0), "F": (0.8, 0.0)}

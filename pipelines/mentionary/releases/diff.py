@@ -6,19 +6,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all, pick, text_keys
+from mentionary.arrays import NO_ROWS, Array, find_all, pick, text_keys
 from mentionary.artefacts.builds import Build
 from mentionary.errors import Damaged, MentionaryError
+from mentionary.kb.aliases import ALIASES
 from mentionary.kb.catalogue.catalogue_layer import Catalogue
-from mentionary.kb.entities import EntityTable
+from mentionary.kb.entities import ENTITIES, EntityTable
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.opening import open_snapshot
+from mentionary.mention_models.shards import model_shard
 from mentionary.records import Document
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Example, Release
 from mentionary.registry.rule_sets import active_rules
 from mentionary.releases.mention_names import most_used_names
-from mentionary.scoring.mention_models.shards import model_shard
 from mentionary.updates.catalogues.loading import compare_rows
 from mentionary.updates.preview import Versions, altered_links
 
@@ -36,8 +37,8 @@ def compare(
     old = registry.release(new.parent if second is None else first)
     before, after = open_snapshot(registry, old), open_snapshot(registry, new)
     gone, come = (
-        _unmatched(before.kb.wiki.entities, after.kb.wiki.entities),
-        _unmatched(after.kb.wiki.entities, before.kb.wiki.entities),
+        _unmatched(before.kb.base[ENTITIES], after.kb.base[ENTITIES]),
+        _unmatched(after.kb.base[ENTITIES], before.kb.base[ENTITIES]),
     )
     changes = [
         *_entities(gone, come),
@@ -142,7 +143,7 @@ def _entities(gone: _Unmatched, come: _Unmatched) -> Iterator[Difference]:
 
 
 def _mentions(gone: _Unmatched, come: _Unmatched, before: KnowledgeBase, after: KnowledgeBase) -> Iterator[Difference]:
-    old, new = before.wiki.aliases, after.wiki.aliases
+    old, new = before.base[ALIASES], after.base[ALIASES]
     sources = old.rows_of(new.keys)
     shared = np.flatnonzero(sources >= 0)
     usual = gone.by_title(old.usual_senses(sources[shared])), come.by_title(new.usual_senses(shared))
@@ -161,9 +162,8 @@ def _mentions(gone: _Unmatched, come: _Unmatched, before: KnowledgeBase, after: 
 
 def _models(build: Build) -> tuple[Array, Array]:
     shards = [model_shard(shard).read(build) for shard in range(build.model_shards)]
-    return np.concatenate([shard.mentions for shard in shards]), np.concatenate(
-        [shard.fingerprints for shard in shards]
-    )
+    mentions, fingerprints = [shard.mentions for shard in shards], [shard.fingerprints for shard in shards]
+    return np.concatenate([NO_ROWS, *mentions]), np.concatenate([NO_ROWS, *fingerprints])
 
 
 def _taught(registry: Registry, old: Release, new: Release) -> Iterator[Difference]:

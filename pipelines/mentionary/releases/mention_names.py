@@ -6,6 +6,8 @@ from itertools import combinations, islice
 import numpy as np
 
 from mentionary.arrays import Array
+from mentionary.kb.aliases import ALIASES
+from mentionary.kb.entities import ENTITIES
 from mentionary.kb.entity_facts import ENTITY_FACTS, NAME_SEPARATOR
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.sources.wikipedia.site import without_qualifier
@@ -17,7 +19,7 @@ _MENTIONS_TRIED, _SENSES_TRIED = 200, 4
 
 def most_used_names(kb: KnowledgeBase, mentions: Array, count: int) -> list[str]:
     """Returns the words of the most used of some mentions. One that no name of its senses spells is passed over."""
-    aliases = kb.wiki.aliases
+    aliases = kb.base[ALIASES]
     rows = aliases.rows_of(mentions)
     rows = rows[rows >= 0]
     rows = rows[np.argsort(-aliases.article_counts[aliases.sense_offsets[rows]], kind="stable")[:_MENTIONS_TRIED]]
@@ -25,14 +27,14 @@ def most_used_names(kb: KnowledgeBase, mentions: Array, count: int) -> list[str]
 
 
 def _name(kb: KnowledgeBase, row: int) -> str | None:
-    key = kb.wiki.aliases.keys.item(row)
+    key = kb.base[ALIASES].keys.item(row)
     return next(
         (name for name in _names_of_senses(kb, row) if mention_key(kb.analyzer.mention_text(name)) == key), None
     )
 
 
 def _names_of_senses(kb: KnowledgeBase, row: int) -> Iterator[str]:
-    aliases, entities = kb.wiki
+    aliases, entities = kb.base[ALIASES], kb.base[ENTITIES]
     for entity in entities.rows_of(aliases.senses[aliases.sense_range(row)][:_SENSES_TRIED]).tolist():
         yield without_qualifier(title := entities.title(entity))
         yield from string_at(kb.base[ENTITY_FACTS], "aliases", entity).split(NAME_SEPARATOR)

@@ -10,12 +10,12 @@ from mentionary.errors import MentionaryError
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.inventory import expect_files
 from mentionary.linking.opening import build_of, open_entities, open_snapshot
+from mentionary.mention_models.shards import stored_model
 from mentionary.registry.publishing import Draft, Superseded, move_pointer, publish
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Change, Choice, Release
 from mentionary.releases.diff import described_examples, withdrawals
-from mentionary.scoring.mention_models.shards import stored_model
-from mentionary.spotting.spotter import wiki_spotting
+from mentionary.spotting.taught_shapes import wiki_spotting
 from mentionary.updates.carrying import carry_over
 from mentionary.updates.chosen_versions import ChosenVersion, stored_version, version_in, with_todays_keys
 from mentionary.updates.examples import ExampleReader
@@ -156,8 +156,8 @@ def _version_unless_same(
         if is_taught:
             return None
         raise MentionaryError(f"Release {target.id} does not know {phrase!r}, so there is no version to go back to.")
-    senses = [[each.entity for each in kb.wiki.aliases.senses_of(mention)] for kb in (old, current)]
+    senses = [[each.entity for each in kb.wiki_senses(mention)] for kb in (old, current)]
     if np.array_equal(model := stored_model(old, mention), stored_model(current, mention)) and senses[0] == senses[1]:
         return None
-    aliases = old.wiki.aliases.take(np.array([old.wiki.aliases.row_of(mention)]))
-    return version_in(Choice(phrase, spotting), aliases, old.wiki.entities, model)
+    aliases = old.wiki_aliases(np.array([mention]))
+    return version_in(Choice(phrase, spotting), aliases, old.wiki_entities(aliases.senses), model)

@@ -43,6 +43,7 @@ class DocumentIn(BaseModel):
     spans: list[tuple[Offset, Offset]] | None = Field(
         None, max_length=MAX_SPANS, fail_fast=True, description="Offsets in code points. Without, mentions are spotted."
     )
+    context: str | None = Field(None, description="More text, which gives evidence and antecedents, and is not linked.")
 
 
 class LinkIn(DocumentIn, LinkOptions):

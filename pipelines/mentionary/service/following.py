@@ -11,6 +11,7 @@ import anyio
 from fastapi import Depends, Request
 
 from mentionary.errors import Damaged, Unavailable
+from mentionary.kb.entities import ENTITIES
 from mentionary.linking.exports import export_identity, is_export, open_export
 from mentionary.linking.linker import Linker
 from mentionary.linking.opening import hold_release
@@ -103,7 +104,7 @@ class Follower:
         """It is tried first, so a damaged release is never swapped in, and no request waits for loops to load."""
         linker, first_title = (
             Linker(release, snapshot),
-            snapshot.kb.wiki.entities.title_bytes[:200].tobytes().decode(errors="ignore"),
+            snapshot.kb.base[ENTITIES].title_bytes[:200].tobytes().decode(errors="ignore"),
         )
         for spans in None, [(0, 1)]:
             linker.link(f"It is {first_title}.", spans, spot="names", explain=True)

@@ -13,6 +13,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, gene
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from mentionary.core.phase import PhaseTotals
 from mentionary.errors import Damaged, Unavailable
 from mentionary.hosts import OwnHosts
 
@@ -51,9 +52,18 @@ class Metrics:
         self.requests = Counter("mentionary_requests", "Requests answered.", ["route", "status"], registry=own)
         self.seconds = Histogram("mentionary_request_seconds", "Time to answer.", ["route"], registry=own)
         self.release = Gauge("mentionary_release", "The release in use.", registry=own, multiprocess_mode="mostrecent")
+        self._phase_seconds = Counter(
+            "mentionary_phase_seconds", "Time in each phase of linking.", ["phase"], registry=own
+        )
+        self._phase_rows = Counter("mentionary_phase_rows", "What each phase has given.", ["phase"], registry=own)
         if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
             self._registry = CollectorRegistry()
             multiprocess.MultiProcessCollector(self._registry)  # type: ignore[no-untyped-call]
+
+    def count_phases(self, totals: PhaseTotals) -> None:
+        for phase, seconds, rows in totals.since_last_asked():
+            self._phase_seconds.labels(phase).inc(seconds)
+            self._phase_rows.labels(phase).inc(rows)
 
     def text(self) -> bytes:
         return generate_latest(self._registry)
@@ -104,3 +114,5 @@ class Guard:
             route = getattr(scope.get("route"), "path", "other")
             self._metrics.requests.labels(route, status).inc()
             self._metrics.seconds.labels(route).observe(time.monotonic() - started)
+            if held := scope["app"].state.follower.held:
+                self._metrics.count_phases(held.snapshot.totals)

@@ -82,7 +82,7 @@ async def link_batch(batch: BatchIn, query: InQuery, held: Current, follower: Fo
     """The results of up to 1,000 documents, in order, all from one release. A bare list of documents will do."""
     if len(batch.documents) > MAX_BATCH:
         raise HTTPException(413, f"The batch has {len(batch.documents):,} documents, and the limit is {MAX_BATCH:,}.")
-    results = held.linker.link_many(map(vars, batch.documents), **merged(query, batch))
+    results = held.linker.link_many(list(map(vars, batch.documents)), **merged(query, batch))
     shared = unknown_fields(batch)
     return await follower.run(reply_with_many, results, (shared + unknown_fields(each) for each in batch.documents))
 
@@ -127,8 +127,7 @@ async def release(held: Current, follower: Following) -> dict[str, Any]:
         "dump_date": build.dated,
         "methods": linker.methods,
         "threshold": linker.threshold,
-        "entities": len(kb.wiki.entities.keys) + (int(kb.catalogue.is_new.sum()) if kb.catalogue else 0),
-        "mentions": len(kb.wiki.aliases.keys),
+        **kb.counts(),
         "catalogue": kb.catalogue and {"rows": len(kb.catalogue.is_new), "encoder": kb.catalogue.encoder_name},
         "takes_corrections": bool(follower.settings.token) and not follower.is_export,
     }

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Form, HTTPException, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from mentionary.linking.document_entities import checked_types
+from mentionary.phases.document_entities import checked_types
 from mentionary.records import Candidate, Link, Spot
 from mentionary.service.following import Current, Following, Held
 from mentionary.service.http import Json, taking

@@ -10,16 +10,19 @@ from mentionary.arrays import Array, find_all
 from mentionary.artefacts.artefact import Artefact, Base
 from mentionary.artefacts.basis import WORD_WEIGHTS
 from mentionary.kb.aliases import ALIASES
+from mentionary.kb.lexicon import wiki_lexicon
 from mentionary.learning.mlp import MLP
 from mentionary.learning.probabilities import sigmoid
-from mentionary.spotting import proposals
 from mentionary.spotting.kernels import proposal_loops
-from mentionary.spotting.lexicon import wiki_lexicon
+from mentionary.spotting.link_probability import matches
+from mentionary.spotting.names import Found
+from mentionary.spotting.overlaps import best_apart
+from mentionary.spotting.proposal_features import FEATURES, Proposals
 from mentionary.spotting.word_statistics import MAX_SUFFIXES, WORD_STATISTICS
 from mentionary.storage.packs import read_pack
 from mentionary.tables import Table
 from mentionary.text.analyzer import Tokens
-from mentionary.text.tokenizer import SENTENCE
+from mentionary.text.codes import SENTENCE
 
 _CHUNK_WORDS = 1 << 14
 
@@ -39,42 +42,32 @@ class SpotterModel(NamedTuple):
 
 def _load(path: Path) -> SpotterModel | None:
     """Returns None if the wiki was too small to learn a model."""
-    if not (stored := read_pack(path, verify=True)):
+    if not (stored := read_pack(path)):
         return None
     return SpotterModel(*(MLP(*(stored[f"{name}.{part}"] for part in MLP._fields)) for name in SpotterModel._fields))
 
 
-SPOTTER_MODEL = Artefact("train-mentions", lambda build: build.basis / "spotter.pack", _load)
+SPOTTER_MODEL = Artefact("train-mentions", lambda build: build.basis / "spotter.pack", _load, lambda _: None)
 
 
-class Found(NamedTuple):
-    """These token ranges do not overlap, and are in order."""
-
-    starts: Array
-    ends: Array
-    shapes: Array
-    are_proper: Array
-    link_probabilities: Array  # that an editor would link it
-    bound_probabilities: Array  # that these are its bounds
-
-    def select(self, rows: Array) -> "Found":
-        """Returns some of the ranges."""
-        return Found(*[column[rows] for column in self])
-
-
-def proposals_in(base: Base, tokens: Tokens) -> tuple[proposals.Proposals, Array, Array]:
+def proposals_in(base: Base, tokens: Tokens) -> tuple[Proposals, Array, Array]:
     """Returns the phrases that may be mentions, the statistics of each token, and the features by proposal."""
-    statistics, lexicon = base[WORD_STATISTICS].of_tokens(tokens), wiki_lexicon(base)
-    found = proposals.propose(tokens, cases := tokens.cases, statistics, lexicon)
+    statistics, lexicon, cases = base[WORD_STATISTICS].of_tokens(tokens), wiki_lexicon(base), tokens.cases
+    found = Proposals(
+        *proposal_loops.propose(tokens, cases, statistics, lexicon.probabilities, *matches(tokens, lexicon))
+    )
     is_given_name = find_all(base[WORD_WEIGHTS].given_names, tokens.terms) >= 0
-    by_token = tokens.gaps, cases, statistics, is_given_name
-    return found, statistics, proposals.proposal_features(found, *by_token, lexicon, base[ALIASES])
+    x = np.zeros((len(found.starts), FEATURES), np.float32)
+    proposal_loops.add_known(x, found.rows, found.shapes, lexicon, base[ALIASES])
+    proposal_loops.add_words(x, found, tokens.gaps, cases, statistics, is_given_name)
+    proposal_loops.add_rivals(x, found.starts, found.ends)
+    return found, statistics, x
 
 
-def find_mentions(base: Base, model: SpotterModel, tokens: Tokens) -> Found:
-    """Returns the mentions of a text. A long text is taken some sentences at a time."""
+def find_mentions(base: Base, model: SpotterModel, tokens: Tokens, is_one_text: bool) -> Found:
+    """Returns the mentions of some texts. A long one, which is always alone, is taken some sentences at a time."""
     size, parts = len(tokens.codes), []
-    if size <= _CHUNK_WORDS:
+    if size <= _CHUNK_WORDS or not is_one_text:
         return _find(base, model, tokens)
     cuts = [
         cut + int(np.argmax(tokens.gaps[cut : cut + _CHUNK_WORDS // 2] >= SENTENCE))
@@ -90,7 +83,7 @@ def _find(base: Base, model: SpotterModel, tokens: Tokens) -> Found:
     (found, statistics, features), cases = proposals_in(base, tokens), tokens.cases
     linked, bounded = sigmoid(model.linked.logits(features)), sigmoid(model.bounded.logits(features))
     eligible = proposal_loops.eligible(found, cases, statistics, linked, bounded)
-    chosen, shares = proposals.settle(found.starts, found.ends, eligible, len(cases))
+    chosen, shares = best_apart(found.starts, found.ends, eligible)
     starts, ends, shapes, are_proper = proposal_loops.describe_chosen(
         found, chosen, cases, statistics, wiki_lexicon(base).is_proper
     )

@@ -3,10 +3,10 @@
 import numpy as np
 
 from mentionary.arrays import NO_ROWS, Array, find_all
+from mentionary.kb.lexicon import Lexicon
 from mentionary.spotting.kernels import lexicon_loops
-from mentionary.spotting.lexicon import Lexicon
-from mentionary.text import phrases as p
-from mentionary.text.analyzer import WORD, Tokens
+from mentionary.text.analyzer import Tokens
+from mentionary.text.codes import LOWER, PUNCTUATED, SHAPES, WORD
 
 _SMOOTHING = 2.0
 
@@ -24,24 +24,23 @@ def estimate(seen: Array, linked: Array, is_name: Array, lengths: Array) -> Arra
     """
     unseen = np.where(is_name, np.where(lengths > 1, 0.5, 0.2), 0.0)
     overall = (linked.sum(axis=1) + _SMOOTHING * unseen) / (seen.sum(axis=1) + _SMOOTHING)
-    expected = np.repeat(overall[:, None], p.SHAPES, axis=1)
-    expected[:, p.PUNCTUATED] = 0
-    expected[(lengths == 1) & (seen[:, p.LOWER] > 0), p.LOWER] = 0
+    expected = np.repeat(overall[:, None], SHAPES, axis=1)
+    expected[:, PUNCTUATED] = 0
+    expected[(lengths == 1) & (seen[:, LOWER] > 0), LOWER] = 0
     return np.minimum(1, (linked + _SMOOTHING * expected) / (seen + _SMOOTHING))
 
 
-def matches(tokens: Tokens, first: int, end: int, keys: Array, reach: Array) -> tuple[Array, Array]:
-    """Returns offsets and rows: for each token of `first:end`, the row or -1 of its phrase of 1, 2, 3... words."""
-    if not len(keys):
-        return np.zeros(end - first + 1, np.int64), keys
-    offsets, phrases = lexicon_loops.phrase_keys(tokens, first, end, reach, 1)
-    return offsets, find_all(keys, phrases)
+def matches(tokens: Tokens, lexicon: Lexicon) -> tuple[Array, Array]:
+    """Returns offsets and rows: for each token, the row or -1 of its phrase of 1, 2, 3... words."""
+    if not len(lexicon.keys):
+        return np.zeros(len(tokens.codes) + 1, np.int64), lexicon.keys
+    offsets, phrases = lexicon_loops.phrase_keys(tokens, 0, len(tokens.codes), lexicon.reach, 1)
+    return offsets, find_all(lexicon.keys, phrases)
 
 
-def spot(tokens: Tokens, base: Lexicon, overrides: Lexicon, floor: int) -> tuple[Array, Array, Array]:
-    """Returns the ranges of the leftmost, longest phrases whose probability reaches `floor`, and which are names."""
-    found = [matches(tokens, 0, len(tokens.codes), lexicon.keys, lexicon.reach) for lexicon in (base, overrides)]
-    return lexicon_loops.spot(tokens, (base, overrides), found, floor)
+def likely_phrases(tokens: Tokens, lexicon: Lexicon, floor: int) -> tuple[Array, Array, Array, Array]:
+    """Returns the start, the end, the row and the shape of every phrase whose probability reaches a floor."""
+    return lexicon_loops.likely_phrases(tokens, lexicon.probabilities, *matches(tokens, lexicon), floor)
 
 
 def sightings(tokens: Tokens, starts: Array, ends: Array, link_ends: Array, keys: Array, reach: Array) -> Array:

@@ -1,4 +1,4 @@
-"""These parts of `train-mentions` count how often each known phrase occurs, and how often it is linked."""
+"""Parts of `train-mentions` that count how often each known phrase occurs, and how often it is linked."""
 
 import numpy as np
 
@@ -7,12 +7,12 @@ from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import PartResult, receive_rows, scratch, send_rows
 from mentionary.corpus.articles import read_articles
 from mentionary.kb.aliases import ALIASES, BARE_TITLE, REDIRECT, TITLE
+from mentionary.kb.lexicon import REACH, extend_reach, linked_path, new_reach
 from mentionary.spotting import link_probability
-from mentionary.spotting.lexicon import LINK_PROBABILITIES, REACH, extend_reach, linked_path, new_reach
 from mentionary.storage.layout import numbered
-from mentionary.storage.packs import merge_packs, read_pack, write_pack
+from mentionary.storage.packs import read_pack, write_pack
 from mentionary.tables import where
-from mentionary.text import phrases as p
+from mentionary.text.codes import CAPITAL, LOWER, OPENING_THEN_LOWER, SHAPES, SHOUTED
 
 _CHUNK = 1 << 20
 
@@ -37,7 +37,7 @@ def count_phrases(build: Build, partition: int) -> PartResult:
     keys, reach = ALIASES.read(build).keys, REACH.read(build)
     found = link_probability.sightings(articles.tokens, pages["start"], pages["prose_end"], link_ends, keys, reach)
     codes, counts = np.unique(found, return_counts=True)
-    rows, shapes = np.divmod(codes >> 1, p.SHAPES)
+    rows, shapes = np.divmod(codes >> 1, SHAPES)
     run = {
         "mention": keys[rows],
         "shape": shapes.astype(np.uint8),
@@ -53,25 +53,16 @@ def estimate_link_probabilities(build: Build, partitions: int, bucket: int) -> P
     rows = bucket_slice(aliases.keys, bucket, build.buckets)
     own = aliases.take(np.arange(rows.start, rows.stop))
     run = receive_rows(build.models, "sightings", partitions, "mention", bucket, build.buckets)
-    cells, size = own.rows_of(run["mention"]) * p.SHAPES + run["shape"], len(own.keys) * p.SHAPES
-    seen = np.bincount(cells, run["count"], size).reshape(-1, p.SHAPES)
-    linked = np.bincount(cells, run["count"] * run["is_linked"], size).reshape(-1, p.SHAPES)
+    cells, size = own.rows_of(run["mention"]) * SHAPES + run["shape"], len(own.keys) * SHAPES
+    seen = np.bincount(cells, run["count"], size).reshape(-1, SHAPES)
+    linked = np.bincount(cells, run["count"] * run["is_linked"], size).reshape(-1, SHAPES)
     is_evident = (own.name_kinds & (TITLE | REDIRECT | BARE_TITLE) > 0) | (own.article_counts > 0)
     probabilities = link_probability.estimate(seen, linked, sum_runs(is_evident, own.sense_offsets) > 0, own.lengths)
     probabilities[own.is_possessive] = 0
     in_capitals, in_lower_case = (
-        seen[:, p.CAPITAL] + seen[:, p.SHOUTED],
-        seen[:, p.LOWER] + seen[:, p.OPENING_THEN_LOWER],
+        seen[:, CAPITAL] + seen[:, SHOUTED],
+        seen[:, LOWER] + seen[:, OPENING_THEN_LOWER],
     )
-    part = numbered(scratch(build.models), "link-probabilities", bucket)
+    part = numbered(scratch(build.models), "link probabilities", bucket)
     write_pack(part, {"chances": link_probability.to_byte(probabilities), "is_proper": in_capitals >= in_lower_case})
     return PartResult([part])
-
-
-def merge_link_probabilities(build: Build) -> PartResult:
-    """Joins the buckets' link probabilities into one file."""
-    merge_packs(
-        LINK_PROBABILITIES.path(build),
-        [numbered(scratch(build.models), "link-probabilities", bucket) for bucket in range(build.buckets)],
-    )
-    return PartResult([LINK_PROBABILITIES.path(build)])

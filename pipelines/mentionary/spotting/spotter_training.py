@@ -1,4 +1,4 @@
-"""These parts of `train-mentions` make the word statistics and the spotter's model, for a basis that has none."""
+"""Parts of `train-mentions` that make the word statistics and the spotter's model, for a basis that has none."""
 
 import numpy as np
 
@@ -10,18 +10,19 @@ from mentionary.artefacts.parts import PartResult, receive_rows, scratch, send_r
 from mentionary.corpus.articles import MAX_FITTING_ARTICLES, read_articles
 from mentionary.corpus.partitions import Corpus
 from mentionary.kb.aliases import ALIASES
+from mentionary.kb.lexicon import linked_path
 from mentionary.kb.title_tokens import TitleTokens
 from mentionary.learning import mlp
 from mentionary.learning.mlp import MLP
-from mentionary.spotting import proposals, word_statistics
+from mentionary.spotting import proposal_features as proposals
+from mentionary.spotting import word_statistics
 from mentionary.spotting.learned_spotter import SPOTTER_MODEL, SpotterModel, proposals_in
-from mentionary.spotting.lexicon import linked_path
-from mentionary.spotting.word_statistics import WORD_STATISTICS
 from mentionary.storage.layout import numbered
-from mentionary.storage.packs import gather_packs, merge_packs, read_pack, write_pack
+from mentionary.storage.packs import gather_packs, read_pack, write_pack
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import Table, concatenate, sort_by, take, where
-from mentionary.text.analyzer import CASELESS, Tokens
+from mentionary.text.analyzer import Tokens
+from mentionary.text.codes import CASELESS
 from mentionary.text.phrases import describe
 
 # Without links on phrases that the alias table lacks, nothing can be learnt about unknown names.
@@ -64,17 +65,10 @@ def summarise_words(build: Build, partitions: int, bucket: int) -> PartResult:
     firsts = run_offsets(words["key"])[:-1]
     values = word_statistics.summarise(np.add.reduceat(words["counts"], firsts, dtype=np.int64))
     write_pack(
-        path := numbered(scratch(build.models), "word-statistics", bucket),
+        path := numbered(scratch(build.models), "word statistics", bucket),
         {"keys": words["key"][firsts], "values": values},
     )
     return PartResult([path])
-
-
-def merge_word_statistics(build: Build) -> PartResult:
-    """Joins the buckets' statistics into the basis."""
-    parts = [numbered(scratch(build.models), "word-statistics", bucket) for bucket in range(build.buckets)]
-    merge_packs(WORD_STATISTICS.path(build), parts)
-    return PartResult([])
 
 
 def collect_spotter_examples(build: Build, partition: int) -> PartResult:

@@ -4,19 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all
+from mentionary.arrays import NO_ROWS, Array, find_all
 from mentionary.artefacts.artefact import Artefact
 from mentionary.spotting.kernels import lexicon_loops
+from mentionary.spotting.word_columns import (
+    BEFORE_LINK,
+    OPTIONAL,
+    SEEN,
+    SHARES,
+)
 from mentionary.storage.packs import read_pack
-from mentionary.text.analyzer import CASE, CASELESS, NO_CASE, Tokens
-
-# Each is a share. A word joins a side if it is in the link of a capitalised neighbour there; add 1 for the word
-# with a capital. So `President` does not join to the right, `New` does, and `of` sometimes.
-CAPITAL, JOINS_LEFT, JOINS_RIGHT, BEFORE_LINK, AFTER_LINK = 0, 1, 3, 5, 6
-# For a short word: of the links that end with it, those that mean the same without it.
-OPTIONAL = AFTER_LINK + 1
-SHARES = OPTIONAL + 1
-SEEN = SHARES  # the logarithm of its count, from 0 to 1
+from mentionary.text.analyzer import Tokens
+from mentionary.text.codes import CASE, CASELESS, NO_CASE
 
 _USUAL = np.array([0.8, 0.02, 0.8, 0.02, 0.7, 0.05, 0.05, 0])
 _SMOOTHING = np.array([0.5, 2, 2, 2, 2, 10, 10, 10])
@@ -26,7 +25,7 @@ MAX_SUFFIXES = 2
 
 
 class WordStatistics(NamedTuple):
-    """These are the shares of each word, as an array of (words, SHARES + 1)."""
+    """The shares of each word, as an array of (words, SHARES + 1)."""
 
     keys: Array  # sorted, of lower-cased spellings
     values: Array  # as bytes
@@ -72,5 +71,8 @@ _UNSEEN = summarise(np.zeros((1, 2 * SHARES)))[0]
 
 
 WORD_STATISTICS = Artefact(
-    "train-mentions", lambda build: build.basis / "habits.pack", lambda path: WordStatistics(**read_pack(path))
+    "train-mentions",
+    lambda build: build.basis / "habits.pack",
+    lambda path: WordStatistics(**read_pack(path)),
+    lambda _: WordStatistics(NO_ROWS, np.zeros((0, SEEN + 1), np.uint8)),
 )

@@ -1,8 +1,9 @@
 """A text defines an abbreviation by putting it in brackets after its long form: `magnetic resonance imaging (MRI)`.
 
-The long form is the shortest run of words before the bracket that has the abbreviation's letters in order, with the
-first at the start of a word. That is the rule of Schwartz and Hearst (2003). Failing that, it is the words with those
-initials in another order, as abbreviations from another language have them: `Coordinated Universal Time (UTC)`.
+The long form is the name before the bracket whose capitals are the abbreviation. Failing that, it is the shortest run
+of words that has the abbreviation's letters in order, with the first at the start of a word, which is the rule of
+Schwartz and Hearst (2003). Failing that too, it is the words with those initials in another order, as abbreviations
+from another language have them: `Coordinated Universal Time (UTC)`.
 """
 
 import re
@@ -21,11 +22,16 @@ def defined_abbreviations(text: str) -> dict[str, tuple[int, int]]:
         if short not in defined and short != short.lower():
             clause = _CLAUSE_END.split(text[max(0, bracket.start() - _LOOK_BACK) : bracket.start()])[-1]
             start, words = bracket.start() - len(clause), clause.rstrip()
-            if (first := _start_of_long_form(short, words)) is None:
-                first = _start_of_initials(short, words)
-            if first is not None:
+            starts = (rule(short, words) for rule in (_start_of_name, _start_of_long_form, _start_of_initials))
+            if (first := next((each for each in starts if each is not None), None)) is not None:
                 defined[short] = start + first, start + len(words)
     return defined
+
+
+def _start_of_name(short: str, words: str) -> int | None:
+    capitals = [word for word in _WORD.finditer(words) if word[0][0].isupper()][-len(short) :]
+    is_name = "".join(word[0][0] for word in capitals) == short and capitals[-1].end() == len(words)
+    return capitals[0].start() if is_name and len(words[capitals[0].start() :].split()) <= 2 * len(short) else None
 
 
 def _start_of_long_form(short: str, words: str) -> int | None:

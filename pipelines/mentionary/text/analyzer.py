@@ -5,21 +5,23 @@ import struct
 import unicodedata
 from dataclasses import replace
 from functools import cache
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from mentionary.arrays import Array, array_digest, digest, text_key
 from mentionary.text.characters import classify
+from mentionary.text.codes import (
+    ALL_CAPITALS,
+    CAPITALISED,
+    CASE,
+    LOWER_CASE,
+    NO_CASE,
+    SECTION,
+)
 from mentionary.text.kernels import token_loops
 from mentionary.text.languages.normaliser import VERSION, Normaliser
 from mentionary.text.memo import Memo
-from mentionary.text.tokenizer import number_spellings, tokenize
-
-# Columns of a vocabulary: keys of the normal form, the exact spelling and the lower-cased spelling; and the case.
-WORD, FORM, CASELESS, CASE, ABBREVIATION = range(5)
-LOWER_CASE, CAPITALISED, ALL_CAPITALS, NO_CASE = range(4)
 
 # A dot after these ends no sentence: initials, short words with no vowel (Mr, St, Ltd) and some common others.
 _ABBREVIATION = re.compile(
@@ -51,12 +53,6 @@ class Tokens(NamedTuple):
         """The case of each token."""
         return self.vocabulary[:, CASE].take(self.codes)
 
-    def spelt_like(self, others: Array) -> Array:
-        """Marks each token that is spelt as one of some other tokens is."""
-        is_used = np.zeros(len(self.vocabulary), bool)
-        is_used[self.codes[others]] = True
-        return is_used[self.codes]
-
     def part(self, tokens: slice) -> tuple["Tokens", Array]:
         """Returns some tokens with a vocabulary of just their words, and the rows that those have here."""
         used, codes = np.unique(self.codes[tokens], return_inverse=True)
@@ -86,11 +82,14 @@ class Analyzer:
         self.normaliser, self.normal_form = normaliser, normaliser.normal_forms()
         self._row = Memo(self._describe).__getitem__
 
-    def analyze(self, text: str) -> Analysis:
-        """Returns the analysis of a text."""
+    def analyze(self, text: str, sections: Array | None = None) -> Analysis:
+        """Returns the analysis of a text, or of several that start at some offsets in it, and then share no code."""
         points, classes = classify(text)
-        starts, ends, gaps = tokenize(points, classes)
-        codes, firsts = number_spellings(points, starts, ends)
+        starts, ends, gaps = token_loops.tokenize(points, classes)
+        if sections is not None:
+            firsts = starts.searchsorted(sections.astype(starts.dtype))
+            gaps[firsts[firsts < len(gaps)]] = SECTION
+        codes, firsts = token_loops.number_spellings(points, starts, ends, gaps)
         spellings = token_loops.spellings_at(text[:], starts, ends, firsts)
         vocabulary = self.vocabulary_of(spellings)
         token_loops.settle_periods(codes, gaps, vocabulary)
@@ -99,17 +98,6 @@ class Analyzer:
     def vocabulary_of(self, spellings: list[str]) -> Array:
         """Returns the row of each of some words."""
         return np.frombuffer(bytearray().join(map(self._row, spellings)), np.int64).reshape(-1, 5)
-
-    def recased(self, analysis: Analysis, places: Array, spellings: list[str]) -> Analysis:
-        """Returns an analysis in which some tokens are in another case. Each stays the word that it was."""
-        codes, gaps, vocabulary = analysis.tokens
-        numbers, codes = {spelling: code for code, spelling in enumerate(analysis.spellings)}, codes.copy()
-        added = [spelling for spelling in dict.fromkeys(spellings) if spelling not in numbers]
-        numbers.update(zip(added, count(len(vocabulary))))
-        old_rows, codes[places] = vocabulary[codes[places]], [numbers[spelling] for spelling in spellings]
-        vocabulary = np.concatenate([vocabulary, self.vocabulary_of(added)])
-        vocabulary[codes[places], WORD] = old_rows[:, WORD]
-        return analysis._replace(tokens=Tokens(codes, gaps, vocabulary), spellings=analysis.spellings + added)
 
     def mention_text(self, phrase: str) -> str:
         """Returns the text that names a mention: its words' normal forms, joined by spaces."""

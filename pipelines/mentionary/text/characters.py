@@ -5,10 +5,22 @@ import unicodedata
 import numpy as np
 
 from mentionary.arrays import Array
+from mentionary.text.codes import (
+    DIGIT,
+    DOT,
+    JOINER,
+    KATAKANA,
+    LOWER_LETTER,
+    MARK,
+    NEWLINE,
+    PUNCTUATION,
+    SOLO,
+    SPACE,
+    STOP,
+    SUFFIX,
+    UPPER_LETTER,
+)
 from mentionary.text.kernels import token_loops
-
-# A word is a run of the first four classes.
-LOWER, UPPER, DIGIT, MARK, SOLO, KATAKANA, SPACE, NEWLINE, DOT, STOP, JOINER, SUFFIX, PUNCTUATION = range(1, 14)
 
 _LISTED = {
     ".": DOT,
@@ -52,7 +64,7 @@ def class_of(character: str) -> int:
             return SOLO
         if "KATAKANA" in name:
             return KATAKANA
-        return UPPER if category in ("Lu", "Lt") else LOWER
+        return UPPER_LETTER if category in ("Lu", "Lt") else LOWER_LETTER
     if category[0] == "M":
         return SPACE if name.startswith("VARIATION SELECTOR") else MARK
     if category[0] == "N":

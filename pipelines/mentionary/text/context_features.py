@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from mentionary.arrays import Array
 from mentionary.text.contexts import Contexts
 from mentionary.text.kernels import context_loops
-
-# Each use starts with these four features; its distinct context words follow.
-FORM, CASELESS, LEFT, RIGHT, FIRST_WORD = range(5)
 
 
 class ContextFeatures(NamedTuple):
@@ -20,6 +19,9 @@ class ContextFeatures(NamedTuple):
     tokens: Array  # where each was read, or -1
 
 
-def read_context_features(contexts: Contexts, forms: Array, caseless: Array, idf: Array) -> ContextFeatures:
-    """Returns the features of each use. `forms` and `caseless` hold the keys of its spelling."""
-    return ContextFeatures(*context_loops.FeatureReader(contexts, idf).read(forms, caseless))
+def read_context_features(
+    contexts: Contexts, forms: Array, caseless: Array, idf: Array, is_wanted: Array | None = None
+) -> ContextFeatures:
+    """Returns the features of each use, or of those marked. `forms` and `caseless` hold the keys of its spelling."""
+    reader = context_loops.FeatureReader(contexts, idf, np.ones(len(forms), bool) if is_wanted is None else is_wanted)
+    return ContextFeatures(*reader.read(forms, caseless))

@@ -6,12 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mentionary.arrays import Array, offsets_of
+from mentionary.text.codes import SECTION, SENTENCE
 from mentionary.text.kernels import context_loops
-from mentionary.text.tokenizer import SECTION, SENTENCE
-
-SIDE_WORDS = 50
-# Text with no sentence ends, such as a long list, would otherwise make every context as long as itself.
-MAX_SIDE_WORDS = 150
 
 
 class Contexts(NamedTuple):

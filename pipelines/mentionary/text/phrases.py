@@ -7,17 +7,13 @@ import numpy as np
 
 from mentionary.arrays import KEY_MASK, Array, offsets_of, text_key
 from mentionary.text import analyzer as a
+from mentionary.text.codes import (
+    MULTIPLIER,
+    OPEN,
+)
 from mentionary.text.kernels import token_loops
-from mentionary.text.tokenizer import OPEN
 
 MAX_MENTION_WORDS = 16
-
-# A phrase's shape: the case of its first and last word, or that punctuation runs through it. The first word of
-# a sentence is capitalised whatever it is, so it has shapes of its own.
-LOWER, LOWER_THEN_CAPITAL, CAPITAL_THEN_LOWER, CAPITAL, OPENING_THEN_LOWER, OPENING, SHOUTED, PUNCTUATED = range(8)
-SHAPES = 8
-
-MULTIPLIER = 0x5851F42D4C957F2D
 
 
 class Phrases(NamedTuple):

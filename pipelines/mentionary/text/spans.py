@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, offsets_of, pick
+from mentionary.arrays import Array, offsets_of
 from mentionary.text.analyzer import Analysis, Analyzer, Tokens
+from mentionary.text.codes import OPEN
 from mentionary.text.kernels import token_loops
 from mentionary.text.phrases import Phrases, analyze_each, describe
-from mentionary.text.tokenizer import OPEN
 
 _IDEOGRAPHS = "CJK", "IDEOGRAPHIC"
 _LONGEST_PIECE = 2
@@ -38,14 +38,14 @@ def token_spans(tokens: Tokens, starts: Array, ends: Array) -> Spans:
     return Spans(starts, ends, describe(tokens, starts, ends))
 
 
-def given_spans(analyzer: Analyzer, text: str, analysis: Analysis, offsets: Sequence[tuple[int, int]] | Array) -> Spans:
+def given_spans(analyzer: Analyzer, analysis: Analysis, offsets: Sequence[tuple[int, int]] | Array) -> Spans:
     """Returns the spans at some character offsets. One that cuts a token is the mention that it spells itself."""
     firsts, lasts = np.array(offsets, np.int64).reshape(-1, 2).T
     spans = token_spans(analysis.tokens, *analysis.covering(firsts, lasts))
     rows = np.flatnonzero(spans.ends > spans.starts)
     is_cut = (analysis.starts[spans.starts[rows]] < firsts[rows]) | (analysis.ends[spans.ends[rows] - 1] > lasts[rows])
     if len(rows := rows[is_cut]):
-        pieces = [text[firsts[row] : lasts[row]] for row in rows]
+        pieces = [analysis.text[firsts[row] : lasts[row]] for row in rows]
         overwrite_phrases(spans.phrases, rows, describe(*analyze_each(analyzer, pieces, [0] * len(pieces))[:3]))
     return spans
 
@@ -67,8 +67,7 @@ def are_pieces_of_compounds(analysis: Analysis, starts: Array, ends: Array) -> A
     """Marks ranges of a character or two that cut a run of ideographs, as `京都` does in `東京都`."""
     names = (unicodedata.name(spelling[0], "") for spelling in analysis.spellings)
     is_ideograph = np.array([name.startswith(_IDEOGRAPHS) for name in names], bool)[analysis.tokens.codes]
-    # The corpus keeps no offsets, so there a space between two ideographs goes unseen.
-    touch = analysis.ends[:-1] == analysis.starts[1:] if len(analysis.starts) else analysis.tokens.gaps[1:] == OPEN
+    touch = analysis.ends[:-1] == analysis.starts[1:]
     is_inside = np.zeros(len(is_ideograph) + 1, bool)
     is_inside[1:-1] = is_ideograph[:-1] & is_ideograph[1:] & touch
     characters = offsets_of(np.array(list(map(len, analysis.spellings)), np.int64)[analysis.tokens.codes])
@@ -83,10 +82,3 @@ def look_like_people(tokens: Tokens, starts: Array, ends: Array, given_names: Ar
 def overlap_any(starts: Array, ends: Array, other_starts: Array, other_ends: Array) -> Array:
     """Marks each token range that overlaps one of some others, which are in order and do not overlap each other."""
     return other_starts.searchsorted(ends) > other_ends.searchsorted(starts, side="right")
-
-
-def enclosing_rows(starts: Array, ends: Array, other_starts: Array, other_ends: Array) -> Array:
-    """Returns the row of the longer range around each token range, or -1. The others are as for `overlap_any`."""
-    rows = np.searchsorted(other_starts, starts, side="right") - 1
-    outer_starts, outer_ends = pick(other_starts, rows), pick(other_ends, rows)
-    return np.where((outer_ends >= ends) & (outer_ends - outer_starts > ends - starts), rows, -1)

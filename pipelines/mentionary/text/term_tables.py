@@ -7,9 +7,8 @@ so no two terms share one. A term that the table lacks leads to a free slot.
 import numpy as np
 
 from mentionary.arrays import Array, power_of_two
+from mentionary.text.codes import FREE
 from mentionary.text.kernels import term_loops
-
-FREE = 0xFFFFFFFF
 
 
 def number_terms(terms: Array) -> tuple[Array, Array]:

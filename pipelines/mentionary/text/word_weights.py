@@ -1,15 +1,16 @@
 """Word weights hold what the whole corpus says about each word. They are part of the basis."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array
+from mentionary.arrays import NO_ROWS, Array
+from mentionary.text.analyzer import Analyzer
+from mentionary.text.codes import WORD
 from mentionary.text.kernels import token_loops
 from mentionary.text.term_tables import term_weights, weights_of
 
-# Words in more than half of all articles say nothing about a sense.
-MIN_IDF = 0.7
 _MAX_WORDS = (1 << 24) - 1  # a larger wiki's rarest words count as unseen
 
 
@@ -42,3 +43,9 @@ def weigh_words(
         term_weights(terms[kept], (token_counts[kept] + 0.5) / tokens, 0.5 / tokens),
         given_names,
     )
+
+
+def weigh_by_language(analyzer: Analyzer, function_words: Iterable[str]) -> WordWeights:
+    """With no corpus, a word is a function word or else as rare as any other."""
+    terms = np.unique(analyzer.vocabulary_of(list(function_words))[:, WORD].astype(np.uint32))
+    return WordWeights(term_weights(terms, 0, 4.0), term_weights(terms, 1e-2, 1e-4), NO_ROWS)

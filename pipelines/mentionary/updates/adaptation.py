@@ -1,4 +1,4 @@
-"""This module adapts a release's scores and threshold to a user's gold, as a new release."""
+"""A release's scores and threshold are adapted to a user's gold, as a new release."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from mentionary.arrays import Array
+from mentionary.core.options import Options, methods_of
+from mentionary.deciding.calibration import adapted, best_threshold
 from mentionary.errors import MentionaryError
 from mentionary.evaluation.gold import Gold
 from mentionary.evaluation.judge import Judge
@@ -21,9 +23,6 @@ from mentionary.records import Spot
 from mentionary.registry.publishing import Draft, Superseded, publish
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Adaptation, Release
-from mentionary.scoring.calibration import best_threshold
-from mentionary.scoring.final_scores import adapted
-from mentionary.steps.options import Options, methods_of
 
 MIN_ANSWERS = 50
 _UNCHANGED, _STIFFNESS = np.array([1.0, 0.0]), np.array([4.0, 1.0])

@@ -1,20 +1,20 @@
-"""After a retraining, this module links the examples' own texts, and says where examples are not enough."""
+"""After a retraining, the examples' own texts are linked again, to say where examples are not enough."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from mentionary.core.options import Options, methods_of
 from mentionary.io.rule_files import rule_command
 from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Document, Link, Rule
 from mentionary.registry.rows import Example
-from mentionary.steps.options import Options, methods_of
 from mentionary.updates.examples import Placed
 from mentionary.updates.preview import Versions, answer_of, default_options, in_context
 
 
 class Checked(NamedTuple):
-    """This is one example's own use, with the title that it got before a retraining and gets after it."""
+    """One example's own use, with the title that it got before a retraining and gets after it."""
 
     context: str
     before: str | None

@@ -11,10 +11,11 @@ from mentionary.artefacts.builds import Build
 from mentionary.errors import Damaged
 from mentionary.kb.aliases import AliasTable
 from mentionary.kb.entities import ENTITIES, EntityTable
-from mentionary.kb.knowledge_base import KnowledgeBase, joined_by_key
+from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.kb.overrides import Override
+from mentionary.kb.segments import joined_by_key
+from mentionary.mention_models.model_format import senses_of, split_off
 from mentionary.registry.rows import Choice
-from mentionary.scoring.mention_models.model_format import senses_of, split_off
 
 _TITLES_NAMED = 3
 
@@ -53,7 +54,7 @@ def carried(
         return None, f"{ended} its file is missing or damaged."
     senses, is_gone = version.aliases.senses, np.zeros(len(version.aliases.senses), bool)
     with suppress(Damaged):  # a sense that was chosen although its base lacked it is the user's own, and stays
-        is_gone = (kb.wiki.entities.rows_of(_keys_now(kb, version)) < 0) & (Base(before)[ENTITIES].rows_of(senses) >= 0)
+        is_gone = ~kb.are_of_wiki(_keys_now(kb, version)) & (Base(before)[ENTITIES].rows_of(senses) >= 0)
     titles = version.entities.titles(version.entities.rows_of(senses[is_gone][:_TITLES_NAMED]))
     lost = f"this dump does not have {', '.join(map(repr, titles))}."
     if is_gone[:1].any():
@@ -70,10 +71,7 @@ def with_todays_keys(kb: KnowledgeBase, version: ChosenVersion, is_kept: Array) 
     if len(model):
         modelled = senses_of(split_off(model)[0])
         modelled[:] = [renamed.get(key, key) for key in modelled.tolist()]
-    rows = kb.wiki.entities.rows_of(aliases.senses)
-    return version_in(
-        version.choice, aliases, joined_by_key(kb.wiki.entities.take(rows[rows >= 0]), version.entities), model
-    )
+    return version_in(version.choice, aliases, joined_by_key(kb.wiki_entities(aliases.senses), version.entities), model)
 
 
 def _keys_now(kb: KnowledgeBase, version: ChosenVersion) -> Array:
@@ -81,4 +79,4 @@ def _keys_now(kb: KnowledgeBase, version: ChosenVersion) -> Array:
     entities, senses = version.entities, version.aliases.senses
     rows = entities.rows_of(senses)
     keys = np.array(list(map(kb.entity_key, entities.titles(rows), entities.page_ids[rows].tolist())), np.int64)
-    return np.where(kb.wiki.entities.rows_of(keys) >= 0, keys, senses)
+    return np.where(kb.are_of_wiki(keys), keys, senses)

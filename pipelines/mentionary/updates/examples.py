@@ -1,4 +1,4 @@
-"""This module reads a user's examples, and finds the mention and the entity that each is about."""
+"""Which mention and which entity is each of a user's examples about?"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,21 +14,21 @@ from mentionary.io.example_files import ExampleLine
 from mentionary.io.labelled import Label
 from mentionary.kb.entity_names import EntityNamer
 from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.mention_models import correction_model
+from mentionary.reading.plain_reader import PlainReader
 from mentionary.records import Reference
 from mentionary.registry.rows import Example
-from mentionary.scoring import correction_model
-from mentionary.steps.reading import ReadText
-from mentionary.text.contexts import SIDE_WORDS, Contexts, cut_out
+from mentionary.text.codes import SECTION, SENTENCE, SIDE_WORDS
+from mentionary.text.contexts import Contexts, cut_out
 from mentionary.text.phrases import MAX_MENTION_WORDS, Phrases, mention_key
 from mentionary.text.spans import given_spans
-from mentionary.text.tokenizer import SECTION, SENTENCE
 
 # A labelled corpus has a few flaws. More spans than this that cut a word mean that the offsets are wrong.
 _MAX_CUT_SHARE = 0.01
 
 
 class Accepted(NamedTuple):
-    """These are the examples that a file gives."""
+    """The examples that a file gives, and what was passed over."""
 
     examples: list[Example]
     left: int  # the number of spans of other mentions
@@ -36,7 +36,7 @@ class Accepted(NamedTuple):
 
 
 class Placed(NamedTuple):
-    """This is an example as one base sees it."""
+    """An example as one base sees it."""
 
     example: Example
     entity: int
@@ -54,7 +54,7 @@ class ExampleReader:
     """A reader checks examples against one base, and places them in it."""
 
     def __init__(self, kb: KnowledgeBase) -> None:
-        self._kb, self._reading = kb, ReadText(kb)
+        self._kb, self._reading = kb, PlainReader(kb)
 
     def accept(self, lines: Sequence[ExampleLine], mentions: set[int] | None, namer: EntityNamer) -> Accepted:
         """Returns the examples of some mentions, or of all."""
@@ -110,7 +110,7 @@ class ExampleReader:
         analyzer = self._kb.analyzer
         text, ranges = self._as_read(text, examples)
         analysis = analyzer.analyze(text)
-        spans = given_spans(analyzer, text, analysis, ranges)
+        spans = given_spans(analyzer, analysis, ranges)
         terms, gaps = analysis.tokens.terms, analysis.tokens.gaps
         for row, example in enumerate(examples):
             span = spans.select(np.array([row]))
@@ -120,7 +120,7 @@ class ExampleReader:
 
     def _as_read(self, text: str, spans: Sequence[Label] | Sequence[Example]) -> tuple[str, Array]:
         """Returns a text as linking reads it, and where some spans are in that."""
-        plain, given = self._reading.plain(text), np.array([(each.start, each.end) for each in spans], np.int64)
+        plain, given = self._reading.read(text), np.array([(each.start, each.end) for each in spans], np.int64)
         return plain.text, np.column_stack(plain.from_given(*given.reshape(-1, 2).T))
 
 
@@ -145,7 +145,7 @@ def _without_other_uses(context: Contexts) -> Contexts:
 
 
 def _cuts_a_word(text: str, offset: int) -> bool:
-    """This is the sign of offsets that are off by one. A capital starts a word of its own, as in `#visitOslo`."""
+    """That is the sign of offsets that are off by one. A capital starts a word of its own, as in `#visitOslo`."""
     before, after = text[offset - 1 : offset], text[offset : offset + 1]
     return (
         (before.isalpha() and after.islower())

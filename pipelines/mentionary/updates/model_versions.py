@@ -1,18 +1,18 @@
-"""This module lists the versions of a mention's model, and says which of them can be used again."""
+"""The versions of a mention's model, and which of them can be used again."""
 
 from typing import Any, NamedTuple
 
 from mentionary.artefacts.artefact import Base
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.opening import build_of
+from mentionary.mention_models.shards import stored_model, wiki_model
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import BaseRecord, Release
-from mentionary.scoring.mention_models.shards import stored_model, wiki_model
 from mentionary.settings import Recipe
 
 
 class Holder(NamedTuple):
-    """This published release has a version: as its override of the mention, or else in its base."""
+    """A published release that has a version: as its override of the mention, or else in its base."""
 
     release: Release
     is_override: bool

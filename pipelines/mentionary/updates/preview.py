@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+from mentionary.core.options import Options, methods_of
 from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Document, Link
-from mentionary.steps.options import Options, methods_of
 
 _CONTEXT = 60
 _USES_SHOWN = 3
 
 
 class Versions(NamedTuple):
-    """These open the linker as it is before a change, and after it."""
+    """Two functions, which open the linker as it is before a change, and after it."""
 
     before: Callable[[], Snapshot]
     after: Callable[[], Snapshot]

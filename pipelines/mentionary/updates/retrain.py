@@ -1,4 +1,4 @@
-"""This module retrains some mentions as one release, and carries the active examples over to a new base."""
+"""Some mentions are retrained as one release, and the active examples are carried over to a new base."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -16,10 +16,10 @@ from mentionary.kb.entity_names import EntityNamer
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.opening import build_of, open_entities, open_snapshot
 from mentionary.linking.snapshot import Snapshot
+from mentionary.mention_models.shards import wiki_model
 from mentionary.registry.publishing import Draft, Superseded, publish
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Change, OverrideRef, Release, ReleaseKind
-from mentionary.scoring.mention_models.shards import wiki_model
 from mentionary.updates.checking import Checked, advice, check_examples
 from mentionary.updates.chosen_versions import ChosenVersion, carried, stored_version
 from mentionary.updates.examples import ExampleReader, Placed
@@ -32,7 +32,7 @@ _NOTES_OF_A_KIND = 20
 
 @dataclass(frozen=True)
 class Retrained:
-    """This says what a retraining did."""
+    """What a retraining did, or in a dry run would do."""
 
     release: Release | None  # None if nothing changed, or in a dry run
     is_change: bool
@@ -46,7 +46,7 @@ class Retrained:
 
 
 class Replay(NamedTuple):
-    """These are the arguments of `teach` that carry one mention's examples and chosen version over to a base."""
+    """The arguments of `teach` that carry one mention's examples and chosen version over to a base."""
 
     mention: int
     placed: list[Placed]
@@ -205,7 +205,7 @@ def replays_of(registry: Registry, release: Release | None, kb: KnowledgeBase) -
 
 
 def _is_new(kb: KnowledgeBase, entity: int, title: str) -> bool:
-    return entity == text_key(title) and kb.wiki.entities.row_of(entity) < 0
+    return entity == text_key(title) and not kb.is_of_wiki(entity)
 
 
 def _listed(phrases: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""This module compiles a user's rules against one base."""
+"""A user's rules are compiled to the keys of one base."""
 
 from collections.abc import Mapping, Sequence
 
@@ -14,6 +14,7 @@ from mentionary.registry.rows import RuleSet
 from mentionary.tables import string_column
 from mentionary.text import phrases as p
 from mentionary.text.analyzer import Analyzer
+from mentionary.text.codes import PUNCTUATED
 
 
 def compile_rules(kb: KnowledgeBase, rules: Sequence[Rule]) -> RuleSet | None:
@@ -35,7 +36,7 @@ def compile_rules(kb: KnowledgeBase, rules: Sequence[Rule]) -> RuleSet | None:
         if title
     }
     named = np.array(sorted(titles), np.int64)
-    lacking = named[kb.wiki.entities.rows_of(named) < 0]
+    lacking = named[~kb.are_of_wiki(named)]
     absent = new_entities(kb.analyzer, lacking, [titles[key] for key in lacking.tolist()], kb.words.given_names)
     return RuleSet(save_rules(kb.build.home, table, absent), rules)
 
@@ -64,7 +65,7 @@ def _phrase_columns(
     order = np.lexsort((-numbers, phrases.mentions))
     bounds = run_offsets(phrases.mentions[order])
     firsts = order[bounds[:-1]]
-    is_punctuated = sum_runs(phrases.shapes[order] == p.PUNCTUATED, bounds) > 0
+    is_punctuated = sum_runs(phrases.shapes[order] == PUNCTUATED, bounds) > 0
     by_phrase = (
         phrases.mentions[firsts],
         phrases.heads[firsts].astype(np.int64),

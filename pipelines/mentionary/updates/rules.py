@@ -1,4 +1,4 @@
-"""This module checks a user's rules, and publishes each change of them as one release."""
+"""A user's rules are checked, and each change of them is published as one release."""
 
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import nullcontext, suppress
@@ -42,7 +42,7 @@ _RULES_NAMED = 3
 
 @dataclass(frozen=True)
 class RulesChanged:
-    """This says what a change of rules did."""
+    """What a change of rules did, or in a dry run would do."""
 
     release: Release | None  # None if nothing changed, or in a dry run
     added: list[Rule]

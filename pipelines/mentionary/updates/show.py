@@ -1,4 +1,4 @@
-"""This module gathers all that the current release and the registry hold on one mention."""
+"""All that the current release and the registry hold on one mention."""
 
 from collections import Counter
 from operator import itemgetter
@@ -54,7 +54,7 @@ def describe_senses(kb: KnowledgeBase, mention: int) -> list[dict[str, Any]]:
     """Returns a mention's senses with their counts: the taught ones first, and then the most used."""
     view, override = kb.look_up(np.array([mention])), kb.overrides.get(mention)
     taught = Counter(override.taught.tolist() if override else [])
-    listed = kb.catalogue.more_entities(np.array([mention]), view.aliases.senses).tolist() if kb.catalogue else []
+    listed = kb.catalogue.further_entities(np.array([mention]), view.aliases.senses).tolist() if kb.catalogue else []
     senses = {key: Sense(key, 0, 0, 0) for key in (*taught, *listed)} | {
         each.entity: each for each in view.aliases.senses_of(mention)
     }

@@ -1,18 +1,20 @@
-"""This module finds what is most worth correcting in a user's texts, each with a ready rule or examples."""
+"""What is most worth correcting in a user's texts, each with a ready rule or examples."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, tee
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+
+from mentionary.core.options import Options
+from mentionary.kb.entities import WEIGHT_SCALE
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.kb.profiles import WEIGHT_SCALE
 from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Document, Entity, Link, Rule
 from mentionary.sources.wikipedia.site import without_qualifier
-from mentionary.steps.options import Options
 from mentionary.text.phrases import MAX_MENTION_WORDS
 
 TEXT_CHARACTERS = 100_000
@@ -42,7 +44,7 @@ class Suggestion(NamedTuple):
 
 @dataclass
 class _Uses:
-    """These are the uses of one mention in all the texts."""
+    """The uses of one mention in all the texts."""
 
     texts: int = 0
     doubt: float = 0  # the sum of their probabilities of being wrong
@@ -67,9 +69,13 @@ def suggest(
 
 def _gather(snapshot: Snapshot, texts: Iterable[str], options: Options, examples: int) -> dict[str, _Uses]:
     gathered, key_of = defaultdict[str, _Uses](_Uses), lru_cache(1 << 16)(snapshot.kb.analyzer.mention_text)
-    for text in texts:
+    texts, documents = tee(texts)
+    linking = options._replace(threshold=0, top_k=_CANDIDATES)
+    for text, found in zip(
+        texts, snapshot.link_each((Document(None, each) for each in documents), linking), strict=True
+    ):
         by_mention = defaultdict(list)
-        for link in snapshot.link(Document(None, text), options._replace(threshold=0, top_k=_CANDIDATES)):
+        for link in found:
             by_mention[key_of(link.mention)].append(link)
         for key, links in by_mention.items():
             uses, least_sure = gathered[key], min(links, key=lambda link: link.score)
@@ -114,12 +120,15 @@ def _are_near_identical(kb: KnowledgeBase, lesser: Entity, better: Entity) -> bo
     """Two pages are two things. A title with no page may be another's plural, its initials, or its old name."""
     if lesser.page_id:
         return False
-    entities, words_of = kb.wiki.entities, kb.analyzer.mention_text
+    words_of = kb.analyzer.mention_text
     for short, long in (lesser, better), (better, lesser):
         initials = "".join(word[0] for word in long.title.split() if word[0].isupper())
         if words_of(short.title) == words_of(without_qualifier(long.title)) or short.title.replace(".", "") == initials:
             return True
-    own, other = (entities.profile(entities.row_of(kb.entity_key(each.title))) for each in (lesser, better))
+    entities = kb.wiki_entities(keys := np.array([kb.entity_key(each.title) for each in (lesser, better)]))
+    if len(entities.keys) < len(keys):
+        return False
+    own, other = map(entities.profile, range(len(keys)))
     return sum(weight * other.get(term, 0) for term, weight in own.items()) >= _MIN_COSINE * WEIGHT_SCALE**2
 
 

@@ -1,4 +1,4 @@
-"""This module turns one mention's examples into its override."""
+"""One mention's examples are turned into its override."""
 
 from collections.abc import Sequence
 
@@ -6,25 +6,37 @@ import numpy as np
 
 from mentionary.arrays import NO_ROWS, Array, bucket_of, offsets_of, pick
 from mentionary.corpus.sparse_reading import SparseCorpus
+from mentionary.entity_types.type_model import (
+    NAMED_TYPES,
+    TypeModel,
+    are_ordinary,
+    as_in_any_text,
+    type_logits,
+    type_model_of,
+    use_features,
+)
 from mentionary.errors import MentionaryError
 from mentionary.kb.aliases import AliasTable
 from mentionary.kb.catalogue.catalogue_layer import Catalogue
 from mentionary.kb.entities import NIL_KEY, EntityTable
-from mentionary.kb.knowledge_base import KnowledgeBase, joined_by_key
+from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.kb.overrides import Correction, Override
+from mentionary.kb.segments import joined_by_key
 from mentionary.kb.title_tokens import new_entities
+from mentionary.kb.vectors import WORD_VECTORS, entity_vectors, word_vectors_of
 from mentionary.linking.methods import MODEL_KINDS
+from mentionary.mention_models import correction_model
+from mentionary.mention_models.annotations import annotations_path, each_mention, page_terms
+from mentionary.mention_models.model_format import senses_of, split_off
+from mentionary.mention_models.shards import stored_model
+from mentionary.mention_models.training_data import TrainingData, choose_annotations
+from mentionary.reading.plain_reader import PlainReader
 from mentionary.registry.rows import Change, Example, ModelVersion, Spotting
-from mentionary.scoring import correction_model
-from mentionary.scoring.coherence.vectors import WORD_VECTORS, entity_vectors, word_vectors_of
-from mentionary.scoring.mention_models.annotations import annotations_path, each_mention, page_terms
-from mentionary.scoring.mention_models.model_format import senses_of, split_off
-from mentionary.scoring.mention_models.shards import stored_model
-from mentionary.scoring.mention_models.training_data import TrainingData, choose_annotations
-from mentionary.spotting.spotter import also_spotted_as, wiki_spotting
+from mentionary.spotting.taught_shapes import also_spotted_as, wiki_spotting
 from mentionary.storage.parquet import read_matching
 from mentionary.tables import Table, string_column, take
 from mentionary.text import phrases as p
+from mentionary.text.codes import LOWER, OPENING_THEN_LOWER, SHAPES
 from mentionary.text.context_features import read_context_features
 from mentionary.text.contexts import join
 from mentionary.updates.chosen_versions import ChosenVersion
@@ -53,8 +65,8 @@ def teach(
 def _untaught(kb: KnowledgeBase, mention: int, placed: Sequence[Placed], chosen: ChosenVersion | None) -> Override:
     if chosen:
         return Override(chosen.aliases, chosen.entities, chosen.model, Correction(), NO_ROWS)
-    aliases = _alias_row(kb.wiki.aliases, mention, placed[0])
-    return Override(aliases, kb.wiki.entities.take(NO_ROWS), stored_model(kb, mention), Correction(), NO_ROWS)
+    aliases = _alias_row(kb, mention, placed[0])
+    return Override(aliases, kb.wiki_entities(NO_ROWS), stored_model(kb, mention), Correction(), NO_ROWS)
 
 
 def learn(
@@ -67,17 +79,21 @@ def learn(
             f"The examples give {placed[0].mention_text!r} over {correction_model.MAX_TAUGHT_SENSES:,} senses. "
             "Leave some out."
         )
-    wiki = _wiki_uses(kb, mention, _alias_row(kb.wiki.aliases, mention, placed[0]))
+    wiki = _wiki_uses(kb, mention, _alias_row(kb, mention, placed[0]))
     titles = {each.entity: each.example.title for each in placed if each.example.title}
-    unknown = {key: title for key, title in sorted(titles.items()) if kb.wiki.entities.row_of(key) < 0}
+    unknown = {key: title for key, title in sorted(titles.items()) if not kb.is_of_wiki(key)}
     added = new_entities(kb.analyzer, np.array(list(unknown), np.int64), list(unknown.values()), kb.words.given_names)
-    descriptions = _descriptions(kb, kb.wiki.entities, np.append(examples.senses, wiki.senses))
+    descriptions = _descriptions(kb, kb.wiki_entities(senses := np.append(examples.senses, wiki.senses)), senses)
     descriptions |= _descriptions(kb, added, added.keys)
     if kb.catalogue:
-        descriptions = _with_listed(kb.catalogue, np.append(examples.senses, wiki.senses), descriptions)
+        descriptions = _with_listed(kb.catalogue, senses, descriptions)
     correction = correction_model.teach(examples, wiki, descriptions, kb.words, word_vectors_of(kb.base))
     entities = joined_by_key(untaught.entities, added) if chosen else added
     override = untaught._replace(entities=entities, correction=correction, taught=examples.senses[examples.labels])
+    override = override._replace(own={"sentence": np.array([each.use[1] for each in placed], np.uint32)})
+    if unknown and (model := type_model_of(kb.base)):
+        types = [_type_of(kb, model, [each for each in placed if each.entity == key]) for key in unknown]
+        override = override._replace(made={"key": added.keys, **string_column("type", types)})
     if kb.catalogue and (kb.catalogue.entities.rows_of(examples.senses) >= 0).any():
         override = override._replace(name=_as_a_name(kb.catalogue, placed[0].example))
     if kb.build.inputs and unknown:
@@ -89,8 +105,28 @@ def learn(
     answers = np.concatenate([_answers(kb, override, uses) for uses in (examples, wiki) if len(uses.labels)])
     commonest = np.unique(truth, return_counts=True)[1].max()
     metrics = float(np.mean(answers == truth)), float(commonest / len(truth))
-    senses = len({*override.aliases.senses.tolist(), *titles})
-    return override, ModelVersion(mention, "", placed[0].mention_text, senses, len(wiki.labels), len(placed), *metrics)
+    count = len({*override.aliases.senses.tolist(), *titles})
+    return override, ModelVersion(mention, "", placed[0].mention_text, count, len(wiki.labels), len(placed), *metrics)
+
+
+def _type_of(kb: KnowledgeBase, model: TypeModel, placed: Sequence[Placed]) -> str:
+    """A new entity is typed as an unknown name is, by its words and by those around each of its examples."""
+    read, logits, is_name = PlainReader(kb).read, np.zeros(len(NAMED_TYPES)), False
+    for example in (each.example for each in placed):
+        plain = read(example.text)
+        analysis = kb.analyzer.analyze(plain.text)
+        starts, ends = analysis.covering(*plain.from_given(np.array([example.start]), np.array([example.end])))
+        last_word = analysis.spellings[analysis.tokens.codes[ends[0] - 1]]
+        logits += type_logits(model, as_in_any_text(use_features(kb.base, analysis.tokens, starts, ends, [last_word])))[
+            0
+        ]
+        is_name |= not are_ordinary(kb.base, analysis.tokens, starts, ends)[0] or _is_written_as_a_name(example)
+    return NAMED_TYPES[logits.argmax()] if is_name else "concept"
+
+
+def _is_written_as_a_name(example: Example) -> bool:
+    """Any word has a capital at the start of a sentence. There, a user who makes an entity of it means a name."""
+    return example.phrase.rpartition(" ")[2][:1].isupper()
 
 
 def _as_a_name(catalogue: Catalogue, example: Example) -> Table:
@@ -123,18 +159,17 @@ def _spotting(by_wiki: Spotting | None, placed: Sequence[Placed], in_force: Sequ
         return also_spotted_as(by_wiki, {int(each.phrase.shapes[0]) for each in in_force if each.entity != NIL_KEY})
     # A new phrase is spotted even as NIL, so that its parts are not linked in its place.
     shapes = {int(each.phrase.shapes[0]) for each in placed}
-    is_proper = shapes.isdisjoint((p.LOWER, p.OPENING_THEN_LOWER))
-    return also_spotted_as(Spotting(*_head_and_length(placed[0]), is_proper, [0] * p.SHAPES), shapes)
+    is_proper = shapes.isdisjoint((LOWER, OPENING_THEN_LOWER))
+    return also_spotted_as(Spotting(*_head_and_length(placed[0]), is_proper, [0] * SHAPES), shapes)
 
 
 def _head_and_length(placed: Placed) -> tuple[int, int]:
     return int(placed.phrase.heads[0]), placed.mention_text.count(" ") + 1
 
 
-def _alias_row(aliases: AliasTable, mention: int, placed: Placed) -> AliasTable:
-    if (row := aliases.row_of(mention)) < 0:
-        return aliases.blank_row(mention, *_head_and_length(placed))
-    return aliases.take(np.array([row]))
+def _alias_row(kb: KnowledgeBase, mention: int, placed: Placed) -> AliasTable:
+    aliases = kb.wiki_aliases(np.array([mention]))
+    return aliases if len(aliases.keys) else aliases.blank_row(mention, *_head_and_length(placed))
 
 
 def _as_training_data(placed: Sequence[Placed]) -> TrainingData:

@@ -12,15 +12,15 @@ import numpy as np
 
 from mentionary.arrays import Array
 from mentionary.artefacts.builds import Build
+from mentionary.entity_types.type_model import TYPE_MODEL, TypeModel
 from mentionary.kb.entities import ENTITIES, EntityTable
 from mentionary.kb.entity_facts import ENTITY_FACTS, NO_TYPE
 from mentionary.kb.entity_search import SEARCH_INDEX, index_for_search
-from mentionary.scoring.types.type_model import TYPE_MODEL, TypeModel
-from mentionary.spotting.truecasing.case_model import CASE_MODEL, usual_case
+from mentionary.reading.case_model import CASE_MODEL, usual_case
 from mentionary.storage.packs import read_pack
 from mentionary.tables import Table, string_column
 from mentionary.text.analyzer import Tokens
-from mentionary.text.term_tables import FREE
+from mentionary.text.codes import FREE
 
 _FIRST_WITH_FACTS = 5
 

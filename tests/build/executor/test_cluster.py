@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from mentionary.build.executor import batch
+from mentionary.build.executor import batch_linking
 from support.airflow import wait_for
 from support.corrections import ISLAND
 from support.dumps import topical_pages, write_parts
@@ -96,7 +96,7 @@ def test_a_release_is_built_taught_verified_and_cleaned_up_from_several_machines
 
 
 def test_a_batch_is_linked_on_the_workers(cluster, home, dump, monkeypatch):
-    monkeypatch.setattr(batch, "CHUNK_DOCUMENTS", 1)
+    monkeypatch.setattr(batch_linking, "CHUNK_DOCUMENTS", 1)
     home.ok("build", dump, *LOCAL)
     source, before = write_lines(home.folder / "texts.jsonl", [{"text": ISLAND}] * 9), cluster.tasks_done()
     home.ok("link", "--input", source, "--output", home.folder / "links.jsonl")

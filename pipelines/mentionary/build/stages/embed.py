@@ -8,8 +8,8 @@ from mentionary.artefacts.parts import PartResult, scratch
 from mentionary.build.executor.stage_steps import StageSteps
 from mentionary.build.plan import Plan
 from mentionary.kb.entities import ENTITIES
+from mentionary.kb.vectors import ENTITY_VECTORS, WORD_VECTORS, entity_vectors, learn_words
 from mentionary.linking.presets import preset_of
-from mentionary.scoring.coherence.vectors import ENTITY_VECTORS, WORD_VECTORS, entity_vectors, learn_words
 from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import exists
 from mentionary.storage.packs import read_pack, write_pack

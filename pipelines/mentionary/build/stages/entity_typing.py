@@ -16,19 +16,18 @@ from mentionary.build.executor.stage_steps import StageSteps, step
 from mentionary.corpus.articles import Articles, read_articles
 from mentionary.corpus.partitions import Corpus
 from mentionary.corpus.titles import TITLES, follow
+from mentionary.entity_types import type_model as m
+from mentionary.entity_types.seeds import CONCEPT, ORGANISATION, OTHER, PERSON, PLACE, Seeder, has_seeds, users_types
 from mentionary.kb.entities import ENTITIES, EntityTable
 from mentionary.kb.entity_facts import ENTITY_FACTS, NAME_SEPARATOR, NO_TYPE
 from mentionary.kb.entity_search import SEARCH_INDEX, index_for_search
 from mentionary.records import TYPES
-from mentionary.scoring.types import type_model as m
-from mentionary.scoring.types.seeds import CONCEPT, ORGANISATION, OTHER, PERSON, PLACE, Seeder, has_seeds, users_types
 from mentionary.storage.layout import numbered
 from mentionary.storage.packs import gather_packs, read_pack, write_pack
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import Table, sort_by, string_column, strings_of, take, where
 from mentionary.text import phrases as p
-from mentionary.text.analyzer import LOWER_CASE
-from mentionary.text.tokenizer import SENTENCE
+from mentionary.text.codes import LOWER_CASE, SENTENCE
 
 _ALIASES_KEPT = 10
 # About so many links to one entity are examples, and about so many examples are kept in all.

@@ -16,24 +16,23 @@ from mentionary.corpus.articles import Articles, read_articles
 from mentionary.corpus.kernels.extension_loops import are_in_titles, find_repeats, title_overlaps
 from mentionary.corpus.partitions import Corpus
 from mentionary.corpus.titles import DISAMBIGUATION, page_keys
-from mentionary.kb import entity_compiler
-from mentionary.kb.alias_compiler import compile_aliases, name_rows
 from mentionary.kb.aliases import ALIASES, BARE_TITLE, LISTED, REDIRECT
+from mentionary.kb.compiling import entity_compiler
+from mentionary.kb.compiling.alias_compiler import compile_aliases, name_rows
 from mentionary.kb.entities import ENTITIES, EntityTable
+from mentionary.kb.lexicon import linked_path
 from mentionary.kb.title_tokens import TitleTokens
 from mentionary.linking.presets import preset_of
-from mentionary.scoring.mention_models.annotations import annotations_path
-from mentionary.spotting.lexicon import linked_path
+from mentionary.mention_models.annotations import annotations_path
 from mentionary.storage.json_files import write_json
 from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import exists
 from mentionary.storage.packs import read_pack, write_pack
 from mentionary.storage.parquet import write_parquet
 from mentionary.tables import Table, concatenate, sort_by, take, where
-from mentionary.text.analyzer import CASELESS
-from mentionary.text.contexts import SIDE_WORDS, windows
+from mentionary.text.codes import CASELESS, PARAGRAPH, SIDE_WORDS
+from mentionary.text.contexts import windows
 from mentionary.text.phrases import MAX_MENTION_WORDS, describe
-from mentionary.text.tokenizer import PARAGRAPH
 
 _STORED = ("mention", "entity", "article", "flag", "partition", "start", "length", "form", "caseless")
 _ENTITIES_AN_INDEX_PART = 1_000_000  # at most, on average

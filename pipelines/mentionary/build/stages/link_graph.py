@@ -9,11 +9,11 @@ from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import PartResult, scratch
 from mentionary.build.executor.stage_steps import StageSteps
 from mentionary.build.plan import Plan
+from mentionary.coherence import graph
 from mentionary.corpus.articles import read_articles
 from mentionary.corpus.partitions import Corpus
 from mentionary.kb.entities import ENTITIES
 from mentionary.linking.presets import preset_of
-from mentionary.scoring.coherence import graph
 from mentionary.storage.layout import numbered
 from mentionary.storage.packs import read_pack, write_pack
 from mentionary.tables import Table, where

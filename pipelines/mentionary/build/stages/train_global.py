@@ -12,15 +12,16 @@ from mentionary.artefacts.parts import PartResult, scratch
 from mentionary.build.executor.stage_steps import METRICS, StageSteps
 from mentionary.build.plan import Plan
 from mentionary.build.stages.calibrate import calibrate
+from mentionary.coherence import reranker
+from mentionary.coherence.groups import FEATURES
+from mentionary.coherence.label_files import network_scores, read_held_out, read_labels, uses_of, vectors_of
+from mentionary.coherence.network_training import LabelledGroup, Trainer
+from mentionary.coherence.network_weights import NETWORK, Weights, initial_weights, weights_in
+from mentionary.coherence.reranker import RERANKER
 from mentionary.errors import MentionaryError
+from mentionary.kb.vectors import ENTITY_VECTORS, WORD_VECTORS
 from mentionary.learning import mlp
 from mentionary.linking.presets import preset_of
-from mentionary.scoring.coherence import network, reranker
-from mentionary.scoring.coherence.label_files import network_scores, read_held_out, read_labels, uses_of, vectors_of
-from mentionary.scoring.coherence.network import NETWORK
-from mentionary.scoring.coherence.network_training import LabelledGroup, Trainer
-from mentionary.scoring.coherence.reranker import RERANKER
-from mentionary.scoring.coherence.vectors import ENTITY_VECTORS, WORD_VECTORS
 from mentionary.storage.integrity import MANIFEST
 from mentionary.storage.json_files import read_json, write_json
 from mentionary.storage.layout import numbered
@@ -49,12 +50,12 @@ def _checkpoint(build: Build, number: int) -> Path:
 
 def _train_round(build: Build, number: int) -> PartResult:
     """Each round goes on from the last one's checkpoint, which also holds the curves so far."""
-    weights = network.initial_weights(ENTITY_VECTORS.read(build).shape[1])
+    weights = initial_weights(ENTITY_VECTORS.read(build).shape[1])
     start = weights._asdict() | {"loss": np.zeros(0), "accuracy": np.zeros(0)}
     state = read_pack(_checkpoint(build, number - 1), verify=True) if number else start
     if not number or len(state["accuracy"]) - 1 - state["accuracy"].argmax() < _PATIENCE:
         trained, loss = train_a_round(build, read_labels(build), state, number)
-        accuracy = _accuracy(build, network.weights_in(trained))
+        accuracy = _accuracy(build, weights_in(trained))
         state = trained | {"loss": np.append(state["loss"], loss), "accuracy": np.append(state["accuracy"], accuracy)}
     write_pack(_checkpoint(build, number), state)
     return PartResult([_checkpoint(build, number)])
@@ -78,7 +79,7 @@ def train_a_round(
     return trainer.state(), float(np.mean(losses))
 
 
-def _accuracy(build: Build, weights: network.Weights) -> float:
+def _accuracy(build: Build, weights: Weights) -> float:
     """Returns the accuracy of ŝ alone, on held-out links that have the right entity among several candidates."""
     base, sizes, hits = Base(build), preset_of(build).methods.network_sizes, list[bool]()
     groups = [group for group in read_held_out(build, skipping="features") if group["is_for_fitting"][0]]
@@ -95,7 +96,7 @@ def _fit_reranker(build: Build, rounds: int) -> PartResult:
     weights, metrics = None, dict[str, Any]()
     if rounds:
         last = read_pack(_checkpoint(build, rounds - 1), verify=True)
-        weights = network.weights_in(read_pack(_checkpoint(build, int(last["accuracy"].argmax())), verify=True))
+        weights = weights_in(read_pack(_checkpoint(build, int(last["accuracy"].argmax())), verify=True))
         metrics = {name: last[name].round(4).tolist() for name in ("loss", "accuracy")}
     fitting, measuring = held_out_examples(build, weights)
     fitted = reranker.fit(fitting)
@@ -111,7 +112,7 @@ def _fit_reranker(build: Build, rounds: int) -> PartResult:
     return PartResult(files, {"rounds of global training": len(metrics.get("loss", ()))})
 
 
-def held_out_examples(build: Build, weights: network.Weights | None) -> list[mlp.Examples]:
+def held_out_examples(build: Build, weights: Weights | None) -> list[mlp.Examples]:
     """Returns the held-out links with their candidates' features: a half to fit on, and a half to measure on."""
     base, sizes, parts = Base(build), preset_of(build).methods.network_sizes, [_NO_ROWS]
     for group in read_held_out(build):
@@ -140,6 +141,6 @@ def _share_right(examples: mlp.Examples, logits: Array) -> float:
 _NO_ROWS = {
     "is_for_fitting": np.zeros(0, bool),
     "rows_offsets": np.zeros(1, np.int64),
-    "rows": np.zeros((0, reranker.FEATURES), np.float32),
+    "rows": np.zeros((0, FEATURES), np.float32),
     "rows.is_right": np.zeros(0, bool),
 }

@@ -14,31 +14,31 @@ from mentionary.build.executor.stage_steps import StageStep, StageSteps, step
 from mentionary.build.plan import Plan
 from mentionary.build.stages.calibrate import calibrate
 from mentionary.build.stages.entity_typing import type_entities
+from mentionary.build.stages.train_ranker import collect_ranker_examples, fit_ranker
+from mentionary.core.options import LOCAL_METHODS
 from mentionary.corpus.partitions import Corpus
 from mentionary.errors import Damaged
 from mentionary.kb.entities import ENTITIES
+from mentionary.kb.lexicon import LINK_PROBABILITIES
 from mentionary.linking.presets import preset_of
+from mentionary.mention_models.annotations import annotations_path, each_mention
+from mentionary.mention_models.default_model import SHARED_WEIGHTS
+from mentionary.mention_models.shards import StoredModel, model_shard, shard_table, wiki_model
+from mentionary.mention_models.shared_weights import fit_shared_weights
+from mentionary.mention_models.training_data import choose_annotations, data_digest
 from mentionary.paper.pruning import likeness_of, with_pruner
-from mentionary.scoring.mention_models.annotations import annotations_path, each_mention
-from mentionary.scoring.mention_models.default_model import SHARED_WEIGHTS
-from mentionary.scoring.mention_models.shards import StoredModel, model_shard, shard_table, wiki_model
-from mentionary.scoring.mention_models.shared_weights import fit_shared_weights
-from mentionary.scoring.mention_models.training_data import choose_annotations, data_digest
-from mentionary.scoring.ranker import RANKER
-from mentionary.scoring.ranker_training import collect_ranker_examples, fit_ranker
+from mentionary.ranking.ranker import RANKER
+from mentionary.reading.case_model import CASE_MODEL
+from mentionary.reading.case_training import collect_case_examples, fit_case_model
 from mentionary.spotting import phrase_counts
 from mentionary.spotting.learned_spotter import SPOTTER_MODEL
 from mentionary.spotting.spotter_training import (
     collect_spotter_examples,
     count_words,
     fit_spotter,
-    merge_word_statistics,
     summarise_words,
 )
-from mentionary.spotting.truecasing.case_model import CASE_MODEL
-from mentionary.spotting.truecasing.case_training import collect_case_examples, fit_case_model
 from mentionary.spotting.word_statistics import WORD_STATISTICS
-from mentionary.steps.options import LOCAL_METHODS
 from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import exists
 from mentionary.storage.packs import merge_packs, write_pack
@@ -67,19 +67,16 @@ def train_mentions(plan: Plan, steps: StageSteps) -> None:
         step("link probabilities", phrase_counts.estimate_link_probabilities, build, partitions, parts=build.buckets),
         step("train", _train, plan, parts=build.buckets),
     )
-    steps.run_together(
-        step("merge link probabilities", phrase_counts.merge_link_probabilities, build),
-        step("pack models", _pack_models, build, parts=build.model_shards),
-    )
+    steps.merge("link probabilities", build.buckets, LINK_PROBABILITIES.path(build))
+    steps.run("pack models", _pack_models, build, parts=build.model_shards)
     fitting = _prepare_spotter(build, partitions, steps)
     if not exists(CASE_MODEL.path(build)):
         steps.run("read held-out words", collect_case_examples, build, parts=partitions)
         fitting.append(step("fit case model", fit_case_model, build, partitions))
+    steps.run_together(*fitting)
     if RANKER in own:
-        steps.run_together(*fitting, step("read held-out articles", collect_ranker_examples, build, parts=partitions))
+        steps.run("read held-out articles", collect_ranker_examples, build, parts=partitions)
         steps.run("fit ranker", fit_ranker, build, partitions)
-    else:
-        steps.run_together(*fitting)
     type_entities(build, partitions, steps)
     calibrate(build, LOCAL_METHODS, steps)
 
@@ -91,7 +88,7 @@ def _prepare_spotter(build: Build, partitions: int, steps: StageSteps) -> list[S
     steps.run("count words", count_words, build, parts=partitions)
     steps.combine("words", partitions, "key", build.buckets)
     steps.run("word statistics", summarise_words, build, partitions, parts=build.buckets)
-    steps.run("merge word statistics", merge_word_statistics, build)
+    steps.merge("word statistics", build.buckets, WORD_STATISTICS.path(build))
     steps.run("read held-out spans", collect_spotter_examples, build, parts=partitions)
     return [step("fit spotter", fit_spotter, build, partitions)]
 

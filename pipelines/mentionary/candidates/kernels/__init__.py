@@ -1,1 +1,1 @@
-"""These compiled loops find candidates."""
+"""Compiled loops that find candidates."""

@@ -1,4 +1,4 @@
-"""These loops shortlist a mention's senses, and compare a query's words with a catalogue's names."""
+"""A mention's senses are cut to a shortlist."""
 
 from __future__ import annotations
 
@@ -6,10 +6,7 @@ from typing import TYPE_CHECKING
 
 import cython
 import numpy as np
-from cython.cimports.mentionary.candidates.name_matching import NAME_SHARE, QUERY_SHARE, SPELLING
-from cython.cimports.mentionary.candidates.shortlists import MAX_MODELLED_SENSES
-from cython.cimports.mentionary.kb.aliases import EXACT
-from cython.cimports.mentionary.kernels.ordering import holds
+from cython.cimports.mentionary.kb.aliases import EXACT, MAX_MODELLED_SENSES
 from cython.cimports.mentionary.kernels.views import (
     Bytes,
     Index,
@@ -17,32 +14,27 @@ from cython.cimports.mentionary.kernels.views import (
     Int64Rows,
     Int64s,
     Key,
-    OutFloatRows,
     OutInt64s,
     TermWeights,
-    UInt32s,
 )
-from cython.cimports.mentionary.text.analyzer import CASE, LOWER_CASE, WORD
+from cython.cimports.mentionary.text.codes import CASE, LOWER_CASE, MIN_IDF, SENTENCE, WORD
 from cython.cimports.mentionary.text.kernels.terms import weight_of
-from cython.cimports.mentionary.text.tokenizer import SENTENCE
-from cython.cimports.mentionary.text.word_weights import MIN_IDF
 
 if TYPE_CHECKING:
     from mentionary.arrays import Array
     from mentionary.kb.aliases import AliasTable
-    from mentionary.kb.catalogue.name_table import NameTable
     from mentionary.text.analyzer import Tokens
 
 _MAX_UNLINKED_SENSES = 16
 
 
-def shortlist(aliases: AliasTable, alias_rows: Int64s, similar: Int64Rows) -> tuple[Array, Array, Array]:
-    """Takes the most used senses, any that has the mention as its title or redirect, and the similar titles."""
+def shortlist(aliases: AliasTable, alias_rows: Int64s, similar: Int64Rows, most: Index) -> tuple[Array, Array, Array]:
+    """Takes the most used senses and any that has the mention as its title or redirect, up to `most`."""
     sense_offsets: Int64s = aliases.sense_offsets
     entities: Int64s = aliases.senses
     articles: Int32s = aliases.article_counts
     name_kinds: Bytes = aliases.name_kinds
-    capacity = (2 * MAX_MODELLED_SENSES + similar.shape[1]) * len(alias_rows)
+    capacity = (min(most, 2 * MAX_MODELLED_SENSES) + similar.shape[1]) * len(alias_rows)
     offsets: OutInt64s = np.zeros(len(alias_rows) + 1, np.int64)
     senses: OutInt64s = np.empty(capacity, np.int64)
     keys: OutInt64s = np.empty(capacity, np.int64)
@@ -52,7 +44,7 @@ def shortlist(aliases: AliasTable, alias_rows: Int64s, similar: Int64Rows) -> tu
             row, unlinked = alias_rows[use], 0
             for sense in range(sense_offsets[row] if row >= 0 else 0, sense_offsets[row + 1] if row >= 0 else 0):
                 unlinked += 0 if articles[sense] else 1
-                if unlinked > _MAX_UNLINKED_SENSES:
+                if unlinked > _MAX_UNLINKED_SENSES or count - offsets[use] == most:
                     break
                 if count - offsets[use] < MAX_MODELLED_SENSES * (2 if name_kinds[sense] & EXACT else 1):
                     senses[count], keys[count] = sense, entities[sense]
@@ -71,49 +63,6 @@ def _is_listed(keys: OutInt64s, first: Index, end: Index, key: Key) -> cython.bi
     while first < end and keys[first] != key:
         first += 1
     return first < end
-
-
-def compare_words(
-    x: OutFloatRows,
-    covered: OutFloatRows,
-    queries: tuple[Array, Array, Array],
-    table: NameTable,
-    names: Int64s,
-    idf: TermWeights,
-    unseen_idf: float,
-) -> None:
-    """Adds the shares of weight that each pair of a query (terms, starts, ends) and a name have in common.
-
-    It leaves in `covered` the share of the query's weight of each of its words that the name has. A word that the
-    whole catalogue lacks may be misspelt, so it counts as far as the two are spelt alike.
-    """
-    terms: UInt32s = queries[0]
-    starts: Int64s = queries[1]
-    ends: Int64s = queries[2]
-    offsets: Int64s = table.word_offsets
-    words: UInt32s = table.words
-    shared: float
-    with cython.nogil:
-        for pair in range(len(names)):
-            start, length = starts[pair], min(ends[pair] - starts[pair], covered.shape[1])
-            first, end = offsets[names[pair]], offsets[names[pair] + 1]
-            total = shared = own_total = 1e-9
-            for place in range(length):
-                weight = weight_of(idf, terms[start + place])
-                total += weight
-                if holds(words, first, end, terms[start + place]):
-                    covered[pair, place] = weight
-                elif weight == unseen_idf:
-                    covered[pair, place] = unseen_idf * x[pair, SPELLING]
-                    shared += covered[pair, place]
-            for word in range(first, end):
-                own_total += weight_of(idf, words[word])
-                if holds(terms, start, start + length, words[word]):
-                    shared += weight_of(idf, words[word])
-            x[pair, NAME_SHARE] = min(1.0, shared / own_total)
-            for place in range(length):
-                covered[pair, place] /= total
-                x[pair, QUERY_SHARE] += covered[pair, place]
 
 
 def led_by_small_words(tokens: Tokens, starts: Int64s, ends: Int64s, idf: TermWeights) -> Array:

@@ -1,4 +1,4 @@
-"""These loops find the titles that share a phrase's telling words. `title_search` is their face."""
+"""The search for the titles that share a phrase's telling words."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY
-from cython.cimports.mentionary.candidates.title_search import (
+from cython.cimports.mentionary.candidates.title_weights import (
     MIN_SHARE,
     PAIR_MULTIPLIER,
     POPULARITY_POWER,
@@ -36,8 +36,9 @@ from cython.cimports.mentionary.kernels.views import (
 from cython.cimports.mentionary.text.kernels.terms import weight_of
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from mentionary.arrays import Array
-    from mentionary.candidates.title_search import TitleIndex
     from mentionary.kb.entities import EntityTable
 
 
@@ -71,7 +72,7 @@ class TitleSearcher:
     _ends: OutInt64s
     _openers: OutUInt32s
 
-    def __init__(self, index: TitleIndex, list_length: Index, entities: EntityTable, idf: TermWeights) -> None:
+    def __init__(self, index: Sequence[Array], list_length: Index, entities: EntityTable, idf: TermWeights) -> None:
         self._index_terms, self._index_offsets, self._index_rows = index
         self._words, self._word_offsets = entities.words, entities.word_offsets
         self._name_lengths, self._popularity = entities.name_lengths, entities.popularity

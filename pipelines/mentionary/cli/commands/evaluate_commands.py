@@ -45,8 +45,8 @@ def evaluate(
     encoding: Encoding = None,
 ) -> None:
     """Score a release against gold files, with the most common sense beside it."""
+    from mentionary.core.options import METHODS, Options, checked_options, methods_of
     from mentionary.evaluation.judge import Judge
-    from mentionary.steps.options import METHODS, Options, checked_options, methods_of
 
     def options_among(methods: tuple[Method, ...]) -> Options:
         return checked_options(
@@ -86,8 +86,8 @@ def calibrate(
     output: FormatOption = Format.table,
 ) -> None:
     """Adapt the scores and the default threshold to your domain, as a new release."""
+    from mentionary.core.options import METHODS, checked_options
     from mentionary.evaluation.gold import flaw_lines
-    from mentionary.steps.options import METHODS, checked_options
     from mentionary.updates import adaptation as adapting
 
     if bool(gold) == reset:

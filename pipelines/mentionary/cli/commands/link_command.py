@@ -107,7 +107,7 @@ def link(
     if source and destination:
         if output:
             note("Warning: --format is ignored, since the name of --output says the format.")
-        from mentionary.build.executor.batch import link_to_file
+        from mentionary.build.executor.batch_linking import link_to_file
         from mentionary.settings import load_settings
 
         with showing_progress("link") as progress:

@@ -95,9 +95,9 @@ def suggest(
     encoding: Encoding = None,
 ) -> None:
     """List what is most worth correcting in your texts, each with a rule, or with examples to correct for `retrain`."""
+    from mentionary.core.options import checked_options, methods_of
     from mentionary.io.corpora import texts_in
     from mentionary.io.rule_files import rule_command
-    from mentionary.steps.options import checked_options, methods_of
     from mentionary.updates import suggest as updates
 
     _, snapshot = open_chosen_release()

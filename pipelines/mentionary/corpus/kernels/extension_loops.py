@@ -18,9 +18,8 @@ from cython.cimports.mentionary.kernels.views import (
     OutMarks,
     UInt32s,
 )
-from cython.cimports.mentionary.text.analyzer import WORD
+from cython.cimports.mentionary.text.codes import SENTENCE, WORD
 from cython.cimports.mentionary.text.kernels.terms import extended
-from cython.cimports.mentionary.text.tokenizer import SENTENCE
 
 if TYPE_CHECKING:
     from mentionary.arrays import Array

@@ -1,4 +1,4 @@
-"""This module compiles a catalogue's entries into the arrays of its file."""
+"""A catalogue's entries are compiled into the arrays of its file."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -10,28 +10,28 @@ from mentionary.io.catalogue_files import Entry
 from mentionary.kb import profiles
 from mentionary.kb.catalogue.catalogue_layer import ALIAS_SEPARATOR, Catalogue, listed_key
 from mentionary.kb.catalogue.name_table import NO_VECTORS, CutNames, NameTable
-from mentionary.kb.entities import EntityTable
+from mentionary.kb.entities import ENTITIES, EntityTable
 from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.kb.lexicon import CERTAIN
 from mentionary.kb.title_tokens import new_entities
 from mentionary.learning.encoder import Encoder
 from mentionary.records import standard_type
 from mentionary.tables import Table, prefixed, string_column
 from mentionary.text import phrases as p
-from mentionary.text.analyzer import CASE, LOWER_CASE, WORD, Tokens
+from mentionary.text.analyzer import Tokens
+from mentionary.text.codes import CASE, LOWER, LOWER_CASE, MIN_IDF, PUNCTUATED, SECTION, SHAPES, SHOUTED, WORD
 from mentionary.text.contexts import Contexts
 from mentionary.text.term_tables import number_terms, term_weights
-from mentionary.text.tokenizer import SECTION
-from mentionary.text.word_weights import MIN_IDF, count_articles
+from mentionary.text.word_weights import count_articles
 
 _MAX_INVERTED_PARTS = 3
 _DESCRIPTION_CHARACTERS = 2000  # the rest is kept, but tells no names apart
-_CERTAIN = 255
 # A catalogue names common things, not proper ones, if so many of its names' last words are also seen in lower case.
 _COMMON_SHARE = 0.5
 
 
 class Encoding(NamedTuple):
-    """This says how names are to be encoded. The vectors of an earlier catalogue with that encoder are used again."""
+    """How names are to be encoded. The vectors of an earlier catalogue with that encoder are used again."""
 
     encoder: Encoder
     earlier: Catalogue | None
@@ -39,7 +39,7 @@ class Encoding(NamedTuple):
 
 
 class Placement(NamedTuple):
-    """These arrays say, for each entry, which entity it is in one base."""
+    """For each entry, which entity it is in one base."""
 
     keys: Array
     page_ids: Array
@@ -55,7 +55,7 @@ def compile_catalogue(
     """Returns the arrays of a catalogue on a base. `type_by_name` guesses the types that new entities lack."""
     order = np.argsort(placement.keys)
     entries, keys = [entries[number] for number in order.tolist()], placement.keys[order]
-    is_new, given = kb.wiki.entities.rows_of(keys) < 0, _given_columns(entries)
+    is_new, given = kb.base[ENTITIES].rows_of(keys) < 0, _given_columns(entries)
     names_by_row = [list(dict.fromkeys(_names_of(entry))) for entry in entries]
     texts, bounds = [name for own in names_by_row for name in own], offsets_of(list(map(len, names_by_row)))
     names = _cut(kb, texts)
@@ -70,7 +70,7 @@ def compile_catalogue(
     entities = new_entities(kb.analyzer, keys, [entry.name for entry in entries], kb.words.given_names)
     types = _types(entries, is_new, type_by_name or (lambda own: ["concept" if is_common else "other"] * len(own)))
     distinct_types, type_numbers = np.unique(types, return_inverse=True)
-    entities = _with_profiles(entities, described, idf if kb.build.is_blank else kb.words.idf)._replace(
+    entities = _with_profiles(entities, described, kb.words.idf if kb.has_wiki else idf)._replace(
         page_ids=placement.page_ids[order], is_person=(distinct_types == "person")[type_numbers]
     )
     id_keys = np.array([listed_key(entry.id) for entry in entries], np.int64)
@@ -162,20 +162,20 @@ def _lexicon(kb: KnowledgeBase, names: CutNames, table: NameTable, is_common: bo
     phrases, lengths = p.describe(*names[1:]), names.ends - names.starts
     shapes, is_long = phrases.shapes, lengths > 1
     is_small_word = ~is_long & (kb.words.idf_of(phrases.mentions) < MIN_IDF)
-    is_acronym = ~is_long & (shapes == p.SHOUTED)
-    allowed = np.repeat((~is_acronym & ~is_small_word)[:, None], p.SHAPES, axis=1)
-    allowed[:, p.LOWER] &= is_long | is_common | (shapes == p.LOWER)
-    allowed[:, p.SHOUTED] |= is_acronym
-    allowed[:, p.PUNCTUATED] = shapes == p.PUNCTUATED
-    if not kb.build.is_blank:  # the wiki's ordinary phrases keep their own link probabilities
-        allowed[:, p.LOWER] &= (kb.wiki.aliases.rows_of(phrases.mentions) < 0) | (shapes == p.LOWER)
+    is_acronym = ~is_long & (shapes == SHOUTED)
+    allowed = np.repeat((~is_acronym & ~is_small_word)[:, None], SHAPES, axis=1)
+    allowed[:, LOWER] &= is_long | is_common | (shapes == LOWER)
+    allowed[:, SHOUTED] |= is_acronym
+    allowed[:, PUNCTUATED] = shapes == PUNCTUATED
+    # The wiki's ordinary phrases keep their own link probabilities.
+    allowed[:, LOWER] &= ~kb.wiki_knows(phrases.mentions) | (shapes == LOWER)
     allowed[[len(text) < 2 or text.isdigit() for text in names.texts]] = False  # any text is full of those
     allowed[lengths > p.MAX_MENTION_WORDS] = False
     firsts = table.by_mention[table.mention_offsets[:-1]]
     allowed = np.logical_or.reduceat(allowed[table.by_mention], table.mention_offsets[:-1])
     return {
-        "probabilities": allowed.astype(np.uint8) * np.uint8(_CERTAIN),
-        "is_proper": (shapes[firsts] != p.LOWER) & (not is_common),
+        "probabilities": allowed.astype(np.uint8) * np.uint8(CERTAIN),
+        "is_proper": (shapes[firsts] != LOWER) & (not is_common),
         "heads": phrases.heads[firsts],
         "lengths": np.minimum(lengths[firsts], p.MAX_MENTION_WORDS).astype(np.uint8),
     }

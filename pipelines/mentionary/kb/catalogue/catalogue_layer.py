@@ -1,6 +1,7 @@
 """A release's catalogue is one file: the rows as they were given, and all that linking needs to know of them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,13 +11,16 @@ from mentionary.arrays import Array, array_digest, find, find_all, text_key
 from mentionary.io.catalogue_files import Entry
 from mentionary.kb.catalogue.name_table import NO_VECTORS, NameTable
 from mentionary.kb.entities import EntityTable
-from mentionary.kb.layers import Patch
+from mentionary.kb.lexicon import Lexicon, lexicon_of
 from mentionary.kb.overrides import override_path
+from mentionary.kb.segments import Segment
 from mentionary.learning.encoder import Encoder
+from mentionary.records import Entity
 from mentionary.storage.checked_files import CheckedFiles
 from mentionary.storage.packs import read_pack, write_pack
 from mentionary.tables import Table, string_at, strings_of, unprefixed
 from mentionary.text.term_tables import highest_weight
+from mentionary.text.trigrams import nearest_names, trigrams_of
 
 ALIAS_SEPARATOR = "\n"
 # Of the entities that share a name, the most popular are candidates.
@@ -40,8 +44,8 @@ def save_catalogue(home: Path, arrays: Table) -> str:
     return fingerprint
 
 
-class Catalogue:
-    """The layer of one release's catalogue. Its rows are sorted by their entities' keys.
+class Catalogue(Segment):
+    """The segment of one release's catalogue. Its rows are sorted by their entities' keys.
 
     The entity of a row is the wiki's if the row names one, and otherwise new.
     """
@@ -52,27 +56,32 @@ class Catalogue:
         self._given = unprefixed("given", stored)
         self.entities = EntityTable.from_columns(unprefixed("entities", stored))
         self.names = NameTable.from_columns(unprefixed("names", stored))
-        self.lexicon = unprefixed("lexicon", stored)  # by row of `names.mentions`
         self.is_new, self.idf, self.popularity = stored["is_new"], stored["idf"], self._given["popularity"]
         self.types = strings_of(stored, "types")  # the distinct ones; a row with none has ""
         # The sorted keys of references to rows that went, and whose ids have since been given to something else.
         self.disowned = stored["disowned"]
 
     @cached_property
+    def lexicon(self) -> Lexicon:
+        """Its names, each spotted in the cases that it may have."""
+        own = unprefixed("lexicon", self._stored)
+        return lexicon_of(self.names.mentions, own["heads"], own["lengths"], own["probabilities"], own["is_proper"])
+
+    @cached_property
     def encoder(self) -> Encoder | None:
-        """This is the encoder that its names were encoded with, if any."""
+        """The encoder that its names were encoded with, if any."""
         if not (own := unprefixed("encoder", self._stored)):
             return None
         return Encoder.from_columns(own)
 
     @property
     def encoder_name(self) -> str | None:
-        """This is the model or the folder that a user gave as its encoder."""
+        """The model or the folder that a user gave as its encoder."""
         return self.encoder.name if self.encoder else None
 
     @cached_property
     def unseen_idf(self) -> float:
-        """This is the idf of a word that no row has."""
+        """The idf of a word that no row has."""
         return highest_weight(self.idf)
 
     def prominence(self, rows: Array) -> Array:
@@ -117,30 +126,45 @@ class Catalogue:
         for id, name, aliases, *others in zip(*columns, strict=True):
             yield Entry(id, name, tuple(aliases.split(ALIAS_SEPARATOR)) if aliases else (), *others)
 
+    def spelt_like(self, text: str, count: int) -> Array:
+        """Returns the rows that have one of the names which are spelt most like a text, or like its start."""
+        names = self.names
+        found = nearest_names(names.trigrams, trigrams_of([text], is_unfinished=len(text) > 1), names.boosts, count)
+        return np.unique(names.entities[found[found >= 0]])
+
     def rows_named(self, mentions: Array) -> Array:
         """Returns the rows that have one of some mentions as a name."""
         return np.unique(self.names.entities[self.names.spelling(mentions, MAX_NAMESAKES)[1]]).astype(np.int64)
 
-    def new_rows(self, keys: Array) -> Array:
-        """Returns the rows of those of some entities that are only here."""
-        rows = self.entities.rows_of(np.unique(keys))
-        return rows[(rows >= 0) & self.is_new[rows]]
-
     def knows(self, mentions: Array) -> Array:
-        """Marks the mentions that are a name of one of its entities."""
         return find_all(self.names.mentions, mentions) >= 0
 
-    def patches(self, mentions: Array) -> list[Patch]:
-        """Returns none: its names are scored beside the wiki's aliases, and do not replace them."""
-        return []
+    def has_rows(self, mentions: Array, entities: Array) -> bool:
+        return bool(len(self._new_rows(entities)))
 
-    def more_entities(self, mentions: Array, entities: Array) -> Array:
-        """Returns the entities that have one of the mentions as a name."""
+    def entity_rows(self, mentions: Array, entities: Array) -> list[EntityTable]:
+        return [self.entities.take(self._new_rows(entities))]
+
+    def further_entities(self, mentions: Array, entities: Array) -> Array:
+        """Returns the entities that have one of the mentions as a name. Those stand beside the wiki's senses."""
         return self.entities.keys[self.rows_named(mentions)]
 
+    def described(self, key: int, entity: Entity) -> Entity:
+        if (row := self.entities.row_of(key)) < 0:
+            return entity
+        given = self.popularity.item(row)
+        return replace(
+            entity,
+            catalogue_id=self.cell("id", row),
+            type=self.type_of(row) or entity.type,
+            description=self.cell("description", row) or entity.description,
+            url=entity.url or self.cell("url", row),
+            popularity=entity.popularity or (int(given) if given.is_integer() else given),
+        )
+
     def files(self) -> list[Path]:
-        """Returns its one file."""
         return [self._path]
 
-    def hold(self) -> None:
-        """Does nothing, since it has opened its file."""
+    def _new_rows(self, keys: Array) -> Array:
+        rows = self.entities.rows_of(np.unique(keys))
+        return rows[(rows >= 0) & self.is_new[rows]]

@@ -17,7 +17,7 @@ _POPULARITY_BOOST = 0.06
 
 
 class CutNames(NamedTuple):
-    """These are some names with their tokens. Name i is the tokens `starts[i]:ends[i]`."""
+    """Some names with their tokens. Name i is the tokens `starts[i]:ends[i]`."""
 
     texts: Sequence[str]
     tokens: Tokens

@@ -1,1 +1,1 @@
-"""These compiled loops compile the knowledge base."""
+"""Compiled loops of the knowledge base."""

@@ -1,4 +1,4 @@
-"""This loop sums the words around an entity's links into its profile. `profiles` is its face."""
+"""The words around an entity's links are summed into its profile."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import cython
 import numpy as np
 from cython.cimports.libc.math import lrint, sqrt
-from cython.cimports.mentionary.kb.profiles import PROFILE_WORDS, WEIGHT_SCALE
+from cython.cimports.mentionary.kb.entities import PROFILE_WORDS, WEIGHT_SCALE
 from cython.cimports.mentionary.kernels.ordering import keep_highest
 from cython.cimports.mentionary.kernels.views import (
     Index,

@@ -1,1 +1,1 @@
-"""These compiled loops serve the first paper's models."""
+"""Compiled loops of the first paper's models."""

@@ -1,4 +1,4 @@
-"""These loops grow the random forests of `pruner`."""
+"""The pruners' random forests, grown on counts by cell and not on single uses."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from cython.cimports.libc.math import INFINITY
 from cython.cimports.mentionary.kernels.ordering import keep_highest
 from cython.cimports.mentionary.kernels.views import DoubleRows, Index, Int64s, OutDoubles, OutInt64Rows, OutInt64s
 from cython.cimports.mentionary.paper.kernels.draws import BitGenerator, bits_of, draw_below
-from cython.cimports.mentionary.paper.pruner import TREES
+from cython.cimports.mentionary.paper.sizes import TREES
 
 if TYPE_CHECKING:
     from mentionary.arrays import Array

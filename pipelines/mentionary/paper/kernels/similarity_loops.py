@@ -1,4 +1,4 @@
-"""These loops make the first paper's features and its scrambled contexts."""
+"""The first paper's features and its scrambled contexts."""
 
 from __future__ import annotations
 
@@ -22,11 +22,10 @@ from cython.cimports.mentionary.kernels.views import (
     UInt32s,
     filled,
 )
-from cython.cimports.mentionary.paper.feature_extraction import SIMILARITIES
 from cython.cimports.mentionary.paper.kernels.draws import BitGenerator, bits_of, draw_below
-from cython.cimports.mentionary.text.contexts import SIDE_WORDS
+from cython.cimports.mentionary.paper.sizes import SIMILARITIES
+from cython.cimports.mentionary.text.codes import OPEN, SECTION, SIDE_WORDS
 from cython.cimports.mentionary.text.kernels.terms import index_of, slot_of, table_size, window
-from cython.cimports.mentionary.text.tokenizer import OPEN, SECTION
 
 if TYPE_CHECKING:
     from mentionary.arrays import Array

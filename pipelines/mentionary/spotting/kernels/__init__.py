@@ -1,1 +1,1 @@
-"""These compiled loops find mentions."""
+"""Compiled loops that find mentions."""

@@ -1,4 +1,4 @@
-"""These loops find a lexicon's phrases in running text, and count how words and phrases are linked."""
+"""A lexicon's phrases in running text, and counts of how words and phrases are linked."""
 
 from __future__ import annotations
 
@@ -13,16 +13,15 @@ from cython.cimports.mentionary.kernels.views import (
     Int32s,
     Int64Rows,
     Int64s,
-    Marks,
     OutFloatRows,
     OutInt32Rows,
     OutInt32s,
+    OutInt64Rows,
     OutInt64s,
-    OutMarks,
     Term,
     filled,
 )
-from cython.cimports.mentionary.spotting.word_statistics import (
+from cython.cimports.mentionary.spotting.word_columns import (
     AFTER_LINK,
     BEFORE_LINK,
     CAPITAL,
@@ -30,14 +29,11 @@ from cython.cimports.mentionary.spotting.word_statistics import (
     JOINS_RIGHT,
     SHARES,
 )
-from cython.cimports.mentionary.text.analyzer import CASE, LOWER_CASE, NO_CASE, WORD
+from cython.cimports.mentionary.text.codes import CASE, LOWER_CASE, NO_CASE, OPEN, SENTENCE, SHAPES, WORD
 from cython.cimports.mentionary.text.kernels.terms import extended, shape_of, table_size
-from cython.cimports.mentionary.text.phrases import SHAPES
-from cython.cimports.mentionary.text.tokenizer import OPEN, SENTENCE
 
 if TYPE_CHECKING:
     from mentionary.arrays import Array
-    from mentionary.spotting.lexicon import Lexicon
     from mentionary.text.analyzer import Tokens
 
 _SLOT_MULTIPLIER = 0x9E3779B1
@@ -71,60 +67,24 @@ def phrase_keys(tokens: Tokens, first: Index, end: Index, reach: Bytes, shortest
     return offsets.base, keys.base
 
 
-@cython.final
-@cython.cclass
-class _Matches:
-    """The rows that a lexicon has for the phrases at each token of a text."""
-
-    offsets: Int64s
-    rows: Int64s
-    probabilities: ByteRows
-    is_proper: Marks
-
-    def __init__(self, lexicon: Lexicon, matches: tuple[Array, Array]) -> None:
-        self.offsets, self.rows = matches
-        self.probabilities, self.is_proper = lexicon.probabilities, lexicon.is_proper
-
-    @cython.cfunc
-    @cython.nogil
-    def longest(self, start: Index) -> Index:
-        return self.offsets[start + 1] - self.offsets[start]
-
-    @cython.cfunc
-    @cython.nogil
-    def row(self, start: Index, length: Index) -> Index:
-        return self.rows[self.offsets[start] + length - 1] if length <= self.longest(start) else -1
-
-
-def spot(
-    tokens: Tokens, lexicons: tuple[Lexicon, ...], matches: list[tuple[Array, Array]], floor: Index
-) -> tuple[Array, Array, Array]:
-    """Returns what `link_probability.spot` does, from the matches of the base's lexicon and of the overrides'."""
+def likely_phrases(
+    tokens: Tokens, probabilities: ByteRows, offsets: Int64s, rows: Int64s, floor: Index
+) -> tuple[Array, Array, Array, Array]:
+    """Returns what `link_probability.likely_phrases` does, from a lexicon's matches."""
     codes: Int32s = tokens.codes
     gaps: Bytes = tokens.gaps
     vocabulary: Int64Rows = tokens.vocabulary
-    base, overrides = _Matches(lexicons[0], matches[0]), _Matches(lexicons[1], matches[1])
-    starts: OutInt64s = np.empty(len(codes), np.int64)
-    ends: OutInt64s = np.empty(len(codes), np.int64)
-    are_proper: OutMarks = np.empty(len(codes), bool)
-    start = count = 0
+    found: OutInt64Rows = np.empty((4, len(rows)), np.int64)
+    count = 0
     with cython.nogil:
-        while start < len(codes):
-            step = 1
-            for length in range(max(base.longest(start), overrides.longest(start)), 0, -1):
-                taught, known = overrides.row(start, length), base.row(start, length)
-                if taught < 0 and known < 0:
-                    continue
-                shape = shape_of(codes, gaps, vocabulary, start, start + length)
-                if (
-                    overrides.probabilities[taught, shape] if taught >= 0 else base.probabilities[known, shape]
-                ) >= floor:
-                    starts[count], ends[count] = start, start + length
-                    are_proper[count] = overrides.is_proper[taught] if taught >= 0 else base.is_proper[known]
-                    count, step = count + 1, length
-                    break
-            start += step
-    return starts.base[:count], ends.base[:count], are_proper.base[:count]
+        for start in range(len(codes)):
+            for place in range(offsets[start], offsets[start + 1]):
+                row, end = rows[place], start + 1 + place - offsets[start]
+                shape = shape_of(codes, gaps, vocabulary, start, end) if row >= 0 else 0
+                if row >= 0 and probabilities[row, shape] >= floor:
+                    found[0, count], found[1, count], found[2, count], found[3, count] = start, end, row, shape
+                    count += 1
+    return found.base[0, :count], found.base[1, :count], found.base[2, :count], found.base[3, :count]
 
 
 def sightings(

@@ -1,4 +1,4 @@
-"""These loops tell names from the other mentions. `names` is their face."""
+"""The rules by which a date, an office or a score is no name."""
 
 from __future__ import annotations
 
@@ -18,22 +18,24 @@ from cython.cimports.mentionary.kernels.views import (
     Marks,
     OutMarks,
 )
-from cython.cimports.mentionary.spotting.word_statistics import CAPITAL as CAPITAL_SHARE
-from cython.cimports.mentionary.text.analyzer import CAPITALISED, CASE, NO_CASE, WORD
-from cython.cimports.mentionary.text.kernels.terms import extended, looks_like_a_person
-from cython.cimports.mentionary.text.phrases import (
+from cython.cimports.mentionary.spotting.word_columns import CAPITAL as CAPITAL_SHARE
+from cython.cimports.mentionary.text.codes import (
     CAPITAL,
     CAPITAL_THEN_LOWER,
+    CAPITALISED,
+    CASE,
     LOWER,
     LOWER_THEN_CAPITAL,
+    NO_CASE,
+    OPEN,
     OPENING,
     SHOUTED,
+    WORD,
 )
-from cython.cimports.mentionary.text.tokenizer import OPEN
+from cython.cimports.mentionary.text.kernels.terms import extended, looks_like_a_person
 
 if TYPE_CHECKING:
     from mentionary.arrays import Array
-    from mentionary.spotting.learned_spotter import Found
     from mentionary.text.analyzer import Tokens
 
 _USUALLY_A_NAME = 0.79  # the share of a word's uses that have a capital
@@ -74,12 +76,10 @@ class NameJudge:
     _ends: Int64s
     _is_name: OutMarks
 
-    def __init__(self, tokens: Tokens, found: Found) -> None:
+    def __init__(self, tokens: Tokens, starts: Int64s, ends: Int64s, shapes: Int64s, are_proper: Marks) -> None:
         """A mention is a name for its capitals. A sentence's first word is one if it is one elsewhere."""
         self._codes, self._gaps, self._vocabulary = tokens
-        self._starts, self._ends, self._is_name = found.starts, found.ends, np.empty(len(found.starts), bool)
-        shapes: Bytes = found.shapes
-        are_proper: Marks = found.are_proper
+        self._starts, self._ends, self._is_name = starts, ends, np.empty(len(starts), bool)
         is_named: OutMarks = np.zeros(len(self._vocabulary), bool)
         with cython.nogil:
             for row in range(len(shapes)):

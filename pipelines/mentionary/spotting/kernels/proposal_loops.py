@@ -1,4 +1,4 @@
-"""These loops make proposals, describe them and choose among them. `proposals` is their face."""
+"""The learned spotter's proposals, and their features."""
 
 from __future__ import annotations
 
@@ -18,15 +18,13 @@ from cython.cimports.mentionary.kernels.views import (
     Int64Rows,
     Int64s,
     Marks,
-    OutBytes,
     OutDoubles,
     OutFloatRows,
     OutInt64Rows,
     OutInt64s,
     OutMarks,
-    filled,
 )
-from cython.cimports.mentionary.spotting.proposals import (
+from cython.cimports.mentionary.spotting.proposal_features import (
     ARTICLES,
     BIAS,
     BORDERS,
@@ -62,7 +60,7 @@ from cython.cimports.mentionary.spotting.proposals import (
     WORD_FEATURES,
     WORDS_DESCRIBED,
 )
-from cython.cimports.mentionary.spotting.word_statistics import (
+from cython.cimports.mentionary.spotting.word_columns import (
     AFTER_LINK,
     BEFORE_LINK,
     CAPITAL,
@@ -70,19 +68,26 @@ from cython.cimports.mentionary.spotting.word_statistics import (
     JOINS_RIGHT,
     OPTIONAL,
     SEEN,
-    SUFFIX_SHARE,
 )
-from cython.cimports.mentionary.text.analyzer import ALL_CAPITALS, LOWER_CASE, NO_CASE
+from cython.cimports.mentionary.spotting.word_statistics import SUFFIX_SHARE
+from cython.cimports.mentionary.text.codes import (
+    ALL_CAPITALS,
+    LOWER,
+    LOWER_CASE,
+    NO_CASE,
+    OPEN,
+    OPENING,
+    PUNCTUATED,
+    SENTENCE,
+)
+from cython.cimports.mentionary.text.codes import CAPITAL as CAPITAL_SHAPE
 from cython.cimports.mentionary.text.kernels.terms import shape_of
-from cython.cimports.mentionary.text.phrases import CAPITAL as CAPITAL_SHAPE
-from cython.cimports.mentionary.text.phrases import LOWER, OPENING, PUNCTUATED
-from cython.cimports.mentionary.text.tokenizer import OPEN, SENTENCE
 
 if TYPE_CHECKING:
     from mentionary.arrays import Array
     from mentionary.kb.aliases import AliasTable
-    from mentionary.spotting.lexicon import Lexicon
-    from mentionary.spotting.proposals import Proposals
+    from mentionary.kb.lexicon import Lexicon
+    from mentionary.spotting.proposal_features import Proposals
     from mentionary.text.analyzer import Tokens
 
 _MAX_NAME_WORDS = 8
@@ -209,37 +214,6 @@ def add_rivals(x: OutFloatRows, starts: Int64s, ends: Int64s) -> None:
                 x[j, other] = max(x[j, other], x[i, LINK_PROBABILITY])
 
 
-def settle(starts: Int64s, ends: Int64s, probabilities: Doubles, size: Index) -> tuple[Array, Array]:
-    """Returns the chosen proposals, and each one's share of the probabilities at its place."""
-    best: OutDoubles = np.zeros(size + 1)
-    claims: OutDoubles = np.zeros(size)
-    picks: OutInt64s = filled(np.empty(size, np.int64), -1)
-    chosen: OutInt64s = np.empty(size, np.int64)
-    shares: OutDoubles = np.empty(size)
-    row, count = len(starts) - 1, 0
-    with cython.nogil:
-        for token in range(size - 1, -1, -1):
-            best[token] = best[token + 1]
-            while row >= 0 and starts[row] == token:
-                for inner in range(token, ends[row]):
-                    claims[inner] += probabilities[row]
-                gain = probabilities[row] * (ends[row] - token) + best[ends[row]]
-                if gain > best[token]:
-                    best[token], picks[token] = gain, row
-                row -= 1
-        token = 0
-        while token < size:
-            row, most = picks[token], 0.0
-            if row < 0:
-                token += 1
-                continue
-            for inner in range(token, ends[row]):
-                most = max(most, claims[inner])
-            chosen[count], shares[count] = row, probabilities[row] / most
-            token, count = ends[row], count + 1
-    return chosen.base[:count], shares.base[:count]
-
-
 def eligible(found: Proposals, cases: Int64s, statistics: FloatRows, linked: Doubles, bounded: Doubles) -> Array:
     """Returns the probability of each proposal's bounds, or 0 if it is too unlikely to be linked."""
     starts: Int64s = found.starts
@@ -269,7 +243,7 @@ def describe_chosen(
     all_shapes: Int64s = found.shapes
     starts: OutInt64s = np.empty(len(chosen), np.int64)
     ends: OutInt64s = np.empty(len(chosen), np.int64)
-    shapes: OutBytes = np.empty(len(chosen), np.uint8)
+    shapes: OutInt64s = np.empty(len(chosen), np.int64)
     are_proper: OutMarks = np.empty(len(chosen), bool)
     with cython.nogil:
         for i in range(len(chosen)):

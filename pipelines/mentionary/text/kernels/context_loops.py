@@ -12,6 +12,7 @@ from cython.cimports.mentionary.kernels.views import (
     Bytes,
     Index,
     Int64s,
+    Marks,
     OutBytes,
     OutFloats,
     OutInt32s,
@@ -21,13 +22,13 @@ from cython.cimports.mentionary.kernels.views import (
     TermWeights,
     UInt32s,
 )
-from cython.cimports.mentionary.text.context_features import CASELESS, FIRST_WORD, FORM, LEFT, RIGHT
-from cython.cimports.mentionary.text.contexts import SIDE_WORDS
+from cython.cimports.mentionary.text.codes import CASELESS_FEATURE, FIRST_WORD, FORM_FEATURE, LEFT, RIGHT, SIDE_WORDS
 from cython.cimports.mentionary.text.kernels.terms import slot_of, table_size, telling_tokens, weight_of, window
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from mentionary.arrays import Array
-    from mentionary.text.contexts import Contexts
 
 _LEFT_SALT, _RIGHT_SALT = 0x9E3779B1, 0x85EBCA77
 _OTHER_SENTENCE = 0.6
@@ -74,6 +75,7 @@ class FeatureReader:
     _starts: Int64s
     _ends: Int64s
     _idf: TermWeights
+    _is_wanted: Marks
     _slots: OutInt32s
     _telling: OutInt64s  # the tokens of the use in hand that say something
     _terms: OutUInt32s
@@ -81,13 +83,15 @@ class FeatureReader:
     _nearness: OutFloats
     _tokens: OutInt64s
 
-    def __init__(self, contexts: Contexts, idf: TermWeights) -> None:
+    def __init__(self, contexts: Sequence[Array], idf: TermWeights, is_wanted: Marks) -> None:
         self._words, self._gaps, self._starts, self._ends = contexts
-        self._idf = idf
+        self._idf, self._is_wanted = idf, is_wanted
         size = longest = 0
-        for use in range(len(self._starts)):
-            left, right = window(self._gaps, self._starts[use], self._ends[use], SIDE_WORDS)
-            size, longest = size + FIRST_WORD + right - left, max(longest, right - left)
+        with cython.nogil:
+            for use in range(len(self._starts)):
+                if is_wanted[use]:
+                    left, right = window(self._gaps, self._starts[use], self._ends[use], SIDE_WORDS)
+                    size, longest = size + FIRST_WORD + right - left, max(longest, right - left)
         self._slots, self._telling = np.empty(table_size(2 * longest), np.int32), np.empty(longest + 1, np.int64)
         self._terms, self._tokens = np.empty(size, np.uint32), np.empty(size, np.int64)
         self._values, self._nearness = np.empty(size, np.float32), np.empty(size, np.float32)
@@ -98,9 +102,12 @@ class FeatureReader:
         with cython.nogil:
             for use in range(len(self._starts)):
                 first, start, end = offsets[use], self._starts[use], self._ends[use]
+                if not self._is_wanted[use]:
+                    offsets[use + 1] = first
+                    continue
                 opening, closing = window(self._gaps, start, end, -1)
-                self._put(first + FORM, forms[use], 1, -1)
-                self._put(first + CASELESS, caseless[use], 1, -1)
+                self._put(first + FORM_FEATURE, forms[use], 1, -1)
+                self._put(first + CASELESS_FEATURE, caseless[use], 1, -1)
                 self._put_neighbour(first + LEFT, start - 1 if opening < start else -1, _LEFT_SALT)
                 self._put_neighbour(first + RIGHT, end if closing > end else -1, _RIGHT_SALT)
                 offsets[use + 1] = self._put_words(first + FIRST_WORD, start, end, opening, closing)

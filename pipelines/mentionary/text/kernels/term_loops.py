@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import cython
 import numpy as np
 from cython.cimports.mentionary.kernels.views import Index, OutInt32s, OutUInt32s, Term, UInt32s, filled
+from cython.cimports.mentionary.text.codes import FREE
 from cython.cimports.mentionary.text.kernels.terms import slot_of, table_size
-from cython.cimports.mentionary.text.term_tables import FREE
 
 if TYPE_CHECKING:
     from mentionary.arrays import Array

@@ -7,12 +7,10 @@ from mentionary.kernels.ordering cimport find
 from mentionary.kernels.views cimport (
     Bytes, Index, Int32s, Int64Rows, Int64s, Key, OutInt32s, OutInt64s, OutUInt32s, Term, TermWeights, UInt32s,
 )
-from mentionary.text.analyzer cimport ALL_CAPITALS, CAPITALISED, CASE, LOWER_CASE, WORD
-from mentionary.text.contexts cimport MAX_SIDE_WORDS
-from mentionary.text.phrases cimport CAPITAL_THEN_LOWER, LOWER, MULTIPLIER, OPENING_THEN_LOWER, PUNCTUATED, SHOUTED
-from mentionary.text.term_tables cimport FREE
-from mentionary.text.tokenizer cimport OPEN, SECTION, SENTENCE
-from mentionary.text.word_weights cimport MIN_IDF
+from mentionary.text.codes cimport (
+    ALL_CAPITALS, CAPITALISED, CAPITAL_THEN_LOWER, CASE, FREE, LOWER, LOWER_CASE, MAX_SIDE_WORDS, MIN_IDF, MULTIPLIER,
+    OPEN, OPENING_THEN_LOWER, PUNCTUATED, SECTION, SENTENCE, SHOUTED, WORD,
+)
 
 ctypedef fused Terms:
     UInt32s
@@ -96,6 +94,18 @@ cdef inline bint looks_like_a_person(
         if vocabulary[codes[token], CASE] != CAPITALISED or (token > start and gaps[token] != OPEN):
             return False
     return find(given_names, <Term>vocabulary[codes[start], WORD]) >= 0
+
+
+cdef inline Key initials_of(Int32s codes, Int64Rows vocabulary, Int64s letters, Index start, Index end) nogil:
+    """Returns one key for an acronym and for the names that spell it out, and 0 for a range that is neither."""
+    cdef Key key = 0
+    cdef Index token, count = 0
+    if end == start + 1:
+        return letters[codes[start]] if vocabulary[codes[start], CASE] == ALL_CAPITALS else 0
+    for token in range(start, end):
+        if vocabulary[codes[token], CASE] == CAPITALISED:
+            key, count = extended(key, letters[codes[token]]), count + 1
+    return key if count > 1 else 0
 
 
 cdef inline Index telling_tokens(

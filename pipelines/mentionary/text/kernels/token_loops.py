@@ -24,24 +24,36 @@ from cython.cimports.mentionary.kernels.views import (
     UInt32s,
     filled,
 )
-from cython.cimports.mentionary.text.analyzer import ABBREVIATION, CASE, CASELESS, FORM, LOWER_CASE, WORD
-from cython.cimports.mentionary.text.characters import (
+from cython.cimports.mentionary.text.codes import (
+    ABBREVIATION,
+    ALL_CAPITALS,
+    BROKEN,
+    CAPITALISED,
+    CASE,
+    CASELESS,
     DIGIT,
     DOT,
+    FORM,
     JOINER,
     KATAKANA,
-    LOWER,
+    LOWER_CASE,
+    LOWER_LETTER,
     MARK,
     NEWLINE,
+    OPEN,
+    OPENING,
+    PARAGRAPH,
+    PERIOD,
+    SECTION,
+    SENTENCE,
     SOLO,
     SPACE,
     STOP,
     SUFFIX,
-    UPPER,
+    UPPER_LETTER,
+    WORD,
 )
 from cython.cimports.mentionary.text.kernels.terms import extended, looks_like_a_person, shape_of, table_size
-from cython.cimports.mentionary.text.phrases import OPENING
-from cython.cimports.mentionary.text.tokenizer import BROKEN, OPEN, PARAGRAPH, PERIOD, SECTION, SENTENCE
 
 if TYPE_CHECKING:
     from mentionary.arrays import Array
@@ -95,7 +107,7 @@ def _token_end(classes: OutBytes, start: Index) -> Index:
     if end == size:
         return end
     if classes[end] == DOT and end == start + 1 and first != DIGIT:  # U.S.
-        while end + 1 < size and classes[end] == DOT and classes[end + 1] <= UPPER:
+        while end + 1 < size and classes[end] == DOT and classes[end + 1] <= UPPER_LETTER:
             if end + 2 < size and classes[end + 2] <= MARK:
                 break
             end += 2
@@ -132,22 +144,23 @@ def _gap(points: UInt32s, classes: OutBytes, start: Index, end: Index) -> Index:
         return PARAGRAPH
     if spaces and dots == 1 and classes[start] == DOT and not (stops or joiners or others):
         return PERIOD
-    if spaces and (dots or stops) and classes[end] != LOWER:
+    if spaces and (dots or stops) and classes[end] != LOWER_LETTER:
         return SENTENCE
     return BROKEN if others or stops or dots + joiners > 1 or (joiners and spaces > 1) else OPEN
 
 
-def number_spellings(points: UInt32s, starts: Int32s, ends: Int32s) -> tuple[Array, Array]:
-    """Returns a code for each token, equal for equal spellings, and the first token that has each code."""
+def number_spellings(points: UInt32s, starts: Int32s, ends: Int32s, gaps: Bytes) -> tuple[Array, Array]:
+    """Returns a code for each token, equal for equal spellings within a section, and each code's first token."""
     codes: OutInt32s = np.empty(len(starts), np.int32)
     firsts: OutInt32s = np.empty(len(starts), np.int32)
     hashes: OutInt64s = np.empty(len(starts), np.int64)
     # Each slot has a hash and its code. The table grows with the distinct words, so that it stays in the CPU's caches.
     slots: OutInt64Rows = np.zeros((table_size(min(len(starts), _FIRST_CAPACITY)), 2), np.int64)
-    distinct = 0
+    distinct = sections = 0
     with cython.nogil:
         for token in range(len(starts)):
-            spelling: Key = 0
+            sections += 1 if gaps[token] == SECTION else 0
+            spelling: Key = sections << 32
             for position in range(starts[token], ends[token]):
                 spelling = (spelling ^ points[position]) * _SPELLING_MULTIPLIER
                 spelling ^= (spelling & KEY_MASK) >> 29
@@ -182,6 +195,21 @@ def _slot_of_hash(slots: OutInt64Rows, spelling: Key) -> Index:
 def spellings_at(text: str, starts: Int32s, ends: Int32s, tokens: Int32s) -> list[str]:
     """Returns the characters of some tokens."""
     return [text[starts[token] : ends[token]] for token in tokens]
+
+
+def letters_of(spellings: list[str], vocabulary: Int64Rows) -> Array:
+    """Returns, by word, the first letter of a capitalised one, and the key of an acronym's letters."""
+    letters: OutInt64s = np.zeros(len(spellings), np.int64)
+    spelling: str
+    letter: cython.Py_UCS4
+    for code, spelling in enumerate(spellings):
+        if vocabulary[code, CASE] == CAPITALISED:
+            letters[code] = ord(spelling[0])
+        elif vocabulary[code, CASE] == ALL_CAPITALS:
+            for letter in spelling:
+                if letter != ".":
+                    letters[code] = extended(letters[code], ord(letter))
+    return letters.base
 
 
 def settle_periods(codes: Int32s, gaps: OutBytes, vocabulary: Int64Rows) -> None:

@@ -24,7 +24,7 @@ _LONGEST_STEMMED, _SHORTEST_AFTER_PREFIX = 40, 3
 
 @dataclass(frozen=True)
 class Normaliser:
-    """Holds all that the language's data said of words when the basis was made, and what was learnt."""
+    """All that the language's data said of words when the basis was made, and what was learnt."""
 
     name: str  # of the stemmer
     version: int = VERSION
@@ -60,7 +60,7 @@ class Normaliser:
 
     @property
     def library(self) -> str | None:
-        """`nltk` or `pystemmer`, if it has a stemmer."""
+        """The package that supplies its stemmer, if it has one."""
         named = _SNOWBALL(self.name)
         return named[2] if named else None
 

@@ -4,9 +4,8 @@ import re
 
 import numpy as np
 
-from mentionary.arrays import NO_ROWS, Array
+from mentionary.arrays import Array
 
-_SIGNS = "/", "@", "www."
 _ADDRESS = re.compile(
     r"""(?<![\w.+%-])(?:
         (?:[a-z][a-z\d+]{1,15}+://|www\.|(?:[a-z\d-]{1,63}+\.){1,8}+(?-i:[a-z]{2,12}+)/(?=\w))[!#-;=?-~\w]*+
@@ -16,9 +15,12 @@ _ADDRESS = re.compile(
 )
 
 
+def may_have_addresses(text: str) -> bool:
+    """Tells, far sooner than `addresses_in`, that most texts have none."""
+    return "/" in text or "@" in text or "www." in text
+
+
 def addresses_in(text: str) -> tuple[Array, Array]:
     """Returns the starts and the ends of a text's addresses."""
-    if not any(map(text.__contains__, _SIGNS)):
-        return NO_ROWS, NO_ROWS
     starts, ends = np.array([each.span() for each in _ADDRESS.finditer(text)], np.int64).reshape(-1, 2).T
     return starts, ends

@@ -1,17 +1,19 @@
-"""This module publishes a catalogue, or its removal, as one release, and carries it over to a new base."""
+"""A catalogue, or its removal, is published as one release, and carried over to a new base."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array
+from mentionary.arrays import Array, digest
 from mentionary.artefacts.builds import REVISION, Build
+from mentionary.deciding.calibration import calibration_of
+from mentionary.entity_types.type_model import name_typer
 from mentionary.errors import MentionaryError
 from mentionary.io.catalogue_files import Entry
 from mentionary.kb.catalogue.catalogue_compiler import Encoding, compile_catalogue
@@ -20,12 +22,15 @@ from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.learning.encoder import Encoder
 from mentionary.linking.opening import build_of, open_snapshot
 from mentionary.linking.snapshot import Snapshot
-from mentionary.registry.publishing import Draft, Superseded, publish
+from mentionary.registry.publishing import Draft, Superseded, publish, register_base
 from mentionary.registry.queries import Registry
-from mentionary.registry.rows import Release
+from mentionary.registry.rows import BaseRecord, Dump, Release
 from mentionary.registry.rule_sets import active_rules
-from mentionary.scoring.types.type_model import name_typer
-from mentionary.updates.catalogues.blank_base import make_blank_base
+from mentionary.registry.runs import record_dump
+from mentionary.settings import Recipe
+from mentionary.sources.wikipedia.site import Site
+from mentionary.text.analyzer import fingerprinted
+from mentionary.text.languages.normaliser import Normaliser
 from mentionary.updates.catalogues.references import disowned_references, notes_on_references
 from mentionary.updates.catalogues.wiki_matching import look_alikes, pages_of, place_entries
 from mentionary.updates.examples import printable
@@ -35,12 +40,13 @@ from mentionary.updates.rule_compiler import compile_rules
 from mentionary.updates.teaching import teach
 
 NO_ENCODER = "none"
+_NO_WIKI = "catalogue"
 _ROWS_NAMED = 500
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(-[a-z]+)*|simple").fullmatch
 
 
 class CatalogueRequest(NamedTuple):
-    """This is a catalogue to load. What is left out is as in the current release."""
+    """A catalogue to load. What is left out is as in the current release."""
 
     entries: Sequence[Entry]
     source: str
@@ -50,7 +56,7 @@ class CatalogueRequest(NamedTuple):
 
 
 class RowChanges(NamedTuple):
-    """These are the rows in which two catalogues differ."""
+    """The rows in which two catalogues differ."""
 
     added: list[Entry]
     removed: list[Entry]
@@ -62,7 +68,7 @@ class RowChanges(NamedTuple):
 
 @dataclass(frozen=True)
 class CatalogueChanged:
-    """This says what loading or removing a catalogue did."""
+    """What a load or a removal did, or in a dry run would do."""
 
     release: Release | None  # None if nothing changed, or in a dry run
     is_change: bool
@@ -146,14 +152,26 @@ def _base_for(registry: Registry, current: Release | None, language: str | None)
     if language and not _LANGUAGE_CODE(language):
         raise MentionaryError(f"{language!r:.40} is no code of a language. Give one as Wikipedia does, such as fr.")
     if not current:
-        return make_blank_base(registry, language or "en")
+        return _without_a_wiki(registry, language or "en")
     build = build_of(registry, current)
     if language in (None, build.site.language):
         is_stale = build.is_blank and build.revision != REVISION
-        return make_blank_base(registry, build.site.language) if is_stale else build
+        return _without_a_wiki(registry, build.site.language) if is_stale else build
     if not build.is_blank:
         raise MentionaryError(f"The home holds {build.site.name}, in {build.site.language}. Leave out --language.")
-    return make_blank_base(registry, language)
+    return _without_a_wiki(registry, language)
+
+
+def _without_a_wiki(registry: Registry, language: str) -> Build:
+    """Registers the base of a catalogue alone, which is a language and has no file."""
+    site, normaliser = Site(_NO_WIKI, language, ""), fingerprinted(Normaliser.for_language(language))
+    name = digest(REVISION, asdict(site), site.facts.function_words, asdict(normaliser))
+    build = Build(registry.settings.home, site, normaliser, Recipe(), 1, name, name, name, is_blank=True)
+    record_dump(registry, Dump(name, _NO_WIKI, {}))
+    report = {"train-mentions": {"counts": {"models trained": 0, "models reused": 0}}}
+    threshold = calibration_of("local").read(build).threshold
+    register_base(registry, BaseRecord(build.base_id, name, build.to_json(), report, threshold), [])
+    return build
 
 
 def _compiled(

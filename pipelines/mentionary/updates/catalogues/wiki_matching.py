@@ -1,4 +1,4 @@
-"""This module finds the wiki's entity for a catalogue's rows: the one that a row names, or one that it looks like."""
+"""The wiki's entity for a catalogue's rows: the one that a row names, or one that it looks like."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,9 +12,9 @@ from mentionary.io.catalogue_files import Entry
 from mentionary.kb.aliases import BARE_TITLE, EXACT
 from mentionary.kb.catalogue.catalogue_compiler import Placement
 from mentionary.kb.catalogue.catalogue_layer import Catalogue, listed_key
+from mentionary.kb.entities import ENTITIES, WEIGHT_SCALE
 from mentionary.kb.entity_names import EntityNamer
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.kb.profiles import WEIGHT_SCALE
 from mentionary.records import Entity
 from mentionary.spotting.word_statistics import WORD_STATISTICS
 from mentionary.text.phrases import analyze_each, describe
@@ -32,7 +32,7 @@ def place_entries(
     `pages` has the page that an id and its `wikipedia` led to before, which is followed through a move.
     """
     keys, notes, owners = np.array([listed_key(entry.id) for entry in entries], np.int64), [], dict[int, str]()
-    named = [number for number, entry in enumerate(entries) if entry.wikipedia and not kb.build.is_blank]
+    named = [number for number, entry in enumerate(entries) if entry.wikipedia and kb.has_wiki]
     namer, by_qid = EntityNamer(kb), _keys_by_qid(kb, [entries[number].wikipedia for number in named])
     for number in named:
         id, given = entries[number].id, entries[number].wikipedia
@@ -45,7 +45,8 @@ def place_entries(
             notes.append(f"{id}: {given!r:.80} already has the id {owners[key]}, so this is a new entity.")
         else:
             keys[number] = key
-    return Placement(keys, pick(kb.wiki.entities.page_ids, kb.wiki.entities.rows_of(keys))), notes
+    entities = kb.wiki_entities(keys)
+    return Placement(keys, pick(entities.page_ids, entities.rows_of(keys))), notes
 
 
 def pages_of(catalogue: Catalogue) -> dict[tuple[str, str], int]:
@@ -59,18 +60,16 @@ def pages_of(catalogue: Catalogue) -> dict[tuple[str, str], int]:
 
 def look_alikes(kb: KnowledgeBase, catalogue: Catalogue) -> tuple[int, Iterator[tuple[Entry, Entity]]]:
     """Returns the number of rows with no `wikipedia` whose name the wiki has, and each with its likeliest entity."""
-    entries = (
-        [] if kb.build.is_blank else [(row, each) for row, each in enumerate(catalogue.entries()) if not each.wikipedia]
-    )
+    entries = [(row, each) for row, each in enumerate(catalogue.entries()) if not each.wikipedia] if kb.has_wiki else []
     entries.sort(key=lambda pair: pair[1].id)
     tokens, starts, ends, _ = analyze_each(kb.analyzer, [each.name for _, each in entries], [0] * len(entries))
     whole, shorter = (describe(tokens, starts, bounds).mentions for bounds in (ends, ends - 1))
-    is_known = kb.wiki.aliases.rows_of(whole) >= 0
+    is_known = kb.wiki_knows(whole)
     has_suffix = np.zeros(len(entries), bool)
     if len(long := np.flatnonzero(~is_known & (ends - starts > 1))):
         has_suffix[long] = kb.base[WORD_STATISTICS].are_suffixes(tokens, ends[long] - 1)
     mentions = np.where(has_suffix, shorter, whole)
-    found = np.flatnonzero(kb.wiki.aliases.rows_of(mentions) >= 0).tolist()
+    found = np.flatnonzero(kb.wiki_knows(mentions)).tolist()
     return len(found), (
         (entries[number][1], _likeliest(kb, catalogue, entries[number][0], mentions.item(number))) for number in found
     )
@@ -78,9 +77,10 @@ def look_alikes(kb: KnowledgeBase, catalogue: Catalogue) -> tuple[int, Iterator[
 
 def _likeliest(kb: KnowledgeBase, catalogue: Catalogue, row: int, mention: int) -> Entity:
     """The row's type and description choose among the senses."""
-    entities, described = kb.wiki.entities, catalogue.entities.profile(row)
+    senses = kb.wiki_senses(mention)[:_SENSES_COMPARED]
+    entities, described = kb.wiki_entities(np.array([each.entity for each in senses])), catalogue.entities.profile(row)
     merits = {}
-    for sense in kb.wiki.aliases.senses_of(mention)[:_SENSES_COMPARED]:
+    for sense in senses:
         entity = kb.entity_at(entities, own := entities.row_of(sense.entity))
         shared = sum(weight * described.get(term, 0) for term, weight in entities.profile(own).items())
         merits[entity] = np.log1p(sense.articles) + bool(sense.name_kinds & (EXACT | BARE_TITLE))
@@ -91,7 +91,7 @@ def _likeliest(kb: KnowledgeBase, catalogue: Catalogue, row: int, mention: int) 
 
 
 def _keys_by_qid(kb: KnowledgeBase, given: Sequence[str]) -> dict[str, int]:
-    numbers, entities = {each: int(qid[1]) for each in given if (qid := _QID(each))}, kb.wiki.entities
+    numbers, entities = {each: int(qid[1]) for each in given if (qid := _QID(each))}, kb.base[ENTITIES]
     if not numbers:
         return {}
     rows = np.flatnonzero(np.isin(entities.qids, list(numbers.values())) & (entities.qids > 0))

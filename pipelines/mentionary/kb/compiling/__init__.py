@@ -1,0 +1,1 @@
+"""How do a dump's links become the tables of aliases and entities?"""

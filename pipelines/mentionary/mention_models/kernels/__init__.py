@@ -1,0 +1,1 @@
+"""Compiled loops that train and apply the mentions' models."""

@@ -1,0 +1,70 @@
+"""What a document is about, and which of its links were asked for."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import partial
+from math import exp, log1p
+
+from mentionary.core.batch import Batch
+from mentionary.core.options import Options
+from mentionary.entity_types.type_model import type_model_of
+from mentionary.errors import MentionaryError
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.records import TYPES, DocumentEntity, Link, standard_type
+
+# A news story names its subjects early, and often. These weights are set by hand.
+_LEAD_CHARACTERS, _LEAD_WEIGHT = 400, 1.0
+_CONCEPT_WEIGHT, _SCALE = 0.5, 0.5
+
+
+def list_entities(links: Sequence[Link], subjects: Sequence[int]) -> tuple[DocumentEntity, ...]:
+    """Returns a record for each distinct entity or unknown name, the most salient first."""
+    groups = defaultdict[tuple[bool, int], list[Link]](list)
+    for link, subject in zip(links, subjects, strict=True):
+        groups[link.title is None, subject].append(link)
+    return tuple(sorted(map(_entity, groups.values()), key=lambda each: -each.salience))
+
+
+def _entity(links: list[Link]) -> DocumentEntity:
+    first = min(links, key=lambda link: link.start)
+    weight = log1p(len(links)) + _LEAD_WEIGHT * exp(-first.start / _LEAD_CHARACTERS)
+    salience = round(1 - exp(-_SCALE * weight * (_CONCEPT_WEIGHT if first.type == "concept" else 1)), 4)
+    name = " ".join(max((link.mention for link in links), key=len).split())
+    facts = first.page_id, first.qid, first.url, first.type, first.catalogue_id
+    return DocumentEntity(first.title, name, *facts, len(links), salience)
+
+
+def keep_wanted(kb: KnowledgeBase, batch: Batch) -> None:
+    """Drops the links and the entities that the options leave out. All of them had a part in deciding the rest."""
+    options = batch.options
+    if options.entities and batch.is_raw and options.spot == "all":  # unknown names were only kept to be listed
+        batch.links = [tuple(link for link in own if link.title is not None) for own in batch.links]
+    if options.types is not None or options.only is not None:
+        is_wanted = partial(_is_wanted, kb, options)
+        batch.links = [tuple(filter(is_wanted, own)) for own in batch.links]
+        batch.entities = [own and tuple(filter(is_wanted, own)) for own in batch.entities]
+
+
+def _is_wanted(kb: KnowledgeBase, options: Options, found: Link | DocumentEntity) -> bool:
+    if options.types is not None and (found.type or "").lower() not in options.types:
+        return False
+    if isinstance(options.only, frozenset):
+        return kb.entity_key(found.title, found.page_id, found.catalogue_id) in options.only
+    return options.only is None or found.catalogue_id is not None
+
+
+def checked_types(kb: KnowledgeBase, given: str | Iterable[str] | None) -> frozenset[str] | None:
+    """Returns the types that a user asks for, in lower case. One string may have several, with commas between."""
+    if given is None:
+        return None
+    has_types = type_model_of(kb.base) is not None or not kb.has_wiki
+    listed = filter(None, kb.catalogue.types if kb.catalogue else ())
+    known = {each.lower(): each for each in (*(TYPES if has_types else ()), *listed)}
+    parts = [given] if isinstance(given, str) else given
+    names = (name for part in parts for name in ([part] if part.lower() in known else part.split(",")))
+    wanted = frozenset(standard_type(name).lower() for name in names)
+    for name in sorted(wanted - known.keys()):
+        if name not in TYPES:
+            raise MentionaryError(f"There is no type {name!r:.40}. Use {', '.join(known.values() or TYPES):.300}.")
+        raise MentionaryError("This release has no types. Build again, with --types FILE if its language has no seeds.")
+    return wanted

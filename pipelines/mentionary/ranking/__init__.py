@@ -1,0 +1,1 @@
+"""How likely is each candidate, by its mention's own context?"""

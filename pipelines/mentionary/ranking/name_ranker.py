@@ -1,0 +1,95 @@
+"""One linear model ranks the candidates of all catalogues, by their names, their popularity and the passage."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mentionary.arrays import Array, offsets_of, owners, pick, spread
+from mentionary.core.passages import Claims, Passages
+from mentionary.core.precedence import CATALOGUE
+from mentionary.kb.catalogue import name_features as n
+from mentionary.kb.catalogue.name_index import NameMatches
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.learning.mlp import linear_mlp
+from mentionary.learning.probabilities import softmax_or_none
+from mentionary.ranking.kernels import match_loops
+from mentionary.ranking.shared_names import shares_against_wiki
+
+_UNLIKE_AND_LIKE = 0.25, 0.5  # cosines
+# Beside a wiki or in raw text, a phrase that is only like a name has many more things that it could be.
+_OPEN_HANDICAP = 3.0
+_MIN_PROBABILITY = 1e-3
+# The weight of each feature, in their order: alone, and with an encoder. `benchmarks/catalogue_weights.py` fits them.
+_WEIGHTS = {
+    "spelling": (4.6, 1.5),
+    "is exact": (1.2, 1.0),
+    "is spelt so": (0.2, -0.2),
+    "query share": (-2.0, -4.3),
+    "name share": (1.6, 2.0),
+    "same words": (2.4, 3.1),
+    "is main": (0.9, 0.9),
+    "meaning": (0.0, 7.6),
+    "support": (0.7, 0.7),
+    "covered share": (2.3, 2.9),
+    "examples": (1.3, 1.1),
+    "popularity": (3.7, 3.7),
+    "described near": (2.0, 2.0),
+    "described in text": (1.5, 1.5),
+    "named elsewhere": (0.4, 0.3),
+    "like others": (2.5, 2.5),
+    "bias": (-8.0, -10.3),
+}
+FEATURE_NAMES, WEIGHTS = tuple(_WEIGHTS), np.array(list(_WEIGHTS.values()), np.float32).T.copy()
+
+
+class RankedMatches(NamedTuple):
+    """The catalogue's candidates of some passages. Use i has the rows `offsets[i]:offsets[i + 1]`."""
+
+    offsets: Array
+    keys: Array
+    features: Array
+    logits: Array  # beside 0 for none of them
+
+
+@dataclass(frozen=True)
+class NameRanker:
+    """A scorer of the catalogue's candidates. Where the wiki knows a phrase too, they have to win it."""
+
+    kb: KnowledgeBase
+
+    def __call__(self, passages: Passages) -> None:
+        if not (matches := passages.batch.matches):
+            return
+        offsets, keys, x, logits = rank_matches(passages, matches)
+        uses, is_exact, has_wiki = owners(offsets), x[:, n.IS_EXACT] > 0, self.kb.has_wiki
+        is_shared = (
+            self.kb.wiki_knows(passages.phrases.mentions) & ~passages.batch.mentions.forms.is_cut[passages.mentions]
+        )[uses]
+        handicaps = np.where(is_shared, np.inf, _OPEN_HANDICAP * (has_wiki or passages.batch.is_raw))
+        probabilities = softmax_or_none(logits - np.where(is_exact, 0, handicaps), offsets)
+        if len(rows := (is_shared & (probabilities >= _MIN_PROBABILITY)).nonzero()[0]):
+            probabilities[rows] *= shares_against_wiki(self.kb, passages, uses[rows], keys[rows], x[rows])
+        # With no wiki, a use keeps its best candidate.
+        is_kept = probabilities >= _MIN_PROBABILITY * (1 if has_wiki else np.bincount(uses, probabilities)[uses])
+        passages.claims.append(Claims(CATALOGUE, uses[is_kept], keys[is_kept], probabilities[is_kept]))
+
+
+def rank_matches(passages: Passages, matches: NameMatches) -> RankedMatches:
+    """A first round tells the second what each passage is about."""
+    queries, model = passages.batch.mentions.queries[passages.mentions], linear_mlp(WEIGHTS[int(matches.has_meaning)])
+    firsts, ends = pick(matches.offsets, queries), pick(matches.offsets[1:], queries)
+    places, offsets = spread(firsts, ends), offsets_of(ends - firsts)
+    rows, x = matches.rows[places], np.zeros((len(places), n.FEATURES), np.float32)
+    x[:, : n.NAME_FEATURES], x[:, n.BIAS] = matches.features[places], 1
+    if len(matches.entities.profile_terms):
+        match_loops.add_descriptions(x, offsets, rows, matches.entities, passages)
+    # A popular entity, or one that fits the text, is no likelier for a phrase that is not like its name.
+    likeness = np.interp(x[:, [n.SPELLING, n.MEANING, n.IS_EXACT]].max(axis=1), _UNLIKE_AND_LIKE, (0, 1))[:, None]
+    x[:, n.PROMINENCE : n.NAMED_ELSEWHERE] *= likeness
+    order, first_round = np.lexsort((queries, owners(passages.bounds))), softmax_or_none(model.logits(x), offsets)
+    match_loops.Agreement(offsets, rows, first_round, order, queries[order], matches.entities).add_to(
+        x, passages.bounds
+    )
+    x[:, n.NAMED_ELSEWHERE : n.BIAS] *= likeness
+    return RankedMatches(offsets, matches.entities.keys[rows], x, model.logits(x))

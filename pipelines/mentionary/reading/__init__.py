@@ -1,0 +1,1 @@
+"""How would the wiki write this text? Spelling, prefixes and case are mended before anything is linked."""

@@ -1,0 +1,45 @@
+"""Hashtags and broken words can only be read with a release's own vocabulary."""
+
+from functools import cached_property
+
+import numpy as np
+
+from mentionary.arrays import Array, text_key
+from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.records import Markup
+from mentionary.text.phrases import mention_key
+from mentionary.text.plain.edits import PlainText
+from mentionary.text.plain.hashtags import with_tags_parted
+from mentionary.text.plain.markup import without_markup
+from mentionary.text.plain.typography import without_typography
+from mentionary.text.term_tables import highest_weight
+
+
+class PlainReader:
+    """Reads past markup and typography. It is also the `Vocabulary` that this needs."""
+
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self._kb = kb
+
+    def read(self, text: str, markup: Markup | None = None) -> PlainText:
+        """Returns a text as a reader sees it."""
+        return with_tags_parted(without_typography(without_markup(text, markup), self), self)
+
+    def is_name(self, phrase: str) -> bool:
+        return bool(self._kb.knows(self._keys(phrase))[0])
+
+    def is_users(self, phrase: str) -> bool:
+        return bool(self._kb.users_know(self._keys(phrase))[0])
+
+    def is_word(self, word: str) -> bool:
+        return self.rarity(word) < self._unseen or self.is_name(word)
+
+    def rarity(self, word: str) -> float:
+        return float(self._kb.words.idf_of(np.array([text_key(self._kb.analyzer.normal_form(word))]))[0])
+
+    @cached_property
+    def _unseen(self) -> float:
+        return highest_weight(self._kb.words.idf)
+
+    def _keys(self, phrase: str) -> Array:
+        return np.array([mention_key(" ".join(map(self._kb.analyzer.normal_form, phrase.split())))])

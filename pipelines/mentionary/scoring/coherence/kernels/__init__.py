@@ -1,1 +1,0 @@
-"""These compiled loops serve the document model."""

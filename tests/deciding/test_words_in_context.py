@@ -1,0 +1,51 @@
+"""These wikis have just enough links for a word's or a team's context to count."""
+
+import numpy as np
+import pytest
+
+from mentionary.coherence.parallel_senses import agree_on_endings
+from mentionary.core.options import Options
+from mentionary.core.passages import passages_of
+from mentionary.records import Document
+from support.biographies import biography_pages
+
+NATIONS = ["Wales", "Italy", "Romania"]
+
+
+@pytest.fixture(scope="module")
+def home(new_home):
+    ships = "The hull of the cruiser was {} at the naval dockyard."
+    pages = {f"Ship {n}": ships.format("[[Ship breaking|scrapped]]" if n % 3 == 0 else "scrapped") for n in range(60)}
+    pages |= {f"Engine {n}": "The railway had a [[4-6-4]] locomotive." for n in range(10)}
+    pages |= {f"{each} guide": f"See [[{each}]] and [[{each} national rugby team|{each}]]." for each in NATIONS}
+    return new_home(biography_pages(3000) | pages)
+
+
+def titles(home, text):
+    return [link.title for link in home.linker().link(text).links]
+
+
+def test_an_ordinary_word_needs_its_entitys_context(home):
+    assert titles(home, "The hull of the cruiser was scrapped at the dockyard.") == ["Ship breaking"]
+    assert titles(home, "The report scrapped a new deal.") == []
+
+
+def test_a_score_is_no_name(home):
+    assert titles(home, "The railway had a 4-6-4 locomotive.") == ["4-6-4"]
+    assert titles(home, "The railway had a 6-4 6-4 locomotive.") == []
+
+
+def test_a_team_follows_the_other_teams_and_only_those(home):
+    def share_of_last(others):
+        text = "Wales, Italy and Romania"
+        batch = home.snapshot().run([Document(None, text, ((0, 5), (7, 12), (17, 24)))], Options("prior"))
+        (passages,) = passages_of(batch, home.kb().words.idf)
+        is_team = np.array(["team" in title for title in batch.known.entities.titles(passages.shortlist.entities)])
+        shares = np.repeat([others, others, 0.2], np.diff(passages.shortlist.offsets))
+        passages.probabilities = before = np.where(is_team, shares, 1 - shares)
+        total = before.sum()
+        agree_on_endings(passages)
+        assert passages.probabilities.sum() == pytest.approx(total)
+        return passages.probabilities[is_team][-1]
+
+    assert share_of_last(0.9) > 0.5 > share_of_last(0.001)
