@@ -130,8 +130,8 @@ def _store_example(connection: sa.Connection, example: Example, texts: dict[str,
     if example.text not in texts:
         texts[example.text] = _digest(example.text)
         insert_new(connection, t.example_texts, [{"digest": texts[example.text], "text": example.text}])
-    listed = [example.catalogue_id] if example.catalogue_id else []  # older digests are without
-    digest = _digest([texts[example.text], example.start, example.end, example.title, example.page_id, *listed])
+    more = filter(None, (example.catalogue_id, example.is_unmarked))  # older digests are without
+    digest = _digest([texts[example.text], example.start, example.end, example.title, example.page_id, *more])
     if known := connection.scalar(sa.select(t.examples.c.id).where(t.examples.c.digest == digest)):
         return known
     row = {name: value for name, value in vars(example).items() if name != "id"}

@@ -77,6 +77,7 @@ class Example:
     source: str
     id: int | None = None  # None until it is stored
     catalogue_id: str | None = None  # of an entity that is only in the catalogue
+    is_unmarked: bool = False  # no mention at all: a text that marks every mention left these words out
 
     @property
     def entity(self) -> Reference:

@@ -141,6 +141,7 @@ examples = Table(
     Column("source", Text, nullable=False),
     Column("created", DateTime, nullable=False),
     Column("catalogue_id", Text),
+    Column("is_unmarked", Boolean, nullable=False, server_default=sa.false()),
 )
 
 rules = Table(

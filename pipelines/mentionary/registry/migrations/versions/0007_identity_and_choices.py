@@ -1,4 +1,4 @@
-"""The registry has an identity, which its home names; and an override says if a user chose its version."""
+"""The registry has an identity, an override may be a chosen version, and an example may be an unmarked span."""
 
 import hashlib
 import uuid
@@ -23,6 +23,7 @@ _overrides = sa.table(
 def upgrade() -> None:
     op.add_column("pointer", sa.Column("registry", sa.String(40)))
     op.add_column("overrides", sa.Column("choice", sa.JSON))
+    op.add_column("examples", sa.Column("is_unmarked", sa.Boolean, nullable=False, server_default=sa.false()))
     connection = op.get_bind()
     connection.execute(sa.text("UPDATE pointer SET registry = :identity"), {"identity": _identity(connection)})
     _mark_choices(connection)
