@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mentionary.arrays import KEY_MASK, Array, bucket_slice, lengths_of, ranks_in_runs, run_offsets, scramble, text_keys
+from mentionary.arrays import KEY_MASK, Array, bucket_slice, scramble
 from mentionary.artefacts.artefact import Base
 from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import PartResult, receive_rows, scratch, send_rows
@@ -17,25 +17,28 @@ from mentionary.corpus.articles import Articles, read_articles
 from mentionary.corpus.partitions import Corpus
 from mentionary.corpus.titles import TITLES, follow
 from mentionary.entity_types import type_model as m
-from mentionary.entity_types.seeds import CONCEPT, ORGANISATION, OTHER, PERSON, PLACE, Seeder, has_seeds, users_types
+from mentionary.entity_types.fact_gathering import (
+    anchors_in,
+    facts_of_pages,
+    gather_facts,
+    link_features,
+    logits_by_entity,
+    places_named_by,
+    titles_typed_by_user,
+    types_of,
+)
+from mentionary.entity_types.seeds import CONCEPT, ORGANISATION, PERSON, Seeder, has_seeds
 from mentionary.kb.entities import ENTITIES, EntityTable
-from mentionary.kb.entity_facts import ENTITY_FACTS, NAME_SEPARATOR, NO_TYPE
+from mentionary.kb.entity_facts import ENTITY_FACTS, NO_TYPE
 from mentionary.kb.entity_search import SEARCH_INDEX, index_for_search
-from mentionary.records import TYPES
 from mentionary.storage.layout import numbered
 from mentionary.storage.packs import gather_packs, read_pack, write_pack
 from mentionary.storage.parquet import read_parquet
-from mentionary.tables import Table, sort_by, string_column, strings_of, take, where
-from mentionary.text import phrases as p
-from mentionary.text.codes import LOWER_CASE, SENTENCE
+from mentionary.tables import Table, where
 
-_ALIASES_KEPT = 10
 # About so many links to one entity are examples, and about so many examples are kept in all.
 _LINKS_AN_ENTITY, _MAX_EXAMPLES = 12, 3_000_000
-# A few categories put pages "in" what is no place, such as a war, so a popular entity needs more of them.
-_MIN_PAGES_IN_A_PLACE, _LINKS_FOR_A_PAGE_IN_A_PLACE = 2, 50
 _SURNAME_SHARE, _FIRST_WORD_SHARE = 0.5, 0.3
-_TITLE_SAY = 1.5  # beside the context of each link
 
 
 def type_entities(build: Build, partitions: int, steps: StageSteps) -> None:
@@ -63,100 +66,37 @@ def _index_for_search(build: Build) -> PartResult:
 
 def _read_facts(build: Build, partition: int) -> PartResult:
     """Sends each article's seed and description, and the ways in which each entity is named, to its bucket."""
-    articles, seeder = read_articles(build, partition), Seeder(build)
-    pages = articles.pages | read_parquet(Corpus(build.corpus).pages_path(partition), ["categories", "description"])
+    articles, seeder, corpus = read_articles(build, partition), Seeder(build), Corpus(build.corpus)
+    pages = articles.pages | read_parquet(corpus.pages_path(partition), ["categories", "description"])
     own = where(pages, pages["is_article"])
-    seeds = map(seeder.of_page, own["templates"].tolist(), own["categories"].tolist(), own["is_person"].tolist())
-    facts = {"entity": own["entity"], "seed": np.array(list(seeds), np.uint8)}
-    facts |= string_column("description", own["description"].tolist())
-    named = [place for each in own["categories"].tolist() for place in seeder.places_in(each)]
-    places = follow(TITLES.read(build), text_keys(named))[0]
+    places = follow(TITLES.read(build), places_named_by(seeder, own))[0]
+    anchors = anchors_in(articles, articles.anchors, ENTITIES.read(build), corpus.shard(partition))
     return PartResult(
         [
             send_rows(build.models, "places", partition, {"entity": places[places != 0]}, "entity"),
-            send_rows(build.models, "page-facts", partition, facts, "entity"),
-            send_rows(build.models, "anchors", partition, _anchors(build, articles, partition), "entity"),
+            send_rows(build.models, "page-facts", partition, facts_of_pages(seeder, own), "entity"),
+            send_rows(build.models, "anchors", partition, anchors, "entity"),
         ]
     )
 
 
-def _anchors(build: Build, articles: Articles, partition: int) -> Table:
-    """Returns each distinct anchor of an entity with its counts, and then each redirect, which counts as two links."""
-    tokens, links, entities = articles.tokens, _links(articles), ENTITIES.read(build)
-    phrases = p.describe(tokens, links["start"], links["end"])
-    _, firsts, numbers = np.unique(links["entity"] ^ phrases.caseless, return_index=True, return_inverse=True)
-    shows_case = links["in_prose"] & (tokens.gaps[links["start"]] < SENTENCE)
-    is_lower = (tokens.cases[links["start"]] == LOWER_CASE) & (tokens.cases[links["end"] - 1] == LOWER_CASE)
-    own, spellings = take(links, firsts), _spellings(build, partition)
-    is_alias = phrases.mentions[firsts] != entities.name_keys[entities.rows_of(own["entity"])]
-    texts = [
-        " ".join(spellings[code] for code in tokens.codes[start:end].tolist()) if is_wanted else ""
-        for start, end, is_wanted in zip(own["start"].tolist(), own["end"].tolist(), is_alias.tolist(), strict=True)
-    ]
-    redirects = where(articles.pages, (articles.pages["redirect_key"] != 0) & (articles.pages["entity"] != 0))
-    texts, each = texts + redirects["title"].tolist(), np.ones(len(redirects["entity"]))
-    return {
-        "entity": np.append(own["entity"], redirects["entity"]),
-        "key": text_keys([text.lower() for text in texts]),
-        "count": np.append(np.bincount(numbers), 2 * each),
-        "lower_case_lead": np.append(np.bincount(numbers, shows_case * (2 * is_lower - 1)), 0 * each),
-        **string_column("text", texts),
-    }
-
-
 def _gather_facts(build: Build, partitions: int, bucket: int) -> PartResult:
-    entities, seeder = _bucket_entities(build, bucket), Seeder(build)
     pages, anchors, places = (
         receive_rows(build.models, name, partitions, "entity", bucket, build.buckets)
         for name in ("page-facts", "anchors", "places")
     )
-    size, page_rows, anchors["row"] = (
-        len(entities.keys),
-        entities.rows_of(pages["entity"]),
-        entities.rows_of(anchors["entity"]),
-    )
-    anchors = where(anchors, anchors["row"] >= 0)
-    seeds = np.array(list(map(seeder.of_title, entities.titles(np.arange(size)))), np.uint8)
-    pages_in = np.bincount(entities.rows_of(places["entity"]) + 1, minlength=size + 1)[1:]
-    seeds[(seeds == NO_TYPE) & entities.is_person] = PERSON
-    seeds[page_rows] = np.where(pages["seed"] == NO_TYPE, seeds[page_rows], pages["seed"])
-    is_place = pages_in >= np.maximum(_MIN_PAGES_IN_A_PLACE, entities.popularity / _LINKS_FOR_A_PAGE_IN_A_PLACE)
-    seeds[is_place & np.isin(seeds, (NO_TYPE, OTHER))] = PLACE
-    # A page on ordinary things, such as `Bank`, is in the categories of its kind, but is linked in lower case.
-    lower_case_lead = np.bincount(anchors["row"], anchors["lower_case_lead"], size)
-    seeds[lower_case_lead > 0] = CONCEPT
-    given = users_types(build)["title"]
-    keys = follow(TITLES.read(build), text_keys([build.site.article_title(title) or title for title in given]))[0]
-    for row, kind in zip(entities.rows_of(keys).tolist(), given.values(), strict=True):
-        if row >= 0:
-            seeds[row] = TYPES.index(kind)
-    if not has_seeds(build):
-        seeds[:] = NO_TYPE
-    descriptions = dict(zip(page_rows.tolist(), strings_of(pages, "description"), strict=True))
-    texts = string_column("description", [descriptions.get(row, "") for row in range(size)])
+    typed = follow(TITLES.read(build), titles_typed_by_user(build))[0]
+    seeds, texts = gather_facts(build, _bucket_entities(build, bucket), pages, anchors, places["entity"], typed)
     files = [numbered(scratch(build.models), name, bucket) for name in ("seeds", "texts")]
-    write_pack(files[0], {"seed": seeds, "is_capitalised": lower_case_lead < 0})
-    write_pack(files[1], texts | string_column("aliases", _aliases(anchors, size)))
-    return PartResult(files, {"entities with a seed of their type": np.sum(seeds != NO_TYPE)})
-
-
-def _aliases(anchors: Table, entities: int) -> list[str]:
-    anchors = where(anchors, lengths_of(anchors["text_offsets"]) > 0)
-    anchors = sort_by(anchors, anchors["row"], anchors["key"], -anchors["count"])
-    offsets = run_offsets(anchors["row"], anchors["key"])
-    counts = np.diff(np.append(0, np.cumsum(anchors["count"]))[offsets])
-    anchors = where(take(anchors, offsets[:-1]) | {"count": counts}, counts > 1)  # one link may be a slip
-    anchors = sort_by(anchors, anchors["row"], -anchors["count"])
-    anchors, by_row = where(anchors, ranks_in_runs(anchors["row"]) < _ALIASES_KEPT), dict[int, list[str]]()
-    for row, text in zip(anchors["row"].tolist(), strings_of(anchors, "text"), strict=True):
-        by_row.setdefault(row, []).append(text)
-    return [NAME_SEPARATOR.join(by_row.get(row, ())) for row in range(entities)]
+    write_pack(files[0], seeds)
+    write_pack(files[1], texts)
+    return PartResult(files, {"entities with a seed of their type": np.sum(seeds["seed"] != NO_TYPE)})
 
 
 def _collect_examples(build: Build, share: float, partition: int) -> PartResult:
     """Stores a sample of the links to seeded entities, and those entities' titles, each once."""
     base, articles, seeds = Base(build), read_articles(build, partition), read_pack(_seeds_path(build))["seed"]
-    entities, links = base[ENTITIES], _links(articles)
+    entities, links = base[ENTITIES], articles.anchors
     rows = entities.rows_of(links["entity"])
     draws = scramble(links["article"] ^ links["entity"]) / KEY_MASK * np.maximum(entities.popularity[rows], 1)
     is_drawn = (seeds[rows] < CONCEPT) & (draws < share * _LINKS_AN_ENTITY)
@@ -173,8 +113,9 @@ def _collect_examples(build: Build, share: float, partition: int) -> PartResult:
 
 def _training_features(base: Base, articles: Articles, partition: int, links: Table, labels: Array) -> Array:
     """Half of the links stand for other texts, which often have just a surname, or the first word of a firm's name."""
+    shard = Corpus(base.build.corpus).shard(partition)
     features, draws = (
-        _link_features(base, articles, partition, links),
+        link_features(base, articles.tokens, shard, links),
         np.random.default_rng(0).random((2, len(labels))),
     )
     is_other_text = draws[0] < 0.5
@@ -183,7 +124,7 @@ def _training_features(base: Base, articles: Articles, partition: int, links: Ta
         (ORGANISATION, links["start"], _FIRST_WORD_SHARE),
     ):
         is_cut = is_other_text & (labels == kind) & (draws[1] < share)
-        words = _link_features(base, articles, partition, where({"start": start, "end": start + 1}, is_cut))
+        words = link_features(base, articles.tokens, shard, where({"start": start, "end": start + 1}, is_cut))
         features[is_cut] = m.with_name_of(features[is_cut], words)
     features[is_other_text] = m.as_in_any_text(features[is_other_text])
     return features
@@ -199,49 +140,19 @@ def _fit(build: Build, partitions: int) -> PartResult:
 def _type_links(build: Build, partition: int) -> PartResult:
     """Sends the sum of the logits of the links to each entity that has no seed."""
     base, articles, seeds = Base(build), read_articles(build, partition), read_pack(_seeds_path(build))["seed"]
-    links = _links(articles)
-    links = where(links, (seeds[base[ENTITIES].rows_of(links["entity"])] == NO_TYPE) & has_seeds(build))
-    logits = m.type_logits(base[m.TYPE_MODEL], m.without_name(_link_features(base, articles, partition, links)))
-    keys, numbers = np.unique(links["entity"], return_inverse=True)
-    sums = {"entity": keys, "logits": _sums(numbers, logits, len(keys))}
+    links = articles.anchors
+    links = where(links, seeds[base[ENTITIES].rows_of(links["entity"])] == NO_TYPE)
+    sums = logits_by_entity(base, articles.tokens, Corpus(build.corpus).shard(partition), links)
     return PartResult([send_rows(build.models, "link-types", partition, sums, "entity")])
 
 
 def _type_bucket(build: Build, partitions: int, bucket: int) -> PartResult:
-    base, entities = Base(build), _bucket_entities(build, bucket)
     seeds = read_pack(numbered(scratch(build.models), "seeds", bucket))
-    types = seeds["seed"].copy()
-    if has_seeds(build):
-        links = receive_rows(build.models, "link-types", partitions, "entity", bucket, build.buckets)
-        rows = np.flatnonzero(types == NO_TYPE)
-        features, is_ordinary = m.title_features(base, entities.titles(rows))
-        by_title = m.type_logits(base[m.TYPE_MODEL], features)
-        by_links = _sums(entities.rows_of(links["entity"]), links["logits"], len(types))[rows]
-        named = (_TITLE_SAY * by_title + by_links).argmax(axis=1)
-        types[rows] = np.where(is_ordinary & ~seeds["is_capitalised"][rows], CONCEPT, named)
+    links = receive_rows(build.models, "link-types", partitions, "entity", bucket, build.buckets)
+    types = types_of(Base(build), _bucket_entities(build, bucket), seeds, links)
     path = numbered(scratch(build.models), "facts", bucket)
     write_pack(path, {"type": types} | read_pack(numbered(scratch(build.models), "texts", bucket)))
     return PartResult([path])
-
-
-def _links(articles: Articles) -> Table:
-    links = articles.evidence
-    return where(links, (links["end"] > links["start"]) & (links["end"] - links["start"] <= p.MAX_MENTION_WORDS))
-
-
-def _link_features(base: Base, articles: Articles, partition: int, links: Table) -> Array:
-    stored = read_pack(Corpus(base.build.corpus).tokens_path(partition))
-    spellings = {name: stored[name] for name in ("spellings", "spellings_offsets")}
-    last_words = strings_of(take(spellings, articles.tokens.codes[links["end"] - 1]), "spellings")
-    return m.use_features(base, articles.tokens, links["start"], links["end"], last_words)
-
-
-def _spellings(build: Build, partition: int) -> list[str]:
-    return strings_of(read_pack(Corpus(build.corpus).tokens_path(partition)), "spellings")
-
-
-def _sums(rows: Array, logits: Array, size: int) -> Array:
-    return np.column_stack([np.bincount(rows, column, size) for column in logits.T]).astype(np.float32)
 
 
 def _bucket_entities(build: Build, bucket: int) -> EntityTable:
