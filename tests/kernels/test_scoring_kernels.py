@@ -19,10 +19,10 @@ from mentionary.deciding.kernels import word_loops
 from mentionary.entity_types.kernels import type_loops
 from mentionary.entity_types.type_model import TypeModel, type_logits
 from mentionary.kb.aliases import EXACT, AliasTable
+from mentionary.kb.base_segment import KnowledgeView
 from mentionary.kb.catalogue import name_features as n
 from mentionary.kb.entities import ENTITIES
 from mentionary.kb.kernels import name_match_loops, vector_loops
-from mentionary.kb.knowledge_base import KnowledgeView
 from mentionary.kb.vectors import from_bytes, weighted_sums
 from mentionary.learning.mlp import products
 from mentionary.learning.probabilities import logit, softmax

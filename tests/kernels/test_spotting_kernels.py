@@ -13,6 +13,7 @@ from mentionary.reading.kernels.headline_loops import CaseJudge
 from mentionary.spotting import link_probability, word_statistics
 from mentionary.spotting.kernels import name_loops, proposal_loops
 from mentionary.spotting.learned_spotter import proposals_in
+from mentionary.spotting.link_probability import WikiPhrases
 from mentionary.spotting.names import Found, are_names
 from mentionary.spotting.word_columns import CAPITAL, JOINS_LEFT, JOINS_RIGHT, SEEN
 from mentionary.spotting.word_statistics import WORD_STATISTICS, WordStatistics
@@ -109,7 +110,9 @@ def test_proposals_are_known_phrases_and_runs_of_capitals(random, analysis, base
         for end in range(start + 1, min(start + 8, SIZE) + 1)
         if goes_on[start + 1 : end].all() and cases[end - 1] != LOWER_CASE
     }
-    found, _, features = proposals_in(base, tokens)
+    found, _, features = proposals_in(
+        base, tokens, WikiPhrases(*link_probability.matches(tokens, lexicon), lexicon, base[ALIASES])
+    )
     assert list(zip(*found[:3], strict=True)) == [(*own, known.get(own, [-1])[0]) for own in sorted(expected)]
     arguments = (
         found,
@@ -125,7 +128,9 @@ def test_proposals_are_known_phrases_and_runs_of_capitals(random, analysis, base
 
 def test_each_kind_of_proposal_has_its_floor(random, analysis, base):
     tokens, lexicon, statistics = analysis.tokens, wiki_lexicon(base), base[WORD_STATISTICS].of_tokens(analysis.tokens)
-    starts, ends, rows, shapes = found = proposals_in(base, tokens)[0]
+    starts, ends, rows, shapes = found = proposals_in(
+        base, tokens, WikiPhrases(*link_probability.matches(tokens, lexicon), lexicon, base[ALIASES])
+    )[0]
     first, last, is_long, linked = (
         tokens.cases[starts],
         tokens.cases[ends - 1],
@@ -182,7 +187,12 @@ def test_case_says_nothing_where_the_plain_version_says_so(random):
 def test_the_case_model_sees_each_words_phrases_and_other_uses(analysis, base):
     tokens, lexicon, aliases = analysis.tokens, wiki_lexicon(base), base[ALIASES]
     evidence, statistics = (
-        case_evidence(base, tokens, np.zeros(SIZE, np.int64)),
+        case_evidence(
+            base,
+            tokens,
+            WikiPhrases(*link_probability.matches(tokens, lexicon), lexicon, base[ALIASES]),
+            np.zeros(SIZE, np.int64),
+        ),
         base[WORD_STATISTICS].of_tokens(tokens),
     )
     x, shares = np.zeros_like(evidence.by_word), statistics[:, CAPITAL].clip(0.004, 0.996)

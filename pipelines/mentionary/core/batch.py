@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from mentionary.arrays import Array, lengths_of
 from mentionary.core.options import Options
+from mentionary.kb.base_segment import KnowledgeView
 from mentionary.kb.catalogue.name_index import NameMatches
-from mentionary.kb.knowledge_base import KnowledgeView
 from mentionary.records import Document, DocumentEntity, Link
 from mentionary.text.analyzer import Analysis
 from mentionary.text.plain.edits import PlainText

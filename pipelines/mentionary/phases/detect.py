@@ -9,7 +9,6 @@ from mentionary.arrays import NO_ROWS, Array, offsets_of, spread
 from mentionary.core.batch import ASKED, EVIDENCE, SUPPORTING, Batch, SymbolName
 from mentionary.core.phase import Phase, columns
 from mentionary.deciding.claims import propose_own_sentences
-from mentionary.kb.aliases import ALIASES
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.spotting.kernels.short_form_loops import NameFinder
 from mentionary.spotting.overlaps import Spotted
@@ -109,10 +108,11 @@ class Detect(Phase):
 
     def _evidence(self, batch: Batch, rows: _Rows, starts: Array, ends: Array) -> tuple[Array, Array]:
         """Returns a document's first use of each other phrase that overlaps no mention, and has one usual sense."""
-        tokens, aliases = batch.tokens, self._kb.base[ALIASES]
+        tokens = batch.tokens
         is_taken = np.zeros(len(tokens.documents), bool)
         is_taken[spread(rows.starts, rows.ends)] = True
         taken, mentions = offsets_of(is_taken), token_spans(tokens.analysis.tokens, starts, ends).phrases.mentions
+        aliases = self._kb.wiki.aliases_for(mentions)
         alias_rows = aliases.rows_of(mentions)
         free = ((taken[ends] == taken[starts]) & (alias_rows >= 0) & ~self._kb.users_know(mentions)).nonzero()[0]
         firsts = np.sort(free[np.unique(tokens.documents[starts[free]] << 32 | alias_rows[free], return_index=True)[1]])

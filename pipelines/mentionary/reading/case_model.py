@@ -7,8 +7,6 @@ import numpy as np
 from mentionary.arrays import Array, find_all
 from mentionary.artefacts.artefact import Artefact, Base
 from mentionary.artefacts.basis import WORD_WEIGHTS
-from mentionary.kb.aliases import ALIASES
-from mentionary.kb.lexicon import wiki_lexicon
 from mentionary.learning.mlp import MLP, linear_mlp, load_mlp
 from mentionary.reading.case_features import (
     CAPITAL_LOGIT,
@@ -20,7 +18,7 @@ from mentionary.reading.case_features import (
     WORD_FEATURES,
 )
 from mentionary.reading.kernels import case_loops
-from mentionary.spotting.link_probability import matches
+from mentionary.spotting.link_probability import WikiPhrases
 from mentionary.spotting.word_statistics import WORD_STATISTICS
 from mentionary.text.analyzer import Tokens
 from mentionary.text.codes import CASE, CASELESS, WORD
@@ -56,12 +54,12 @@ class CaseEvidence(NamedTuple):
         return case_loops.have_capitals(x, model.logits(x))
 
 
-def case_evidence(base: Base, tokens: Tokens, documents: Array) -> CaseEvidence:
+def case_evidence(base: Base, tokens: Tokens, known: WikiPhrases, documents: Array) -> CaseEvidence:
     """Returns the evidence of some tokens, each of which has the number of its document."""
-    lexicon, x = wiki_lexicon(base), np.zeros((len(tokens.codes), WORD_FEATURES), np.float32)
+    x = np.zeros((len(tokens.codes), WORD_FEATURES), np.float32)
     words = tokens.vocabulary.take(tokens.codes, axis=0)
     is_given_name = find_all(base[WORD_WEIGHTS].given_names, words[:, WORD] & 0xFFFFFFFF) >= 0
     case_loops.add_words(x, words[:, CASE], base[WORD_STATISTICS].of(words), is_given_name)
-    rows = case_loops.add_phrases(x, tokens.gaps, *matches(tokens, lexicon), lexicon, base[ALIASES])
+    rows = case_loops.add_phrases(x, tokens.gaps, *known)
     case_loops.add_other_uses(x, tokens.gaps, words[:, CASELESS], documents)
     return CaseEvidence(x, *rows)

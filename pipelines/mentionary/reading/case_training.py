@@ -7,9 +7,11 @@ from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import PartResult, scratch
 from mentionary.corpus.articles import MAX_FITTING_ARTICLES, read_articles
+from mentionary.kb.base_segment import BaseSegment
 from mentionary.learning import mlp
 from mentionary.reading.case_features import FEATURES
 from mentionary.reading.case_model import CASE_MODEL, case_evidence, usual_case
+from mentionary.spotting.link_probability import wiki_phrases
 from mentionary.storage.layout import numbered
 from mentionary.storage.packs import gather_packs, write_pack
 from mentionary.tables import Table, concatenate
@@ -27,7 +29,10 @@ def collect_case_examples(build: Build, partition: int) -> PartResult:
     for first, end in zip(pages["start"][is_wanted], pages["prose_end"][is_wanted], strict=True):
         tokens = articles.tokens.part(slice(first, min(end, first + _ARTICLE_WORDS)))[0]
         places = np.flatnonzero((tokens.gaps < SENTENCE) & (tokens.cases != NO_CASE))
-        features = case_evidence(base, tokens, np.zeros(len(tokens.codes), np.int64)).features(tokens.gaps, places)
+        known = wiki_phrases(BaseSegment(base), tokens)
+        features = case_evidence(base, tokens, known, np.zeros(len(tokens.codes), np.int64)).features(
+            tokens.gaps, places
+        )
         parts.append({"features": features, "has_capital": tokens.cases[places] != LOWER_CASE})
     write_pack(path := numbered(scratch(build.models), "case-examples", partition), concatenate(parts))
     return PartResult([path])

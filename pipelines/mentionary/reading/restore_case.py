@@ -7,13 +7,13 @@ import numpy as np
 
 from mentionary.arrays import Array, spread
 from mentionary.core.batch import TokenTable
-from mentionary.kb.aliases import ALIASES
-from mentionary.kb.entities import ENTITIES
+from mentionary.kb.aliases import AliasTable
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.learning.mlp import MLP
 from mentionary.reading.case_model import CASE_MODEL, case_evidence, usual_case
 from mentionary.reading.kernels import headline_loops
 from mentionary.spotting.learned_spotter import SPOTTER_MODEL
+from mentionary.spotting.link_probability import wiki_phrases
 from mentionary.spotting.word_statistics import WORD_STATISTICS
 from mentionary.text.analyzer import Analysis, Tokens
 from mentionary.text.codes import ALL_CAPITALS, LOWER_CASE, OPEN, WORD
@@ -57,7 +57,8 @@ class CaseRestorer:
         """Returns the new spelling of each token that gets one. `places` are among the tokens `own`."""
         codes, gaps, vocabulary = analysis.tokens
         tokens, lower = Tokens(codes[own], gaps[own], vocabulary), self.kb.build.normaliser.lower
-        evidence = case_evidence(self.kb.base, tokens, documents)
+        phrases = wiki_phrases(self.kb.wiki, tokens)
+        evidence = case_evidence(self.kb.base, tokens, phrases, documents)
         have_capitals = evidence.have_capitals(self._model, tokens.gaps, places)
         may_change = have_capitals | (tokens.cases[places] != LOWER_CASE)
         places, changes, known = places[may_change], {}, dict[tuple[str, int, int], str]()
@@ -71,7 +72,7 @@ class CaseRestorer:
             word = lower(written := analysis.spellings[code])
             if has_capital:
                 use = word, word_row, name_row
-                word = known[use] = known.get(use) or self._with_capitals(*use)
+                word = known[use] = known.get(use) or self._with_capitals(phrases.aliases, *use)
             if word != written:
                 changes[token] = word
         return changes
@@ -90,27 +91,26 @@ class CaseRestorer:
         codes[places], vocabulary[new_codes, WORD] = new_codes, words
         return analysis._replace(tokens=Tokens(codes, gaps, vocabulary), spellings=spellings)
 
-    def _with_capitals(self, word: str, word_row: int, name_row: int) -> str:
+    def _with_capitals(self, aliases: AliasTable, word: str, word_row: int, name_row: int) -> str:
         """A word is spelt as in the title of the name around it, or else as the wiki most often links it."""
-        if in_name := self._in_title(word, name_row):
+        if in_name := self._in_title(aliases, word, name_row):
             return in_name
-        in_title = self._in_title(word, word_row) or word.capitalize()
+        in_title = self._in_title(aliases, word, word_row) or word.capitalize()
         if word_row < 0:
             return in_title
         options = list(dict.fromkeys([in_title, word.capitalize(), word.upper(), word[0] + in_title[1:]]))
         options = [each for each in options if each != word] or options
-        aliases, numbers = self.kb.base[ALIASES], np.arange(len(options), dtype=np.int32)
+        numbers = np.arange(len(options), dtype=np.int32)
         alone = Tokens(numbers, np.full(len(options), OPEN, np.uint8), self.kb.analyzer.vocabulary_of(options))
         own = slice(aliases.form_offsets[word_row], aliases.form_offsets[word_row + 1])
         starts = numbers.astype(np.int64)
         is_spelt_so = describe(alone, starts, starts + 1).forms[:, None] == aliases.forms[own]
         return options[(is_spelt_so @ aliases.form_article_counts[own]).argmax()]
 
-    def _in_title(self, word: str, alias_row: int) -> str | None:
+    def _in_title(self, aliases: AliasTable, word: str, alias_row: int) -> str | None:
         if alias_row < 0:
             return None
-        aliases, entities = self.kb.base[ALIASES], self.kb.base[ENTITIES]
-        title = entities.title(entities.row_of(aliases.senses.item(aliases.sense_offsets[alias_row])))
+        title = self.kb.wiki.title_of(aliases.senses.item(aliases.sense_offsets[alias_row]))
         lower = self.kb.build.normaliser.lower
         return next(
             (each for each in title.replace("-", " ").replace(",", "").split() if lower(each) == word != each), None

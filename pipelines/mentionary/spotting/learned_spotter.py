@@ -9,12 +9,11 @@ import numpy as np
 from mentionary.arrays import Array, find_all
 from mentionary.artefacts.artefact import Artefact, Base
 from mentionary.artefacts.basis import WORD_WEIGHTS
-from mentionary.kb.aliases import ALIASES
-from mentionary.kb.lexicon import wiki_lexicon
+from mentionary.kb.base_segment import BaseSegment
 from mentionary.learning.mlp import MLP
 from mentionary.learning.probabilities import sigmoid
 from mentionary.spotting.kernels import proposal_loops
-from mentionary.spotting.link_probability import matches
+from mentionary.spotting.link_probability import WikiPhrases, wiki_phrases
 from mentionary.spotting.names import Found
 from mentionary.spotting.overlaps import best_apart
 from mentionary.spotting.proposal_features import FEATURES, Proposals
@@ -50,42 +49,43 @@ def _load(path: Path) -> SpotterModel | None:
 SPOTTER_MODEL = Artefact("train-mentions", lambda build: build.basis / "spotter.pack", _load, lambda _: None)
 
 
-def proposals_in(base: Base, tokens: Tokens) -> tuple[Proposals, Array, Array]:
+def proposals_in(base: Base, tokens: Tokens, known: WikiPhrases) -> tuple[Proposals, Array, Array]:
     """Returns the phrases that may be mentions, the statistics of each token, and the features by proposal."""
-    statistics, lexicon, cases = base[WORD_STATISTICS].of_tokens(tokens), wiki_lexicon(base), tokens.cases
+    statistics, lexicon, cases = base[WORD_STATISTICS].of_tokens(tokens), known.lexicon, tokens.cases
     found = Proposals(
-        *proposal_loops.propose(tokens, cases, statistics, lexicon.probabilities, *matches(tokens, lexicon))
+        *proposal_loops.propose(tokens, cases, statistics, lexicon.probabilities, known.offsets, known.rows)
     )
     is_given_name = find_all(base[WORD_WEIGHTS].given_names, tokens.terms) >= 0
     x = np.zeros((len(found.starts), FEATURES), np.float32)
-    proposal_loops.add_known(x, found.rows, found.shapes, lexicon, base[ALIASES])
+    proposal_loops.add_known(x, found.rows, found.shapes, lexicon, known.aliases)
     proposal_loops.add_words(x, found, tokens.gaps, cases, statistics, is_given_name)
     proposal_loops.add_rivals(x, found.starts, found.ends)
     return found, statistics, x
 
 
-def find_mentions(base: Base, model: SpotterModel, tokens: Tokens, is_one_text: bool) -> Found:
+def find_mentions(wiki: BaseSegment, model: SpotterModel, tokens: Tokens, is_one_text: bool) -> Found:
     """Returns the mentions of some texts. A long one, which is always alone, is taken some sentences at a time."""
     size, parts = len(tokens.codes), []
     if size <= _CHUNK_WORDS or not is_one_text:
-        return _find(base, model, tokens)
+        return _find(wiki, model, tokens)
     cuts = [
         cut + int(np.argmax(tokens.gaps[cut : cut + _CHUNK_WORDS // 2] >= SENTENCE))
         for cut in range(0, size, _CHUNK_WORDS)
     ]
     for first, end in pairwise([*cuts, size]):
-        part = _find(base, model, tokens.part(slice(first, end))[0])
+        part = _find(wiki, model, tokens.part(slice(first, end))[0])
         parts.append(part._replace(starts=part.starts + first, ends=part.ends + first))
     return Found(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _find(base: Base, model: SpotterModel, tokens: Tokens) -> Found:
-    (found, statistics, features), cases = proposals_in(base, tokens), tokens.cases
+def _find(wiki: BaseSegment, model: SpotterModel, tokens: Tokens) -> Found:
+    known = wiki_phrases(wiki, tokens)
+    (found, statistics, features), cases = proposals_in(wiki.base, tokens, known), tokens.cases
     linked, bounded = sigmoid(model.linked.logits(features)), sigmoid(model.bounded.logits(features))
     eligible = proposal_loops.eligible(found, cases, statistics, linked, bounded)
     chosen, shares = best_apart(found.starts, found.ends, eligible)
     starts, ends, shapes, are_proper = proposal_loops.describe_chosen(
-        found, chosen, cases, statistics, wiki_lexicon(base).is_proper
+        found, chosen, cases, statistics, known.lexicon.is_proper
     )
     mentions = Found(starts, ends, shapes, are_proper, linked[chosen], shares)
     is_suffix = proposal_loops.suffix_marks(tokens.gaps, cases, statistics)

@@ -1,8 +1,12 @@
 """A phrase's link probability depends on how it is written. This module estimates it, and finds known phrases."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from mentionary.arrays import NO_ROWS, Array, find_all
+from mentionary.kb.aliases import AliasTable
+from mentionary.kb.base_segment import BaseSegment
 from mentionary.kb.lexicon import Lexicon
 from mentionary.spotting.kernels import lexicon_loops
 from mentionary.text.analyzer import Tokens
@@ -30,11 +34,31 @@ def estimate(seen: Array, linked: Array, is_name: Array, lengths: Array) -> Arra
     return np.minimum(1, (linked + _SMOOTHING * expected) / (seen + _SMOOTHING))
 
 
+class WikiPhrases(NamedTuple):
+    """The `matches` of the wiki's phrases in some tokens, with a lexicon and an alias table that have their rows."""
+
+    offsets: Array
+    rows: Array
+    lexicon: Lexicon
+    aliases: AliasTable
+
+    def likely(self, tokens: Tokens, floor: int) -> tuple[Array, Array, Array, Array]:
+        """Works as `likely_phrases`."""
+        return lexicon_loops.likely_phrases(tokens, self.lexicon.probabilities, self.offsets, self.rows, floor)
+
+
+def wiki_phrases(wiki: BaseSegment, tokens: Tokens) -> WikiPhrases:
+    """Finds all of a wiki's phrases, however unlikely."""
+    offsets, phrases = lexicon_loops.phrase_keys(tokens, 0, len(tokens.codes), wiki.reaches, 1)
+    lexicon, aliases, rows = wiki.lexicon_for(phrases)
+    return WikiPhrases(offsets, rows, lexicon, aliases)
+
+
 def matches(tokens: Tokens, lexicon: Lexicon) -> tuple[Array, Array]:
     """Returns offsets and rows: for each token, the row or -1 of its phrase of 1, 2, 3... words."""
     if not len(lexicon.keys):
         return np.zeros(len(tokens.codes) + 1, np.int64), lexicon.keys
-    offsets, phrases = lexicon_loops.phrase_keys(tokens, 0, len(tokens.codes), lexicon.reach, 1)
+    offsets, phrases = lexicon_loops.phrase_keys(tokens, 0, len(tokens.codes), [lexicon.reach], 1)
     return offsets, find_all(lexicon.keys, phrases)
 
 
@@ -51,6 +75,6 @@ def sightings(tokens: Tokens, starts: Array, ends: Array, link_ends: Array, keys
     """
     word_rows, by_page = find_all(keys, tokens.vocabulary[:, WORD]), [NO_ROWS]
     for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
-        offsets, phrases = lexicon_loops.phrase_keys(tokens, start, end, reach, 2)
+        offsets, phrases = lexicon_loops.phrase_keys(tokens, start, end, [reach], 2)
         by_page.append(lexicon_loops.sightings(tokens, start, link_ends, word_rows, offsets, find_all(keys, phrases)))
     return np.concatenate(by_page)

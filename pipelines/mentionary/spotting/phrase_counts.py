@@ -2,19 +2,23 @@
 
 import numpy as np
 
-from mentionary.arrays import bucket_slice, sum_runs
+from mentionary.arrays import Array, bucket_slice, sum_runs
+from mentionary.artefacts.artefact import Artefact
 from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import PartResult, receive_rows, scratch, send_rows
 from mentionary.corpus.articles import read_articles
-from mentionary.kb.aliases import ALIASES, BARE_TITLE, REDIRECT, TITLE
+from mentionary.kb.aliases import ALIASES, BARE_TITLE, REDIRECT, TITLE, AliasTable
 from mentionary.kb.lexicon import REACH, extend_reach, linked_path, new_reach
 from mentionary.spotting import link_probability
 from mentionary.storage.layout import numbered
 from mentionary.storage.packs import read_pack, write_pack
-from mentionary.tables import where
+from mentionary.tables import Table, where
+from mentionary.text.analyzer import Tokens
 from mentionary.text.codes import CAPITAL, LOWER, OPENING_THEN_LOWER, SHAPES, SHOUTED
 
 _CHUNK = 1 << 20
+# By alias row and shape, the articles in which a phrase is `seen` and `linked`. Only catching up reads them.
+PHRASE_COUNTS = Artefact("train-mentions", lambda build: build.models / "phrase-counts.pack", read_pack)
 
 
 def index_phrases(build: Build) -> PartResult:
@@ -32,10 +36,10 @@ def count_phrases(build: Build, partition: int) -> PartResult:
     """Counts the articles of a partition that hold each phrase in each shape, and those that link it."""
     articles, linked = read_articles(build, partition), read_pack(linked_path(build, partition))
     pages = where(articles.pages, articles.pages["is_evidence"])
-    link_ends = np.zeros(len(articles.tokens.codes), np.int32)
-    link_ends[linked["start"]] = linked["end"]
     keys, reach = ALIASES.read(build).keys, REACH.read(build)
-    found = link_probability.sightings(articles.tokens, pages["start"], pages["prose_end"], link_ends, keys, reach)
+    found = link_probability.sightings(
+        articles.tokens, pages["start"], pages["prose_end"], link_ends_of(linked, articles.tokens), keys, reach
+    )
     codes, counts = np.unique(found, return_counts=True)
     rows, shapes = np.divmod(codes >> 1, SHAPES)
     run = {
@@ -56,13 +60,24 @@ def estimate_link_probabilities(build: Build, partitions: int, bucket: int) -> P
     cells, size = own.rows_of(run["mention"]) * SHAPES + run["shape"], len(own.keys) * SHAPES
     seen = np.bincount(cells, run["count"], size).reshape(-1, SHAPES)
     linked = np.bincount(cells, run["count"] * run["is_linked"], size).reshape(-1, SHAPES)
-    is_evident = (own.name_kinds & (TITLE | REDIRECT | BARE_TITLE) > 0) | (own.article_counts > 0)
-    probabilities = link_probability.estimate(seen, linked, sum_runs(is_evident, own.sense_offsets) > 0, own.lengths)
-    probabilities[own.is_possessive] = 0
-    in_capitals, in_lower_case = (
-        seen[:, CAPITAL] + seen[:, SHOUTED],
-        seen[:, LOWER] + seen[:, OPENING_THEN_LOWER],
-    )
-    part = numbered(scratch(build.models), "link probabilities", bucket)
-    write_pack(part, {"chances": link_probability.to_byte(probabilities), "is_proper": in_capitals >= in_lower_case})
-    return PartResult([part])
+    parts = [numbered(scratch(build.models), name, bucket) for name in ("link probabilities", "phrase counts")]
+    write_pack(parts[0], lexicon_rows(own, seen, linked))
+    write_pack(parts[1], {"seen": seen.astype(np.int32), "linked": linked.astype(np.int32)})
+    return PartResult(parts)
+
+
+def link_ends_of(linked: Table, tokens: Tokens) -> Array:
+    """Returns, at the first token of each linked range, the token after it."""
+    link_ends = np.zeros(len(tokens.codes), np.int32)
+    link_ends[linked["start"]] = linked["end"]
+    return link_ends
+
+
+def lexicon_rows(aliases: AliasTable, seen: Array, linked: Array) -> Table:
+    """Returns the lexicon's stored columns for some phrases, from their counts by shape."""
+    is_evident = (aliases.name_kinds & (TITLE | REDIRECT | BARE_TITLE) > 0) | (aliases.article_counts > 0)
+    is_name = sum_runs(is_evident, aliases.sense_offsets) > 0
+    probabilities = link_probability.estimate(seen, linked, is_name, aliases.lengths)
+    probabilities[aliases.is_possessive] = 0
+    in_capitals, in_lower_case = seen[:, CAPITAL] + seen[:, SHOUTED], seen[:, LOWER] + seen[:, OPENING_THEN_LOWER]
+    return {"chances": link_probability.to_byte(probabilities), "is_proper": in_capitals >= in_lower_case}

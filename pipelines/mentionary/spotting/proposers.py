@@ -6,14 +6,13 @@ import numpy as np
 
 from mentionary.arrays import Array, find_all
 from mentionary.core.batch import Batch, TokenTable
-from mentionary.kb.aliases import ALIASES
-from mentionary.kb.entities import ENTITIES, NIL_KEY
+from mentionary.kb.entities import NIL_KEY
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.kb.lexicon import CERTAIN, Lexicon, wiki_lexicon
+from mentionary.kb.lexicon import CERTAIN, Lexicon
 from mentionary.spotting import overlaps
 from mentionary.spotting.kernels import name_loops
 from mentionary.spotting.learned_spotter import SPOTTER_MODEL, find_mentions
-from mentionary.spotting.link_probability import likely_phrases, to_byte
+from mentionary.spotting.link_probability import WikiPhrases, likely_phrases, to_byte, wiki_phrases
 from mentionary.spotting.names import Found, are_names, are_scores
 from mentionary.spotting.overlaps import Proposed, Spotted, best_apart
 from mentionary.spotting.taught_shapes import TAUGHT_PROBABILITY
@@ -62,13 +61,14 @@ class Spotter:
 
     def known_phrases(self, tokens: Tokens) -> tuple[Array, Array]:
         """Returns the longest phrases that are often linked, or are a user's. That is enough for evidence."""
-        kb, lexicons = self._kb, [(wiki_lexicon(self._kb.base), _OFTEN_LINKED)]
-        lexicons += [
+        kb = self._kb
+        lexicons = [
             (each.lexicon, TAUGHT_PROBABILITY)
             for each in (kb.catalogue, kb.overrides.references and kb.overrides)
             if each
         ]
-        found = [likely_phrases(tokens, *each)[:2] for each in lexicons]
+        found = [wiki_phrases(kb.wiki, tokens).likely(tokens, _OFTEN_LINKED)[:2]]
+        found += [likely_phrases(tokens, *each)[:2] for each in lexicons]
         starts, ends = found[0]
         if len(found) > 1:
             starts, ends = map(np.concatenate, zip(*found, strict=True))
@@ -79,7 +79,7 @@ class Spotter:
     def _wikis(self, batch: Batch) -> Proposed:
         base, analysis = self._kb.base, batch.tokens.analysis
         if model := base[SPOTTER_MODEL]:
-            found, weights = find_mentions(base, model, analysis.tokens, len(batch.documents) == 1), None
+            found, weights = find_mentions(self._kb.wiki, model, analysis.tokens, len(batch.documents) == 1), None
         else:
             found, weights = self._by_rules(batch)
         word_kinds = name_loops.word_kinds(analysis.spellings, analysis.tokens.vocabulary)
@@ -90,10 +90,10 @@ class Spotter:
 
     def _by_rules(self, batch: Batch) -> tuple[Found, Array]:
         """With too few links to learn from, mentions are the phrases that are often linked, and runs of capitals."""
-        tokens, lexicon = batch.tokens.analysis.tokens, wiki_lexicon(self._kb.base)
-        starts, ends, rows, shapes = likely_phrases(tokens, lexicon, _OFTEN_LINKED)
-        is_kept = ~self._are_mere_wording(tokens, starts, ends, rows, shapes)
-        starts, ends, are_proper = starts[is_kept], ends[is_kept], lexicon.is_proper[rows[is_kept]]
+        known = wiki_phrases(self._kb.wiki, tokens := batch.tokens.analysis.tokens)
+        starts, ends, rows, shapes = known.likely(tokens, _OFTEN_LINKED)
+        is_kept = ~self._are_mere_wording(tokens, known, starts, ends, rows, shapes)
+        starts, ends, are_proper = starts[is_kept], ends[is_kept], known.lexicon.is_proper[rows[is_kept]]
         weights = np.where(ends - starts > 1, _KNOWN_PHRASE_WEIGHT, 1.5) * (ends - starts)
         runs = self._runs_of_capitals(batch)
         weights, are_proper = np.append(weights, runs[1] - runs[0]), np.append(are_proper, runs[0] >= 0)
@@ -101,21 +101,24 @@ class Spotter:
         shapes, order = p.describe(tokens, starts, ends).shapes.astype(np.int64), starts.argsort(kind="stable")
         return Found(starts, ends, shapes, are_proper, *np.ones((2, len(starts)))).select(order), weights[order]
 
-    def _are_mere_wording(self, tokens: Tokens, starts: Array, ends: Array, rows: Array, shapes: Array) -> Array:
+    def _are_mere_wording(
+        self, tokens: Tokens, known: WikiPhrases, starts: Array, ends: Array, rows: Array, shapes: Array
+    ) -> Array:
         """Marks such phrases as `here` and `this page`, which lead to an entity without being what it is called.
 
         They have no capital of their own, are no name of it and share no word with its title. Either just one article
         links them so, or all their words are function words.
         """
-        aliases, entities, terms = self._kb.base[ALIASES], self._kb.base[ENTITIES], tokens.terms
+        aliases, terms = known.aliases, tokens.terms
         usual, is_small = aliases.sense_offsets[rows], self._are_function_words(tokens)
         is_opening = (shapes == OPENING_THEN_LOWER) | ((shapes == OPENING) & (ends - starts == 1))
         marks = ((shapes == LOWER) | is_opening) & (aliases.name_kinds[usual] == 0)
+        entities = self._kb.wiki.entities_for(aliases.senses[usual[marks]])
         for row in marks.nonzero()[0].tolist():
             own = slice(starts[row], ends[row])
             title = entities.title_words(entities.row_of(aliases.senses.item(usual[row])))
             is_alone = aliases.article_counts[usual[row]] < 2 and not np.isin(terms[own][~is_small[own]], title).any()
-            is_ordinary = not is_opening[row] or not wiki_lexicon(self._kb.base).is_proper[rows[row]]
+            is_ordinary = not is_opening[row] or not known.lexicon.is_proper[rows[row]]
             marks[row] = (is_alone and is_ordinary) or is_small[own].all()
         return marks
 

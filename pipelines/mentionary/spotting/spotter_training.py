@@ -10,6 +10,7 @@ from mentionary.artefacts.parts import PartResult, receive_rows, scratch, send_r
 from mentionary.corpus.articles import MAX_FITTING_ARTICLES, read_articles
 from mentionary.corpus.partitions import Corpus
 from mentionary.kb.aliases import ALIASES
+from mentionary.kb.base_segment import BaseSegment
 from mentionary.kb.lexicon import linked_path
 from mentionary.kb.title_tokens import TitleTokens
 from mentionary.learning import mlp
@@ -17,6 +18,7 @@ from mentionary.learning.mlp import MLP
 from mentionary.spotting import proposal_features as proposals
 from mentionary.spotting import word_statistics
 from mentionary.spotting.learned_spotter import SPOTTER_MODEL, SpotterModel, proposals_in
+from mentionary.spotting.link_probability import wiki_phrases
 from mentionary.storage.layout import numbered
 from mentionary.storage.packs import gather_packs, read_pack, write_pack
 from mentionary.storage.parquet import read_parquet
@@ -82,7 +84,7 @@ def collect_spotter_examples(build: Build, partition: int) -> PartResult:
         links = where(every_link, (every_link["page"] == page) & (every_link["end"] <= end))
         links |= {name: links[name] - first for name in ("start", "end")}
         title = TitleTokens(base.analyzer, [pages["title"][page]])
-        found, _, features = proposals_in(base, tokens)
+        found, _, features = proposals_in(base, tokens, wiki_phrases(BaseSegment(base), tokens))
         parts.append({"features": features} | _labels(tokens, found, links, title))
     write_pack(path := numbered(scratch(build.models), "spotter-examples", partition), concatenate(parts))
     return PartResult([path])

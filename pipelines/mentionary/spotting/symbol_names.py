@@ -8,7 +8,6 @@ import numpy as np
 
 from mentionary.arrays import Array, text_keys
 from mentionary.core.batch import SymbolName, TokenTable
-from mentionary.corpus.titles import TITLES, follow
 from mentionary.kb.knowledge_base import KnowledgeBase
 
 _SYMBOLS = re.compile(r"[!*](?<![!*?][!*])[!*?]{0,3}+(?![\w!*?])")
@@ -49,6 +48,6 @@ def _titles_among(kb: KnowledgeBase, text: str, ranges: list[_Range]) -> list[Sy
     if not ranges:
         return []
     titles = text_keys([text[start].upper() + text[start + 1 : end] for start, end, _ in ranges])
-    keys = follow(kb.base[TITLES], titles)[0]
+    keys = kb.follow_titles(titles)[0]
     keys = np.where(keys == 0, titles, keys).tolist()  # an entity with no page goes by its title
     return [SymbolName(*own, key) for own, key in zip(ranges, keys, strict=True) if kb.is_of_wiki(key)]

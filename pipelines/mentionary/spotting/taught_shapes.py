@@ -1,8 +1,8 @@
 """A mention's row of the lexicon says in which shapes it is spotted. Examples change that."""
 
-from mentionary.artefacts.artefact import Base
-from mentionary.kb.aliases import ALIASES
-from mentionary.kb.lexicon import wiki_lexicon
+import numpy as np
+
+from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.registry.rows import Spotting
 from mentionary.spotting.link_probability import to_byte
 from mentionary.text.codes import CAPITAL, LOWER, OPENING, PUNCTUATED, SHAPES, SHOUTED
@@ -10,12 +10,11 @@ from mentionary.text.codes import CAPITAL, LOWER, OPENING, PUNCTUATED, SHAPES, S
 TAUGHT_PROBABILITY = int(to_byte(0.9))
 
 
-def wiki_spotting(base: Base, mention: int) -> Spotting | None:
-    """Returns how the base spots a mention, if it knows it."""
-    aliases = base[ALIASES]
-    if (row := aliases.row_of(mention)) < 0:
+def wiki_spotting(kb: KnowledgeBase, mention: int) -> Spotting | None:
+    """Returns how the wiki spots a mention, if it knows it."""
+    lexicon, aliases, (row,) = kb.wiki.lexicon_for(np.array([mention]))
+    if row < 0:
         return None
-    lexicon = wiki_lexicon(base)
     head, length = int(aliases.heads[row]), int(aliases.lengths[row])
     return Spotting(head, length, bool(lexicon.is_proper[row]), lexicon.probabilities[row].tolist())
 

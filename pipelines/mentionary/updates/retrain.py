@@ -1,6 +1,6 @@
 """Some mentions are retrained as one release, and the active examples are carried over to a new base."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
@@ -181,21 +181,32 @@ def publish_changes(
     registry: Registry, current: Release, kb: KnowledgeBase, kind: ReleaseKind, changes: Sequence[Change], note: str
 ) -> Release:
     """Publishes some mentions' changes on the current release's base, and returns the new release."""
-    counts = registry.base(current.base).report["train-mentions"]["counts"]
-    replaced = sum(wiki_model(kb.base, change.mention) is not None for change in changes if change.version)
-    reused = counts["models trained"] + counts["models reused"] - replaced
+    replaced = sum(wiki_model(kb, change.mention) is not None for change in changes if change.version)
+    reused = model_count(registry, current) - replaced
     trained = sum(change.version is not None for change in changes)
     return publish(registry, Draft(kind, current, current.base, changes, trained, reused, note))
 
 
-def replays_of(registry: Registry, release: Release | None, kb: KnowledgeBase) -> tuple[list[Replay], list[str]]:
+def model_count(registry: Registry, release: Release) -> int:
+    """Returns the number of the wiki's mentions that have a model."""
+    counts = registry.base(release.base).report["train-mentions"]["counts"]
+    return (
+        release.caught_up["counts"]["models"]
+        if release.caught_up
+        else counts["models trained"] + counts["models reused"]
+    )
+
+
+def replays_of(
+    registry: Registry, release: Release | None, kb: KnowledgeBase, mentions: Collection[int] | None = None
+) -> tuple[list[Replay], list[str]]:
     """Returns a release's examples and chosen versions as another base sees them, and notes on what is lost."""
     if release is None:
         return [], []
-    ids = [number for override in registry.overrides(release).values() for number in override.examples]
+    ids = [number for override in registry.overrides(release, mentions).values() for number in override.examples]
     undo_targets, before = registry.undo_targets(release), build_of(registry, release)
     placed = ExampleReader(kb).place(registry.examples(ids))
-    fates = {mention: carried(kb, before, *each) for mention, each in registry.choices(release).items()}
+    fates = {mention: carried(kb, before, *each) for mention, each in registry.choices(release, mentions).items()}
     chosen = {mention: version for mention, (version, _) in fates.items() if version}
     replays = [
         Replay(mention, placed.get(mention, []), undo_targets.get(mention), chosen.get(mention))

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mentionary.arrays import NO_ROWS, Array, bucket_of, offsets_of, pick
-from mentionary.corpus.sparse_reading import SparseCorpus
+from mentionary.arrays import NO_ROWS, Array, offsets_of, pick
+from mentionary.corpus.changed_corpus import ChangedCorpus
+from mentionary.corpus.page_rows import ANNOTATIONS
 from mentionary.entity_types.type_model import (
     NAMED_TYPES,
     TypeModel,
@@ -26,14 +27,13 @@ from mentionary.kb.title_tokens import new_entities
 from mentionary.kb.vectors import WORD_VECTORS, entity_vectors, word_vectors_of
 from mentionary.linking.methods import MODEL_KINDS
 from mentionary.mention_models import correction_model
-from mentionary.mention_models.annotations import annotations_path, each_mention, page_terms
+from mentionary.mention_models.annotations import each_mention, page_terms
 from mentionary.mention_models.model_format import senses_of, split_off
 from mentionary.mention_models.shards import stored_model
 from mentionary.mention_models.training_data import TrainingData, choose_annotations
 from mentionary.reading.plain_reader import PlainReader
 from mentionary.registry.rows import Change, Example, ModelVersion, Spotting
 from mentionary.spotting.taught_shapes import also_spotted_as, wiki_spotting
-from mentionary.storage.parquet import read_matching
 from mentionary.tables import Table, string_column, take
 from mentionary.text import phrases as p
 from mentionary.text.codes import LOWER, OPENING_THEN_LOWER, SHAPES
@@ -57,7 +57,7 @@ def teach(
         learn(kb, mention, in_force, chosen) if in_force else (_untaught(kb, mention, placed, chosen), None)
     )
     fingerprint, choice = override.save(kb.build.home), chosen.choice if chosen else None
-    spotting = _spotting(choice.spotting if choice else wiki_spotting(kb.base, mention), placed, in_force)
+    spotting = _spotting(choice.spotting if choice else wiki_spotting(kb, mention), placed, in_force)
     examples, version = [each.example for each in placed], version and version._replace(fingerprint=fingerprint)
     return Change(mention, fingerprint, spotting, examples, version, undo_to, choice)
 
@@ -182,14 +182,14 @@ def _as_training_data(placed: Sequence[Placed]) -> TrainingData:
 def _wiki_uses(kb: KnowledgeBase, mention: int, aliases: AliasTable) -> TrainingData:
     """Returns a sample of the main senses' uses. Senses that are only named so come last, with none."""
     build, none = kb.build, np.zeros(0, np.int64)
-    path = annotations_path(build, bucket_of(mention, build.buckets))
-    annotations = read_matching(path, "mention", mention) if len(aliases.senses) else {"mention": none}
+    corpus = ChangedCorpus.of(build)
+    annotations = ANNOTATIONS.read(build, corpus, np.array([mention])) if len(aliases.senses) else {"mention": none}
     uses = TrainingData(join([]), none.astype(np.uint32), none.astype(np.uint32), none, none, none, none)
     if len(annotations["mention"]):
         chosen = choose_annotations(annotations, correction_model.CAPS, 1)
         _, uses = next(
             each_mention(
-                SparseCorpus(build.corpus),
+                corpus,
                 take(chosen, np.flatnonzero(chosen["label"] < correction_model.MAX_WIKI_SENSES)),
             )
         )
@@ -206,7 +206,7 @@ def _wiki_uses(kb: KnowledgeBase, mention: int, aliases: AliasTable) -> Training
 def _descriptions(kb: KnowledgeBase, entities: EntityTable, keys: Array) -> dict[int, Array]:
     rows, pages = (
         entities.rows_of(keys),
-        page_terms(SparseCorpus(kb.build.corpus), entities, keys, correction_model.PAGE_WORDS),
+        page_terms(ChangedCorpus.of(kb.build), entities, keys, correction_model.PAGE_WORDS),
     )
     return {
         key: np.append(entities.title_words(row), page)

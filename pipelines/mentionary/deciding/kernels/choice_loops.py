@@ -54,7 +54,7 @@ from cython.cimports.mentionary.text.codes import LOWER, SHOUTED
 if TYPE_CHECKING:
     from mentionary.arrays import Array
     from mentionary.core.batch import MentionTable
-    from mentionary.kb.knowledge_base import KnowledgeView
+    from mentionary.kb.base_segment import KnowledgeView
 
 
 def add_probabilities(x: OutFloatRows, mentions: MentionTable) -> None:

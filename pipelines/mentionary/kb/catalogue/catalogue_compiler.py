@@ -10,7 +10,7 @@ from mentionary.io.catalogue_files import Entry
 from mentionary.kb import profiles
 from mentionary.kb.catalogue.catalogue_layer import ALIAS_SEPARATOR, Catalogue, listed_key
 from mentionary.kb.catalogue.name_table import NO_VECTORS, CutNames, NameTable
-from mentionary.kb.entities import ENTITIES, EntityTable
+from mentionary.kb.entities import EntityTable
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.kb.lexicon import CERTAIN
 from mentionary.kb.title_tokens import new_entities
@@ -55,7 +55,7 @@ def compile_catalogue(
     """Returns the arrays of a catalogue on a base. `type_by_name` guesses the types that new entities lack."""
     order = np.argsort(placement.keys)
     entries, keys = [entries[number] for number in order.tolist()], placement.keys[order]
-    is_new, given = kb.base[ENTITIES].rows_of(keys) < 0, _given_columns(entries)
+    is_new, given = ~kb.are_of_wiki(keys), _given_columns(entries)
     names_by_row = [list(dict.fromkeys(_names_of(entry))) for entry in entries]
     texts, bounds = [name for own in names_by_row for name in own], offsets_of(list(map(len, names_by_row)))
     names = _cut(kb, texts)

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 _SLOT_MULTIPLIER = 0x9E3779B1
 
 
-def phrase_keys(tokens: Tokens, first: Index, end: Index, reach: Bytes, shortest: Index) -> tuple[Array, Array]:
+def phrase_keys(tokens: Tokens, first: Index, end: Index, reaches: list[Array], shortest: Index) -> tuple[Array, Array]:
     """Returns offsets and keys: for each token of `first:end`, its phrases that may be known, from 1 or 2 words up."""
     codes: Int32s = tokens.codes
     gaps: Bytes = tokens.gaps
@@ -50,9 +50,13 @@ def phrase_keys(tokens: Tokens, first: Index, end: Index, reach: Bytes, shortest
     with cython.nogil:
         for start in range(size):
             words[start] = vocabulary[codes[first + start], WORD]
-        for start in range(size - 1):
-            head: Term = extended(words[start], words[start + 1])
-            offsets[start + 1] = reach[head & (len(reach) - 1)]
+    reach: Bytes
+    for reach in reaches:
+        with cython.nogil:
+            for start in range(size - 1):
+                head: Term = extended(words[start], words[start + 1])
+                offsets[start + 1] = max(offsets[start + 1], reach[head & (len(reach) - 1)])
+    with cython.nogil:
         for start in range(size - 1, -1, -1):
             offsets[start + 1] = max(1, min(offsets[start + 1], left_in_sentence + 1))
             left_in_sentence = 0 if gaps[first + start] >= SENTENCE else left_in_sentence + 1

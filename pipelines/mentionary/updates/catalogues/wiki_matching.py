@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from mentionary.arrays import pick
+from mentionary.arrays import Array, pick
 from mentionary.errors import MentionaryError
 from mentionary.evaluation.gold import title_in
 from mentionary.io.catalogue_files import Entry
 from mentionary.kb.aliases import BARE_TITLE, EXACT
 from mentionary.kb.catalogue.catalogue_compiler import Placement
 from mentionary.kb.catalogue.catalogue_layer import Catalogue, listed_key
-from mentionary.kb.entities import ENTITIES, WEIGHT_SCALE
+from mentionary.kb.entities import WEIGHT_SCALE
 from mentionary.kb.entity_names import EntityNamer
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.records import Entity
@@ -91,11 +91,11 @@ def _likeliest(kb: KnowledgeBase, catalogue: Catalogue, row: int, mention: int) 
 
 
 def _keys_by_qid(kb: KnowledgeBase, given: Sequence[str]) -> dict[str, int]:
-    numbers, entities = {each: int(qid[1]) for each in given if (qid := _QID(each))}, kb.base[ENTITIES]
+    numbers = {each: int(qid[1]) for each in given if (qid := _QID(each))}
     if not numbers:
         return {}
-    rows = np.flatnonzero(np.isin(entities.qids, list(numbers.values())) & (entities.qids > 0))
-    keys = {entities.qids.item(row): entities.keys.item(row) for row in rows}
+    entities, _, qids = kb.wiki.wikidata_ids()
+    keys = {qids.item(row): entities.item(row) for row in np.flatnonzero(np.isin(qids, list(numbers.values())))}
     return {each: keys[number] for each, number in numbers.items() if number in keys}
 
 
@@ -106,3 +106,13 @@ def _key_of_title(kb: KnowledgeBase, namer: EntityNamer, given: str) -> int:
     except MentionaryError:
         return 0
     return kb.entity_key(*reference) if is_known else 0
+
+
+def is_misplaced(kb: KnowledgeBase, catalogue: Catalogue, changed: Array) -> bool:
+    """Tells whether a row's entity is among some that have come, gone or moved, or its `wikipedia` now gives it one."""
+    if (catalogue.entities.rows_of(changed) >= 0).any():
+        return True
+    given = [title for row in np.flatnonzero(catalogue.is_new).tolist() if (title := catalogue.cell("wikipedia", row))]
+    namer, by_qid = EntityNamer(kb), _keys_by_qid(kb, given)
+    keys = np.array([by_qid.get(each) or _key_of_title(kb, namer, each) for each in given], np.int64)
+    return bool((kb.are_of_wiki(keys) & (catalogue.entities.rows_of(keys) < 0)).any())
