@@ -19,7 +19,7 @@ from mentionary.artefacts.artefact import Base
 from mentionary.corpus.partitions import Corpus
 from mentionary.kb.entities import ENTITIES
 from mentionary.learning import multinomial
-from mentionary.mention_models.annotations import annotations_path, each_mention
+from mentionary.mention_models.annotations import WHOLE_PAGE, annotations_path, each_mention, page_terms
 from mentionary.mention_models.training_data import choose_annotations
 from mentionary.paper import learning_model, pruner
 from mentionary.paper.learning_model import PaperTrainer
@@ -43,9 +43,10 @@ def _forests() -> dict[str, object]:
     build = snapshot("paper").build
     base, recipe = Base(build), replace(build.recipe, pruner="mention")
     trainer, cases = PaperTrainer(base), []
+    pages_of = partial(page_terms, Corpus(base.build.corpus), base[ENTITIES], limit=WHOLE_PAGE)
     chosen = choose_annotations(read_parquet(annotations_path(build, 0)), trainer.caps, 2)
     for mention, data in islice(each_mention(Corpus(build.corpus), chosen), _MENTIONS):
-        cases.append((trainer.prepare(data)[1]().model, mention, data, likeness_of(data, base[ENTITIES])))
+        cases.append((trainer.prepare(data, pages_of)[1]().model, mention, data, likeness_of(data, base[ENTITIES])))
     scale = read_json(build.models / MANIFEST)["counts"]["models trained"] / len(cases)
 
     def prune_all() -> None:

@@ -55,6 +55,11 @@ def scramble(numbers: Array) -> Array:
     return ((x ^ (x >> np.uint64(31))) >> np.uint64(1)).astype(np.int64)
 
 
+def pair_keys(firsts: Array, seconds: Array) -> Array:
+    """Returns one key for each two."""
+    return firsts ^ (seconds >> 1)
+
+
 def bucket_of(key: int, buckets: int) -> int:
     """Returns the number of the range that a key falls in, when keys are cut into so many even ranges."""
     return key * buckets >> KEY_BITS
@@ -116,6 +121,12 @@ def run_starts(*columns: Array) -> Array:
     for column in columns:
         starts[1:] |= column[1:] != column[:-1]
     return starts
+
+
+def distinct(*keys: Array) -> Array:
+    """Returns the keys of some arrays, once each and sorted. Sorting beats `np.unique`'s hashing."""
+    ordered = np.sort(np.concatenate(keys))
+    return ordered[run_starts(ordered)]
 
 
 def run_offsets(*columns: Array) -> Array:

@@ -35,6 +35,11 @@ class OwnHosts:
         return is_private and (own := _address(reached_at)) is not None and not own.is_loopback
 
 
+def is_loopback(host: str) -> bool:
+    """Tells whether a host's name or address can only be this machine."""
+    return host == "localhost" or ((address := _address(host)) is not None and address.is_loopback)
+
+
 def _address(text: str) -> IPv4Address | IPv6Address | None:
     try:
         address = ip_address(text)

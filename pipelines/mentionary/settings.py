@@ -62,10 +62,13 @@ def _names(given: Any) -> Any:
 
 _HostName = Annotated[str, Field(pattern=r"^(\*|(\*\.)?[A-Za-z0-9_][A-Za-z0-9_.-]*|\[[0-9A-Fa-f:.]+\])(:\d+)?$")]
 _PREFIX = "mentionary_"
+API_URL = r"^https?://[\w.-]*(\[[0-9A-Fa-f:.]+\])?(:\d{1,5})?(/[!-\"$->A-~]*)?$"
+API_URL_FORM = "Give one such as https://en.wikipedia.org/w/api.php, with no login in it"
 _FORMS = {
     "allowed_hosts": "Give names such as linker.example.org or *.example.org, with commas between them, or *",
     "allowed_origins": "Give addresses such as https://example.org, with commas between them, or *",
     "mirror": "Give an http:// or https:// address with no login",
+    "api_url": API_URL_FORM,
     "contact": "Give one line of ASCII",
     "storage_url": "Give an address such as s3://BUCKET/FOLDER, with no login",
 }
@@ -93,6 +96,14 @@ class Settings(BaseModel):
     dump: Path | None = None
     mirror: str = Field(default="https://dumps.wikimedia.org", pattern=r"^https?://[\w.:\[\]-]+(/[!-~]*)?$")
     contact: str | None = Field(default=None, pattern="^[ -~]+$")
+
+    namespaces: str | None = None  # that hold articles too, with commas between them
+
+    # The wiki that `catch-up` asks.
+    api_url: str | None = Field(default=None, pattern=API_URL)
+    api_user: str | None = None
+    api_password: SecretStr | None = None
+    settle_seconds: int = Field(default=300, ge=0, le=86_400)
 
     gate_margin: float = Field(default=0.01, ge=0, le=1)
     gate_shrink: float = Field(default=0.2, ge=0, le=1)

@@ -1,6 +1,7 @@
 """A build names the artefacts that one run of the stages makes, and says where they are kept."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ from mentionary.arrays import digest
 from mentionary.errors import MentionaryError, Outdated
 from mentionary.settings import Recipe
 from mentionary.sources.wikipedia.site import Site
-from mentionary.storage.layout import Folder, input_path
+from mentionary.storage.layout import Folder, changes_path, input_path
 from mentionary.text.analyzer import Analyzer, analyzer_of, is_reproducible
 from mentionary.text.languages.normaliser import Normaliser
 
@@ -24,6 +25,24 @@ class Inputs:
 
     corpus: str | None = None
     word_vectors: str | None = None
+
+
+@dataclass(frozen=True)
+class CaughtUp:
+    """What a release has learnt of its wiki since the dump. Files are named by their fingerprints, the newest first."""
+
+    segments: list[str]  # what linking reads
+    sources: list[str]  # the changed pages themselves, and what each has contributed
+    counts: dict[str, int]  # of the wiki as it is now
+    peaks: dict[str, int]  # the highest counts since the gate was last overruled
+    nodes: int  # the entities that the link graph has numbered so far
+    unmeasured: int = 0  # the pages that have changed since the gate last measured accuracy
+    newest: int = 0  # the time of the newest revision, in seconds since 1970
+    namespaces: dict[str, int] = field(default_factory=dict)  # those with articles, if only the API has said so
+
+    def paths(self, home: Path) -> list[Path]:
+        """Returns all its files."""
+        return [changes_path(home, each) for each in (*self.segments, *self.sources)]
 
 
 @dataclass(frozen=True)
@@ -45,6 +64,12 @@ class Build:
     type_table: str | None = None  # the name of the home's copy of a user's table of types
     is_blank: bool = False  # a base with no wiki, for a catalogue alone
     refresh_recipe: Recipe | None = None  # what a refresh inherits, if not `recipe`
+    caught_up: CaughtUp | None = None  # of the release that it was read from. No stage sees this.
+
+    @cached_property
+    def live_site(self) -> Site:
+        """Its site, with the namespaces that have come to hold articles since."""
+        return self.site.with_articles_in(self.caught_up.namespaces) if self.caught_up else self.site
 
     @property
     def analyzer(self) -> Analyzer:
@@ -150,4 +175,5 @@ class Build:
         }
         parts["inputs"] = Inputs(**stored["inputs"]) if stored["inputs"] else None
         parts["refresh_recipe"] = (recipe := stored.get("refresh_recipe")) and Recipe(**recipe)
+        parts["caught_up"] = (caught_up := stored.get("caught_up")) and CaughtUp(**caught_up)
         return cls(home, **stored | parts)

@@ -1,18 +1,16 @@
 """The gate decides whether a finished build is fit to replace the current release."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from math import sqrt
 from typing import Any, NamedTuple
 
-import numpy as np
-
+from mentionary.artefacts.builds import CaughtUp
 from mentionary.build.held_out import Answer, document_of, held_out_articles
 from mentionary.core.options import Options, methods_of
 from mentionary.errors import MentionaryError
 from mentionary.evaluation.judge import Judge
-from mentionary.kb.entities import ENTITIES
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.rows import Example
 from mentionary.settings import Settings
@@ -22,6 +20,8 @@ _LOSS_THAT_IS_NO_COLLAPSE = 2
 # A drop on held-out links must be this many standard errors, since a small wiki has few of them.
 _BEYOND_CHANCE = 2
 _NO_MENTIONS = "the dump gives no mentions"
+_COUNTED = "articles", "mentions", "Wikidata ids"
+_SHARE_TO_MEASURE = 0.05  # of the articles, that have been caught up with
 
 
 class Contender(NamedTuple):
@@ -34,6 +34,12 @@ class Contender(NamedTuple):
     def has_red_links(self) -> bool:
         """Whether link targets with no page are among its entities."""
         return self.snapshot.build.recipe.keeps_missing_targets(self.report["ingest"]["counts"])
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """Its articles and its mentions, with any pages that it has caught up with."""
+        caught_up, counts = self.snapshot.build.caught_up, _counts(self.report)
+        return {name: caught_up.counts[name] for name in counts} if caught_up else counts
 
     @property
     def options(self) -> Options:
@@ -68,7 +74,7 @@ def judge(
 ) -> Verdict:
     """Returns the verdict on a candidate, by its counts and its accuracy beside the current release's."""
     verdict, both = Verdict(against), [candidate, current] if current else [candidate]
-    counts = [_counts(each.report) for each in both]
+    counts = [each.counts for each in both]
     if not (current or counts[0]["mentions"]):  # with no release to stay on, there is nothing to promote it over
         raise MentionaryError(f"The gate refused the build: {_NO_MENTIONS}. Give a dump whose articles have links.")
     if current and current.snapshot.build.normaliser.word_rules != candidate.snapshot.build.normaliser.word_rules:
@@ -80,7 +86,7 @@ def judge(
     if on_pages_alone := both[0].has_red_links != both[-1].has_red_links:
         counts = [{name: each[name] for name in each if name == "articles" or not counts[0][name]} for each in counts]
         verdict.notes.append("Red links are entities in just one of the two, so the gate compared their pages alone.")
-    qids = [int(np.count_nonzero(each.snapshot.kb.base[ENTITIES].qids)) for each in both]
+    qids = [len(each.snapshot.kb.wiki.wikidata_ids()[0]) for each in both]
     if any(qids):
         counts = [own | {"Wikidata ids": count} for own, count in zip(counts, qids, strict=True)]
     _check_counts(verdict, settings.gate_shrink, counts)
@@ -127,6 +133,27 @@ def judge_by_counts(
     verdict = Verdict(against, notes=[f"Release {against} cannot be measured, so the gate went by the counts: {cause}"])
     _check_counts(verdict, settings.gate_shrink, [_counts(report), _counts(earlier)])
     return verdict
+
+
+def judge_changes(
+    settings: Settings, state: CaughtUp, against: int, measure: Callable[[], Verdict]
+) -> tuple[Verdict, CaughtUp]:
+    """Returns the verdict on some changed pages, and their state to publish.
+
+    Counts are compared with the highest so far, so that no wiki is emptied a little at a time. Measuring accuracy takes
+    longer than most catch-ups, so it waits until enough pages have changed.
+    """
+    verdict, names = Verdict(against), [name for name in _COUNTED if name != "Wikidata ids" or state.peaks[name]]
+    _check_counts(
+        verdict, settings.gate_shrink, [{name: each[name] for name in names} for each in (state.counts, state.peaks)]
+    )
+    if is_due := not verdict.reasons and state.unmeasured >= _SHARE_TO_MEASURE * state.counts["articles"]:
+        measured = measure()
+        verdict.checks += [each for each in measured.checks if each["size"]]
+        verdict.reasons += measured.reasons
+    # To promote a refused release is to accept its counts.
+    peaks = {name: count if verdict.reasons else max(count, state.peaks[name]) for name, count in state.counts.items()}
+    return verdict, replace(state, peaks=peaks, unmeasured=0 if is_due else state.unmeasured)
 
 
 def _counts(report: dict[str, Any]) -> dict[str, int]:

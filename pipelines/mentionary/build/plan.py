@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from mentionary.arrays import Array, array_digest, digest, power_of_two
+from mentionary.artefacts.artefact import Base
 from mentionary.artefacts.builds import REVISION, Build, Inputs
 from mentionary.build import DOCUMENT_STAGES, LOCAL_STAGES, STAGES
 from mentionary.build.inputs import store_corpus, store_types, store_word_vectors
 from mentionary.build.word_rules import new_normaliser
 from mentionary.entity_types.seeds import seeds_digest
 from mentionary.errors import MentionaryError
+from mentionary.kb.changed.changed_pages import wiki_of
 from mentionary.kb.entities import ENTITIES
 from mentionary.settings import Recipe, Settings
 from mentionary.sources.wikipedia.dump_files import check_ending, is_compressed, is_splittable, read_site, reading
@@ -19,6 +21,7 @@ from mentionary.sources.wikipedia.folders import find_beside, find_dump_files
 from mentionary.sources.wikipedia.namespaces import NAMESPACES_FILE, with_namespaces
 from mentionary.sources.wikipedia.page_props import PAGE_PROPS_FILE
 from mentionary.sources.wikipedia.site import Site, interwiki
+from mentionary.storage.checked_files import CheckedFiles
 from mentionary.storage.files import FORMAT_VERSION, checksum
 from mentionary.storage.integrity import faults_of
 from mentionary.text.analyzer import analyzer_of
@@ -97,6 +100,7 @@ def make_plan(settings: Settings, request: Request, previous: Build | None, log:
     site = _one_site(files, previous)
     if namespaces := find_beside(files, site.name, NAMESPACES_FILE, log):
         site = with_namespaces(site, namespaces)
+    site = site.with_articles_in(_own_namespaces(settings, site, previous))
     for file in filter(is_splittable, files):
         check_ending(file)
     first_recipe = Recipe(keep_missing_targets=False if request.dated else None)  # a download is whole
@@ -131,14 +135,29 @@ def make_plan(settings: Settings, request: Request, previous: Build | None, log:
 
 def qids_of(build: Build) -> tuple[Array, Array]:
     """Returns the ids of a build's pages that have a Wikidata id, and the numbers of those."""
-    entities = ENTITIES.read(build)
-    return entities.page_ids[entities.qids > 0], entities.qids[entities.qids > 0]
+    return wiki_of(Base(build, CheckedFiles(is_trusting=True))).wikidata_ids()[1:]
 
 
 def rebased(build: Build) -> Build:
     """Returns the same build on a new basis."""
     basis_id = _new_basis_id(build.corpus_id, build.recipe, build.basis_id)
     return replace(build, basis_id=basis_id, id=_build_id(build.corpus_id, basis_id, build.recipe, build.type_table))
+
+
+def _own_namespaces(settings: Settings, site: Site, previous: Build | None) -> dict[str, int]:
+    """Returns the namespaces with articles that a user has named, or else those that the current release has."""
+    if settings.namespaces is None:
+        kept = previous.live_site.content_namespaces if previous else []
+        return {name: number for name, number in site.namespaces.items() if number in kept}
+    named = {
+        each.strip(): site.namespace_of(f"{each.strip()}:") for each in settings.namespaces.split(",") if each.strip()
+    }
+    if unknown := [name for name, number in named.items() if number <= 0]:
+        raise MentionaryError(
+            f"MENTIONARY_NAMESPACES names {unknown[0]!r:.80}, which is no namespace of the dump. "
+            f"It has: {', '.join(site.namespaces) or 'none'}."
+        )
+    return {name: number for name, number in site.namespaces.items() if number in named.values()}
 
 
 def _has_fit_basis(build: Build, recipe: Recipe) -> bool:
@@ -178,7 +197,7 @@ def _for_document_model(
             "Without a dump, only the document model is trained, on the current settings. Give the dump."
         )
     inputs = _inputs(settings.home, replace(request, until=STAGES[-1]), previous.normaliser, previous, log)
-    return Plan(replace(previous, inputs=inputs), previous, [], [], None, 0)
+    return Plan(replace(previous, inputs=inputs, caught_up=None), previous, [], [], None, 0)
 
 
 def _inputs(

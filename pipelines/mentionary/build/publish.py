@@ -5,14 +5,13 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import partial
 from itertools import product
-from math import isnan
 from typing import Any
 
 from mentionary.arrays import digest
 from mentionary.artefacts.builds import Build
 from mentionary.build.gate import Contender, judge, judge_by_counts
 from mentionary.build.plan import Plan
-from mentionary.build.reteaching import forget_reteaching, reteach
+from mentionary.build.reteaching import forget_reteaching, replay_pages, reteach
 from mentionary.build.stages.train_mentions import versions_path
 from mentionary.core.options import Options, methods_of
 from mentionary.errors import Damaged, MentionaryError
@@ -27,6 +26,7 @@ from mentionary.storage.parquet import read_parquet
 from mentionary.updates.carrying import carry_over
 from mentionary.updates.examples import ExampleReader
 from mentionary.updates.teaching import learn
+from mentionary.updates.wiki_models import recorded_versions
 
 
 def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[str, Any]:
@@ -34,8 +34,9 @@ def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[s
     base, current = Snapshot(plan.build, {}), _current(registry, plan)
     _try_out(base)
     with registry.no_cleanup():
-        corrections = carry_over(registry, current, plan.build, partial(reteach, registry.settings))
-        candidate = Contender(corrections._replace(rules=None).on(plan.build), report)
+        build = replay_pages(registry, current, plan.build).build
+        corrections = carry_over(registry, current, build, partial(reteach, registry.settings))
+        candidate = Contender(corrections._replace(rules=None).on(build), report)
         examples = [example for change in corrections.changes for example in change.examples]
         if not current or build_of(registry, current).is_blank:
             return asdict(judge(registry.settings, candidate, None, None, examples))
@@ -67,10 +68,13 @@ def publish_build(registry: Registry, plan: Plan, report: dict[str, Any], verdic
             current = _current(registry, plan)
             if current and current.base != (verdict["against"] and registry.release(verdict["against"]).base):
                 verdict = gate_build(registry, plan, report)
-            changes, rules, catalogue, notes = carry_over(registry, current, build, partial(reteach, registry.settings))
-            verdict = verdict | {"notes": list(dict.fromkeys([*verdict["notes"], *notes]))}
+            pages = replay_pages(registry, current, build)
+            changes, rules, catalogue, notes = carry_over(
+                registry, current, pages.build, partial(reteach, registry.settings)
+            )
+            verdict = verdict | {"notes": list(dict.fromkeys([*verdict["notes"], *pages.notes, *notes]))}
             draft = Draft("build", current, build.base_id, changes, trained, reused, _note(plan), verdict)
-            draft = replace(draft, rules=rules, catalogue=catalogue)
+            draft = pages.into(replace(draft, rules=rules, catalogue=catalogue))
             with suppress(Superseded):
                 release = publish(registry, replace(draft, status="refused") if verdict["reasons"] else draft)
                 forget_reteaching(build)
@@ -108,17 +112,7 @@ def _note(plan: Plan) -> str:
 
 
 def _versions(build: Build) -> Iterator[list[ModelVersion]]:
-    for bucket in range(build.buckets):
-        table = read_parquet(versions_path(build, bucket))
-        names = "mention", "fingerprint", "text", "senses", "examples", "accuracy", "prior_accuracy"
-        yield [
-            ModelVersion(
-                mention, f"{fingerprint:016x}", text, senses, uses, 0, *(None if isnan(m) else m for m in metrics)
-            )
-            for mention, fingerprint, text, senses, uses, *metrics in zip(
-                *(table[name].tolist() for name in names), strict=True
-            )
-        ]
+    return (recorded_versions(read_parquet(versions_path(build, bucket))) for bucket in range(build.buckets))
 
 
 def _try_out(snapshot: Snapshot) -> None:

@@ -1,23 +1,28 @@
 """A finished build is taught the current release's examples: on the workers if there are many, and only once."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict, replace
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from mentionary.arrays import digest
-from mentionary.artefacts.builds import Build
+from mentionary.artefacts.builds import Build, CaughtUp
 from mentionary.artefacts.parts import scratch
 from mentionary.build.executor.cluster import Cluster
 from mentionary.errors import Damaged
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.kb.overrides import override_path
-from mentionary.registry.rows import Change, ModelVersion, Spotting
+from mentionary.registry.queries import Registry
+from mentionary.registry.rows import Change, ModelVersion, Release, Spotting
 from mentionary.settings import Settings
 from mentionary.storage.json_files import read_json, write_json
 from mentionary.storage.layout import Folder
-from mentionary.storage.object_store import evict, remove, sizes_in
+from mentionary.storage.object_store import evict, exists, remove, sizes_in
 from mentionary.updates.carrying import teach_each
+from mentionary.updates.catching_up.applying import caught_up_of
+from mentionary.updates.catching_up.replaying import CarriedPages, carry_pages
 from mentionary.updates.retrain import Replay
 
 _MENTIONS_A_PART = 100
@@ -65,7 +70,8 @@ def _teach_part(build: Build, catalogue: str | None, replays: list[Replay]) -> l
 def _note_path(kb: KnowledgeBase) -> Path:
     """The gate and the publishing may be two processes, on two machines."""
     return (
-        scratch(kb.build.models) / f"taught-{digest(kb.build.base_id, kb.catalogue and kb.catalogue.fingerprint)}.json"
+        scratch(kb.build.models)
+        / f"taught-{digest(kb.build.to_json(), kb.catalogue and kb.catalogue.fingerprint)}.json"
     )
 
 
@@ -86,3 +92,24 @@ def _taught_before(kb: KnowledgeBase) -> dict[tuple[int | None, ...], list[Any]]
         return {}
     files = sizes_in(kb.build.home / Folder.OVERRIDES)
     return {tuple(key): stored for key, *stored in rows if override_path(kb.build.home, stored[0]) in files}
+
+
+def replay_pages(registry: Registry, current: Release | None, build: Build) -> CarriedPages:
+    """Returns a new base with the current release's changed pages. What an earlier call has applied stays applied.
+
+    So a refresh that takes longer over those than catch-ups take to come is still published.
+    """
+    path, start, versions, notes = scratch(build.models) / f"pages-{build.base_id}.json", build, [], []
+    with suppress(Damaged):
+        evict(path)
+        noted = read_json(path)
+        earlier = replace(build, caught_up=CaughtUp(**noted["caught_up"]))
+        is_stored = all(map(exists, caught_up_of(earlier).paths(build.home)))
+        if current and is_stored and registry.descends_from(current, noted["release"]):
+            start, versions, notes = earlier, [ModelVersion(*each) for each in noted["versions"]], noted["notes"]
+    carried = carry_pages(registry, current, start)
+    carried = carried._replace(versions=versions + carried.versions, notes=notes or carried.notes)
+    if current and carried.build.caught_up:
+        noted = {"caught_up": asdict(carried.build.caught_up), "versions": carried.versions, "notes": carried.notes}
+        write_json(path, noted | {"release": current.id})
+    return carried

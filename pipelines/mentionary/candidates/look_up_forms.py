@@ -4,14 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mentionary.arrays import Array, offsets_of, owners, pick, run_starts, spread, text_key
+from mentionary.arrays import Array, offsets_of, owners, run_starts, spread, text_key
 from mentionary.candidates import title_search
 from mentionary.candidates.kernels import candidate_loops
-from mentionary.candidates.title_search import TITLE_INDEX
 from mentionary.candidates.title_weights import SIMILAR
 from mentionary.core.batch import Batch, LookUpForms
-from mentionary.kb.aliases import ALIASES
-from mentionary.kb.entities import ENTITIES
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.spotting.learned_spotter import SPOTTER_MODEL
 from mentionary.spotting.word_columns import CAPITAL
@@ -62,7 +59,9 @@ class BackOff:
         if batch.is_raw and not self.kb.base[SPOTTER_MODEL]:
             is_person[:] = True
         if self.searches_titles:
-            forms.similar[rows], forms.shares[rows] = self._similar_titles(terms, starts, ends, is_person)
+            forms.similar[rows], forms.shares[rows] = title_search.similar_titles(
+                self.kb, terms, starts, ends, is_person
+            )
         self._cut_to_known_parts(tokens, terms, forms, rows, ends, is_person)
 
     def _drop_suffixes(self, tokens: Tokens, spans: Spans, rows: Array, ends: Array) -> Array:
@@ -78,11 +77,6 @@ class BackOff:
             is_read[found], spans.ends[rows[found]] = True, shorter.ends[found]
             overwrite_phrases(spans.phrases, rows[found], shorter.select(found).phrases)
         return is_read
-
-    def _similar_titles(self, terms: Array, starts: Array, ends: Array, is_person: Array) -> tuple[Array, Array]:
-        index, entities = self.kb.base[TITLE_INDEX], self.kb.base[ENTITIES]
-        rows, shares = title_search.search(index, entities, self.kb.words.idf, terms, starts, ends, is_person)
-        return pick(entities.keys, rows.ravel()).reshape(rows.shape), shares
 
     def _cut_to_known_parts(
         self, tokens: Tokens, terms: Array, forms: LookUpForms, rows: Array, ends: Array, is_person: Array
@@ -115,7 +109,7 @@ class BackOff:
             return spans
         whole, rest = spans.select(rows), token_spans(tokens, spans.starts[rows] + 1, spans.ends[rows])
         shares = self.kb.base[WORD_STATISTICS].of(tokens.vocabulary[tokens.codes[whole.starts]])[:, CAPITAL]
-        aliases = self.kb.base[ALIASES]
+        aliases = self.kb.wiki.aliases_for(np.append(rest.phrases.mentions, whole.phrases.mentions))
         of_rest, of_whole = (aliases.articles_of(aliases.rows_of(each.phrases.mentions)) for each in (rest, whole))
         is_dropped = (
             (shares < _SMALL_WORD) & (of_rest > _FAR_MORE * of_whole) & ~self.kb.users_know(whole.phrases.mentions)

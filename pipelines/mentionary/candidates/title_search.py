@@ -4,13 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, offsets_of, owners, ranks_in_runs, run_offsets
+from mentionary.arrays import Array, offsets_of, owners, pick, ranks_in_runs, run_offsets
 from mentionary.artefacts.artefact import Artefact
 from mentionary.candidates.kernels import title_loops
 from mentionary.candidates.title_weights import (
     PAIR_MULTIPLIER,
+    POPULARITY_POWER,
+    SIMILAR,
+    TITLE_POWER,
 )
-from mentionary.kb.entities import EntityTable
+from mentionary.kb.changed.changed_pages import ChangedPages
+from mentionary.kb.entities import ENTITIES, EntityTable
+from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.storage.packs import read_pack
 from mentionary.tables import Table, concatenate, sort_by, where
 
@@ -84,3 +89,27 @@ def search(
     A title must hold half of the phrase's weight; of a person's name, as much as the first and last words have.
     """
     return title_loops.TitleSearcher(index, _ENTITIES_A_WORD, entities, idf).search(terms, starts, ends, are_people)
+
+
+def similar_titles(
+    kb: KnowledgeBase, terms: Array, starts: Array, ends: Array, are_people: Array
+) -> tuple[Array, Array]:
+    """Works as `search` on all of a release's wiki, and returns the entities' keys, or NIL_KEY."""
+    parts = [
+        (kb.base[ENTITIES], kb.base[TITLE_INDEX]),
+        *((own, TitleIndex(**index)) for own, index in kb.wiki.retitled()),
+    ]
+    found = [search(index, own, kb.words.idf, terms, starts, ends, are_people) for own, index in parts]
+    keys = [pick(own.keys, rows.ravel()).reshape(rows.shape) for (own, _), (rows, _) in zip(parts, found, strict=True)]
+    if not isinstance(kb.wiki, ChangedPages):
+        return keys[0], found[0][1]
+    return _best_of(kb.wiki, np.hstack(keys[::-1]), np.hstack([shares for _, shares in found[::-1]]))
+
+
+def _best_of(wiki: ChangedPages, keys: Array, shares: Array) -> tuple[Array, Array]:
+    """Keeps the best of what several indexes found, but for entities that have gone. A moved one may come twice."""
+    popularity = wiki.popularity_of(keys.ravel()).reshape(keys.shape)
+    is_repeated = np.tril(keys[:, :, None] == keys[:, None, :], -1).any(axis=2)
+    merits = shares[..., 0] * shares[..., 1] ** TITLE_POWER * (1.0 + popularity) ** POPULARITY_POWER * ~is_repeated
+    best = np.arange(len(keys))[:, None], np.argsort(-merits, axis=1, kind="stable")[:, :SIMILAR]
+    return keys[best] * (merits[best] > 0), shares[best] * (merits[best] > 0)[..., None]

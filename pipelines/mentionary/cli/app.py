@@ -5,6 +5,7 @@ import typer
 from mentionary.cli.commands import (
     build_commands,
     catalogue_commands,
+    catch_up_command,
     deploy_commands,
     entity_commands,
     evaluate_commands,
@@ -26,6 +27,7 @@ app = typer.Typer(
 
 for command in (
     build_commands.build,
+    catch_up_command.catch_up,
     link_command.link,
     entity_commands.entity,
     entity_commands.search,

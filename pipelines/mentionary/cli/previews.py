@@ -9,6 +9,7 @@ from mentionary.cli.output import counted, note, print_table, say
 from mentionary.records import Document
 
 if TYPE_CHECKING:
+    from mentionary.build.catch_up import CatchUpOutcome
     from mentionary.releases.rollback import RolledBack
     from mentionary.updates.catalogues.loading import CatalogueChanged
     from mentionary.updates.retrain import Retrained
@@ -28,7 +29,9 @@ def documents_on(path: Path | None, encoding: str | None) -> Iterator[Document] 
 
 
 def print_outcome(
-    done: "Retrained | RulesChanged | CatalogueChanged | RolledBack", summary: str, documents: Iterator[Document] | None
+    done: "Retrained | RulesChanged | CatalogueChanged | RolledBack | CatchUpOutcome",
+    summary: str,
+    documents: Iterator[Document] | None,
 ) -> None:
     """Prints a change's notes, what became of it, and its preview."""
     from mentionary.updates.preview import altered_links

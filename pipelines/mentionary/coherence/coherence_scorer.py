@@ -39,7 +39,7 @@ class CoherenceScorer(ABC):
         passages.probabilities = revised
         if passages.batch.options.explain:
             passages.supporters = np.zeros((len(revised), SUPPORTERS), np.int64)
-            reader = graph_reader(self.kb, groups.uses, groups.bounds)
+            reader = graph_reader(self.kb, groups.uses, groups.keys, groups.bounds)
             reader.name_supporters(passages.supporters, groups.slots, groups.keys, values.argmax(axis=1), values)
 
     def network_scores(self, weights: Weights, groups: MentionGroups) -> tuple[Array, Array]:

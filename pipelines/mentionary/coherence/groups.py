@@ -27,7 +27,7 @@ class GroupedUses(NamedTuple):
 
     mentions: Array
     positions: Array
-    entities: Array  # by use and slot: a row of the base's entities, or -1
+    entities: Array  # by use and slot: its number in the link graph, or -1
     probabilities: Array
     priors: Array  # the paper's p_wiki
     window: Array  # rows of the word vectors, or -1

@@ -4,16 +4,17 @@ import numpy as np
 
 from mentionary.arrays import Array, owners
 from mentionary.artefacts.basis import HELD_OUT_RULE
-from mentionary.coherence.graph import GRAPH
+from mentionary.coherence.graph import GRAPH, Graph
 from mentionary.coherence.groups import GraphEvidence, GroupedUses, MentionGroups
 from mentionary.coherence.kernels import evidence_loops, group_loops
 from mentionary.core.batch import EVIDENCE
 from mentionary.core.passages import Passages
 from mentionary.core.precedence import FIRST_OF_USERS
+from mentionary.kb.changed.changed_pages import ChangedPages
 from mentionary.kb.entities import ENTITIES, NIL_ROW
 from mentionary.kb.kernels import vector_loops
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.kb.vectors import ENTITY_VECTORS, WORD_VECTORS
+from mentionary.kb.vectors import WORD_VECTORS
 from mentionary.ranking.prior import priors_of
 
 
@@ -25,31 +26,35 @@ def groups_of(kb: KnowledgeBase, passages: Passages, side_words: int) -> Mention
     members, bounds = group_loops.in_groups(order, passages.bounds, shortlist.offsets, fixed, certainties)
     if not len(members):
         return None
-    words, stored, first = kb.base[WORD_VECTORS], kb.base[ENTITY_VECTORS], passages.lefts.min()
+    words, first = kb.base[WORD_VECTORS], passages.lefts.min()
     word_rows = words.rows(contexts.terms[first : passages.rights.max()])
     window, phrase = group_loops.read_words(word_rows, first, passages, members, side_words)
-    fits = group_loops.context_fits(
-        members, shortlist.offsets, kb.base_rows(known, shortlist.entities), stored, window, words.vectors
-    )
+    stored, places = kb.vectors_of(known, shortlist.entities)
+    fits = group_loops.context_fits(members, shortlist.offsets, places, stored, window, words.vectors)
     slots = group_loops.cut_to_width(members, shortlist.offsets, passages.probabilities, fits)
     by_candidate = shortlist.entities, passages.probabilities, priors_of(passages)
     asked, rows, keys, probabilities, priors = group_loops.by_slot(
         slots, members, *by_candidate, fixed, certainties, known.entities.keys
     )
-    rows = kb.base_rows(known, rows.ravel()).reshape(rows.shape)
+    nodes = kb.nodes_of(known, rows.ravel()).reshape(rows.shape)
     uses = GroupedUses(
-        passages.phrases.mentions[members], contexts.starts[members], rows, probabilities, priors, window, phrase
+        passages.phrases.mentions[members], contexts.starts[members], nodes, probabilities, priors, window, phrase
     )
-    vectors = vector_loops.unit_vectors(stored, rows)
+    stored, places = kb.vectors_of(known, rows.ravel())
+    vectors = vector_loops.unit_vectors(stored, places.reshape(rows.shape))
     if kb.overrides.references:
         _add_new_vectors(kb, vectors, uses, keys)
-    evidence = GraphEvidence(*graph_reader(kb, uses, bounds).evidence(kb.base[HELD_OUT_RULE].articles))
+    evidence = GraphEvidence(*graph_reader(kb, uses, keys, bounds).evidence(kb.base[HELD_OUT_RULE].articles))
     return MentionGroups(bounds, uses, asked, slots, keys, vectors, evidence)
 
 
-def graph_reader(kb: KnowledgeBase, uses: GroupedUses, bounds: Array) -> evidence_loops.GraphReader:
+def graph_reader(kb: KnowledgeBase, uses: GroupedUses, keys: Array, bounds: Array) -> evidence_loops.GraphReader:
     """Returns a reader of the edges among the candidates of each of some groups."""
-    return evidence_loops.GraphReader(kb.base[GRAPH], kb.base[ENTITIES].popularity, uses, bounds)
+    if not isinstance(wiki := kb.wiki, ChangedPages):
+        return evidence_loops.GraphReader(kb.base[GRAPH], kb.base[ENTITIES].popularity, uses, bounds)
+    lists, rows = wiki.attached_for("edges", kb.base[GRAPH].columns(), keys.ravel())
+    graph, popularity = Graph.from_columns(lists), wiki.popularity_of(lists["key"])
+    return evidence_loops.GraphReader(graph, popularity, uses, bounds, rows.reshape(keys.shape))
 
 
 def _fixed_entities(passages: Passages) -> tuple[Array, Array]:

@@ -9,9 +9,11 @@ import numpy as np
 
 from mentionary.arrays import Array, find_all, offsets_of, owners, spread, text_keys
 from mentionary.corpus.partitions import Corpus
+from mentionary.sources.wikipedia.dump_pages import Page
+from mentionary.sources.wikipedia.site import Site
 from mentionary.sources.wikipedia.wikitext import Scanned
 from mentionary.storage.packs import read_pack
-from mentionary.storage.parquet import read_parquet
+from mentionary.storage.parquet import read_matching, read_parquet, read_rows
 from mentionary.tables import Table, concatenate, string_column, take
 from mentionary.text.analyzer import Analysis, Analyzer
 from mentionary.text.codes import FORM, SECTION, SENTENCE
@@ -35,6 +37,20 @@ class Texts(NamedTuple):
     words: Table  # vocabulary and spellings
     pages: Table
     links: Table
+
+
+def page_headers(pages: Sequence[Page], site: Site) -> Table:
+    """Returns the columns of some pages that do not follow from their wikitext."""
+    titles, redirects = [page.title for page in pages], [page.redirect or "" for page in pages]
+    return {
+        "page_id": np.array([page.id for page in pages], np.int64),
+        "title": np.array(titles, object),
+        "key": text_keys([site.article_title(title) or title for title in titles]),
+        "redirect": np.array(redirects, object),
+        "redirect_key": text_keys(redirects) * np.array(list(map(bool, redirects)), bool),
+        "revision": np.array([page.revision for page in pages], np.int64),
+        "edited": np.array([page.edited for page in pages], np.int64),
+    }
 
 
 def tokenised(analyzer: Analyzer, scans: Sequence[Scanned], hashes: Sequence[int]) -> Texts:
@@ -89,6 +105,14 @@ def read_texts(corpus: Corpus, partition: int) -> Texts:
     pages, links = read_parquet(corpus.pages_path(partition), PAGE_COLUMNS), read_parquet(corpus.links_path(partition))
     del words["terms"]
     return Texts(words.pop("codes"), words.pop("gaps"), words, pages, links)
+
+
+def read_some_texts(corpus: Corpus, partition: int, rows: Array) -> Texts:
+    """Loads some sorted rows of a partition's pages, with all their columns, and reads few of the others' links."""
+    words, links = read_pack(corpus.tokens_path(partition)), read_matching(corpus.links_path(partition), "page", rows)
+    del words["terms"]
+    pages, links["page"] = read_rows(corpus.pages_path(partition), rows), find_all(rows, links["page"])
+    return select(Texts(words.pop("codes"), words.pop("gaps"), words, pages, links), np.arange(len(rows)))
 
 
 def select(texts: Texts, rows: Array) -> Texts:

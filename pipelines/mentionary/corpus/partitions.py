@@ -49,7 +49,15 @@ class Corpus:
 
     def tokens(self, partition: int) -> Tokens:
         """Reads a partition's tokens, without its pages and links."""
-        return _tokens(read_pack(self.tokens_path(partition)))
+        return _tokens(self.shard(partition))
+
+    def shard(self, partition: int) -> Table:
+        """Maps the arrays of a partition's tokens and their spellings."""
+        return read_pack(self.tokens_path(partition))
+
+    def located(self, pages: Array, partitions: Array, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
+        """Returns where the token ranges are that were stored for some pages' keys. A dump's own never move."""
+        return partitions, starts, ends
 
     def contexts(self, partitions: Array, starts: Array, ends: Array, side_words: int) -> Contexts:
         """Returns copies of the contexts of token ranges anywhere in the corpus, in the order given."""
@@ -71,7 +79,7 @@ class Corpus:
     def _shards(self, partitions: Array) -> Iterator[tuple[Table, slice]]:
         """Yields the tokens of each of some sorted partitions, with its run among them."""
         for first, end in pairwise(run_offsets(partitions).tolist()):
-            yield read_pack(self.tokens_path(partitions.item(first))), slice(first, end)
+            yield self.shard(partitions.item(first)), slice(first, end)
 
 
 def _cut_out(shard: Table, starts: Array, ends: Array, side_words: int) -> Contexts:

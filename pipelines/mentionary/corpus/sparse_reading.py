@@ -29,7 +29,7 @@ class SparseCorpus(Corpus):
 
     def _remote_layouts(self, partitions: Array) -> dict[int, Layout]:
         """Leaves out the partitions that are on this machine."""
-        numbers = np.unique(partitions).tolist() if store_of(self.folder) else []
+        numbers = np.unique(partitions[partitions >= 0]).tolist() if store_of(self.folder) else []
         missing = [number for number in numbers if not self.tokens_path(number).exists()]
         return dict(zip(missing, stored_layouts(list(map(self.tokens_path, missing))), strict=True))
 

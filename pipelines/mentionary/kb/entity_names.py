@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.corpus.titles import DISAMBIGUATION, LOOP
+from mentionary.arrays import text_keys
+from mentionary.corpus.titles import DISAMBIGUATION, LOOP, TITLES, follow
 from mentionary.errors import MentionaryError
 from mentionary.kb.entities import ENTITIES
 from mentionary.kb.knowledge_base import KnowledgeBase
@@ -90,8 +91,14 @@ class EntityNamer:
             score_cutoff=_MIN_LIKENESS,
         )
         offered = dict.fromkeys([*senses, *(each[0] for each in spelt)])
-        nearest = [each for each in offered if each != title][:_NEAREST]
+        gone = {each for each in offered if self._kb.build.caught_up and self._has_gone(each)}
+        nearest = [each for each in offered if each != title and each not in gone][:_NEAREST]
         return f" Did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""
+
+    def _has_gone(self, title: str) -> bool:
+        """Tells whether a title led to an entity in the dump, and no longer does."""
+        (key,), _ = follow(self._kb.base[TITLES], text_keys([title]))
+        return self._kb.base[ENTITIES].row_of(int(key)) >= 0 and not self._kb.is_of_wiki(self._kb.entity_key(title))
 
     def _listed_as(self, name: str) -> Named | None:
         if not (catalogue := self._kb.catalogue):
@@ -104,7 +111,7 @@ class EntityNamer:
         return self.listed(ids[0]) if ids else None
 
     def _title(self, given: str) -> str:
-        site = self._kb.build.site
+        site = self._kb.build.live_site
         page, mark, section = given.strip().removeprefix(site.article_url).partition("#")
         if (title := site.article_title(page)) is None or (mark and not section[:1].isalnum()):
             raise MentionaryError(
@@ -144,6 +151,7 @@ class EntityNamer:
         return [
             *(catalogue.entities.titles(np.argsort(-catalogue.popularity)[:_POPULAR_TITLES]) if catalogue else ()),
             *entities.titles(np.argsort(-entities.popularity, kind="stable")[:_POPULAR_TITLES]),
+            *(title for own, _ in self._kb.wiki.retitled() for title in own.titles(np.arange(len(own.keys)))),
             *sorted(self._made),
         ]
 

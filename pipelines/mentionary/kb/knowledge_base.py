@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,27 +9,22 @@ from mentionary.arrays import NO_ROWS, Array, pick, text_key, text_keys
 from mentionary.artefacts.artefact import Base
 from mentionary.artefacts.basis import WORD_WEIGHTS
 from mentionary.artefacts.builds import Build
-from mentionary.corpus.titles import TITLES, follow, page_keys
+from mentionary.corpus.titles import follow, page_keys
 from mentionary.errors import MentionaryError
 from mentionary.kb.aliases import AliasTable, Sense
-from mentionary.kb.base_segment import BaseSegment
+from mentionary.kb.base_segment import KnowledgeView
 from mentionary.kb.catalogue.catalogue_layer import Catalogue, reference_key
 from mentionary.kb.catalogue.name_index import NameIndex
+from mentionary.kb.changed.changed_pages import wiki_of
 from mentionary.kb.entities import NIL_KEY, EntityTable
 from mentionary.kb.overrides import Overrides
 from mentionary.kb.rule_table import Rules
-from mentionary.kb.segments import Segment, joined_by_key, rows_with
+from mentionary.kb.segments import Segment, joined_by_key
+from mentionary.kb.vectors import ENTITY_VECTORS
 from mentionary.records import Entity, Reference
 from mentionary.registry.rows import OverrideRef
 from mentionary.storage.checked_files import CheckedFiles
 from mentionary.text.phrases import mention_key
-
-
-class KnowledgeView(NamedTuple):
-    """Tables that hold at least the rows of some mentions and their candidates, through all segments."""
-
-    aliases: AliasTable
-    entities: EntityTable
 
 
 class KnowledgeBase:
@@ -49,7 +43,7 @@ class KnowledgeBase:
     ) -> None:
         self.build, self.base = build, Base(build, files)
         self.analyzer, self.words = self.base.analyzer, self.base[WORD_WEIGHTS]
-        self.has_wiki, self._wiki = not build.is_blank, BaseSegment(self.base)
+        self.has_wiki, self.wiki = not build.is_blank, wiki_of(self.base)
         self.overrides = Overrides(build.home, overrides or {})
         self.rules = Rules(build.home, rules) if rules else None
         self.catalogue = Catalogue(build.home, catalogue, self.base.files) if catalogue else None
@@ -58,8 +52,7 @@ class KnowledgeBase:
         self._users: list[Segment] = [
             each for each in (self.catalogue, overrides and self.overrides, self.rules) if each
         ]
-        self.segments: list[Segment] = [*self._users, self._wiki]
-        self._unchanged = KnowledgeView(self._wiki.aliases, self._wiki.entities)
+        self.segments: list[Segment] = [*self._users, self.wiki]
 
     def mention_key(self, phrase: str) -> int:
         """Returns the key of the mention that a user's phrase spells."""
@@ -99,12 +92,16 @@ class KnowledgeBase:
 
     def follow_title(self, title: str) -> tuple[int, int]:
         """Returns the key that a title leads to, or 0, and which of the kinds in `corpus.titles` it leads to."""
-        (key,), (status,) = follow(self.base[TITLES], text_keys([title]))
+        (key,), (status,) = self.follow_titles(text_keys([title]))
         return int(key), int(status)
+
+    def follow_titles(self, titles: Array) -> tuple[Array, Array]:
+        """Works as `follow_title`, on the keys of many titles."""
+        return follow(self.wiki.titles_for(titles), titles)
 
     def knows(self, mentions: Array) -> Array:
         """Marks the mentions that any segment has."""
-        return self._wiki.knows(mentions) | self.users_know(mentions) if self._users else self._wiki.knows(mentions)
+        return self.wiki.knows(mentions) | self.users_know(mentions) if self._users else self.wiki.knows(mentions)
 
     def users_know(self, mentions: Array) -> Array:
         """Marks the mentions that a user has given."""
@@ -115,32 +112,32 @@ class KnowledgeBase:
 
     def wiki_knows(self, mentions: Array) -> Array:
         """Marks the mentions that the wiki links, or has as a name."""
-        return self._wiki.knows(mentions)
+        return self.wiki.knows(mentions)
 
     def wiki_senses(self, mention: int) -> list[Sense]:
         """Returns what the wiki uses a mention for, the most used first."""
-        return self._wiki.aliases.senses_of(mention)
+        return self.wiki.aliases_for(np.array([mention])).senses_of(mention)
 
     def is_of_wiki(self, key: int) -> bool:
         """Tells whether the wiki has an entity."""
-        return self._wiki.entities.row_of(key) >= 0
+        return bool(self.wiki.has(np.array([key], np.int64))[0])
 
     def are_of_wiki(self, keys: Array) -> Array:
         """Marks the entities that the wiki has."""
-        return self._wiki.entities.rows_of(keys) >= 0
+        return self.wiki.has(keys)
 
     def wiki_aliases(self, mentions: Array) -> AliasTable:
         """Returns the wiki's rows for some mentions, whatever users have changed."""
-        return rows_with(self._wiki.aliases, mentions)
+        return self.wiki.alias_rows(mentions)[0]
 
     def wiki_entities(self, keys: Array) -> EntityTable:
         """Returns the wiki's rows for some entities, whatever users have changed."""
-        return rows_with(self._wiki.entities, keys)
+        return self.wiki.entity_rows(NO_ROWS, keys)[0]
 
     def counts(self) -> dict[str, int]:
         """Returns the number of entities, with a catalogue's new ones, and of the wiki's mentions."""
         listed = int(self.catalogue.is_new.sum()) if self.catalogue else 0
-        return {"entities": len(self._wiki.entities.keys) + listed, "mentions": len(self._wiki.aliases.keys)}
+        return {"entities": self.wiki.counts()["entities"] + listed, "mentions": self.wiki.counts()["aliases"]}
 
     def has_entity(self, key: int) -> bool:
         """Tells whether the wiki or the catalogue has an entity."""
@@ -152,22 +149,33 @@ class KnowledgeBase:
         That is the base's own tables, unless another segment has rows for them: then it is small copies.
         """
         if not self._users:
-            return self._unchanged
+            return self.wiki.view_for(mentions, entities)
         entities = self._with_further(mentions, entities)
         if not any(segment.has_rows(mentions, entities) for segment in self._users):
-            return self._unchanged
+            return self.wiki.view_for(mentions, entities)
         aliases = joined_by_key(*(rows for segment in self.segments for rows in segment.alias_rows(mentions)))
         entities = self._with_further(NO_ROWS, np.concatenate((aliases.senses, entities)))
         tables = (rows for segment in self.segments for rows in segment.entity_rows(mentions, entities))
         return KnowledgeView(aliases, joined_by_key(*tables))
 
-    def base_rows(self, view: KnowledgeView, rows: Array) -> Array:
-        """Returns where some of a view's entities are in the link graph and among the vectors, or -1."""
-        return rows if view is self._unchanged else self._wiki.entities.rows_of(pick(view.entities.keys, rows, NIL_KEY))
+    def nodes_of(self, view: KnowledgeView, rows: Array) -> Array:
+        """Returns the numbers that some of a view's entities have in the link graph, or -1."""
+        return rows if self.wiki.is_whole(view) else self.wiki.nodes_of(pick(view.entities.keys, rows, NIL_KEY))
+
+    def vectors_of(self, view: KnowledgeView, rows: Array) -> tuple[Array, Array]:
+        """Returns vectors as bytes, and where the wiki's ones for some of a view's entities are among them, or -1."""
+        stored = self.base[ENTITY_VECTORS]
+        if self.wiki.is_whole(view):
+            return stored, rows
+        table, rows = self.wiki.attached_for("vectors", {"vectors": stored}, pick(view.entities.keys, rows, NIL_KEY))
+        return table["vectors"], rows
 
     def entities(self, keys: Sequence[int], view: KnowledgeView | None = None) -> list[Entity | None]:
         """Returns the record of each key, or None. One that an example made is found in a view of its mention."""
-        tables = [(view or self._unchanged).entities, *([self.catalogue.entities] if self.catalogue else [])]
+        tables = [
+            view.entities if view else self.wiki.entities_for(np.array(keys, np.int64)),
+            *([self.catalogue.entities] if self.catalogue else []),
+        ]
         return [
             next((self.entity_at(table, row) for table in tables if (row := table.row_of(key)) >= 0), None)
             for key in keys

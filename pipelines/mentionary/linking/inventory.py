@@ -61,6 +61,6 @@ def basis_files(build: Build) -> dict[Path, str]:
 def expect_files(build: Build) -> None:
     """Raises `Damaged` unless all that linking with a build reads is there."""
     build.expect_readable()
-    for path in linking_files(build):
+    for path in (*linking_files(build), *(build.caught_up.paths(build.home) if build.caught_up else ())):
         if not exists(path):
             raise damaged(path, "no such file")

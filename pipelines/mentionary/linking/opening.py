@@ -41,10 +41,10 @@ def hold_release(registry: Registry, number: int | None) -> tuple[int, Snapshot]
 
 
 def build_of(registry: Registry, release: Release) -> Build:
-    """Returns the build of a release that has not been removed."""
+    """Returns the build of a release that has not been removed, with the pages that it has caught up with."""
     if release.status == "removed":
         raise MentionaryError(f"Release {release.id} was removed by a cleanup. `mentionary pin` keeps a release.")
-    return Build.from_json(registry.settings.home, registry.base(release.base).build)
+    return Build.from_json(registry.settings.home, registry.base(release.base).build | {"caught_up": release.caught_up})
 
 
 def open_snapshot(registry: Registry, release: Release) -> Snapshot:

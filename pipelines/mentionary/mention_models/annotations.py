@@ -40,7 +40,7 @@ def each_mention(corpus: Corpus, chosen: Table) -> Iterator[tuple[int, TrainingD
 def page_terms(corpus: Corpus, entities: EntityTable, keys: Array, limit: int) -> list[Array]:
     """Returns the first words of each entity's prose. A missing page, or a held-out one, has none."""
     rows, places = entities.rows_of(keys), (entities.partitions, entities.prose_starts, entities.prose_ends)
-    partitions, starts, ends = (pick(column, rows).astype(np.int64) for column in places)
+    partitions, starts, ends = corpus.located(keys, *(pick(column, rows).astype(np.int64) for column in places))
     present = np.flatnonzero(ends > starts)
     found = corpus.contexts(partitions[present], starts[present], np.minimum(ends, starts + limit)[present], -1)
     pages = [np.zeros(0, np.uint32)] * len(keys)

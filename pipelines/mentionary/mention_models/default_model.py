@@ -16,7 +16,7 @@ from mentionary.artefacts.basis import WORD_WEIGHTS
 from mentionary.learning.conditional_logit import Choices, fit_weights
 from mentionary.mention_models import linear_model
 from mentionary.mention_models.kernels import sense_loops
-from mentionary.mention_models.training_data import Caps, Fitted, TrainingData
+from mentionary.mention_models.training_data import Caps, Fitted, PageReader, TrainingData
 from mentionary.storage.packs import read_pack
 from mentionary.text.context_features import read_context_features
 from mentionary.text.term_tables import number_terms
@@ -44,7 +44,7 @@ class DefaultTrainer:
     def __init__(self, base: Base) -> None:
         self._idf, self._shared = base[WORD_WEIGHTS].idf, base[SHARED_WEIGHTS]
 
-    def prepare(self, data: TrainingData) -> tuple[list[Array], Callable[[], Fitted]]:
+    def prepare(self, data: TrainingData, pages_of: PageReader) -> tuple[list[Array], Callable[[], Fitted]]:
         return [], partial(train, data, self._idf, self._shared)
 
     def logits(self, model: Array, data: TrainingData) -> Array:

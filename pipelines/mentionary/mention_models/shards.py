@@ -62,13 +62,22 @@ def model_shard(number: int) -> Artefact[ModelShard]:
     return Artefact("train-mentions", lambda build: numbered(build.models, "models", number), ModelShard)
 
 
-def wiki_model(base: Base, mention: int) -> StoredModel | None:
+def base_model(base: Base, mention: int) -> StoredModel | None:
     """Returns the model that a base has for a mention, if any."""
     shards = base.build.model_shards
     return base[model_shard(bucket_of(mention, shards))].get(mention) if shards else None
 
 
+def wiki_model(kb: KnowledgeBase, mention: int) -> StoredModel | None:
+    """Returns the model that the wiki has for a mention, if any. A changed page's comes before the base's."""
+    for table in kb.wiki.changed_models:
+        if (row := find(table["key"], mention)) >= 0:
+            model = items_of(table, "model", row)
+            return StoredModel(table["fingerprint"].item(row), model) if len(model) else None
+    return base_model(kb.base, mention)
+
+
 def stored_model(kb: KnowledgeBase, mention: int) -> Array:
-    """Returns a mention's model with its pruner, from its override or else from the base. It may be empty."""
-    found = kb.overrides.get(mention) or wiki_model(kb.base, mention)
+    """Returns a mention's model with its pruner, from its override or else from the wiki. It may be empty."""
+    found = kb.overrides.get(mention) or wiki_model(kb, mention)
     return found.model if found else NO_MODEL

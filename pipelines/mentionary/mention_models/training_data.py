@@ -85,12 +85,16 @@ class Fitted(NamedTuple):
     prior_accuracy: float | None
 
 
+# Returns the terms of each of some entities' whole pages.
+PageReader = Callable[[Array], list[Array]]
+
+
 class ModelTrainer(Protocol):
     """How a preset trains the model of one mention."""
 
     caps: Caps
 
-    def prepare(self, data: TrainingData) -> tuple[list[Array], Callable[[], Fitted]]:
+    def prepare(self, data: TrainingData, pages_of: PageReader) -> tuple[list[Array], Callable[[], Fitted]]:
         """Returns what else the model depends on, for its fingerprint, and the function that trains it."""
 
     def logits(self, model: Array, data: TrainingData) -> Array:

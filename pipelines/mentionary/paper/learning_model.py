@@ -13,13 +13,10 @@ import numpy as np
 from mentionary.arrays import Array, owners
 from mentionary.artefacts.artefact import Base
 from mentionary.core.passages import Passages
-from mentionary.corpus.partitions import Corpus
-from mentionary.kb.entities import ENTITIES
 from mentionary.learning.mlp import products
 from mentionary.learning.multinomial import fit_multinomial
-from mentionary.mention_models.annotations import WHOLE_PAGE, page_terms
 from mentionary.mention_models.model_format import HEADER, PAPER, senses_of
-from mentionary.mention_models.training_data import Caps, Fitted, TrainingData
+from mentionary.mention_models.training_data import Caps, Fitted, PageReader, TrainingData
 from mentionary.paper.feature_extraction import Parts, contrast, similarities
 from mentionary.paper.sizes import SIMILARITIES
 from mentionary.ranking.prior import priors_of
@@ -34,13 +31,10 @@ class PaperTrainer:
     caps = Caps(articles_per_sense=5000, uses_per_article=5000, uses_per_sense=5000)
 
     def __init__(self, base: Base) -> None:
-        self._build, self._entities = base.build, base[ENTITIES]
+        self._recipe = base.build.recipe
 
-    def prepare(self, data: TrainingData) -> tuple[list[Array], Callable[[], Fitted]]:
-        pages, recipe = (
-            page_terms(Corpus(self._build.corpus), self._entities, data.senses, WHOLE_PAGE),
-            self._build.recipe,
-        )
+    def prepare(self, data: TrainingData, pages_of: PageReader) -> tuple[list[Array], Callable[[], Fitted]]:
+        pages, recipe = pages_of(data.senses), self._recipe
         return pages, partial(train, data, pages, recipe.paper_words, recipe.paper_parts)
 
     def logits(self, model: Array, data: TrainingData) -> Array:

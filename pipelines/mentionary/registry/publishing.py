@@ -50,6 +50,10 @@ class Draft:
     rules: RuleSet | None = None  # of a new base, or of new rules or a catalogue; any other keeps its parent's
     first_new_rule: int | None = None  # the id from which on its rules have not been stored yet
     catalogue: str | None = None  # of a new base, or a change of the catalogue; any other keeps its parent's
+    # Of a new base, or a catch-up, which also states its rules and its catalogue. Any other keeps its parent's.
+    caught_up: dict[str, Any] | None = None
+    position: int | None = None
+    versions: Sequence[ModelVersion] = ()  # of the models that changed pages brought
 
 
 def register_base(registry: Registry, base: BaseRecord, versions: Iterable[Sequence[ModelVersion]]) -> None:
@@ -67,27 +71,42 @@ def publish(registry: Registry, draft: Draft, move: MoveKind = "publish") -> Rel
         _expect_current(connection, draft.parent)
         number = (connection.scalar(sa.select(sa.func.max(t.releases.c.id))) or 0) + 1
         line = _settle_line(connection, draft, number)
-        row = {name: value for name, value in vars(draft).items() if name not in ("changes", "first_new_rule")}
+        row = {
+            name: value for name, value in vars(draft).items() if name not in ("changes", "first_new_rule", "versions")
+        }
         row |= {"id": number, "parent": draft.parent and draft.parent.id, "line": line, "created": now()}
         if draft.parent and draft.kind != "calibration":
             row["adapted"] = draft.parent.adapted
         if draft.rules and not store_rule_set(connection, draft.rules, draft.first_new_rule):
             raise Superseded
         row["rules"] = draft.rules and draft.rules.fingerprint
-        if draft.parent and _goes_on_from_parent(draft) and draft.kind != "catalogue":
-            row["catalogue"] = draft.parent.catalogue
-            row["rules"] = row["rules"] if draft.kind == "rules" else draft.parent.rules
+        if draft.parent and _goes_on_from_parent(draft) and draft.kind != "catch-up":
+            row |= {"caught_up": draft.parent.caught_up, "position": draft.parent.position}
+            if draft.kind != "catalogue":
+                row["catalogue"] = draft.parent.catalogue
+                row["rules"] = row["rules"] if draft.kind == "rules" else draft.parent.rules
         connection.execute(sa.insert(t.releases), row)
         texts: dict[str, str] = {}
         for change in draft.changes:
             ids = [example.id or _store_example(connection, example, texts) for example in change.examples]
             row = {name: getattr(change, name) for name in ("mention", "fingerprint", "spotting", "undo_to", "choice")}
             connection.execute(sa.insert(t.overrides), row | {"line": line, "release": number, "examples": ids})
-        versions = [change.version._asdict() for change in draft.changes if change.version]
+        taught = (change.version for change in draft.changes if change.version)
+        versions = [version._asdict() for version in (*draft.versions, *taught)]
         insert_new(connection, t.model_versions, [row | {"base": draft.base, "release": number} for row in versions])
         if draft.status == "published":
             make_current(connection, move, draft.parent.id if draft.parent else None, number)
     return registry.release(number)
+
+
+def advance_position(registry: Registry, current: Release, position: int) -> None:
+    """Records that the wiki has had no news for a release up to some time. Raises `Superseded` unless it is current."""
+    is_behind = sa.func.coalesce(t.releases.c.position, 0) < position
+    with registry.database.writing() as connection:
+        _expect_current(connection, current)
+        connection.execute(
+            sa.update(t.releases).where(t.releases.c.id == current.id, is_behind).values(position=position)
+        )
 
 
 def move_pointer(registry: Registry, current: Release, target: Release) -> None:

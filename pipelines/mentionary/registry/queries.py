@@ -13,6 +13,7 @@ import sqlalchemy as sa
 
 from mentionary.arrays import text_key
 from mentionary.errors import MentionaryError
+from mentionary.records import Reference
 from mentionary.registry import schema as t
 from mentionary.registry.database import Database
 from mentionary.registry.ownership import Holding, claim, identity_of
@@ -150,6 +151,17 @@ class Registry:
             number = row.parent
         return None
 
+    def descends_from(self, release: Release, ancestor: int) -> bool:
+        """Tells whether a release is another one, or was made from it on the same base."""
+        r = t.releases
+        rows = self._rows(
+            sa.select(r.c.id, r.c.parent).where(r.c.id.between(ancestor, release.id), r.c.base == release.base)
+        )
+        parents, number = {row.id: row.parent for row in rows}, release.id
+        while number > ancestor and number in parents:
+            number = parents[number] or 0
+        return number == ancestor and ancestor in parents
+
     def base(self, base_id: str) -> BaseRecord:
         """Returns the record of a base."""
         row = self._rows(sa.select(t.bases).where(t.bases.c.id == base_id))[0]
@@ -222,6 +234,12 @@ class Registry:
         """Returns every title that an example has given. Those that the wiki lacks are the entities that users made."""
         query = sa.select(t.examples.c.title).where(t.examples.c.catalogue_id.is_(None)).distinct()
         return {row.title for row in self._rows(query) if row.title}
+
+    def example_references(self) -> list[tuple[int, Reference]]:
+        """Returns each mention that has had an example, with every entity of the wiki's that those have named."""
+        e = t.examples.c
+        query = sa.select(e.mention, e.title, e.page_id).where(e.catalogue_id.is_(None), e.title.is_not(None))
+        return [(mention, Reference(title, page_id)) for mention, title, page_id in self._rows(query.distinct())]
 
     def rows_referred_to(self) -> set[tuple[str, str]]:
         """Returns the id of each catalogue row that a rule or an example has named, with the name that it had then."""

@@ -1,13 +1,13 @@
 """The records that go into the registry and come out of it. None of them needs SQLAlchemy."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, TypedDict
 
 from mentionary.records import Reference, Rule
 
-ReleaseKind = Literal["build", "update", "rollback", "calibration", "rules", "catalogue"]
+ReleaseKind = Literal["build", "update", "rollback", "calibration", "rules", "catalogue", "catch-up"]
 MoveKind = Literal["publish", "rollback", "promotion"]
 RunStatus = Literal["running", "stopped", "failed", "published", "refused"]
 ReleaseStatus = Literal["published", "refused", "removed"]
@@ -41,6 +41,12 @@ class Release:
     adapted: Adaptation | None
     rules: str | None  # the fingerprint of its rule set
     catalogue: str | None  # the fingerprint of its catalogue's file
+    caught_up: dict[str, Any] | None  # its segments of changed pages, and the wiki's counts with them
+    position: int | None = field(compare=False)  # up to when the wiki's API has been asked, in seconds since 1970
+
+    def has_wiki_of(self, other: "Release") -> bool:
+        """Tells whether two releases have the same base, and the same changed pages."""
+        return (self.base, self.caught_up) == (other.base, other.caught_up)
 
 
 class Move(NamedTuple):

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from sqlalchemy import JSON, BigInteger, Boolean, Column, DateTime, Float, ForeignKey, Integer, String, Table, Text
 
-HEAD = "0007"
+HEAD = "0008"
 metadata = sa.MetaData()
 
 # One row, which names the current release, and the registry itself.
@@ -68,6 +68,10 @@ releases = Table(
     Column("adapted", JSON),
     Column("rules", String(16)),  # the fingerprint of its rule set
     Column("catalogue", String(16)),  # the fingerprint of its catalogue's file
+    Column("caught_up", JSON(none_as_null=True)),  # its segments of changed pages
+    Column(
+        "position", BigInteger
+    ),  # the time up to which the wiki's API has been asked. It moves on while nothing changes.
 )
 
 # Each change of the pointer. `is_announced` says that Airflow has emitted its event.
@@ -104,7 +108,7 @@ overrides = Table(
     Column("choice", JSON(none_as_null=True)),  # if it holds a version that a user chose in place of the base's
 )
 
-# A version's settings are its base's. `release` is set for those that an override brought.
+# A version's settings are its base's. `release` is set for those that an override or changed pages brought.
 model_versions = Table(
     "model_versions",
     metadata,

@@ -9,7 +9,8 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mentionary.artefacts.builds import Build
+from mentionary.arrays import digest
+from mentionary.artefacts.builds import Build, CaughtUp
 from mentionary.errors import MentionaryError
 from mentionary.kb.overrides import override_path
 from mentionary.linking.inventory import expect_files
@@ -45,7 +46,7 @@ class Cleaned(NamedTuple):
 
 
 def clean_up(registry: Registry, keep: int, dry_run: bool) -> Cleaned:
-    """Keeps the newest few builds and catalogues, the current release and the pinned ones, and returns what goes."""
+    """Keeps the newest few builds, catalogues and catch-ups, and what is current or pinned. Returns what goes."""
     home = registry.settings.home
     with registry.locked(home):
         if strangers := claim(registry.database, home):
@@ -57,7 +58,9 @@ def clean_up(registry: Registry, keep: int, dry_run: bool) -> Cleaned:
         releases = [release for release in registry.releases() if release.status != "removed"]
         bases = _kept_bases(registry, releases, keep)
         kept = _with_kept_catalogues(registry, [release for release in releases if release.base in bases], keep)
+        kept = _with_kept_changes(registry, kept, keep)
         needed = {override_path(home, fingerprint) for fingerprint in override_fingerprints(registry, kept)}
+        needed.update(path for release in kept for path in changed_page_files(home, release))
         for base in bases:
             needed.update(_files_of(Build.from_json(home, registry.base(base).build)))
         needed.update(_for_unfinished_runs(registry))
@@ -94,6 +97,7 @@ def _removed_builds(registry: Registry, releases: list[Release], unused: dict[Pa
         files = _files_of(Build.from_json(home, registry.base(base).build))
         own = [release for release in releases if release.base == base]
         files += [override_path(home, fingerprint) for fingerprint in override_fingerprints(registry, own)]
+        files += [path for release in own for path in changed_page_files(home, release)]
         yield RemovedBuild(sorted(release.id for release in own), sum(left.pop(path, 0) for path in files))
 
 
@@ -101,7 +105,9 @@ def _kept_bases(registry: Registry, releases: list[Release], keep: int) -> set[s
     """`releases` come newest first. A refused build is kept until a later one from a dump has been published."""
     published = [release for release in releases if release.kind == "build" and release.status == "published"]
     last = next((release.id for release in published if release.note != DOCUMENT_MODEL_ALONE), 0)
-    waiting = [release for release in releases if release.status == "refused" and release.id > last]
+    waiting = [
+        release for release in releases if release.kind == "build" and release.status == "refused" and release.id > last
+    ]
     newest = list(dict.fromkeys(release.base for release in published))[:keep]
     return {
         registry.release().base,
@@ -120,6 +126,26 @@ def _with_kept_catalogues(registry: Registry, releases: list[Release], keep: int
     kept = {None, *(version for own in versions.values() for version in islice(own, keep))}
     kept |= {each.catalogue for each in releases if each.pinned or each.kind == "build" or each.id == current.id}
     return [release for release in releases if release.catalogue in kept]
+
+
+def _with_kept_changes(registry: Registry, releases: list[Release], keep: int) -> list[Release]:
+    """Works likewise on the versions of the changed pages. `rollback --build` needs the last one before each build."""
+    current, versions = registry.release(), defaultdict[tuple[str, str], dict[str, None]](dict)
+    for release in releases:
+        if release.caught_up:
+            versions[release.base, release.status][digest(release.caught_up)] = None
+    kept = {version for (base, _), own in versions.items() if base == current.base for version in islice(own, keep)}
+    before_builds = {each.parent for each in releases if each.kind == "build"}
+    wanted = (
+        each for each in releases if each.pinned or each.kind == "build" or each.id in (current.id, *before_builds)
+    )
+    kept |= {digest(None), *(digest(each.caught_up) for each in wanted)}
+    return [release for release in releases if digest(release.caught_up) in kept]
+
+
+def changed_page_files(home: Path, release: Release) -> list[Path]:
+    """Returns the segments and the sources of the pages that a release has caught up with."""
+    return CaughtUp(**release.caught_up).paths(home) if release.caught_up else []
 
 
 def _files_of(build: Build) -> list[Path]:

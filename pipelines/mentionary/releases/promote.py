@@ -9,10 +9,11 @@ from mentionary.registry.queries import Registry
 from mentionary.registry.retention import set_pinned
 from mentionary.registry.rows import Release
 from mentionary.updates.carrying import carry_over
+from mentionary.updates.catching_up.replaying import carry_pages
 
 
 def promote(registry: Registry, number: int | None, seen: int | None = None) -> tuple[Release, list[str]]:
-    """Makes a refused build current. If corrections have come since, that takes a new release, which has them.
+    """Makes a refused release current. If corrections have come since, that takes a new one, which has them.
 
     Returns the release, and notes on the corrections that it cannot honour.
     """
@@ -24,12 +25,16 @@ def promote(registry: Registry, number: int | None, seen: int | None = None) -> 
                 move_pointer(registry, current, refused)
                 return registry.release(refused.id), refused.gate["notes"] if refused.gate else []
             counts, note = (refused.models_trained, refused.models_reused), f"release {refused.id}, promoted"
-            changes, rules, catalogue, notes = carry_over(registry, current, build)
+            if refused.kind == "catch-up" and refused.base != current.base:
+                raise MentionaryError(f"A build has come since release {refused.id} was refused. Catch up again.")
+            pages = carry_pages(registry, current, build, refused.position)
+            pages = pages._replace(position=refused.position) if refused.kind == "catch-up" else pages
+            changes, rules, catalogue, notes = carry_over(registry, current, pages.build)
             gate = refused.gate and refused.gate | {"notes": list(dict.fromkeys([*refused.gate["notes"], *notes]))}
             draft = Draft(
-                "build", current, refused.base, changes, *counts, note, gate, rules=rules, catalogue=catalogue
+                refused.kind, current, refused.base, changes, *counts, note, gate, rules=rules, catalogue=catalogue
             )
-            return publish(registry, draft, "promotion"), notes
+            return publish(registry, pages.into(draft), "promotion"), notes
 
 
 def promoted_as(registry: Registry, refused: Release) -> Release | None:
@@ -46,12 +51,17 @@ def pin(registry: Registry, number: int, pinned: bool) -> None:
         set_pinned(registry, release, pinned)
 
 
+def _awaits_word(release: Release) -> bool:
+    """Catch-ups go on while a refused build waits."""
+    return release.kind == "build" or release.status == "refused"
+
+
 def _refused(registry: Registry, number: int | None) -> Release:
     if number is not None:
         if (release := registry.release(number)).status == "published":
             raise MentionaryError(f"The gate did not refuse release {number}. Use `mentionary rollback --to {number}`.")
         return release
-    newest = next((release for release in registry.releases() if release.kind == "build"), None)
+    newest = next((release for release in registry.releases() if _awaits_word(release)), None)
     if not newest or newest.status != "refused":
         raise MentionaryError(
             "The gate did not refuse the newest build. Name a refused one from `mentionary releases`."

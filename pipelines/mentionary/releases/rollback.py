@@ -10,13 +10,14 @@ from mentionary.errors import MentionaryError
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.inventory import expect_files
 from mentionary.linking.opening import build_of, open_entities, open_snapshot
-from mentionary.mention_models.shards import stored_model
+from mentionary.mention_models.shards import stored_model, wiki_model
 from mentionary.registry.publishing import Draft, Superseded, move_pointer, publish
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Change, Choice, Release
 from mentionary.releases.diff import described_examples, withdrawals
 from mentionary.spotting.taught_shapes import wiki_spotting
 from mentionary.updates.carrying import carry_over
+from mentionary.updates.catching_up.replaying import carry_pages
 from mentionary.updates.chosen_versions import ChosenVersion, stored_version, version_in, with_todays_keys
 from mentionary.updates.examples import ExampleReader
 from mentionary.updates.model_versions import holders
@@ -62,14 +63,15 @@ def roll_back_build(registry: Registry, seen: int | None = None, dry_run: bool =
             if not (earlier := registry.before_last_build(current)):
                 raise MentionaryError(f"No build came before that of release {current.id}, so there is none to undo.")
             expect_files(build := build_of(registry, earlier))
+            build = (pages := carry_pages(registry, current, build, earlier.position)).build
             corrections, note = carry_over(registry, current, build), f"the build of release {earlier.id}"
             changes, rules, catalogue, notes = corrections
             models = earlier.models_trained + earlier.models_reused
             draft = Draft("rollback", current, earlier.base, changes, 0, models, note, rules=rules, catalogue=catalogue)
-            release = None if dry_run else publish(registry, draft, "rollback")
+            release = None if dry_run else publish(registry, pages.into(draft), "rollback")
             after = partial(corrections.on, build, current.adapted)
             versions = Versions(partial(open_snapshot, registry, current), after)
-            return RolledBack(release, True, f"{note}, with today's corrections", notes, versions)
+            return RolledBack(release, True, f"{note}, with today's corrections", pages.notes + notes, versions)
 
 
 def roll_back_mention(
@@ -109,7 +111,7 @@ def _roll_back_mention(
     kb = open_entities(registry, current)
     mention = kb.mention_key(phrase)
     undo_to = registry.undo_targets(current, mention).get(mention) if number is None else None
-    wanted = undo_to or number
+    wanted = undo_to or number or _before_caught_up(registry, kb, mention)
     if not (target := registry.before_last_build(current) if wanted is None else registry.release(wanted)):
         raise MentionaryError(f"{phrase!r} has no earlier version. `mentionary show` lists its versions.")
     _not_refused(target)
@@ -120,13 +122,13 @@ def _roll_back_mention(
     choice = registry.choices(target, [mention]).get(mention) if with_examples else None
     if choice and target.status == "removed":
         choice = registry.choices(current, [mention]).get(mention)
-    if (target.base, target.catalogue) == (current.base, current.catalogue) and target.status != "removed":
+    if target.has_wiki_of(current) and target.catalogue == current.catalogue and target.status != "removed":
         fingerprint, spotting = (then.fingerprint, then.spotting) if then else (None, None)
         change = Change(mention, fingerprint, spotting, examples, None, next_undo, choice[0] if choice else None)
     else:
         if choice:
             chosen = stored_version(kb.build, *choice)
-        elif undo_to or target.base == current.base:  # what is undone is a user's update, not the builds since
+        elif undo_to or target.has_wiki_of(current):  # what is undone is a user's update, not the builds since
             chosen = None
         else:
             chosen = _version_unless_same(KnowledgeBase(build_of(registry, target)), kb, phrase, target, bool(then))
@@ -142,6 +144,13 @@ def _roll_back_mention(
     return RolledBack(release, is_change, note, notes, versions)
 
 
+def _before_caught_up(registry: Registry, kb: KnowledgeBase, mention: int) -> int | None:
+    """Returns the release before the catch-up that trained a mention's model, if one did."""
+    in_use = (stored := wiki_model(kb, mention)) and f"{stored.fingerprint:016x}"
+    first = next((each.release for each in registry.versions(mention) if each.version.fingerprint == in_use), None)
+    return release.parent if first and (release := registry.release(first)).kind == "catch-up" else None
+
+
 def _version_unless_same(
     old: KnowledgeBase, current: KnowledgeBase, phrase: str, target: Release, is_taught: bool
 ) -> ChosenVersion | None:
@@ -152,7 +161,7 @@ def _version_unless_same(
             f"Release {target.id} reads words differently, so its version of {phrase!r} does not fit. "
             "`mentionary rollback --build` undoes the whole build."
         )
-    if not (spotting := wiki_spotting(old.base, mention)):
+    if not (spotting := wiki_spotting(old, mention)):
         if is_taught:
             return None
         raise MentionaryError(f"Release {target.id} does not know {phrase!r}, so there is no version to go back to.")

@@ -10,6 +10,7 @@ from mentionary.linking.opening import build_of
 from mentionary.registry.queries import Registry
 from mentionary.registry.retention import override_fingerprints
 from mentionary.registry.rows import Release
+from mentionary.releases.cleanup import changed_page_files
 from mentionary.storage.integrity import MANIFEST, faults_listed, faults_of
 from mentionary.storage.object_store import exists, where
 
@@ -28,6 +29,7 @@ def verify(registry: Registry, number: int | None) -> list[Fault]:
             kept = [each for each in registry.releases() if each.status != "removed"]
             paths = {path for each in {each.base: each for each in kept}.values() for path in _of_base(registry, each)}
             paths |= {override_path(registry.settings.home, each) for each in override_fingerprints(registry, kept)}
+            paths |= {path for each in kept for path in changed_page_files(registry.settings.home, each)}
         else:
             paths = _of_release(registry, registry.release(number))
         build_of(registry, current).expect_readable()
@@ -50,7 +52,7 @@ def _of_release(registry: Registry, release: Release) -> set[Path]:
         for each in (*fingerprints, release.rules, release.catalogue)
         if each
     )
-    return {*_of_base(registry, release), *layers}
+    return {*_of_base(registry, release), *layers, *changed_page_files(registry.settings.home, release)}
 
 
 def _of_base(registry: Registry, release: Release) -> Iterator[Path]:

@@ -27,6 +27,7 @@ class Folder(StrEnum):
     GLOBAL_MODEL = "global"
     INPUTS = "inputs"
     OVERRIDES = "overrides"
+    CHANGES = "changes"
 
 
 def cache_folder(name: str) -> Path:
@@ -42,6 +43,11 @@ def download_folder(home: Path, dated: str) -> Path:
 def numbered(folder: Path, name: str, number: int, suffix: str = "pack") -> Path:
     """Returns the file of one part, partition or bucket."""
     return folder / f"{name}-{number:05d}.{suffix}"
+
+
+def changes_path(home: Path, fingerprint: str) -> Path:
+    """Returns the file of a segment of changed pages, or of their sources."""
+    return home / Folder.CHANGES / f"{fingerprint}.pack"
 
 
 def input_path(home: Path, digest: str, suffix: str) -> Path:

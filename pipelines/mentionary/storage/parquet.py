@@ -10,22 +10,31 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import xxhash
 
-from mentionary.arrays import Array
+from mentionary.arrays import Array, find_all
 from mentionary.storage.files import FORMAT_VERSION, damaged, writing
 from mentionary.storage.object_store import fetched
-from mentionary.tables import Table, where
+from mentionary.tables import Table
 
 _ROW_GROUP = 1 << 16
+_ROW_GROUP_FOR_KEYS = 1 << 12  # so that the rows of one key cost little more than themselves
 _SEAL_KEY, _SEAL_START = b"mentionary.seal", b"mentionary.xxh3:"
 _BLANK_SEAL = _SEAL_START + b"0" * 16
 
 
-def write_parquet(path: Path, columns: Mapping[str, Array | list[str]]) -> None:
-    """Stores some columns. A two-dimensional array has a list in each row."""
+def write_parquet(path: Path, columns: Mapping[str, Array | list[str]], sorted_by: str | None = None) -> None:
+    """Stores some columns. A two-dimensional array has a list in each row. `read_matching` needs a sorted column."""
     arrays = {name: _column(data) for name, data in columns.items()}
     table = pa.table(arrays, metadata={"format": str(FORMAT_VERSION)})
     with writing(path) as file:
-        pq.write_table(table, file, _ROW_GROUP, compression="zstd", use_dictionary=False, write_page_checksum=True)
+        pq.write_table(
+            table,
+            file,
+            _ROW_GROUP_FOR_KEYS if sorted_by else _ROW_GROUP,
+            compression="zstd",
+            use_dictionary=False,
+            write_statistics=[sorted_by] if sorted_by else True,
+            write_page_checksum=True,
+        )
 
 
 def write_sealed(path: Path, texts: list[str]) -> None:
@@ -57,17 +66,28 @@ def read_parquet(path: Path, columns: list[str] | None = None, skipping: Collect
         raise damaged(path, error) from error
 
 
-def read_matching(path: Path, column: str, key: int) -> Table:
-    """Returns the rows with a key, read from just the row groups that can hold it."""
+def read_rows(path: Path, rows: Array) -> Table:
+    """Returns some rows of a file. Only their strings become objects."""
     try:
         with pq.ParquetFile(fetched(path), page_checksum_verification=True) as file:
-            index = file.schema_arrow.get_field_index(column)
-            ranges = [file.metadata.row_group(group).column(index).statistics for group in range(file.num_row_groups)]
-            groups = [group for group, span in enumerate(ranges) if span and span.min <= key <= span.max]
-            table = _arrays(file.read_row_groups(groups, use_threads=False))
+            return _arrays(file.read(use_threads=False).take(rows))
     except (OSError, pa.ArrowException) as error:
         raise damaged(path, error) from error
-    return where(table, table[column] == key)
+
+
+def read_matching(path: Path, column: str, keys: Array | int) -> Table:
+    """Returns the rows with one of some sorted keys, read from just the row groups that can hold them."""
+    keys = np.atleast_1d(keys).astype(np.int64)
+    try:
+        with pq.ParquetFile(fetched(path), page_checksum_verification=True) as file:
+            index, metadata = file.schema_arrow.get_field_index(column), file.metadata
+            spans = (metadata.row_group(group).column(index).statistics for group in range(file.num_row_groups))
+            bounds = np.array([(span.min, span.max) if span else (1, 0) for span in spans], np.int64).reshape(-1, 2)
+            groups = np.flatnonzero(keys.searchsorted(bounds[:, 0]) < keys.searchsorted(bounds[:, 1], side="right"))
+            table = file.read_row_groups(groups.tolist(), use_threads=False)
+            return _arrays(table.filter(find_all(keys, _array(table[column])) >= 0))
+    except (OSError, pa.ArrowException) as error:
+        raise damaged(path, error) from error
 
 
 def _column(data: Array | list[str]) -> Any:

@@ -10,7 +10,8 @@ from mentionary.artefacts.artefact import Base
 from mentionary.artefacts.builds import Build
 from mentionary.errors import Damaged
 from mentionary.kb.aliases import AliasTable
-from mentionary.kb.entities import ENTITIES, EntityTable
+from mentionary.kb.changed.changed_pages import wiki_of
+from mentionary.kb.entities import EntityTable
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.kb.overrides import Override
 from mentionary.kb.segments import joined_by_key
@@ -54,7 +55,7 @@ def carried(
         return None, f"{ended} its file is missing or damaged."
     senses, is_gone = version.aliases.senses, np.zeros(len(version.aliases.senses), bool)
     with suppress(Damaged):  # a sense that was chosen although its base lacked it is the user's own, and stays
-        is_gone = ~kb.are_of_wiki(_keys_now(kb, version)) & (Base(before)[ENTITIES].rows_of(senses) >= 0)
+        is_gone = ~kb.are_of_wiki(_keys_now(kb, version)) & wiki_of(Base(before)).has(senses)
     titles = version.entities.titles(version.entities.rows_of(senses[is_gone][:_TITLES_NAMED]))
     lost = f"this dump does not have {', '.join(map(repr, titles))}."
     if is_gone[:1].any():

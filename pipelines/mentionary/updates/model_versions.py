@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-from mentionary.artefacts.artefact import Base
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.opening import build_of
 from mentionary.mention_models.shards import stored_model, wiki_model
@@ -21,8 +20,10 @@ class Holder(NamedTuple):
 def holders(registry: Registry, current: Release, mention: int) -> dict[str, Holder]:
     """Returns a holder for each version's fingerprint that has one. One on the current base comes first."""
     found = {}
-    for release in sorted(registry.published_builds(), key=lambda each: each.base == current.base):
-        if stored := wiki_model(Base(build_of(registry, release)), mention):
+    firsts = [registry.release(number) for number in sorted({each.release for each in registry.versions(mention)})]
+    caught_up = [each for each in (*firsts, current) if each.caught_up and each.status == "published"]
+    for release in sorted([*registry.published_builds(), *caught_up], key=lambda each: each.base == current.base):
+        if stored := wiki_model(KnowledgeBase(build_of(registry, release)), mention):
             found[f"{stored.fingerprint:016x}"] = Holder(release, False)
     for fingerprint, release in sorted(registry.overriders(mention), key=lambda pair: pair[1].base == current.base):
         found[fingerprint] = Holder(release, True)
@@ -66,7 +67,7 @@ def _in_use(
 ) -> str | None:
     """A version that was brought back from another base is stored anew, so it is known by its content."""
     if not (override := registry.overrides(current, [mention]).get(mention)):
-        stored = wiki_model(Base(build_of(registry, current)), mention)
+        stored = wiki_model(KnowledgeBase(build_of(registry, current)), mention)
         return f"{stored.fingerprint:016x}" if stored else None
     if override.fingerprint in recorded:
         return override.fingerprint

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mentionary.arrays import KEY_BITS, Array, bucket_slice, offsets_of, run_starts, spread, text_key
+from mentionary.arrays import KEY_BITS, bucket_slice
 from mentionary.artefacts.basis import HELD_OUT_RULE, HeldOutRule
 from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import PartResult, receive_rows, scratch, send_rows
@@ -12,29 +12,24 @@ from mentionary.build.executor.stage_steps import StageSteps
 from mentionary.build.plan import Plan
 from mentionary.candidates.title_search import TITLE_INDEX, crowded_words, index_postings, title_postings
 from mentionary.corpus import extension as e
-from mentionary.corpus.articles import Articles, read_articles
-from mentionary.corpus.kernels.extension_loops import are_in_titles, find_repeats, title_overlaps
+from mentionary.corpus.articles import read_articles
+from mentionary.corpus.page_rows import ANNOTATIONS, BACKLINKS, PAGE_NAMES
 from mentionary.corpus.partitions import Corpus
-from mentionary.corpus.titles import DISAMBIGUATION, page_keys
-from mentionary.kb.aliases import ALIASES, BARE_TITLE, LISTED, REDIRECT
+from mentionary.kb.aliases import ALIASES
 from mentionary.kb.compiling import entity_compiler
-from mentionary.kb.compiling.alias_compiler import compile_aliases, name_rows
-from mentionary.kb.entities import ENTITIES, EntityTable
+from mentionary.kb.compiling.alias_compiler import compile_aliases
+from mentionary.kb.compiling.annotating import annotate, linked_ranges, page_names
+from mentionary.kb.entities import ENTITIES
 from mentionary.kb.lexicon import linked_path
-from mentionary.kb.title_tokens import TitleTokens
 from mentionary.linking.presets import preset_of
-from mentionary.mention_models.annotations import annotations_path
 from mentionary.storage.json_files import write_json
 from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import exists
 from mentionary.storage.packs import read_pack, write_pack
-from mentionary.storage.parquet import write_parquet
-from mentionary.tables import Table, concatenate, sort_by, take, where
-from mentionary.text.codes import CASELESS, PARAGRAPH, SIDE_WORDS
+from mentionary.tables import Table, concatenate
+from mentionary.text.codes import SIDE_WORDS
 from mentionary.text.contexts import windows
-from mentionary.text.phrases import MAX_MENTION_WORDS, describe
 
-_STORED = ("mention", "entity", "article", "flag", "partition", "start", "length", "form", "caseless")
 _ENTITIES_AN_INDEX_PART = 1_000_000  # at most, on average
 _TERM_BITS = 32
 
@@ -56,6 +51,7 @@ def extend(plan: Plan, steps: StageSteps) -> None:
     steps.run("annotate", _annotate, build, parts=partitions)
     for name, senders in {"annotations": partitions, "page-names": partitions, "entity-names": build.buckets}.items():
         steps.combine(name, senders, "mention", build.buckets)
+    steps.combine("backlinks", partitions, "title", build.buckets)
     steps.run("group by mention", _group, build, partitions, parts=build.buckets)
     steps.merge("aliases", build.buckets, ALIASES.path(build))
 
@@ -95,101 +91,28 @@ def _index_title_terms(build: Build, parts: int, part: int) -> PartResult:
 
 
 def _annotate(build: Build, partition: int) -> PartResult:
-    articles, entities = read_articles(build, partition), ENTITIES.read(build)
-    tokens, links = articles.tokens, articles.evidence
-    lengths = links["end"] - links["start"]
-    is_linked = np.zeros(len(tokens.codes), bool)
-    is_linked[spread(links["start"], links["end"])] = True
-    links = where(links, (lengths > 0) & (lengths <= MAX_MENTION_WORDS))
-    originals = {name: links[name] for name in ("page", "entity", "start", "end")}
-    originals["flag"] = np.full(len(links["page"]), e.ORIGINAL, np.uint8)
-    rows = concatenate([originals, _repeats(articles, originals, is_linked, entities)])
-
-    phrases = describe(tokens, rows["start"], rows["end"])
-    annotations = {
-        "mention": phrases.mentions,
-        "entity": rows["entity"],
-        "article": page_keys(articles.pages["page_id"])[rows["page"]],
-        "flag": rows["flag"],
-        "partition": np.full(len(rows["flag"]), partition, np.int32),
-        "start": rows["start"].astype(np.int32),
-        "length": (rows["end"] - rows["start"]).astype(np.uint8),
-        "form": phrases.forms,
-        "caseless": phrases.caseless,
-        "head": phrases.heads,
-    }
-    ends_in_s = tokens.vocabulary[tokens.codes[rows["end"] - 1], CASELESS] == text_key("s")
-    annotations["is_possessive"] = ends_in_s & (annotations["length"] > 1)
-    for_spotter = where(rows, rows["flag"] != e.FROM_LINK)
-    write_pack(linked_path(build, partition), {name: for_spotter[name].astype(np.int32) for name in ("start", "end")})
+    articles = read_articles(build, partition)
+    annotations = annotate(articles, ENTITIES.read(build))
+    flags, starts = annotations["flag"], annotations["start"].astype(np.int64)
+    annotations["partition"] = np.full(len(flags), partition, np.int32)
+    write_pack(linked_path(build, partition), linked_ranges(annotations))
     files = [
         linked_path(build, partition),
         send_rows(build.annotations, "annotations", partition, annotations, "mention"),
-        send_rows(build.annotations, "page-names", partition, _page_names(build, articles, links), "mention"),
+        send_rows(build.annotations, "page-names", partition, page_names(build.analyzer, articles), "mention"),
+        send_rows(build.annotations, "backlinks", partition, articles.backlinks(), "title"),
     ]
-    lefts, rights = windows(tokens.gaps, rows["start"], rows["end"], SIDE_WORDS)
+    lefts, rights = windows(articles.tokens.gaps, starts, starts + annotations["length"], SIDE_WORDS)
+    originals = np.sum(flags == e.ORIGINAL)
     counts = {
-        "original annotations": len(links["page"]),
-        "annotations extended from links": np.sum(rows["flag"] == e.FROM_LINK),
-        "annotations extended from titles": np.sum(rows["flag"] == e.FROM_TITLE),
+        "original annotations": originals,
+        "annotations extended from links": np.sum(flags == e.FROM_LINK),
+        "annotations extended from titles": np.sum(flags == e.FROM_TITLE),
         "words of context": np.sum(rights - lefts),
-        "dropped: link with no words or too many": len(lengths) - len(links["page"]),
+        "dropped: link with no words or too many": np.sum(articles.pages["is_evidence"][articles.links["page"]])
+        - originals,
     }
     return PartResult(files, counts)
-
-
-def _repeats(articles: Articles, links: Table, is_linked: Array, entities: EntityTable) -> Table:
-    tokens, pages, terms = articles.tokens, articles.pages, articles.tokens.terms
-    own_rows = entities.rows_of(np.where(pages["is_article"], pages["entity"], 0))
-    titles = entities.word_offsets, entities.words
-    bounds = terms, links["start"], links["end"]
-    from_links = {
-        "page": links["page"],
-        "mention": describe(tokens, links["start"], links["end"]).mentions,
-        "entity": links["entity"],
-        "first_term": terms[links["start"]],
-        "length": links["end"] - links["start"],
-        "flag": np.full(len(links["page"]), e.FROM_LINK, np.uint8),
-        "overlap": title_overlaps(*bounds, *titles, entities.rows_of(links["entity"])),
-    }
-    from_links = where(from_links, ~are_in_titles(*bounds, *titles, entities.name_lengths, own_rows[links["page"]]))
-    own = np.flatnonzero(pages["is_article"] & pages["is_evidence"])
-    own = own[np.isin(entities.name_lengths[own_rows[own]], range(1, MAX_MENTION_WORDS + 1))]
-    from_titles = {
-        "page": own,
-        "mention": entities.name_keys[own_rows[own]],
-        "entity": pages["entity"][own],
-        "first_term": entities.words[entities.word_offsets[own_rows[own]]],
-        "length": entities.name_lengths[own_rows[own]],
-        "flag": np.full(len(own), e.FROM_TITLE, np.uint8),
-        "overlap": np.full(len(own), np.inf),
-    }
-    pairs = concatenate([from_links, from_titles])
-    pairs = sort_by(pairs, pairs["page"], pairs["mention"], -pairs["overlap"])
-    pairs = where(pairs, run_starts(pairs["page"], pairs["mention"]))
-    offsets = offsets_of(np.bincount(pairs["page"], minlength=len(own_rows)))
-    wanted = e.Pairs(offsets, pairs["mention"], pairs["first_term"], pairs["length"])
-    starts, rows = find_repeats(tokens, pages["start"], pages["prose_end"], is_linked, wanted)
-    found = take(pairs, rows)
-    return found | {"start": starts, "end": starts + found["length"]}
-
-
-def _page_names(build: Build, articles: Articles, links: Table) -> Table:
-    """The titles of redirects name their targets, and that of a disambiguation page names its entries."""
-    pages, analyzer = articles.pages, build.analyzer
-    redirects = where(pages, (pages["redirect_key"] != 0) & (pages["entity"] != 0))
-    titles = TitleTokens(analyzer, redirects["title"].tolist())
-    is_qualified = titles.name_ends < titles.ends
-    opens_line = ~links["in_prose"] & (articles.tokens.gaps[links["start"]] >= PARAGRAPH)
-    entries = where(links, opens_line & (pages["status"][links["page"]] == DISAMBIGUATION))
-    listings = TitleTokens(analyzer, pages["title"][entries["page"]].tolist())
-    return concatenate(
-        [
-            name_rows(titles.tokens, titles.starts, titles.ends, redirects["entity"], REDIRECT),
-            name_rows(titles.tokens, titles.starts, titles.name_ends, redirects["entity"], BARE_TITLE, is_qualified),
-            name_rows(listings.tokens, listings.starts, listings.name_ends, entries["entity"], LISTED),
-        ]
-    )
 
 
 def _group(build: Build, partitions: int, bucket: int) -> PartResult:
@@ -197,9 +120,11 @@ def _group(build: Build, partitions: int, bucket: int) -> PartResult:
         return receive_rows(build.annotations, name, senders, "mention", bucket, build.buckets)
 
     annotations = received("annotations", partitions)
-    annotations = sort_by(annotations, annotations["mention"])
-    write_parquet(annotations_path(build, bucket), {name: annotations[name] for name in _STORED})
-    names = concatenate([received("page-names", partitions), received("entity-names", build.buckets)])
+    of_pages = received("page-names", partitions)
+    backlinks = receive_rows(build.annotations, "backlinks", partitions, "title", bucket, build.buckets)
+    stored = {ANNOTATIONS: annotations, PAGE_NAMES: of_pages, BACKLINKS: backlinks}
+    files = [kind.write(build, bucket, rows) for kind, rows in stored.items()]
+    names = concatenate([received("entity-names", build.buckets), of_pages])
     aliases, senses_cut = compile_aliases(annotations, names, ENTITIES.read(build))
     part = numbered(scratch(build.annotations), "aliases", bucket)
     write_pack(part, aliases.columns())
@@ -210,4 +135,4 @@ def _group(build: Build, partitions: int, bucket: int) -> PartResult:
         "mentions known only as names": np.sum(senses == 0),
         "dropped: sense past a mention's limit": senses_cut,
     }
-    return PartResult([annotations_path(build, bucket), part], counts)
+    return PartResult([*files, part], counts)

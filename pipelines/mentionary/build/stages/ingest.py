@@ -1,24 +1,26 @@
 """The stage `ingest` turns dump files into a corpus of tokens, pages and links, and the table of titles."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from mentionary.arrays import Array, find, find_all, pick, text_key, text_keys
+from mentionary.arrays import find, find_all, pick, text_key
 from mentionary.artefacts.builds import REVISION, Build
 from mentionary.artefacts.parts import PartResult, receive_rows, scratch, send_rows
 from mentionary.build.executor.stage_steps import StageSteps
 from mentionary.build.plan import PLAIN_EXPANSION, Plan, qids_of
 from mentionary.build.stages.unchanged import copies, index_last_dump, known_pages
-from mentionary.corpus.page_texts import joined, select, tokenised
+from mentionary.corpus.page_index import PAGE_INDEX, index_pages
+from mentionary.corpus.page_texts import joined, page_headers, select, tokenised
 from mentionary.corpus.partitions import Corpus
 from mentionary.corpus.titles import MISSING, TITLES, follow, page_place, resolve_titles
 from mentionary.errors import MentionaryError
 from mentionary.sources.wikipedia.disambiguation import TemplateUses, are_marked, uses_of
 from mentionary.sources.wikipedia.dump_files import is_compressed, is_splittable, unpack
-from mentionary.sources.wikipedia.dump_pages import Page, read_pages
+from mentionary.sources.wikipedia.dump_pages import Page, read_pages, seconds_of
 from mentionary.sources.wikipedia.page_props import read_page_props
 from mentionary.sources.wikipedia.templates import NestedTooDeep
 from mentionary.sources.wikipedia.wikitext import Scanner
@@ -30,6 +32,7 @@ from mentionary.tables import Table, concatenate
 from mentionary.text.analyzer import Tokens
 
 _USES = "template-uses"
+_DAY = re.compile(r"(?<!\d)(20\d\d)-?(\d\d)-?(\d\d)(?!\d)")
 
 
 def ingest(plan: Plan, steps: StageSteps) -> None:
@@ -98,21 +101,13 @@ def _scan(build: Build, last: Build | None, file: Path, start: int, end: int, pa
         order = np.argsort(places, kind="stable")
         texts = select(joined([texts, *copies(last, np.array(places)[order[len(scans) :]])]), np.argsort(order))
 
-    titles, redirects = [page.title for page in pages], [page.redirect or "" for page in pages]
-    names: dict[str, Array | list[str]] = {
-        "page_id": np.array([page.id for page in pages], np.int64),
-        "title": titles,
-        "key": text_keys([build.site.article_title(title) or title for title in titles]),
-        "redirect": redirects,
-        "redirect_key": text_keys(redirects) * np.array(list(map(bool, redirects)), bool),
-    }
     files = Corpus(build.corpus).paths(partition)
     # The terms follow from the codes, but let a retraining read a context from a store without the vocabulary.
     terms = Tokens(texts.codes, texts.gaps, texts.words["vocabulary"]).terms
     write_pack(files[0], {"codes": texts.codes, "gaps": texts.gaps, "terms": terms} | texts.words)
-    strings = {name: column.tolist() for name, column in texts.pages.items() if column.dtype == object}
-    write_parquet(files[1], names | texts.pages | strings)
-    write_parquet(files[2], texts.links | {"target": texts.links["target"].tolist()})
+    columns = page_headers(pages, build.site) | texts.pages
+    write_parquet(files[1], {name: each.tolist() if each.dtype == object else each for name, each in columns.items()})
+    write_parquet(files[2], texts.links | {"target": texts.links["target"].tolist()}, "page")
     uses_path = send_rows(build.corpus, _USES, partition, TemplateUses.among(uses)._asdict(), "users")
     dropped["link out of the articles"] = texts.pages["outside_links"].sum()
     counts = {
@@ -124,7 +119,8 @@ def _scan(build: Build, last: Build | None, file: Path, start: int, end: int, pa
 
 
 def _titles(plan: Plan, partitions: int) -> PartResult:
-    pages = _marked_pages(plan.build, partitions)
+    marking = TemplateUses(**receive_rows(plan.build.corpus, _USES, partitions, "users", 0, 1)).marking()
+    pages = _marked_pages(plan.build, partitions, marking)
     page_ids = qids = np.zeros(0, np.int64)
     if plan.page_props:
         page_ids, qids, disambiguations, newest_page = read_page_props(plan.page_props)
@@ -139,7 +135,14 @@ def _titles(plan: Plan, partitions: int) -> PartResult:
     if not counts["articles"]:
         raise MentionaryError(f"{plan.files[0]} holds no articles. Give a pages-articles dump or a content export.")
     write_pack(TITLES.path(plan.build), titles)
-    return PartResult([TITLES.path(plan.build)], counts)
+    write_pack(PAGE_INDEX.path(plan.build), index_pages(pages, titles, marking, _day_of(plan)))
+    return PartResult([TITLES.path(plan.build), PAGE_INDEX.path(plan.build)], counts)
+
+
+def _day_of(plan: Plan) -> int:
+    """Returns the start of the day on which a dump was begun, if its download or its name says so, or else 0."""
+    day = _DAY.search(plan.build.dated or plan.files[0].name)
+    return seconds_of("-".join(day.groups())) if day else 0
 
 
 def _count_links_to_pages(build: Build, partition: int) -> PartResult:
@@ -148,12 +151,11 @@ def _count_links_to_pages(build: Build, partition: int) -> PartResult:
     return PartResult([], {"links to a page": int(np.count_nonzero(pages != MISSING))})
 
 
-def _marked_pages(build: Build, partitions: int) -> Table:
+def _marked_pages(build: Build, partitions: int, marking: frozenset[int]) -> Table:
     """Returns all the pages, with the marks of their own text and of the dump's templates."""
-    marking = TemplateUses(**receive_rows(build.corpus, _USES, partitions, "users", 0, 1)).marking()
-    columns, parts = ["key", "page_id", "redirect_key", "is_disambiguation", *(["templates"] if marking else [])], []
+    columns, parts = ["key", "page_id", "redirect_key", "is_disambiguation", "revision", "edited", "text_hash"], []
     for partition in range(partitions):
-        part = read_parquet(Corpus(build.corpus).pages_path(partition), columns)
+        part = read_parquet(Corpus(build.corpus).pages_path(partition), columns + ["templates"] * bool(marking))
         if marking:
             part["is_disambiguation"] |= are_marked(part.pop("templates").tolist(), marking)
         part |= {"redirect": part.pop("redirect_key"), "place": page_place(partition, np.arange(len(part["key"])))}

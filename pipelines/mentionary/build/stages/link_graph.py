@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mentionary.arrays import bucket_slice, lengths_of, run_offsets, run_starts
+from mentionary.arrays import bucket_slice, lengths_of
 from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import PartResult, scratch
 from mentionary.build.executor.stage_steps import StageSteps
@@ -16,7 +16,7 @@ from mentionary.kb.entities import ENTITIES
 from mentionary.linking.presets import preset_of
 from mentionary.storage.layout import numbered
 from mentionary.storage.packs import read_pack, write_pack
-from mentionary.tables import Table, where
+from mentionary.tables import Table
 
 
 def link_graph(plan: Plan, steps: StageSteps) -> None:
@@ -29,16 +29,9 @@ def link_graph(plan: Plan, steps: StageSteps) -> None:
 
 
 def linked_entities(build: Build, partition: int) -> Table:
-    """Returns, for each article of a partition, its own entity and then those it links, once each."""
-    articles = read_articles(build, partition)
-    is_used = articles.pages["is_article"] & articles.pages["is_evidence"]
-    links, own = where(articles.links, is_used[articles.links["page"]]), np.flatnonzero(is_used)
-    pages, starts = np.append(own, links["page"]), np.append(np.full(len(own), -1), links["start"])
-    rows = ENTITIES.read(build).rows_of(np.append(articles.pages["entity"][own], links["entity"]))
-    order = np.lexsort((starts, rows, pages))
-    firsts = order[run_starts(pages[order], rows[order])]
-    firsts = firsts[np.lexsort((starts[firsts], pages[firsts]))]
-    return {"linked_offsets": run_offsets(pages[firsts]), "linked": rows[firsts].astype(np.int32)}
+    """Returns the entities that each article of a partition links, as rows of the entity table."""
+    lists = read_articles(build, partition).linked_entities()
+    return lists | {"linked": ENTITIES.read(build).rows_of(lists["linked"]).astype(np.int32)}
 
 
 def _list_links(build: Build, partition: int) -> PartResult:

@@ -1,12 +1,8 @@
 """The stage `train-mentions` trains a model for each ambiguous mention, the spotter, the ranker and the types."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from mentionary.arrays import digest, run_starts
 from mentionary.artefacts.artefact import Base
 from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import PartResult, scratch
@@ -21,12 +17,10 @@ from mentionary.errors import Damaged
 from mentionary.kb.entities import ENTITIES
 from mentionary.kb.lexicon import LINK_PROBABILITIES
 from mentionary.linking.presets import preset_of
-from mentionary.mention_models.annotations import annotations_path, each_mention
+from mentionary.mention_models.annotations import annotations_path
 from mentionary.mention_models.default_model import SHARED_WEIGHTS
-from mentionary.mention_models.shards import StoredModel, model_shard, shard_table, wiki_model
+from mentionary.mention_models.shards import StoredModel, base_model, model_shard, shard_table
 from mentionary.mention_models.shared_weights import fit_shared_weights
-from mentionary.mention_models.training_data import choose_annotations, data_digest
-from mentionary.paper.pruning import likeness_of, with_pruner
 from mentionary.ranking.ranker import RANKER
 from mentionary.reading.case_model import CASE_MODEL
 from mentionary.reading.case_training import collect_case_examples, fit_case_model
@@ -43,16 +37,7 @@ from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import exists
 from mentionary.storage.packs import merge_packs, write_pack
 from mentionary.storage.parquet import read_parquet, write_parquet
-from mentionary.tables import Table, where
-
-_VERSION_COLUMNS = {
-    "mention": "i8",
-    "fingerprint": "i8",
-    "senses": "i8",
-    "examples": "i8",
-    "accuracy": "f8",
-    "prior_accuracy": "f8",
-}
+from mentionary.updates.wiki_models import train_models
 
 
 def train_mentions(plan: Plan, steps: StageSteps) -> None:
@@ -68,6 +53,7 @@ def train_mentions(plan: Plan, steps: StageSteps) -> None:
         step("train", _train, plan, parts=build.buckets),
     )
     steps.merge("link probabilities", build.buckets, LINK_PROBABILITIES.path(build))
+    steps.merge("phrase counts", build.buckets, phrase_counts.PHRASE_COUNTS.path(build))
     steps.run("pack models", _pack_models, build, parts=build.model_shards)
     fitting = _prepare_spotter(build, partitions, steps)
     if not exists(CASE_MODEL.path(build)):
@@ -99,28 +85,12 @@ def versions_path(build: Build, bucket: int) -> Path:
 
 
 def _train(plan: Plan, bucket: int) -> PartResult:
-    build, base, recipe = plan.build, Base(plan.build), plan.build.recipe
-    trainer, previous = preset_of(build).trainer(base), _base_to_reuse(plan)
-    chosen = choose_annotations(read_parquet(annotations_path(build, bucket)), trainer.caps, 2)
-    settings = np.frombuffer(digest(build.basis_id, asdict(recipe)).encode(), np.uint8)
-    models, trained = [], []
-    for mention, data in each_mention(Corpus(build.corpus), chosen):
-        likeness = [] if recipe.pruner == "none" else [likeness_of(data, base[ENTITIES])]
-        other_inputs, train = trainer.prepare(data)
-        fingerprint = data_digest(data, settings, *likeness, *other_inputs)
-        if (stored := _reusable(previous, mention, fingerprint)) is None:
-            fitted = train()
-            stored = StoredModel(
-                fingerprint,
-                with_pruner(fitted.model, mention, data, likeness[0], trainer, recipe) if likeness else fitted.model,
-            )
-            trained.append(
-                (mention, fingerprint, len(data.senses), len(data.labels), fitted.accuracy, fitted.prior_accuracy)
-            )
-        models.append((mention, stored))
+    build, base = plan.build, Base(plan.build)
+    annotations, reusable = read_parquet(annotations_path(build, bucket)), partial(_reusable, _base_to_reuse(plan))
+    models, versions = train_models(base, Corpus(build.corpus), base[ENTITIES], annotations, reusable)
     write_pack(part := numbered(scratch(build.models), "models", bucket), shard_table(models))
-    _write_versions(base, bucket, chosen, trained)
-    counts = {"models trained": len(trained), "models reused": len(models) - len(trained)}
+    write_parquet(versions_path(build, bucket), versions | {"text": versions["text"].tolist()})
+    counts = {"models trained": len(versions["text"]), "models reused": len(models) - len(versions["text"])}
     return PartResult([part, versions_path(build, bucket)], counts)
 
 
@@ -130,23 +100,11 @@ def _base_to_reuse(plan: Plan) -> Base | None:
     return Base(previous) if previous and previous.id != build.id and previous.basis_id == build.basis_id else None
 
 
-def _write_versions(base: Base, bucket: int, chosen: Table, trained: Sequence[tuple[float | None, ...]]) -> None:
-    versions = {
-        name: np.array([row[place] for row in trained], kind)
-        for place, (name, kind) in enumerate(_VERSION_COLUMNS.items())
-    }
-    firsts = where(chosen, run_starts(chosen["mention"]) & np.isin(chosen["mention"], versions["mention"]))
-    phrases = Corpus(base.build.corpus).spell(firsts["partition"], firsts["start"], firsts["start"] + firsts["length"])
-    texts = [" ".join(map(base.analyzer.normal_form, phrase.split(" "))) for phrase in phrases]
-    write_parquet(versions_path(base.build, bucket), {**versions, "text": texts})
-
-
-def _reusable(previous: Base | None, mention: int, fingerprint: int) -> StoredModel | None:
+def _reusable(previous: Base | None, mention: int) -> StoredModel | None:
     try:
-        stored = wiki_model(previous, mention) if previous else None
+        return base_model(previous, mention) if previous else None
     except Damaged:  # a damaged model is trained again
         return None
-    return stored if stored and stored.fingerprint == fingerprint else None
 
 
 def _pack_models(build: Build, shard: int) -> PartResult:

@@ -101,9 +101,9 @@ def diff(
 
 
 def promote(
-    release: Annotated[int | None, typer.Argument(metavar="[N]", help="By default, the newest build.")] = None,
+    release: Annotated[int | None, typer.Argument(metavar="[N]", help="By default, the newest.")] = None,
 ) -> None:
-    """Publish a build that the gate refused."""
+    """Publish a build or a catch-up that the gate refused."""
     from mentionary.releases import promote as updates
 
     promoted, notes = updates.promote(open_registry(), release)
@@ -125,7 +125,10 @@ def pin(
 
 def cleanup(
     keep: Annotated[
-        int, typer.Option(metavar="K", min=1, help="Keep the K newest builds, and K versions of the catalogue.")
+        int,
+        typer.Option(
+            metavar="K", min=1, help="Keep the K newest builds, K catch-ups, and K versions of the catalogue."
+        ),
     ] = 3,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list what would go.")] = False,
     output: FormatOption = Format.table,

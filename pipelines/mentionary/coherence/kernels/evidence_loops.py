@@ -66,6 +66,7 @@ class GraphReader:
     _bounds: Int64s
     _mentions: Int64s
     _positions: Int64s
+    _nodes: Int64Rows
     _rows: Int64Rows
     _probabilities: FloatRows
     _sizes: OutInt64s
@@ -77,6 +78,7 @@ class GraphReader:
     _slots: OutInt32s
     _filled: OutInt32s
     _entities: OutInt64s
+    _lists: OutInt64s
     _popularity: OutDoubles
     _places: OutInt32Rows  # by use and slot: a place among those entities
     _counts: OutUInt16s  # the symmetric matrix of the articles behind their edges, a row after another
@@ -85,7 +87,10 @@ class GraphReader:
     _joined: OutInt32Rows  # by pair and candidate of i: a bit for each candidate of j that it is joined to
     _messages: OutFloatBlocks
 
-    def __init__(self, graph: Graph, popularity: Int32s, uses: GroupedUses, bounds: Int64s) -> None:
+    def __init__(
+        self, graph: Graph, popularity: Int32s, uses: GroupedUses, bounds: Int64s, rows: Array | None = None
+    ) -> None:
+        """`rows` say, by use and slot, where each candidate's list and popularity are, if not at its own number."""
         self._offsets, self._neighbours, self._articles = graph
         self._popularity_of, self._bounds, self._mentions, self._positions = (
             popularity,
@@ -93,7 +98,8 @@ class GraphReader:
             uses.mentions,
             uses.positions,
         )
-        self._rows, self._probabilities, self._count = uses.entities, uses.probabilities, 0
+        self._nodes, self._probabilities, self._count = uses.entities, uses.probabilities, 0
+        self._rows = uses.entities if rows is None else rows
         self._sizes, self._votes = np.zeros(len(self._rows), np.int64), np.empty(len(self._rows), np.float32)
         most: Index = 0
         candidates: Index = 0
@@ -108,6 +114,7 @@ class GraphReader:
             filled(np.empty(table_size(32 * candidates), np.int32), -1),
             np.empty(candidates, np.int32),
         )
+        self._lists = np.empty(candidates, np.int64)
         self._entities, self._popularity = np.empty(candidates, np.int64), np.empty(candidates)
         self._places, self._counts = np.empty((most, WIDTH), np.int32), np.empty(candidates * candidates, np.uint16)
         self._pairs, self._joined = np.empty((most * most, 2), np.int32), np.empty((most * most, WIDTH), np.int32)
@@ -177,10 +184,11 @@ class GraphReader:
                 same += self._mentions[other] == self._mentions[first + use]
             self._votes[first + use] = 1.0 / same
             for column in range(self._sizes[first + use]):
-                row = self._rows[first + use, column]
-                slot = self._slot_of(row)
+                node, row = self._nodes[first + use, column], self._rows[first + use, column]
+                slot = self._slot_of(node)
                 if self._slots[slot] < 0:
-                    self._slots[slot], self._filled[count], self._entities[count] = count, slot, row
+                    self._slots[slot], self._filled[count], self._entities[count] = count, slot, node
+                    self._lists[count] = row
                     self._popularity[count], count = 1.0 + (self._popularity_of[row] if row >= 0 else 0), count + 1
                     if row >= 0:
                         prefetch_range(self._neighbours, self._offsets[row], self._offsets[row + 1])
@@ -188,7 +196,7 @@ class GraphReader:
         self._count = count
         self._counts[: count * count] = 0
         for number in range(count):
-            row = self._entities[number]
+            row = self._lists[number]
             for edge in range(self._offsets[row] if row >= 0 else 0, self._offsets[row + 1] if row >= 0 else 0):
                 other = self._slots[self._slot_of(self._neighbours[edge])]
                 if other >= 0:

@@ -11,6 +11,7 @@ from cython.cimports.mentionary.kernels.views import (
     Bytes,
     Int32s,
     Int64s,
+    Key,
     Marks,
     OutBytes,
     OutDoubles,
@@ -98,3 +99,16 @@ def find_repeats(tokens: Tokens, starts: Int64s, ends: Int64s, is_linked: Marks,
                     count += 1
                 start += lengths[best] if best >= 0 else 1
     return found_starts.base[:count].copy(), found_pairs.base[:count].copy()
+
+
+def range_digests(terms: UInt32s, gaps: Bytes, lefts: Int64s, rights: Int64s) -> Array:
+    """Returns a key for the words and the gaps of each token range, wherever it is."""
+    digests: OutInt64s = np.empty(len(lefts), np.int64)
+    with cython.nogil:
+        for i in range(len(lefts)):
+            key: Key = 0
+            for token in range(lefts[i], rights[i]):
+                word: Key = terms[token]
+                key = extended(key, word << 8 | gaps[token])
+            digests[i] = key
+    return digests.base

@@ -1,8 +1,21 @@
 """The alias table is compiled from the annotations and the names that titles give."""
 
+from collections.abc import Callable, Mapping
+
 import numpy as np
 
-from mentionary.arrays import Array, find_all, offsets_of, ranks_in_runs, run_offsets, run_starts, sum_runs
+from mentionary.arrays import (
+    NO_ROWS,
+    Array,
+    find_all,
+    offsets_of,
+    owners,
+    pair_keys,
+    ranks_in_runs,
+    run_offsets,
+    run_starts,
+    sum_runs,
+)
 from mentionary.corpus.extension import ORIGINAL
 from mentionary.kb.aliases import BARE_TITLE, EXACT, AliasTable
 from mentionary.kb.entities import EntityTable
@@ -11,17 +24,21 @@ from mentionary.text.analyzer import Tokens
 from mentionary.text.phrases import MAX_MENTION_WORDS, describe
 
 _MAX_SENSES = 1024
+_SENSE_SUMS: dict[str, np.ufunc] = {
+    "links": np.add,
+    "articles": np.add,
+    "is_possessive": np.maximum,
+    "names": np.bitwise_or,
+}
 
 
-def name_rows(
-    tokens: Tokens, starts: Array, ends: Array, entities: Array, kind: int, keep: Array | bool = True
-) -> Table:
-    """Returns rows which say that some token ranges name some entities, in one of the `NAME_KINDS`."""
+def name_rows(tokens: Tokens, starts: Array, ends: Array, named: Table, kind: int, keep: Array | bool = True) -> Table:
+    """Returns rows which say that some token ranges name each `entity` of a table, in one of the `NAME_KINDS`."""
     keep = keep & (ends > starts) & (ends - starts <= MAX_MENTION_WORDS)
     phrases = describe(tokens, starts[keep], ends[keep])
     return {
         "mention": phrases.mentions,
-        "entity": entities[keep],
+        **where(named, keep),
         "head": phrases.heads,
         "length": (ends - starts)[keep].astype(np.uint8),
         "names": np.full(len(phrases.heads), kind, np.uint8),
@@ -31,7 +48,43 @@ def name_rows(
 def compile_aliases(annotations: Table, names: Table, entities: EntityTable) -> tuple[AliasTable, int]:
     """Returns the alias table of some mentions, and the number of senses that were cut."""
     senses = _senses(annotations, names)
-    popularity = entities.popularity[entities.rows_of(senses["entity"])]
+    return _assembled(senses, _spellings(annotations), entities.popularity[entities.rows_of(senses["entity"])])
+
+
+def revise_aliases(
+    old: AliasTable, lost: Table, gained: Table, names: Table, popularity_of: Callable[[Array], Array]
+) -> AliasTable:
+    """Returns some mentions' rows once they have lost and gained annotations, at a cost that follows from just those.
+
+    An article's annotations of a mention go and come together. `names` are all that the mentions have now.
+    `popularity_of` gives -1 for an entity that has gone. A mention with no sense left has no row.
+    """
+    rows, form_rows = owners(old.sense_offsets), owners(old.form_offsets)
+    had = {"mention": old.keys[rows], "entity": old.senses, "head": old.heads[rows], "length": old.lengths[rows]}
+    had |= {"links": old.link_counts, "articles": old.article_counts, "is_possessive": old.is_possessive[rows]}
+    had["names"] = np.zeros(len(rows), np.uint8)
+    taken_back = _senses(lost, take(names, NO_ROWS))
+    taken_back |= {name: -taken_back[name] for name in ("links", "articles")}
+    senses = _summed(concatenate([had, taken_back, _senses(gained, names)]), ("mention", "entity"), _SENSE_SUMS)
+    popularity = popularity_of(senses["entity"])
+    is_kept = ((senses["articles"] > 0) | (senses["names"] > 0)) & (popularity >= 0)
+
+    spelt = {"mention": old.keys[form_rows], "entity": old.senses[old.sense_offsets[form_rows] + old.form_senses]}
+    spelt |= {"form": old.forms, "articles": old.form_article_counts}
+    unspelt = _spellings(lost)
+    spellings = concatenate([spelt, unspelt | {"articles": -unspelt["articles"]}, _spellings(gained)])
+    spellings = _summed(spellings, ("mention", "entity", "form"), {"articles": np.add})
+    return _assembled(where(senses, is_kept), where(spellings, spellings["articles"] > 0), popularity[is_kept])[0]
+
+
+def _summed(rows: Table, by: tuple[str, ...], sums: Mapping[str, np.ufunc]) -> Table:
+    """No count falls below 0, though a sense that was cut has none to take back from."""
+    rows = sort_by(rows, pair_keys(rows["mention"], rows["entity"]), *(rows[name] for name in by[2:]))
+    firsts = run_offsets(*(rows[name] for name in by))[:-1]
+    return take(rows, firsts) | {name: np.maximum(join.reduceat(rows[name], firsts), 0) for name, join in sums.items()}
+
+
+def _assembled(senses: Table, spellings: Table, popularity: Array) -> tuple[AliasTable, int]:
     is_exact = senses["names"] & EXACT > 0
     senses = sort_by(senses, senses["mention"], -senses["articles"], ~is_exact, -popularity, senses["entity"])
     keep = (ranks_in_runs(senses["mention"]) < _MAX_SENSES) | (senses["names"] & EXACT > 0)
@@ -51,8 +104,7 @@ def compile_aliases(annotations: Table, names: Table, entities: EntityTable) -> 
         "senses.votes": senses["articles"].astype(np.int32),
         "senses.names": senses["names"],
     }
-    columns |= _forms(where(annotations, annotations["flag"] == ORIGINAL), senses, columns["key"])
-    return AliasTable.from_columns(columns), int(np.sum(~keep))
+    return AliasTable.from_columns(columns | _forms(spellings, senses, columns["key"])), int(np.sum(~keep))
 
 
 def _senses(annotations: Table, names: Table) -> Table:
@@ -65,7 +117,7 @@ def _senses(annotations: Table, names: Table) -> Table:
         "links": np.zeros(named, bool),
     }
     rows = concatenate([uses, names | blank])
-    rows = sort_by(rows, _pair(rows["mention"], rows["entity"]), rows["article"])
+    rows = sort_by(rows, pair_keys(rows["mention"], rows["entity"]), rows["article"])
     offsets = run_offsets(rows["mention"], rows["entity"])
     is_new_article = run_starts(rows["mention"], rows["entity"], rows["article"]) & (rows["article"] != 0)
     return {name: rows[name][offsets[:-1]] for name in shared} | {
@@ -76,27 +128,26 @@ def _senses(annotations: Table, names: Table) -> Table:
     }
 
 
-def _forms(links: Table, senses: Table, mentions: Array) -> Table:
-    pairs = _pair(senses["mention"], senses["entity"])
+def _spellings(annotations: Table) -> Table:
+    """Returns the number of articles that link each sense of a mention in each form."""
+    links = where(annotations, annotations["flag"] == ORIGINAL)
+    rows = {name: np.tile(links[name], 2) for name in ("mention", "entity", "article")}
+    rows["form"] = np.append(links["form"], links["caseless"])
+    rows = sort_by(rows, pair_keys(rows["mention"], rows["entity"]), rows["form"], rows["article"])
+    by = rows["mention"], rows["entity"], rows["form"]
+    offsets = run_offsets(*by)
+    return take(rows, offsets[:-1]) | {"articles": sum_runs(run_starts(*by, rows["article"]), offsets)}
+
+
+def _forms(spellings: Table, senses: Table, mentions: Array) -> Table:
+    pairs = pair_keys(senses["mention"], senses["entity"])
     order = np.argsort(pairs)
-    found = find_all(pairs[order], _pair(links["mention"], links["entity"]))
-    links, rows = where(links, found >= 0), order[found[found >= 0]]
-    forms = {
-        "form": np.append(links["form"], links["caseless"]),
-        "row": np.tile(rows, 2),
-        "article": np.tile(links["article"], 2),
-    }
-    forms = sort_by(forms, forms["row"], forms["form"], forms["article"])
-    offsets = run_offsets(forms["row"], forms["form"])
-    articles = sum_runs(run_starts(forms["row"], forms["form"], forms["article"]), offsets)
-    rows = forms["row"][offsets[:-1]]
+    found = find_all(pairs[order], pair_keys(spellings["mention"], spellings["entity"]))
+    forms = where(spellings, found >= 0) | {"row": order[found[found >= 0]]}
+    forms = sort_by(forms, forms["row"])  # each sense's are in order already
     return {
-        "forms_offsets": offsets_of(np.bincount(find_all(mentions, senses["mention"][rows]), minlength=len(mentions))),
-        "forms": forms["form"][offsets[:-1]],
-        "forms.sense": ranks_in_runs(senses["mention"])[rows].astype(np.uint16),
-        "forms.votes": articles.astype(np.int32),
+        "forms_offsets": offsets_of(np.bincount(find_all(mentions, forms["mention"]), minlength=len(mentions))),
+        "forms": forms["form"],
+        "forms.sense": ranks_in_runs(senses["mention"])[forms["row"]].astype(np.uint16),
+        "forms.votes": forms["articles"].astype(np.int32),
     }
-
-
-def _pair(mentions: Array, entities: Array) -> Array:
-    return mentions ^ (entities >> 1)

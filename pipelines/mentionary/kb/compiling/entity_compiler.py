@@ -17,13 +17,15 @@ from mentionary.arrays import (
 from mentionary.artefacts.basis import HELD_OUT_RULE, WORD_WEIGHTS
 from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import PartResult, receive_rows, scratch, send_rows
-from mentionary.corpus.articles import read_articles
+from mentionary.corpus.articles import Articles, read_articles
+from mentionary.corpus.page_rows import INLINKS
 from mentionary.corpus.partitions import Corpus
 from mentionary.corpus.titles import MISSING
 from mentionary.kb import profiles
 from mentionary.kb.aliases import BARE_TITLE, SHORT_TITLE, SURNAME, TITLE
 from mentionary.kb.compiling.alias_compiler import name_rows
 from mentionary.kb.title_tokens import TitleTokens, bare_entities
+from mentionary.sources.wikipedia.site import Site
 from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import exists
 from mentionary.storage.packs import read_pack, write_pack
@@ -38,6 +40,26 @@ _PARTITIONS_A_RANGE = 64  # a large wiki's words are added up a range of terms a
 def list_entities(build: Build, partition: int) -> PartResult:
     """Sends each entity's title, and the links to it, to its bucket. It counts the partition's words too."""
     articles = read_articles(build, partition, with_targets=True)
+    pages, own = articles.pages, where(articles.pages, articles.pages["is_article"])
+    inlinks = first_links(articles)
+    inlinks["partition"] = np.full(len(inlinks["start"]), partition, np.int32)
+
+    terms, numbers = np.unique(articles.tokens.vocabulary[:, WORD].astype(np.uint32), return_inverse=True)
+    read = where(pages, pages["is_evidence"])
+    in_articles, in_all = count_articles(numbers[articles.tokens.codes], read["start"], read["prose_end"], len(terms))
+    words = {"term": terms, "articles": in_articles, "tokens": in_all}
+
+    files = [
+        send_rows(build.annotations, "named", partition, entities_named_in(articles, partition), "key"),
+        send_rows(build.annotations, "inlinks", partition, inlinks, "entity"),
+        send_rows(build.annotations, "words", partition, words, "term"),
+        send_rows(build.annotations, "first-words", partition, _first_words(build, own), "term"),
+    ]
+    return PartResult(files, {**articles.dropped, "held-out articles": int(own["is_held_out"].sum())})
+
+
+def entities_named_in(articles: Articles, partition: int) -> Table:
+    """Returns the first columns of the entity table, for some articles and for the missing pages that they name."""
     pages, links = articles.pages, articles.evidence
     own = where(pages, pages["is_article"])
     with_pages = bare_entities(own["entity"], own["title"].tolist()) | {
@@ -53,23 +75,16 @@ def list_entities(build: Build, partition: int) -> PartResult:
     by_redirect = (pages["entity"] != 0) & (pages["entity"] == pages["redirect_key"])
     keys, firsts = np.unique(np.append(links["entity"][by_link], pages["entity"][by_redirect]), return_index=True)
     missing = bare_entities(keys, np.append(links["target"][by_link], pages["redirect"][by_redirect])[firsts].tolist())
+    return concatenate([with_pages, missing])
 
+
+def first_links(articles: Articles) -> Table:
+    """Returns each article's first link to each entity. An entity's popularity is its number of those."""
+    links = articles.evidence
+    links = {name: links[name] for name in ("entity", "article", "start")} | {"length": links["end"] - links["start"]}
     links = sort_by(links, links["entity"], links["article"], links["start"])
     links = where(links, run_starts(links["entity"], links["article"]))
-    inlinks = {name: links[name] for name in ("entity", "article", "start", "end")}
-    inlinks["partition"] = np.full(len(links["start"]), partition, np.int32)
-
-    terms, numbers = np.unique(articles.tokens.vocabulary[:, WORD].astype(np.uint32), return_inverse=True)
-    read = where(pages, pages["is_evidence"])
-    in_articles, in_all = count_articles(numbers[articles.tokens.codes], read["start"], read["prose_end"], len(terms))
-    words = {"term": terms, "articles": in_articles, "tokens": in_all}
-    files = [
-        send_rows(build.annotations, "named", partition, concatenate([with_pages, missing]), "key"),
-        send_rows(build.annotations, "inlinks", partition, inlinks, "entity"),
-        send_rows(build.annotations, "words", partition, words, "term"),
-        send_rows(build.annotations, "first-words", partition, _first_words(build, own), "term"),
-    ]
-    return PartResult(files, {**articles.dropped, "held-out articles": int(own["is_held_out"].sum())})
+    return links | {name: links[name].astype(np.int32) for name in ("start", "length")}
 
 
 def _first_words(build: Build, articles: Table) -> Table:
@@ -115,50 +130,64 @@ def describe_entities(build: Build, partitions: int, bucket: int) -> PartResult:
     entities = receive_rows(build.annotations, "named", partitions, "key", bucket, build.buckets)
     entities = take(entities, np.unique(entities["key"], return_index=True)[1])
     links = receive_rows(build.annotations, "inlinks", partitions, "entity", bucket, build.buckets)
-    links["row"] = find_all(entities["key"], links["entity"])
-    entities["popularity"] = np.bincount(links["row"], minlength=len(entities["key"])).astype(np.int32)
-    titles = TitleTokens(build.analyzer, strings_of(entities, "title"))
-    # A page says whether it is about a person. Of a missing page there is only the title to go by.
-    guessed = look_like_people(titles.tokens, titles.starts, titles.name_ends, WORD_WEIGHTS.read(build).given_names)
-    entities["is_person"] |= guessed & (entities["page_id"] == 0)
-    entities |= titles.columns() | _profiles(build, entities, links)
+    rows, words = find_all(entities["key"], links["entity"]), WORD_WEIGHTS.read(build)
+    entities["popularity"] = np.bincount(rows, minlength=len(entities["key"])).astype(np.int32)
+    titles, links = TitleTokens(build.analyzer, strings_of(entities, "title")), links_for_profiles(links)
+    entities = with_title_columns(entities, titles, words.given_names)
+    entities |= profiles_of(Corpus(build.corpus), entities, links, words.idf)
 
     part = numbered(scratch(build.annotations), "entities", bucket)
     write_pack(part, entities)
-    names = send_rows(build.annotations, "entity-names", bucket, _names(titles, entities), "mention")
-    return PartResult([part, names], {"entities": len(entities["key"])})
+    names = send_rows(build.annotations, "entity-names", bucket, names_of(build.site, titles, entities), "mention")
+    return PartResult([part, names, INLINKS.write(build, bucket, links)], {"entities": len(entities["key"])})
 
 
-def _profiles(build: Build, entities: Table, links: Table) -> Table:
-    links = sort_by(links, links["row"], scramble(links["article"] ^ links["entity"]))
-    links = where(links, ranks_in_runs(links["row"]) < profiles.MAX_LINKS)
-    links["is_page"] = np.zeros(len(links["row"]), bool)
+def with_title_columns(entities: Table, titles: TitleTokens, given_names: Array) -> Table:
+    """Adds what follows from the words of some entities' titles."""
+    # A page says whether it is about a person. Of a missing page there is only the title to go by.
+    guessed = look_like_people(titles.tokens, titles.starts, titles.name_ends, given_names)
+    return entities | {"is_person": entities["is_person"] | guessed & (entities["page_id"] == 0)} | titles.columns()
+
+
+def links_for_profiles(links: Table) -> Table:
+    """Returns each entity's `first_links` of lowest stable hash."""
+    links = sort_by(links, links["entity"], scramble(links["article"] ^ links["entity"]))
+    return where(links, ranks_in_runs(links["entity"]) < profiles.MAX_LINKS)
+
+
+def profiles_of(corpus: Corpus, entities: Table, links: Table, idf: Array) -> Table:
+    """Returns the columns of some sorted entities' profiles, from their pages and their `links_for_profiles`."""
     rows = np.flatnonzero(entities["end"] > entities["start"])
-    pages = {name: entities[name][rows] for name in ("partition", "start", "end")}
+    partitions, starts, ends = corpus.located(*(entities[name][rows] for name in ("key", "partition", "start", "end")))
+    pages = {"partition": partitions, "start": starts, "end": np.minimum(ends, starts + profiles.PAGE_WORDS)}
     pages |= {"row": rows, "is_page": np.ones(len(rows), bool)}
-    pages["end"] = np.minimum(pages["end"], pages["start"] + profiles.PAGE_WORDS)
-    sources = concatenate([pages, links])
+    links = links | {"end": links["start"] + links["length"], "row": find_all(entities["key"], links["entity"])}
+    sources = concatenate([pages, links | {"is_page": np.zeros(len(links["row"]), bool)}])
     sources = sort_by(sources, sources["row"])
-    contexts = Corpus(build.corpus).contexts(
-        sources["partition"], sources["start"], sources["end"], profiles.LINK_SIDE_WORDS
-    )
+    contexts = corpus.contexts(sources["partition"], sources["start"], sources["end"], profiles.LINK_SIDE_WORDS)
     offsets = offsets_of(np.bincount(sources["row"], minlength=len(entities["key"])))
-    profile = profiles.summarise(contexts, sources["is_page"], offsets, WORD_WEIGHTS.read(build).idf)
+    profile = profiles.summarise(contexts, sources["is_page"], offsets, idf)
     return dict(zip(("profile_offsets", "profile", "profile.weight"), profile, strict=True))
 
 
-def _names(titles: TitleTokens, entities: Table) -> Table:
-    tokens, starts, keys = titles.tokens, titles.starts, entities["key"]
-    # "Paris, Texas" is called "Paris".
-    first_break = _first_after(np.flatnonzero(tokens.gaps != OPEN), starts, titles.name_ends)
+def names_of(site: Site, titles: TitleTokens, entities: Table) -> Table:
+    """Returns the rows of the names that some entities' own titles give them."""
+    tokens, named, breaks = titles.tokens, {"entity": entities["key"]}, np.flatnonzero(titles.tokens.gaps != OPEN)
+    # "Product:Falcon" is called "Falcon", if that is a namespace, and "Paris, Texas" is called "Paris".
+    starts = titles.starts
+    if site.content_namespaces:
+        has_prefix = np.array([site.namespace_of(title) > 0 for title in strings_of(entities, "title")], bool)
+        starts = np.where(has_prefix, _first_after(breaks, starts, titles.name_ends), starts)
+    first_break = _first_after(breaks, starts, titles.name_ends)
     is_surname = entities["is_person"] & (first_break - starts >= 2)
     is_surname[is_surname] = tokens.cases[first_break[is_surname] - 1] == CAPITALISED
+    is_bare = (titles.name_ends < titles.ends) | (starts > titles.starts)
     return concatenate(
         [
-            name_rows(tokens, starts, titles.ends, keys, TITLE),
-            name_rows(tokens, starts, titles.name_ends, keys, BARE_TITLE, titles.name_ends < titles.ends),
-            name_rows(tokens, starts, first_break, keys, SHORT_TITLE, first_break < titles.name_ends),
-            name_rows(tokens, first_break - 1, first_break, keys, SURNAME, is_surname),
+            name_rows(tokens, titles.starts, titles.ends, named, TITLE),
+            name_rows(tokens, starts, titles.name_ends, named, BARE_TITLE, is_bare),
+            name_rows(tokens, starts, first_break, named, SHORT_TITLE, first_break < titles.name_ends),
+            name_rows(tokens, first_break - 1, first_break, named, SURNAME, is_surname),
         ]
     )
 

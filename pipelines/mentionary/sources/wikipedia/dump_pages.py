@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -17,7 +18,7 @@ _OPEN, _CLOSE = b"<page>", b"</page>"
 _REDIRECT = re.compile(r"\s*[#＃]\s*(\w+)")
 _FIRST_TARGET = re.compile(r"\[\[([^\[\]|]*)")
 _NAMESPACE = re.compile(rb"<page>\s*<title>[^<]*</title>\s*<ns>(-?\d{1,9})</ns>")
-_ELSEWHERE = "page in another namespace"
+ELSEWHERE, LEADS_OUT = "page in another namespace", "redirect out of the articles"
 
 
 class Page(NamedTuple):
@@ -27,6 +28,8 @@ class Page(NamedTuple):
     title: str
     redirect: str | None
     text: str
+    revision: int = 0  # 0 if the dump does not say
+    edited: int = 0  # in seconds since 1970; likewise
 
 
 def read_pages(
@@ -86,12 +89,17 @@ def _parse(source: bytes, site: Site, on_template: Callable[[Page], None] | None
     """Returns the page, or the reason to drop it."""
     stated = _NAMESPACE.match(source)
     if stated and not (site.holds_articles(int(stated[1])) or int(stated[1]) == TEMPLATE_NAMESPACE):
-        return _ELSEWHERE
+        return ELSEWHERE
     try:
         # With no DOCTYPE in reach, no entity can be declared, and so none is expanded.
         node = ElementTree.fromstring(source)
     except ElementTree.ParseError:
         return "page with broken XML"
+    return page_in(node, site, on_template)
+
+
+def page_in(node: ElementTree.Element, site: Site, on_template: Callable[[Page], None] | None = None) -> Page | str:
+    """Returns the page that an element holds, at its last revision, or else the reason to drop it."""
     title, page_id = (node.findtext("title") or "").strip(), (node.findtext("id") or "").strip()
     revisions = node.findall("revision")
     text = (revisions[-1].findtext("text") if revisions else None) or ""
@@ -99,13 +107,33 @@ def _parse(source: bytes, site: Site, on_template: Callable[[Page], None] | None
     if namespace == TEMPLATE_NAMESPACE and on_template:
         on_template(Page(0, title, target, text))
     if not site.holds_articles(namespace):
-        return _ELSEWHERE
+        return ELSEWHERE
     if not title or not re.fullmatch(r"[0-9]{1,18}", page_id):
         return "page without a title or an id"
+    stamp = stamp_of(revisions[-1]) if revisions else ()
     if target is None:
-        return Page(int(page_id), title, None, text)
+        return Page(int(page_id), title, None, text, *stamp)
     redirect = site.article_title(target)
-    return Page(int(page_id), title, redirect, "") if redirect else "redirect out of the articles"
+    return Page(int(page_id), title, redirect, "", *stamp) if redirect else LEADS_OUT
+
+
+def stamp_of(revision: ElementTree.Element) -> tuple[int, int]:
+    """Returns a revision's id and its time. Each is 0 if it is missing or makes no sense."""
+    return number_in(revision.findtext("id")), seconds_of(revision.findtext("timestamp") or "")
+
+
+def number_in(text: str | None) -> int:
+    """Returns the id that an element's text gives, or 0."""
+    return int(text) if text and re.fullmatch(r"\s*[0-9]{1,18}\s*", text) else 0
+
+
+def seconds_of(timestamp: str) -> int:
+    """Returns the seconds from 1970 to one of MediaWiki's times, or 0 for any other text."""
+    try:
+        moment = datetime.fromisoformat(timestamp.strip())
+    except ValueError:
+        return 0
+    return max(0, int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()))
 
 
 def _namespace_of(node: ElementTree.Element, title: str, site: Site) -> int:
@@ -119,7 +147,10 @@ def _redirect_target(node: ElementTree.Element, text: str, site: Site) -> str | 
     mark, word = node.find("redirect"), _REDIRECT.match(text)
     if mark is None and not (word and folded(word[1]).startswith(site.facts.redirect_words)):
         return None
-    if mark is not None and (stated := mark.get("title")) is not None:
-        return stated
+    return stated if mark is not None and (stated := mark.get("title")) is not None else first_target(text)
+
+
+def first_target(text: str) -> str:
+    """Returns where a redirect's text leads."""
     link = _FIRST_TARGET.search(text)
     return link[1] if link else ""

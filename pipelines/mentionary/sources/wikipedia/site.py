@@ -3,8 +3,9 @@
 import re
 import tomllib
 import unicodedata
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -60,6 +61,19 @@ class Site:
     def facts(self) -> Language:
         """The entry of `languages.toml` for the wiki's language."""
         return language_of(self.language)
+
+    def with_articles_in(self, namespaces: Mapping[str, int]) -> "Site":
+        """Returns the same wiki, with articles in some more namespaces."""
+        added = [number for number in namespaces.values() if not self.holds_articles(number)]
+        if not added:
+            return self
+        content = [*self.content_namespaces, *dict.fromkeys(added)]
+        return replace(self, namespaces=self.namespaces | dict(namespaces), content_namespaces=content)
+
+    @property
+    def article_namespaces(self) -> list[int]:
+        """The numbers of all the namespaces that hold articles."""
+        return sorted({ARTICLE_NAMESPACE, *self._content_names})
 
     def names_of(self, namespace: int) -> list[str]:
         """Returns the names of a namespace, in lower case."""

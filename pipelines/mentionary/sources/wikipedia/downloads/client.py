@@ -1,5 +1,6 @@
 """The client makes requests that say who asks, and waits when the site is busy."""
 
+import re
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import TypeVar
@@ -19,6 +20,9 @@ CONNECTIONS = 2
 _SILENT_SECONDS = 60
 _LONGEST_WAIT = 300
 _MAX_LISTING_BYTES = 16 << 20
+_WIKIMEDIA = re.compile(
+    r"(.+\.)?(wiki(media|pedia|books|data|news|quote|source|versity|voyage)|wiktionary|mediawiki)\.org\.?"
+).fullmatch
 
 
 class Mirror:
@@ -26,13 +30,7 @@ class Mirror:
 
     def __init__(self, url: str, contact: str | None, log: Callable[[str], None]) -> None:
         self.url, self.log = url.rstrip("/"), log
-        if not contact and f".{urlsplit(url).hostname}".endswith(".wikimedia.org"):
-            raise MentionaryError(
-                "Wikimedia asks every program to say whom to contact about it. "
-                "Set MENTIONARY_CONTACT to your e-mail address or web page."
-            )
-        self._agent = f"Mentionary/{version('mentionary')}" + (f" ({contact})" if contact else "")
-        self._pool, self._retry = _pool_for(url), _logged_retry(log)
+        self._agent, self._pool, self._retry = user_agent(url, contact), pool_for(url), logged_retry(log)
 
     def address(self, path: str) -> str:
         """Returns the whole address of a path, which may start with `../`."""
@@ -97,7 +95,24 @@ class Mirror:
         )
 
 
-def _logged_retry(log: Callable[[str], None]) -> Retry:
+def is_wikimedias(url: str) -> bool:
+    """Tells whether an address is on one of Wikimedia's sites."""
+    return bool(_WIKIMEDIA(urlsplit(url).hostname or ""))
+
+
+def user_agent(url: str, contact: str | None) -> str:
+    """Returns what a request to an address says of who asks."""
+    if not contact and is_wikimedias(url):
+        raise MentionaryError(
+            "Wikimedia asks every program to say whom to contact about it. "
+            "Set MENTIONARY_CONTACT to your e-mail address or web page."
+        )
+    return f"Mentionary/{version('mentionary')}" + (f" ({contact})" if contact else "")
+
+
+def logged_retry(log: Callable[[str], None]) -> Retry:
+    """Returns the rule for trying again, which notes each wait and refuses a very long one."""
+
     class LoggedRetry(Retry):
         def sleep(self, response: BaseHTTPResponse | None = None) -> None:
             last, wait = self.history[-1], (response and self.get_retry_after(response)) or self.get_backoff_time()
@@ -109,8 +124,8 @@ def _logged_retry(log: Callable[[str], None]) -> Retry:
     return LoggedRetry(total=5, backoff_factor=1, status_forcelist={429, *range(500, 600)})
 
 
-def _pool_for(url: str) -> PoolManager:
-    """urllib3 does not read `https_proxy` and its kin."""
+def pool_for(url: str) -> PoolManager:
+    """Returns connections for an address. urllib3 itself does not read `https_proxy` and its kin."""
     scheme, host, *_ = urlsplit(url)
     if not (proxy := getproxies().get(scheme)) or proxy_bypass(host):
         return PoolManager(maxsize=CONNECTIONS, timeout=_SILENT_SECONDS)

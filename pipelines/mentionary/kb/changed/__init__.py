@@ -1,0 +1,1 @@
+"""What has changed in a wiki since its dump?"""

@@ -1,0 +1,1 @@
+"""How does a wiki say what has changed?"""

@@ -1,0 +1,74 @@
+"""A stack is several tables with the same columns, of which each replaces or removes rows of those behind it."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mentionary.arrays import NO_ROWS, Array, distinct, pick
+from mentionary.kernels import stack_loops
+from mentionary.tables import Table, holds_offsets, prefixed, unprefixed
+
+
+class Layer(NamedTuple):
+    """A table that is sorted by its column `key`, and the sorted keys of the rows that it removes."""
+
+    table: Table
+    removed: Array = NO_ROWS
+
+    def arrays(self, name: str) -> Table:
+        """Returns it under a name, so that it can share a file with others."""
+        return prefixed(name, self.table) | {f"removed/{name}": self.removed}
+
+
+def layers_in(files: Iterable[Table], name: str) -> list[Layer]:
+    """Returns the layer of some name from each file that has one."""
+    return [Layer(unprefixed(name, each), each[f"removed/{name}"]) for each in files if f"removed/{name}" in each]
+
+
+class Stack:
+    """Reads some layers, the front one first, as one table. A call costs what its keys do, whatever the tables hold."""
+
+    def __init__(self, layers: Sequence[Layer]) -> None:
+        self.layers = layers
+        self._keys, self._removed = [each.table["key"] for each in layers], [each.removed for each in layers]
+        self._names = sorted(layers[-1].table, key=holds_offsets, reverse=True)
+
+    def locate(self, keys: Array) -> tuple[Array, Array]:
+        """Returns the layer and the row of each key, or -1 for both."""
+        return stack_loops.locate(self._keys, self._removed, np.ascontiguousarray(keys, np.int64))
+
+    def has(self, keys: Array) -> Array:
+        """Marks the keys that have a row."""
+        return self.locate(keys)[1] >= 0
+
+    def take(self, keys: Array) -> Table:
+        """Returns a copy of the rows that have some keys, once each and sorted."""
+        layers, rows = self.locate(distinct(keys))
+        is_there = rows >= 0
+        copied = dict(zip(self._names, self._copier.copy(layers[is_there], rows[is_there]), strict=True))
+        return {name: copied[name] for name in self.layers[-1].table}
+
+    def values(self, name: str, keys: Array, missing: Any = 0) -> Array:
+        """Returns one plain column's value for each key, or a stand-in."""
+        layers, rows = self.locate(keys)
+        values = pick(self.layers[-1].table[name], np.where(layers == len(self.layers) - 1, rows, -1), missing)
+        for number, layer in enumerate(self.layers[:-1]):
+            values[layers == number] = layer.table[name][rows[layers == number]]
+        return values
+
+    def merged(self) -> Layer:
+        """Returns the one layer that has the effect of all."""
+        table = self.take(np.concatenate(self._keys))
+        return Layer(table, np.setdiff1d(np.concatenate(self._removed), table["key"]))
+
+    @cached_property
+    def _copier(self) -> stack_loops.RowCopier:
+        arrays = [[np.ascontiguousarray(layer.table[name]) for layer in self.layers] for name in self._names]
+        for name, own in zip(self._names, arrays, strict=True):
+            if len({(each.dtype, each.shape[1:]) for each in own}) > 1:
+                raise TypeError(f"The layers' columns {name!r} are of different types.")
+        places = {name: place for place, name in enumerate(self._names)}
+        bounds = [name if holds_offsets(name) else f"{name.partition('.')[0]}_offsets" for name in self._names]
+        return stack_loops.RowCopier(arrays, np.array([places.get(name, -1) for name in bounds], np.int64))

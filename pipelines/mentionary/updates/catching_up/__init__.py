@@ -1,0 +1,1 @@
+"""How do changed pages become a segment of a release?"""
