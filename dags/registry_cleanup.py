@@ -2,8 +2,8 @@
 ### Free the disk
 
 Each week, removes the files that nothing needs any more. It keeps the current release, pinned ones, the newest builds
-with their updates, a refused build that no later dump has replaced, unfinished builds of the last 7 days, the newest
-download, and every example. `mentionary cleanup` does the same.
+with their updates, the newest catch-ups, a refused build that no later dump has replaced, unfinished builds of the last
+7 days, the newest download, and every example. `mentionary cleanup` does the same.
 
 **To see** what would go, start it with *Dry run*. **To keep** an older release, pin it under *Mentionary* in the menu.
 

@@ -120,14 +120,19 @@ class Settings(BaseModel):
 
     # pydantic-settings does just this, but importing it would add a tenth to a short command.
     def __init__(self, /, **given: Any) -> None:
-        variables = chain(dotenv_values(Path(".env"), encoding="utf-8-sig").items(), os.environ.items())
-        own = {name.lower(): value for name, value in variables if value and name.lower().startswith(_PREFIX)}
-        super().__init__(**{name.removeprefix(_PREFIX): value for name, value in own.items()} | given)
+        super().__init__(**given_settings() | given)
 
     def recipe(self, inherited: Recipe) -> Recipe:
         """Returns an inherited recipe, with the settings that were given in place of its own."""
         given = self.model_dump(include=set(vars(inherited)), exclude_none=True)
         return Recipe(**vars(inherited) | given)
+
+
+def given_settings() -> dict[str, str]:
+    """Returns the values that variables and `.env` give, unchecked, by the names of the fields."""
+    variables = chain(dotenv_values(Path(".env"), encoding="utf-8-sig").items(), os.environ.items())
+    own = {name.lower(): value for name, value in variables if value and name.lower().startswith(_PREFIX)}
+    return {name.removeprefix(_PREFIX): value for name, value in own.items()}
 
 
 def load_settings(**given: Any) -> Settings:

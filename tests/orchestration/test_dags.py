@@ -50,6 +50,7 @@ def test_parsing_loads_nothing_heavy_and_touches_nothing(parsed):
 def test_every_dag_has_a_run_book_a_described_form_and_guarded_tasks(parsed):
     assert set(parsed["dags"]) == {
         "wikipedia_refresh",
+        "wikipedia_catch_up",
         "mention_update",
         "catalogue_update",
         "global_model_training",

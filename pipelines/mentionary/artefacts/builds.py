@@ -37,7 +37,7 @@ class CaughtUp:
     peaks: dict[str, int]  # the highest counts since the gate was last overruled
     nodes: int  # the entities that the link graph has numbered so far
     unmeasured: int = 0  # the pages that have changed since the gate last measured accuracy
-    newest: int = 0  # the time of the newest revision, in seconds since 1970
+    newest: int = 0  # the time of the newest revision that a file has given, in seconds since 1970
     namespaces: dict[str, int] = field(default_factory=dict)  # those with articles, if only the API has said so
 
     def paths(self, home: Path) -> list[Path]:

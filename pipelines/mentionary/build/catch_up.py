@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from mentionary.artefacts.builds import Build, CaughtUp
 from mentionary.build.gate import Contender, Verdict, judge, judge_changes
 from mentionary.corpus.changed_corpus import ChangedCorpus
-from mentionary.corpus.page_index import PAGE_INDEX
 from mentionary.errors import MentionaryError
 from mentionary.linking.opening import build_of, open_snapshot
 from mentionary.linking.snapshot import Snapshot
@@ -130,7 +129,7 @@ def catch_up_with_wiki(
     It ends at a round that the gate refuses. A dry run has just one, however long the gap is.
     """
     build = _changeable(registry, current := registry.release())
-    wiki, position = LiveWiki(api, build.live_site), position_of(build, current)
+    wiki, position = LiveWiki(api, build.live_site), current.position or 0
     if not skips_gap:
         wiki.expect_remembered(position)
     rounds: Iterable[Round] = wiki.rounds(position, registry.settings.settle_seconds, partial(_pages_now, registry))
@@ -160,11 +159,6 @@ def _joined(first: CatchUpOutcome, then: CatchUpOutcome) -> CatchUpOutcome:
     return CatchUpOutcome(
         last.release, applied, last.verdict, notes, versions, then.position, first.waiting + then.waiting
     )
-
-
-def position_of(build: Build, release: Release) -> int:
-    """Returns the time up to which a release has all of its wiki's changes, or 0 if nothing says."""
-    return release.position or PAGE_INDEX.read(build).position
 
 
 def _given(changes: list[PageChange], *_: object) -> list[PageChange]:
@@ -207,7 +201,7 @@ def _publish(
 ) -> CatchUpOutcome:
     before, position = cache(partial(open_snapshot, registry, current)), current.position
     # After a rollback meanwhile, the release would lack what lies before these changes.
-    if request.covered and request.covered[0] <= position_of(applied.build, current):
+    if request.covered and request.covered[0] <= (position or 0):
         position = max(position or 0, request.covered[1])
     if not applied.pages:
         if position and position != current.position and not dry_run:

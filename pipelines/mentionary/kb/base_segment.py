@@ -12,10 +12,11 @@ from mentionary.artefacts.artefact import Base
 from mentionary.corpus.titles import TITLES
 from mentionary.kb.aliases import ALIASES, AliasTable
 from mentionary.kb.entities import ENTITIES, EntityTable
-from mentionary.kb.entity_facts import ENTITY_FACTS, STORED_TYPES
+from mentionary.kb.entity_facts import ENTITY_FACTS, NAME_SEPARATOR, STORED_TYPES
 from mentionary.kb.lexicon import Lexicon, wiki_lexicon
 from mentionary.kb.segments import Segment, rows_with
 from mentionary.records import Entity
+from mentionary.storage.stacks import Layer, Stack
 from mentionary.tables import Table, string_at
 
 
@@ -71,6 +72,14 @@ class BaseSegment(Segment):
         """Returns each entity's number in the link graph, or -1. That of a base's entity is its row."""
         return self._whole.entities.rows_of(entities)
 
+    def keys_at(self, nodes: Array) -> Array:
+        """Returns the key of the entity that has each number in the link graph."""
+        return self._whole.entities.keys[nodes]
+
+    def stack(self, name: str, of_base: Table) -> Stack:
+        """Returns one of its tables in all its layers. The base's has a row for each entity, unless it has keys."""
+        return Stack([Layer({"key": self._whole.entities.keys} | of_base)])
+
     def is_whole(self, view: KnowledgeView) -> bool:
         """Tells whether a view is the base's own tables, whose rows need no looking up."""
         return view is self._whole
@@ -105,6 +114,11 @@ class BaseSegment(Segment):
         """Returns a table of `ENTITY_FACTS`, and an entity's row there or -1."""
         row = self._whole.entities.row_of(key)
         return self.base[ENTITY_FACTS] if row >= 0 else {}, row
+
+    def other_names_of(self, key: int) -> list[str]:
+        """Returns the commonest other names of one of its entities."""
+        facts, row = self.facts_of(key)
+        return string_at(facts, "aliases", row).split(NAME_SEPARATOR)
 
     def alias_rows(self, mentions: Array) -> list[AliasTable]:
         return [rows_with(table, mentions) if len((table := self._whole.aliases).keys) else table]

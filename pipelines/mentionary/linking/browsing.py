@@ -7,20 +7,19 @@ from math import log1p
 
 import numpy as np
 
-from mentionary.arrays import Array
+from mentionary.arrays import Array, distinct
 from mentionary.candidates import title_search
 from mentionary.coherence.graph import GRAPH
 from mentionary.errors import MentionaryError
 from mentionary.kb.catalogue.catalogue_layer import ALIAS_SEPARATOR
-from mentionary.kb.entities import ENTITIES
-from mentionary.kb.entity_facts import ENTITY_FACTS, NAME_SEPARATOR
+from mentionary.kb.entities import ENTITIES, EntityTable
 from mentionary.kb.entity_names import EntityNamer
-from mentionary.kb.entity_search import SEARCH_INDEX
+from mentionary.kb.entity_search import SEARCH_INDEX, SearchIndex, index_for_search
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.presets import preset_of
 from mentionary.records import Entity
 from mentionary.sources.wikipedia.site import without_qualifier
-from mentionary.tables import string_at
+from mentionary.tables import items_of
 from mentionary.text.phrases import analyze_each, describe
 from mentionary.text.trigrams import folded
 
@@ -52,14 +51,14 @@ class Browser:
     def entity(self, name: str) -> Entity:
         """Returns an entity with its other names, and the entities that are most often linked near it."""
         kb, key, aliases = self._kb, self.key_of(name), list[str]()
-        entity, row = self._record(key), kb.base[ENTITIES].row_of(key)
+        entity, is_of_wiki = self._record(key), kb.is_of_wiki(key)
         if kb.catalogue and (listed := kb.catalogue.entities.row_of(key)) >= 0:
             for column in "name", "aliases":
                 aliases += (kb.catalogue.cell(column, listed) or "").split(ALIAS_SEPARATOR)
-        if row >= 0:
-            aliases += string_at(kb.base[ENTITY_FACTS], "aliases", row).split(NAME_SEPARATOR)
+        if is_of_wiki:
+            aliases += kb.wiki.other_names_of(key)
         others = tuple(each for each in dict.fromkeys(aliases) if each and each != entity.title)
-        return replace(entity, aliases=others, related=self._related(row) if row >= 0 and kb.build.inputs else ())
+        return replace(entity, aliases=others, related=self._related(key) if is_of_wiki and kb.build.inputs else ())
 
     def search(self, text: str, types: Collection[str] | None, count: int) -> list[Entity]:
         """Returns the entities whose names start with a text, have its words, or are spelt like it; the best first."""
@@ -81,17 +80,15 @@ class Browser:
     def _in_wiki(self, text: str, width: int) -> dict[int, float]:
         if not (kb := self._kb).has_wiki:
             return {}
-        entities, index = kb.base[ENTITIES], kb.base[SEARCH_INDEX]
         tokens, starts, ends, _ = analyze_each(kb.analyzer, [text], [0])
         senses = kb.wiki_senses(describe(tokens, starts, ends).mentions.item(0))[:width]
-        found = [index.starting_with(text, width), index.spelt_like(text, width)]
-        found.append(entities.rows_of(np.array([sense.entity for sense in senses], np.int64)))
+        found = [np.array([sense.entity for sense in senses], np.int64)]
+        for own, index in self._indexes:
+            found += [own.keys[index.starting_with(text, width)], own.keys[index.spelt_like(text, width)]]
         if ends[0] > starts[0] and title_search.TITLE_INDEX in preset_of(kb.build).own_artefacts:
-            by_word, no_person = kb.base[title_search.TITLE_INDEX], np.zeros(1, bool)
-            found.append(
-                title_search.search(by_word, entities, kb.words.idf, tokens.terms, starts, ends, no_person)[0][0]
-            )
-        rows, articles = np.unique(np.concatenate(found)), sum(sense.articles for sense in senses)
+            found.append(title_search.similar_titles(kb, tokens.terms, starts, ends, np.zeros(1, bool))[0][0])
+        entities = kb.wiki.entities_for(keys := distinct(*found))
+        rows, articles = entities.rows_of(keys), sum(sense.articles for sense in senses)
         shares, merits = {sense.entity: sense.articles / (articles + 1) for sense in senses}, {}
         rows, query = rows[rows >= 0], folded(text).split()
         columns = entities.keys[rows].tolist(), entities.titles(rows), entities.popularity[rows].tolist()
@@ -120,13 +117,29 @@ class Browser:
         likeness = {key: _likeness(query, each.title) for key, each in self._kb.named_entities.items()}
         return {key: own + _LISTED_BONUS for key, own in likeness.items() if own >= _MIN_LIKENESS}
 
-    def _related(self, row: int) -> tuple[str, ...]:
+    def _related(self, key: int) -> tuple[str, ...]:
         """An edge is kept at its less popular end, so a popular entity is mostly found in the lists of others."""
-        (offsets, neighbours, counts), entities = self._kb.base[GRAPH], self._kb.base[ENTITIES]
-        own, inward = np.arange(offsets[row], offsets[row + 1]), _places_of(neighbours, row)
-        rows = np.append(neighbours[own], np.searchsorted(offsets, inward, side="right") - 1)
-        closeness = counts[np.append(own, inward)] / np.sqrt(entities.popularity[rows] + 10)
+        wiki, of_base = self._kb.wiki, self._kb.base[GRAPH].columns()
+        lists, (row,) = wiki.attached_for("edges", of_base, np.array([key]))
+        keys = [wiki.keys_at(items_of(lists, "neighbours", row))]
+        counts, (node,) = [items_of(lists, "neighbours.count", row)], wiki.nodes_of(np.array([key]))
+        stack = wiki.stack("edges", of_base)
+        for number, (table, _) in enumerate(stack.layers):
+            inward = _places_of(table["neighbours"], node)
+            owners = table["key"][np.searchsorted(table["neighbours_offsets"], inward, side="right") - 1]
+            is_current = stack.locate(owners)[0] == number
+            keys.append(owners[is_current])
+            counts.append(table["neighbours.count"][inward[is_current]])
+        entities = wiki.entities_for(others := np.concatenate(keys))
+        rows = entities.rows_of(others)
+        closeness = np.concatenate(counts)[rows >= 0] / np.sqrt(entities.popularity[rows := rows[rows >= 0]] + 10)
         return tuple(dict.fromkeys(entities.titles(rows[np.argsort(-closeness, kind="stable")[:_RELATED]])))
+
+    @cached_property
+    def _indexes(self) -> list[tuple[EntityTable, SearchIndex]]:
+        """The titles that changed pages have brought are indexed when they are first searched."""
+        retitled = ((own, index_for_search(own)) for own, _ in self._kb.wiki.retitled())
+        return [(self._kb.base[ENTITIES], self._kb.base[SEARCH_INDEX]), *retitled]
 
     def _record(self, key: int) -> Entity:
         (entity,) = self._kb.entities([key])

@@ -50,7 +50,12 @@ def build_of(registry: Registry, release: Release) -> Build:
 def open_snapshot(registry: Registry, release: Release) -> Snapshot:
     """Returns the snapshot of a release, which opens its files as it needs them."""
     return Snapshot(
-        build_of(registry, release), registry.overrides(release), release.adapted, release.rules, release.catalogue
+        build_of(registry, release),
+        registry.overrides(release),
+        release.adapted,
+        release.rules,
+        release.catalogue,
+        as_of=release.as_of,
     )
 
 

@@ -36,7 +36,9 @@ class Snapshot:
         rules: str | None = None,
         catalogue: str | None = None,
         verify: bool = True,
+        as_of: int | None = None,
     ) -> None:
+        self.as_of = as_of  # the time of its wiki
         self.build, self.adapted, self.checks = build, adapted, CheckedFiles(is_trusting=not verify)
         self.kb = KnowledgeBase(build, overrides, rules, catalogue, self.checks)
         methods, adaptations = preset_of(build).methods(self.kb), adapted["methods"] if adapted else {}
@@ -70,7 +72,13 @@ class Snapshot:
         overrides = [[mention, *each] for mention, each in self.kb.overrides.references.items()]
         files = {"rules": self.kb.rules, "catalogue": self.kb.catalogue}
         fingerprints = {name: segment and segment.fingerprint for name, segment in files.items()}
-        return {"build": self.build.to_json(), "overrides": overrides, "adapted": self.adapted, **fingerprints}
+        return {
+            "build": self.build.to_json(),
+            "overrides": overrides,
+            "adapted": self.adapted,
+            "as_of": self.as_of,
+            **fingerprints,
+        }
 
     @classmethod
     def from_json(cls, home: Path, stored: dict[str, Any], verify: bool = True) -> Self:
@@ -86,6 +94,7 @@ class Snapshot:
             stored["rules"],
             stored["catalogue"],
             verify,
+            stored.get("as_of"),
         )
 
     def files(self) -> list[Path]:

@@ -12,6 +12,7 @@ from airflow.sdk.exceptions import AirflowFailException
 from mentionary.build import NEEDS
 from mentionary.build.executor.child import run_in_child
 from mentionary.errors import MentionaryError, Unavailable
+from mentionary.settings import given_settings
 
 # Its events have the extra {"release": N}.
 RELEASE = Asset("mentionary_release")
@@ -37,6 +38,11 @@ def dag_options(run_book: str | None, timeout: timedelta, max_active_runs: int) 
         "max_active_runs": max_active_runs,
         "default_args": defaults,
     }
+
+
+def is_set(name: str) -> bool:
+    """Tells whether a setting has a value, without checking any: a bad one should fail a task, and not a DAG's file."""
+    return name in given_settings()
 
 
 def optional(kind: str, title: str, description: str, **schema: Any) -> Param:

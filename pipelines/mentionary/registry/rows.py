@@ -42,7 +42,12 @@ class Release:
     rules: str | None  # the fingerprint of its rule set
     catalogue: str | None  # the fingerprint of its catalogue's file
     caught_up: dict[str, Any] | None  # its segments of changed pages, and the wiki's counts with them
-    position: int | None = field(compare=False)  # up to when the wiki's API has been asked, in seconds since 1970
+    position: int | None = field(compare=False)  # up to when it has all the wiki's changes, in seconds since 1970
+
+    @property
+    def as_of(self) -> int | None:
+        """The time of its wiki: its position, or that of a later revision in a file. It is None if nothing says."""
+        return max(self.position or 0, self.caught_up["newest"] if self.caught_up else 0) or None
 
     def has_wiki_of(self, other: "Release") -> bool:
         """Tells whether two releases have the same base, and the same changed pages."""

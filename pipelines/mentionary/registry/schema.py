@@ -69,9 +69,7 @@ releases = Table(
     Column("rules", String(16)),  # the fingerprint of its rule set
     Column("catalogue", String(16)),  # the fingerprint of its catalogue's file
     Column("caught_up", JSON(none_as_null=True)),  # its segments of changed pages
-    Column(
-        "position", BigInteger
-    ),  # the time up to which the wiki's API has been asked. It moves on while nothing changes.
+    Column("position", BigInteger),  # up to when it has all the wiki's changes. It moves on while there are none.
 )
 
 # Each change of the pointer. `is_announced` says that Airflow has emitted its event.

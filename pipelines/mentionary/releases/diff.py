@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import NO_ROWS, Array, find_all, pick, text_keys
+from mentionary.arrays import NO_ROWS, Array, distinct, find_all, pick, text_keys
+from mentionary.artefacts.artefact import Artefact
 from mentionary.artefacts.builds import Build
+from mentionary.corpus.changed_corpus import ChangedCorpus
 from mentionary.errors import Damaged, MentionaryError
 from mentionary.kb.aliases import ALIASES
 from mentionary.kb.catalogue.catalogue_layer import Catalogue
@@ -21,6 +23,7 @@ from mentionary.registry.rows import Example, Release
 from mentionary.registry.rule_sets import active_rules
 from mentionary.releases.mention_names import most_used_names
 from mentionary.updates.catalogues.loading import compare_rows
+from mentionary.updates.catching_up.page_store import PageStore
 from mentionary.updates.preview import Versions, altered_links
 
 SHOWN = 10
@@ -36,13 +39,13 @@ def compare(
         raise MentionaryError(f"Release {new.id} is the first. Give two releases to compare.")
     old = registry.release(new.parent if second is None else first)
     before, after = open_snapshot(registry, old), open_snapshot(registry, new)
-    gone, come = (
-        _unmatched(before.kb.base[ENTITIES], after.kb.base[ENTITIES]),
-        _unmatched(after.kb.base[ENTITIES], before.kb.base[ENTITIES]),
-    )
+    keys = _keys_to_compare(before.kb, after.kb, "entities", ENTITIES)
+    tables = [each.kb.base[ENTITIES] if keys is None else each.kb.wiki_entities(keys) for each in (before, after)]
+    gone, come = _unmatched(*tables), _unmatched(*tables[::-1])
     changes = [
         *_entities(gone, come),
         *_mentions(gone, come, before.kb, after.kb),
+        *_edited(gone.entities, come.entities, before.kb, after.kb),
         *_taught(registry, old, new),
         *_rules(registry, old, new),
         *_catalogue(before.kb.catalogue, after.kb.catalogue),
@@ -104,6 +107,14 @@ def _settings(build: Build) -> dict[str, Any]:
     )
 
 
+def _keys_to_compare(before: KnowledgeBase, after: KnowledgeBase, name: str, artefact: Artefact[Any]) -> Array | None:
+    """Returns the keys of the `entities` or the `aliases` that may differ, or None if the bases' own tables will do."""
+    if not (before.build.caught_up or after.build.caught_up):
+        return None
+    of_bases = [] if before.build.id == after.build.id else [each.base[artefact].keys for each in (before, after)]
+    return distinct(before.wiki.changed_keys(name), after.wiki.changed_keys(name), *of_bases)
+
+
 class _Unmatched(NamedTuple):
     """The rows of a table whose keys the other lacks. A page that goes lives on under its title's key."""
 
@@ -142,12 +153,28 @@ def _entities(gone: _Unmatched, come: _Unmatched) -> Iterator[Difference]:
     yield "pages moved", len(moves), moves[:SHOWN]
 
 
+def _edited(old: EntityTable, new: EntityTable, before: KnowledgeBase, after: KnowledgeBase) -> Iterator[Difference]:
+    """Two dumps differ in too many to tell."""
+    if before.build.id == after.build.id and (before.build.caught_up or after.build.caught_up):
+        kept = np.intersect1d(old.keys, new.keys[new.page_ids > 0])
+        texts = (
+            PageStore(each.build, ChangedCorpus.of(each.build)).states_of(kept)["text_hash"] for each in (before, after)
+        )
+        edited = new.rows_of(kept[np.not_equal(*texts)])
+        yield (
+            "articles edited",
+            len(edited),
+            new.titles(edited[np.argsort(-new.popularity[edited], kind="stable")[:SHOWN]]),
+        )
+
+
 def _mentions(gone: _Unmatched, come: _Unmatched, before: KnowledgeBase, after: KnowledgeBase) -> Iterator[Difference]:
-    old, new = before.base[ALIASES], after.base[ALIASES]
+    compared = _keys_to_compare(before, after, "aliases", ALIASES)
+    old, new = (each.base[ALIASES] if compared is None else each.wiki_aliases(compared) for each in (before, after))
     sources = old.rows_of(new.keys)
     shared = np.flatnonzero(sources >= 0)
     usual = gone.by_title(old.usual_senses(sources[shared])), come.by_title(new.usual_senses(shared))
-    (old_keys, old_prints), (new_keys, new_prints) = _models(before.build), _models(after.build)
+    (old_keys, old_prints), (new_keys, new_prints) = _models(before), _models(after)
     for name, keys in {
         "mentions added": new.keys[sources < 0],
         "mentions removed": old.keys[new.rows_of(old.keys) < 0],
@@ -160,10 +187,14 @@ def _mentions(gone: _Unmatched, come: _Unmatched, before: KnowledgeBase, after: 
         yield name, len(keys), names[:SHOWN]
 
 
-def _models(build: Build) -> tuple[Array, Array]:
-    shards = [model_shard(shard).read(build) for shard in range(build.model_shards)]
-    mentions, fingerprints = [shard.mentions for shard in shards], [shard.fingerprints for shard in shards]
-    return np.concatenate([NO_ROWS, *mentions]), np.concatenate([NO_ROWS, *fingerprints])
+def _models(kb: KnowledgeBase) -> tuple[Array, Array]:
+    """Returns the mentions that have a model, and its fingerprint. That of a removed model is 0."""
+    shards = [model_shard(shard).read(kb.build) for shard in range(kb.build.model_shards)]
+    parts = [(each["key"], each["fingerprint"]) for each in kb.wiki.changed_models]
+    parts += [(NO_ROWS, NO_ROWS), *((shard.mentions, shard.fingerprints) for shard in shards)]
+    mentions, fingerprints = map(np.concatenate, zip(*parts, strict=True))
+    newest = np.unique(mentions, return_index=True)[1]
+    return mentions[kept := newest[fingerprints[newest] != 0]], fingerprints[kept]
 
 
 def _taught(registry: Registry, old: Release, new: Release) -> Iterator[Difference]:

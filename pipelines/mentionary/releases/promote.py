@@ -24,7 +24,7 @@ def promote(registry: Registry, number: int | None, seen: int | None = None) -> 
             if refused.parent == current.id:
                 move_pointer(registry, current, refused)
                 return registry.release(refused.id), refused.gate["notes"] if refused.gate else []
-            counts, note = (refused.models_trained, refused.models_reused), f"release {refused.id}, promoted"
+            counts, note = (refused.models_trained, refused.models_reused), _note(refused)
             if refused.kind == "catch-up" and refused.base != current.base:
                 raise MentionaryError(f"A build has come since release {refused.id} was refused. Catch up again.")
             pages = carry_pages(registry, current, build, refused.position)
@@ -39,6 +39,9 @@ def promote(registry: Registry, number: int | None, seen: int | None = None) -> 
 
 def promoted_as(registry: Registry, refused: Release) -> Release | None:
     """Returns the later release in which a refused build was published, if there is one."""
+    if refused.kind == "catch-up":
+        later = registry.releases(kind="catch-up")
+        return next((each for each in later if each.note == _note(refused) and each.status == "published"), None)
     return next(
         (each for each in registry.published_builds() if each.base == refused.base and each.id > refused.id), None
     )
@@ -49,6 +52,10 @@ def pin(registry: Registry, number: int, pinned: bool) -> None:
     with registry.no_cleanup():
         build_of(registry, release := registry.release(number))  # it must still be there
         set_pinned(registry, release, pinned)
+
+
+def _note(refused: Release) -> str:
+    return f"release {refused.id}, promoted"
 
 
 def _awaits_word(release: Release) -> bool:

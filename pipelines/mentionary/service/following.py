@@ -92,6 +92,8 @@ class Follower:
             release, snapshot = opening()
             self._hold(release, snapshot.held())
             self._identity = identity if self.is_export or release == current.id else None
+        elif self.held and not self.is_export:  # a catch-up that finds no news moves it on
+            self.held.snapshot.as_of = current.as_of
 
     def _is_whole(self) -> bool:
         with suppress(Damaged):

@@ -52,6 +52,12 @@ class Metrics:
         self.requests = Counter("mentionary_requests", "Requests answered.", ["route", "status"], registry=own)
         self.seconds = Histogram("mentionary_request_seconds", "Time to answer.", ["route"], registry=own)
         self.release = Gauge("mentionary_release", "The release in use.", registry=own, multiprocess_mode="mostrecent")
+        self.lag = Gauge(
+            "mentionary_wiki_lag_seconds",
+            "How far it is behind its wiki.",
+            registry=own,
+            multiprocess_mode="mostrecent",
+        )
         self._phase_seconds = Counter(
             "mentionary_phase_seconds", "Time in each phase of linking.", ["phase"], registry=own
         )

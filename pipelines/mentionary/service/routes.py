@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from math import nan
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,6 +19,7 @@ from threadpoolctl import threadpool_limits
 from mentionary.errors import MentionaryError
 from mentionary.hosts import OwnHosts
 from mentionary.records import Entity, Result
+from mentionary.releases.lag import seconds_behind
 from mentionary.service import correction_routes, nif, spotlight
 from mentionary.service.bodies import BatchIn, LinkIn, QueryOptions, Refusal, merged, unknown_fields
 from mentionary.service.following import Current, Follower, Following
@@ -149,6 +151,8 @@ async def ready(held: Current, follower: Following) -> dict[str, Any]:
 async def metrics(request: Request, follower: Following) -> Response:
     """For Prometheus, over all workers."""
     request.app.state.metrics.release.set(follower.held.linker.release if follower.held else 0)
+    as_of = follower.held and follower.held.snapshot.as_of
+    request.app.state.metrics.lag.set(seconds_behind(as_of) if as_of else nan)
     return Response(request.app.state.metrics.text(), media_type=CONTENT_TYPE_LATEST)
 
 

@@ -18,6 +18,7 @@ def releases(output: FormatOption = Format.table) -> None:
     """List the releases, newest first."""
     from mentionary.registry.moves import overrulings
     from mentionary.registry.queries import NoRelease
+    from mentionary.releases.lag import described_lag
 
     try:
         registry = open_registry()
@@ -41,6 +42,8 @@ def releases(output: FormatOption = Format.table) -> None:
         print_records((*columns, "note"), map(_with_reasons, rows))
         for move in overrulings(registry, _MOVES_SHOWN):
             say(f"{move.created:%Y-%m-%d %H:%M} UTC: {move.kind} from release {move.previous} to {move.release}")
+        if lag := current and described_lag(current):
+            say(lag)
 
 
 def rollback(

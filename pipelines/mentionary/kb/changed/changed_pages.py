@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mentionary.arrays import NO_ROWS, Array, distinct, find_all
+from mentionary.arrays import NO_ROWS, Array, distinct, find_all, pick
 from mentionary.artefacts.artefact import Base
 from mentionary.corpus.titles import TITLES
 from mentionary.kb.aliases import AliasTable
@@ -19,7 +19,7 @@ from mentionary.kb.entity_facts import ENTITY_FACTS
 from mentionary.kb.lexicon import LINK_PROBABILITIES, Lexicon
 from mentionary.storage.layout import changes_path
 from mentionary.storage.packs import read_pack
-from mentionary.storage.stacks import Layer, Stack, layers_in
+from mentionary.storage.stacks import Stack, layers_in
 from mentionary.tables import Table, string_at, unprefixed
 
 # Each has the columns of the base's. `nodes` numbers the entities that the base lacks, and `retitled` lists those whose
@@ -39,10 +39,8 @@ class ChangedPages(BaseSegment):
         self._entities = self.stack("entities", self._whole.entities.columns())
 
     def stack(self, name: str, of_base: Table) -> Stack:
-        """Returns one of the tables through all files. The base's has a row for each entity, unless it has keys."""
         if name not in self._stacks:
-            behind = Layer({"key": self._whole.entities.keys} | of_base)
-            self._stacks[name] = Stack([*layers_in(self.layers, name), behind])
+            self._stacks[name] = Stack([*layers_in(self.layers, name), *super().stack(name, of_base).layers])
         return self._stacks[name]
 
     def aliases_for(self, mentions: Array) -> AliasTable:
@@ -89,6 +87,13 @@ class ChangedPages(BaseSegment):
         if len(added := (is_there & (nodes < 0)).nonzero()[0]):
             nodes[added] = self._nodes.values("node", entities[added])
         return np.where(is_there, nodes, -1)
+
+    def keys_at(self, nodes: Array) -> Array:
+        keys = pick(self._whole.entities.keys, np.where(nodes < len(self._whole.entities.keys), nodes, -1))
+        for table, _ in self._nodes.layers:
+            rows = find_all(table["node"][order := np.argsort(table["node"])], nodes)
+            keys[rows >= 0] = table["key"][order[rows[rows >= 0]]]
+        return keys
 
     def is_whole(self, view: KnowledgeView) -> bool:
         return False

@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from mentionary.errors import MentionaryError, Unavailable
 from mentionary.registry.queries import NoRelease, Registry, Stale
 from mentionary.releases.diff import listing
+from mentionary.releases.lag import described_lag
 from mentionary.settings import load_settings
 from mentionary.upgrade.old_homes import open_upgraded
 
@@ -38,7 +39,7 @@ def _without_commands(message: str) -> str:
     return _NAMES_A_COMMAND.sub("", message).replace("`", "").strip()
 
 
-_TEMPLATES.filters.update(number=_number, listing=listing, without_commands=_without_commands)
+_TEMPLATES.filters.update(number=_number, listing=listing, lag=described_lag, without_commands=_without_commands)
 
 
 def _registry() -> Registry:

@@ -130,7 +130,7 @@ def _apply(applied: Applied, changes: Sequence[PageChange]) -> None:
         counts=draft.counts,
         nodes=state.nodes + len(draft.segment["nodes/key"]),
         unmeasured=state.unmeasured + len(changed.pages["key"]),
-        newest=max(state.newest, int(changed.pages["edited"].max())),
+        newest=max(state.newest, int(changed.pages["edited"][changed.pages["observed"] == 0].max(initial=0))),
     )
     applied.build = replace(build, caught_up=grown)
 

@@ -40,20 +40,25 @@ class CarriedPages(NamedTuple):
 
 def carry_pages(registry: Registry, release: Release | None, build: Build, position: int | None = None) -> CarriedPages:
     """Applies a release's changed pages to a build, which may have some already, and be at a position."""
-    if not release or (old := build_of(registry, release)).is_blank or not (old.caught_up or release.position):
-        return CarriedPages(build, position, [], [])
+    old = build_of(registry, release) if release else None
     if not has_page_index(build):
-        return CarriedPages(build, None, [], ["That build is from an earlier Mentionary, and takes no changed pages."])
+        lost = ["That build is from an earlier Mentionary, and takes no changed pages."] * bool(old and old.caught_up)
+        return CarriedPages(build, None, [], lost)
+    index = PAGE_INDEX.read(build)
+    position = position or index.position or None
+    if not (release and old and (old.caught_up or release.position)):
+        return CarriedPages(build, position, [], [])
     if not build.caught_up and (old.id, old.vectors, bool(old.inputs)) == (build.id, build.vectors, bool(build.inputs)):
         return CarriedPages(replace(build, caught_up=old.caught_up), release.position, [], [])
+    start = with_namespaces_of(build, old.caught_up.namespaces) if old.caught_up else build
     try:
-        was, index = PAGE_INDEX.read(old), PAGE_INDEX.read(build)
-        start = with_namespaces_of(build, old.caught_up.namespaces) if old.caught_up else build
+        was = PAGE_INDEX.read(old)
         applied = apply_changes(start, _uncovered(ChangedCorpus.of(_verified(old)), was, index))
     except Damaged as error:
         if not _is_damaged(old):
             raise
-        return CarriedPages(build, position, [], [f"The pages that had been caught up with are lost: {error}"])
+        lost = [f"The pages that had been caught up with are lost: {error}"] * bool(old.caught_up)
+        return CarriedPages(build, position, [], lost)
     # An older dump lacks changes that no segment has, so the wiki has to be asked for them again.
     if release.position and index.position >= was.position:
         position = max(release.position, index.position)
