@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from mentionary.errors import MentionaryError
 
 if TYPE_CHECKING:
+    from mentionary.editor import Edit, Editor
     from mentionary.linking.linker import Linker
     from mentionary.records import Candidate, Document, DocumentEntity, Entity, Explanation, Link, Result, Rule
-    from mentionary.releases.editor import Edit, Editor
 
 __all__ = [
     "Candidate",
@@ -24,7 +24,7 @@ __all__ = [
     "Result",
     "Rule",
 ]
-_MODULES = {"Linker": "linking.linker", "Edit": "releases.editor", "Editor": "releases.editor"}
+_MODULES = {"Linker": "linking.linker", "Edit": "editor", "Editor": "editor"}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,7 +1,7 @@
 """Correcting a home from Python, as the commands do."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -41,7 +41,7 @@ class Edit:
 
 
 class Editor:
-    """An editor changes the rules, examples and catalogue of a home. Each call is one release."""
+    """An editor changes the rules, examples, catalogue and pages of a home. Each call is one release."""
 
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
@@ -98,6 +98,34 @@ class Editor:
     def remove_catalogue(self, *, dry_run: bool = False) -> Edit:
         """Goes on without the catalogue."""
         return _edit(change_catalogue(self._registry, None, dry_run))
+
+    def catch_up(
+        self,
+        *files: str | os.PathLike[str],
+        api: str | None = None,
+        titles: Sequence[str] = (),
+        skip_gap: bool = False,
+        dry_run: bool = False,
+    ) -> Edit:
+        """Takes in changed pages: from files of MediaWiki's XML, or else from the wiki's API.
+
+        That is asked for some `titles`, or for all that has changed, which may take several releases. Its address is
+        `MENTIONARY_API_URL` by default. It is an error if the gate refuses the changes.
+        """
+        from mentionary.build import catch_up as catching  # which no other change should have to load
+
+        notes, registry = list[str](), self._registry
+        if isinstance(titles, str) or (files and (api or titles or skip_gap)):
+            raise MentionaryError("Give either files, or what asks the wiki's API. `titles` is a list.")
+        if files:
+            done = catching.catch_up_with_files(registry, list(map(Path, files)), dry_run, notes.append)
+        else:
+            wiki = catching.api_at(registry.settings, api, notes.append)
+            done = catching.together(
+                catching.catch_up_with_wiki(registry, wiki, titles, skip_gap, dry_run, notes.append)
+            )
+        done.expect_passed()
+        return Edit(done.release.id if done.release else None, (*notes, *done.notes), done.versions)
 
     def roll_back_build(self, *, dry_run: bool = False) -> Edit:
         """Undoes the last build alone, and keeps the corrections that were made since."""
