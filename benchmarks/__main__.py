@@ -11,6 +11,9 @@ from mentionary.cli.output import print_table
 NAMES = (
     "build",
     "refresh",
+    "catch_up",
+    "catch_up_sizes",
+    "catch_up_year",
     "ingest",
     "commands",
     "first_link",

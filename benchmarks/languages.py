@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.sax.saxutils import escape, quoteattr
@@ -13,11 +14,11 @@ from mentionary.core.options import Options
 from mentionary.corpus.titles import ARTICLE, MISSING
 from mentionary.evaluation.gold import Gold, GoldDocument
 from mentionary.evaluation.judge import Guesses, Judge
-from mentionary.kb.entities import ENTITIES
 from mentionary.linking.opening import open_snapshot
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.queries import Registry
 from mentionary.settings import Settings
+from mentionary.sources.wikipedia.changes.recent_changes import timestamp_of
 from mentionary.sources.wikipedia.dump_files import head_of, read_site
 from mentionary.sources.wikipedia.dump_pages import Page, first_pages
 from mentionary.sources.wikipedia.wikitext import Scanner
@@ -60,7 +61,7 @@ def built_without_some(wiki: Wiki) -> tuple[Snapshot, Gold]:
     pages, scanner = list(first_pages(source, site)), Scanner(site)
     scans = {page.title: scanner.scan(page.text) for page in pages if text_key(page.title) % wiki.one_in == 0}
     scans = {title: scan for title, scan in scans.items() if not scan.is_disambiguation}
-    _write_dump(
+    write_pages(
         folder / "dump.xml", source, [page._replace(text="") if page.title in scans else page for page in pages]
     )
 
@@ -79,7 +80,7 @@ def built_without_some(wiki: Wiki) -> tuple[Snapshot, Gold]:
         unscored = {span for span, (target,) in links.items() if release.kb.follow_title(target)[1] not in scored}
         if titles := {span: targets for span, targets in links.items() if span not in unscored}:
             gold.documents.append(GoldDocument(title, scan.text[: scan.prose_end], titles, unscored, {}))
-    return release, gold
+    return gold
 
 
 def figures(wiki: Wiki, release: Snapshot, gold: Gold) -> dict[str, Any]:
@@ -92,7 +93,7 @@ def figures(wiki: Wiki, release: Snapshot, gold: Gold) -> dict[str, Any]:
         "endings": len(release.build.normaliser.endings),
     }
     targets = [judge.entity_of(titles[0]) for each in documents for titles in each.titles.values()]
-    row["known targets"] = sum(release.kb.base[ENTITIES].row_of(key) >= 0 for key in targets) / len(targets)
+    row["known targets"] = sum(release.kb.is_of_wiki(key) for key in targets) / len(targets)
     for method in "prior", "full":
         given = judge.outcomes(gold, judge.guesses(gold, release, Options(method), False))
         row[f"{method} accuracy"] = given.headline(str)["accuracy"]
@@ -114,13 +115,16 @@ def _without_repeats(judge: Judge, document: GoldDocument, guesses: Guesses) -> 
     }
 
 
-def _write_dump(path: Path, source: Path, pages: list[Page]) -> None:
+def write_pages(path: Path, source: Path, pages: Iterable[Page]) -> Path:
+    """Under the head of another dump. A user's page is no article."""
     with path.open("w", encoding="utf-8") as file:
         file.write(head_of(source).partition("<page>")[0])
         for page in pages:
             redirect = f"<redirect title={quoteattr(page.redirect)}/>" if page.redirect else ""
+            stamp = f"<id>{page.revision}</id><timestamp>{timestamp_of(page.edited)}</timestamp>"
             file.write(
-                f"<page><title>{escape(page.title)}</title><ns>0</ns><id>{page.id}</id>{redirect}"
-                f"<revision><text>{escape(page.text)}</text></revision></page>\n"
+                f"<page><title>{escape(page.title)}</title><ns>{2 * page.title.startswith('User:')}</ns><id>{page.id}</id>{redirect}"
+                f"<revision>{stamp}<text>{escape(page.text)}</text></revision></page>\n"
             )
         file.write("</mediawiki>\n")
+    return path

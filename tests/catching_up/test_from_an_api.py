@@ -167,7 +167,7 @@ def test_a_password_is_shown_nowhere_and_goes_to_no_other_address(wiki, home, se
 
 
 def test_a_client_is_not_made_for_what_would_be_unsafe_or_impolite():
-    with pytest.raises(MentionaryError, match="not sent .* unencrypted"):
+    with pytest.raises(MentionaryError, match=r"not sent .* unencrypted"):
         ActionApi("http://wiki.invalid/api.php", None, Login("Me", SecretStr("x")), print)
     with pytest.raises(MentionaryError, match="MENTIONARY_CONTACT"):
         user_agent("https://en.wikipedia.org/w/api.php", None)
@@ -176,7 +176,8 @@ def test_a_client_is_not_made_for_what_would_be_unsafe_or_impolite():
 def test_a_build_takes_the_namespaces_that_are_named(new_home, wiki):
     wiki.edit("Product:Falcon", "It is a drone.")
     home = new_home(namespaces="Products")
-    assert "It has: File, Product, Draft" in home.error("build", dump := wiki.dump(home.folder / "dump.xml"))
+    dump = wiki.dump(home.folder / "dump.xml")
+    assert "It has: File, Product, Draft" in home.error("build", dump)
     home.settings |= {"namespaces": "product"}
     home.ok("build", dump, "--until", "train-mentions")
     assert home.title("The Falcon is a drone.", "Falcon") == "Product:Falcon"

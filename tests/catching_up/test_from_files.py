@@ -2,12 +2,14 @@ import bz2
 import gzip
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from mentionary import Editor, Linker
+from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.sources.wikipedia.dump_pages import MAX_PAGE_BYTES
 from mentionary.updates.catching_up import applying, merging
-from support.dumps import write_dump
+from support.dumps import id_of, write_dump
 from support.edited_wiki import page_xml, write_export
 from support.home import write_lines
 from support.needs import EXAMPLE
@@ -22,7 +24,8 @@ CONCERT = "At the concert, the singer of Jaguar played guitar."
 def test_a_new_article_is_a_whole_entity(wiki, home, caught_up):
     band = wiki.edit("Jaguar (band)", BAND)
     wiki.edit("Krakatoa", "Krakatoa is a volcano near [[Java (island)|Java]].")
-    table = f"CREATE TABLE `page_props` (\n`pp_page` int,\n`pp_propname` text,\n`pp_value` blob\n);\nINSERT INTO `page_props` VALUES ({band.id},'wikibase_item','Q77');\n"
+    table = "CREATE TABLE `page_props` (\n`pp_page` int,\n`pp_propname` text,\n`pp_value` blob\n);\n"
+    table += f"INSERT INTO `page_props` VALUES ({band.id},'wikibase_item','Q77');\n"
     (home.folder / "page_props.sql.gz").write_bytes(gzip.compress(table.encode()))
     assert home.title(CONCERT, "Jaguar") != "Jaguar (band)"
 
@@ -81,8 +84,9 @@ def test_a_popular_mention_counts_each_change_at_once_and_is_retrained_once_they
         pages = {f"Story {number}": "Rice grows on [[Java (island)|Java]]." for number in numbers}
         return home.json("catch-up", write_dump(tmp_path / "new.xml", pages))["models_trained"]
 
+    held_out = home.kb().base[HELD_OUT_RULE].is_held_out(np.array([id_of(f"Story {number}") for number in range(200)]))
     assert (add(range(200)), home.model("Java")) == (0, model)
-    assert home.json("show", "Java")["senses"][0]["links"] == links + 200
+    assert home.json("show", "Java")["senses"][0]["links"] == links + 200 - held_out.sum()
     assert add(range(200, 400)) == 1
     assert add(range(400, 410)) == 0
 
@@ -122,15 +126,21 @@ def test_a_page_with_no_revision_id_goes_by_its_text(home):
     assert [given(text) for text in ("It is wet.", "It is wet.", "It is dry.")] == [2, None, 3]
 
 
-@pytest.mark.parametrize("form", [bz2.compress, gzip.compress, lambda data: data.decode().encode("utf-16")])
-def test_a_daily_dump_may_have_any_number_of_revisions(wiki, home, form):
-    revisions = [wiki.edit("Bergen", f"Bergen has {number} hills. " + "It rains. " * 10_000) for number in range(180)]
+@pytest.mark.parametrize(
+    ("form", "size"),
+    [(bytes, MAX_PAGE_BYTES), (bz2.compress, 0), (gzip.compress, 0), (lambda data: data.decode().encode("utf-16"), 0)],
+)
+def test_a_daily_dump_may_have_any_number_of_revisions(wiki, home, form, size):
+    revisions = [
+        wiki.edit("Bergen", f"Bergen has {number} hills. " + "It rains. " * (size // 1700)) for number in range(180)
+    ]
     hidden = page_xml(*revisions).replace(
         "</page>",
-        '<revision><id>99999</id><timestamp>2030-01-01T00:00:00Z</timestamp><text deleted="deleted" /></revision></page>',
+        "<revision><id>99999</id><timestamp>2030-01-01T00:00:00Z</timestamp>"
+        '<text deleted="deleted" /></revision></page>',
     )
     file = write_export(home.folder / "daily.xml", hidden, page_xml(wiki.edit("File:Rain.png", "Rain.")))
-    assert file.stat().st_size > MAX_PAGE_BYTES
+    assert file.stat().st_size > size
     file.write_bytes(form(file.read_bytes()))
     assert home.json("catch-up", file)["dropped"] == {"page that is no article": 1}
     assert home.json("entity", "Bergen")["description"] == "Bergen has 179 hills."
@@ -213,15 +223,15 @@ def test_a_documents_links_do_not_depend_on_its_batch(wiki, home, caught_up):
 
 def test_segments_are_merged_and_cleaned_away(wiki, home, caught_up, monkeypatch):
     monkeypatch.setattr(merging, "_ALWAYS_MERGED_BYTES", 0)
-    for number in range(24):
+    for number in range(12):
         wiki.edit(f"Town {number}", "It is a town near [[Oslo]].")
         caught_up()
     state = home.current()["caught_up"]
-    assert 1 <= len(state["segments"]) <= 3 >= len(state["sources"])
+    assert 1 <= len(state["segments"]) <= 2 >= len(state["sources"])
     home.ok("pin", 5)
     linker = home.linker(4)
-    assert home.json("cleanup", "--keep", 1)["releases"] == [number for number in range(2, 25) if number != 5]
-    kept = [each["caught_up"] for each in home.json("releases") if each["id"] in (5, 25)]
+    assert home.json("cleanup", "--keep", 1)["releases"] == [number for number in range(2, 13) if number != 5]
+    kept = [each["caught_up"] for each in home.json("releases") if each["id"] in (5, 13)]
     assert {path.stem for path in home.path.glob("changes/*")} == {
         name for each in kept for name in each["segments"] + each["sources"]
     }

@@ -84,7 +84,7 @@ def test_a_refresh_drops_what_its_dump_covers_and_keeps_what_is_newer(wiki, home
     wiki.delete("Oslo")
     home.ok("catch-up", "--title", "Bergen", "--title", "Bodø", "--title", "Oslo")
 
-    assert "newer than the dump, and were kept: 3." in home.run("build", dump).out
+    assert "Pages that are newer than the dump, and were kept: 3." in home.json("build", dump)["gate"]["notes"]
     described = {title: home.json("entity", title)["description"] for title in ("Bergen", "Bodø", "Tromsø")}
     assert described == {"Bergen": "Bergen is a city.", "Bodø": "Bodø is windy.", "Tromsø": "Tromsø is in the north."}
     assert home.json("entity", "Molde")["qid"] == "Q5"

@@ -111,25 +111,21 @@ def api_at(settings: Settings, url: str | None, log: Log) -> ActionApi:
     return ActionApi(url, settings.contact, login, log)
 
 
-def catch_up_with_titles(
-    registry: Registry, api: ActionApi, titles: Sequence[str], dry_run: bool, log: Log
-) -> CatchUpOutcome:
-    """Publishes some pages as they are now, with no wait for them to settle. The release's position stays."""
-    wiki = LiveWiki(api, _changeable(registry, registry.release()).live_site)
-    with registry.no_cleanup():
-        changes = wiki.titled(titles, _pages_now(registry))
-    return _catch_up(registry, _Request("by title", lambda *_: changes, wiki.new_namespaces), dry_run, log)
-
-
 def catch_up_with_wiki(
-    registry: Registry, api: ActionApi, skips_gap: bool, dry_run: bool, log: Log
+    registry: Registry, api: ActionApi, titles: Sequence[str], skips_gap: bool, dry_run: bool, log: Log
 ) -> Iterator[CatchUpOutcome]:
     """Publishes what has changed since the current release's position, and yields the outcome of each round.
 
-    It ends at a round that the gate refuses. A dry run has just one, however long the gap is.
+    It ends at a round that the gate refuses. A dry run has just one, however long the gap is. With `titles`, it
+    takes just those pages as they are now, with no wait for them to settle, and the position stays.
     """
-    build = _changeable(registry, current := registry.release())
+    with registry.no_cleanup():
+        build = _changeable(registry, current := registry.release())
     wiki, position = LiveWiki(api, build.live_site), current.position or 0
+    if titles:
+        request = _Request("by title", partial(_given, wiki.titled(titles, _pages_now(registry))), wiki.new_namespaces)
+        yield _catch_up(registry, request, dry_run, log)
+        return
     if not skips_gap:
         wiki.expect_remembered(position)
     rounds: Iterable[Round] = wiki.rounds(position, registry.settings.settle_seconds, partial(_pages_now, registry))
@@ -179,8 +175,9 @@ def _changeable(registry: Registry, release: Release) -> Build:
 
 
 def _pages_now(registry: Registry) -> PageStore:
-    build = _changeable(registry, registry.release())
-    return PageStore(build, ChangedCorpus.of(build))
+    with registry.no_cleanup():  # once its files are open, they outlive one
+        build = _changeable(registry, registry.release())
+        return PageStore(build, ChangedCorpus.of(build))
 
 
 def _catch_up(registry: Registry, request: _Request, dry_run: bool, log: Log) -> CatchUpOutcome:

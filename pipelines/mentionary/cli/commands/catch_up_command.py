@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -56,12 +57,7 @@ def catch_up(
         _report([catching.catch_up_with_files(registry, files, dry_run, note)], output, documents)
         return
     wiki = catching.api_at(registry.settings, api, note)
-
-    def ask() -> Iterable["CatchUpOutcome"]:
-        if title:
-            return [catching.catch_up_with_titles(registry, wiki, title, dry_run, note)]
-        return catching.catch_up_with_wiki(registry, wiki, skip_gap, dry_run, note)
-
+    ask = partial(catching.catch_up_with_wiki, registry, wiki, title or (), skip_gap, dry_run, note)
     if every is None:
         _report(ask(), output, documents)
         return

@@ -1,7 +1,8 @@
 """The pages that a release has caught up with go along to another base, but for those that its dump covers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -48,17 +49,18 @@ def carry_pages(registry: Registry, release: Release | None, build: Build, posit
     position = position or index.position or None
     if not (release and old and (old.caught_up or release.position)):
         return CarriedPages(build, position, [], [])
-    if not build.caught_up and (old.id, old.vectors, bool(old.inputs)) == (build.id, build.vectors, bool(build.inputs)):
+    is_same_wiki = (old.id, old.vectors, bool(old.inputs)) == (build.id, build.vectors, bool(build.inputs))
+    if is_same_wiki and not build.caught_up and _are_whole(old.caught_up.paths(old.home) if old.caught_up else ()):
         return CarriedPages(replace(build, caught_up=old.caught_up), release.position, [], [])
     start = with_namespaces_of(build, old.caught_up.namespaces) if old.caught_up else build
     try:
-        was = PAGE_INDEX.read(old)
-        applied = apply_changes(start, _uncovered(ChangedCorpus.of(_verified(old)), was, index))
+        was, corpus = PAGE_INDEX.read(old), ChangedCorpus.of(old)
+        for fingerprint in old.caught_up.sources if old.caught_up else ():
+            checked_checksum(changes_path(old.home, fingerprint))
     except Damaged as error:
-        if not _is_damaged(old):
-            raise
         lost = [f"The pages that had been caught up with are lost: {error}"] * bool(old.caught_up)
         return CarriedPages(build, position, [], lost)
+    applied = apply_changes(start, _uncovered(corpus, was, index))
     # An older dump lacks changes that no segment has, so the wiki has to be asked for them again.
     if release.position and index.position >= was.position:
         position = max(release.position, index.position)
@@ -91,12 +93,5 @@ def _uncovered(corpus: ChangedCorpus, was: PageIndex, index: PageIndex) -> Itera
             yield change_at(source, row)
 
 
-def _verified(build: Build) -> Build:
-    for fingerprint in build.caught_up.sources if build.caught_up else ():
-        checked_checksum(changes_path(build.home, fingerprint))
-    return build
-
-
-def _is_damaged(build: Build) -> bool:
-    paths = [PAGE_INDEX.path(build), *(build.caught_up.paths(build.home) if build.caught_up else ())]
-    return any(any(faults_of(path)) for path in paths)
+def _are_whole(paths: Iterable[Path]) -> bool:
+    return not any(any(faults_of(path)) for path in paths)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlencode, urljoin, urlsplit
 
 from pydantic import SecretStr
-from urllib3 import BaseHTTPResponse, make_headers
+from urllib3 import BaseHTTPResponse
 from urllib3.exceptions import HTTPError, MaxRetryError, ProtocolError, ResponseError
 
 from mentionary.errors import MentionaryError, Unavailable
@@ -41,7 +41,7 @@ class ActionApi:
         if login and not (url.startswith("https:") or is_loopback(urlsplit(url).hostname or "")):
             raise MentionaryError(f"A password is not sent to {url} unencrypted. Give an https:// address.")
         self.url, self._login, self._pool, self._retry = url, login, pool_for(url), logged_retry(log)
-        self._headers = make_headers(accept_encoding="gzip", user_agent=user_agent(url, contact))
+        self._headers = {"User-Agent": user_agent(url, contact), "Accept-Encoding": "gzip"}
         self._cookies, self._is_logged_in = dict[str, str](), False
         self._pause, self._next_request = _SECONDS_BETWEEN_WIKIMEDIAS * is_wikimedias(url), 0.0
 
