@@ -46,7 +46,8 @@ def measure() -> Rows:
 
 
 def compared() -> Rows:
-    old = {page.id for page in first_pages(_FOLDER / "that-day.xml", site := read_site(_DUMP))}
+    site = read_site(_DUMP)
+    old = {page.id for page in first_pages(_FOLDER / "that-day.xml", site)}
     scanner, new = Scanner(site), {page.id: page for page in _revisions() if page.id not in old}
     scans = {page.title: scanner.scan(page.text) for page in new.values() if not page.redirect}
     homes = [_FOLDER / name for name in ("clean build", "caught up", "stale")]

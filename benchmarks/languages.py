@@ -21,7 +21,7 @@ from mentionary.settings import Settings
 from mentionary.sources.wikipedia.changes.recent_changes import timestamp_of
 from mentionary.sources.wikipedia.dump_files import head_of, read_site
 from mentionary.sources.wikipedia.dump_pages import Page, first_pages
-from mentionary.sources.wikipedia.wikitext import Scanner
+from mentionary.sources.wikipedia.wikitext import Scanned, Scanner
 
 _WITHOUT_ENDINGS = """
 from mentionary.build import word_rules
@@ -70,10 +70,13 @@ def built_without_some(wiki: Wiki) -> tuple[Snapshot, Gold]:
     options = process_options(folder / "home", **variables)
     subprocess.run([*command, "build", folder / "dump.xml"], stdout=subprocess.DEVNULL, check=True, **options)
     registry = Registry.open(Settings(home=folder / "home", database_url=None))
-    release, gold = open_snapshot(registry, registry.release()), Gold()
+    release = open_snapshot(registry, registry.release())
+    return release, gold_of(scans, release, wiki.is_whole)
 
-    # A link that no entity of a whole wiki answers, such as a red one, is neither right nor wrong.
-    scored = (ARTICLE,) if wiki.is_whole else (ARTICLE, MISSING)
+
+def gold_of(scans: dict[str, Scanned], release: Snapshot, is_whole: bool) -> Gold:
+    """A link that no entity of a whole wiki answers, such as a red one, is neither right nor wrong."""
+    gold, scored = Gold(), (ARTICLE,) if is_whole else (ARTICLE, MISSING)
     for title, scan in scans.items():
         spans = zip(scan.starts, scan.ends, scan.targets, strict=True)
         links = {(start, end): [target] for start, end, target in spans if start < end <= scan.prose_end}
@@ -123,7 +126,8 @@ def write_pages(path: Path, source: Path, pages: Iterable[Page]) -> Path:
             redirect = f"<redirect title={quoteattr(page.redirect)}/>" if page.redirect else ""
             stamp = f"<id>{page.revision}</id><timestamp>{timestamp_of(page.edited)}</timestamp>"
             file.write(
-                f"<page><title>{escape(page.title)}</title><ns>{2 * page.title.startswith('User:')}</ns><id>{page.id}</id>{redirect}"
+                f"<page><title>{escape(page.title)}</title><ns>{2 * page.title.startswith('User:')}</ns>"
+                f"<id>{page.id}</id>{redirect}"
                 f"<revision>{stamp}<text>{escape(page.text)}</text></revision></page>\n"
             )
         file.write("</mediawiki>\n")
