@@ -35,6 +35,7 @@ NAMES = (
     "catalogues",
     "catalogue_weights",
     "catalogue_speed",
+    "catalogue_learning",
     "entity_types",
     "local_release",
     "training",

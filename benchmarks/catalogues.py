@@ -12,15 +12,21 @@ ENCODER = "Xenova/all-MiniLM-L6-v2"
 
 
 def measure() -> Rows:
-    rows, diseases = [], CATALOGUES / "diseases.csv.gz"
-    for home, how in (
-        (loaded("diseases", diseases), ""),
-        (loaded("diseases-encoded", diseases, "--encoder", ENCODER), ", encoder"),
-    ):
-        rows.append(_figures(home, "diseases-dev", f"alone{how}"))
-        run(home, "retrain", "--examples", CATALOGUES / "diseases-train.jsonl.gz")
-        rows.append(_figures(home, "diseases-dev", f"taught diseases-train{how}"))
-    rows.append(_figures(loaded("places", CATALOGUES / "places.csv.gz"), "places-dev", "alone"))
+    diseases, places, training = (
+        CATALOGUES / name for name in ("diseases.csv.gz", "places.csv.gz", "diseases-train.jsonl.gz")
+    )
+    rows = [_figures(home := loaded("diseases", diseases), "diseases-dev", "alone")]
+    for how, options in ("taught diseases-train", ()), ("taught it as complete", ("--complete",)):
+        run(loaded("diseases", diseases), "retrain", "--examples", training, *options)
+        rows.append(_figures(home, "diseases-dev", how))
+    corpus = f"--corpus={training}", f"--corpus={CATALOGUES / 'diseases-dev.jsonl.gz'}"
+    rows.append(_figures(loaded("diseases", diseases, *corpus), "diseases-dev", "with a corpus"))
+    home = loaded("diseases-encoded", diseases, "--encoder", ENCODER)
+    rows.append(_figures(home, "diseases-dev", "with the encoder"))
+    rows.append(_figures(home := loaded("places", places), "places-dev", "alone"))
+    corpus = f"--corpus={DATA / 'news' / 'bbc-2005.jsonl.gz'}", f"--corpus={CATALOGUES / 'places-dev.jsonl.gz'}"
+    run(home, "build", *corpus)
+    rows.append(_figures(home, "places-dev", "with a corpus"))
     occupations = loaded("occupations", CATALOGUES / "occupations-fr.csv.gz", "--language", "fr")
     return [*rows, _figures(occupations, "occupations-fr-dev", "alone")]
 
@@ -49,7 +55,7 @@ def _figures(home: Path, gold: str, setting: str) -> dict:
         "catalogue": setting,
         "accuracy": given["accuracy"],
         "ceiling": given["ceiling"],
-        "calibration error": given["calibration_error"],
         "at its threshold": report()["accuracy"],
         "raw-text F1": raw["end_to_end"]["exact"]["f1"],
+        "its calibration error": raw["calibration_error"],
     }

@@ -9,6 +9,8 @@ The log says what changed, and lists the rows that look like an entity of the wi
     id,name,aliases,description,type,wikipedia
     C-1,Mercury Couriers,Mercury,A courier firm that delivers parcels,organisation,
 
+With a **corpus** of your own texts, it learns which uses of its names are meant. Left empty, it keeps the last one.
+
 **If it fails**, the current release stays, and the log's last error names the row at fault. Mend it and start a new
 run. Only an outage of the registry is retried. A run that would change nothing is skipped.
 
@@ -30,6 +32,7 @@ from mentionary.orchestration import tasks as t
         "file": t.optional("string", "Catalogue", "The path of a table with the columns id and name."),
         "language": t.optional("string", "Language", "With no wiki: the code of the texts' language, such as fr."),
         "encoder": t.optional("string", "Encoder", "A model of the hub, a folder, or none. Left empty, as it is now."),
+        "corpus": t.corpus_field(),
         "remove": Param(False, type="boolean", title="Remove", description="Go on without a catalogue."),
     },
     **t.dag_options(__doc__, timedelta(hours=6), max_active_runs=1),
@@ -40,7 +43,7 @@ def catalogue_update() -> None:
         from mentionary.orchestration.update import update_catalogue
 
         with t.retrying_only_outages():
-            done = update_catalogue(params, t.log.info)
+            done = update_catalogue(params)
         if not done:
             raise AirflowSkipException("Nothing changed: the current release has this catalogue already.")
         t.announce(outlet_events, done["release"])

@@ -2,7 +2,8 @@
 ### Train the document model again
 
 Makes weak labels from a corpus and trains on them. It needs no dump, and reuses every mention model of the current
-release. The result goes through the gate, as a refresh does.
+release. The result goes through the gate, as a refresh does. A catalogue learns from the corpus too. If it stands
+alone, `plan` does that and skips the rest.
 
 **Start it** by hand, or emit an event of the Asset `mentionary_corpus` with the extra `{"paths": ["/in/news.jsonl"]}`.
 With no paths, it uses the current release's corpus.
@@ -17,7 +18,7 @@ from datetime import timedelta
 from typing import Any
 
 from airflow.sdk import dag, task
-from airflow.sdk.exceptions import AirflowFailException
+from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from mentionary.build import DOCUMENT_STAGES
 from mentionary.orchestration import tasks as t
@@ -39,6 +40,7 @@ def global_model_training() -> None:
     @task(execution_timeout=timedelta(hours=2))
     def plan(params: Any = None, triggering_asset_events: Any = None) -> int:
         from mentionary.orchestration.form_values import located
+        from mentionary.orchestration.update import has_only_a_catalogue
 
         events = sorted(triggering_asset_events.get(t.CORPUS, ()), key=lambda event: event.timestamp)
         paths = params["corpus"] or (events[-1].extra.get("paths", []) if events else [])
@@ -47,6 +49,12 @@ def global_model_training() -> None:
         options = [f"--corpus={located(path)}" for path in paths if path]
         if params["word_vectors"]:
             options.append(f"--word-vectors={located(params['word_vectors'])}")
+        with t.retrying_only_outages():
+            has_no_wiki = has_only_a_catalogue()
+        if options and has_no_wiki:
+            release = t.mentionary("build", *options, "--format=json")["release"]
+            outcome = f"Release {release} has learnt from the corpus" if release else "Nothing changed"
+            raise AirflowSkipException(f"{outcome}. A catalogue alone needs no other task.")
         return t.mentionary("plan", *options)["run"]
 
     t.build_and_publish(plan(), DOCUMENT_STAGES)

@@ -44,6 +44,9 @@ from mentionary.orchestration import tasks as t
         "examples_file": t.optional(
             "string", "File of examples", "The path of a file of such lines. A relative one starts at the input folder."
         ),
+        "complete": Param(
+            False, type="boolean", title="Complete", description="The examples' texts mark every mention."
+        ),
         "forget": t.ids_field("Examples to withdraw", "Their ids, which a mention's page lists."),
         "rules": t.optional("string", "Rules", 'One a line, such as: always eu "European Union"', format="multiline"),
         "rules_file": t.optional(

@@ -12,11 +12,12 @@ import pytest
 
 from mentionary import MentionaryError
 from mentionary.build import STAGES
-from mentionary.build.inputs import store_corpus, store_word_vectors
+from mentionary.build.inputs import store_word_vectors
 from mentionary.build.stages import train_global
 from mentionary.coherence.label_files import read_labels
 from mentionary.coherence.network_training import Trainer
 from mentionary.coherence.network_weights import NETWORK
+from mentionary.io.corpora import store_corpus
 from mentionary.kb.vectors import ENTITY_VECTORS
 from mentionary.text.analyzer import analyzer_for
 from support.dumps import TOPICS, topical_sentence, write_dump

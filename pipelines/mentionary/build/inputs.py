@@ -1,43 +1,21 @@
-"""A user's texts, word vectors and types are read when a build is planned, and copied home."""
+"""A user's word vectors and types are read when a build is planned, and copied home."""
 
-from collections.abc import Callable, Iterator, Sequence
-from heapq import heappush, heappushpop
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from mentionary.arrays import Array, array_digest, digest, text_key
 from mentionary.errors import MentionaryError
-from mentionary.io.corpora import texts_in
 from mentionary.io.text_files import text_lines
 from mentionary.io.type_files import read_type_file
 from mentionary.kb.vectors import MAX_WORDS, word_vectors
-from mentionary.storage.integrity import corpus_name
 from mentionary.storage.json_files import write_json
 from mentionary.storage.layout import input_path
 from mentionary.storage.packs import write_pack
-from mentionary.storage.parquet import write_sealed
 from mentionary.text.analyzer import Analyzer
 
-# The budget of the weak labels, whatever the size of the corpus.
-MAX_TEXTS, TEXT_CHARACTERS = 20_000, 5000
 _MAX_DIMENSIONS = 1024
-
-
-def store_corpus(home: Path, paths: Sequence[Path], encoding: str | None, log: Callable[[str], None]) -> str:
-    """Stores the distinct texts of lowest hash, so that order and files do not matter. Returns the copy's name."""
-    heap: list[int] = []
-    kept: dict[int, str] = {}
-    for text in (text for path in paths for text in texts_in(path, TEXT_CHARACTERS, encoding, log)):
-        if (key := -text_key(text)) not in kept:
-            kept[key] = text
-            if len(heap) < MAX_TEXTS:
-                heappush(heap, key)
-            else:
-                del kept[heappushpop(heap, key)]
-    name = corpus_name(texts := [kept[key] for key in sorted(kept)])
-    write_sealed(input_path(home, name, "parquet"), texts)
-    return name
 
 
 def store_types(home: Path, path: Path, encoding: str | None, log: Callable[[str], None]) -> str:

@@ -8,10 +8,11 @@ from typing import Any
 from mentionary.arrays import Array, array_digest, digest, power_of_two
 from mentionary.artefacts.builds import REVISION, Build, Inputs
 from mentionary.build import DOCUMENT_STAGES, LOCAL_STAGES, STAGES
-from mentionary.build.inputs import store_corpus, store_types, store_word_vectors
+from mentionary.build.inputs import store_types, store_word_vectors
 from mentionary.build.word_rules import new_normaliser
 from mentionary.entity_types.seeds import seeds_digest
 from mentionary.errors import MentionaryError
+from mentionary.io.corpora import store_corpus
 from mentionary.kb.entities import ENTITIES
 from mentionary.settings import Recipe, Settings
 from mentionary.sources.wikipedia.dump_files import check_ending, is_compressed, is_splittable, read_site, reading

@@ -36,7 +36,7 @@ def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[s
     with registry.no_cleanup():
         corrections = carry_over(registry, current, plan.build, partial(reteach, registry.settings))
         candidate = Contender(corrections._replace(rules=None).on(plan.build), report)
-        examples = [example for change in corrections.changes for example in change.examples]
+        examples = [example for change in corrections.changes for example in change.examples if not example.is_unmarked]
         if not current or build_of(registry, current).is_blank:
             return asdict(judge(registry.settings, candidate, None, None, examples))
         earlier = registry.base(current.base).report

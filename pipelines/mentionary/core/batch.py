@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mentionary.arrays import Array, lengths_of
+import numpy as np
+
+from mentionary.arrays import Array, find_all, lengths_of, pick
 from mentionary.core.options import Options
 from mentionary.kb.catalogue.name_index import NameMatches
 from mentionary.kb.knowledge_base import KnowledgeView
@@ -33,7 +35,38 @@ class Definition(NamedTuple):
     short: str
     start: int
     end: int
-    code: int  # of the abbreviation as written; -1 unless it is an acronym
+    is_acronym: bool  # other brackets often hold a word whose letters are before it by chance
+
+
+class AcronymUses(NamedTuple):
+    """The token ranges of the acronyms that their documents define, in order, and those of their long forms."""
+
+    starts: Array
+    ends: Array
+    long_starts: Array
+    long_ends: Array
+
+
+class NameUses(NamedTuple):
+    """The token ranges that are spelt like a name that a user has given, or hold one, in order. They may overlap."""
+
+    starts: Array
+    ends: Array
+    mentions: Array  # of the name
+    logits: Array  # that the catalogue's name is meant, which the rest of the text may yet raise
+    probabilities: Array  # that it is a mention with these bounds, whatever it means
+
+    def select(self, rows: Array) -> "NameUses":
+        """Returns a copy of some of them."""
+        return NameUses(*[column[rows] for column in self])
+
+    def rows_at(self, starts: Array, ends: Array) -> Array:
+        """Returns the row of each of some token ranges, or -1."""
+        return find_all(self.starts << 32 | self.ends, starts << 32 | ends)
+
+    def logits_at(self, starts: Array, ends: Array) -> Array:
+        """Returns the logit of each of some token ranges. It is infinite for one that is not among these."""
+        return pick(self.logits, self.rows_at(starts, ends), np.inf)
 
 
 class SymbolName(NamedTuple):
@@ -87,6 +120,7 @@ class TokenTable:
     terms: Array
     letters: Array  # by code, for `initials_of`
     definitions: dict[int, list[Definition]]  # by document
+    acronyms: AcronymUses
 
     def codes_in(self, document: int, analysis: Analysis) -> dict[str, int]:
         """Returns the code of each spelling in one document."""
@@ -159,6 +193,8 @@ class CandidateTable:
 class Batch:
     """Some documents that are linked together. Either all have spans, or none."""
 
+    # detect
+    name_uses: NameUses | None  # in raw text, with a catalogue or with texts that mark every mention
     # retrieve
     known: KnowledgeView
     matches: NameMatches | None

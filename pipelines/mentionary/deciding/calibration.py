@@ -20,7 +20,7 @@ from mentionary.records import Method
 from mentionary.storage.packs import read_pack
 from mentionary.tables import Table
 
-_UNFITTED_THRESHOLD, _THRESHOLD_WITHOUT_A_WIKI = 0.05, 0.1
+_UNFITTED_THRESHOLD, _THRESHOLD_WITHOUT_A_WIKI = 0.05, 0.3
 
 
 class Calibration(NamedTuple):

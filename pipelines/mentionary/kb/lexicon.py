@@ -60,6 +60,11 @@ def lexicon_of(keys: Array, heads: Array, lengths: Array, probabilities: Array, 
     return Lexicon(keys, probabilities, is_proper, reach)
 
 
+def lexicon_in_any_case(keys: Array, heads: Array, lengths: Array) -> Lexicon:
+    """Returns a lexicon that finds some phrases however they are written."""
+    return lexicon_of(keys, heads, lengths, np.full((len(keys), SHAPES), CERTAIN, np.uint8), np.ones(len(keys), bool))
+
+
 def linked_path(build: Build, partition: int) -> Path:
     """Returns the file of a partition's token ranges that count as linked: links, and an article's own name."""
     return numbered(build.annotations, "linked", partition)

@@ -28,6 +28,7 @@ NO_MODEL = np.zeros(0, np.uint32)
 _NO_VECTORS = np.zeros((0, 0), np.int8)
 # The stored name of each field of `Correction`.
 _CORRECTION = "lesson", "prototypes", "prototype-shifts"
+_OPTIONAL = "name", "made", "own", "marks"
 # Further ones are read when first used, so that opening a release stays quick.
 _OVERRIDES_HELD = 500
 
@@ -52,6 +53,7 @@ class Override(NamedTuple):
     name: Table | None = None  # for a catalogue's entities: the mention's `text`, and an encoder's `vector`
     made: Table | None = None  # the `key` and the `type` of each entity that its examples made, if the base has types
     own: Table | None = None  # the key of each example's `sentence`, in the order of their ids
+    marks: Table | None = None  # each `key` of spotting that its examples bear on, and whether that `is_for` it
 
     def save(self, home: Path) -> str:
         """Stores the override, and returns its fingerprint, which names the file."""
@@ -59,9 +61,8 @@ class Override(NamedTuple):
         arrays |= dict(zip(_CORRECTION, self.correction, strict=True))
         for prefix, table in {"entry/": self.aliases.columns(), "entities/": self.entities.columns()}.items():
             arrays |= {prefix + name: table[name] for name in sorted(table)}
-        arrays |= (
-            prefixed("name", self.name or {}) | prefixed("made", self.made or {}) | prefixed("own", self.own or {})
-        )
+        for name in _OPTIONAL:
+            arrays |= prefixed(name, getattr(self, name) or {})
         fingerprint = f"{array_digest(*arrays.values()):016x}"
         write_pack(override_path(home, fingerprint), arrays)
         return fingerprint
@@ -74,7 +75,7 @@ class Override(NamedTuple):
         aliases = AliasTable.from_columns(unprefixed("entry", arrays))
         tables = aliases, EntityTable.from_columns(unprefixed("entities", arrays))
         correction = Correction(*(arrays[name] for name in _CORRECTION))
-        optional = (unprefixed(name, arrays) for name in ("name", "made", "own"))
+        optional = (unprefixed(name, arrays) for name in _OPTIONAL)
         return cls(*tables, arrays["model"], correction, arrays["taught"], arrays["vectors"], *optional)
 
 
@@ -89,6 +90,8 @@ class Overrides(Segment):
     def __init__(self, home: Path, references: Mapping[int, OverrideRef]) -> None:
         self.references = references
         self.mentions = np.array(sorted(references), np.int64)
+        # Whether some texts marked every mention, so that the counts of examples say how often a phrase is one.
+        self.count_marks = any(each.spotting.is_left_unmarked for each in references.values())
         self._home = home
         self._loaded: dict[int, Override] = {}
 

@@ -46,7 +46,7 @@ def optional(kind: str, title: str, description: str, **schema: Any) -> Param:
 
 def corpus_field() -> Param:
     """Returns the form's field for unlabelled text."""
-    description = "Unlabelled text for the document model, a path a line. Left empty, as in the current release."
+    description = "Your own unlabelled texts to learn from, a path a line. Left empty, as in the current release."
     return optional("array", "Corpus", description, items={"type": "string"})
 
 

@@ -4,16 +4,16 @@ import io
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from mentionary.build.executor.child import run_in_child
 from mentionary.errors import MentionaryError
-from mentionary.io.catalogue_files import read_catalogue_file
 from mentionary.io.example_files import ExampleLine, examples_in, read_example_file
 from mentionary.io.rule_files import read_rule_file, typed_rule
 from mentionary.io.text_files import filled_lines
+from mentionary.linking.opening import build_of
 from mentionary.orchestration.form_values import ids_in, located
 from mentionary.records import Rule
 from mentionary.releases.rollback import roll_back_build
 from mentionary.settings import load_settings
-from mentionary.updates.catalogues.loading import CatalogueRequest, change_catalogue
 from mentionary.updates.retrain import retrain
 from mentionary.updates.rules import change_rules
 from mentionary.upgrade.old_homes import open_upgraded
@@ -45,7 +45,7 @@ def update(form: Mapping[str, Any], log: Callable[[str], None]) -> dict[str, Any
             if changed.release
             else None
         )
-    done = retrain(registry, mentions, lines, forget)
+    done = retrain(registry, mentions, lines, forget, is_complete=form["complete"])
     if done.left:
         log(f"Spans of other mentions that were left: {done.left:,}")
     for line in done.notes:
@@ -72,14 +72,20 @@ def _rules(form: Mapping[str, Any], log: Callable[[str], None]) -> list[Rule]:
     return rules
 
 
-def update_catalogue(form: Mapping[str, Any], log: Callable[[str], None]) -> dict[str, Any] | None:
-    """Returns the new release and its counts of rows, or None if nothing changed."""
-    file, language, encoder = ((form[name] or "").strip() or None for name in ("file", "language", "encoder"))
-    if bool(file) == bool(form["remove"]):
+def update_catalogue(form: Mapping[str, Any]) -> dict[str, Any] | None:
+    """Returns the new release and its counts of rows, or None if nothing changed. Learning may start Dask workers."""
+    given = {name: value for name in ("file", "language", "encoder") if (value := (form[name] or "").strip())}
+    if ("file" in given) == bool(form["remove"]):
         raise MentionaryError("Give either the path of a catalogue, or tick Remove.")
-    request = CatalogueRequest(read_catalogue_file(located(file), log=log), file, language, encoder) if file else None
-    done = change_catalogue(open_upgraded(load_settings(), create=bool(file)), request)
-    for line in *done.notes, f"Catalogue rows: {done.rows}":
-        log(line)
-    counts = {name: len(rows) for name, rows in done.rows._asdict().items()}
-    return {"release": done.release.id, **counts} if done.release else None
+    arguments = ["remove"]
+    if file := given.pop("file", None):
+        options = [*given.items(), *(("corpus", located(path)) for path in form["corpus"] or () if path.strip())]
+        arguments = ["load", str(located(file)), *(f"--{name}={value}" for name, value in options)]
+    done = run_in_child("catalogue", *arguments, "--format=json")
+    return done if done["release"] else None
+
+
+def has_only_a_catalogue() -> bool:
+    """Tells whether the home has a release, but no wiki."""
+    registry = open_upgraded(load_settings())
+    return bool((current := registry.current()) and build_of(registry, current).is_blank)

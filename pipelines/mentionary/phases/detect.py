@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import NO_ROWS, Array, offsets_of, spread
+from mentionary.arrays import NO_ROWS, Array, find_all, offsets_of, pick, spread
 from mentionary.core.batch import ASKED, EVIDENCE, SUPPORTING, Batch, SymbolName
 from mentionary.core.phase import Phase, columns
 from mentionary.deciding.claims import propose_own_sentences
 from mentionary.kb.aliases import ALIASES
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.spotting.kernels.short_form_loops import NameFinder
+from mentionary.spotting.listed.listed_names import ListedNames
 from mentionary.spotting.overlaps import Spotted
-from mentionary.spotting.proposers import Spotter, acronyms_in
+from mentionary.spotting.proposers import Spotter
 from mentionary.spotting.symbol_names import given_symbol_names, spotted_symbol_names
 from mentionary.text.spans import given_spans, overlap_any, overwrite_phrases, token_spans
 
@@ -34,19 +35,22 @@ class Detect(Phase):
     """Every source proposes mentions, and one resolver settles their overlaps."""
 
     name = "detect"
-    reads = columns(tokens="plains text_offsets origins documents as_written analysis letters definitions")
+    reads = columns(tokens="plains text_offsets origins documents as_written analysis letters acronyms")
     writes = columns(
+        batch="name_uses",
         mentions="offsets documents spans characters roles is_name link_probabilities bound_probabilities long_forms "
-        "symbol_names"
+        "symbol_names",
     )
 
     def __init__(self, kb: KnowledgeBase, finds_antecedents: bool, finds_evidence: bool) -> None:
         self._kb, self._spotter = kb, Spotter(kb, partial(propose_own_sentences, kb))
+        self._listed_names = ListedNames(kb) if kb.catalogue or kb.overrides.count_marks else None
         self._finds_antecedents, self._finds_evidence = finds_antecedents, finds_evidence
 
     def run(self, batch: Batch) -> int:
         analysis, mentions = batch.tokens.analysis, batch.mentions
         has_symbols = "!" in analysis.text or "*" in analysis.text
+        batch.name_uses = self._listed_names.uses(batch.tokens) if self._listed_names and batch.is_raw else None
         if batch.is_raw:
             rows, others, names = self._spotted(batch, has_symbols)
         else:
@@ -98,8 +102,8 @@ class Detect(Phase):
         return rows, others, names
 
     def _with_supporting(self, batch: Batch, rows: _Rows, others: tuple[Array, Array]) -> _Rows:
-        if batch.tokens.definitions:
-            _, starts, ends = acronyms_in(batch.tokens)
+        if len(batch.tokens.acronyms.starts):
+            starts, ends = batch.tokens.acronyms[2:]
             ranges = np.setdiff1d((starts << 32 | ends)[ends > starts], rows.starts << 32 | rows.ends)
             rows = _joined(batch, rows, *np.divmod(ranges, 1 << 32), SUPPORTING)
         finder = NameFinder(batch.tokens, rows.starts, rows.ends)
@@ -163,12 +167,11 @@ def _by_mention(batch: Batch, names: list[SymbolName]) -> dict[int, SymbolName]:
 
 def _long_forms(batch: Batch) -> Array:
     spans, found = batch.mentions.spans, np.full(len(batch.mentions.roles), -1)
-    if batch.tokens.definitions and len(found):
-        (codes, starts, ends), written = acronyms_in(batch.tokens), batch.tokens.as_written.tokens
-        ranges, by_code = spans.starts << 32 | spans.ends, np.full(len(written.vocabulary), -1)
-        order = ranges.argsort(kind="stable")
-        rows = order.take(ranges.searchsorted(starts << 32 | ends, sorter=order), mode="clip")
-        by_code[codes] = np.where((ranges[rows] == starts << 32 | ends) & (ends > starts), rows, -1)
-        single = ((spans.ends - spans.starts == 1) & (batch.mentions.roles != EVIDENCE)).nonzero()[0]
-        found[single] = by_code[written.codes[spans.starts[single]]]
+    if len((acronyms := batch.tokens.acronyms).starts) and len(found):
+        ranges = spans.starts << 32 | spans.ends
+        order, uses = ranges.argsort(kind="stable"), find_all(acronyms.starts << 32 | acronyms.ends, ranges)
+        long_ranges = acronyms.long_starts << 32 | acronyms.long_ends
+        rows = order.take(ranges.searchsorted(long_ranges, sorter=order), mode="clip")
+        rows[(ranges[rows] != long_ranges) | (acronyms.long_ends == acronyms.long_starts)] = -1
+        found = np.where(batch.mentions.roles == EVIDENCE, -1, pick(rows, uses, -1))
     return found

@@ -24,7 +24,7 @@ class Score(Phase):
 
     name = "score"
     reads = columns(
-        batch="known matches",
+        batch="name_uses known matches",
         tokens="offsets as_written analysis terms",
         mentions="offsets documents spans roles symbol_names forms alias_rows queries is_spelt_out",
         candidates="offsets keys entities senses",

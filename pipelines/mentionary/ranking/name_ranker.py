@@ -9,16 +9,25 @@ from mentionary.arrays import Array, offsets_of, owners, pick, spread
 from mentionary.core.passages import Claims, Passages
 from mentionary.core.precedence import CATALOGUE
 from mentionary.kb.catalogue import name_features as n
+from mentionary.kb.catalogue.catalogue_layer import MAX_NAMESAKES
 from mentionary.kb.catalogue.name_index import NameMatches
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.learning.mlp import linear_mlp
-from mentionary.learning.probabilities import softmax_or_none
+from mentionary.learning.probabilities import sigmoid, softmax_or_none
+from mentionary.ranking.appositions import are_beside_their_descriptions
 from mentionary.ranking.kernels import match_loops
+from mentionary.ranking.prior import logits_of_being_names
 from mentionary.ranking.shared_names import shares_against_wiki
 
 _UNLIKE_AND_LIKE = 0.25, 0.5  # cosines
 # Beside a wiki or in raw text, a phrase that is only like a name has many more things that it could be.
 _OPEN_HANDICAP = 3.0
+# With no wiki, a user gives a span because it is likely a row's. So is a name with some words joined to it.
+_GIVEN_BONUS, _HELD_BONUS = 1.4, 2.0
+# In raw text it loses more in a large table, and where it is a long form. Nor does popularity help it.
+_EACH_OBSCURITY, _AS_A_LONG_FORM, _EACH_PROMINENCE = 3.0, 3.0, 4.0
+# What the rest of the text adds to the logit that a spotted phrase is meant as a candidate's name.
+_BORNE_OUT = {n.BESIDE: 4.0, n.DESCRIBED_NEAR: 2.0, n.LIKE_OTHERS: 1.0, n.NAMED_ELSEWHERE: 1.0}
 _MIN_PROBABILITY = 1e-3
 # The weight of each feature, in their order: alone, and with an encoder. `benchmarks/catalogue_weights.py` fits them.
 _WEIGHTS = {
@@ -36,6 +45,7 @@ _WEIGHTS = {
     "popularity": (3.7, 3.7),
     "described near": (2.0, 2.0),
     "described in text": (1.5, 1.5),
+    "beside": (3.0, 3.0),
     "named elsewhere": (0.4, 0.3),
     "like others": (2.5, 2.5),
     "bias": (-8.0, -10.3),
@@ -66,13 +76,34 @@ class NameRanker:
         is_shared = (
             self.kb.wiki_knows(passages.phrases.mentions) & ~passages.batch.mentions.forms.is_cut[passages.mentions]
         )[uses]
-        handicaps = np.where(is_shared, np.inf, _OPEN_HANDICAP * (has_wiki or passages.batch.is_raw))
-        probabilities = softmax_or_none(logits - np.where(is_exact, 0, handicaps), offsets)
+        handicaps = np.full(len(keys), 0 if has_wiki or passages.batch.is_raw else -_GIVEN_BONUS, np.float32)
+        handicaps[~is_exact & is_shared] = np.inf
+        if (has_wiki or passages.batch.is_raw) and len(rows := (~is_exact & ~is_shared).nonzero()[0]):
+            handicaps[rows] = self._handicaps(passages, uses[rows], keys[rows], x[rows, n.PROMINENCE])
+        probabilities = softmax_or_none(logits - handicaps, offsets)
         if len(rows := (is_shared & (probabilities >= _MIN_PROBABILITY)).nonzero()[0]):
             probabilities[rows] *= shares_against_wiki(self.kb, passages, uses[rows], keys[rows], x[rows])
+        support = sum(weight * x[:, feature] for feature, weight in _BORNE_OUT.items())
+        probabilities *= sigmoid(logits_of_being_names(passages)[uses] + support)
         # With no wiki, a use keeps its best candidate.
         is_kept = probabilities >= _MIN_PROBABILITY * (1 if has_wiki else np.bincount(uses, probabilities)[uses])
         passages.claims.append(Claims(CATALOGUE, uses[is_kept], keys[is_kept], probabilities[is_kept]))
+
+    def _handicaps(self, passages: Passages, uses: Array, keys: Array, prominence: Array) -> Array | float:
+        """Returns what some candidates' logits lose, whose names are only like their phrases."""
+        batch, catalogue = passages.batch, self.kb.catalogue
+        if not (batch.name_uses and catalogue):
+            return _OPEN_HANDICAP
+        rows, is_defined = catalogue.entities.rows_of(keys), batch.mentions.is_spelt_out[passages.mentions]
+        handicaps = _OPEN_HANDICAP + _EACH_OBSCURITY * catalogue.obscurity(rows) + _AS_A_LONG_FORM * is_defined[uses]
+        handicaps += _EACH_PROMINENCE * np.maximum(0, prominence)
+        # The name that a longer range holds, or that an acronym is.
+        held = pick(batch.name_uses.mentions, batch.name_uses.rows_at(*passages.contexts[2:]))
+        places, named = catalogue.names.spelling(held, MAX_NAMESAKES)
+        is_held = np.isin(uses << 32 | rows, places << 32 | catalogue.names.entities[named])
+        handicaps[((held != 0) & ~is_defined)[uses]] = 0
+        handicaps[is_held] = -_HELD_BONUS * ~is_defined[uses[is_held]]
+        return handicaps
 
 
 def rank_matches(passages: Passages, matches: NameMatches) -> RankedMatches:
@@ -84,10 +115,12 @@ def rank_matches(passages: Passages, matches: NameMatches) -> RankedMatches:
     x[:, : n.NAME_FEATURES], x[:, n.BIAS] = matches.features[places], 1
     if len(matches.entities.profile_terms):
         match_loops.add_descriptions(x, offsets, rows, matches.entities, passages)
+    x[:, n.BESIDE] = are_beside_their_descriptions(passages, matches, queries, offsets)
     # A popular entity, or one that fits the text, is no likelier for a phrase that is not like its name.
     likeness = np.interp(x[:, [n.SPELLING, n.MEANING, n.IS_EXACT]].max(axis=1), _UNLIKE_AND_LIKE, (0, 1))[:, None]
     x[:, n.PROMINENCE : n.NAMED_ELSEWHERE] *= likeness
     order, first_round = np.lexsort((queries, owners(passages.bounds))), softmax_or_none(model.logits(x), offsets)
+    first_round *= sigmoid(logits_of_being_names(passages))[owners(offsets)]
     match_loops.Agreement(offsets, rows, first_round, order, queries[order], matches.entities).add_to(
         x, passages.bounds
     )

@@ -9,6 +9,7 @@ from mentionary.core.passages import Claims, Passages
 from mentionary.core.precedence import CATALOGUE
 from mentionary.kb.catalogue.name_index import NameIndex
 from mentionary.kb.knowledge_base import KnowledgeBase
+from mentionary.learning.probabilities import sigmoid
 from mentionary.ranking.kernels import prior_loops
 
 
@@ -28,6 +29,15 @@ def priors_of(passages: Passages) -> Array:
     return prior_loops.article_shares(passages.batch.known.aliases, *passages.shortlist[:2])
 
 
+def logits_of_being_names(passages: Passages) -> Array:
+    """Returns, for each use, the logit that it is meant as the catalogue's name that it is spelt like, if any."""
+    batch, logits = passages.batch, np.full(len(passages.mentions), np.inf)
+    if batch.name_uses:
+        is_defined = batch.mentions.is_spelt_out[passages.mentions]
+        logits = np.where(is_defined, logits, batch.name_uses.logits_at(*passages.contexts[2:]))
+    return logits
+
+
 @dataclass(frozen=True)
 class CountPopularity:
     """A scorer. The entities that have a mention as a name share it by their popularity, unless the wiki has it."""
@@ -43,4 +53,5 @@ class CountPopularity:
             spread(offsets[numbers], offsets[numbers + 1]),
             np.arange(len(numbers)).repeat(lengths_of(offsets)[numbers]),
         )
-        passages.claims.append(Claims(CATALOGUE, uses, keys[pairs], shares[pairs]))
+        probabilities = shares[pairs] * sigmoid(logits_of_being_names(passages))[uses]
+        passages.claims.append(Claims(CATALOGUE, uses, keys[pairs], probabilities))

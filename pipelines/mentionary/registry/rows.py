@@ -104,6 +104,7 @@ class Spotting(NamedTuple):
     length: int
     is_proper: bool
     probabilities: list[int]
+    is_left_unmarked: bool = False  # somewhere, in a text that marks every mention
 
 
 class OverrideRef(NamedTuple):

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mentionary.artefacts.builds import Build
-from mentionary.errors import MentionaryError
+from mentionary.errors import Damaged, MentionaryError
+from mentionary.kb.catalogue.catalogue_layer import Catalogue
 from mentionary.kb.overrides import override_path
 from mentionary.linking.inventory import expect_files
 from mentionary.linking.opening import build_of
@@ -19,7 +20,7 @@ from mentionary.registry.queries import Registry
 from mentionary.registry.retention import mark_removed, override_fingerprints
 from mentionary.registry.rows import DOCUMENT_MODEL_ALONE, Release
 from mentionary.registry.runs import read_runs
-from mentionary.storage.layout import DOWNLOADS, REGISTRY_BEFORE_UPGRADE, Folder, download_folder
+from mentionary.storage.layout import DOWNLOADS, REGISTRY_BEFORE_UPGRADE, Folder, download_folder, input_path
 from mentionary.storage.locks import is_locked
 from mentionary.storage.object_store import local_sizes_in, remove, sizes_in, store_of, where
 
@@ -61,6 +62,7 @@ def clean_up(registry: Registry, keep: int, dry_run: bool) -> Cleaned:
         for base in bases:
             needed.update(_files_of(Build.from_json(home, registry.base(base).build)))
         needed.update(_for_unfinished_runs(registry))
+        needed.update(_corpora_of_catalogues(home, kept))
         unused = {path: size for path, size in _removable(home).items() if path not in needed}
         numbers = {release.id for release in kept}
         removed = [release for release in releases if release.id not in numbers]
@@ -120,6 +122,13 @@ def _with_kept_catalogues(registry: Registry, releases: list[Release], keep: int
     kept = {None, *(version for own in versions.values() for version in islice(own, keep))}
     kept |= {each.catalogue for each in releases if each.pinned or each.kind == "build" or each.id == current.id}
     return [release for release in releases if release.catalogue in kept]
+
+
+def _corpora_of_catalogues(home: Path, releases: list[Release]) -> Iterator[Path]:
+    for fingerprint in filter(None, {release.catalogue for release in releases}):
+        with suppress(Damaged):
+            if corpus := Catalogue(home, fingerprint).corpus:
+                yield input_path(home, corpus, "parquet")
 
 
 def _files_of(build: Build) -> list[Path]:

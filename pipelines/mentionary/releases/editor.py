@@ -1,13 +1,15 @@
 """Correcting a home from Python, as the commands do."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 from mentionary.errors import MentionaryError
 from mentionary.io.catalogue_files import read_catalogue_file
+from mentionary.io.corpora import store_corpus
 from mentionary.io.documents import document_from
 from mentionary.io.example_files import example_lines
 from mentionary.linking.opening import open_home
@@ -67,13 +69,16 @@ class Editor:
         """Returns the active rules, the oldest first."""
         return active_rules(self._registry, self._registry.release())
 
-    def teach(self, *examples: str | Mapping[str, Any], dry_run: bool = False) -> Edit:
-        """Adds examples. Each is a text in wiki markup, or a mapping with `text` and `links`."""
+    def teach(self, *examples: str | Mapping[str, Any], complete: bool = False, dry_run: bool = False) -> Edit:
+        """Adds examples. Each is a text in wiki markup, or a mapping with `text` and `links`.
+
+        If they are `complete`, they mark every mention, and what they leave unmarked is taken for no mention.
+        """
         rows = (
             (f"{_SOURCE}, example {number}", {"text": each} if isinstance(each, str) else each)
             for number, each in enumerate(examples, 1)
         )
-        return _edit(retrain(self._registry, [], example_lines(rows, "The call"), [], dry_run))
+        return _edit(retrain(self._registry, [], example_lines(rows, "The call"), [], dry_run, complete))
 
     def forget(self, *ids: int, dry_run: bool = False) -> Edit:
         """Withdraws examples."""
@@ -85,13 +90,19 @@ class Editor:
         *,
         language: str | None = None,
         encoder: str | None = None,
+        corpus: Sequence[str | os.PathLike[str]] | str | os.PathLike[str] = (),
         encoding: str | None = None,
         dry_run: bool = False,
     ) -> Edit:
-        """Loads a table of entities in place of the last one, on top of the wiki or alone."""
+        """Loads a table of entities in place of the last one, on top of the wiki or alone.
+
+        It learns from the unlabelled texts in the files of `corpus`, or else from those that it was given last.
+        """
         notes = list[str]()
         entries = read_catalogue_file(Path(file), encoding, notes.append)
         request = CatalogueRequest(entries, Path(file).name, language, encoder)
+        if paths := [Path(corpus)] if isinstance(corpus, str | os.PathLike) else list(map(Path, corpus)):
+            request = request._replace(corpus=partial(store_corpus, paths=paths, encoding=encoding, log=notes.append))
         edit = _edit(change_catalogue(self._registry, request, dry_run))
         return replace(edit, notes=(*notes, *edit.notes))
 

@@ -15,6 +15,8 @@ from mentionary.text.spans import overlap_any
 
 # The kinds of longer mention that a proposal can yield to, as bits.
 ANY, A_NAME, A_KNOWN_PHRASE = 1, 2, 4
+# It yields to whatever overlaps it, however short.
+ANY_OVERLAP = 8
 
 
 class Spotted(NamedTuple):
@@ -58,9 +60,10 @@ def resolve(kept: Spotted, proposed: Proposed, are_known: Callable[[Array, Array
     if len(new.starts) and len(kept.starts):
         rows = kept.starts.searchsorted(new.starts, side="right") - 1
         starts, ends = pick(kept.starts, rows), pick(kept.ends, rows)
+        kinds = ANY_OVERLAP * overlap_any(new.starts, new.ends, kept.starts, kept.ends)
         if (is_inside := (ends >= new.ends) & (ends - starts > new.ends - new.starts)).any():
-            kinds = ANY | A_NAME * kept.is_name[rows] | A_KNOWN_PHRASE * are_known(starts, ends)
-            stays = ~is_inside | (kinds & yields_to == 0)
+            kinds |= is_inside * (ANY | A_NAME * kept.is_name[rows] | A_KNOWN_PHRASE * are_known(starts, ends))
+        if not (stays := kinds & yields_to == 0).all():
             new, weights = new.select(stays), None if weights is None else weights[stays]
     if len(new.starts) > 1 and weights is not None:
         new = new.select(best_apart(new.starts, new.ends, weights)[0])

@@ -5,15 +5,17 @@ from collections.abc import Callable
 import numpy as np
 
 from mentionary.arrays import Array, find_all
-from mentionary.core.batch import Batch, TokenTable
+from mentionary.core.batch import Batch
 from mentionary.kb.aliases import ALIASES
 from mentionary.kb.entities import ENTITIES, NIL_KEY
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.kb.lexicon import CERTAIN, Lexicon, wiki_lexicon
+from mentionary.learning.probabilities import sigmoid
 from mentionary.spotting import overlaps
 from mentionary.spotting.kernels import name_loops
 from mentionary.spotting.learned_spotter import SPOTTER_MODEL, find_mentions
 from mentionary.spotting.link_probability import likely_phrases, to_byte
+from mentionary.spotting.listed.listed_names import SURE_LOGIT
 from mentionary.spotting.names import Found, are_names, are_scores
 from mentionary.spotting.overlaps import Proposed, Spotted, best_apart
 from mentionary.spotting.taught_shapes import TAUGHT_PROBABILITY
@@ -28,6 +30,7 @@ from mentionary.text.spans import are_pieces_of_compounds, capitalised_runs, loo
 Proposer = Callable[[Batch], Proposed | None]
 
 _OFTEN_LINKED = int(to_byte(0.05))
+_POSSIBLE_NAME, _LIKELY_NAME, _BESIDE_THE_WIKIS = 0.02, 0.2, 0.5
 _KNOWN_PHRASE_WEIGHT = 100  # against a run of capitals that overlaps it
 
 
@@ -48,10 +51,10 @@ class Spotter:
 
         by_priority: tuple[tuple[Proposer, object], ...] = (
             (self._wikis, True),
-            (self._listed, self._kb.catalogue),
-            (self._taught, self._kb.overrides.references),
-            (self._long_forms, batch.tokens.definitions),
-            (self._abbreviations, batch.tokens.definitions),
+            (self._listed, batch.name_uses),
+            (self._taught, self._kb.overrides.references and not self._kb.overrides.count_marks),
+            (self._long_forms, len(batch.tokens.acronyms.starts)),
+            (self._abbreviations, len(batch.tokens.acronyms.starts)),
             (self._ruled, self._kb.rules),
             (self._own_sentences, self._kb.overrides.references),
         )
@@ -133,12 +136,19 @@ class Spotter:
         return starts[is_wanted], ends[is_wanted]
 
     def _listed(self, batch: Batch) -> Proposed | None:
-        """What a user has listed is wanted, in lower case too."""
-        analysis, catalogue = batch.tokens.analysis, self._kb.catalogue
-        if not (catalogue and len((found := _found_in(analysis.tokens, catalogue.lexicon)).starts)):
-            return None
-        found = found.select(~self._are_pieces(analysis, found.starts, found.ends))
-        return self._as_a_users(analysis.tokens, found, True)
+        """A doubtful name is still proposed, since the rest of the text may bear it out, but takes nothing's place."""
+        assert batch.name_uses
+        (starts, ends, mentions, logits, bounds), analysis = batch.name_uses, batch.tokens.analysis
+        probabilities, is_counted = sigmoid(logits) * bounds, logits >= SURE_LOGIT
+        is_likely, is_wikis = probabilities >= _LIKELY_NAME, self._kb.wiki_knows(mentions)
+        in_a_known_phrase = overlaps.A_KNOWN_PHRASE if self._kb.has_wiki else 0
+        yields_to = np.where(is_wikis, overlaps.ANY, in_a_known_phrase)
+        yields_to[~is_likely & ~is_counted] = overlaps.ANY_OVERLAP
+        is_possible = probabilities >= np.where(is_wikis, _BESIDE_THE_WIKIS, _POSSIBLE_NAME)
+        rows = (is_possible | is_counted) & ~self._are_pieces(analysis, starts, ends)
+        weights = (ends - starts) * np.where(is_likely, 1, probabilities)
+        spotted = Spotted(starts, ends, is_likely, np.ones(len(starts)), bounds)
+        return Proposed(spotted.select(rows), weights[rows], yields_to[rows])
 
     def _taught(self, batch: Batch) -> Proposed | None:
         analysis = batch.tokens.analysis
@@ -163,19 +173,17 @@ class Spotter:
 
     def _long_forms(self, batch: Batch) -> Proposed:
         """An acronym's long form is a mention if it is known, or written as a name."""
-        starts, ends = acronyms_in(batch.tokens)[1:]
-        spans = token_spans(batch.tokens.analysis.tokens, starts[order := starts.argsort()], ends[order])
+        acronyms = batch.tokens.acronyms
+        ranges = np.divmod(np.unique(acronyms.long_starts << 32 | acronyms.long_ends), 1 << 32)
+        spans = token_spans(batch.tokens.analysis.tokens, *ranges)
         is_name = np.isin(spans.phrases.shapes, (CAPITAL_SHAPE, OPENING)) & (spans.ends - spans.starts > 1)
         mentions = Spotted.for_certain(spans.starts, spans.ends, is_name | self._kb.users_know(spans.phrases.mentions))
         mentions = mentions.select((spans.ends > spans.starts) & (is_name | self._kb.knows(spans.phrases.mentions)))
         return Proposed(mentions, np.ones(len(mentions.starts)), overlaps.A_NAME)
 
     def _abbreviations(self, batch: Batch) -> Proposed:
-        codes, _, vocabulary = batch.tokens.as_written.tokens
-        is_defined = np.zeros(len(vocabulary), bool)
-        is_defined[acronyms_in(batch.tokens)[0]] = True
-        uses = is_defined[codes].nonzero()[0]
-        return Proposed(Spotted.for_certain(uses, uses + 1), None, overlaps.ANY)
+        starts, ends = batch.tokens.acronyms[:2]
+        return Proposed(Spotted.for_certain(starts, ends), (ends - starts).astype(float), overlaps.ANY)
 
     def _ruled(self, batch: Batch) -> Proposed | None:
         """A `never` of several words is proposed too, so that its parts are not linked in its place."""
@@ -194,13 +202,6 @@ class Spotter:
 
     def _are_function_words(self, tokens: Tokens) -> Array:
         return (find_all(self._function_words, tokens.vocabulary[:, WORD]) >= 0)[tokens.codes]
-
-
-def acronyms_in(table: TokenTable) -> tuple[Array, Array, Array]:
-    """Returns the code of each acronym that a batch defines, and the first token and the end of its long form."""
-    defined = [each[1:] for own in table.definitions.values() for each in own if each.code >= 0]
-    firsts, lasts, codes = np.array(defined, np.int64).reshape(-1, 3).T
-    return codes, *table.analysis.covering(firsts, lasts)
 
 
 def _found_in(tokens: Tokens, lexicon: Lexicon) -> Found:

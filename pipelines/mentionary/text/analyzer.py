@@ -26,6 +26,7 @@ from mentionary.text.memo import Memo
 # A dot after these ends no sentence: initials, short words with no vowel (Mr, St, Ltd) and some common others.
 _ABBREVIATION = re.compile(
     r"[A-Z]|[B-DF-HJ-NP-TV-Z][b-df-hj-np-tv-xz]{1,3}|vs?|Gen|Sen|Rep|Gov|Prof|Rev|Col|Capt|Adm|Maj|No|Ste|Mme|Bros"
+    r"|ST|MT|MRS?|DR"
 )
 _ROW = struct.Struct("=5q")
 # Builds record a fingerprint of this text's analysis, so it is never edited.

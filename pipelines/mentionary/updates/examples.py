@@ -18,6 +18,7 @@ from mentionary.mention_models import correction_model
 from mentionary.reading.plain_reader import PlainReader
 from mentionary.records import Reference
 from mentionary.registry.rows import Example
+from mentionary.spotting.listed.neighbours import Neighbours
 from mentionary.text.codes import SECTION, SENTENCE, SIDE_WORDS
 from mentionary.text.contexts import Contexts, cut_out
 from mentionary.text.phrases import MAX_MENTION_WORDS, Phrases, mention_key
@@ -43,6 +44,12 @@ class Placed(NamedTuple):
     context: Contexts
     phrase: Phrases  # of one row
     mention_text: str
+    marks: tuple[Array, Array]  # what it shows of spotting
+
+    @property
+    def head_and_length(self) -> tuple[int, int]:
+        """What a lexicon needs to find its mention in a text."""
+        return int(self.phrase.heads[0]), self.mention_text.count(" ") + 1
 
     @property
     def use(self) -> tuple[int, int]:
@@ -112,11 +119,16 @@ class ExampleReader:
         analysis = analyzer.analyze(text)
         spans = given_spans(analyzer, analysis, ranges)
         terms, gaps = analysis.tokens.terms, analysis.tokens.gaps
+        neighbours = Neighbours(analysis)
         for row, example in enumerate(examples):
             span = spans.select(np.array([row]))
             context = cut_out(Contexts(terms, gaps, span.starts, span.ends), SIDE_WORDS)
             mention_text = analyzer.mention_text(text[slice(*ranges[row])])
-            yield Placed(example, self.entity_of(example), _without_other_uses(context), span.phrases, mention_text)
+            mention, start, end = (each.item() for each in (span.phrases.mentions, span.starts, span.ends))
+            marks = neighbours.shown_by(mention, start, end, not example.is_unmarked)
+            yield Placed(
+                example, self.entity_of(example), _without_other_uses(context), span.phrases, mention_text, marks
+            )
 
     def _as_read(self, text: str, spans: Sequence[Label] | Sequence[Example]) -> tuple[str, Array]:
         """Returns a text as linking reads it, and where some spans are in that."""

@@ -1,8 +1,8 @@
 """Some mentions are retrained as one release, and the active examples are carried over to a new base."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
@@ -19,12 +19,13 @@ from mentionary.linking.snapshot import Snapshot
 from mentionary.mention_models.shards import wiki_model
 from mentionary.registry.publishing import Draft, Superseded, publish
 from mentionary.registry.queries import Registry
-from mentionary.registry.rows import Change, OverrideRef, Release, ReleaseKind
+from mentionary.registry.rows import Change, Example, OverrideRef, Release, ReleaseKind
 from mentionary.updates.checking import Checked, advice, check_examples
 from mentionary.updates.chosen_versions import ChosenVersion, carried, stored_version
 from mentionary.updates.examples import ExampleReader, Placed
 from mentionary.updates.preview import Versions
 from mentionary.updates.teaching import teach
+from mentionary.updates.unmarked import unmarked_in
 
 _MENTIONS_NAMED = 5
 _NOTES_OF_A_KIND = 20
@@ -60,13 +61,19 @@ def retrain(
     lines: Sequence[ExampleLine],
     forget: Sequence[int],
     dry_run: bool = False,
+    is_complete: bool = False,
 ) -> Retrained:
-    """Adds and withdraws examples, and publishes the mentions that this changes as one release."""
+    """Adds and withdraws examples, and publishes the mentions that this changes as one release.
+
+    If the lines are complete, they mark every mention, and what they leave unmarked becomes examples too.
+    """
+    if is_complete and not lines:
+        raise MentionaryError("--complete says that a file marks every mention. Give it as --examples FILE.")
     if not (phrases or lines or forget):
         raise MentionaryError("There is nothing to retrain. Give a mention, --examples FILE or --forget EXAMPLE_ID.")
     while True:
         with registry.no_cleanup(), suppress(Superseded):
-            return _retrain(registry, registry.release(), phrases, lines, forget, dry_run)
+            return _retrain(registry, registry.release(), phrases, lines, forget, dry_run, is_complete)
 
 
 def _retrain(
@@ -76,6 +83,7 @@ def _retrain(
     lines: Sequence[ExampleLine],
     forget: Sequence[int],
     dry_run: bool,
+    is_complete: bool,
 ) -> Retrained:
     kb = open_entities(registry, current)
     reader, named = ExampleReader(kb), {kb.mention_key(phrase): phrase for phrase in phrases}
@@ -86,7 +94,8 @@ def _retrain(
             f"None of the {left:,} spans in the example file is {' or '.join(map(repr, phrases))}. "
             "Check the offsets, or name no mention to take all spans."
         )
-    names = {kb.mention_key(each.phrase): each.phrase for each in registry.examples(forget)}
+    unmarked = _unmarked(registry, current, kb, lines, given, named) if is_complete else []
+    names = {kb.mention_key(each.phrase): each.phrase for each in (*registry.examples(forget), *unmarked)}
     names |= {each.mention: each.phrase for each in reversed(given)} | named
     before = registry.overrides(current, names)
     active = registry.examples([number for override in before.values() for number in override.examples])
@@ -96,7 +105,7 @@ def _retrain(
         )
 
     withdrawn = [example for example in active if example.id in forget]
-    placed = _newest(reader.place([*(example for example in active if example.id not in forget), *given]))
+    placed = _newest(reader.place([*(example for example in active if example.id not in forget), *unmarked, *given]))
     for mention, phrase in named.items():
         if mention not in placed and mention not in before and not kb.knows(np.array([mention]))[0]:
             raise MentionaryError(f"The wiki does not know {phrase!r}. Teach it with --examples FILE.")
@@ -115,8 +124,9 @@ def _retrain(
         cache(partial(open_snapshot, registry, current)), cache(partial(snapshot_after, registry, current, changes))
     )
     answers = check_examples(versions, given, withdrawn)
-    taught = {each.mention: placed[each.mention] for each in given if each.mention in placed}
+    taught = {each.mention: placed[each.mention] for each in given if each.mention in placed and not is_complete}
     notes = [
+        *([f"Unmarked phrases, which teach what is no mention: {len(unmarked):,}."] if is_complete else []),
         *refused,
         *_ignored_fields(lines),
         *_notes(namer, new, answers),
@@ -125,6 +135,18 @@ def _retrain(
     return Retrained(
         release, bool(changes), len(added), len(active) + len(added) - len(kept), left, new, answers, notes, versions
     )
+
+
+def _unmarked(
+    registry: Registry,
+    current: Release,
+    kb: KnowledgeBase,
+    lines: Sequence[ExampleLine],
+    given: Sequence[Example],
+    named: Collection[int],
+) -> list[Example]:
+    found = unmarked_in(lines, open_snapshot(registry, replace(current, rules=None)), ExampleReader(kb).place(given))
+    return [each for each in found if not named or each.mention in named]
 
 
 def _newest(placed: dict[int, list[Placed]]) -> dict[int, list[Placed]]:

@@ -108,4 +108,7 @@ def list_history(registry: Registry, limit: int) -> list[dict[str, Any]]:
 
 
 def _example(example: Example) -> dict[str, Any]:
-    return {name: getattr(example, name) for name in ("id", "text", "start", "end", "title", "source", "catalogue_id")}
+    return {
+        name: getattr(example, name)
+        for name in ("id", "text", "start", "end", "title", "source", "catalogue_id", "is_unmarked")
+    }

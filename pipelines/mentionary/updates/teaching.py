@@ -48,16 +48,21 @@ def teach(
 ) -> Change:
     """Stores the override, and returns the change. Examples stand on a chosen version, or else on the base's.
 
-    An example whose catalogue row has gone stays with the mention, but teaches nothing.
+    An example whose catalogue row has gone stays with the mention, but teaches nothing. An unmarked one teaches
+    only spotting.
     """
     if not (placed or chosen):
         return Change(mention, undo_to=undo_to)
-    in_force = [each for each in placed if not kb.has_lost(each.example.entity)]
+    in_force = [each for each in placed if not (each.example.is_unmarked or kb.has_lost(each.example.entity))]
     override, version = (
         learn(kb, mention, in_force, chosen) if in_force else (_untaught(kb, mention, placed, chosen), None)
     )
+    if shown := [*in_force, *(each for each in placed if each.example.is_unmarked)]:
+        keys, is_for = map(np.concatenate, zip(*(each.marks for each in shown), strict=True))
+        override = override._replace(marks={"key": keys, "is_for": is_for})
     fingerprint, choice = override.save(kb.build.home), chosen.choice if chosen else None
     spotting = _spotting(choice.spotting if choice else wiki_spotting(kb.base, mention), placed, in_force)
+    spotting = spotting._replace(is_left_unmarked=any(each.example.is_unmarked for each in placed))
     examples, version = [each.example for each in placed], version and version._replace(fingerprint=fingerprint)
     return Change(mention, fingerprint, spotting, examples, version, undo_to, choice)
 
@@ -158,18 +163,14 @@ def _spotting(by_wiki: Spotting | None, placed: Sequence[Placed], in_force: Sequ
     if by_wiki:
         return also_spotted_as(by_wiki, {int(each.phrase.shapes[0]) for each in in_force if each.entity != NIL_KEY})
     # A new phrase is spotted even as NIL, so that its parts are not linked in its place.
-    shapes = {int(each.phrase.shapes[0]) for each in placed}
+    shapes = {int(each.phrase.shapes[0]) for each in placed if not each.example.is_unmarked}
     is_proper = shapes.isdisjoint((LOWER, OPENING_THEN_LOWER))
-    return also_spotted_as(Spotting(*_head_and_length(placed[0]), is_proper, [0] * SHAPES), shapes)
-
-
-def _head_and_length(placed: Placed) -> tuple[int, int]:
-    return int(placed.phrase.heads[0]), placed.mention_text.count(" ") + 1
+    return also_spotted_as(Spotting(*placed[0].head_and_length, is_proper, [0] * SHAPES), shapes)
 
 
 def _alias_row(kb: KnowledgeBase, mention: int, placed: Placed) -> AliasTable:
     aliases = kb.wiki_aliases(np.array([mention]))
-    return aliases if len(aliases.keys) else aliases.blank_row(mention, *_head_and_length(placed))
+    return aliases if len(aliases.keys) else aliases.blank_row(mention, *placed.head_and_length)
 
 
 def _as_training_data(placed: Sequence[Placed]) -> TrainingData:

@@ -6,6 +6,7 @@ terms it had. Today's table reads the same if every slot is free, and holds that
 
 from collections.abc import Callable
 from fnmatch import fnmatch
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +14,14 @@ import numpy as np
 from mentionary.arrays import Array
 from mentionary.artefacts.builds import Build
 from mentionary.entity_types.type_model import TYPE_MODEL, TypeModel
+from mentionary.kb.catalogue.name_table import COMMON, NameTable
+from mentionary.kb.catalogue.usage import Learnt
 from mentionary.kb.entities import ENTITIES, EntityTable
 from mentionary.kb.entity_facts import ENTITY_FACTS, NO_TYPE
 from mentionary.kb.entity_search import SEARCH_INDEX, index_for_search
 from mentionary.reading.case_model import CASE_MODEL, usual_case
 from mentionary.storage.packs import read_pack
-from mentionary.tables import Table, string_column
+from mentionary.tables import Table, prefixed, string_column, strings_of, unprefixed
 from mentionary.text.analyzer import Tokens
 from mentionary.text.codes import FREE
 
@@ -85,10 +88,26 @@ def _no_facts(entities: int) -> Table:
 def _catalogue(stored: Table) -> Table:
     upgraded = stored | _trigrams("names/trigrams", stored)
     upgraded |= {"idf": _in_free_slots(stored["idf"]), "disowned": np.zeros(0, np.int64)}
+    upgraded |= _spellings(stored) | prefixed("learnt", Learnt().columns()) | string_column("corpora", ["", ""])
+    upgraded["qualifiers"] = NameTable.from_columns(unprefixed("names", upgraded)).qualifiers()
+    del upgraded["lexicon/probabilities"], upgraded["lexicon/is_proper"]
     if "encoder/name_keys" in stored:
         # Its vectors depended on their batches, so the next load must use none of them again.
         upgraded |= string_column("encoder/pooling", ["mean"]) | {"encoder/name_keys": np.zeros(0, np.int64)}
     return upgraded
+
+
+def _spellings(stored: Table) -> Table:
+    """The names' texts were not stored, but follow from the rows. Their other spellings come with the next load."""
+    texts = list[str]()
+    for name, aliases in zip(strings_of(stored, "given/name"), strings_of(stored, "given/aliases"), strict=True):
+        given = [name, *filter(None, aliases.split("\n"))]
+        inverted = [" ".join(reversed(each.split(", "))) if each.count(", ") < 3 else each for each in given]
+        texts += dict.fromkeys(chain.from_iterable(zip(given, inverted, strict=True)))
+    kinds = np.empty(len(texts), np.uint8)
+    is_proper = stored["lexicon/is_proper"].repeat(np.diff(stored["names/mention_offsets"]))
+    kinds[stored["names/by_mention"]] = np.where(is_proper, 0, COMMON)
+    return string_column("name_texts", texts) | {"name_kinds": kinds}
 
 
 def _trigrams(prefix: str, stored: Table) -> Table:

@@ -12,7 +12,6 @@ from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import PartResult
 from mentionary.build.executor.stage_steps import StageSteps
 from mentionary.build.held_out import articles_in, text_between, through, with_sentences
-from mentionary.build.inputs import MAX_TEXTS
 from mentionary.build.plan import Plan
 from mentionary.candidates.look_up_forms import whole_forms
 from mentionary.coherence import network
@@ -26,6 +25,7 @@ from mentionary.core.passages import Passages, Scorer
 from mentionary.corpus.articles import MAX_FITTING_ARTICLES, read_articles
 from mentionary.corpus.partitions import Corpus
 from mentionary.errors import MentionaryError
+from mentionary.io.corpora import MAX_TEXTS
 from mentionary.io.documents import in_batches
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.methods import Methods

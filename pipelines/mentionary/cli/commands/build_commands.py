@@ -7,8 +7,10 @@ import typer
 
 from mentionary.build import STAGES
 from mentionary.cli.arguments import Encoding, Format, FormatOption, open_registry
+from mentionary.cli.commands.catalogue_commands import changed, print_as_json
 from mentionary.cli.commands.release_commands import verdict_lines
 from mentionary.cli.output import counted, note, print_json, print_table, say
+from mentionary.cli.previews import print_outcome
 from mentionary.cli.progress import showing_progress
 from mentionary.errors import MentionaryError
 from mentionary.extras import need
@@ -25,7 +27,7 @@ PresetOption = Annotated[
 Rebase = Annotated[bool, typer.Option("--rebase", help="Make the word weights anew, and retrain every model.")]
 CorpusOption = Annotated[
     list[Path] | None,
-    typer.Option(metavar="FILE", help="Unlabelled text for the document model, in any form that `link` reads."),
+    typer.Option(metavar="FILE", help="Your own unlabelled texts to learn from, in any form that `link` reads."),
 ]
 WordVectorsOption = Annotated[Path | None, typer.Option(metavar="FILE", help="In word2vec's or GloVe's text form.")]
 TypesOption = Annotated[
@@ -50,7 +52,7 @@ def build(
 ) -> None:
     """Turn a dump into a release. Run it again to resume, or on a newer dump to refresh.
 
-    With --corpus and no dump, train only the document model.
+    With --corpus and no dump, train only the document model, and teach the catalogue.
     """
     need("build")
     from mentionary.build.plan import Request
@@ -63,6 +65,8 @@ def build(
     if (date or mirror) and not wiki:
         raise MentionaryError("--date and --mirror say what --wiki downloads. Give --wiki NAME, or leave them out.")
     registry, dated = open_registry(create=True, preset=preset, mirror=mirror), None
+    if corpus and not (paths or wiki or word_vectors or until or types or rebase) and _has_only_a_catalogue(registry):
+        return _teach_catalogue(registry, corpus, encoding, output)
     if wiki:
         folder, dated = _download(registry, wiki, date)
         paths = [folder]
@@ -138,6 +142,22 @@ def publish(run: int) -> None:
     print_json(
         {"release": release.id, "models_trained": release.models_trained, "models_reused": release.models_reused}, None
     )
+
+
+def _has_only_a_catalogue(registry: "Registry") -> bool:
+    from mentionary.linking.opening import build_of
+
+    return bool((current := registry.current()) and build_of(registry, current).is_blank)
+
+
+def _teach_catalogue(registry: "Registry", corpus: list[Path], encoding: str | None, output: Format) -> None:
+    from mentionary.updates.catalogues.loading import as_it_is
+
+    done = changed(as_it_is(registry), corpus, encoding)
+    if output is Format.json:
+        print_as_json(done)
+    else:
+        print_outcome(done, "the catalogue has learnt from the corpus", None)
 
 
 def _download(registry: "Registry", wiki: str, date: str | None) -> tuple[Path, str]:

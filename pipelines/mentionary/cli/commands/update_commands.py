@@ -37,6 +37,9 @@ def retrain(
     forget: Annotated[
         list[int] | None, typer.Option(metavar="EXAMPLE_ID", help="Withdraw an example. `show` lists the ids.")
     ] = None,
+    complete: Annotated[
+        bool, typer.Option("--complete", help="The examples' texts mark every mention, so the rest is no mention.")
+    ] = False,
     dry_run: DryRun = False,
     on: OnFile = None,
     encoding: Encoding = None,
@@ -46,7 +49,7 @@ def retrain(
     from mentionary.updates import retrain as updates
 
     lines, documents = read_example_file(examples, encoding) if examples else [], documents_on(on, encoding)
-    done = updates.retrain(open_registry(), mentions or [], lines, forget or [], dry_run)
+    done = updates.retrain(open_registry(), mentions or [], lines, forget or [], dry_run, complete)
     if done.left:
         say(f"Left {counted(done.left, 'span')} of other mentions.")
     if answers := [
@@ -79,7 +82,7 @@ def show(mention: Annotated[str, typer.Argument(metavar="MENTION")], output: For
         each
         | {
             "id": str(each["id"]),
-            "title": each["title"] or "(NIL)",
+            "title": each["title"] or ("(unmarked)" if each["is_unmarked"] else "(NIL)"),
             "text": in_context(each["text"], each["start"], each["end"], _SNIPPET),
         }
         for each in found["examples"]

@@ -8,7 +8,7 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import log, log1p
 from cython.cimports.mentionary.core.batch import EVIDENCE
-from cython.cimports.mentionary.core.precedence import CATALOGUE, FIRST_OF_USERS
+from cython.cimports.mentionary.core.precedence import CATALOGUE, FIRST_OF_USERS, RULE
 from cython.cimports.mentionary.deciding.choice_features import (
     ALL_ARTICLES,
     ARTICLES,
@@ -157,7 +157,7 @@ def settle_scores(scores: OutDoubles, mentions: MentionTable) -> Array:
                 scores[span] = scores[origin] * min(1.0, probabilities[span] / max(probabilities[origin], 1e-9))
                 is_pooled[span] = is_name[span] and answers[span] >= 0 and deciders[origin] < FIRST_OF_USERS
         for span in range(len(scores)):
-            if origins[span] == span and deciders[span] < FIRST_OF_USERS:
+            if origins[span] == span and deciders[span] < RULE:
                 scores[span] *= bounds[span]
         _pool(scores, is_pooled, namesakes, answers, surest, sums)
     return origins.base

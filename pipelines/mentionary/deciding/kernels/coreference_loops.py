@@ -234,8 +234,11 @@ class Coreference:
                 if self._ranks[mention] <= 2 or self._vocabulary[self._codes[start], CASE] == LOWER_CASE:
                     continue
                 first, head = count, self._head_end(mention)
+                # The `Enron scandal` is not called `Enron`.
+                is_a_kind: cython.bint = self._vocabulary[self._codes[end - 1], CASE] == LOWER_CASE
                 for cut in range(start + 1, end):
-                    found[0, count], found[3, count], count = self._key(mention, start, cut), _START, count + 1
+                    if not is_a_kind:
+                        found[0, count], found[3, count], count = self._key(mention, start, cut), _START, count + 1
                     if cut < head:
                         found[0, count], found[3, count], count = self._key(mention, cut, end), _END, count + 1
                 if self._initials(mention):

@@ -1,33 +1,35 @@
 """A catalogue's entries are compiled into the arrays of its file."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all, offsets_of, owners, text_keys
+from mentionary.arrays import Array, find_all, offsets_of, owners, pick, text_keys
 from mentionary.io.catalogue_files import Entry
 from mentionary.kb import profiles
 from mentionary.kb.catalogue.catalogue_layer import ALIAS_SEPARATOR, Catalogue, listed_key
-from mentionary.kb.catalogue.name_table import NO_VECTORS, CutNames, NameTable
+from mentionary.kb.catalogue.name_table import COMMON, LEARNT, NO_VECTORS, PROPER, SHORTENED, CutNames, NameTable
+from mentionary.kb.catalogue.usage import Learnt
 from mentionary.kb.entities import ENTITIES, EntityTable
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.kb.lexicon import CERTAIN
 from mentionary.kb.title_tokens import new_entities
 from mentionary.learning.encoder import Encoder
 from mentionary.records import standard_type
 from mentionary.tables import Table, prefixed, string_column
 from mentionary.text import phrases as p
 from mentionary.text.analyzer import Tokens
-from mentionary.text.codes import CASE, LOWER, LOWER_CASE, MIN_IDF, PUNCTUATED, SECTION, SHAPES, SHOUTED, WORD
+from mentionary.text.codes import CASE, LOWER_CASE, MIN_IDF, SECTION, WORD
 from mentionary.text.contexts import Contexts
+from mentionary.text.languages.naming import Naming, naming_of
 from mentionary.text.term_tables import number_terms, term_weights
 from mentionary.text.word_weights import count_articles
 
 _MAX_INVERTED_PARTS = 3
 _DESCRIPTION_CHARACTERS = 2000  # the rest is kept, but tells no names apart
-# A catalogue names common things, not proper ones, if so many of its names' last words are also seen in lower case.
-_COMMON_SHARE = 0.5
+# A word is an ordinary noun if it ends so many longer names, as `Valve` does `Exhaust Valve`.
+_KINDS_OF_A_NOUN = 2
+_PROPER_TYPES = "person", "place", "organisation"
 
 
 class Encoding(NamedTuple):
@@ -51,25 +53,36 @@ def compile_catalogue(
     placement: Placement,
     encoding: Encoding | None,
     type_by_name: Callable[[Sequence[str]], Sequence[str]] | None,
+    learnt: Learnt,
 ) -> Table:
     """Returns the arrays of a catalogue on a base. `type_by_name` guesses the types that new entities lack."""
     order = np.argsort(placement.keys)
     entries, keys = [entries[number] for number in order.tolist()], placement.keys[order]
     is_new, given = kb.base[ENTITIES].rows_of(keys) < 0, _given_columns(entries)
-    names_by_row = [list(dict.fromkeys(_names_of(entry))) for entry in entries]
-    texts, bounds = [name for own in names_by_row for name in own], offsets_of(list(map(len, names_by_row)))
+    naming = naming_of(kb.build.site.language)
+    by_row = [_names_of(entry, naming) for entry in entries]
+    variants = naming.variants({name for own in by_row for name in own})
+    for entry, own in zip(entries, by_row, strict=True):
+        more = [(variant, facts) for name, facts in own.items() for variant in variants.get(name, ())]
+        for name, facts in *more, *((short, (False, LEARNT)) for short in learnt.names.get(entry.id, ())):
+            own.setdefault(name, facts)
+    texts, bounds = [name for own in by_row for name in own], offsets_of(list(map(len, by_row)))
+    is_main, kinds = np.array([facts for own in by_row for facts in own.values()], np.uint8).T
     names = _cut(kb, texts)
     described = _cut(kb, [entry.description[:_DESCRIPTION_CHARACTERS] for entry in entries])
     idf = _word_idf(kb, names, bounds, described)
-    is_main = np.zeros(len(texts), bool)
-    is_main[bounds[:-1]] = True
     encoded = _encoded(texts, encoding) if encoding else {}
-    table = NameTable.of(names, owners(bounds), is_main, given["popularity"], encoded.pop("vectors", NO_VECTORS), None)
-    is_common = _names_common_things(names, is_main, described)
+    table = NameTable.of(
+        names, owners(bounds), is_main > 0, given["popularity"], encoded.pop("vectors", NO_VECTORS), None
+    )
+    kinds = kinds | np.where(kinds & PROPER, 0, COMMON * _are_common(names, described)).astype(np.uint8)
 
     entities = new_entities(kb.analyzer, keys, [entry.name for entry in entries], kb.words.given_names)
-    types = _types(entries, is_new, type_by_name or (lambda own: ["concept" if is_common else "other"] * len(own)))
+    types = _types(entries, is_new, type_by_name, kinds[bounds[:-1]])
     distinct_types, type_numbers = np.unique(types, return_inverse=True)
+    if learnt.words:
+        words = (" ".join(learnt.words.get(entry.id, ())) for entry in entries)
+        described = _cut(kb, list(map("{}. {}".format, described.texts, words)))
     entities = _with_profiles(entities, described, kb.words.idf if kb.has_wiki else idf)._replace(
         page_ids=placement.page_ids[order], is_person=(distinct_types == "person")[type_numbers]
     )
@@ -78,7 +91,11 @@ def compile_catalogue(
         **prefixed("given", given),
         **prefixed("entities", entities.columns()),
         **prefixed("names", table.columns()),
-        **prefixed("lexicon", _lexicon(kb, names, table, is_common)),
+        **prefixed("lexicon", _lexicon(names, table)),
+        **string_column("name_texts", texts),
+        "name_kinds": kinds,
+        "qualifiers": table.qualifiers(),
+        **prefixed("learnt", learnt.columns()),
         **prefixed("encoder", encoded),
         **string_column("types", distinct_types.tolist()),
         "type_numbers": type_numbers.astype(np.int32),
@@ -98,12 +115,20 @@ def _given_columns(entries: Sequence[Entry]) -> Table:
     return columns
 
 
-def _names_of(entry: Entry) -> Iterator[str]:
-    """Lists turn names round, as in `Okonkwo, Ada`, and texts do not."""
+def _names_of(entry: Entry, naming: Naming) -> dict[str, tuple[bool, int]]:
+    """Returns a row's names, each with whether it is the main one, and its kind."""
+    is_proper = standard_type(entry.type) in _PROPER_TYPES or any(naming.without_legal_forms(entry.name))
+    found, kind = dict[str, tuple[bool, int]](), PROPER * is_proper
     for name in entry.name, *entry.aliases:
-        yield name
-        if ", " in name and name.count(", ") < _MAX_INVERTED_PARTS:
-            yield " ".join(reversed(name.split(", ")))
+        found.setdefault(name, (name == entry.name, kind))
+        if " " not in name:
+            continue
+        for shorter in (without_legal_forms := list(naming.without_legal_forms(name))):
+            found.setdefault(shorter, (name == entry.name, PROPER | SHORTENED))
+        # Lists turn names round, as in `Okonkwo, Ada`, and texts do not.
+        if 0 < name.count(", ") < _MAX_INVERTED_PARTS and not without_legal_forms:
+            found.setdefault(" ".join(reversed(name.split(", "))), (False, kind))
+    return found
 
 
 def _cut(kb: KnowledgeBase, texts: Sequence[str]) -> CutNames:
@@ -126,23 +151,29 @@ def _word_idf(kb: KnowledgeBase, names: CutNames, bounds: Array, described: CutN
     return term_weights(terms, idf, unseen)
 
 
-def _names_common_things(names: CutNames, is_main: Array, described: CutNames) -> bool:
-    lower = np.concatenate([_in_lower_case(each.tokens) for each in (names, described)])
-    rows = np.flatnonzero(is_main & (names.ends > names.starts))
-    is_seen = np.isin(names.tokens.vocabulary[names.tokens.codes[names.ends[rows] - 1], WORD], lower)
-    # The first word of a name has a capital in most lists, so longer names may show what single words do not.
-    of_longer = is_seen[(names.ends - names.starts)[rows] > 1]
-    return any(each.sum() > _COMMON_SHARE * len(each) for each in (is_seen, of_longer))
+def _are_common(names: CutNames, described: CutNames) -> Array:
+    """Marks the names whose last word the table has in lower case, or has as a name and at the end of longer ones."""
+    _, tokens, starts, ends = names
+    last_words = np.where(ends > starts, pick(tokens.vocabulary[tokens.codes, WORD], ends - 1), 0)
+    heads, counts = np.unique(last_words[ends - starts > 1], return_counts=True)
+    is_noun = (ends - starts == 1) & np.isin(last_words, heads[counts >= _KINDS_OF_A_NOUN])
+    return is_noun | np.isin(last_words, np.concatenate([_in_lower_case(each.tokens) for each in (names, described)]))
 
 
 def _in_lower_case(tokens: Tokens) -> Array:
     return tokens.vocabulary[tokens.vocabulary[:, CASE] == LOWER_CASE, WORD]
 
 
-def _types(entries: Sequence[Entry], is_new: Array, guess: Callable[[Sequence[str]], Sequence[str]]) -> list[str]:
+def _types(
+    entries: Sequence[Entry], is_new: Array, guess: Callable[[Sequence[str]], Sequence[str]] | None, kinds: Array
+) -> list[str]:
     types = [entry.type for entry in entries]
     lacking = [row for row in np.flatnonzero(is_new).tolist() if not types[row]]
-    for row, guessed in zip(lacking, guess([entries[row].name for row in lacking]), strict=True):
+    by_kind = np.select(
+        [kinds[lacking] & PROPER > 0, kinds[lacking] & COMMON > 0], ["organisation", "concept"], "other"
+    )
+    guesses = guess([entries[row].name for row in lacking]) if guess else by_kind.tolist()
+    for row, guessed in zip(lacking, guesses, strict=True):
         types[row] = guessed
     standard = {each: standard_type(each) for each in set(types)}
     return [standard[each] for each in types]
@@ -157,28 +188,11 @@ def _with_profiles(entities: EntityTable, described: CutNames, idf: Array) -> En
     return entities._replace(profile_offsets=offsets, profile_terms=terms, profile_weights=weights)
 
 
-def _lexicon(kb: KnowledgeBase, names: CutNames, table: NameTable, is_common: bool) -> Table:
-    """A word alone is spotted only in a case that it may have: `Reading` is a town, and `reading` is not."""
-    phrases, lengths = p.describe(*names[1:]), names.ends - names.starts
-    shapes, is_long = phrases.shapes, lengths > 1
-    is_small_word = ~is_long & (kb.words.idf_of(phrases.mentions) < MIN_IDF)
-    is_acronym = ~is_long & (shapes == SHOUTED)
-    allowed = np.repeat((~is_acronym & ~is_small_word)[:, None], SHAPES, axis=1)
-    allowed[:, LOWER] &= is_long | is_common | (shapes == LOWER)
-    allowed[:, SHOUTED] |= is_acronym
-    allowed[:, PUNCTUATED] = shapes == PUNCTUATED
-    # The wiki's ordinary phrases keep their own link probabilities.
-    allowed[:, LOWER] &= ~kb.wiki_knows(phrases.mentions) | (shapes == LOWER)
-    allowed[[len(text) < 2 or text.isdigit() for text in names.texts]] = False  # any text is full of those
-    allowed[lengths > p.MAX_MENTION_WORDS] = False
+def _lexicon(names: CutNames, table: NameTable) -> Table:
     firsts = table.by_mention[table.mention_offsets[:-1]]
-    allowed = np.logical_or.reduceat(allowed[table.by_mention], table.mention_offsets[:-1])
-    return {
-        "probabilities": allowed.astype(np.uint8) * np.uint8(CERTAIN),
-        "is_proper": (shapes[firsts] != LOWER) & (not is_common),
-        "heads": phrases.heads[firsts],
-        "lengths": np.minimum(lengths[firsts], p.MAX_MENTION_WORDS).astype(np.uint8),
-    }
+    starts, ends = names.starts[firsts], names.ends[firsts]
+    lengths = np.minimum(ends - starts, p.MAX_MENTION_WORDS).astype(np.uint8)
+    return {"heads": p.describe(names.tokens, starts, ends).heads, "lengths": lengths}
 
 
 def _encoded(texts: Sequence[str], encoding: Encoding) -> Table:

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from mentionary.arrays import Array, array_digest, find, find_all, text_key
 from mentionary.io.catalogue_files import Entry
 from mentionary.kb.catalogue.name_table import NO_VECTORS, NameTable
+from mentionary.kb.catalogue.usage import Learnt, Usage
 from mentionary.kb.entities import EntityTable
-from mentionary.kb.lexicon import Lexicon, lexicon_of
+from mentionary.kb.lexicon import Lexicon, lexicon_in_any_case
 from mentionary.kb.overrides import override_path
 from mentionary.kb.segments import Segment
 from mentionary.learning.encoder import Encoder
@@ -25,6 +27,7 @@ from mentionary.text.trigrams import nearest_names, trigrams_of
 ALIAS_SEPARATOR = "\n"
 # Of the entities that share a name, the most popular are candidates.
 MAX_NAMESAKES = 256
+_PROMINENCE_UNIT = 10
 
 
 def listed_key(catalogue_id: str) -> int:
@@ -44,6 +47,15 @@ def save_catalogue(home: Path, arrays: Table) -> str:
     return fingerprint
 
 
+class Spelling(NamedTuple):
+    """One of a catalogue's names."""
+
+    text: str
+    is_main: bool
+    kind: int
+    obscurity: float  # of its row
+
+
 class Catalogue(Segment):
     """The segment of one release's catalogue. Its rows are sorted by their entities' keys.
 
@@ -60,12 +72,36 @@ class Catalogue(Segment):
         self.types = strings_of(stored, "types")  # the distinct ones; a row with none has ""
         # The sorted keys of references to rows that went, and whose ids have since been given to something else.
         self.disowned = stored["disowned"]
+        self.qualifiers = stored["qualifiers"]  # the sorted terms that a name has before its last word
+        self.usage = Usage.from_columns(unprefixed("learnt/usage", stored))
+        # The names of the home's copies: of the corpus that it learnt from, and of its wiki's at the time.
+        self.corpus, self.wikis_corpus = (name or None for name in strings_of(stored, "corpora"))
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        """Its names, each spotted in the cases that it may have."""
-        own = unprefixed("lexicon", self._stored)
-        return lexicon_of(self.names.mentions, own["heads"], own["lengths"], own["probabilities"], own["is_proper"])
+        """Its names, in any case. How likely each use of one is to mean it is for the spotter to say."""
+        return lexicon_in_any_case(self.names.mentions, self._stored["lexicon/heads"], self._stored["lexicon/lengths"])
+
+    def spellings(self, mention: int) -> list[Spelling]:
+        """Returns the different names that are a mention, each as that of its most popular row."""
+        names = self.names.spelling(np.array([mention]), MAX_NAMESAKES)[1]
+        texts = (string_at(self._stored, "name_texts", name) for name in names.tolist())
+        by_name = (
+            self.names.is_main[names],
+            self._stored["name_kinds"][names],
+            self.obscurity(self.names.entities[names]),
+        )
+        found = map(Spelling, texts, *(column.tolist() for column in by_name))
+        return list({each[:3]: each for each in reversed(list(found))}.values())
+
+    @cached_property
+    def _total_popularity(self) -> float:
+        return float(self.popularity.sum()) + len(self.popularity)
+
+    @cached_property
+    def learnt(self) -> Learnt:
+        """What its corpus taught it."""
+        return Learnt.from_columns(unprefixed("learnt", self._stored))
 
     @cached_property
     def encoder(self) -> Encoder | None:
@@ -85,13 +121,16 @@ class Catalogue(Segment):
         return highest_weight(self.idf)
 
     def prominence(self, rows: Array) -> Array:
-        """Returns the popularity of some rows on a logarithmic scale, where the median is 0 and the range at most 1."""
-        median, top = self._median_and_top
-        return (np.log1p(self.popularity[rows]) - median) / (top or 1)
+        """Returns the popularity of some rows on a logarithmic scale, where the median is 0."""
+        return (np.log1p(self.popularity[rows]) - self._median) / _PROMINENCE_UNIT
+
+    def obscurity(self, rows: Array) -> Array:
+        """Returns by how many powers of ten some rows fall short of a thousandth of the popularity of all rows."""
+        return np.maximum(0, np.log10(self._total_popularity / (1 + self.popularity[rows])) - 3)
 
     @cached_property
-    def _median_and_top(self) -> tuple[float, float]:
-        return np.log1p(np.median(self.popularity)), np.log1p(self.popularity.max())
+    def _median(self) -> float:
+        return np.log1p(np.median(self.popularity))
 
     def vectors_by(self, encoder: Encoder) -> tuple[Array, Array]:
         """Returns the key of each name's text and its vector, if those are from an encoder, and otherwise none."""

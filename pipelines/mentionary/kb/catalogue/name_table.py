@@ -16,6 +16,11 @@ NO_VECTORS = np.zeros((0, 0), np.int8)
 _POPULARITY_BOOST = 0.06
 
 
+# What is known of a name, as bits: that of a person, a place or a firm; of an ordinary thing; cut from a longer one;
+# an acronym that a corpus has shown.
+PROPER, COMMON, SHORTENED, LEARNT = 1, 2, 4, 8
+
+
 class CutNames(NamedTuple):
     """Some names with their tokens. Name i is the tokens `starts[i]:ends[i]`."""
 
@@ -64,6 +69,12 @@ class NameTable(NamedTuple):
     def columns(self) -> Table:
         """Returns the arrays by their stored names."""
         return dict(zip(self._fields, self[:-1], strict=False)) | prefixed("trigrams", self.trigrams._asdict())
+
+    def qualifiers(self) -> Array:
+        """Returns the sorted terms that some name has before its last word."""
+        is_last = np.zeros(len(self.words) + 1, bool)
+        is_last[self.word_offsets] = True
+        return np.unique(self.words[~is_last[1:]]).astype(np.int64)
 
     def spelling(self, mentions: Array, at_most: int) -> tuple[Array, Array]:
         """Returns pairs: a place in `mentions`, and a name that is that mention."""

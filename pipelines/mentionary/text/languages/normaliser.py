@@ -106,14 +106,14 @@ class Normaliser:
                     word = word.replace("ı", "i").replace("i\u0307", "i")
             if 2 < len(word) <= _LONGEST_STEMMED:
                 word = stem(word) or word
-            return word if word.isascii() else _without_accents(word)
+            return word if word.isascii() else without_accents(word)
 
         return normal_form
 
     def _stem(self) -> Callable[[str], str]:
         if not ((language := self.stemmer) and (library := self.library)):
             endings = frozenset(self.endings)
-            return Memo(lambda word: without_endings(_without_accents(word), endings)).__getitem__ if endings else str
+            return Memo(lambda word: without_endings(without_accents(word), endings)).__getitem__ if endings else str
         if library != "nltk":
             return snowball.stemmer(language, library)
         if language == "arabic":  # NLTK's remembers a flag from one word to the next
@@ -121,5 +121,6 @@ class Normaliser:
         return Memo(snowball.stemmer(language, library)).__getitem__
 
 
-def _without_accents(word: str) -> str:
+def without_accents(word: str) -> str:
+    """Returns `Gödöllő` as `Godollo`."""
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", word)))

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import islice, starmap
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from mentionary.errors import MentionaryError
 from mentionary.io.catalogue_files import Entry
 from mentionary.kb.catalogue.catalogue_compiler import Encoding, compile_catalogue
 from mentionary.kb.catalogue.catalogue_layer import Catalogue, save_catalogue
+from mentionary.kb.catalogue.usage import Learnt
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.learning.encoder import Encoder
 from mentionary.linking.opening import build_of, open_snapshot
@@ -27,10 +29,13 @@ from mentionary.registry.queries import Registry
 from mentionary.registry.rows import BaseRecord, Dump, Release
 from mentionary.registry.rule_sets import active_rules
 from mentionary.registry.runs import record_dump
-from mentionary.settings import Recipe
+from mentionary.settings import Recipe, Settings
 from mentionary.sources.wikipedia.site import Site
+from mentionary.tables import string_column
 from mentionary.text.analyzer import fingerprinted
+from mentionary.text.languages.naming import naming_of
 from mentionary.text.languages.normaliser import Normaliser
+from mentionary.updates.catalogues.learning.lessons import NothingToLearn, RunParts, expect_no_loss, learn
 from mentionary.updates.catalogues.references import disowned_references, notes_on_references
 from mentionary.updates.catalogues.wiki_matching import look_alikes, pages_of, place_entries
 from mentionary.updates.examples import printable
@@ -53,6 +58,8 @@ class CatalogueRequest(NamedTuple):
     language: str | None = None
     encoder: str | None = None  # NO_ENCODER goes on without one
     progress: Callable[[int, int], None] = lambda *_: None  # of the encoding
+    corpus: Callable[[Path], str] | None = None  # stores some texts to learn from in a home, and gives their name
+    run_parts: RunParts = starmap
 
 
 class RowChanges(NamedTuple):
@@ -90,7 +97,18 @@ def carried_over(build: Build, current: Release | None) -> tuple[str | None, lis
     if not (current and current.catalogue):
         return None, []
     old = Catalogue(build.home, current.catalogue)
-    return _compiled(build, CatalogueRequest(list(old.entries()), ""), old.encoder, old, old.disowned)
+    wikis_corpus = build.inputs.corpus if build.inputs else None
+    request = CatalogueRequest(list(old.entries()), "")
+    if wikis_corpus and wikis_corpus != old.wikis_corpus:  # this build was given it, so the catalogue is too
+        request = request._replace(corpus=lambda _: wikis_corpus)
+    return _compiled(build, request, old.encoder, old, old.disowned, None)
+
+
+def as_it_is(registry: Registry) -> CatalogueRequest:
+    """Returns the request that loads the current release's rows again, for a corpus to be added to."""
+    if not (fingerprint := registry.release().catalogue):
+        raise MentionaryError("There is no catalogue yet that could learn from a corpus. Load one first.")
+    return CatalogueRequest(list(Catalogue(registry.settings.home, fingerprint).entries()), "a corpus")
 
 
 def compare_rows(old: Catalogue | None, entries: Sequence[Entry]) -> RowChanges:
@@ -113,7 +131,7 @@ def _change_catalogue(
     if request and old and request.encoder is None:
         encoder = old.encoder
     disowned = disowned_references(registry.rows_referred_to(), old, request.entries if request else ())
-    fingerprint, notes = _compiled(build, request, encoder, old, disowned) if request else (None, [])
+    fingerprint, notes = _compiled(build, request, encoder, old, disowned, registry.settings) if request else (None, [])
     kb, rows = KnowledgeBase(build, catalogue=fingerprint), compare_rows(old, request.entries if request else ())
     if kb.catalogue:
         notes += _look_alike_notes(kb, kb.catalogue)
@@ -164,7 +182,8 @@ def _base_for(registry: Registry, current: Release | None, language: str | None)
 
 def _without_a_wiki(registry: Registry, language: str) -> Build:
     """Registers the base of a catalogue alone, which is a language and has no file."""
-    site, normaliser = Site(_NO_WIKI, language, ""), fingerprinted(Normaliser.for_language(language))
+    normaliser = fingerprinted(replace(Normaliser.for_language(language), endings=naming_of(language).endings))
+    site = Site(_NO_WIKI, language, "")
     name = digest(REVISION, asdict(site), site.facts.function_words, asdict(normaliser))
     build = Build(registry.settings.home, site, normaliser, Recipe(), 1, name, name, name, is_blank=True)
     record_dump(registry, Dump(name, _NO_WIKI, {}))
@@ -175,13 +194,44 @@ def _without_a_wiki(registry: Registry, language: str) -> Build:
 
 
 def _compiled(
-    build: Build, request: CatalogueRequest, encoder: Encoder | None, old: Catalogue | None, disowned: Array
+    build: Build,
+    request: CatalogueRequest,
+    encoder: Encoder | None,
+    old: Catalogue | None,
+    disowned: Array,
+    gate: Settings | None,
 ) -> tuple[str, list[str]]:
+    """A corpus that teaches nothing leaves the catalogue with the one that it had, or with none."""
     kb = KnowledgeBase(build)
     placement, notes = place_entries(kb, request.entries, pages_of(old) if old else {})
-    encoding = Encoding(encoder, old, request.progress) if encoder else None
-    arrays = compile_catalogue(kb, request.entries, placement, encoding, name_typer(kb.base))
-    return save_catalogue(build.home, arrays | {"disowned": disowned}), _the_first(notes)
+    wikis_corpus, notes = build.inputs and build.inputs.corpus, _the_first(notes)
+
+    def stored(learnt: Learnt, corpus: str | None, earlier: Catalogue | None) -> Catalogue:
+        encoding = Encoding(encoder, earlier, request.progress) if encoder else None
+        arrays = compile_catalogue(kb, request.entries, placement, encoding, name_typer(kb.base), learnt)
+        arrays |= {"disowned": disowned} | string_column("corpora", [corpus or "", wikis_corpus or ""])
+        return Catalogue(build.home, save_catalogue(build.home, arrays))
+
+    plain = None
+    corpora = request.corpus(build.home) if request.corpus else None, old.corpus if old else None
+    for corpus in filter(None, dict.fromkeys(corpora)):
+        if old and old.corpus == corpus and _has_learnt_these_rows(old, build, request.entries):
+            return stored(old.learnt, corpus, old).fingerprint, notes
+        plain = plain or stored(Learnt(), None, old)
+        try:
+            lesson = learn(build, plain, corpus, request.run_parts)
+            taught = stored(lesson.learnt, corpus, plain)
+            if gate:
+                expect_no_loss(gate, build, plain, taught)
+        except NothingToLearn as cause:
+            notes.append(f"Nothing was learnt from the corpus: {cause}.")
+        else:
+            return taught.fingerprint, [*notes, *lesson.notes]
+    return (plain or stored(Learnt(), None, old)).fingerprint, notes
+
+
+def _has_learnt_these_rows(old: Catalogue, build: Build, entries: Sequence[Entry]) -> bool:
+    return old.learnt.normaliser == build.normaliser.fingerprint and not any(compare_rows(old, entries))
 
 
 def _the_first(notes: list[str]) -> list[str]:
