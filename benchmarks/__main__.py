@@ -38,6 +38,7 @@ NAMES = (
     "catalogues",
     "catalogue_weights",
     "catalogue_speed",
+    "catalogue_learning",
     "entity_types",
     "local_release",
     "training",

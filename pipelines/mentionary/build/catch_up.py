@@ -249,7 +249,13 @@ def _measure(registry: Registry, current: Release, after: Callable[[], Snapshot]
     examples = registry.examples(
         [number for each in before.kb.overrides.references.values() for number in each.examples]
     )
-    return judge(registry.settings, Contender(after(), report), Contender(before, report), current.id, examples)
+    return judge(
+        registry.settings,
+        Contender(after(), report),
+        Contender(before, report),
+        current.id,
+        [each for each in examples if not each.is_unmarked],
+    )
 
 
 def _refused_before(registry: Registry, current: Release, state: CaughtUp) -> Release | None:

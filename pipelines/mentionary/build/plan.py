@@ -9,10 +9,11 @@ from mentionary.arrays import Array, array_digest, digest, power_of_two
 from mentionary.artefacts.artefact import Base
 from mentionary.artefacts.builds import REVISION, Build, Inputs
 from mentionary.build import DOCUMENT_STAGES, LOCAL_STAGES, STAGES
-from mentionary.build.inputs import store_corpus, store_types, store_word_vectors
+from mentionary.build.inputs import store_types, store_word_vectors
 from mentionary.build.word_rules import new_normaliser
 from mentionary.entity_types.seeds import seeds_digest
 from mentionary.errors import MentionaryError
+from mentionary.io.corpora import store_corpus
 from mentionary.kb.changed.changed_pages import wiki_of
 from mentionary.kb.entities import ENTITIES
 from mentionary.settings import Recipe, Settings
