@@ -62,7 +62,11 @@ def items_of(table: Table, name: str, row: int) -> Array:
 
 def string_column(name: str, strings: Sequence[str]) -> Table:
     """Returns some strings as a ragged column of UTF-8."""
-    encoded = list(map(str.encode, strings))
+    return bytes_column(name, list(map(str.encode, strings)))
+
+
+def bytes_column(name: str, encoded: Sequence[bytes]) -> Table:
+    """Returns some runs of bytes as a ragged column."""
     return {
         name: np.frombuffer(bytearray().join(encoded), np.uint8),
         name + _OFFSETS: offsets_of(list(map(len, encoded))),

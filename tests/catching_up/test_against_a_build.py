@@ -24,7 +24,7 @@ def test_catching_up_gives_what_a_build_does(new_home, monkeypatch, seed):
     clean = home.copy(home.folder / "clean")
     # In some, no file is merged, and in others only files of about one size.
     monkeypatch.setattr(merging, "_ALWAYS_MERGED_BYTES", 0)
-    monkeypatch.setattr(merging, "_SIZE_RATIO", (0, 1, 4)[seed % 3])
+    monkeypatch.setattr("mentionary.storage.stacks._SIZE_RATIO", (0, 1, 4)[seed % 3])
 
     with serving_wiki(wiki) as server:
         for _ in range(8):

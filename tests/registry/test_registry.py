@@ -44,10 +44,13 @@ def test_the_migrations_make_the_schema(new_home, database_url):
         assert context.get_current_revision() == schema.HEAD
 
 
+_OF_CATCHING_UP = "caught_up", "position", "packed_overrides"
+
+
 def test_a_registry_of_the_first_schema_opens_whole(home):
     teach_both(home)
     with home.registry().database.writing() as connection:
-        for column in "status", "pinned", "gate", "adapted", "rules", "catalogue":
+        for column in "status", "pinned", "gate", "adapted", "rules", "catalogue", *_OF_CATCHING_UP:
             connection.execute(sa.text(f"ALTER TABLE releases DROP COLUMN {column}"))
         for table, column in ("examples", "catalogue_id"), ("pointer", "registry"), ("overrides", "choice"):
             connection.execute(sa.text(f"ALTER TABLE {table} DROP COLUMN {column}"))
@@ -156,7 +159,9 @@ def test_any_history_resolves_as_plain_dicts_would(home):
             continue
         kind = "build" if chance.random() < 0.1 else "update"
         wanted = {mention: chance.choice([None, f"f{step}"]) for mention in chance.sample(range(6), 2)}
-        changes = [Change(mention, fingerprint, Spotting(0, 1, True, [])) for mention, fingerprint in wanted.items()]
+        changes = [
+            Change(mention, fingerprint, Spotting(0, 1, True, [0] * 8)) for mention, fingerprint in wanted.items()
+        ]
         release = publish(registry, Draft(kind, current, current.base, changes, 0, 0, ""))
         expected[release.id] = ({} if kind == "build" else expected[current.id]) | wanted
         with pytest.raises(Superseded):

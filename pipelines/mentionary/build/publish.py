@@ -20,6 +20,7 @@ from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Document
 from mentionary.registry.publishing import Draft, Superseded, publish, register_base
 from mentionary.registry.queries import Registry
+from mentionary.registry.retention import forget_packed_overrides
 from mentionary.registry.rows import DOCUMENT_MODEL_ALONE, BaseRecord, Dump, Example, ModelVersion, Release
 from mentionary.storage.integrity import faults_of
 from mentionary.storage.parquet import read_parquet
@@ -78,6 +79,8 @@ def publish_build(registry: Registry, plan: Plan, report: dict[str, Any], verdic
             with suppress(Superseded):
                 release = publish(registry, replace(draft, status="refused") if verdict["reasons"] else draft)
                 forget_reteaching(build)
+                # They may be damaged, and only what is current needs to open quickly.
+                forget_packed_overrides(registry, [release, registry.release()])
                 return release
 
 

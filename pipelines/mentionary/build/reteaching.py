@@ -13,12 +13,11 @@ from mentionary.artefacts.parts import scratch
 from mentionary.build.executor.cluster import Cluster
 from mentionary.errors import Damaged
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.kb.overrides import override_path
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Change, ModelVersion, Release, Spotting
 from mentionary.settings import Settings
 from mentionary.storage.json_files import read_json, write_json
-from mentionary.storage.layout import Folder
+from mentionary.storage.layout import Folder, override_path
 from mentionary.storage.object_store import evict, exists, remove, sizes_in
 from mentionary.updates.carrying import teach_each
 from mentionary.updates.catching_up.applying import caught_up_of

@@ -11,18 +11,18 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mentionary.arrays import Array, array_digest, find_all
+from mentionary.arrays import Array, array_digest, distinct, find, find_all
 from mentionary.errors import Damaged
 from mentionary.kb.aliases import AliasTable
 from mentionary.kb.entities import EntityTable
 from mentionary.kb.lexicon import Lexicon, lexicon_of
 from mentionary.kb.segments import Segment
 from mentionary.records import Entity
+from mentionary.registry.packed_overrides import PackedOverrides, spotting_table
 from mentionary.registry.rows import OverrideRef
-from mentionary.storage.layout import Folder
-from mentionary.storage.packs import copy_pack, write_pack
+from mentionary.storage.layout import override_path
+from mentionary.storage.packs import arrays_in, read_pack, write_pack
 from mentionary.tables import Table, prefixed, strings_of, unprefixed
-from mentionary.text.codes import SHAPES
 
 NO_MODEL = np.zeros(0, np.uint32)
 _NO_VECTORS = np.zeros((0, 0), np.int8)
@@ -68,9 +68,14 @@ class Override(NamedTuple):
         return fingerprint
 
     @classmethod
-    def load(cls, home: Path, fingerprint: str) -> Self:
-        """Returns a copy of a stored override, so that thousands of them do not each hold a file open."""
-        arrays = copy_pack(override_path(home, fingerprint), verify=True)
+    def load(cls, home: Path, fingerprint: str, content: bytes = b"") -> Self:
+        """Returns a copy of a stored override, so that thousands of them do not each hold a file open.
+
+        The file is not read if its content is given.
+        """
+        path = override_path(home, fingerprint)
+        stored = arrays_in(path, content, verify=True) if content else read_pack(path, verify=True)
+        arrays = {name: array.copy() for name, array in stored.items()}
 
         aliases = AliasTable.from_columns(unprefixed("entry", arrays))
         tables = aliases, EntityTable.from_columns(unprefixed("entities", arrays))
@@ -79,33 +84,32 @@ class Override(NamedTuple):
         return cls(*tables, arrays["model"], correction, arrays["taught"], arrays["vectors"], *optional)
 
 
-def override_path(home: Path, fingerprint: str) -> Path:
-    """Returns the file of the override with a fingerprint."""
-    return home / Folder.OVERRIDES / f"{fingerprint}.pack"
-
-
 class Overrides(Segment):
     """The segment of one release's overrides. Each is read from its file when its mention first turns up."""
 
     def __init__(self, home: Path, references: Mapping[int, OverrideRef]) -> None:
-        self.references = references
-        self.mentions = np.array(sorted(references), np.int64)
+        self.references, self._spotting = references, spotting_table(references)
+        self.mentions, self.packed = (
+            self._spotting["key"],
+            references if isinstance(references, PackedOverrides) else None,
+        )
         # Whether some texts marked every mention, so that the counts of examples say how often a phrase is one.
-        self.count_marks = any(each.spotting.is_left_unmarked for each in references.values())
+        self.count_marks = bool(self._spotting["is_left_unmarked"].any())
         self._home = home
         self._loaded: dict[int, Override] = {}
 
     def get(self, mention: int) -> Override | None:
         """Returns a mention's override, if it has one."""
-        if mention in self.references and mention not in self._loaded:
-            self._loaded[mention] = Override.load(self._home, self.references[mention].fingerprint)
+        if mention not in self._loaded and find(self.mentions, mention) >= 0:
+            content = self.packed.content(mention) if self.packed else b""
+            self._loaded[mention] = Override.load(self._home, self.references[mention].fingerprint, content)
         return self._loaded.get(mention)
 
     def among(self, mentions: Array) -> dict[int, Override]:
         """Returns the overrides of those mentions that have one, in the order of their keys."""
         if not self.references:
             return {}
-        keys = sorted(self.references.keys() & mentions.tolist())
+        keys = distinct(mentions[self.knows(mentions)]).tolist()
         return {key: override for key in keys if (override := self.get(key))}
 
     def recency(self, mention: int, sentence: int) -> float:
@@ -118,13 +122,7 @@ class Overrides(Segment):
     @cached_property
     def lexicon(self) -> Lexicon:
         """The phrases of the examples, spotted wherever they are written as there."""
-        rows = [self.references[key].spotting for key in self.mentions.tolist()]
-        heads, lengths = (
-            np.array([row.head for row in rows], np.int64),
-            np.array([row.length for row in rows], np.uint8),
-        )
-        probabilities = np.array([row.probabilities for row in rows], np.uint8).reshape(-1, SHAPES)
-        return lexicon_of(self.mentions, heads, lengths, probabilities, np.array([row.is_proper for row in rows], bool))
+        return lexicon_of(*(self._spotting[name] for name in ("key", "head", "length", "probabilities", "is_proper")))
 
     @cached_property
     def every(self) -> list[Override]:
@@ -166,7 +164,7 @@ class Overrides(Segment):
         return sorted({override_path(self._home, each.fingerprint) for each in self.references.values()})
 
     def hold(self) -> None:
-        """Reads the first few hundred. A damaged one fails when it is used."""
-        for mention in islice(self.references, _OVERRIDES_HELD):
+        """Reads the first few hundred, unless all are packed in files that are open. A damaged one fails when used."""
+        for mention in () if self.packed else islice(self.references, _OVERRIDES_HELD):
             with suppress(Damaged):
                 self.get(mention)

@@ -8,8 +8,8 @@ import numpy as np
 from mentionary.arrays import Array, array_digest, find, find_all, owners, pick, spread, text_key
 from mentionary.kb.entities import EntityTable
 from mentionary.kb.lexicon import CERTAIN, lexicon_of
-from mentionary.kb.overrides import override_path
 from mentionary.kb.segments import Segment, rows_with
+from mentionary.storage.layout import override_path
 from mentionary.storage.packs import copy_pack, write_pack
 from mentionary.tables import prefixed, unprefixed
 from mentionary.text.analyzer import Analysis

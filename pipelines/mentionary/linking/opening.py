@@ -1,12 +1,16 @@
 """Opening a release, from a registry or an export. What an earlier Mentionary stored is upgraded first."""
 
+from collections.abc import Mapping
+from contextlib import suppress
+
 from mentionary.artefacts.builds import Build
 from mentionary.errors import Damaged, MentionaryError
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.exports import is_export, open_export
 from mentionary.linking.snapshot import Snapshot
+from mentionary.registry.packed_overrides import PackedOverrides
 from mentionary.registry.queries import Registry
-from mentionary.registry.rows import Release
+from mentionary.registry.rows import OverrideRef, Release
 from mentionary.settings import Settings
 from mentionary.storage.object_store import attach
 from mentionary.upgrade.old_homes import open_upgraded
@@ -51,12 +55,19 @@ def open_snapshot(registry: Registry, release: Release) -> Snapshot:
     """Returns the snapshot of a release, which opens its files as it needs them."""
     return Snapshot(
         build_of(registry, release),
-        registry.overrides(release),
+        _overrides_of(registry, release),
         release.adapted,
         release.rules,
         release.catalogue,
         as_of=release.as_of,
     )
+
+
+def _overrides_of(registry: Registry, release: Release) -> Mapping[int, OverrideRef]:
+    with suppress(Damaged):
+        if release.packed_overrides:
+            return PackedOverrides(registry.settings.home, release.packed_overrides)
+    return registry.overrides(release)
 
 
 def open_entities(registry: Registry, release: Release) -> KnowledgeBase:

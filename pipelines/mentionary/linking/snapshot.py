@@ -104,8 +104,9 @@ class Snapshot:
     def held(self) -> Self:
         """Opens its files now, so that it outlives their cleanup, and needs no store. A damaged one fails when used."""
         if url_behind(self.build.home):
+            packed = set(self.kb.overrides.files() if self.kb.overrides.packed else ())
             with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
-                list(pool.map(_fetch, [path for path in self.files() if not path.exists()]))
+                list(pool.map(_fetch, [path for path in self.files() if path not in packed and not path.exists()]))
         for artefact in artefacts_of(self.build):
             with suppress(Damaged):
                 self.kb.base[artefact]

@@ -3,14 +3,17 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 
+from mentionary.errors import Damaged, MentionaryError
 from mentionary.registry import schema as t
 from mentionary.registry.database import insert_new, now
 from mentionary.registry.moves import make_current
+from mentionary.registry.packed_overrides import PackedOverrides, pack_overrides
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import (
     Adaptation,
@@ -85,6 +88,10 @@ def publish(registry: Registry, draft: Draft, move: MoveKind = "publish") -> Rel
             if draft.kind != "catalogue":
                 row["catalogue"] = draft.parent.catalogue
                 row["rules"] = row["rules"] if draft.kind == "rules" else draft.parent.rules
+        if draft.parent and _goes_on_from_parent(draft) and not draft.changes:
+            row["packed_overrides"] = connection.scalar(
+                sa.select(t.releases.c.packed_overrides).where(t.releases.c.id == draft.parent.id)
+            )
         connection.execute(sa.insert(t.releases), row)
         texts: dict[str, str] = {}
         for change in draft.changes:
@@ -96,7 +103,23 @@ def publish(registry: Registry, draft: Draft, move: MoveKind = "publish") -> Rel
         insert_new(connection, t.model_versions, [row | {"base": draft.base, "release": number} for row in versions])
         if draft.status == "published":
             make_current(connection, move, draft.parent.id if draft.parent else None, number)
+    if draft.changes:
+        with suppress(MentionaryError, OSError):  # it has been published, and opens without them
+            _pack(registry, registry.release(number), draft)
     return registry.release(number)
+
+
+def _pack(registry: Registry, release: Release, draft: Draft) -> None:
+    """The ids of new examples are known only now. The parent's files serve, unless they have gone or are damaged."""
+    home, mentions, packed = registry.settings.home, {change.mention for change in draft.changes}, None
+    if older := draft.parent and _goes_on_from_parent(draft) and registry.release(draft.parent.id).packed_overrides:
+        changed = registry.overrides(release, mentions)
+        with suppress(Damaged):
+            PackedOverrides(home, older)
+            packed = pack_overrides(home, changed, mentions - changed.keys(), older)
+    packed = packed or pack_overrides(home, registry.overrides(release), (), ())
+    with registry.database.writing() as connection:
+        connection.execute(sa.update(t.releases).where(t.releases.c.id == release.id).values(packed_overrides=packed))
 
 
 def advance_position(registry: Registry, current: Release, position: int) -> None:

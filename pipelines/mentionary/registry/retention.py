@@ -23,6 +23,14 @@ def mark_removed(registry: Registry, releases: Collection[Release]) -> None:
             connection.execute(query, [{"number": release.id} for release in releases])
 
 
+def forget_packed_overrides(registry: Registry, but_for: Collection[Release]) -> None:
+    """Leaves all releases but some without the packed copy of their overrides."""
+    r = t.releases.c
+    others = r.packed_overrides.is_not(None), r.id.not_in([each.id for each in but_for])
+    with registry.database.writing() as connection:
+        connection.execute(sa.update(t.releases).where(*others).values(packed_overrides=None))
+
+
 def override_fingerprints(registry: Registry, releases: Collection[Release]) -> set[str]:
     """Returns the fingerprint of every override, rule set and catalogue that some releases have, or have had."""
     o, seen, numbers = t.overrides, t.lineage, {release.id for release in releases}

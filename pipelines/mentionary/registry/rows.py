@@ -43,6 +43,7 @@ class Release:
     catalogue: str | None  # the fingerprint of its catalogue's file
     caught_up: dict[str, Any] | None  # its segments of changed pages, and the wiki's counts with them
     position: int | None = field(compare=False)  # up to when it has all the wiki's changes, in seconds since 1970
+    packed_overrides: list[str] | None = field(compare=False)  # the files with a copy of all its overrides, if any
 
     @property
     def as_of(self) -> int | None:

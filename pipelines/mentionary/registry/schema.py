@@ -70,6 +70,7 @@ releases = Table(
     Column("catalogue", String(16)),  # the fingerprint of its catalogue's file
     Column("caught_up", JSON(none_as_null=True)),  # its segments of changed pages
     Column("position", BigInteger),  # up to when it has all the wiki's changes. It moves on while there are none.
+    Column("packed_overrides", JSON(none_as_null=True)),  # the fingerprints of the files with a copy of them
 )
 
 # Each change of the pointer. `is_announced` says that Airflow has emitted its event.

@@ -13,15 +13,22 @@ from mentionary.arrays import digest
 from mentionary.artefacts.builds import Build, CaughtUp
 from mentionary.errors import Damaged, MentionaryError
 from mentionary.kb.catalogue.catalogue_layer import Catalogue
-from mentionary.kb.overrides import override_path
 from mentionary.linking.inventory import expect_files
 from mentionary.linking.opening import build_of
 from mentionary.registry.ownership import claim
 from mentionary.registry.queries import Registry
-from mentionary.registry.retention import mark_removed, override_fingerprints
+from mentionary.registry.retention import forget_packed_overrides, mark_removed, override_fingerprints
 from mentionary.registry.rows import DOCUMENT_MODEL_ALONE, Release
 from mentionary.registry.runs import read_runs
-from mentionary.storage.layout import DOWNLOADS, REGISTRY_BEFORE_UPGRADE, Folder, download_folder, input_path
+from mentionary.storage.layout import (
+    DOWNLOADS,
+    REGISTRY_BEFORE_UPGRADE,
+    Folder,
+    changes_path,
+    download_folder,
+    input_path,
+    override_path,
+)
 from mentionary.storage.locks import is_locked
 from mentionary.storage.object_store import local_sizes_in, remove, sizes_in, store_of, where
 
@@ -62,6 +69,8 @@ def clean_up(registry: Registry, keep: int, dry_run: bool) -> Cleaned:
         kept = _with_kept_changes(registry, kept, keep)
         needed = {override_path(home, fingerprint) for fingerprint in override_fingerprints(registry, kept)}
         needed.update(path for release in kept for path in changed_page_files(home, release))
+        in_use = [registry.release(), *(release for release in kept if release.pinned)]
+        needed.update(path for release in in_use for path in packed_override_files(home, release))
         for base in bases:
             needed.update(_files_of(Build.from_json(home, registry.base(base).build)))
         needed.update(_for_unfinished_runs(registry))
@@ -76,6 +85,7 @@ def clean_up(registry: Registry, keep: int, dry_run: bool) -> Cleaned:
         )
         if not dry_run:
             mark_removed(registry, removed)  # first, so that a kill leaves no release with half its files
+            forget_packed_overrides(registry, in_use)
             for path in unused:
                 remove(path)
             _expect_gone(unused)
@@ -143,6 +153,11 @@ def _with_kept_changes(registry: Registry, releases: list[Release], keep: int) -
     )
     kept |= {digest(None), *(digest(each.caught_up) for each in wanted)}
     return [release for release in releases if digest(release.caught_up) in kept]
+
+
+def packed_override_files(home: Path, release: Release) -> list[Path]:
+    """Returns the files with a copy of a release's overrides. Every version has its own, so only some are kept."""
+    return [changes_path(home, each) for each in release.packed_overrides or ()]
 
 
 def changed_page_files(home: Path, release: Release) -> list[Path]:

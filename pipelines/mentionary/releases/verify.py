@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from mentionary.kb.overrides import override_path
 from mentionary.linking.inventory import basis_files
 from mentionary.linking.opening import build_of
 from mentionary.registry.queries import Registry
 from mentionary.registry.retention import override_fingerprints
 from mentionary.registry.rows import Release
-from mentionary.releases.cleanup import changed_page_files
+from mentionary.releases.cleanup import changed_page_files, packed_override_files
 from mentionary.storage.integrity import MANIFEST, faults_listed, faults_of
+from mentionary.storage.layout import override_path
 from mentionary.storage.object_store import exists, where
 
 
@@ -29,7 +29,7 @@ def verify(registry: Registry, number: int | None) -> list[Fault]:
             kept = [each for each in registry.releases() if each.status != "removed"]
             paths = {path for each in {each.base: each for each in kept}.values() for path in _of_base(registry, each)}
             paths |= {override_path(registry.settings.home, each) for each in override_fingerprints(registry, kept)}
-            paths |= {path for each in kept for path in changed_page_files(registry.settings.home, each)}
+            paths |= {path for each in kept for path in _layer_files(registry, each)}
         else:
             paths = _of_release(registry, registry.release(number))
         build_of(registry, current).expect_readable()
@@ -52,7 +52,12 @@ def _of_release(registry: Registry, release: Release) -> set[Path]:
         for each in (*fingerprints, release.rules, release.catalogue)
         if each
     )
-    return {*_of_base(registry, release), *layers, *changed_page_files(registry.settings.home, release)}
+    return {*_of_base(registry, release), *layers, *_layer_files(registry, release)}
+
+
+def _layer_files(registry: Registry, release: Release) -> list[Path]:
+    home = registry.settings.home
+    return [*changed_page_files(home, release), *packed_override_files(home, release)]
 
 
 def _of_base(registry: Registry, release: Release) -> Iterator[Path]:

@@ -46,10 +46,15 @@ def numbered(folder: Path, name: str, number: int, suffix: str = "pack") -> Path
 
 
 def changes_path(home: Path, fingerprint: str) -> Path:
-    """Returns the file of a segment of changed pages, or of their sources."""
+    """Returns a file of layers: a segment of changed pages, a source of them, or packed overrides."""
     return home / Folder.CHANGES / f"{fingerprint}.pack"
 
 
 def input_path(home: Path, digest: str, suffix: str) -> Path:
     """Returns the home's own copy of a user's corpus or word vectors, which refreshes inherit."""
     return home / Folder.INPUTS / f"{digest}.{suffix}"
+
+
+def override_path(home: Path, fingerprint: str) -> Path:
+    """Returns the file of the override with a fingerprint."""
+    return home / Folder.OVERRIDES / f"{fingerprint}.pack"

@@ -46,6 +46,14 @@ def read_pack(path: Path, verify: bool = False) -> dict[str, Array]:
     try:
         with fetched(path).open("rb", buffering=0) as file:
             data = mmap.mmap(file.fileno(), 0, _MAPPING)
+    except _UNREADABLE as error:
+        raise damaged(path, error) from error
+    return arrays_in(path, data, verify)
+
+
+def arrays_in(path: Path, data: bytes | mmap.mmap, verify: bool) -> dict[str, Array]:
+    """Returns the arrays in the bytes of a pack."""
+    try:
         layout, end = _layout(path, data)
         arrays = {name: np.ndarray(shape, dtype, data, position) for name, (position, dtype, shape) in layout.items()}
         if end + 8 != len(data) or (verify and xxhash.xxh3_64_digest(memoryview(data)[:-8]) != data[-8:]):

@@ -2,13 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import NO_ROWS, Array, distinct, pick
+from mentionary.arrays import NO_ROWS, Array, array_digest, distinct, pick
 from mentionary.kernels import stack_loops
+from mentionary.storage.layout import changes_path
+from mentionary.storage.packs import read_pack, write_pack
 from mentionary.tables import Table, holds_offsets, prefixed, unprefixed
+
+_SIZE_RATIO = 4
+_MAX_MERGED_BYTES = 1 << 30  # a merge is done in memory
 
 
 class Layer(NamedTuple):
@@ -71,4 +77,38 @@ class Stack:
                 raise TypeError(f"The layers' columns {name!r} are of different types.")
         places = {name: place for place, name in enumerate(self._names)}
         bounds = [name if holds_offsets(name) else f"{name.partition('.')[0]}_offsets" for name in self._names]
+        for table, _ in self.layers:  # the copier would read past the end of a short column
+            sizes = {name: len(table["key"]) + holds_offsets(name) for name in self._names}
+            sizes |= {
+                name: table[own][-1] for name, own in zip(self._names, bounds, strict=True) if name != own in places
+            }
+            if any(len(table[name]) != size for name, size in sizes.items()):
+                raise ValueError("A layer's columns are of different lengths.")
         return stack_loops.RowCopier(arrays, np.array([places.get(name, -1) for name in bounds], np.int64))
+
+
+def files_to_merge(home: Path, new: Table, older: Sequence[str], small_bytes: int) -> tuple[list[Table], Sequence[str]]:
+    """Returns some new arrays with the newest files that are to be stored with them, and the fingerprints of the rest.
+
+    A file is taken in unless it is several times the size of all newer ones. So there are about log(changes) files, and
+    each row is stored anew about as often. A small one always is.
+    """
+    files, size = [new], _bytes(new)
+    for fingerprint in older:
+        own = _bytes(read_pack(changes_path(home, fingerprint)))
+        if own > max(small_bytes, _SIZE_RATIO * size) or size + own > _MAX_MERGED_BYTES:
+            break
+        files.append(read_pack(changes_path(home, fingerprint), verify=True))
+        size += own
+    return files, older[len(files) - 1 :]
+
+
+def store_layers(home: Path, arrays: Table) -> str:
+    """Stores a file of layers, and returns the fingerprint that names it."""
+    fingerprint = f"{array_digest(*arrays.values()):016x}"
+    write_pack(changes_path(home, fingerprint), arrays)
+    return fingerprint
+
+
+def _bytes(arrays: Table) -> int:
+    return sum(each.nbytes for each in arrays.values())

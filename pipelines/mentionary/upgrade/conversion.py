@@ -12,10 +12,10 @@ from typing import TypeVar
 from mentionary.arrays import array_digest
 from mentionary.artefacts.builds import Build
 from mentionary.errors import Damaged
-from mentionary.kb.overrides import override_path
 from mentionary.storage.files import checksum, damaged, duplicate
 from mentionary.storage.integrity import MANIFEST
 from mentionary.storage.json_files import read_json, write_json
+from mentionary.storage.layout import override_path
 from mentionary.storage.object_store import evict, exists, fetched, matching
 from mentionary.storage.packs import read_pack, write_pack
 from mentionary.tables import Table

@@ -14,11 +14,11 @@ from mentionary.kb.catalogue.name_table import NO_VECTORS, NameTable
 from mentionary.kb.catalogue.usage import Learnt, Usage
 from mentionary.kb.entities import EntityTable
 from mentionary.kb.lexicon import Lexicon, lexicon_in_any_case
-from mentionary.kb.overrides import override_path
 from mentionary.kb.segments import Segment
 from mentionary.learning.encoder import Encoder
 from mentionary.records import Entity
 from mentionary.storage.checked_files import CheckedFiles
+from mentionary.storage.layout import override_path
 from mentionary.storage.packs import read_pack, write_pack
 from mentionary.tables import Table, string_at, strings_of, unprefixed
 from mentionary.text.term_tables import highest_weight

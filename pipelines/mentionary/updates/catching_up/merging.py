@@ -1,11 +1,10 @@
 """A new segment, or source, is stored together with the newest ones before it, so that a release has few of each."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import numpy as np
 
-from mentionary.arrays import Array, array_digest
+from mentionary.arrays import Array
 from mentionary.artefacts.artefact import Base
 from mentionary.artefacts.builds import Build
 from mentionary.candidates.title_search import index_titles
@@ -15,25 +14,20 @@ from mentionary.kb.changed.changed_pages import SEGMENT_TABLES
 from mentionary.kb.entities import EntityTable
 from mentionary.kb.lexicon import extend_reach, new_reach
 from mentionary.kb.segments import rows_with
-from mentionary.storage.layout import changes_path
-from mentionary.storage.packs import read_pack, write_pack
-from mentionary.storage.stacks import Stack, layers_in
+from mentionary.storage.stacks import Stack, files_to_merge, layers_in, store_layers
 from mentionary.tables import Table, concatenate, prefixed, unprefixed, where
 from mentionary.updates.catching_up.entity_changes import PROFILE_DRIFT
 from mentionary.updates.catching_up.mention_changes import MODEL_DRIFT
 from mentionary.updates.catching_up.page_store import by_key, source_arrays, source_texts
 from mentionary.updates.catching_up.phrase_changes import PHRASES
 
-# A file is taken in unless it is so many times the size of all newer ones. So there are about log(changes) of them,
-# and each row is stored anew about as often.
-_SIZE_RATIO = 4
+# Each file costs every batch that is linked a little.
 _ALWAYS_MERGED_BYTES = 2 << 20
-_MAX_MERGED_BYTES = 1 << 30  # a merge is done in memory
 
 
 def store_segment(base: Base, new: Table, older: Sequence[str]) -> list[str]:
     """Stores a segment in front of some others, and returns the fingerprints of the files that have them all."""
-    files, rest = _to_merge(base.build.home, new, older)
+    files, rest = files_to_merge(base.build.home, new, older, _ALWAYS_MERGED_BYTES)
     merged = _merged_layers(files, SEGMENT_TABLES)
     aliases, entities = (unprefixed(name, merged) for name in ("aliases", "entities"))
     extend_reach(reach := new_reach(len(aliases["key"])), aliases["head"], aliases["length"])
@@ -48,12 +42,12 @@ def store_segment(base: Base, new: Table, older: Sequence[str]) -> list[str]:
         merged |= prefixed("indexed", retitled.columns() | none) | prefixed(
             "title-index", index_titles(retitled)._asdict()
         )
-    return [_store(base.build.home, merged), *rest]
+    return [store_layers(base.build.home, merged), *rest]
 
 
 def store_source(build: Build, new: Table, older: Sequence[str]) -> list[str]:
     """Works as `store_segment`. Of a page that several of the merged sources have, only the newest text is kept."""
-    files, rest = _to_merge(build.home, new, older)
+    files, rest = files_to_merge(build.home, new, older, _ALWAYS_MERGED_BYTES)
     if len(files) > 1:
         corpus = ChangedCorpus(build.corpus, files)
 
@@ -73,18 +67,7 @@ def store_source(build: Build, new: Table, older: Sequence[str]) -> list[str]:
             parts = [unprefixed(kind.name, each) for each in files]
             rows = concatenate([where(part, are_live(number, part["article"])) for number, part in enumerate(parts)])
             new |= prefixed(kind.name, kind.as_stored(rows))
-    return [_store(build.home, new), *rest]
-
-
-def _to_merge(home: Path, new: Table, older: Sequence[str]) -> tuple[list[Table], Sequence[str]]:
-    files, size = [new], _bytes(new)
-    for fingerprint in older:
-        own = _bytes(read_pack(changes_path(home, fingerprint)))
-        if own > max(_ALWAYS_MERGED_BYTES, _SIZE_RATIO * size) or size + own > _MAX_MERGED_BYTES:
-            break
-        files.append(read_pack(changes_path(home, fingerprint), verify=True))
-        size += own
-    return files, older[len(files) - 1 :]
+    return [store_layers(build.home, new), *rest]
 
 
 def _merged_layers(files: Sequence[Table], names: Iterable[str]) -> Table:
@@ -93,13 +76,3 @@ def _merged_layers(files: Sequence[Table], names: Iterable[str]) -> Table:
         if layers := layers_in(files, name):
             merged |= Stack(layers).merged().arrays(name)
     return merged
-
-
-def _bytes(arrays: Table) -> int:
-    return sum(each.nbytes for each in arrays.values())
-
-
-def _store(home: Path, arrays: Table) -> str:
-    fingerprint = f"{array_digest(*arrays.values()):016x}"
-    write_pack(changes_path(home, fingerprint), arrays)
-    return fingerprint

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all, offsets_of, run_offsets, spread, text_keys
+from mentionary.arrays import Array, find_all, run_offsets, spread, text_keys
 from mentionary.artefacts.builds import Build
 from mentionary.corpus.changed_corpus import ChangedCorpus
 from mentionary.corpus.page_index import PAGE_INDEX
@@ -19,7 +19,18 @@ from mentionary.sources.wikipedia.wikitext import Scanned
 from mentionary.storage.integrity import MANIFEST
 from mentionary.storage.json_files import read_json
 from mentionary.storage.stacks import Layer, Stack, layers_in
-from mentionary.tables import Table, items_of, prefixed, sort_by, string_at, string_column, strings_of, take, unprefixed
+from mentionary.tables import (
+    Table,
+    bytes_column,
+    items_of,
+    prefixed,
+    sort_by,
+    string_at,
+    string_column,
+    strings_of,
+    take,
+    unprefixed,
+)
 from mentionary.text.analyzer import Tokens
 
 _STRINGS = "title", "redirect", "templates", "categories", "description"
@@ -127,9 +138,7 @@ def source_arrays(texts: Texts) -> Table:
     pages, links = dict(texts.pages), dict(texts.links)
     for name in _STRINGS:
         pages |= string_column(name, pages.pop(name).tolist())
-    wikitexts = pages.pop("wikitext").tolist()
-    pages["wikitext"] = np.frombuffer(bytearray().join(wikitexts), np.uint8)
-    pages["wikitext_offsets"] = offsets_of(list(map(len, wikitexts)))
+    pages |= bytes_column("wikitext", pages.pop("wikitext").tolist())
     links |= string_column("target", links.pop("target").tolist())
     tokens = {"codes": texts.codes, "gaps": texts.gaps, "terms": tokens_of(texts).terms} | texts.words
     return Layer(pages).arrays("pages") | prefixed("links", links) | prefixed("tokens", tokens)

@@ -1,4 +1,4 @@
-"""A release may have caught up with changed pages, and knows up to when it has the wiki's changes."""
+"""A release has changed pages, the time up to which it has them all, and files that its overrides are packed in."""
 
 from alembic import op
 from sqlalchemy import JSON, BigInteger, Column
@@ -10,3 +10,4 @@ down_revision = "0007"
 def upgrade() -> None:
     op.add_column("releases", Column("caught_up", JSON))
     op.add_column("releases", Column("position", BigInteger))
+    op.add_column("releases", Column("packed_overrides", JSON))
