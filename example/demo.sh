@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds the example wiki in a folder of its own, links some text, and teaches one mention a new sense.
+# Builds the example wiki in a folder of its own, links text, teaches a mention a new sense, and adds an article.
 set -eu
 example=$(cd "$(dirname "$0")" && pwd)
 MENTIONARY_HOME=${1:?Give an empty folder for the demo.}
@@ -15,6 +15,7 @@ link() {
     mentionary link --format table --explain "$1"
 }
 errand="Yesterday Jove summoned Mercury."
+eruption="Ash from Krakatoa fell on Java."
 comedy="My favourite Python sketch is the one that John Cleese performed with a parrot."
 
 heading "Build the example wiki."
@@ -47,6 +48,11 @@ heading "A catalogue adds your own entities, and gives your ids to the wiki's."
 mentionary catalogue load "$example/clients.csv"
 link "Mercury delivers parcels by van for NASA, said Ada Okonkwo."
 link "Mercury is the closest planet to the Sun."
+
+heading "Someone writes a new article, and the release catches up."
+link "$eruption"
+mentionary catch-up "$example/krakatoa.xml"
+link "$eruption"
 
 heading "Every version is on record."
 mentionary show Python

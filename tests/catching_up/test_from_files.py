@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from mentionary.sources.wikipedia.dump_pages import MAX_PAGE_BYTES
 from mentionary.updates.catching_up import applying, merging
 from support.dumps import id_of, write_dump
 from support.edited_wiki import page_xml, write_export
-from support.home import write_lines
+from support.home import Home, write_lines
 from support.needs import EXAMPLE
 
 BAND = (
@@ -232,7 +233,7 @@ def test_segments_are_merged_and_cleaned_away(wiki, home, caught_up, monkeypatch
     linker = home.linker(4)
     assert home.json("cleanup", "--keep", 1)["releases"] == [number for number in range(2, 13) if number != 5]
     kept = [each["caught_up"] for each in home.json("releases") if each["id"] in (5, 13)]
-    assert {path.stem for path in home.path.glob("changes/*")} == {
+    assert {path.stem for path in home.path.glob("changes/*.pack")} == {
         name for each in kept for name in each["segments"] + each["sources"]
     }
     home.ok("verify")
@@ -248,3 +249,15 @@ def test_a_damaged_segment_is_found_and_a_build_mends_it(built_wiki, wiki, home,
     assert file.name in home.error("link", "See Bergen.")
     home.ok("build", built_wiki[1].folder / "dump.xml")
     assert home.title("See Bergen.", "Bergen") == "Bergen"
+
+
+def test_a_machine_with_an_empty_cache_catches_up_through_a_store(wiki, home, tmp_path):
+    machines = [Home(tmp_path / name, storage_url=home.path.as_uri()) for name in ("one", "other")]
+    for machine, source, text in zip(
+        machines, (home, machines[0]), ("Bergen is wet.", "Bergen is on [[Java]]."), strict=True
+    ):
+        machine.path.mkdir()
+        shutil.copy(source.path / "registry.sqlite", machine.path)
+        wiki.edit("Bergen", text + " It sells [[Jaguar Cars|Jaguar]].")
+        assert machine.json("catch-up", wiki.export(tmp_path / "changes.xml"))["models_trained"] == 1
+        assert machine.json("entity", "Bergen")["related"] == ["Jaguar Cars"]

@@ -3,9 +3,13 @@
 import random
 import re
 import time
+from unittest import mock
 
 import pytest
 
+from mentionary.kb.overrides import Override
+from mentionary.registry import packed_overrides
+from mentionary.registry.queries import Registry
 from support.airflow import wait_for
 from support.dumps import topical_sentence, write_dump
 from support.edited_wiki import page_xml, write_export
@@ -187,3 +191,25 @@ def test_catch_ups_a_refresh_corrections_and_cleanups_at_once_lose_nothing(new_h
         assert (link.title, link.page_id) == (name, wiki.pages[name].id)
         assert home.title(f"To {name} Port.", f"{name} Port") == "Oslo"
     assert home.json("entity", "Bergen")["page_id"]
+
+
+def test_a_release_opens_from_its_packed_overrides_as_from_their_own_files(home, monkeypatch):
+    monkeypatch.setattr(packed_overrides, "_ALWAYS_MERGED_BYTES", 0)
+    names, registry = [f"Firm{number}" for number in range(8)], home.registry()
+    for name in names:
+        home.teach(name, f"{name} Ltd", [f"We met {name} there."])
+    home.ok("retrain", "--forget", 2)
+    home.ok("rule", "never", "report")
+    text, current = " ".join(f"We met {name} there." for name in names), registry.release()
+    assert len(current.packed_overrides) <= 3
+    assert dict(home.kb().overrides.packed) == registry.overrides(current)
+    with mock.patch.object(Registry, "overrides", side_effect=AssertionError), mock.patch.object(Override, "load"):
+        linker = home.linker()
+        assert not Override.load.called
+    links = linker.link(text).links
+    assert [each.title for each in links] == [f"{name} Ltd" for name in names if name != "Firm1"]
+
+    (home.path / "changes" / f"{current.packed_overrides[-1]}.pack").write_bytes(b"damaged")
+    assert home.linker().link(text).links == links
+    home.teach("Firm1", "Firm1 Ltd", ["We met Firm1 there."])
+    assert len(home.kb().overrides.packed) == len(names)

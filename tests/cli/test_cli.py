@@ -134,3 +134,4 @@ def test_the_demo_shows_the_difference(tmp_path):
     for title in "Monty Python", "Python (snake)", "Python (programming":
         assert re.search(f"ython +{re.escape(title)}", after)
     assert re.search(r"Mercury +Mercury Couriers \[C-001\]", after)
+    assert [bool(re.search("Krakatoa +Krakatoa", each)) for each in after.split("new: Krakatoa")] == [False, True]

@@ -24,6 +24,7 @@ for path in sorted(Path(sys.argv[1]).glob("*.py")):
     runpy.run_path(str(path))
 print(json.dumps({"used": used, "modules": list(sys.modules), "dags": {dag.dag_id: {
     "run book": dag.doc_md,
+    "schedule": str(dag.schedule),
     "params": [[param.description, param.schema] for param in map(dag.params.get_param, dag.params)],
     "tasks": {task.task_id: {
         "after": sorted(task.upstream_task_ids),
@@ -36,8 +37,12 @@ print(json.dumps({"used": used, "modules": list(sys.modules), "dags": {dag.dag_i
 
 @pytest.fixture(scope="module")
 def parsed(tmp_path_factory):
+    return parse(tmp_path_factory.mktemp("airflow"))
+
+
+def parse(folder, **settings):
     need_airflow()
-    variables = os.environ | {"AIRFLOW_HOME": str(tmp_path_factory.mktemp("airflow"))}
+    variables = os.environ | {"AIRFLOW_HOME": str(folder), **settings}
     out = subprocess.check_output([sys.executable, "-c", _READ, ROOT / "dags"], env=variables, text=True)
     return json.loads(out.splitlines()[-1])
 
@@ -68,3 +73,8 @@ def test_the_refresh_waits_without_a_worker_and_follows_the_declared_order(parse
     assert tasks["wait_for_dump"]["mode"] == "reschedule"
     assert all(tasks[stage]["after"] == sorted([*needs, "plan"]) for stage, needs in NEEDS.items())
     assert tasks["publish"]["after"] == ["gate", "plan"]
+
+
+def test_catching_up_is_hourly_only_where_an_api_is_set(parsed, tmp_path):
+    both = parsed, parse(tmp_path, MENTIONARY_API_URL="http://127.0.0.1:9/api.php")
+    assert [each["dags"]["wikipedia_catch_up"]["schedule"] for each in both] == ["None", "17 * * * *"]

@@ -17,7 +17,7 @@ from support.deployment import SECRETS, compose_config, deployed
 from support.dumps import topical_pages, write_dump
 from support.home import Home, labelled, write_lines
 from support.mirror import running_site
-from support.needs import real_data
+from support.needs import EXAMPLE, real_data
 
 BAND, SINGER = "The band <b>Java</b> played {{ 6 * 7 }} concerts.", "The singer Mercury led Queen."
 METAL, QUASAR = "The toxic liquid metal Mercury", "Astronomers found a Quasar."
@@ -289,6 +289,17 @@ def test_a_catalogue_is_loaded_through_the_form(airflow, home):
     assert (run.state, "4 added" in run.log("load")) == ("success", True)
     assert home.json("entity", "C-003")["title"] == "Ada Okonkwo"
     assert "Ada Okonkwo" in page_text(airflow, "catalogue")
+
+
+def test_changed_pages_are_caught_up_with_through_the_form(airflow, home):
+    (file := home.folder / "new.xml").write_text(
+        (EXAMPLE / "krakatoa.xml").read_text().replace("examplewiki", "testwiki")
+    )
+    run = airflow.run("wikipedia_catch_up", files=[str(file), ""])
+    assert (run.state, "new: Krakatoa" in run.log("catch_up")) == ("success", True)
+    assert home.title("Ash fell from Krakatoa.", "Krakatoa") == "Krakatoa"
+    assert "behind the wiki, which it has as of 2026-01-05" in page_text(airflow, "")
+    assert "MENTIONARY_API_URL" in airflow.run("wikipedia_catch_up").log("catch_up")
 
 
 @pytest.mark.slow

@@ -182,7 +182,7 @@ def _pages_now(registry: Registry) -> PageStore:
 
 def _catch_up(registry: Registry, request: _Request, dry_run: bool, log: Log) -> CatchUpOutcome:
     made_on, applied = None, None
-    with registry.no_cleanup():
+    with registry.no_cleanup(), registry.no_catch_up():
         while True:
             current = registry.release()
             if not (applied and made_on and made_on.has_wiki_of(current)):  # a correction that came first costs little

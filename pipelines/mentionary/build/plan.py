@@ -24,7 +24,7 @@ from mentionary.sources.wikipedia.page_props import PAGE_PROPS_FILE
 from mentionary.sources.wikipedia.site import Site, interwiki
 from mentionary.storage.checked_files import CheckedFiles
 from mentionary.storage.files import FORMAT_VERSION, checksum
-from mentionary.storage.integrity import faults_of
+from mentionary.storage.integrity import are_whole, faults_of
 from mentionary.text.analyzer import analyzer_of
 from mentionary.text.languages.normaliser import Normaliser
 
@@ -97,6 +97,8 @@ def make_plan(settings: Settings, request: Request, previous: Build | None, log:
     """Returns the plan for a request, once its files have been checked."""
     if not request.paths:
         return _for_document_model(settings, request, previous, log)
+    if previous and previous.caught_up and not are_whole(previous.caught_up.paths(previous.home)):
+        previous = replace(previous, caught_up=replace(previous.caught_up, segments=[], sources=[]))
     files = find_dump_files(request.paths, log)
     site = _one_site(files, previous)
     if namespaces := find_beside(files, site.name, NAMESPACES_FILE, log):

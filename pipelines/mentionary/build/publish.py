@@ -64,7 +64,7 @@ def publish_build(registry: Registry, plan: Plan, report: dict[str, Any], verdic
     if not is_known:
         base = BaseRecord(build.base_id, dump_of(registry, plan).id, build.to_json(), report, snapshot.threshold)
         register_base(registry, base, _versions(build))
-    with registry.no_cleanup():
+    with registry.no_cleanup(), registry.no_catch_up():
         while True:
             current = _current(registry, plan)
             if current and current.base != (verdict["against"] and registry.release(verdict["against"]).base):

@@ -96,7 +96,7 @@ def _taught_before(kb: KnowledgeBase) -> dict[tuple[int | None, ...], list[Any]]
 def replay_pages(registry: Registry, current: Release | None, build: Build) -> CarriedPages:
     """Returns a new base with the current release's changed pages. What an earlier call has applied stays applied.
 
-    So a refresh that takes longer over those than catch-ups take to come is still published.
+    So most are applied for the gate, while catch-ups still go on.
     """
     path, start, versions, notes = scratch(build.models) / f"pages-{build.base_id}.json", build, [], []
     with suppress(Damaged):

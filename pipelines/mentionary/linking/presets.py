@@ -1,6 +1,7 @@
 """A preset is resolved here, once, into all that it decides. The stages and the phases never ask for its name."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from mentionary.artefacts.artefact import Artefact, Base
@@ -39,4 +40,4 @@ def preset_of(build: Build) -> Preset:
 
 def methods_in(build: Build) -> Methods:
     """Returns the methods of a build with no other segment, as its own stages link with them."""
-    return preset_of(build).methods(KnowledgeBase(build))
+    return preset_of(build).methods(KnowledgeBase(replace(build, caught_up=None)))

@@ -54,10 +54,7 @@ class PackedOverrides(Mapping[int, OverrideRef]):
 
     @cached_property
     def spotting(self) -> Table:
-        layers = [
-            Layer({name: table[name] for name in ("key", *_SPOTTING)}, removed) for table, removed in self._stack.layers
-        ]
-        return Stack(layers).merged().table
+        return self._stack.only(*_SPOTTING).merged().table
 
     def content(self, mention: int) -> bytes:
         """Returns the bytes of a mention's file. There are none if that was damaged when it was packed."""

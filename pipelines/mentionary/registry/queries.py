@@ -29,6 +29,7 @@ from mentionary.registry.rows import (
     Spotting,
 )
 from mentionary.settings import Settings
+from mentionary.storage.layout import Folder
 from mentionary.storage.locks import locked
 from mentionary.storage.object_store import attach
 
@@ -92,6 +93,10 @@ class Registry:
     def no_cleanup(self) -> AbstractContextManager[None]:
         """Keeps cleanups away, between storing or choosing a file and recording that it is needed."""
         return self.locked(self.settings.home, shared=True)
+
+    def no_catch_up(self) -> AbstractContextManager[None]:
+        """Keeps catch-ups waiting. Each one that came first would have a long change of the wiki start again."""
+        return self.locked(self.settings.home / Folder.CHANGES)
 
     def current(self) -> Release | None:
         """Returns the current release, if there is one."""

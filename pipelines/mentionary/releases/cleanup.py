@@ -173,7 +173,8 @@ def _corpora_of_catalogues(home: Path, releases: list[Release]) -> Iterator[Path
 
 
 def _files_of(build: Build) -> list[Path]:
-    return [build.basis, *build.stage_folders.values(), *build.input_files]
+    changed_pages = build.caught_up.paths(build.home) if build.caught_up else []
+    return [build.basis, *build.stage_folders.values(), *build.input_files, *changed_pages]
 
 
 def _for_unfinished_runs(registry: Registry) -> Iterator[Path]:

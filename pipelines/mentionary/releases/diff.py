@@ -40,7 +40,7 @@ def compare(
     old = registry.release(new.parent if second is None else first)
     before, after = open_snapshot(registry, old), open_snapshot(registry, new)
     keys = _keys_to_compare(before.kb, after.kb, "entities", ENTITIES)
-    tables = [each.kb.base[ENTITIES] if keys is None else each.kb.wiki_entities(keys) for each in (before, after)]
+    tables = [each.kb.base[ENTITIES] if keys is None else _titled(each.kb, keys) for each in (before, after)]
     gone, come = _unmatched(*tables), _unmatched(*tables[::-1])
     changes = [
         *_entities(gone, come),
@@ -113,6 +113,14 @@ def _keys_to_compare(before: KnowledgeBase, after: KnowledgeBase, name: str, art
         return None
     of_bases = [] if before.build.id == after.build.id else [each.base[artefact].keys for each in (before, after)]
     return distinct(before.wiki.changed_keys(name), after.wiki.changed_keys(name), *of_bases)
+
+
+def _titled(kb: KnowledgeBase, keys: Array) -> EntityTable:
+    """Has just the columns that are compared, since it may be all of a wiki."""
+    stack = kb.wiki.stack("entities", kb.base[ENTITIES].columns()).only(
+        "title", "title_offsets", "page_id", "popularity"
+    )
+    return EntityTable.from_columns(EntityTable.empty().columns() | stack.take(keys))
 
 
 class _Unmatched(NamedTuple):

@@ -1,6 +1,6 @@
 """A stored file is whole if it has the checksum that a manifest lists, or the one that it holds itself."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
@@ -45,6 +45,11 @@ def faults_of(path: Path, expected: str | None = None) -> Iterator[Path]:
         is_whole = False
     if not is_whole:
         yield path
+
+
+def are_whole(paths: Iterable[Path]) -> bool:
+    """Tells whether some stored files all vouch for themselves."""
+    return not any(any(faults_of(path)) for path in paths)
 
 
 def _is_whole(path: Path, file: IO[bytes], expected: str | None) -> bool:

@@ -64,6 +64,12 @@ class Stack:
             values[layers == number] = layer.table[name][rows[layers == number]]
         return values
 
+    def only(self, *names: str) -> "Stack":
+        """Returns the same rows with just their keys and some columns, which are less to copy."""
+        return Stack(
+            [Layer({name: table[name] for name in ("key", *names)}, removed) for table, removed in self.layers]
+        )
+
     def merged(self) -> Layer:
         """Returns the one layer that has the effect of all."""
         table = self.take(np.concatenate(self._keys))

@@ -1,8 +1,7 @@
 """The pages that a release has caught up with go along to another base, but for those that its dump covers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +17,7 @@ from mentionary.registry.queries import Registry
 from mentionary.registry.rows import ModelVersion, Release
 from mentionary.sources.wikipedia.changes.page_changes import PageChange
 from mentionary.storage.checked_files import checked_checksum
-from mentionary.storage.integrity import faults_of
+from mentionary.storage.integrity import are_whole
 from mentionary.storage.layout import changes_path
 from mentionary.tables import unprefixed
 from mentionary.updates.catching_up.applying import apply_changes, as_accepted, with_namespaces_of
@@ -50,7 +49,7 @@ def carry_pages(registry: Registry, release: Release | None, build: Build, posit
     if not (release and old and (old.caught_up or release.position)):
         return CarriedPages(build, position, [], [])
     is_same_wiki = (old.id, old.vectors, bool(old.inputs)) == (build.id, build.vectors, bool(build.inputs))
-    if is_same_wiki and not build.caught_up and _are_whole(old.caught_up.paths(old.home) if old.caught_up else ()):
+    if is_same_wiki and not build.caught_up and are_whole(old.caught_up.paths(old.home) if old.caught_up else ()):
         return CarriedPages(replace(build, caught_up=old.caught_up), release.position, [], [])
     start = with_namespaces_of(build, old.caught_up.namespaces) if old.caught_up else build
     try:
@@ -91,7 +90,3 @@ def _uncovered(corpus: ChangedCorpus, was: PageIndex, index: PageIndex) -> Itera
             pages["is_changed"] & ~is_covered & (corpus.sources_of(pages["key"]) == number)
         ).tolist():
             yield change_at(source, row)
-
-
-def _are_whole(paths: Iterable[Path]) -> bool:
-    return not any(any(faults_of(path)) for path in paths)

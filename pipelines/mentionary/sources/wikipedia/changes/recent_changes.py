@@ -231,7 +231,7 @@ class LiveWiki:
             return gone._replace(page=Page(page_id, page["title"], None, "", *stamp))
         qid = number_in(str(props.get("wikibase_item", "")).removeprefix("Q")) or None
         is_disambiguation = "disambiguation" in props or (False if self._marks_pages else None)
-        own = Page(page_id, str(page["title"]), redirect, "" if redirect else text, *stamp)
+        own = Page(page_id, _storable(page["title"]), redirect, "" if redirect else _storable(text), *stamp)
         return PageChange(own, False, page["observed"], qid, is_disambiguation)
 
     @contextmanager
@@ -245,6 +245,11 @@ class LiveWiki:
 def timestamp_of(seconds: int) -> str:
     """Returns a time as MediaWiki writes it."""
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def _storable(text: str) -> str:
+    """JSON can hold half of a surrogate pair."""
+    return text.encode(errors="replace").decode()
 
 
 def _time_of(reply: Reply) -> int:
