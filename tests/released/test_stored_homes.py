@@ -63,6 +63,11 @@ def assert_examples_hold(home):
         assert [home.title(each["text"], mention) for each in examples] == titles
 
 
+def test_catching_up_asks_for_a_build_first(tmp_path):
+    home = unpacked(LATEST_ARCHIVE, tmp_path)
+    assert "run `mentionary build DUMP` once" in home.error("catch-up", EXAMPLE / "krakatoa.xml")
+
+
 def test_it_opens_whole_and_needs_none_of_its_old_files(home):
     before = of_record(home)
     assert_near_stored_answers(home)

@@ -1,6 +1,7 @@
 """Experiments run on the cluster, and each is recorded as it finishes."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,7 +36,7 @@ def run_experiments(
     log: Callable[[str], None],
 ) -> Iterator[dict[str, Any]]:
     """Yields the record of each experiment. With no names, it runs all that the release allows."""
-    build = build_of(registry, release)
+    build = replace(build_of(registry, release), caught_up=None)  # the papers' tables are of the dump
     for path in wanted.gold:
         read_gold(path, build.site.language)
     can_measure = bool(wanted.gold or registry.base(release.base).report["extend"]["counts"]["held-out articles"])
