@@ -5,13 +5,14 @@ import os
 import random
 import resource
 import shutil
+import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 from benchmarks.languages import write_pages
-from benchmarks.sample import SAMPLE, WORK, Rows, built, run, watch
+from benchmarks.sample import MENTIONARY, SAMPLE, WORK, Rows, built, process_options, watch
 from mentionary.build import LOCAL_STAGES
 from mentionary.sources.wikipedia.dump_files import read_site
 from mentionary.sources.wikipedia.dump_pages import Page, first_pages
@@ -75,13 +76,13 @@ def _removed(page: Page) -> Page:
     return page._replace(title=f"User:{page.title}", **_LATER)
 
 
-def cost_of(home: Path, *arguments: str | Path) -> dict[str, Any]:
+def cost_of(home: Path, *arguments: str | Path, program: Sequence[str] = MENTIONARY) -> dict[str, Any]:
     """The median of a few runs. Each is on a copy of the home, and one before them lets its files be checked."""
-    seconds, report, copy = [], "", WORK / "catch-up"
+    seconds, report, copy = [], "", WORK / f"copy-of-{home.name}"
     for _ in range(1 + _RUNS):
         _reset(home, copy, is_first=not seconds)
         started = _cpu_of_children()
-        report = run(copy, *arguments)
+        report = subprocess.check_output([*program, *arguments], text=True, **process_options(copy))
         seconds.append(_cpu_of_children() - started)
     done = json.loads(report) if arguments[0] == "catch-up" else {"pages": {"relinked": 0}, "models_trained": 1}
     megabytes, relinked = sum(local_sizes_in(copy / "changes").values()) / 1e6, done["pages"].pop("relinked")
