@@ -33,7 +33,7 @@ from mentionary.sources.wikipedia.wikitext import Scanner
 _MIN_LINKS, _ARTICLES, _ARTICLE_CHARACTERS = 5, 600, 2500
 _NIL_SHARE, _PENALTY = 0.08, 2e-4
 # The training sets have few telling descriptions and no translated aliases, so these were chosen on the -dev sets.
-_CHOSEN = {"beside": 3.0, "popularity": 3.7} | {
+_CHOSEN = {"beside": 3.0, "popularity": 6.0} | {
     "is main": 0.9,
     "support": 0.7,
     "described near": 2.0,

@@ -104,6 +104,13 @@ def test_a_firm_is_found_with_any_legal_form_or_none(tmp_path):
     assert ids_in(home, "We pay Juniper Foods Limited.", spot="names") == [("Juniper Foods Limited", None)]
 
 
+def test_a_word_that_only_resembles_a_firm_or_its_ticker_is_neither(tmp_path):
+    firms = "Morton Steel|MS", "Edison Dock|ED", "Brown & Brown", "Waters Corporation", "Boeing", "Texas Tools", "NIKE"
+    home = alone(tmp_path, rows(*firms))
+    assert ids_in(home, "Then Ms Hill of EDS met Mr Brown in Texas, at Thames Water, with other beings.") == []
+    assert [each for _, each in ids_in(home, "It sells to MS and Nike.")] == ["Morton Steel", "NIKE"]
+
+
 def test_a_greek_letter_is_its_name(tmp_path):
     home = alone(tmp_path, rows("TNF|TNF-alpha", "TGF", "TGFB1|TGF-beta", "alpha-synuclein", "beta-synuclein", "IFN-γ"))
     found = ids_in(home, "Both TNF-α and TGF-β bind α-synuclein, unlike TNFα or IFN-gamma.")

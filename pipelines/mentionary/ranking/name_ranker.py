@@ -18,6 +18,7 @@ from mentionary.ranking.appositions import are_beside_their_descriptions
 from mentionary.ranking.kernels import match_loops
 from mentionary.ranking.prior import logits_of_being_names
 from mentionary.ranking.shared_names import shares_against_wiki
+from mentionary.text.languages.frequencies import zipf_in
 
 _UNLIKE_AND_LIKE = 0.25, 0.5  # cosines
 # Beside a wiki or in raw text, a phrase that is only like a name has many more things that it could be.
@@ -25,7 +26,9 @@ _OPEN_HANDICAP = 3.0
 # With no wiki, a user gives a span because it is likely a row's. So is a name with some words joined to it.
 _GIVEN_BONUS, _HELD_BONUS = 1.4, 2.0
 # In raw text it loses more in a large table, and where it is a long form. Nor does popularity help it.
-_EACH_OBSCURITY, _AS_A_LONG_FORM, _EACH_PROMINENCE = 3.0, 3.0, 4.0
+# So it does for the phrase's other words, and on the Zipf scale for a phrase of common words: `Mr Brown`, `Texas`.
+_OTHER_WORDS, _EACH_COMMONNESS, _RARE_WORD = 3.0, 4.0, 3.8
+_EACH_OBSCURITY, _AS_A_LONG_FORM, _EACH_PROMINENCE = 3.0, 3.0, 6.0
 # What the rest of the text adds to the logit that a spotted phrase is meant as a candidate's name.
 _BORNE_OUT = {n.BESIDE: 4.0, n.DESCRIBED_NEAR: 2.0, n.LIKE_OTHERS: 1.0, n.NAMED_ELSEWHERE: 1.0}
 _MIN_PROBABILITY = 1e-3
@@ -42,7 +45,7 @@ _WEIGHTS = {
     "support": (0.7, 0.7),
     "covered share": (2.3, 2.9),
     "examples": (1.3, 1.1),
-    "popularity": (3.7, 3.7),
+    "popularity": (6.0, 6.0),
     "described near": (2.0, 2.0),
     "described in text": (1.5, 1.5),
     "beside": (3.0, 3.0),
@@ -79,7 +82,7 @@ class NameRanker:
         handicaps = np.full(len(keys), 0 if has_wiki or passages.batch.is_raw else -_GIVEN_BONUS, np.float32)
         handicaps[~is_exact & is_shared] = np.inf
         if (has_wiki or passages.batch.is_raw) and len(rows := (~is_exact & ~is_shared).nonzero()[0]):
-            handicaps[rows] = self._handicaps(passages, uses[rows], keys[rows], x[rows, n.PROMINENCE])
+            handicaps[rows] = self._handicaps(passages, uses[rows], keys[rows], x[rows])
         probabilities = softmax_or_none(logits - handicaps, offsets)
         if len(rows := (is_shared & (probabilities >= _MIN_PROBABILITY)).nonzero()[0]):
             probabilities[rows] *= shares_against_wiki(self.kb, passages, uses[rows], keys[rows], x[rows])
@@ -89,14 +92,17 @@ class NameRanker:
         is_kept = probabilities >= _MIN_PROBABILITY * (1 if has_wiki else np.bincount(uses, probabilities)[uses])
         passages.claims.append(Claims(CATALOGUE, uses[is_kept], keys[is_kept], probabilities[is_kept]))
 
-    def _handicaps(self, passages: Passages, uses: Array, keys: Array, prominence: Array) -> Array | float:
+    def _handicaps(self, passages: Passages, uses: Array, keys: Array, x: Array) -> Array | float:
         """Returns what some candidates' logits lose, whose names are only like their phrases."""
         batch, catalogue = passages.batch, self.kb.catalogue
         if not (batch.name_uses and catalogue):
             return _OPEN_HANDICAP
         rows, is_defined = catalogue.entities.rows_of(keys), batch.mentions.is_spelt_out[passages.mentions]
         handicaps = _OPEN_HANDICAP + _EACH_OBSCURITY * catalogue.obscurity(rows) + _AS_A_LONG_FORM * is_defined[uses]
-        handicaps += _EACH_PROMINENCE * np.maximum(0, prominence)
+        handicaps += _EACH_PROMINENCE * np.maximum(0, x[:, n.PROMINENCE]) + _OTHER_WORDS * (1 - x[:, n.QUERY_SHARE])
+        handicaps += (
+            _EACH_COMMONNESS * np.maximum(0, self._rarest_words(passages) - _RARE_WORD)[uses] * ~is_defined[uses]
+        )
         # The name that a longer range holds, or that an acronym is.
         held = pick(batch.name_uses.mentions, batch.name_uses.rows_at(*passages.contexts[2:]))
         places, named = catalogue.names.spelling(held, MAX_NAMESAKES)
@@ -104,6 +110,13 @@ class NameRanker:
         handicaps[((held != 0) & ~is_defined)[uses]] = 0
         handicaps[is_held] = -_HELD_BONUS * ~is_defined[uses[is_held]]
         return handicaps
+
+    def _rarest_words(self, passages: Passages) -> Array:
+        """Returns how common each use's rarest word is."""
+        analysis, (_, _, starts, ends) = passages.batch.tokens.analysis, passages.contexts
+        zipf, offsets = zipf_in(self.kb.build.site.language), offsets_of(ends - starts)
+        zipfs = [zipf(analysis.spellings[code]) for code in analysis.tokens.codes[spread(starts, ends)].tolist()]
+        return np.minimum.reduceat([*zipfs, np.inf], offsets[:-1])
 
 
 def rank_matches(passages: Passages, matches: NameMatches) -> RankedMatches:

@@ -17,11 +17,13 @@ from mentionary.text.languages.normaliser import without_accents
 
 _WORDS = re.compile(r"[^\W_]+").findall
 _APOSTROPHE = re.compile(r"\w['’]\w\w").search
-_LONGEST_ACRONYM = 5
+_LONGEST_ACRONYM, _SHORTEST_WORD = 5, 4
 # On the Zipf scale: a name of a row that is not obscure, the step for each further word, and an everyday word.
 _EXPECTED, _EACH_WORD, _EVERYDAY_WORD, _EVERYDAY_BESIDE_A_NAME = 4.3, 1.2, 4.0, 3.3
 # The rest are logits. The second is lost for each power of ten that a phrase is commoner than expected.
 _AS_EXPECTED, _GAP, _SUREST, _LEARNT = 2.0, 1.6, 2.6, 1.5
+# A well-known name is written more often than its share says, so with its capitals it may have a wider gap.
+_USUAL_GAP, _GAP_WITH_CAPITALS = 1.75, 2.2
 # These count for each of the first two powers of ten of obscurity: a large table has some row for any likeness.
 _ALIAS, _ACRONYM, _INFLECTED, _OTHER_ACCENTS, _ONE_WORD = 1.0, 1.0, 1.0, 1.5, 0.3
 _SHORTENED, _A_DATE, _OTHER_CASE = 0.5, 4.0, 3.0
@@ -63,35 +65,47 @@ class SpellingJudge:
         if name.kind & LEARNT:
             return Logits(_LEARNT, _LEARNT, -_LEARNT, as_a_ticker) if letters == name_letters else NO_NAME
         zipf = self._zipf_of(words)
-        logit = min(_SUREST, _AS_EXPECTED - _GAP * (zipf - _EXPECTED + name.obscurity))
+        gap = zipf - _EXPECTED + name.obscurity
         chance = _ALIAS * (not name.is_main) + _ACRONYM * is_acronym + _ONE_WORD * (len(words) == 1)
-        if letters.lower() != name_letters.lower():
-            chance += _OTHER_ACCENTS if _plain(letters) == _plain(name_letters) else _INFLECTED
-        logit -= chance * min(name.obscurity, 2) + _SHORTENED * bool(name.kind & SHORTENED)
-        logit -= _A_DATE * (letters.lower() in self._naming.calendar)
+        cost = _SHORTENED * bool(name.kind & SHORTENED) + _A_DATE * (letters.lower() in self._naming.calendar)
+        if _plain(letters) != _plain(name_letters):
+            chance += _INFLECTED
+            is_ordinary = name.kind & COMMON or name.text.islower()
+            cost += (
+                0 if is_ordinary or len(letters) > len(name_letters) else _cost_of_cutting(name, letters, name_letters)
+            )
+        elif letters.lower() != name_letters.lower():
+            chance += _OTHER_ACCENTS
+        cost += chance * min(name.obscurity, 2)
+        logit = min(_SUREST, _AS_EXPECTED - _GAP * gap) - cost
         if not is_acronym:
-            return self._by_case(logit, zipf, words, name)
-        if letters.removesuffix("s").isupper():
+            with_capitals = max(logit, min(_SUREST, _GAP_WITH_CAPITALS * (_USUAL_GAP - gap)) - cost)
+            return self._by_case(logit, with_capitals, zipf, words, name)
+        if letters.removesuffix("s") == name_letters:
             return Logits(logit, logit, logit - _OTHER_CASE * (zipf > _EXPECTED + 1), as_a_ticker)
-        logit -= _OTHER_CASE + _EVERYDAY_IN_LOWER_CASE * max(0, zipf - _EVERYDAY_WORD)
-        return Logits(logit, logit, logit + _OTHER_CASE * letters.islower() * (zipf <= _EXPECTED))
+        if letters.upper() != name_letters:
+            return NO_NAME
+        # A list in capitals has `NIKE` for `Nike`. `Ms` is never `MS`, but a query may have `ibm`.
+        may_be_a_word = name.is_main and len(letters) >= _SHORTEST_WORD and not letters.islower()
+        logit -= _EVERYDAY_IN_LOWER_CASE * max(0, zipf - _EVERYDAY_WORD)
+        elsewhere = logit - _LOWER_CASE if may_be_a_word else -inf
+        return Logits(elsewhere, elsewhere, logit - _OTHER_CASE * (len(letters) < _SHORTEST_WORD - 1))
 
-    def _by_case(self, logit: float, zipf: float, words: list[str], name: Spelling) -> Logits:
-        """Takes the logit that holds where a phrase has a name's capitals."""
+    def _by_case(self, logit: float, with_capitals: float, zipf: float, words: list[str], name: Spelling) -> Logits:
         letters = "".join(words)
         if letters.upper() == letters.lower():  # a script without case
             return Logits(logit, logit, logit)
         in_lower_case = logit - _cost_of_lower_case(name, zipf)
-        either = (logit + in_lower_case) / 2
+        either = (with_capitals + in_lower_case) / 2
         if letters.isupper():
             is_like_an_acronym = len(words) == 1 and len(letters) < _LONGEST_ACRONYM and not name.text.isupper()
-            logit -= _OTHER_CASE * is_like_an_acronym
-            return Logits(logit, logit, either)
+            with_capitals -= 2 * _OTHER_CASE * is_like_an_acronym
+            return Logits(with_capitals, with_capitals, either)
         if words[-1].islower():
             return Logits(in_lower_case, in_lower_case, either)
         if len(words) > 1:
-            return Logits(logit, logit, either)
-        return Logits(either if self._naming.capitalises_nouns else logit, either, either)
+            return Logits(with_capitals, with_capitals, either)
+        return Logits(either if self._naming.capitalises_nouns else with_capitals, either, either)
 
     def _is_another_word(self, phrase: str, words: list[str], name: str, of_name: list[str]) -> bool:
         """`animation` is not `animal`, though they have one stem, and `AL to` is not `Al'to`."""
@@ -108,6 +122,11 @@ class SpellingJudge:
 
 def _plain(letters: str) -> str:
     return without_accents(letters.lower())
+
+
+def _cost_of_cutting(name: Spelling, letters: str, name_letters: str) -> float:
+    """A text may have `valve` for `Valves`, but not `Water` for `Waters Corp.`, nor `synopsis` for `Synopsys`."""
+    return _ALIAS if len(letters) < len(name_letters) and not name.kind & PROPER else 2 * _OTHER_CASE
 
 
 def _cost_of_lower_case(name: Spelling, zipf: float) -> float:

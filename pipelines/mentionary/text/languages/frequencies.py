@@ -33,6 +33,7 @@ def words_of(language: str, with_rare: bool = False) -> Mapping[str, float]:
     )
 
 
+@cache
 def zipf_in(language: str) -> Callable[[str], float]:
     """Returns the function that puts a word, whatever its case, on the Zipf scale: `the` is 7.7, `asthma` 3.7."""
     words, function_words = words_of(language), frozenset(language_of(language).function_words)

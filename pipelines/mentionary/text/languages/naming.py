@@ -22,7 +22,7 @@ _WORD = re.compile(r"[^\W\d_]+|&")
 _LAST_WORD = re.compile(r"(?:,| &| and)? ([\w.]+)$")
 _HYPHEN_BEFORE_GREEK = re.compile(r"(?<=[A-Z\d])-(?=[α-ω]\b)")
 _ALSO_IN_LOWER_CASE = "plc", "ltd", "inc"
-_SHORTEST_RESPELT, _MOST_WORDS = 5, 16
+_SHORTEST_RESPELT, _MOST_WORDS, _MOST_UNEVEN = 5, 16, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,13 +80,14 @@ class Naming:
         return [each.capitalize() if word[0].isupper() and each not in _GREEK else each for each in found]
 
     def _respelt(self, word: str) -> Iterator[str]:
-        """Both spellings have to be words of the language."""
+        """Both spellings have to be words of the language, and about as common: `Boeing` is not `being`."""
         for pair in self.same_spellings:
             parts, end = pair.replace("$", "").split(" = "), "(?=s?$)" if "$" in pair else "(?=..)"
             for old, new in parts, parts[::-1]:
                 for at in re.finditer(old + end, word) if old in word else ():
                     other = word[: at.start()] + new + word[at.end() :]
-                    if len(other) >= _SHORTEST_RESPELT and other in self._words:
+                    ratio = self._words.get(other, 0) / self._words[word]
+                    if len(other) >= _SHORTEST_RESPELT and 1 / _MOST_UNEVEN < ratio < _MOST_UNEVEN:
                         yield other
 
 
