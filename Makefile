@@ -38,9 +38,9 @@ lint: .venv/.development
 bench: .venv/.development .venv/.kernels
 	$(BIN)/python -m benchmarks $(BENCH)
 
-# Pins what is installed now.
+# Pins what is installed now, and leaves the build of torch open.
 constraints: .venv/.development
-	$(BIN)/pip freeze --exclude-editable > constraints.txt
+	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

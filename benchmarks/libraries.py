@@ -1,41 +1,40 @@
-"""What a library would cost in place of our own random forests and L-BFGS, in CPU seconds."""
+"""What a library would cost in place of our own random forests and Newton's method, in CPU seconds."""
 
 import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, starmap
 from unittest import mock
 
 import numpy as np
-from scipy.optimize import OptimizeResult, minimize
+from scipy.optimize import fmin_l_bfgs_b
 from sklearn.ensemble import RandomForestClassifier
 from threadpoolctl import threadpool_limits
 
 from benchmarks.sample import Rows, snapshot
-from benchmarks.training import training_cases
-from mentionary.arrays import Array
+from mentionary.arrays import Array, owners
 from mentionary.artefacts.artefact import Base
 from mentionary.corpus.partitions import Corpus
 from mentionary.kb.entities import ENTITIES
-from mentionary.learning import multinomial
+from mentionary.learning.conditional_logit import Choices, fit_weights
+from mentionary.mention_models import default_model
 from mentionary.mention_models.annotations import annotations_path, each_mention
+from mentionary.mention_models.default_model import DefaultTrainer
 from mentionary.mention_models.training_data import choose_annotations
-from mentionary.paper import learning_model, pruner
+from mentionary.paper import pruner
 from mentionary.paper.learning_model import PaperTrainer
 from mentionary.paper.pruning import likeness_of, with_pruner
-from mentionary.settings import Recipe
 from mentionary.storage.integrity import MANIFEST
 from mentionary.storage.json_files import read_json
 from mentionary.storage.parquet import read_parquet
 
 _MENTIONS = 300
-_EVERY = 4  # of the models of `training`
 
 
 def measure() -> Rows:
     with threadpool_limits(1):
-        return [_forests(), *_lbfgs()]
+        return [_forests(), _newton()]
 
 
 def _forests() -> dict[str, object]:
@@ -67,55 +66,34 @@ def _library_forest(cells: Array, counts: Array, seed: int) -> Array:
     return forest.predict_proba(cells)[:, 1]
 
 
-def _lbfgs() -> list[dict[str, object]]:
-    """All share the objective, the start and the limit on steps. SciPy stops within our tolerance of our loss."""
-    with mock.patch.object(multinomial, "_minimise", wraps=multinomial._minimise) as minimise:
-        for uses, pages in training_cases()[::_EVERY]:
-            learning_model.train(uses, pages, Recipe.paper_words, Recipe.paper_parts)
-    problems, found = [call.args for call in minimise.call_args_list], list[Array]()
-    ours = _seconds(lambda: found.extend(multinomial._minimise(*problem) for problem in problems))
+def _newton() -> dict[str, object]:
+    """The weights of some of the default preset's models. SciPy's L-BFGS gets the same objective, in NumPy."""
+    build = snapshot().build
+    trainer = DefaultTrainer(Base(build))
+    chosen = choose_annotations(read_parquet(annotations_path(build, 0)), trainer.caps, 2)
+    with mock.patch.object(default_model, "fit_weights", wraps=fit_weights) as fit:
+        for _, data in islice(each_mention(Corpus(build.corpus), chosen), 10 * _MENTIONS):
+            trainer.prepare(data)[1]()
+    problems = [call.args for call in fit.call_args_list]
+    scale = read_json(build.models / MANIFEST)["counts"]["models trained"] / (10 * _MENTIONS)
+    ours, theirs = (
+        scale * _seconds(partial(list, starmap(solver, problems))) for solver in (fit_weights, _library_weights)
+    )
+    return {"what": "Newton's method; SciPy's L-BFGS", "ours": ours, "the library": theirs, "ratio": theirs / ours}
 
-    def row(name: str, is_preconditioned: bool) -> dict[str, object]:
-        reached = list[bool]()
-        theirs = _seconds(lambda: reached.extend(map(partial(_library_lbfgs, is_preconditioned), problems, found)))
-        what = f"L-BFGS; {name}, which reaches our loss on {sum(reached)} of {len(reached)}"
-        return {"what": what, "ours": ours, "the library": theirs, "ratio": theirs / ours}
 
-    return [row("SciPy", False), row("SciPy with our preconditioner", True)]
+def _library_weights(choices: Choices, centre: Array, stiffness: Array) -> Array:
+    firsts, examples = choices.offsets[:-1], owners(choices.offsets)
 
+    def objective(weights: Array) -> tuple[float, Array]:
+        logits, pull = choices.features @ weights, stiffness * (weights - centre)
+        totals = np.logaddexp.reduceat(logits, firsts)
+        errors = np.exp(logits - totals[examples])
+        errors[choices.chosen] -= 1
+        loss = choices.weights @ (totals - logits[choices.chosen]) + pull @ (weights - centre) / 2
+        return loss, (errors * choices.weights[examples]) @ choices.features + pull
 
-def _library_lbfgs(is_preconditioned: bool, problem: tuple[Array, Array, Array, int], ours: Array) -> bool:
-    """SciPy takes no preconditioner, so it gets a change of variables, and starts again whenever that is renewed."""
-    design, labels, penalties, classes = problem
-    weights, errors = np.zeros_like(ours), np.empty((len(labels), classes))
-    weights[:, -1] = np.log(np.bincount(labels, minlength=classes) + 1e-9)
-    objective = partial(multinomial._objective, design, labels, penalties, errors=errors)
-    enough = objective(ours)[0] + multinomial._TOLERANCE * len(labels) ** 1.5
-    roots = np.empty((classes, len(penalties), len(penalties)))
-
-    def moved(move: Array) -> Array:
-        move = move.reshape(ours.shape)
-        return weights + ((roots @ move[..., None])[..., 0] if is_preconditioned else move)
-
-    def loss_after(move: Array) -> tuple[float, Array]:
-        loss, gradient = objective(moved(move))
-        return loss, (gradient.reshape(classes, 1, -1) @ roots).ravel() if is_preconditioned else gradient
-
-    def stop_when_near(intermediate_result: OptimizeResult) -> None:
-        if intermediate_result.fun <= enough:
-            raise StopIteration
-
-    for steps in np.diff(
-        [*(multinomial._STEPS_WITH_NEW_CURVATURE if is_preconditioned else [0]), multinomial._MAX_STEPS]
-    ):
-        if objective(weights)[0] <= enough:
-            break
-        if is_preconditioned:
-            multinomial._invert_curvatures(design, errors, penalties, roots)
-            roots[:] = np.linalg.cholesky(roots)
-        options = {"jac": True, "method": "L-BFGS-B", "callback": stop_when_near, "options": {"maxiter": steps}}
-        weights = moved(minimize(loss_after, np.zeros(ours.size), **options).x)
-    return objective(weights)[0] <= enough
+    return fmin_l_bfgs_b(objective, centre, pgtol=1e-3)[0]
 
 
 def _seconds(work: Callable[[], object]) -> float:

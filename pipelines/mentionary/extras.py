@@ -7,6 +7,7 @@ from mentionary.errors import MentionaryError
 _MODULES = {
     "build": ("distributed", "indexed_bzip2", "scipy", "sklearn"),
     "encoder": ("huggingface_hub", "onnxruntime", "tokenizers"),
+    "network": ("torch",),
     "serve": ("fastapi", "prometheus_client", "python_multipart", "threadpoolctl", "uvicorn"),
 }
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from mentionary import MentionaryError
+from mentionary import MentionaryError, extras
 from mentionary.build import STAGES
 from mentionary.build.inputs import store_corpus, store_word_vectors
 from mentionary.build.stages import train_global
@@ -159,6 +159,20 @@ def test_a_larger_wiki_trains_a_network_and_the_registry_has_its_curves(trained)
     for entity in TOPICS:
         text = topical_sentence(chance, entity, "Zork")
         assert linker.link(text, [span_of(text, "Zork")]).links[0].title == entity
+
+
+def test_a_build_without_torch_says_so_once_and_one_with_it_then_trains_only_the_network(
+    trained, tmp_path, monkeypatch
+):
+    home = trained.copy(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setitem(extras._MODULES, "network", ("no_such_module",))
+        assert home.run("build", trained.folder / "dump.xml").err.count("mentionary[network]") == 1
+    assert home.kb().base[NETWORK] is None
+    shutil.rmtree(home.path / "global" / trained.snapshot().build.base_id)
+    stages = home.json("build", trained.folder / "dump.xml")["stages"]
+    assert [name for name, stage in stages.items() if not stage["reused"]] == ["train-global"]
+    assert home.kb().base[NETWORK] is not None
 
 
 def test_a_loss_that_turns_nan_stops_the_stage(trained, monkeypatch):

@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
+import torch
 
 from mentionary.coherence import network
 from mentionary.coherence.groups import WIDTH, GroupedUses
 from mentionary.coherence.kernels.group_loops import cut_to_width, in_groups
-from mentionary.coherence.network_training import LabelledGroup, Trainer, backward, margin_losses
-from mentionary.coherence.network_weights import DEFAULT_SIZES, HIDDEN, Weights, initial_weights
+from mentionary.coherence.network import LabelledGroup
+from mentionary.coherence.network_module import NetworkModule, PaddedGroups, margin_losses
+from mentionary.coherence.network_training import Trainer
+from mentionary.coherence.network_weights import DEFAULT_SIZES, Weights, initial_weights
 from mentionary.kb.vectors import unit, word_vectors
 from support import plain_coherence
 
@@ -41,37 +44,45 @@ def test_the_scores_are_the_plain_versions(count):
         random_weights(random),
     )
     arguments, is_filled = (weights, uses, entities, WORDS, positives, DEFAULT_SIZES.best_words), uses.probabilities > 0
-    for ours, plain in zip(network.forward(*arguments)[:2], plain_coherence.scores(*arguments), strict=True):
+    for ours, plain in zip(network.forward(*arguments), plain_coherence.scores(*arguments), strict=True):
         np.testing.assert_allclose(ours[is_filled], plain[is_filled], atol=1e-4)
 
 
-@pytest.mark.parametrize("name", Weights._fields)
-@pytest.mark.parametrize("seed", range(3))
-def test_each_gradient_is_the_slope_of_the_plain_versions_loss(name, seed):
-    (uses, entities, positives), weights = (
-        random_group(random := np.random.default_rng(seed), 12),
-        random_weights(random),
-    )
-    kept, is_filled = 2 * random.integers(2, size=(12, HIDDEN)).astype(np.float32), uses.probabilities > 0
-    direction, rest = random.normal(size=getattr(weights, name).shape), (positives, DEFAULT_SIZES.best_words, kept)
+@pytest.mark.parametrize("counts", [[1], [17], [9, 1, 30, 4]])
+def test_the_compiled_scores_are_torchs_however_groups_are_padded(counts):
+    random = np.random.default_rng(len(counts))
+    groups, weights = [random_group(random, count) for count in counts], random_weights(random)
+    groups[0].uses.window[-1] = -1
+    module = NetworkModule(weights, WORDS, DEFAULT_SIZES.best_words).eval()
+    theirs = torch.stack(module(PaddedGroups.of(groups, torch.device("cpu"))), dim=1).numpy(force=True)
+    for (uses, entities, positives), padded in zip(groups, theirs, strict=True):
+        ours = np.array(network.forward(weights, uses, entities, WORDS, positives, DEFAULT_SIZES.best_words))
+        is_filled = uses.probabilities > 0
+        np.testing.assert_allclose(ours[:, is_filled], padded[:, : len(entities)][:, is_filled], atol=1e-4)
 
-    def loss(step):
-        moved = weights._replace(**{name: getattr(weights, name) + step * direction})
-        scores = plain_coherence.scores(moved, uses, entities.astype(float), WORDS.astype(float), *rest)[1]
-        return margin_losses(scores, is_filled, positives)[0].sum()
 
-    found = network.forward(weights, uses, entities, WORDS, *rest[:2], kept=kept)
-    gradients = backward(
-        weights, uses, entities, WORDS, found, margin_losses(found.final_scores, is_filled, positives)[1]
-    )
-    assert (slope := (loss(1e-7) - loss(-1e-7)) / 2e-7) != 0
-    assert np.sum(getattr(gradients, name) * direction) == pytest.approx(slope, rel=0.01, abs=1e-5)
+def test_the_module_makes_no_tensor_off_its_device():
+    """`meta` stands in for a GPU: it too refuses a tensor of the CPU."""
+    device, group = torch.device("meta"), random_group(np.random.default_rng(0), 5)
+    module = NetworkModule(initial_weights(DIMENSIONS), WORDS, DEFAULT_SIZES.best_words).to(device)
+    module(PaddedGroups.of([group], device))[1].sum().backward()
+    assert {each.grad.device for each in module.parameters()} == {device}
+
+
+@pytest.mark.parametrize("without", [None, "word_fit"])
+def test_training_moves_all_weights_but_those_that_are_ablated(without):
+    trainer = Trainer((start := initial_weights(DIMENSIONS))._asdict(), WORDS, DEFAULT_SIZES, 0, without)
+    trainer.update([random_group(np.random.default_rng(0), 20)])
+    state = trainer.state()
+    unmoved = [name for name, first in start._asdict().items() if (state[name] == first).all()]
+    assert unmoved == (["word_attention"] if without else [])  # which acts only through `word_fit`
+    assert state["word_fit"].any() == (not without)
 
 
 def test_the_margin_loss_sets_the_best_positive_against_the_best_negative():
-    scores, is_filled = np.array([[1, 2, 3, 9], [5, 0, 1, 0], [0, 0, 9, 9.0]]), np.arange(4) < [[3], [4], [2]]
-    losses, slopes = margin_losses(scores, is_filled, np.array([[0, 1]] * 3))
-    assert (losses.tolist(), slopes.tolist()) == ([1 + network.MARGIN, 0], [[0, -1, 1, 0], [0] * 4, [0] * 4])
+    scores, is_filled = [[1, 2, 3, 9], [5, 0, 1, 0], [0, 0, 9, 9.0]], np.arange(4) < [[3], [4], [2]]
+    losses = margin_losses(*map(torch.tensor, (scores, is_filled, [[0, 1]] * 3)))
+    assert losses.tolist() == pytest.approx([1 + network.MARGIN, 0])
 
 
 def test_adams_first_step_moves_each_weight_by_the_rate():
@@ -91,7 +102,7 @@ def test_a_checkpoint_goes_on_as_if_unbroken():
     unbroken.update(groups)
     resumed = Trainer({name: array.copy() for name, array in unbroken.state().items()}, WORDS, DEFAULT_SIZES, 0)
     for trainer in unbroken, resumed:
-        trainer._random = np.random.default_rng(5)  # the same dropout for both
+        trainer.module._dropout.manual_seed(5)  # the same dropout for both
         trainer.update(groups)
     np.testing.assert_equal(resumed.state(), unbroken.state())
 
@@ -112,8 +123,8 @@ def test_groups_are_even_stay_in_their_passage_and_have_an_undecided_use():
 def test_groups_that_are_scored_together_get_exactly_the_scores_that_they_get_alone():
     random = np.random.default_rng(0)
     groups, weights = [random_group(random, count) for count in (9, 1, 30, 4)], random_weights(random)
-    alone = [network.forward(weights, *each[:2], WORDS, each.positives, 15).final_scores for each in groups]
+    alone = [network.forward(weights, *each[:2], WORDS, each.positives, 15)[1] for each in groups]
     uses = GroupedUses(*map(np.concatenate, zip(*(each.uses for each in groups), strict=True)))
     entities, positives = (np.concatenate([each[column] for each in groups]) for column in (1, 2))
     together = network.forward(weights, uses, entities, WORDS, positives, 15, np.array([0, 9, 10, 40, 44]))
-    np.testing.assert_equal(together.final_scores, np.concatenate(alone))
+    np.testing.assert_equal(together[1], np.concatenate(alone))

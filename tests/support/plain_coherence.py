@@ -41,7 +41,7 @@ def votes_of(uses):
 
 
 def scores(
-    weights: Weights, uses: GroupedUses, entities: Array, words: Array, positives: Array, best_words: int, kept=1
+    weights: Weights, uses: GroupedUses, entities: Array, words: Array, positives: Array, best_words: int
 ) -> tuple[Array, Array]:
     """Returns s and ŝ, by use and slot. `entities` are the candidates' vectors, and `words` all the word vectors."""
     is_filled, window = uses.probabilities > 0, words[uses.window]
@@ -54,7 +54,7 @@ def scores(
 
     present = np.maximum(1, (uses.phrase >= 0).reshape(count, 3, PHRASE_WORDS, 1).sum(axis=2, dtype=np.float32))
     means = words[uses.phrase].reshape(count, 3, PHRASE_WORDS, dimensions).sum(axis=2) / present
-    h = np.tanh(means.reshape(count, -1) @ weights.phrase + weights.phrase_bias) * kept
+    h = np.tanh(means.reshape(count, -1) @ weights.phrase + weights.phrase_bias)
     affinity = (h * weights.attention) @ np.vstack([h, weights.dummy]).T / HIDDEN**0.5
     affinity[:, :-1][uses.mentions[:, None] == uses.mentions] = MASKED
 

@@ -45,6 +45,7 @@ class Build:
     type_table: str | None = None  # the name of the home's copy of a user's table of types
     is_blank: bool = False  # a base with no wiki, for a catalogue alone
     refresh_recipe: Recipe | None = None  # what a refresh inherits, if not `recipe`
+    skips_network: bool = False  # since torch was not installed when it was planned
 
     @property
     def analyzer(self) -> Analyzer:
@@ -55,6 +56,10 @@ class Build:
     @property
     def base_id(self) -> str:
         """Covers all its stages, and names the base in the registry."""
+        return digest(self._labels_id, "no network") if self.skips_network else self._labels_id
+
+    @property
+    def _labels_id(self) -> str:
         return digest(self.id, asdict(self.inputs)) if self.inputs else self.id
 
     @property
@@ -90,7 +95,7 @@ class Build:
     @property
     def labels(self) -> Path:
         """The folder of what `weak-labels` writes."""
-        return self.home / Folder.LABELS / self.base_id
+        return self.home / Folder.LABELS / self._labels_id
 
     @property
     def global_model(self) -> Path:

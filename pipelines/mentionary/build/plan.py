@@ -12,6 +12,7 @@ from mentionary.build.inputs import store_corpus, store_types, store_word_vector
 from mentionary.build.word_rules import new_normaliser
 from mentionary.entity_types.seeds import seeds_digest
 from mentionary.errors import MentionaryError
+from mentionary.extras import has
 from mentionary.kb.entities import ENTITIES
 from mentionary.settings import Recipe, Settings
 from mentionary.sources.wikipedia.dump_files import check_ending, is_compressed, is_splittable, read_site, reading
@@ -124,9 +125,11 @@ def make_plan(settings: Settings, request: Request, previous: Build | None, log:
     types = store_types(settings.home, request.types, request.encoding, log) if request.types else kept_types
     ids = corpus_id, basis_id, _build_id(corpus_id, basis_id, recipe, types)
     build = Build(
-        settings.home, site, normaliser, recipe, buckets, *ids, inputs, REVISION, request.dated, language_data, types
+        settings.home, site, normaliser, recipe, buckets, *ids, None, REVISION, request.dated, language_data, types
     )
-    return Plan(build, previous, files, checksums, page_props, partition_bytes, bool(inherited_qids))
+    return Plan(
+        _with_inputs(build, inputs), previous, files, checksums, page_props, partition_bytes, bool(inherited_qids)
+    )
 
 
 def qids_of(build: Build) -> tuple[Array, Array]:
@@ -178,7 +181,11 @@ def _for_document_model(
             "Without a dump, only the document model is trained, on the current settings. Give the dump."
         )
     inputs = _inputs(settings.home, replace(request, until=STAGES[-1]), previous.normaliser, previous, log)
-    return Plan(replace(previous, inputs=inputs), previous, [], [], None, 0)
+    return Plan(_with_inputs(previous, inputs), previous, [], [], None, 0)
+
+
+def _with_inputs(build: Build, inputs: Inputs | None) -> Build:
+    return replace(build, inputs=inputs, skips_network=inputs is not None and not has("network"))
 
 
 def _inputs(

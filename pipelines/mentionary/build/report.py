@@ -6,12 +6,15 @@ from typing import Any
 from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.build.plan import Plan
 from mentionary.build.runner import stage_reports
+from mentionary.build.stages.train_global import is_trainable
 from mentionary.entity_types.seeds import has_seeds
+from mentionary.extras import has
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Release, Run
 from mentionary.settings import Recipe
 
 _GROWTH_THAT_DATES_A_BASIS = 2
+_INSTALL = "pip install 'mentionary[network]'"
 
 
 def summarise(registry: Registry, run: Run, release: Release | None) -> dict[str, Any]:
@@ -83,7 +86,9 @@ def advice_on_training(report: dict[str, Any]) -> list[str]:
     """Returns what a user should know of a build whose stages made a report."""
     if "train-global" not in report or report["train-global"]["counts"].get("rounds of global training"):
         return []
-    return [
-        "The wiki or the corpus is too small to train a document model, so this release has none. "
-        "`full` goes by the mentions' own models and the link graph."
-    ]
+    if is_trainable(report["weak-labels"]["counts"]):
+        cause = f"Training the network was skipped, since it needs torch: {_INSTALL}, and build again."
+    else:
+        cause = "The wiki or the corpus is too small to train a document model, so this release has no network."
+        cause += "" if has("network") else f" A larger one would need torch: {_INSTALL}."
+    return [f"{cause} `full` goes by the mentions' own models and the link graph."]

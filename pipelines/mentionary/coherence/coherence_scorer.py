@@ -50,4 +50,4 @@ class CoherenceScorer(ABC):
         )
         return network.forward(
             weights, groups.uses, groups.vectors, words.vectors, positives, self.sizes.best_words, groups.bounds
-        )[:2]
+        )

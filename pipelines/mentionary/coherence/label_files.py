@@ -82,4 +82,4 @@ def network_scores(base: Base, sizes: NetworkSizes, weights: Weights, group: Tab
     words = base[WORD_VECTORS].vectors
     return network.forward(
         weights, uses_of(group), vectors_of(base, group), words, group["positives"], sizes.best_words
-    )[:2]
+    )

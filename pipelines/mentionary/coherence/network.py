@@ -1,4 +1,4 @@
-"""The forward pass of the weakly supervised network. `network_training` has its gradients."""
+"""The forward pass of the weakly supervised network, compiled, so that linking needs no torch."""
 
 from typing import NamedTuple
 
@@ -15,21 +15,12 @@ MARGIN = 0.1
 MASKED = -1e9
 
 
-class Activations(NamedTuple):
-    """All that the network works out. The first two are s and ŝ, by use and slot; the last four are of one group."""
+class LabelledGroup(NamedTuple):
+    """One group to train on. Every candidate outside E+ is in E-."""
 
-    scores: Array
-    final_scores: Array
-    contexts: Array  # by use: the attended words' sum
-    word_attention: Array  # by use and place in the window
-    fitting_slots: Array  # likewise: the candidate that the word fits best
-    means: Array  # by use: of the words before, in and after the mention
-    phrases: Array  # by use: h, before dropout
-    kept: Array | float  # what dropout multiplies h by
-    attention: Array  # by use and other use, and last the dummy
-    positives: Array  # the vectors of all uses' E+
-    positive_offsets: Array
-    pairs: Array  # by filled slot and row of `positives`
+    uses: GroupedUses
+    entities: Array  # the candidates' vectors
+    positives: Array  # by use: the slots of E+
 
 
 def best_slots(marginals: Array, count: int) -> Array:
@@ -52,9 +43,8 @@ def forward(
     positives: Array,
     best_words: int,
     bounds: Array | None = None,
-    kept: Array | None = None,
-) -> Activations:
-    """Scores some groups.
+) -> tuple[Array, Array]:
+    """Returns s and ŝ of some groups, by use and slot.
 
     Args:
         entities: The candidates' vectors, as (uses, slots, dimensions).
@@ -62,15 +52,10 @@ def forward(
         positives: The slots of each use's E+.
         best_words: How many words of a use's window are attended to.
         bounds: Those of the groups. Without them, all the uses are one.
-        kept: In training, the dropout of h.
     """
     bounds = np.array([0, len(entities)]) if bounds is None else bounds
-    star, *of_words = network_loops.attend_to_words(weights, uses, entities, words, best_words)
+    star = network_loops.attend_to_words(weights, uses, entities, words, best_words)
     means = network_loops.phrase_means(uses.phrase, words)
     h = np.tanh(products(means, weights.phrase) + weights.phrase_bias)
-    model = network_loops.StarModel(
-        weights, uses, entities, positives, h if kept is None else h * kept, lengths_of(bounds).max()
-    )
-    of_group = model.add_to(star, bounds)
-    final, (contexts, shares, fitting) = network_loops.with_priors(star, uses, weights), of_words
-    return Activations(star, final, contexts, shares, fitting, means, h, 1.0 if kept is None else kept, *of_group)
+    network_loops.StarModel(weights, uses, entities, positives, h, lengths_of(bounds).max()).add_to(star, bounds)
+    return star, network_loops.with_priors(star, uses, weights)

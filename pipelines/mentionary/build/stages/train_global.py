@@ -1,5 +1,6 @@
 """The stage `train-global` trains the network on weak labels, and then fits the reranker on held-out articles."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,11 @@ from mentionary.build.stages.calibrate import calibrate
 from mentionary.coherence import reranker
 from mentionary.coherence.groups import FEATURES
 from mentionary.coherence.label_files import network_scores, read_held_out, read_labels, uses_of, vectors_of
-from mentionary.coherence.network_training import LabelledGroup, Trainer
+from mentionary.coherence.network import LabelledGroup
 from mentionary.coherence.network_weights import NETWORK, Weights, initial_weights, weights_in
 from mentionary.coherence.reranker import RERANKER
 from mentionary.errors import MentionaryError
+from mentionary.extras import need
 from mentionary.kb.vectors import ENTITY_VECTORS, WORD_VECTORS
 from mentionary.learning import mlp
 from mentionary.linking.presets import preset_of
@@ -34,14 +36,17 @@ _GROUPS_TO_VALIDATE = 2000
 
 
 def train_global(plan: Plan, steps: StageSteps) -> None:
-    """With too few labels the network gets no rounds, but the reranker is still fitted."""
+    """With too few labels or no torch the network gets no rounds, but the reranker is still fitted."""
     build = plan.build
-    counts = read_json(build.labels / MANIFEST)["counts"]
-    is_trainable = counts["weak labels"] >= _MIN_LABELS and counts["examples that fit the join"] >= _MIN_HELD_OUT
-    rounds = _ROUNDS if is_trainable else 0
+    rounds = _ROUNDS if is_trainable(read_json(build.labels / MANIFEST)["counts"]) and not build.skips_network else 0
     steps.run_in_turn("train", _train_round, build, parts=rounds)
     steps.run("fit reranker", _fit_reranker, build, rounds)
     calibrate(build, ("graph", "full"), steps)
+
+
+def is_trainable(counts: Mapping[str, int]) -> bool:
+    """Tells by the counts of `weak-labels` whether there is enough to train a network on."""
+    return counts["weak labels"] >= _MIN_LABELS and counts["examples that fit the join"] >= _MIN_HELD_OUT
 
 
 def _checkpoint(build: Build, number: int) -> Path:
@@ -65,6 +70,9 @@ def train_a_round(
     build: Build, groups: list[Table], state: Table, seed: int, without: str | None = None
 ) -> tuple[Table, float]:
     """Trains the network for one round, and returns its new state and the mean loss."""
+    need("network")
+    from mentionary.coherence.network_training import Trainer
+
     base, sizes, random = Base(build), preset_of(build).methods.network_sizes, np.random.default_rng(seed)
     groups = sorted(groups, key=lambda group: len(group["mentions"]))  # so that a batch's groups weigh alike
     trainer, losses = Trainer(state, base[WORD_VECTORS].vectors, sizes, seed, without), []

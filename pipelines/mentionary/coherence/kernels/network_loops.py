@@ -21,7 +21,6 @@ from cython.cimports.mentionary.kernels.views import (
     OutDoubles,
     OutFloatRows,
     OutFloats,
-    OutInt32Rows,
     OutInt64s,
     SlotVectors,
 )
@@ -36,17 +35,16 @@ _LANES = 8  # a product is quickest for a multiple of so many columns
 
 def attend_to_words(
     weights: Weights, uses: GroupedUses, entities: SlotVectors, words: FloatVectors, best_words: Index
-) -> tuple[Array, ...]:
-    """Returns the local scores, each use's context vector, and each word's attention and the slot that it fits best."""
+) -> Array:
+    """Returns the local scores: how well each candidate fits the words that fit any candidate best."""
     word_attention: FloatVector = weights.word_attention
     word_fit: FloatVector = weights.word_fit
     probabilities: FloatRows = uses.probabilities
     window: Int32Rows = uses.window
     count, width, size = entities.shape[0], entities.shape[1], entities.shape[2]
     local: OutFloatRows = np.zeros((count, width), np.float32)
-    contexts: OutFloatRows = np.zeros((count, size), np.float32)
-    attention: OutFloatRows = np.zeros((count, window.shape[1]), np.float32)
-    fitting: OutInt32Rows = np.zeros((count, window.shape[1]), np.int32)
+    context: OutFloats = np.empty(size, np.float32)
+    attention: OutFloatRows = np.empty((1, window.shape[1]), np.float32)
     scaled: OutFloatRows = np.empty((width, size), np.float32)
     relevance: OutDoubles = np.empty(window.shape[1])
     order: OutInt64s = np.empty(window.shape[1], np.int64)
@@ -64,20 +62,21 @@ def attend_to_words(
                 order[known], known = place, known + 1
                 for slot in range(filled):
                     fit = dot(cython.address(scaled[slot, 0]), cython.address(words[window[use, place], 0]), size)
-                    if fit > relevance[place]:
-                        relevance[place], fitting[use, place] = fit, slot
-            if known and filled:
-                floor = relevance[order[keep_highest(order, known, relevance, best_words) - 1]]
-                _attend(attention, use, relevance, len(relevance), floor, relevance[order[0]])
+                    relevance[place] = max(relevance[place], fit)
+            if not (known and filled):
+                continue
+            floor = relevance[order[keep_highest(order, known, relevance, best_words) - 1]]
+            _attend(attention, 0, relevance, len(relevance), floor, relevance[order[0]])
+            context[:] = 0
             for place in range(window.shape[1]):
-                if attention[use, place]:
+                if attention[0, place]:
                     word = cython.address(words[window[use, place], 0])
-                    add_scaled(cython.address(contexts[use, 0]), word, attention[use, place], size)
+                    add_scaled(cython.address(context[0]), word, attention[0, place], size)
             for dimension in range(size):
-                scaled[0, dimension] = contexts[use, dimension] * word_fit[dimension]
+                context[dimension] *= word_fit[dimension]
             for slot in range(filled):
-                local[use, slot] = dot(cython.address(entities[use, slot, 0]), cython.address(scaled[0, 0]), size)
-    return local.base, contexts.base, attention.base, fitting.base
+                local[use, slot] = dot(cython.address(entities[use, slot, 0]), cython.address(context[0]), size)
+    return local.base
 
 
 @cython.cfunc
@@ -130,7 +129,7 @@ class StarModel:
     _attention: OutFloatRows  # by use and other use, and last the dummy
     _others: OutFloatRows  # a column for each vector of a use's E+
     _offsets: OutInt64s  # of each use's columns
-    _pairs: OutFloatRows  # by filled slot and column
+    _pairs: OutFloats  # of one candidate, by column
 
     def __init__(
         self,
@@ -153,24 +152,16 @@ class StarModel:
         self._scaled, self._affinity = np.empty(max(h.shape[1], entities.shape[2]), np.float32), np.empty(most + 1)
         self._attention, self._offsets = np.empty((most, most + 1), np.float32), np.zeros(most + 1, np.int64)
         self._others = np.zeros((entities.shape[2], columns), np.float32)
-        self._pairs = np.empty((most * entities.shape[1], columns), np.float32)
+        self._pairs = np.empty(columns, np.float32)
 
-    def add_to(self, scores: OutFloatRows, bounds: Int64s) -> tuple[Array, Array, Array, Array]:
-        """Takes the groups one by one. Returns the last one's attention, E+, their offsets and pairs, for training."""
-        count = rows = 0
+    def add_to(self, scores: OutFloatRows, bounds: Int64s) -> None:
+        """Takes the groups one by one."""
         with cython.nogil:
             for group in range(len(bounds) - 1):
                 count = bounds[group + 1] - bounds[group]
                 self._attend_to_mentions(bounds[group], count)
                 self._gather_positives(bounds[group], count)
-                rows = self._add_agreement(scores, bounds[group], count)
-        columns = self._offsets[count]
-        return (
-            self._attention.base[:count, : count + 1],
-            self._others.base[:, :columns].T,
-            self._offsets.base[: count + 1],
-            self._pairs.base[:rows, :columns],
-        )
+                self._add_agreement(scores, bounds[group], count)
 
     @cython.cfunc
     @cython.nogil
@@ -203,17 +194,15 @@ class StarModel:
 
     @cython.cfunc
     @cython.nogil
-    def _add_agreement(self, scores: OutFloatRows, first: Index, count: Index) -> Index:
-        """Returns the number of filled slots."""
+    def _add_agreement(self, scores: OutFloatRows, first: Index, count: Index) -> cython.void:
         size, related, others = len(self._others), cython.address(self._scaled[0]), cython.address(self._others[0, 0])
-        columns, row = (self._offsets[count] + _LANES - 1) // _LANES * _LANES, 0
+        columns, pairs = (self._offsets[count] + _LANES - 1) // _LANES * _LANES, cython.address(self._pairs[0])
         for use in range(first, first + count):
             for slot in range(scores.shape[1]):
                 if not self._probabilities[use, slot] > 0:
                     continue
                 for dimension in range(size):
                     related[dimension] = self._entities[use, slot, dimension] * self._relation[dimension]
-                pairs = cython.address(self._pairs[row, 0])
                 product(pairs, related, others, size, columns, self._others.shape[1])
                 total: float = 0
                 for other in range(count):
@@ -222,8 +211,6 @@ class StarModel:
                         best = max(best, pairs[column])
                     total += best * self._attention[use - first, other]
                 scores[use, slot] += total
-                row += 1
-        return row
 
 
 def with_priors(scores: FloatRows, uses: GroupedUses, weights: Weights) -> Array:

@@ -5,19 +5,16 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import cython
-import numpy as np
 from cython.cimports.libc.math import INFINITY, exp, fabs, log, sqrt
 from cython.cimports.mentionary.kernels.views import (
     Doubles,
     DoubleVectors,
-    Index,
     Int64s,
     OutDoubleRows,
-    OutDoubles,
 )
 
 if TYPE_CHECKING:
-    from mentionary.arrays import Array
+    pass
 
 
 def to_errors(logits: OutDoubleRows, labels: Int64s) -> float:
@@ -54,62 +51,3 @@ def scale_doubtful(design: DoubleVectors, errors: Doubles, least_variance: float
                     scaled[count, a] = deviation * design[i, a]
                 count += 1
     return count
-
-
-def divided(vector: OutDoubles, inverses: cython.double[:, :, ::1]) -> Array:
-    """Returns each class's part of a vector times its symmetric inverse, less the mean over the classes.
-
-    Moving all classes alike changes only the penalty, so steps keep their sum at zero, where that is least.
-    """
-    classes, width = inverses.shape[0], inverses.shape[1]
-    result: OutDoubles = np.zeros(len(vector))
-    totals: OutDoubles = np.zeros(width)
-    with cython.nogil:
-        for k in range(classes):
-            for b in range(width):
-                amount = vector[k * width + b]
-                for a in range(width):
-                    result[k * width + a] += amount * inverses[k, b, a]
-            for a in range(width):
-                totals[a] += result[k * width + a]
-        for k in range(classes):
-            for a in range(width):
-                result[k * width + a] -= totals[a] / classes
-    return result.base
-
-
-def undo_moves(
-    direction: OutDoubles, moves: DoubleVectors, changes: DoubleVectors, slopes: Doubles, step: Index
-) -> Array:
-    """Runs the first loop of L-BFGS on a direction, and returns its coefficients."""
-    memory = len(slopes)
-    alphas: OutDoubles = np.zeros(memory)
-    with cython.nogil:
-        for past in range(step - 1, max(-1, step - 1 - memory), -1):
-            slot = past % memory
-            alphas[slot] = _product(moves, slot, direction) / slopes[slot]
-            for a in range(len(direction)):
-                direction[a] -= alphas[slot] * changes[slot, a]
-    return alphas.base
-
-
-def redo_moves(
-    direction: OutDoubles, moves: DoubleVectors, changes: DoubleVectors, slopes: Doubles, step: Index, alphas: Doubles
-) -> None:
-    """Runs the second loop of L-BFGS on a direction."""
-    memory = len(slopes)
-    with cython.nogil:
-        for past in range(max(0, step - memory), step):
-            slot = past % memory
-            amount = alphas[slot] - _product(changes, slot, direction) / slopes[slot]
-            for a in range(len(direction)):
-                direction[a] += amount * moves[slot, a]
-
-
-@cython.cfunc
-@cython.nogil
-def _product(vectors: DoubleVectors, row: Index, other: OutDoubles) -> float:
-    total: float = 0
-    for a in range(len(other)):
-        total += vectors[row, a] * other[a]
-    return total
