@@ -70,7 +70,7 @@ def topical(new_home):
 
 @pytest.fixture(scope="session")
 def biographies(new_home):
-    """With a learned spotter and calibrated scores. Its corpus is too small for a network. Not to be changed."""
+    """With a learned spotter and calibrated scores. Not to be changed."""
     home = new_home()
     texts = [{"text": f"The report {number} praised Oslo, Java and New York."} for number in range(40)]
     dump = write_dump(home.folder / "dump.xml", biography_pages(3000))

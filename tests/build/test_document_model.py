@@ -28,6 +28,11 @@ ERRAND = "Yesterday Jove summoned Mercury."
 NEWS = ["NASA flew from Venus to Mercury.", "Rome honoured Jupiter\nand Mercury."]
 
 
+def texts_in_corpus(home):
+    registry = home.registry()
+    return registry.base(registry.release().base).report["weak-labels"]["counts"]["texts in the corpus"]
+
+
 def test_only_the_document_methods_get_the_errand_right(example):
     titles = [example.title(ERRAND, "Mercury", method=method) for method in ("prior", "local", "full", None)]
     assert titles == ["Mercury (planet)"] * 2 + ["Mercury (mythology)"] * 2
@@ -98,7 +103,7 @@ def test_a_refresh_inherits_corpus_and_vectors_whose_files_have_gone(example, tm
     (newer := tmp_path / "newer.xml").write_text(WIKI.read_text().replace("88 days", "eighty-eight days"))
     home.ok("build", newer)
     snapshot = home.snapshot()
-    assert (snapshot.kb.base[ENTITY_VECTORS].shape[1], len(read_labels(snapshot.build))) == (3, 2)
+    assert (snapshot.kb.base[ENTITY_VECTORS].shape[1], texts_in_corpus(home)) == (3, 2)
     assert home.title(ERRAND, "Mercury") == "Mercury (mythology)"
 
 
@@ -111,7 +116,7 @@ def test_a_refresh_does_not_undo_a_corpus_that_was_given_meanwhile(example, tmp_
     home.ok("build", "--corpus", corpus)
     assert "with another corpus" in home.error("publish", run)
     home.ok("build", newer)
-    assert (home.current()["id"], len(read_labels(home.snapshot().build))) == (3, 2)
+    assert (home.current()["id"], texts_in_corpus(home)) == (3, 2)
 
 
 @pytest.mark.parametrize(

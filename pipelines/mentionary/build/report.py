@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from mentionary.artefacts.basis import HELD_OUT_RULE
+from mentionary.build.corpus_faults import corpus_fault
 from mentionary.build.plan import Plan
 from mentionary.build.runner import stage_reports
 from mentionary.build.stages.train_global import is_trainable
@@ -46,9 +47,7 @@ def summarise(registry: Registry, run: Run, release: Release | None) -> dict[str
             advice.append(
                 f"The word weights come from a dump of only {basis.articles:,} articles. Build with --rebase."
             )
-    figures |= {
-        name: counts[name] for name in ("graph edges", "weak labels", "rounds of global training") if name in counts
-    }
+    figures |= {name: counts[name] for name in _FROM_THE_DOCUMENT_MODEL if name in counts}
     advice += advice_on_training(run.report)
     return {
         "run": run.id,
@@ -80,15 +79,20 @@ def _extent(recipe: Recipe, counts: Counter[str]) -> tuple[str, str]:
 _FROM_EXTEND = (
     "held-out articles", "entities", "mentions with one sense", "mentions with several senses", "original annotations",
 )  # fmt: skip
+_FROM_THE_DOCUMENT_MODEL = "graph edges", "entities in the corpus", "weak labels", "rounds of global training"
 
 
 def advice_on_training(report: dict[str, Any]) -> list[str]:
     """Returns what a user should know of a build whose stages made a report."""
-    if "train-global" not in report or report["train-global"]["counts"].get("rounds of global training"):
+    if "train-global" not in report:
         return []
-    if is_trainable(report["weak-labels"]["counts"]):
+    counts = report["weak-labels"]["counts"]
+    advice = [fault] if (fault := corpus_fault(counts)) else []
+    if report["train-global"]["counts"].get("rounds of global training"):
+        return advice
+    if is_trainable(counts):
         cause = f"Training the network was skipped, since it needs torch: {_INSTALL}, and build again."
     else:
-        cause = "The wiki or the corpus is too small to train a document model, so this release has no network."
+        cause = "The wiki is too small to train a document model, so this release has no network."
         cause += "" if has("network") else f" A larger one would need torch: {_INSTALL}."
-    return [f"{cause} `full` goes by the mentions' own models and the link graph."]
+    return [*advice, f"{cause} `full` goes by the mentions' own models and the link graph."]

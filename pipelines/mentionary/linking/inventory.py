@@ -21,6 +21,7 @@ from mentionary.kb.lexicon import LINK_PROBABILITIES, REACH
 from mentionary.kb.vectors import ENTITY_VECTORS, WORD_VECTORS
 from mentionary.linking.presets import preset_of
 from mentionary.mention_models.shards import model_shard
+from mentionary.ranking.corpus_prior import CORPUS_PRIOR
 from mentionary.reading.case_model import CASE_MODEL
 from mentionary.spotting.learned_spotter import SPOTTER_MODEL
 from mentionary.spotting.word_statistics import WORD_STATISTICS
@@ -31,7 +32,9 @@ _OF_EVERY_BUILD: tuple[Artefact[Any], ...] = (
     TITLES, WORD_WEIGHTS, ALIASES, ENTITIES, HELD_OUT_RULE, REACH, LINK_PROBABILITIES, WORD_STATISTICS, SPOTTER_MODEL,
     ENTITY_FACTS, TYPE_MODEL, SEARCH_INDEX, CASE_MODEL,
 )  # fmt: skip
-_OF_THE_DOCUMENT_MODEL: tuple[Artefact[Any], ...] = GRAPH, WORD_VECTORS, ENTITY_VECTORS, NETWORK, RERANKER
+_OF_THE_DOCUMENT_MODEL: tuple[Artefact[Any], ...] = (
+    GRAPH, WORD_VECTORS, ENTITY_VECTORS, CORPUS_PRIOR, NETWORK, RERANKER,
+)  # fmt: skip
 
 
 def artefacts_of(build: Build) -> list[Artefact[Any]]:

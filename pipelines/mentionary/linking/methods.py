@@ -28,6 +28,7 @@ from mentionary.phases.read import Read
 from mentionary.phases.resolve import Resolve
 from mentionary.phases.retrieve import Retrieve
 from mentionary.phases.score import Score
+from mentionary.ranking.corpus_prior import FavourCorpusEntities
 from mentionary.ranking.name_ranker import NameRanker
 from mentionary.ranking.prior import CountPopularity, count_articles, count_links
 from mentionary.ranking.ranker import Ranker
@@ -94,8 +95,8 @@ class Methods:
         return MethodParts(BackOff(self.kb, searches_titles=False), scorers, Explainer(self.kb))
 
     def _full(self) -> MethodParts:
-        scorers: list[Scorer] = [*self.first_scorers(), Reranker(self.kb, self.network_sizes), agree_on_endings]
-        return self._local()._replace(scorers=scorers, has_evidence=True)
+        revising: list[Scorer] = [Reranker(self.kb, self.network_sizes), FavourCorpusEntities(self.kb.base)]
+        return self._local()._replace(scorers=[*self.first_scorers(), *revising, agree_on_endings], has_evidence=True)
 
     def _until_resolved(self, parts: MethodParts) -> list[Phase]:
         kb, scorers = self.kb, list(parts.scorers)

@@ -26,7 +26,7 @@ class Score(Phase):
     reads = columns(
         batch="known matches",
         tokens="offsets as_written analysis terms",
-        mentions="offsets documents spans roles symbol_names forms alias_rows queries is_spelt_out",
+        mentions="offsets documents spans roles is_name symbol_names forms alias_rows queries is_spelt_out",
         candidates="offsets keys entities senses",
     )
     writes = columns(

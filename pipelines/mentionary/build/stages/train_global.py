@@ -13,6 +13,7 @@ from mentionary.artefacts.parts import PartResult, scratch
 from mentionary.build.executor.stage_steps import METRICS, StageSteps
 from mentionary.build.plan import Plan
 from mentionary.build.stages.calibrate import calibrate
+from mentionary.build.stages.weak_labels import MIN_LABELS
 from mentionary.coherence import reranker
 from mentionary.coherence.groups import FEATURES
 from mentionary.coherence.label_files import network_scores, read_held_out, read_labels, uses_of, vectors_of
@@ -30,7 +31,7 @@ from mentionary.storage.layout import numbered
 from mentionary.storage.packs import read_pack, write_pack
 from mentionary.tables import Table, concatenate, take
 
-_MIN_LABELS, _MIN_HELD_OUT = 1000, 200
+_MIN_HELD_OUT = 200
 _ROUNDS, _PATIENCE = 8, 2
 _GROUPS_TO_VALIDATE = 2000
 
@@ -46,7 +47,7 @@ def train_global(plan: Plan, steps: StageSteps) -> None:
 
 def is_trainable(counts: Mapping[str, int]) -> bool:
     """Tells by the counts of `weak-labels` whether there is enough to train a network on."""
-    return counts["weak labels"] >= _MIN_LABELS and counts["examples that fit the join"] >= _MIN_HELD_OUT
+    return counts["weak labels"] >= MIN_LABELS and counts["examples that fit the join"] >= _MIN_HELD_OUT
 
 
 def _checkpoint(build: Build, number: int) -> Path:

@@ -1,5 +1,9 @@
-"""The stage `weak-labels` finds E+ and E- for the names in unlabelled text, and groups the held-out links alike."""
+"""The stage `weak-labels` finds E+ and E- for the names in unlabelled text, and groups the held-out links alike.
 
+It also counts the entities that a user's corpus is about.
+"""
+
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -9,7 +13,8 @@ import numpy as np
 from mentionary.arrays import Array, scramble
 from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.artefacts.builds import Build
-from mentionary.artefacts.parts import PartResult
+from mentionary.artefacts.parts import PartResult, scratch
+from mentionary.build.corpus_faults import corpus_fault, count_corpus
 from mentionary.build.executor.stage_steps import StageSteps
 from mentionary.build.held_out import articles_in, text_between, through, with_sentences
 from mentionary.build.inputs import MAX_TEXTS
@@ -17,7 +22,7 @@ from mentionary.build.plan import Plan
 from mentionary.candidates.look_up_forms import whole_forms
 from mentionary.coherence import network
 from mentionary.coherence.groups import MentionGroups
-from mentionary.coherence.label_files import each_group, held_out_path, labels_path, write_groups
+from mentionary.coherence.label_files import each_group, held_out_path, labels_path, read_groups, write_groups
 from mentionary.coherence.mention_groups import groups_of
 from mentionary.coherence.reranker import group_features
 from mentionary.core.batch import ASKED, Batch, LookUpForms
@@ -31,34 +36,68 @@ from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.methods import Methods
 from mentionary.linking.presets import methods_in
 from mentionary.phases.score import Score
+from mentionary.ranking.corpus_prior import CORPUS_PRIOR, CorpusPrior, names_in
 from mentionary.records import Document
-from mentionary.storage.layout import input_path
-from mentionary.storage.packs import read_pack
+from mentionary.storage.layout import input_path, numbered
+from mentionary.storage.packs import read_pack, write_pack
 from mentionary.storage.parquet import read_parquet
-from mentionary.tables import Table
+from mentionary.tables import Table, concatenate
 
+MIN_LABELS = 1000  # to train the network on
 _CORPUS_PARTS = 16
 _ARTICLE_WORDS = 400
 
 
 def weak_labels(plan: Plan, steps: StageSteps) -> None:
-    """Labels the user's corpus, or the wiki's own articles if there is none."""
-    build, partitions = plan.build, Corpus(plan.build.corpus).partitions
+    """Labels the user's corpus, or the wiki's own articles if that gives too little to train the network on."""
+    build, partitions, corpus_parts = plan.build, Corpus(plan.build.corpus).partitions, 0
     if build.inputs and build.inputs.corpus:
-        steps.run(
-            "label", _label_corpus, build, input_path(build.home, build.inputs.corpus, "parquet"), parts=_CORPUS_PARTS
-        )
-        if not steps.counts["names in the texts"]:
+        path = input_path(build.home, build.inputs.corpus, "parquet")
+        steps.run("read corpus", _read_corpus, build, path, parts=_CORPUS_PARTS)
+        if not steps.counts["names in the corpus"]:
             raise MentionaryError(
                 f"The corpus holds no name that {build.site.name} knows. Give texts in the wiki's language."
             )
+        corpus_parts = 0 if corpus_fault(steps.counts) else _CORPUS_PARTS
+    steps.run("count entities", _join_priors, build, corpus_parts)
+    if corpus_parts and steps.counts["weak labels in the corpus"] >= MIN_LABELS:
+        steps.run("label", _keep_corpus_labels, build, parts=corpus_parts)
     else:
         steps.run("label", _label_articles, build, -(-MAX_TEXTS // partitions), parts=partitions)
     steps.run("read held-out articles", _read_held_out, build, parts=partitions)
 
 
-def _label_corpus(build: Build, path: Path, part: int) -> PartResult:
-    return _label(build, read_parquet(path)["text"][part::_CORPUS_PARTS], part)
+def _corpus_files(build: Build, part: int) -> tuple[Path, Path]:
+    return numbered(scratch(build.labels), "groups", part, "parquet"), numbered(scratch(build.labels), "prior", part)
+
+
+def _read_corpus(build: Build, path: Path, part: int) -> PartResult:
+    """Its results wait in the scratch folder, until the counts of all parts show whether to use them."""
+    methods, labelled, priors, counts = methods_in(build), list[Table](), list[CorpusPrior](), Counter[str]()
+    for batch in _with_names(methods, read_parquet(path)["text"][part::_CORPUS_PARTS]):
+        counts.update(count_corpus(methods.kb.words, batch.tokens.terms, len(batch.documents)))
+        counts["names in the corpus"] += int(np.count_nonzero(batch.mentions.alias_rows >= 0))
+        named = []
+        for passages, groups in groups_in(methods, batch, methods.first_scorers()):
+            labelled += _labelled(groups)
+            named.append(names_in(passages))
+        priors += [CorpusPrior.of(concatenate(named))] if named else []
+    files = _corpus_files(build, part)
+    write_groups(files[0], labelled)
+    write_pack(files[1], CorpusPrior.joined(priors)._asdict())
+    return PartResult(list(files), {**counts, "weak labels in the corpus": sum(map(_labels_in, labelled))})
+
+
+def _join_priors(build: Build, parts: int) -> PartResult:
+    prior = CorpusPrior.joined([CORPUS_PRIOR.load(_corpus_files(build, part)[1]) for part in range(parts)])
+    write_pack(CORPUS_PRIOR.path(build), prior._asdict())
+    return PartResult(
+        [CORPUS_PRIOR.path(build)], {"entities in the corpus": np.sum(prior.texts > 0.5)} if parts else {}
+    )
+
+
+def _keep_corpus_labels(build: Build, part: int) -> PartResult:
+    return _store(build, list(read_groups(_corpus_files(build, part)[:1])), part)
 
 
 def _label_articles(build: Build, count: int, partition: int) -> PartResult:
@@ -71,28 +110,35 @@ def _label_articles(build: Build, count: int, partition: int) -> PartResult:
         read_pack(corpus.tokens_path(partition)),
         np.minimum(pages["prose_end"], pages["start"] + _ARTICLE_WORDS),
     )
-    return _label(build, (text_between(shard, pages["start"][row], ends[row])[0] for row in rows), partition)
+    methods, texts = methods_in(build), (text_between(shard, pages["start"][row], ends[row])[0] for row in rows)
+    found = (
+        each for batch in _with_names(methods, texts) for each in groups_in(methods, batch, methods.first_scorers())
+    )
+    return _store(build, [group for _, groups in found for group in _labelled(groups)], partition)
 
 
-def _label(build: Build, texts: Iterable[str], part: int) -> PartResult:
-    methods, labelled = methods_in(build), list[Table]()
-    counts = {"unlabelled texts": 0, "names in the texts": 0, "weak labels": 0}
+def _with_names(methods: Methods, texts: Iterable[str]) -> Iterator[Batch]:
     parts = methods.parts("full")._replace(
         forms=partial(_as_full_names, methods.kb), has_coreference=False, has_evidence=False
     )
     pipeline = methods.retrieving(parts)
     for documents in in_batches(Document(None, text) for text in texts):
-        batch = pipeline.run(Batch(documents, Options("full", "names")))
-        counts["unlabelled texts"] += len(documents)
-        counts["names in the texts"] += int(np.count_nonzero(batch.mentions.alias_rows >= 0))
-        for _, groups in groups_in(methods, batch, methods.first_scorers()):
-            positives = network.best_slots(groups.graph.marginals, network.POSITIVES_IN_TRAINING)
-            for group in each_group(groups, {"positives": positives}):
-                if labels := int(np.count_nonzero(group["probabilities"][:, network.POSITIVES_IN_TRAINING])):
-                    labelled.append(group)
-                    counts["weak labels"] += labels
+        yield pipeline.run(Batch(documents, Options("full", "names")))
+
+
+def _labelled(groups: MentionGroups) -> Iterator[Table]:
+    positives = network.best_slots(groups.graph.marginals, network.POSITIVES_IN_TRAINING)
+    return filter(_labels_in, each_group(groups, {"positives": positives}))
+
+
+def _labels_in(group: Table) -> int:
+    """A use is a label if it has an E-."""
+    return int(np.count_nonzero(group["probabilities"][:, network.POSITIVES_IN_TRAINING]))
+
+
+def _store(build: Build, labelled: list[Table], part: int) -> PartResult:
     write_groups(path := labels_path(build, part), labelled)
-    return PartResult([path], counts)
+    return PartResult([path], {"weak labels": sum(map(_labels_in, labelled))})
 
 
 def _as_full_names(kb: KnowledgeBase, batch: Batch) -> LookUpForms:
