@@ -16,6 +16,7 @@ from mentionary.entity_types.type_model import TYPE_MODEL, TypeModel
 from mentionary.kb.entities import ENTITIES, EntityTable
 from mentionary.kb.entity_facts import ENTITY_FACTS, NO_TYPE
 from mentionary.kb.entity_search import SEARCH_INDEX, index_for_search
+from mentionary.ranking.corpus_prior import CORPUS_PRIOR, CorpusPrior
 from mentionary.reading.case_model import CASE_MODEL, usual_case
 from mentionary.storage.packs import read_pack
 from mentionary.tables import Table, string_column
@@ -38,8 +39,9 @@ def converter_of(path: Path) -> Callable[[Table], Table] | None:
 
 def lacking_packs(build: Build) -> dict[Path, Callable[[], Table]]:
     """Returns what makes each pack that a base's revision did not write. They need its entity table."""
+    prior = {CORPUS_PRIOR.path(build): CorpusPrior()._asdict} if build.inputs else {}
     if build.revision >= _FIRST_WITH_FACTS:
-        return {}
+        return {**prior}
 
     def entities() -> EntityTable:
         return EntityTable.from_columns(read_pack(ENTITIES.path(build), verify=True))
@@ -49,6 +51,7 @@ def lacking_packs(build: Build) -> dict[Path, Callable[[], Table]]:
         SEARCH_INDEX.path(build): lambda: index_for_search(entities()).columns(),
         TYPE_MODEL.path(build): TypeModel()._asdict,
         CASE_MODEL.path(build): usual_case()._asdict,
+        **prior,
     }
 
 
