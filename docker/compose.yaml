@@ -68,7 +68,11 @@ services:
 
   prepare:
     <<: *service
-    build: {context: .., dockerfile: docker/Dockerfile}
+    build:
+      context: ..
+      dockerfile: docker/Dockerfile
+      args:
+        TORCH_INDEX: ${TORCH_INDEX:-}
     command: python /opt/mentionary/docker/prepare.py
     restart: "no"
     environment:

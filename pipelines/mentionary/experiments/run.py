@@ -11,6 +11,7 @@ from mentionary.evaluation.gold_formats import read_gold
 from mentionary.experiments import FIRST_PAPER, SECOND_PAPER
 from mentionary.experiments.first_paper import first_paper
 from mentionary.experiments.second_paper import second_paper
+from mentionary.extras import has, need
 from mentionary.linking.opening import build_of
 from mentionary.registry.experiment_results import record_experiment
 from mentionary.registry.queries import Registry
@@ -41,8 +42,13 @@ def run_experiments(
     can_measure = bool(wanted.gold or registry.base(release.base).report["extend"]["counts"]["held-out articles"])
     if not build.inputs and SECOND_PAPER.keys() & names:
         raise MentionaryError(f"Release {release.id} has no document model. Build with --until train-global.")
-    if not names and not (build.inputs and can_measure):
-        log("The second paper's experiments are left out: they need a document model, and held-out articles or --gold.")
+    if SECOND_PAPER.keys() & names:
+        need("network")
+    if not names and not (build.inputs and can_measure and has("network")):
+        log(
+            "The second paper's experiments are left out: they need a document model, the extra `network`, and "
+            "held-out articles or --gold."
+        )
         names = list(FIRST_PAPER)
     first, second = ([name for name in paper if name in names or not names] for paper in (FIRST_PAPER, SECOND_PAPER))
     with Cluster(registry.settings, log) as cluster:
