@@ -32,6 +32,9 @@ def typed_pages(seeds):
         for number in range(3):
             linked = *names, f"Seeded{kind}", f"Bare{kind}", f"Absent{kind}"
             pages[f"On {kind} {number}"] = " ".join(sentence.format(f"[[{name}]]") for name in linked)
+    misleading = {"organisation": ["2005", "Euro", "Swiss franc", "Monday"], "place": ["1990s", "May 25"]}
+    misleading["person"] = ["Ezra Pound", "50 Cent"]
+    pages |= {f"On {name}": _SENTENCES[kind].format(f"[[{name}]]") for kind, own in misleading.items() for name in own}
     return pages | {"Bank": "{{Infobox company}} It lends.", "Money": "It is kept in a [[bank]]."}
 
 
@@ -47,6 +50,16 @@ def typed(new_home):
 @pytest.mark.parametrize("prefix", ["Seeded", "Bare", "Absent"])
 def test_types_spread_from_seeds_to_entities_without_one_or_without_a_page(typed, prefix):
     assert types_of(typed, prefix) == list(_SENTENCES)
+
+
+@pytest.mark.parametrize("title", ["2005", "1990s", "May 25", "Monday", "Euro", "Swiss franc"])
+def test_a_date_or_a_currency_is_no_firm_or_place_whatever_its_context(typed, title):
+    assert typed.json("entity", title)["type"] == "other"
+
+
+@pytest.mark.parametrize("title", ["Ezra Pound", "50 Cent"])
+def test_a_name_with_a_currency_or_a_number_is_typed_as_any_other(typed, title):
+    assert typed.json("entity", title)["type"] == "person"
 
 
 def test_what_is_linked_in_lower_case_is_a_concept(typed):

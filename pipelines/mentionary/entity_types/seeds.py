@@ -48,6 +48,10 @@ class Seeder:
             for kind, words in self._data.get("name_words", {}).items()
             for word in names_in(words)
         }
+        self._currencies, self._weekdays, self._date_words, endings = (
+            names_in(self._data.get(name, "")) for name in ("currencies", "weekdays", "date_words", "number_endings")
+        )
+        self._is_number = re.compile(rf"\d+(?:{'|'.join(endings)})?").fullmatch
         before_place = "|".join(names_in(self._data.get("place_after", ""))) or "(?!)"
         self._place_in = re.compile(rf" (?:{before_place}) (\D+)$").search
         table = users_types(build)
@@ -85,6 +89,18 @@ class Seeder:
         is_region = region.replace(" ", "").isalpha() and region.istitle()
         return PLACE if is_region and self._data.get("has_comma_places") else NO_TYPE
 
+    def is_date_or_currency(self, title: str) -> bool:
+        """Tells what links' contexts cannot: `in 2005` reads as a place, and `the euro rose` as a firm.
+
+        So this gives no seed, whose links would teach the type model just those contexts.
+        """
+        words = _WORDS(title.lower())
+        if (rest := [word for word in words if not self._is_number(word)]) != words:
+            return all(word in self._date_words for word in rest)
+        if len(words) == 1:
+            return words[0] in self._weekdays or words[0] in self._currencies
+        return self._head(title[0].lower() + title[1:]) in self._currencies
+
     def places_in(self, categories: str) -> set[str]:
         """Returns the titles of the places in a page's categories, as in `Banks in Oslo` or `People from Oslo`."""
         return {
@@ -117,6 +133,11 @@ class Seeder:
 def honorifics_of(language: str) -> frozenset[str]:
     """Returns the words that stand before a person's name, such as `mr`."""
     return frozenset(names_in(_data_for(language).get("honorifics", "")))
+
+
+def weekdays_of(language: str) -> tuple[str, ...]:
+    """Returns the days of the week in lower case, or nothing for a language that the data lacks."""
+    return names_in(_data_for(language).get("weekdays", ""))
 
 
 def users_types(build: Build) -> TypeTable:

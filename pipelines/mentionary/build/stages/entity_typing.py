@@ -27,7 +27,7 @@ from mentionary.storage.packs import gather_packs, read_pack, write_pack
 from mentionary.storage.parquet import read_parquet
 from mentionary.tables import Table, sort_by, string_column, strings_of, take, where
 from mentionary.text import phrases as p
-from mentionary.text.codes import LOWER_CASE, SENTENCE
+from mentionary.text.codes import LOWER_CASE, SENTENCE, SHOUTED
 
 _ALIASES_KEPT = 10
 # About so many links to one entity are examples, and about so many examples are kept in all.
@@ -89,6 +89,8 @@ def _anchors(build: Build, articles: Articles, partition: int) -> Table:
     is_lower = (tokens.cases[links["start"]] == LOWER_CASE) & (tokens.cases[links["end"] - 1] == LOWER_CASE)
     own, spellings = take(links, firsts), _spellings(build, partition)
     is_alias = phrases.mentions[firsts] != entities.name_keys[entities.rows_of(own["entity"])]
+    # `GDP` does not show how `Gross domestic product` is written.
+    shows_case &= ~(is_alias[numbers] & (phrases.shapes == SHOUTED))
     texts = [
         " ".join(spellings[code] for code in tokens.codes[start:end].tolist()) if is_wanted else ""
         for start, end, is_wanted in zip(own["start"].tolist(), own["end"].tolist(), is_alias.tolist(), strict=True)
@@ -214,11 +216,12 @@ def _type_bucket(build: Build, partitions: int, bucket: int) -> PartResult:
     if has_seeds(build):
         links = receive_rows(build.models, "link-types", partitions, "entity", bucket, build.buckets)
         rows = np.flatnonzero(types == NO_TYPE)
-        features, is_ordinary = m.title_features(base, entities.titles(rows))
+        features, is_ordinary = m.title_features(base, titles := entities.titles(rows))
         by_title = m.type_logits(base[m.TYPE_MODEL], features)
         by_links = _sums(entities.rows_of(links["entity"]), links["logits"], len(types))[rows]
         named = (_TITLE_SAY * by_title + by_links).argmax(axis=1)
         types[rows] = np.where(is_ordinary & ~seeds["is_capitalised"][rows], CONCEPT, named)
+        types[rows[np.fromiter(map(Seeder(build).is_date_or_currency, titles), bool)]] = OTHER
     path = numbered(scratch(build.models), "facts", bucket)
     write_pack(path, {"type": types} | read_pack(numbered(scratch(build.models), "texts", bucket)))
     return PartResult([path])
