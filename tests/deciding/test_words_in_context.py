@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from mentionary.coherence.parallel_senses import agree_on_endings
+from mentionary.core.batch import UNKNOWN_NAME
 from mentionary.core.options import Options
 from mentionary.core.passages import passages_of
+from mentionary.phases.decide import Decide
 from mentionary.records import Document
 from support.biographies import biography_pages
 
@@ -18,6 +20,10 @@ def home(new_home):
     pages = {f"Ship {n}": ships.format("[[Ship breaking|scrapped]]" if n % 3 == 0 else "scrapped") for n in range(60)}
     pages |= {f"Engine {n}": "The railway had a [[4-6-4]] locomotive." for n in range(10)}
     pages |= {f"{each} guide": f"See [[{each}]] and [[{each} national rugby team|{each}]]." for each in NATIONS}
+    for word, articles in ("breakfast", 600), ("kedgeree", 30):
+        meal = "The cook served {} with toast and tea."
+        pages |= {f"{word} {n}": meal.format(f"[[{word}]]" if n % 3 == 0 else word) for n in range(articles)}
+    pages |= {f"Diary {n}": f"The cook rested on {'Friday' if n % 3 else '[[Friday]]'} at noon." for n in range(600)}
     return new_home(biography_pages(3000) | pages)
 
 
@@ -28,6 +34,24 @@ def titles(home, text):
 def test_an_ordinary_word_needs_its_entitys_context(home):
     assert titles(home, "The hull of the cruiser was scrapped at the dockyard.") == ["Ship breaking"]
     assert titles(home, "The report scrapped a new deal.") == []
+
+
+def kept_if_seldom_linked(home, text):
+    batch = home.snapshot().run([Document(None, text)], Options("local", threshold=0.5))
+    batch.mentions.link_probabilities[:] = 0.2
+    Decide(home.kb(), None).run(batch)
+    return [text[start:end] for start, end in batch.mentions.characters[batch.mentions.dropped <= UNKNOWN_NAME]]
+
+
+def test_of_two_words_that_are_linked_as_often_the_common_one_is_left_out(home):
+    assert kept_if_seldom_linked(home, "The cook served kedgeree with toast and tea.") == ["kedgeree"]
+    assert kept_if_seldom_linked(home, text := "The cook served breakfast with toast and tea.") == []
+    assert home.title(text, "breakfast") == "Breakfast"
+
+
+def test_a_weekday_needs_as_much_as_any_common_word(home):
+    assert kept_if_seldom_linked(home, text := "The cook rested in Oslo on Friday at noon.") == ["Oslo"]
+    assert home.title(text, "Friday") == "Friday"
 
 
 def test_a_score_is_no_name(home):

@@ -1,21 +1,29 @@
 """The phase `decide` chooses each mention's entity by the order of precedence, and says how sure that is."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from math import log
 
 import numpy as np
 
 from mentionary.arrays import Array, pick
 from mentionary.artefacts.artefact import Artefact
+from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.core.batch import ASKED, IN_AN_ADDRESS, KEPT, NOT_ASKED, UNKNOWN_NAME, Batch, BestCandidates
 from mentionary.core.phase import Phase, columns
 from mentionary.core.precedence import FIRST_OF_USERS
 from mentionary.deciding.calibration import Calibration, adapted, choice_features
 from mentionary.deciding.kernels import choice_loops, word_loops
 from mentionary.deciding.kernels.mixing_loops import Mixer
+from mentionary.entity_types.seeds import weekdays_of
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.learning.probabilities import sigmoid
+from mentionary.text.codes import WORD
 from mentionary.text.plain.addresses import addresses_in, may_have_addresses
 from mentionary.text.spans import overlap_any
+
+# A word is rare from this idf on. In a small wiki, so is any that few articles have.
+_RARE_IDF, _ARTICLES_OF_A_RARE_WORD = 5.5, 128
 
 
 class Decide(Phase):
@@ -42,13 +50,23 @@ class Decide(Phase):
         mentions.scores = self._scores(batch)
         mentions.is_linked = (best.answers >= 0) & (mentions.scores.round(4) >= batch.options.threshold)
         if batch.is_raw:
-            mentions.dropped = word_loops.reasons_to_drop(batch, self._kb.words.idf)
+            mentions.dropped = word_loops.reasons_to_drop(batch, self._kb.words.idf, self._rare_idf, self._weekdays)
             if may_have_addresses(batch.tokens.analysis.text):
                 mentions.dropped[_are_in_addresses(batch)] = IN_AN_ADDRESS
         else:
             reasons = np.where(mentions.is_linked, KEPT, UNKNOWN_NAME)
             mentions.dropped = np.where(mentions.roles == ASKED, reasons, NOT_ASKED)
         return len(best.answers)
+
+    @cached_property
+    def _rare_idf(self) -> float:
+        articles = self._kb.base[HELD_OUT_RULE].articles if self._kb.has_wiki else 0
+        return min(_RARE_IDF, log((1 + articles) / _ARTICLES_OF_A_RARE_WORD))
+
+    @cached_property
+    def _weekdays(self) -> Array:
+        names = list(weekdays_of(self._kb.build.site.language))
+        return np.unique(self._kb.analyzer.vocabulary_of(names)[:, WORD].astype(np.uint32))
 
     def _scores(self, batch: Batch) -> Array:
         best, is_pruned = batch.mentions.best, batch.candidates.is_pruned

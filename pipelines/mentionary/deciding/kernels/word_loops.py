@@ -20,6 +20,7 @@ from cython.cimports.mentionary.core.batch import (
     SURNAME,
     UNKNOWN_NAME,
 )
+from cython.cimports.mentionary.core.precedence import CATALOGUE, FIRST_OF_USERS
 from cython.cimports.mentionary.kb.entities import WEIGHT_SCALE
 from cython.cimports.mentionary.kernels.ordering import holds
 from cython.cimports.mentionary.kernels.views import (
@@ -43,6 +44,8 @@ if TYPE_CHECKING:
 
 # A phrase that editors seldom link is a mention only if the linker is sure of it.
 _MIN_PROBABILITY_OF_BOTH = 0.05
+# A word needs more, the more articles have it: nothing more at the idf of a rare word, and all of this so far below.
+_IF_COMMON, _FROM_RARE_TO_COMMON = 0.5, 2.5
 # A word needs this cosine between its context and its entity's profile, if no link to the entity was spelt so, if the
 # title lacks the word, or if the word is seldom linked. They were set by reading the links of unlabelled news.
 _IF_NEVER_SPELT_SO, _IF_NOT_IN_TITLE, _IF_SELDOM_LINKED = 0.08, 0.03, 0.01
@@ -50,8 +53,8 @@ _ENOUGH_ARTICLES = 20
 _SELDOM, _OFTEN = 0.15, 0.5  # link probabilities
 
 
-def reasons_to_drop(batch: Batch, idf: TermWeights) -> Array:
-    """Returns why each mention of raw text is no link, or KEPT."""
+def reasons_to_drop(batch: Batch, idf: TermWeights, rare_idf: float, weekdays: UInt32s) -> Array:
+    """Returns why each mention of raw text is no link, or KEPT. The terms in `weekdays` are no names."""
     mentions, words = batch.mentions, _OrdinaryWords(batch, idf)
     roles: Bytes = mentions.roles
     is_name: Marks = mentions.is_name
@@ -60,6 +63,10 @@ def reasons_to_drop(batch: Batch, idf: TermWeights) -> Array:
     scores: Doubles = mentions.scores
     answers: Int64s = mentions.best.answers
     antecedents: Int64s = mentions.antecedents
+    deciders: Int64s = mentions.best.deciders
+    starts: Int64s = mentions.spans.starts
+    ends: Int64s = mentions.spans.ends
+    terms: UInt32s = batch.tokens.terms
     is_person: Marks = batch.known.entities.is_person
     reasons: OutBytes = np.empty(len(roles), np.uint8)
     with cython.nogil:
@@ -67,13 +74,19 @@ def reasons_to_drop(batch: Batch, idf: TermWeights) -> Array:
             is_surname: cython.bint = (
                 roles[row] == SURNAME and antecedents[row] >= 0 and answers[row] >= 0 and is_person[answers[row]]
             )
+            is_proper: cython.bint = is_name[row]
+            floor: float = _MIN_PROBABILITY_OF_BOTH
+            if ends[row] - starts[row] == 1 and deciders[row] != CATALOGUE and deciders[row] < FIRST_OF_USERS:
+                is_proper = is_proper and not holds(weekdays, 0, len(weekdays), terms[starts[row]])
+                commonness = min(1.0, (rare_idf - weight_of(idf, terms[starts[row]])) / _FROM_RARE_TO_COMMON)
+                floor = max(floor, _IF_COMMON * commonness)
             if roles[row] != ASKED and not is_surname:
                 reasons[row] = NOT_ASKED
             elif not is_linked[row]:
-                reasons[row] = UNKNOWN_NAME if is_name[row] else NO_ENTITY
-            elif is_name[row] or link_probabilities[row] == 1:
+                reasons[row] = UNKNOWN_NAME if is_proper else NO_ENTITY
+            elif is_proper or link_probabilities[row] == 1:
                 reasons[row] = KEPT
-            elif link_probabilities[row] * scores[row] < _MIN_PROBABILITY_OF_BOTH:
+            elif link_probabilities[row] * scores[row] < floor:
                 reasons[row] = SELDOM_LINKED
             else:
                 reasons[row] = KEPT if words.fits(row, answers[row], link_probabilities[row]) else OUT_OF_CONTEXT
