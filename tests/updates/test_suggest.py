@@ -1,6 +1,7 @@
 import json
 import shlex
 
+from support.catalogues import alone, ids_in
 from support.dumps import topical_pages
 from support.home import write_lines
 
@@ -51,3 +52,29 @@ def test_a_mention_that_is_always_right_is_not_suggested_however_frequent(exampl
     notes = example.run("suggest", write_lines(tmp_path / "texts.jsonl", texts)).err
     assert notes.startswith("Blip: unknown, 30 uses in 30 texts, now NIL (30)")
     assert "Mercury" not in notes
+
+
+def first_suggestion(home, texts, *options):
+    corpus = write_lines(home.folder / "texts.jsonl", [{"text": text} for text in texts])
+    heading, command = home.run("suggest", corpus, *options).err.splitlines()[:2]
+    return heading, shlex.split(command)[1:]
+
+
+def test_a_catalogues_row_that_is_an_ordinary_word_gets_a_never(tmp_path):
+    home = alone(tmp_path, [{"id": "D1", "name": "disease"}, {"id": "D2", "name": "rubella"}])
+    texts = [f"The disease in ward {number} was rubella." for number in range(9)]
+    heading, command = first_suggestion(home, texts, "--spot", "all")
+    assert (heading.partition(",")[0], command) == ("disease: ordinary", ["rule", "never", "disease"])
+    home.ok(*command)
+    assert ids_in(home, texts[0]) == [("rubella", "D2")]
+    home.ok("rule", "always", "disease", "D1")
+    assert "never" not in home.run("suggest", tmp_path / "texts.jsonl", "--spot", "all").err
+
+
+def test_a_name_that_the_texts_mostly_have_in_lower_case_gets_a_never_in_that_case(example, tmp_path):
+    home = example.copy(tmp_path)
+    texts = [f"Gauge {n} has toxic mercury, and mercury is a metal, so see the Mercury page." for n in "abcdefghi"]
+    heading, command = first_suggestion(home, texts)
+    assert (heading.partition(",")[0], command) == ("Mercury: ordinary", ["rule", "never", "--exact-case", "Mercury"])
+    home.ok(*command)
+    assert [link.mention for link in home.linker().link("We saw Mercury near toxic mercury.")] == ["mercury"]

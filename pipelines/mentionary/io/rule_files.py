@@ -65,4 +65,4 @@ def rule_command(rule: Rule) -> str:
     """Returns the shell command that adds a rule."""
     parts = [each for each in (rule.phrase, rule.title, rule.into_title) if each]
     guard = ["--"] if any(part.startswith("-") for part in parts) else []
-    return shlex.join(["mentionary", "rule", rule.kind, *guard, *parts])
+    return shlex.join(["mentionary", "rule", rule.kind, *[_EXACT_CASE] * rule.exact_case, *guard, *parts])

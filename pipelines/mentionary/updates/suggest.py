@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from mentionary.core.options import Options
+from mentionary.deciding.ordinary_words import OrdinaryWords
 from mentionary.kb.entities import WEIGHT_SCALE
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.snapshot import Snapshot
@@ -24,6 +25,8 @@ _SURE = 0.8
 # A mention that nearly always gets one answer, with a fair score, is taken to be right, however often it is used.
 _SETTLED_SHARE, _SETTLED_SCORE = 0.95, 0.6
 _UNKNOWN_WEIGHT = 0.5  # many unknown names are rightly NIL
+_ACRONYM_WEIGHT = 0.5  # other texts mean other things by one, so a correction carries less far
+_ORDINARY_SHARE = 0.5
 _STEADY_SHARE = 0.8
 _MIN_SPLIT_USES, _SPLIT_SHARE = 2, 0.25
 _MIN_COSINE = 0.44  # of two entities' profiles
@@ -32,7 +35,7 @@ _MIN_COSINE = 0.44  # of two entities' profiles
 class Suggestion(NamedTuple):
     """A suggestion is one mention that is worth a look."""
 
-    kind: Literal["split", "unknown", "doubtful"]
+    kind: Literal["split", "ordinary", "unknown", "doubtful"]
     mention: str
     uses: int
     texts: int
@@ -47,7 +50,8 @@ class _Uses:
     """The uses of one mention in all the texts."""
 
     texts: int = 0
-    doubt: float = 0  # the sum of their probabilities of being wrong
+    # By answer: the sum of the probabilities of being wrong.
+    doubts: defaultdict[str | None, float] = field(default_factory=lambda: defaultdict(float))
     spellings: Counter[str] = field(default_factory=Counter)
     answers: Counter[str | None] = field(default_factory=Counter)
     guesses: Counter[str | None] = field(default_factory=Counter)  # the best candidates, even under the threshold
@@ -58,8 +62,11 @@ def suggest(
     snapshot: Snapshot, texts: Iterable[str], options: Options, mentions: int, examples: int
 ) -> list[Suggestion]:
     """Returns the suggestions that are likely to mend the most errors, the best first."""
-    gathered = _gather(snapshot, texts, options, examples)
-    found = [_suggestion(snapshot.kb, uses) for key, uses in gathered.items() if key.count(" ") < MAX_MENTION_WORDS]
+    words = OrdinaryWords(snapshot.build.site.language)
+    gathered = _gather(snapshot, texts, options, examples, words)
+    found = [
+        _suggestion(snapshot.kb, uses, words) for key, uses in gathered.items() if key.count(" ") < MAX_MENTION_WORDS
+    ]
     distinct: dict[object, Suggestion] = {}
     for each in sorted(found, key=lambda each: -each.gain):
         if each.gain > 0:
@@ -67,43 +74,59 @@ def suggest(
     return list(distinct.values())[:mentions]
 
 
-def _gather(snapshot: Snapshot, texts: Iterable[str], options: Options, examples: int) -> dict[str, _Uses]:
+def _gather(
+    snapshot: Snapshot, texts: Iterable[str], options: Options, examples: int, words: OrdinaryWords
+) -> dict[str, _Uses]:
     gathered, key_of = defaultdict[str, _Uses](_Uses), lru_cache(1 << 16)(snapshot.kb.analyzer.mention_text)
     texts, documents = tee(texts)
     linking = options._replace(threshold=0, top_k=_CANDIDATES)
     for text, found in zip(
         texts, snapshot.link_each((Document(None, each) for each in documents), linking), strict=True
     ):
+        words.read(text)
         by_mention = defaultdict(list)
         for link in found:
             by_mention[key_of(link.mention)].append(link)
         for key, links in by_mention.items():
             uses, least_sure = gathered[key], min(links, key=lambda link: link.score)
             uses.texts += 1
-            uses.doubt += sum(1 - link.score for link in links)
-            uses.spellings.update(" ".join(link.mention.split()) for link in links)
-            uses.answers.update(
-                (link.catalogue_id or link.title) if link.score >= options.threshold else None for link in links
-            )
-            uses.guesses.update(link.catalogue_id or link.title for link in links)
+            for link in links:
+                guess = link.catalogue_id or link.title
+                uses.guesses[guess] += 1
+                uses.answers[answer := guess if link.score >= options.threshold else None] += 1
+                uses.doubts[answer] += 1 - link.score
+                uses.spellings[" ".join(link.mention.split())] += 1
             if least_sure.score < _SURE and len(uses.examples) < examples:
                 example = _example(text, least_sure, options.threshold)
                 uses.examples.setdefault(example["text"], example)
     return gathered
 
 
-def _suggestion(kb: KnowledgeBase, uses: _Uses) -> Suggestion:
+def _suggestion(kb: KnowledgeBase, uses: _Uses, words: OrdinaryWords) -> Suggestion:
     ((mention, _),), ((guess, guessed),) = uses.spellings.most_common(1), uses.guesses.most_common(1)
-    facts = mention, uses.answers.total(), uses.texts, uses.answers.most_common()
-    if (merge := _merge(kb, uses.guesses)) and (moved := uses.guesses[merge.title]) >= _SPLIT_SHARE * uses.doubt:
-        return Suggestion("split", *facts, merge, [], max(moved, uses.doubt))
-    is_steady = guess is not None and uses.answers[guess] and guessed >= _STEADY_SHARE * uses.guesses.total()
-    rule = Rule("always", mention, guess) if is_steady else None
-    examples, count = list(uses.examples.values()), uses.answers.total()
+    count, doubt, examples = uses.answers.total(), sum(uses.doubts.values()), list(uses.examples.values())
+    facts, ordinary = (mention, count, uses.texts, uses.answers.most_common()), words.share_of(mention)
+    if not doubt or kb.overrides.get(kb.mention_key(mention)):  # a rule or examples say that it is wanted
+        ordinary = 0
+    if ordinary > _ORDINARY_SHARE:
+        # A name that is sure is likely one after all. A common word's score says only that it matches.
+        false_links = (count - uses.answers[None]) * _ORDINARY_SHARE if mention.islower() else doubt - uses.doubts[None]
+        return Suggestion(
+            "ordinary", *facts, Rule("never", mention, exact_case=not mention.islower()), [], ordinary * false_links
+        )
+    weight = (1 - ordinary) * (_ACRONYM_WEIGHT if mention.isupper() else 1)
     if not any(uses.answers):
-        return Suggestion("unknown", *facts, None, examples, _UNKNOWN_WEIGHT * uses.doubt)
-    is_settled = uses.answers[guess] >= _SETTLED_SHARE * count and 1 - uses.doubt / count >= _SETTLED_SCORE
-    return Suggestion("doubtful", *facts, rule, examples, 0 if is_settled or not examples else uses.doubt)
+        return Suggestion("unknown", *facts, None, examples, weight * _UNKNOWN_WEIGHT * count)
+    # A user's texts mostly mean one thing by a name. So a use without the usual answer is an error, whatever its score.
+    usual = max(filter(None, uses.answers), key=uses.answers.__getitem__)
+    errors = weight * (count - uses.answers[usual] + uses.doubts[usual])
+    if (merge := _merge(kb, uses.guesses)) and uses.guesses[merge.title] >= _SPLIT_SHARE * doubt:
+        return Suggestion("split", *facts, merge, [], errors)
+    rule = (
+        Rule("always", mention, guess) if uses.answers[guess] and guess and guessed >= _STEADY_SHARE * count else None
+    )
+    is_settled = uses.answers[usual] >= _SETTLED_SHARE * count and 1 - doubt / count >= _SETTLED_SCORE
+    return Suggestion("doubtful", *facts, rule, examples, 0 if is_settled or not examples else errors)
 
 
 def _merge(kb: KnowledgeBase, guesses: Counter[str | None]) -> Rule | None:
