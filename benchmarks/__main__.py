@@ -15,6 +15,8 @@ NAMES = (
     "commands",
     "first_link",
     "accuracy",
+    "domain",
+    "network",
     "raw_text",
     "careless_text",
     "languages",

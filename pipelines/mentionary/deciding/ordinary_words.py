@@ -6,7 +6,7 @@ from collections import Counter
 from mentionary.text.languages.frequencies import zipf_in
 
 _COMMON = 4.5  # on the Zipf scale, where `disease` is 4.9 and `asthma` 3.7
-_WORDS = re.compile(r"\w+").findall
+_WORDS = re.compile(r"[^\W_]+").findall
 _BESIDE_A_NUMBER = re.compile(r"(?<=\d )\w{1,3}\b|\b\w{1,3}(?=[.,]? \d)").findall
 _USES_OF_DOUBT = 2  # so that one or two uses settle nothing
 

@@ -106,7 +106,7 @@ def _suggestion(kb: KnowledgeBase, uses: _Uses, words: OrdinaryWords) -> Suggest
     ((mention, _),), ((guess, guessed),) = uses.spellings.most_common(1), uses.guesses.most_common(1)
     count, doubt, examples = uses.answers.total(), sum(uses.doubts.values()), list(uses.examples.values())
     facts, ordinary = (mention, count, uses.texts, uses.answers.most_common()), words.share_of(mention)
-    if not doubt or kb.overrides.get(kb.mention_key(mention)):  # a rule or examples say that it is wanted
+    if ordinary and (not doubt or kb.overrides.get(kb.mention_key(mention))):  # a rule or examples want it
         ordinary = 0
     if ordinary > _ORDINARY_SHARE:
         # A name that is sure is likely one after all. A common word's score says only that it matches.
@@ -148,6 +148,8 @@ def _are_near_identical(kb: KnowledgeBase, lesser: Entity, better: Entity) -> bo
         initials = "".join(word[0] for word in long.title.split() if word[0].isupper())
         if words_of(short.title) == words_of(without_qualifier(long.title)) or short.title.replace(".", "") == initials:
             return True
+    if lesser.type == better.type == "person" and lesser.title[0] != better.title[0]:  # relatives have like profiles
+        return False
     entities = kb.wiki_entities(keys := np.array([kb.entity_key(each.title) for each in (lesser, better)]))
     if len(entities.keys) < len(keys):
         return False
