@@ -92,7 +92,7 @@ def _join_priors(build: Build, parts: int) -> PartResult:
     prior = CorpusPrior.joined([CORPUS_PRIOR.load(_corpus_files(build, part)[1]) for part in range(parts)])
     write_pack(CORPUS_PRIOR.path(build), prior._asdict())
     return PartResult(
-        [CORPUS_PRIOR.path(build)], {"entities in the corpus": np.sum(prior.texts > 0.5)} if parts else {}
+        [CORPUS_PRIOR.path(build)], {"entities in the corpus": int(np.sum(prior.texts > 0.5))} if parts else {}
     )
 
 
