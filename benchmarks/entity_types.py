@@ -48,6 +48,6 @@ def _added_to_linking() -> float:
     typed, untyped = [], []
     for _ in range(7):
         typed.append(timed(lambda: list(linker.link_many(texts, spot="names"))))
-        with mock.patch("mentionary.phases.emit.type_model_of", lambda _: None):
+        with mock.patch("mentionary.phases.unknown_names.type_model_of", lambda _: None):
             untyped.append(timed(lambda: list(linker.link_many(texts, spot="names"))))
     return min(typed) / min(untyped) - 1

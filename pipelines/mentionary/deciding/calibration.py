@@ -67,21 +67,17 @@ def adapted(scores: Array, slope_and_shift: Sequence[float]) -> Array:
     return sigmoid(slope_and_shift[0] * logit(scores) + slope_and_shift[1])
 
 
-# Held-out articles are written like those that the models learnt from, so a fit on them is too sure of any other text,
-# either way. Its logits are scaled by this, which is about as far as scores can go and still hold on the wiki's own.
-_SLOPE_ON_ANY_TEXT = 0.75
-
-
-def fit_calibration(x: Array, is_right: Array, links: int) -> Calibration:
+def fit_calibration(x: Array, is_right: Array, links: int, slope: float = 1) -> Calibration:
     """Returns a calibration fitted on the features of some answers. There were so many `links` to find.
 
-    The calibrator starts from the method's own probability, and is pulled back to it.
+    The calibrator starts from the method's own probability, and is pulled back to it. Its logits are then
+    scaled by `slope`.
     """
     if len(is_right) < mlp.MIN_EXAMPLES:
         return Calibration()
     start = mlp.linear_mlp(np.eye(FEATURES, dtype=np.float32)[LOGIT])
     fitted = mlp.fit(mlp.Examples(x, np.arange(len(x) + 1), is_right), start)
-    fitted = fitted._replace(direct=_SLOPE_ON_ANY_TEXT * fitted.direct, output=_SLOPE_ON_ANY_TEXT * fitted.output)
+    fitted = fitted._replace(direct=slope * fitted.direct, output=slope * fitted.output)
     return Calibration(fitted, best_threshold(sigmoid(fitted.logits(x)), is_right, links))
 
 

@@ -26,6 +26,9 @@ from mentionary.tables import Table, concatenate, where
 
 _MAX_ARTICLES = 400
 _SENTENCES_AN_ARTICLE = 4
+# Held-out articles are written like those that the mentions' models learnt from, so a fit on them is too sure of any
+# other text, either way. This scale of the logits is about as far as scores can go and still hold on the wiki's own.
+_SLOPES = {"local": 0.75, "full": 0.75}
 _NO_LINKS: Table = {
     "features": np.zeros((0, FEATURES), np.float32),
     "is_answered": np.zeros(0, bool),
@@ -64,6 +67,6 @@ def _examples(batch: Batch, answers: Array) -> Table:
 def _fit(build: Build, method: Method, partitions: int) -> PartResult:
     links = gather_packs(_examples_path(build, method, number) for number in range(partitions))
     answered = where(links, links["is_answered"])
-    fitted = fit_calibration(answered["features"], answered["is_right"], len(links["is_right"]))
+    fitted = fit_calibration(answered["features"], answered["is_right"], len(links["is_right"]), _SLOPES.get(method, 1))
     write_pack(path := calibration_of(method).path(build), fitted.arrays())
     return PartResult([path])
