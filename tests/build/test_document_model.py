@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from mentionary import MentionaryError
+from mentionary import MentionaryError, extras
 from mentionary.build import STAGES
 from mentionary.build.inputs import store_word_vectors
 from mentionary.build.stages import train_global
@@ -27,6 +27,11 @@ from support.needs import EXAMPLE
 WIKI = EXAMPLE / "wiki.xml"
 ERRAND = "Yesterday Jove summoned Mercury."
 NEWS = ["NASA flew from Venus to Mercury.", "Rome honoured Jupiter\nand Mercury."]
+
+
+def texts_in_corpus(home):
+    registry = home.registry()
+    return registry.base(registry.release().base).report["weak-labels"]["counts"]["texts in the corpus"]
 
 
 def test_only_the_document_methods_get_the_errand_right(example):
@@ -99,7 +104,7 @@ def test_a_refresh_inherits_corpus_and_vectors_whose_files_have_gone(example, tm
     (newer := tmp_path / "newer.xml").write_text(WIKI.read_text().replace("88 days", "eighty-eight days"))
     home.ok("build", newer)
     snapshot = home.snapshot()
-    assert (snapshot.kb.base[ENTITY_VECTORS].shape[1], len(read_labels(snapshot.build))) == (3, 2)
+    assert (snapshot.kb.base[ENTITY_VECTORS].shape[1], texts_in_corpus(home)) == (3, 2)
     assert home.title(ERRAND, "Mercury") == "Mercury (mythology)"
 
 
@@ -112,7 +117,7 @@ def test_a_refresh_does_not_undo_a_corpus_that_was_given_meanwhile(example, tmp_
     home.ok("build", "--corpus", corpus)
     assert "with another corpus" in home.error("publish", run)
     home.ok("build", newer)
-    assert (home.current()["id"], len(read_labels(home.snapshot().build))) == (3, 2)
+    assert (home.current()["id"], texts_in_corpus(home)) == (3, 2)
 
 
 @pytest.mark.parametrize(
@@ -160,6 +165,20 @@ def test_a_larger_wiki_trains_a_network_and_the_registry_has_its_curves(trained)
     for entity in TOPICS:
         text = topical_sentence(chance, entity, "Zork")
         assert linker.link(text, [span_of(text, "Zork")]).links[0].title == entity
+
+
+def test_a_build_without_torch_says_so_once_and_one_with_it_then_trains_only_the_network(
+    trained, tmp_path, monkeypatch
+):
+    home = trained.copy(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setitem(extras._MODULES, "network", ("no_such_module",))
+        assert home.run("build", trained.folder / "dump.xml").err.count("mentionary[network]") == 1
+    assert home.kb().base[NETWORK] is None
+    shutil.rmtree(home.path / "global" / trained.snapshot().build.base_id)
+    stages = home.json("build", trained.folder / "dump.xml")["stages"]
+    assert [name for name, stage in stages.items() if not stage["reused"]] == ["train-global"]
+    assert home.kb().base[NETWORK] is not None
 
 
 def test_a_loss_that_turns_nan_stops_the_stage(trained, monkeypatch):

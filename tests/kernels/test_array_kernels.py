@@ -10,6 +10,7 @@ from mentionary.arrays import KEY_MASK, find, find_all, offsets_of, owners, spre
 from mentionary.corpus.extension import Pairs
 from mentionary.corpus.kernels import extension_loops
 from mentionary.kb import profiles
+from mentionary.kb.entities import PROFILE_WORDS
 from mentionary.learning.kernels import adam_loops
 from mentionary.learning.probabilities import sigmoid, softmax_or_none
 from mentionary.paper.validation_sets import scrambled
@@ -163,14 +164,14 @@ def test_a_profile_keeps_the_heaviest_words(random):
                     sums[contexts.terms[token]] += (3 if is_page[use] else 1) / (rights[use] - lefts[use] + 10) ** 0.5
         kept = dict(
             Counter({term: total**0.75 * min(float(idf[term]), 7) for term, total in sums.items()}).most_common(
-                profiles.PROFILE_WORDS
+                PROFILE_WORDS
             )
         )
         norm, own = np.linalg.norm(list(kept.values())), slice(bounds[entity], bounds[entity + 1])
         assert dict(zip(terms[own], weights[own], strict=True)) == {
             term: round(255 * value / norm) for term, value in kept.items()
         }
-    assert bounds[-1] - bounds[-2] == profiles.PROFILE_WORDS
+    assert bounds[-1] - bounds[-2] == PROFILE_WORDS
 
 
 def test_links_are_compared_with_titles(random):

@@ -23,7 +23,7 @@ def words_of(language: str, with_rare: bool = False) -> Mapping[str, float]:
 
     The rare words, which are under one in a million, take ten times the memory of the others.
     """
-    import wordfreq  # it takes a quarter of a second, and only a catalogue needs it
+    import wordfreq  # it takes a quarter of a second, and linking with a wiki alone does without it
 
     code = _CODES.get(language, language)
     return (
