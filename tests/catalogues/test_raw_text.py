@@ -104,6 +104,12 @@ def test_a_firm_is_found_with_any_legal_form_or_none(tmp_path):
     assert ids_in(home, "We pay Juniper Foods Limited.", spot="names") == [("Juniper Foods Limited", None)]
 
 
+def test_a_name_that_is_first_met_as_a_surname_is_not_the_row(tmp_path):
+    home = alone(tmp_path, rows("Pellam"))
+    assert ids_in(home, "Nora Pellam won, and the crowd cheered Pellam.") == []
+    assert len(ids_in(home, "We pay Pellam, which Nora Pellam founded.")) >= 1
+
+
 def test_a_word_that_only_resembles_a_firm_or_its_ticker_is_neither(tmp_path):
     firms = "Morton Steel|MS", "Edison Dock|ED", "Brown & Brown", "Waters Corporation", "Boeing", "Texas Tools", "NIKE"
     home = alone(tmp_path, rows(*firms))

@@ -16,6 +16,8 @@ FOLDER = ROOT / "tests" / "released"
 EXAMPLE_ARCHIVE, LATEST_ARCHIVE = FOLDER / "ec7f6be-example.tar.xz", FOLDER / "b1686c4-example.tar.xz"
 # Answers may improve, so they are bounded and not pinned. A link that comes or goes counts once, another title twice.
 CHANGED_SHARE, MEAN_CHANGE_OF_SCORE = 0.15, 0.03
+# A catalogue's scores have come to include the doubt of spotting, and its few links leave room for one other answer.
+FOR_A_CATALOGUE = 0.4, 0.1
 
 
 def unpacked(archive, folder, **settings):
@@ -42,8 +44,9 @@ def assert_near_stored_answers(home):
     prefix = "catalogue-" * home.path.name.startswith("catalogue")
     stored = scores_in((home.folder / f"{prefix}answers.jsonl").read_text())
     found = scores_in(home.ok("link", "--input", home.folder / f"{prefix}documents.jsonl"))
-    assert len(changed := found.keys() ^ stored.keys()) <= CHANGED_SHARE * len(stored), changed
-    assert mean(abs(found[link] - stored[link]) for link in found.keys() & stored.keys()) <= MEAN_CHANGE_OF_SCORE
+    share, mean_change = FOR_A_CATALOGUE if prefix else (CHANGED_SHARE, MEAN_CHANGE_OF_SCORE)
+    assert len(changed := found.keys() ^ stored.keys()) <= share * len(stored), changed
+    assert mean(abs(found[link] - stored[link]) for link in found.keys() & stored.keys()) <= mean_change
 
 
 def upgrade_until_killed(home, steps):

@@ -26,8 +26,8 @@ from mentionary.text.phrases import mention_key
 SURE_LOGIT = 20.0
 _IF_NOT_COUNTED = 0.3, 0.6  # the range of what is expected of such a use before its marks are counted
 # Logits, chosen on the -dev sets.
-_AFTER_A_NAME, _BEFORE_A_NAME, _PUNCTUATED, _BEFORE_A_LEGAL_FORM = 3.0, 1.5, 2.0, 2.0
-_A_SURNAME_ELSEWHERE = _ORDINARY_ELSEWHERE = 2.0
+_AFTER_A_NAME, _BEFORE_A_NAME, _PUNCTUATED, _BEFORE_A_LEGAL_FORM = 4.0, 1.5, 2.0, 2.0
+_A_SURNAME_AT_FIRST, _ORDINARY_ELSEWHERE = 4.0, 2.0
 # The probability that a word before a name is part of the mention, if the catalogue's names have it, and if not.
 _IF_A_QUALIFIER, _IF_ANY_WORD = 0.4, 0.1
 _TOO_COMMON_TO_QUALIFY = 5.2
@@ -61,17 +61,14 @@ class ListedNames:
         characters = map(slice, analysis.starts[starts].tolist(), analysis.ends[ends - 1].tolist())
         by_place = np.array(list(map(self._by_spelling.__getitem__, map(analysis.text.__getitem__, characters))))
         logits = by_place[np.arange(len(starts)), places := around.places(starts)]
-        names = np.unique(table.documents[starts] << 32 | rows, return_inverse=True)[1]
-
-        def anywhere(marks: Array) -> Array:
-            """Marks all of a document's uses of a name, if one is marked."""
-            return np.bincount(names, marks)[names] > 0
-
+        _, firsts, names = np.unique(table.documents[starts] << 32 | rows, return_index=True, return_inverse=True)
         follows, is_lower = around.follow_a_name(starts), around.cases[ends - 1] == LOWER_CASE
         logits -= _AFTER_A_NAME * follows + _BEFORE_A_NAME * around.go_on_as_a_name(ends)
         logits += _BEFORE_A_LEGAL_FORM * around.precede_a_legal_form(ends) - _PUNCTUATED * (shapes == PUNCTUATED)
-        logits -= _A_SURNAME_ELSEWHERE * (anywhere(follows) & ~follows & ~is_lower)
-        logits -= _ORDINARY_ELSEWHERE * (anywhere(is_lower) & ~is_lower & (places == IN_MID_SENTENCE))
+        logits -= _A_SURNAME_AT_FIRST * (follows[firsts][names] & ~follows & ~is_lower)
+        logits -= _ORDINARY_ELSEWHERE * (
+            (np.bincount(names, is_lower)[names] > 0) & ~is_lower & (places == IN_MID_SENTENCE)
+        )
         if len(catalogue.usage.names.keys):
             logits += catalogue.usage.names.of(neighbours.name_keys(mentions, ends))
             logits += catalogue.usage.neighbours.of(neighbours.word_keys(starts, ends)).sum(axis=1)
