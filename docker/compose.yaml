@@ -20,6 +20,11 @@ x-environment: &environment
   MENTIONARY_WIKI: ${MENTIONARY_WIKI:-}
   MENTIONARY_CONTACT: ${MENTIONARY_CONTACT:-}
   MENTIONARY_MIRROR: ${MENTIONARY_MIRROR:-}
+  MENTIONARY_NAMESPACES: ${MENTIONARY_NAMESPACES:-}
+  MENTIONARY_API_URL: ${MENTIONARY_API_URL:-}
+  MENTIONARY_API_USER: ${MENTIONARY_API_USER:-}
+  MENTIONARY_API_PASSWORD: ${MENTIONARY_API_PASSWORD:-}
+  MENTIONARY_SETTLE_SECONDS: ${MENTIONARY_SETTLE_SECONDS:-}
   MENTIONARY_GATE_GOLD: ${MENTIONARY_GATE_GOLD:-}
   MENTIONARY_GATE_MARGIN: ${MENTIONARY_GATE_MARGIN:-}
   MENTIONARY_GATE_SHRINK: ${MENTIONARY_GATE_SHRINK:-}
@@ -68,7 +73,11 @@ services:
 
   prepare:
     <<: *service
-    build: {context: .., dockerfile: docker/Dockerfile}
+    build:
+      context: ..
+      dockerfile: docker/Dockerfile
+      args:
+        TORCH_INDEX: ${TORCH_INDEX:-}
     command: python /opt/mentionary/docker/prepare.py
     restart: "no"
     environment:

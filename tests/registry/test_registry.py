@@ -52,7 +52,13 @@ def test_a_registry_of_the_first_schema_opens_whole(home):
     with home.registry().database.writing() as connection:
         for column in "status", "pinned", "gate", "adapted", "rules", "catalogue", *_OF_CATCHING_UP:
             connection.execute(sa.text(f"ALTER TABLE releases DROP COLUMN {column}"))
-        for table, column in ("examples", "catalogue_id"), ("pointer", "registry"), ("overrides", "choice"):
+        added = (
+            ("examples", "catalogue_id"),
+            ("examples", "is_unmarked"),
+            ("pointer", "registry"),
+            ("overrides", "choice"),
+        )
+        for table, column in added:
             connection.execute(sa.text(f"ALTER TABLE {table} DROP COLUMN {column}"))
         for table in "experiments", "rules", "rule_sets", "moves":
             connection.execute(sa.text(f"DROP TABLE {table}"))

@@ -13,7 +13,7 @@ from mentionary.kb.entity_facts import NAME_SEPARATOR, NO_TYPE
 from mentionary.records import TYPES
 from mentionary.tables import Table, sort_by, string_column, strings_of, take, where
 from mentionary.text.analyzer import Tokens
-from mentionary.text.codes import LOWER_CASE, SENTENCE
+from mentionary.text.codes import LOWER_CASE, SENTENCE, SHOUTED
 from mentionary.text.phrases import describe
 
 ALIASES_KEPT = 10
@@ -48,6 +48,8 @@ def anchors_in(articles: Articles, links: Table, entities: EntityTable, shard: T
     is_lower = (tokens.cases[links["start"]] == LOWER_CASE) & (tokens.cases[links["end"] - 1] == LOWER_CASE)
     own, spellings = take(links, firsts), strings_of(shard, "spellings")
     is_alias = phrases.mentions[firsts] != entities.name_keys[entities.rows_of(own["entity"])]
+    # `GDP` does not show how `Gross domestic product` is written.
+    shows_case &= ~(is_alias[numbers] & (phrases.shapes == SHOUTED))
     texts = [
         " ".join(spellings[code] for code in tokens.codes[start:end].tolist()) if is_wanted else ""
         for start, end, is_wanted in zip(own["start"].tolist(), own["end"].tolist(), is_alias.tolist(), strict=True)
@@ -129,11 +131,12 @@ def types_of(base: Base, entities: EntityTable, seeds: Table, links: Table) -> A
     types = seeds["seed"].copy()
     if has_seeds(base.build):
         rows = np.flatnonzero(types == NO_TYPE)
-        features, is_ordinary = m.title_features(base, entities.titles(rows))
+        features, is_ordinary = m.title_features(base, titles := entities.titles(rows))
         by_title = m.type_logits(base[m.TYPE_MODEL], features)
         by_links = _sums(entities.rows_of(links["entity"]), links["logits"], len(types))[rows]
         named = (_TITLE_SAY * by_title + by_links).argmax(axis=1)
         types[rows] = np.where(is_ordinary & ~seeds["is_capitalised"][rows], CONCEPT, named)
+        types[rows[np.fromiter(map(Seeder(base.build).is_date_or_currency, titles), bool)]] = OTHER
     return types
 
 
