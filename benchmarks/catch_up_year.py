@@ -12,6 +12,8 @@ from pathlib import Path
 from unittest import mock
 from xml.etree import ElementTree
 
+import numpy as np
+
 from benchmarks.languages import Wiki, figures, gold_of, write_pages
 from benchmarks.sample import DATA, MENTIONARY, WORK, Rows, process_options
 from mentionary import Editor, Linker
@@ -24,7 +26,7 @@ from mentionary.sources.wikipedia.wikitext import Scanner
 _DUMP = DATA / "history" / "kwwiki-2021-06-23.xml.gz"
 _CHANGES = DATA / "history" / "kwwiki-changes-2021-06-23-to-2022-06-23.xml.gz"
 _LAST_MONTH, _DAY = seconds_of("2022-05-23"), 86_400
-_FOLDER, _ROUNDS = WORK / "catch-up-year", 7
+_FOLDER, _ROUNDS = WORK / "catch-up-year", 31
 
 
 def measure() -> Rows:
@@ -56,29 +58,29 @@ def compared() -> Rows:
     texts = [each.text for each in gold.documents]
     linkers, short = list(map(Linker.open, homes)), [text[:150] for text in texts]
     tasks: dict[str, Callable[[int], object]] = {
-        "batch": lambda number: list(linkers[number].link_many(texts * 8)),
-        "one short text": lambda number: list(map(linkers[number].link, short * 2)),
-        "open": lambda number: [Linker.open(homes[number]) for _ in range(5)],
+        "batch": lambda number: list(linkers[number].link_many(texts * 2)),
+        "one short text": lambda number: list(map(linkers[number].link, short)),
+        "open": lambda number: Linker.open(homes[number]),
     }
-    seconds = {name: _least_seconds(task, len(homes)) for name, task in tasks.items()}
+    times = {name: _relative_times(task, len(homes)) for name, task in tasks.items()}
     rows = []
     for number, (home, (release, snapshot)) in enumerate(zip(homes, opened, strict=True)):
         found = figures(Wiki(home.name, "", True, 1), snapshot, gold)
         state = snapshot.build.caught_up
         row = {"home": home.name, "release": release, "segments": len(state.segments) if state else 0}
         row |= {name: found[name] for name in ("articles", "links", "known targets", "full accuracy", "full F1")}
-        rows.append(row | {f"{name}, of the clean build's time": own[number] / own[0] for name, own in seconds.items()})
+        rows.append(row | {f"{name}, of the clean build's time": own[number] for name, own in times.items()})
     return rows
 
 
-def _least_seconds(task: Callable[[int], object], homes: int) -> list[float]:
-    """The homes take turns, so that they meet the same load."""
-    seconds: list[list[float]] = [[] for _ in range(homes)]
-    for number in [*range(homes)] * _ROUNDS:
+def _relative_times(task: Callable[[int], object], homes: int) -> list[float]:
+    """Beside the first home's, as the median of many rounds. The homes take turns, so that they meet the same load."""
+    seconds = np.zeros((_ROUNDS, homes))
+    for place in np.ndindex(seconds.shape):
         started = time.process_time()
-        task(number)
-        seconds[number].append(time.process_time() - started)
-    return list(map(min, seconds))
+        task(place[1])
+        seconds[place] = time.process_time() - started
+    return np.median(seconds / seconds[:, :1], axis=0).tolist()
 
 
 def _built(name: str, dump: Path) -> Path:

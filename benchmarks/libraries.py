@@ -74,7 +74,7 @@ def _newton() -> dict[str, object]:
     chosen = choose_annotations(read_parquet(annotations_path(build, 0)), trainer.caps, 2)
     with mock.patch.object(default_model, "fit_weights", wraps=fit_weights) as fit:
         for _, data in islice(each_mention(Corpus(build.corpus), chosen), 10 * _MENTIONS):
-            trainer.prepare(data)[1]()
+            trainer.prepare(data, lambda _: [])[1]()
     problems = [call.args for call in fit.call_args_list]
     scale = read_json(build.models / MANIFEST)["counts"]["models trained"] / (10 * _MENTIONS)
     ours, theirs = (

@@ -8,7 +8,7 @@ from unittest import mock
 import pytest
 
 from mentionary.kb.overrides import Override
-from mentionary.registry import packed_overrides
+from mentionary.registry.packing import packed_overrides
 from mentionary.registry.queries import Registry
 from support.airflow import wait_for
 from support.dumps import topical_sentence, write_dump

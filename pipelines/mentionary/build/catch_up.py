@@ -24,7 +24,7 @@ from mentionary.sources.wikipedia.changes.page_changes import PageChange
 from mentionary.sources.wikipedia.changes.recent_changes import LiveWiki, Round, timestamp_of
 from mentionary.sources.wikipedia.folders import find_dump_files
 from mentionary.updates.catching_up.applying import Applied, apply_changes, caught_up_of, with_namespaces_of
-from mentionary.updates.catching_up.following import corrections_after
+from mentionary.updates.catching_up.correction_changes import corrections_after
 from mentionary.updates.catching_up.page_store import PageStore, has_page_index
 from mentionary.updates.examples import printable
 from mentionary.updates.preview import Versions

@@ -17,6 +17,7 @@ from mentionary.core.options import Options, methods_of
 from mentionary.errors import Damaged, MentionaryError
 from mentionary.linking.opening import build_of, open_snapshot
 from mentionary.linking.snapshot import Snapshot
+from mentionary.linking.wiki_models import recorded_versions
 from mentionary.records import Document
 from mentionary.registry.publishing import Draft, Superseded, publish, register_base
 from mentionary.registry.queries import Registry
@@ -27,7 +28,6 @@ from mentionary.storage.parquet import read_parquet
 from mentionary.updates.carrying import carry_over
 from mentionary.updates.examples import ExampleReader
 from mentionary.updates.teaching import learn
-from mentionary.updates.wiki_models import recorded_versions
 
 
 def gate_build(registry: Registry, plan: Plan, report: dict[str, Any]) -> dict[str, Any]:

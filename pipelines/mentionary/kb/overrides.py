@@ -18,7 +18,7 @@ from mentionary.kb.entities import EntityTable
 from mentionary.kb.lexicon import Lexicon, lexicon_of
 from mentionary.kb.segments import Segment
 from mentionary.records import Entity
-from mentionary.registry.packed_overrides import PackedOverrides, spotting_table
+from mentionary.registry.packing.packed_overrides import PackedOverrides, spotting_table
 from mentionary.registry.rows import OverrideRef
 from mentionary.storage.layout import override_path
 from mentionary.storage.packs import arrays_in, read_pack, write_pack

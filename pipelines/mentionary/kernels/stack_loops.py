@@ -6,30 +6,82 @@ from typing import Any
 
 import cython
 import numpy as np
+from cython.cimports.cpython.buffer import PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cython.cimports.libc.string import memcpy
 from cython.cimports.mentionary.kernels.ordering import find
-from cython.cimports.mentionary.kernels.views import Index, Int64Rows, Int64s, OutInt64s
+from cython.cimports.mentionary.kernels.views import Index, Int64Rows, Int64s, Marks, OutInt64s
 from numpy.typing import NDArray
 
 from mentionary.kernels.array_loops import find_in_int64s
 
+_SLOTS_A_KEY = 8
 
-def locate(keys: list[NDArray[Any]], removed: list[NDArray[Any]], wanted: Int64s) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Returns the first layer that has each wanted key, and its row there. Both are -1 if an earlier one removes it."""
-    layers: OutInt64s = np.empty(len(wanted), np.int64)
-    rows: OutInt64s = np.empty(len(wanted), np.int64)
-    layers[:], rows[:] = -1, -1
-    layer: Index
-    for layer in range(len(keys) - 1, -1, -1):
-        found: OutInt64s = find_in_int64s(keys[layer], wanted.base)
-        gone: Int64s = removed[layer]
+
+@cython.final
+@cython.cclass
+class RowFinder:
+    """Finds the first layer that has a key, unless an earlier one removes it."""
+
+    _keys: list[NDArray[Any]]
+    _removed: list[NDArray[Any]]
+    _is_in_front: Marks  # by a key's low bits: whether a layer before the last may have it, or remove it
+    _lookups_to_filter: Index
+
+    def __init__(self, keys: list[NDArray[Any]], removed: list[NDArray[Any]]) -> None:
+        self._keys, self._removed, self._is_in_front = keys, removed, np.ones(1, bool)
+        self._lookups_to_filter = sum(map(len, keys[:-1]))
+
+    def locate(self, wanted: OutInt64s) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Returns the layer and the row of each key, or -1 for both."""
+        layer: Index = len(self._keys) - 1
+        rows: OutInt64s = find_in_int64s(self._keys[layer], wanted.base)
+        layers: OutInt64s = np.empty(len(wanted), np.int64)
+        places: OutInt64s = np.empty(len(wanted), np.int64)
+        is_in_front: Marks = self._filter(len(wanted))
+        count: Index = 0
         with cython.nogil:
             for i in range(len(wanted)):
-                if found[i] >= 0:
-                    layers[i], rows[i] = layer, found[i]
-                elif rows[i] >= 0 and find(gone, wanted[i]) >= 0:
-                    layers[i] = rows[i] = -1
-    return layers.base, rows.base
+                layers[i], places[count] = layer if rows[i] >= 0 else -1, i
+                count += is_in_front[wanted[i] & (len(is_in_front) - 1)]
+        for layer in range(len(self._keys) - 2 if count else -1, -1, -1):
+            found: OutInt64s = find_in_int64s(self._keys[layer], wanted.base.take(places.base[:count]))
+            gone: Int64s = self._removed[layer]
+            with cython.nogil:
+                for number in range(count):
+                    i = places[number]
+                    if found[number] >= 0:
+                        layers[i], rows[i] = layer, found[number]
+                    elif rows[i] >= 0 and find(gone, wanted[i]) >= 0:
+                        layers[i] = rows[i] = -1
+        return layers.base, rows.base
+
+    def locate_distinct(self, keys: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Works as `locate`, but once for each key that has a row, and in their order."""
+        wanted: OutInt64s = keys.astype(np.int64)
+        wanted.base.sort()
+        count: Index = 0
+        for i in range(len(wanted)):
+            if not count or wanted[i] != wanted[count - 1]:
+                wanted[count], count = wanted[i], count + 1
+        layers: OutInt64s
+        rows: OutInt64s
+        (layers, rows), count = self.locate(wanted.base[:count]), 0
+        for i in range(len(rows)):
+            layers[count], rows[count] = layers[i], rows[i]
+            count += rows[i] >= 0
+        return layers.base[:count], rows.base[:count]
+
+    @cython.cfunc
+    def _filter(self, lookups: Index) -> Marks:
+        """It is made once as many keys have been looked up as making it reads."""
+        if self._lookups_to_filter > 0:
+            self._lookups_to_filter -= lookups
+            if self._lookups_to_filter <= 0:
+                keys = np.concatenate(self._keys[:-1] + self._removed[:-1])
+                marks = np.zeros(1 << (_SLOTS_A_KEY * len(keys)).bit_length(), bool)
+                marks[keys & (len(marks) - 1)] = True
+                self._is_in_front = marks
+        return self._is_in_front
 
 
 @cython.final
@@ -63,10 +115,11 @@ class RowCopier:
                 continue
             kind, shape = self._kinds[column]
             columns.append(np.empty((len(rows) if bounds < 0 else columns[bounds].item(len(rows)), *shape), kind))
-            target: cython.uchar[::1] = columns[column].ravel().view(np.uint8)
-            if len(target):
-                with cython.nogil:
-                    self._fill(cython.address(target[0]), column, layers, rows)
+            target = cython.declare("Py_buffer")
+            PyObject_GetBuffer(columns[column], cython.address(target), PyBUF_WRITABLE)
+            with cython.nogil:
+                self._fill(cython.cast(cython.p_uchar, target.buf), column, layers, rows)
+            PyBuffer_Release(cython.address(target))
         return columns
 
     @cython.cfunc

@@ -8,7 +8,7 @@ from mentionary.errors import Damaged, MentionaryError
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.exports import is_export, open_export
 from mentionary.linking.snapshot import Snapshot
-from mentionary.registry.packed_overrides import PackedOverrides
+from mentionary.registry.packing.packed_overrides import PackedOverrides
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import OverrideRef, Release
 from mentionary.settings import Settings

@@ -13,7 +13,7 @@ from mentionary.errors import Damaged, MentionaryError
 from mentionary.registry import schema as t
 from mentionary.registry.database import insert_new, now
 from mentionary.registry.moves import make_current
-from mentionary.registry.packed_overrides import PackedOverrides, pack_overrides
+from mentionary.registry.packing.packed_overrides import PackedOverrides, pack_overrides
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import (
     Adaptation,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import NO_ROWS, Array, array_digest, distinct, pick
+from mentionary.arrays import NO_ROWS, Array, array_digest, pick
 from mentionary.kernels import stack_loops
 from mentionary.storage.layout import changes_path
 from mentionary.storage.packs import read_pack, write_pack
@@ -39,11 +39,12 @@ class Stack:
     def __init__(self, layers: Sequence[Layer]) -> None:
         self.layers = layers
         self._keys, self._removed = [each.table["key"] for each in layers], [each.removed for each in layers]
+        self._finder = stack_loops.RowFinder(self._keys, self._removed)
         self._names = sorted(layers[-1].table, key=holds_offsets, reverse=True)
 
     def locate(self, keys: Array) -> tuple[Array, Array]:
         """Returns the layer and the row of each key, or -1 for both."""
-        return stack_loops.locate(self._keys, self._removed, np.ascontiguousarray(keys, np.int64))
+        return self._finder.locate(keys.astype(np.int64))
 
     def has(self, keys: Array) -> Array:
         """Marks the keys that have a row."""
@@ -51,10 +52,7 @@ class Stack:
 
     def take(self, keys: Array) -> Table:
         """Returns a copy of the rows that have some keys, once each and sorted."""
-        layers, rows = self.locate(distinct(keys))
-        is_there = rows >= 0
-        copied = dict(zip(self._names, self._copier.copy(layers[is_there], rows[is_there]), strict=True))
-        return {name: copied[name] for name in self.layers[-1].table}
+        return dict(zip(self._names, self._copier.copy(*self._finder.locate_distinct(keys)), strict=True))
 
     def values(self, name: str, keys: Array, missing: Any = 0) -> Array:
         """Returns one plain column's value for each key, or a stand-in."""

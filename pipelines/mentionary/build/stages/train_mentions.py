@@ -17,6 +17,7 @@ from mentionary.errors import Damaged
 from mentionary.kb.entities import ENTITIES
 from mentionary.kb.lexicon import LINK_PROBABILITIES
 from mentionary.linking.presets import preset_of
+from mentionary.linking.wiki_models import train_models
 from mentionary.mention_models.annotations import annotations_path
 from mentionary.mention_models.default_model import SHARED_WEIGHTS
 from mentionary.mention_models.shards import StoredModel, base_model, model_shard, shard_table
@@ -37,7 +38,6 @@ from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import exists
 from mentionary.storage.packs import merge_packs, write_pack
 from mentionary.storage.parquet import read_parquet, write_parquet
-from mentionary.updates.wiki_models import train_models
 
 
 def train_mentions(plan: Plan, steps: StageSteps) -> None:

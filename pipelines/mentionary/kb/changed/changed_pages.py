@@ -59,13 +59,11 @@ class ChangedPages(BaseSegment):
         )
 
     def lexicon_for(self, phrases: Array) -> tuple[Lexicon, AliasTable, Array]:
-        found = self._aliases.has(phrases).nonzero()[0]
-        aliases, rows = self.aliases_for(phrases[found]), np.full(len(phrases), -1)
-        rows[found], own = aliases.rows_of(phrases[found]), self._chances.take(aliases.keys)
-        return Lexicon(aliases.keys, own["chances"], own["is_proper"], NO_ROWS), aliases, rows
+        own = self._chances.take((aliases := self.aliases_for(phrases)).keys)
+        return Lexicon(aliases.keys, own["chances"], own["is_proper"], NO_ROWS), aliases, aliases.rows_of(phrases)
 
     def attached_for(self, name: str, of_base: Table, entities: Array) -> tuple[Table, Array]:
-        table = self.stack(name, of_base).take(entities[self.has(entities)])
+        table = self.stack(name, of_base).take(entities)
         return table, find_all(table["key"], entities)
 
     @cached_property

@@ -19,6 +19,7 @@ from mentionary.kb.changed.changed_pages import ChangedPages
 from mentionary.kb.entities import ENTITIES
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.kb.vectors import WORD_VECTORS, entity_vectors
+from mentionary.linking.wiki_models import recorded_versions
 from mentionary.registry.rows import ModelVersion
 from mentionary.sources.wikipedia.changes.page_changes import PageChange
 from mentionary.storage.integrity import MANIFEST
@@ -39,7 +40,6 @@ from mentionary.updates.catching_up.merging import store_segment, store_source
 from mentionary.updates.catching_up.page_store import PageStore, by_key, source_arrays
 from mentionary.updates.catching_up.phrase_changes import changed_lexicon
 from mentionary.updates.catching_up.title_changes import changed_holders, changed_titles
-from mentionary.updates.wiki_models import recorded_versions
 
 # So much wikitext makes one segment. It bounds the memory that a long file takes.
 _CHARACTERS_AT_ONCE = 32_000_000
@@ -222,7 +222,9 @@ class _Draft:
     def revise_document_model(self) -> None:
         vectors = {"key": self.profiled.keys, "vectors": entity_vectors(self.kb.base[WORD_VECTORS], self.profiled)}
         edges = changed_edges(self.wiki, self.now, self.before, self.after, self.entities.added)
-        self.segment |= Layer(vectors).arrays("vectors") | Layer(edges).arrays("edges")
+        self.segment |= Layer(vectors, self.entities.gone).arrays("vectors") | Layer(edges, self.entities.gone).arrays(
+            "edges"
+        )
 
 
 def _report(applied: Applied, draft: _Draft, pages: Table) -> None:

@@ -13,12 +13,12 @@ from mentionary.kb.changed.changed_pages import ChangedPages
 from mentionary.kb.compiling.alias_compiler import revise_aliases
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.kb.overrides import NO_MODEL
+from mentionary.linking.wiki_models import train_models
 from mentionary.mention_models.shards import StoredModel, shard_table, wiki_model
 from mentionary.tables import Table, concatenate, where
 from mentionary.updates.catching_up.contributions import Delta, drifted
 from mentionary.updates.catching_up.entity_changes import entity_names
 from mentionary.updates.catching_up.page_store import PageStore
-from mentionary.updates.wiki_models import train_models
 
 MODEL_DRIFT = "model-drift"
 

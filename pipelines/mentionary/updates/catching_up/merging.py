@@ -21,8 +21,8 @@ from mentionary.updates.catching_up.mention_changes import MODEL_DRIFT
 from mentionary.updates.catching_up.page_store import by_key, source_arrays, source_texts
 from mentionary.updates.catching_up.phrase_changes import PHRASES
 
-# Each file costs every batch that is linked a little.
-_ALWAYS_MERGED_BYTES = 2 << 20
+# Each file makes every look-up a little slower, and each merge leaves old files to a cleanup.
+_ALWAYS_MERGED_BYTES = 512 << 10
 
 
 def store_segment(base: Base, new: Table, older: Sequence[str]) -> list[str]:
