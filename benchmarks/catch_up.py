@@ -8,7 +8,6 @@ import shutil
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 from benchmarks.languages import write_pages
@@ -18,7 +17,7 @@ from mentionary.sources.wikipedia.dump_files import read_site
 from mentionary.sources.wikipedia.dump_pages import Page, first_pages
 from mentionary.storage.object_store import local_sizes_in
 
-SHARE, _RUNS = 0.01, 3
+SHARE, _RUNS = 0.01, 2
 _LATER = {"revision": 10**9, "edited": 2 * 10**9}
 _ARTICLE = Page(
     10**9, "Mercury (ferry)", None, "The Mercury is a [[ferry]] that sails from [[Oslo]] to [[Denmark]].", **_LATER
@@ -77,7 +76,7 @@ def _removed(page: Page) -> Page:
 
 
 def cost_of(home: Path, *arguments: str | Path, program: Sequence[str] = MENTIONARY) -> dict[str, Any]:
-    """The median of a few runs. Each is on a copy of the home, and one before them lets its files be checked."""
+    """The least of a few runs. Each is on a copy of the home, and one before them lets its files be checked."""
     seconds, report, copy = [], "", WORK / f"copy-of-{home.name}"
     for _ in range(1 + _RUNS):
         _reset(home, copy, is_first=not seconds)
@@ -88,7 +87,7 @@ def cost_of(home: Path, *arguments: str | Path, program: Sequence[str] = MENTION
     megabytes, relinked = sum(local_sizes_in(copy / "changes").values()) / 1e6, done["pages"].pop("relinked")
     shutil.rmtree(copy)
     counts = {"pages": sum(done["pages"].values()), "relinked": relinked, "models trained": done["models_trained"]}
-    return {"CPU seconds": median(seconds[1:]), **counts, "MB": megabytes}
+    return {"CPU seconds": min(seconds[1:]), **counts, "MB": megabytes}
 
 
 def _cpu_of_children() -> float:

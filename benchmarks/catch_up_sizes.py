@@ -1,8 +1,9 @@
 """The same changed pages, as many as 1% of the sample's, on two made-up wikis that are a factor of ten apart."""
 
+import random
 import sys
 
-from benchmarks.catch_up import SHARE, changed, cost_of
+from benchmarks.catch_up import SHARE, added, changed, cost_of, edited
 from benchmarks.languages import write_pages
 from benchmarks.sample import WORK, Rows, watch
 from benchmarks.synthetic import ARTICLES, write_wiki
@@ -20,21 +21,23 @@ main()
 
 
 def measure() -> Rows:
-    rows, changes = [], WORK / "made-up-changes.xml"
-    for size in _SIZES:
-        dump, home = WORK / f"made-up-{size}.xml", WORK / f"made-up-{size}"
+    dumps, homes = ([WORK / f"made-up-{size}{ending}" for size in _SIZES] for ending in (".xml", ""))
+    for size, dump, home in zip(_SIZES, dumps, homes, strict=True):
         if not (home / "registry.sqlite").exists():
             write_wiki(dump, size)
             watch(home, "build", dump, "--until", "train-mentions", workers=1)
-        if not rows:
-            pages = list(first_pages(dump, read_site(dump)))
-            write_pages(changes, dump, changed(pages[:: len(pages) // round(SHARE * ARTICLES)]))
-        rows.append(
-            {
-                "articles": round(size * ARTICLES),
-                **cost_of(
-                    home, "catch-up", changes, "--format", "json", program=(sys.executable, "-c", _WITHOUT_MEASURING)
-                ),
-            }
+    pages, rows = random.Random(0).sample(list(first_pages(dumps[0], read_site(dumps[0]))), round(SHARE * ARTICLES)), []
+    cases = {
+        "edited or added": [(edited, added)[number % 2](page) for number, page in enumerate(pages)],
+        "edited, added or removed": changed(pages),
+    }
+    for name, own in cases.items():
+        file, program = (
+            write_pages(WORK / "made-up-changes.xml", dumps[0], own),
+            (sys.executable, "-c", _WITHOUT_MEASURING),
         )
-    return [row | {"ratio": row["CPU seconds"] / rows[0]["CPU seconds"]} for row in rows]
+        costs = [cost_of(home, "catch-up", file, "--format", "json", program=program) for home in homes]
+        for size, cost in zip(_SIZES, costs, strict=True):
+            ratio = cost["CPU seconds"] / costs[0]["CPU seconds"]
+            rows.append({"pages are": name, "articles": round(size * ARTICLES), **cost, "ratio": ratio})
+    return rows

@@ -11,7 +11,7 @@ from mentionary.kb.overrides import Override
 from mentionary.registry.packing import packed_overrides
 from mentionary.registry.queries import Registry
 from support.airflow import wait_for
-from support.dumps import topical_sentence, write_dump
+from support.dumps import topical_pages, write_dump
 from support.edited_wiki import page_xml, write_export
 from support.forked import Command
 from support.home import labelled, span_of, write_lines
@@ -141,10 +141,8 @@ def test_the_gate_refuses_an_emptied_wiki_even_a_little_at_a_time(wiki, home, se
 
 def test_the_gate_measures_accuracy_once_many_pages_have_changed(topical, tmp_path):
     home = topical.copy(tmp_path)
-    pages = {
-        f"Story {number}": topical_sentence(random.Random(number), "Java (island)", "[[Java (language)|Java]]")
-        for number in range(6000)
-    }
+    of_the_island = [text for text in topical_pages(20_000, seed=1).values() if "[[Java (island)|" in text]
+    pages = {f"Story {number}": text.replace("(island)", "(language)") for number, text in enumerate(of_the_island)}
     assert "accuracy on held-out articles fell" in home.error("catch-up", write_dump(tmp_path / "wrong.xml", pages))
     assert home.current()["id"] == 1
 

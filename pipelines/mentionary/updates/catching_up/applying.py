@@ -169,8 +169,8 @@ class _Draft:
         relinked = self.store.texts_of(
             np.setdiff1d(self.store.rows_of(BACKLINKS, self.misled)["article"], self.changed)
         )
-        self.before = Contribution(self.build, self.wiki, by_key([old, relinked]))
-        self.after = after = Contribution(self.build, self.now, by_key([changed, relinked]))
+        self.before = Contribution(self.build, self.wiki, by_key([old, relinked]), self.changed)
+        self.after = after = Contribution(self.build, self.now, by_key([changed, relinked]), self.changed)
         self.source |= source_arrays(after.texts) | holders | after.stored_rows(BACKLINKS, after.articles.backlinks())
         self.source |= after.stored_rows(INLINKS, after.inlinks) | after.stored_rows(PAGE_NAMES, after.names)
         self.store = self.store.with_source(self.source)

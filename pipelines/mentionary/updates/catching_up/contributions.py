@@ -1,5 +1,6 @@
 """What some pages count for, before or after a change, and how the two differ. A build's own functions say so."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +30,9 @@ _ARTICLES_A_CHANGE, _FEW_ARTICLES = 10, 30
 class Contribution:
     """Some pages, read through the titles of a wiki."""
 
-    def __init__(self, build: Build, wiki: BaseSegment, texts: Texts) -> None:
+    def __init__(self, build: Build, wiki: BaseSegment, texts: Texts, changed: Array) -> None:
+        """`changed` are the keys of the pages that are not there just for their links."""
+        self._is_changed = find_all(changed, texts.pages["key"]) >= 0
         self.texts, pages = texts, texts.pages | {"key": texts.pages["title_key"], "is_live": ~texts.pages["is_gone"]}
         titles = wiki.titles_for(np.append(pages["key"], texts.links["target_key"]))
         self.articles = articles_of(build, titles, tokens_of(texts), pages, texts.links)
@@ -53,9 +56,18 @@ class Contribution:
 
     def context_digests(self, rows: Table, side_words: int) -> Array:
         """Returns a key for the words in and around each of some rows' token ranges."""
-        tokens, starts = self.articles.tokens, rows["start"].astype(np.int64)
-        lefts, rights = windows(tokens.gaps, starts, starts + rows["length"], side_words)
-        return range_digests(tokens.terms, tokens.gaps, lefts, rights) + (starts - lefts)
+        pages, gaps = find_all(self.texts.pages["key"], rows["article"]), self.texts.gaps
+        # In a text that is the same on both sides, the place will do.
+        digests = (rows["start"] - self.texts.pages["start"][pages]) << 32 | rows["length"]
+        own = np.flatnonzero(self._is_changed[pages])
+        starts = rows["start"][own].astype(np.int64)
+        lefts, rights = windows(gaps, starts, starts + rows["length"][own], side_words)
+        digests[own] = range_digests(self._terms, gaps, lefts, rights) + (starts - lefts)
+        return digests
+
+    @cached_property
+    def _terms(self) -> Array:
+        return self.articles.tokens.terms
 
 
 class Delta(NamedTuple):
