@@ -60,7 +60,7 @@ def test_a_well_known_place_needs_no_evidence_and_an_obscure_one_does(places):
     assert [each for _, each in ids_in(places, "cheap flights from milwaukee")] == ["Milwaukee"]
     alone_, borne_out = (
         places.linker().link(text, threshold=0).links[0].score
-        for text in ("They drove to Anderson at last.", "They drove to Anderson, a town in Tarnland.")
+        for text in ("They drove to Hartley at last.", "They drove to Hartley, a town in Tarnland.")
     )
     assert alone_ < 0.3 < borne_out
 

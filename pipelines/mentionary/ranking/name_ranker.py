@@ -30,7 +30,7 @@ _GIVEN_BONUS, _HELD_BONUS = 1.4, 2.0
 _OTHER_WORDS, _EACH_COMMONNESS, _RARE_WORD = 3.0, 4.0, 3.8
 _EACH_OBSCURITY, _AS_A_LONG_FORM, _EACH_PROMINENCE = 3.0, 3.0, 6.0
 # What the rest of the text adds to the logit that a spotted phrase is meant as a candidate's name.
-_BORNE_OUT = {n.BESIDE: 4.0, n.DESCRIBED_NEAR: 2.0, n.LIKE_OTHERS: 1.0, n.NAMED_ELSEWHERE: 1.0}
+_BORNE_OUT = {n.BESIDE: 4.0, n.DESCRIBED_NEAR: 2.0, n.LIKE_OTHERS: 0.5, n.NAMED_ELSEWHERE: 1.0}
 _MIN_PROBABILITY = 1e-3
 # The weight of each feature, in their order: alone, and with an encoder. `benchmarks/catalogue_weights.py` fits them.
 _WEIGHTS = {

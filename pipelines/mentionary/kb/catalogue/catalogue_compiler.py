@@ -59,13 +59,7 @@ def compile_catalogue(
     order = np.argsort(placement.keys)
     entries, keys = [entries[number] for number in order.tolist()], placement.keys[order]
     is_new, given = kb.base[ENTITIES].rows_of(keys) < 0, _given_columns(entries)
-    naming = naming_of(kb.build.site.language)
-    by_row = [_names_of(entry, naming) for entry in entries]
-    variants = naming.variants({name for own in by_row for name in own})
-    for entry, own in zip(entries, by_row, strict=True):
-        more = [(variant, facts) for name, facts in own.items() for variant in variants.get(name, ())]
-        for name, facts in *more, *((short, (False, LEARNT)) for short in learnt.names.get(entry.id, ())):
-            own.setdefault(name, facts)
+    by_row = _all_names(entries, naming_of(kb.build.site.language), learnt)
     texts, bounds = [name for own in by_row for name in own], offsets_of(list(map(len, by_row)))
     is_main, kinds = np.array([facts for own in by_row for facts in own.values()], np.uint8).T
     names = _cut(kb, texts)
@@ -75,10 +69,12 @@ def compile_catalogue(
     table = NameTable.of(
         names, owners(bounds), is_main > 0, given["popularity"], encoded.pop("vectors", NO_VECTORS), None
     )
-    kinds = kinds | np.where(kinds & PROPER, 0, COMMON * _are_common(names, described)).astype(np.uint8)
-
+    is_seen_in_lower_case, is_a_head = _signs_of_common_nouns(names, described)
+    kinds = kinds | np.where(kinds & PROPER, 0, COMMON * (is_seen_in_lower_case | is_a_head)).astype(np.uint8)
     entities = new_entities(kb.analyzer, keys, [entry.name for entry in entries], kb.words.given_names)
-    types = _types(entries, is_new, type_by_name, kinds[bounds[:-1]])
+    signs = kinds[bounds[:-1]] & PROPER > 0, is_seen_in_lower_case[bounds[:-1]]
+    plain_types = np.select(signs, ["organisation", "concept"], "other")
+    types = _types(entries, is_new, type_by_name, plain_types)
     distinct_types, type_numbers = np.unique(types, return_inverse=True)
     if learnt.words:
         words = (" ".join(learnt.words.get(entry.id, ())) for entry in entries)
@@ -113,6 +109,17 @@ def _given_columns(entries: Sequence[Entry]) -> Table:
     for name, strings in cells.items():
         columns |= string_column(name, strings)
     return columns
+
+
+def _all_names(entries: Sequence[Entry], naming: Naming, learnt: Learnt) -> list[dict[str, tuple[bool, int]]]:
+    """Returns each row's own names, their variants, and those that a corpus has given it."""
+    by_row = [_names_of(entry, naming) for entry in entries]
+    variants = naming.variants({name for own in by_row for name in own})
+    for entry, own in zip(entries, by_row, strict=True):
+        more = [(variant, facts) for name, facts in own.items() for variant in variants.get(name, ())]
+        for name, facts in *more, *((short, (False, LEARNT)) for short in learnt.names.get(entry.id, ())):
+            own.setdefault(name, facts)
+    return by_row
 
 
 def _names_of(entry: Entry, naming: Naming) -> dict[str, tuple[bool, int]]:
@@ -151,13 +158,13 @@ def _word_idf(kb: KnowledgeBase, names: CutNames, bounds: Array, described: CutN
     return term_weights(terms, idf, unseen)
 
 
-def _are_common(names: CutNames, described: CutNames) -> Array:
-    """Marks the names whose last word the table has in lower case, or has as a name and at the end of longer ones."""
+def _signs_of_common_nouns(names: CutNames, described: CutNames) -> tuple[Array, Array]:
+    """Marks the names whose last word the table also has in lower case, and the single words that end longer names."""
     _, tokens, starts, ends = names
     last_words = np.where(ends > starts, pick(tokens.vocabulary[tokens.codes, WORD], ends - 1), 0)
     heads, counts = np.unique(last_words[ends - starts > 1], return_counts=True)
     is_noun = (ends - starts == 1) & np.isin(last_words, heads[counts >= _KINDS_OF_A_NOUN])
-    return is_noun | np.isin(last_words, np.concatenate([_in_lower_case(each.tokens) for each in (names, described)]))
+    return np.isin(last_words, np.concatenate([_in_lower_case(each.tokens) for each in (names, described)])), is_noun
 
 
 def _in_lower_case(tokens: Tokens) -> Array:
@@ -165,14 +172,11 @@ def _in_lower_case(tokens: Tokens) -> Array:
 
 
 def _types(
-    entries: Sequence[Entry], is_new: Array, guess: Callable[[Sequence[str]], Sequence[str]] | None, kinds: Array
+    entries: Sequence[Entry], is_new: Array, guess: Callable[[Sequence[str]], Sequence[str]] | None, plain: Array
 ) -> list[str]:
     types = [entry.type for entry in entries]
     lacking = [row for row in np.flatnonzero(is_new).tolist() if not types[row]]
-    by_kind = np.select(
-        [kinds[lacking] & PROPER > 0, kinds[lacking] & COMMON > 0], ["organisation", "concept"], "other"
-    )
-    guesses = guess([entries[row].name for row in lacking]) if guess else by_kind.tolist()
+    guesses = guess([entries[row].name for row in lacking]) if guess else plain[lacking].tolist()
     for row, guessed in zip(lacking, guesses, strict=True):
         types[row] = guessed
     standard = {each: standard_type(each) for each in set(types)}

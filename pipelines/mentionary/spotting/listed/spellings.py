@@ -26,6 +26,7 @@ _AS_EXPECTED, _GAP, _SUREST, _LEARNT = 2.0, 1.6, 2.6, 1.5
 _USUAL_GAP, _GAP_WITH_CAPITALS = 1.75, 2.2
 # These count for each of the first two powers of ten of obscurity: a large table has some row for any likeness.
 _ALIAS, _ACRONYM, _INFLECTED, _OTHER_ACCENTS, _ONE_WORD = 1.0, 1.0, 1.0, 1.5, 0.3
+_A_SURNAME_TOO = 0.5  # for one word with a capital
 _SHORTENED, _A_DATE, _OTHER_CASE = 0.5, 4.0, 3.0
 _LOWER_CASE, _PROPER_IN_LOWER_CASE, _EVERYDAY_IN_LOWER_CASE = 0.3, 4.0, 3.0
 
@@ -68,7 +69,7 @@ class SpellingJudge:
         gap = zipf - _EXPECTED + name.obscurity
         chance = _ALIAS * (not name.is_main) + _ACRONYM * is_acronym + _ONE_WORD * (len(words) == 1)
         cost = _SHORTENED * bool(name.kind & SHORTENED) + _A_DATE * (letters.lower() in self._naming.calendar)
-        if _plain(letters) != _plain(name_letters):
+        if is_inflected := _plain(letters) != _plain(name_letters):
             chance += _INFLECTED
             is_ordinary = name.kind & COMMON or name.text.islower()
             cost += (
@@ -80,6 +81,8 @@ class SpellingJudge:
         logit = min(_SUREST, _AS_EXPECTED - _GAP * gap) - cost
         if not is_acronym:
             with_capitals = max(logit, min(_SUREST, _GAP_WITH_CAPITALS * (_USUAL_GAP - gap)) - cost)
+            with_capitals = logit if is_inflected else with_capitals
+            with_capitals -= _A_SURNAME_TOO * (len(words) == 1) * min(name.obscurity, 2)
             return self._by_case(logit, with_capitals, zipf, words, name)
         if letters.removesuffix("s") == name_letters:
             return Logits(logit, logit, logit - _OTHER_CASE * (zipf > _EXPECTED + 1), as_a_ticker)

@@ -63,12 +63,13 @@ class Companions:
                     ]
                     near.update((row, word.lower()) for word in spellings[places[is_telling[places]]])
             acronyms = {each.replace(".", "") for each in spellings[tokens][around.cases[tokens] == ALL_CAPITALS]}
+            in_full = set(rows[own][mentions.spans.ends[own] - mentions.spans.starts[own] > 1].tolist()) - {_OTHER}
             self.texts += 1
             self.rows.update(linked)
             self.acronyms.update(acronyms)
             self.definitions.update(defined.items())
             self.initials.update(
-                (short, row) for row in linked if (short := _initials(catalogue.entities.title(row))) in acronyms
+                (short, row) for row in in_full if (short := _initials(catalogue.entities.title(row))) in acronyms
             )
             self.words.update(set(map(str.lower, spellings[tokens][is_telling[tokens]])))
             self.words_near.update(near)
