@@ -26,6 +26,7 @@ from mentionary.sources.wikipedia.wikitext import Scanner
 _DUMP = DATA / "history" / "kwwiki-2021-06-23.xml.gz"
 _CHANGES = DATA / "history" / "kwwiki-changes-2021-06-23-to-2022-06-23.xml.gz"
 _LAST_MONTH, _DAY = seconds_of("2022-05-23"), 86_400
+_TAUGHT = "clean build, with 2,000 taught mentions"
 _FOLDER, _ROUNDS = WORK / "catch-up-year", 31
 
 
@@ -44,6 +45,11 @@ def measure() -> Rows:
             editor.catch_up(write_pages(_FOLDER / "day.xml", _DUMP, days[day]))
     print(f"{len(days)} days took {time.process_time() - started:.0f} CPU seconds.")
     _built("clean build", write_pages(_FOLDER / "that-day.xml", _DUMP, pages.values()))
+    shutil.copytree(_FOLDER / "clean build", _FOLDER / _TAUGHT)
+    with mock.patch.dict(os.environ, process_options(_FOLDER / _TAUGHT)["env"], clear=True):
+        editor = Editor.open()
+        for first in range(0, 2000, 100):
+            editor.teach(*(f"Yma [[Kowethas {number}|Kow{number}]] omma." for number in range(first, first + 100)))
     return compared()
 
 
@@ -52,7 +58,7 @@ def compared() -> Rows:
     old = {page.id for page in first_pages(_FOLDER / "that-day.xml", site)}
     scanner, new = Scanner(site), {page.id: page for page in _revisions() if page.id not in old}
     scans = {page.title: scanner.scan(page.text) for page in new.values() if not page.redirect}
-    homes = [_FOLDER / name for name in ("clean build", "caught up", "stale")]
+    homes = [_FOLDER / name for name in ("clean build", "caught up", "stale", _TAUGHT)]
     opened = [open_release(Settings(home=home, database_url=None), None) for home in homes]
     gold = gold_of({title: scan for title, scan in scans.items() if not scan.is_disambiguation}, opened[0][1], True)
     texts = [each.text for each in gold.documents]

@@ -139,6 +139,7 @@ def test_the_gate_refuses_an_emptied_wiki_even_a_little_at_a_time(wiki, home, se
     assert home.json("catch-up")["titles"] == {"new": ["Bergen"]}
 
 
+@pytest.mark.slow
 def test_the_gate_measures_accuracy_once_many_pages_have_changed(topical, tmp_path):
     home = topical.copy(tmp_path)
     of_the_island = [text for text in topical_pages(20_000, seed=1).values() if "[[Java (island)|" in text]
