@@ -148,10 +148,8 @@ def _joined(first: CatchUpOutcome, then: CatchUpOutcome) -> CatchUpOutcome:
     old, new, last = first.applied, then.applied, then if then.is_change else first
     titles = defaultdict[str, list[str]](list, new.titles | old.titles)
     applied = Applied(new.build, old.versions | new.versions, old.pages + new.pages, titles, old.dropped + new.dropped)
-    versions, notes = (
-        Versions(first.versions.before, then.versions.after),
-        list(dict.fromkeys(first.notes + then.notes)),
-    )
+    versions = Versions(first.versions.before, then.versions.after)
+    notes = list(dict.fromkeys(first.notes + then.notes))
     return CatchUpOutcome(
         last.release, applied, last.verdict, notes, versions, then.position, first.waiting + then.waiting
     )
@@ -214,10 +212,8 @@ def _publish(
         ]
 
     def after(with_rules: bool = True) -> Snapshot:
-        overrides, compiled = (
-            with_changes(registry.overrides(current), changes),
-            rules.fingerprint if rules and with_rules else None,
-        )
+        overrides = with_changes(registry.overrides(current), changes)
+        compiled = rules.fingerprint if rules and with_rules else None
         return Snapshot(applied.build, overrides, current.adapted, compiled, catalogue)
 
     measure = partial(_measure, registry, current, partial(after, with_rules=False))
@@ -246,28 +242,16 @@ def _publish(
 def _measure(registry: Registry, current: Release, after: Callable[[], Snapshot]) -> Verdict:
     """Both are measured without the rules, as a build is."""
     report, before = registry.base(current.base).report, open_snapshot(registry, replace(current, rules=None))
-    examples = registry.examples(
-        [number for each in before.kb.overrides.references.values() for number in each.examples]
-    )
-    return judge(
-        registry.settings,
-        Contender(after(), report),
-        Contender(before, report),
-        current.id,
-        [each for each in examples if not each.is_unmarked],
-    )
+    ids = [number for each in before.kb.overrides.references.values() for number in each.examples]
+    examples = [each for each in registry.examples(ids) if not each.is_unmarked]
+    return judge(registry.settings, Contender(after(), report), Contender(before, report), current.id, examples)
 
 
 def _refused_before(registry: Registry, current: Release, state: CaughtUp) -> Release | None:
     """A schedule meets the same changes again and again, and they are recorded once."""
-    for last in registry.releases(limit=1):
-        if (
-            (last.status, last.parent) == ("refused", current.id)
-            and last.caught_up
-            and last.caught_up["segments"] == state.segments
-        ):
-            return last
-    return None
+    (last,) = registry.releases(limit=1)
+    has_same_pages = last.caught_up and last.caught_up["segments"] == state.segments
+    return last if has_same_pages and (last.status, last.parent) == ("refused", current.id) else None
 
 
 def _summary(applied: Applied) -> str:

@@ -37,6 +37,7 @@ def replace_fingerprints(registry: Registry, renamed: Mapping[str, str]) -> None
                 for table, found in (t.overrides, o.line == row.line), (t.model_versions, v.release.is_not(None)):
                     own = table.c.mention == row.mention, table.c.fingerprint == row.fingerprint
                     connection.execute(sa.update(table).where(found, *own).values(fingerprint=new))
+        connection.execute(sa.update(t.releases).values(packed_overrides=None))
         for old in renamed.keys() & set(connection.scalars(sa.select(r.catalogue).distinct())):
             connection.execute(sa.update(t.releases).where(r.catalogue == old).values(catalogue=renamed[old]))
 

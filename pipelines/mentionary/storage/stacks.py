@@ -14,7 +14,6 @@ from mentionary.storage.packs import read_pack, write_pack
 from mentionary.tables import Table, holds_offsets, prefixed, unprefixed
 
 _SIZE_RATIO = 4
-_MAX_MERGED_BYTES = 1 << 30  # a merge is done in memory
 
 
 class Layer(NamedTuple):
@@ -91,16 +90,18 @@ class Stack:
         return stack_loops.RowCopier(arrays, np.array([places.get(name, -1) for name in bounds], np.int64))
 
 
-def files_to_merge(home: Path, new: Table, older: Sequence[str], small_bytes: int) -> tuple[list[Table], Sequence[str]]:
+def files_to_merge(
+    home: Path, new: Table, older: Sequence[str], small_bytes: int, max_bytes: int
+) -> tuple[list[Table], Sequence[str]]:
     """Returns some new arrays with the newest files that are to be stored with them, and the fingerprints of the rest.
 
     A file is taken in unless it is several times the size of all newer ones. So there are about log(changes) files, and
-    each row is stored anew about as often. A small one always is.
+    each row is stored anew about as often. A small one always is. `max_bytes` bounds the memory that a merge takes.
     """
     files, size = [new], _bytes(new)
     for fingerprint in older:
         own = _bytes(read_pack(changes_path(home, fingerprint)))
-        if own > max(small_bytes, _SIZE_RATIO * size) or size + own > _MAX_MERGED_BYTES:
+        if own > max(small_bytes, _SIZE_RATIO * size) or size + own > max_bytes:
             break
         files.append(read_pack(changes_path(home, fingerprint), verify=True))
         size += own

@@ -22,7 +22,7 @@ from mentionary.tables import Table, bytes_column, items_of, string_at, string_c
 from mentionary.text.codes import SHAPES
 
 _LAYER = "overrides"
-_ALWAYS_MERGED_BYTES = 128 << 10
+_ALWAYS_MERGED_BYTES, _MAX_MERGED_BYTES = 128 << 10, 1 << 30
 _SPOTTING = {
     "head": np.int64,
     "length": np.uint8,
@@ -88,7 +88,7 @@ def pack_overrides(
     table["examples"] = np.array([number for each in ordered for number in each.examples], np.int64)
     table["examples_offsets"] = offsets_of([len(each.examples) for each in ordered])
     new = Layer(table, np.array(sorted(removed), np.int64)).arrays(_LAYER)
-    files, rest = files_to_merge(home, new, older, _ALWAYS_MERGED_BYTES)
+    files, rest = files_to_merge(home, new, older, _ALWAYS_MERGED_BYTES, _MAX_MERGED_BYTES)
     return [store_layers(home, Stack(layers_in(files, _LAYER)).merged().arrays(_LAYER)), *rest]
 
 

@@ -34,6 +34,7 @@ class _State(NamedTuple):
     text_hash: int
     is_known: bool
     is_gone: bool
+    observed: int
     as_of: int
 
     @property
@@ -92,7 +93,7 @@ def _reason_to_drop(site: Site, change: PageChange, state: _State) -> str | None
     elif page.revision or page.edited:
         order = (page.revision, page.edited), (state.revision, state.edited)
         own, known = order if page.revision and state.revision else (each[::-1] for each in order)
-        is_before_deletion = state.is_gone and 0 < page.edited <= state.as_of
+        is_before_deletion = state.is_gone and 0 < page.edited <= state.observed
         return _KNOWN if own == known else _OLDER if own < known or is_before_deletion else None
     headers = page_headers([page], site)
     given = headers["key"][0], headers["redirect_key"][0], text_key(page.text), page.revision or state.revision

@@ -96,9 +96,8 @@ def caught_up_of(build: Build) -> CaughtUp:
 
 def with_namespaces_of(build: Build, namespaces: Mapping[str, int]) -> Build:
     """Returns a build that takes the pages of some namespaces as articles too."""
-    if not (
-        added := {name: number for name, number in namespaces.items() if not build.live_site.holds_articles(number)}
-    ):
+    added = {name: number for name, number in namespaces.items() if not build.live_site.holds_articles(number)}
+    if not added:
         return build
     state = caught_up_of(build)
     return replace(build, caught_up=replace(state, namespaces=state.namespaces | added))

@@ -23,11 +23,13 @@ from mentionary.updates.catching_up.phrase_changes import PHRASES
 
 # Each file makes every look-up a little slower, and each merge leaves old files to a cleanup.
 _ALWAYS_MERGED_BYTES = 512 << 10
+# No segment outgrows its wiki, so only a wiki that needs a large machine reaches its limit.
+_MAX_SEGMENT_BYTES, _MAX_SOURCE_BYTES = 16 << 30, 1 << 30
 
 
 def store_segment(base: Base, new: Table, older: Sequence[str]) -> list[str]:
     """Stores a segment in front of some others, and returns the fingerprints of the files that have them all."""
-    files, rest = files_to_merge(base.build.home, new, older, _ALWAYS_MERGED_BYTES)
+    files, rest = files_to_merge(base.build.home, new, older, _ALWAYS_MERGED_BYTES, _MAX_SEGMENT_BYTES)
     merged = _merged_layers(files, SEGMENT_TABLES)
     aliases, entities = (unprefixed(name, merged) for name in ("aliases", "entities"))
     extend_reach(reach := new_reach(len(aliases["key"])), aliases["head"], aliases["length"])
@@ -47,7 +49,7 @@ def store_segment(base: Base, new: Table, older: Sequence[str]) -> list[str]:
 
 def store_source(build: Build, new: Table, older: Sequence[str]) -> list[str]:
     """Works as `store_segment`. Of a page that several of the merged sources have, only the newest text is kept."""
-    files, rest = files_to_merge(build.home, new, older, _ALWAYS_MERGED_BYTES)
+    files, rest = files_to_merge(build.home, new, older, _ALWAYS_MERGED_BYTES, _MAX_SOURCE_BYTES)
     if len(files) > 1:
         corpus = ChangedCorpus(build.corpus, files)
 
