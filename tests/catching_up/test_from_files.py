@@ -9,10 +9,10 @@ import pytest
 from mentionary import Editor, Linker
 from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.sources.wikipedia.dump_pages import MAX_PAGE_BYTES
-from mentionary.updates.catching_up import applying, merging
+from mentionary.updates.catching_up import applying, contributions, merging
 from support.dumps import id_of, write_dump
 from support.edited_wiki import page_xml, write_export
-from support.home import Home, write_lines
+from support.home import Home, span_of, write_lines
 from support.needs import EXAMPLE
 
 BAND = (
@@ -261,3 +261,13 @@ def test_a_machine_with_an_empty_cache_catches_up_through_a_store(wiki, home, tm
         wiki.edit("Bergen", text + " It sells [[Jaguar Cars|Jaguar]].")
         assert machine.json("catch-up", wiki.export(tmp_path / "changes.xml"))["models_trained"] == 1
         assert machine.json("entity", "Bergen")["related"] == ["Jaguar Cars"]
+
+
+def test_a_sense_goes_at_once_though_its_mention_is_not_due(wiki, home, caught_up, monkeypatch):
+    wiki.edit("Jaguar (band)", BAND)
+    caught_up()
+    monkeypatch.setattr(contributions, "_FEW_ARTICLES", 0)
+    wiki.move("Jaguar (band)", "Draft:Jaguar", redirect=False)
+    assert caught_up()["models_trained"] == 0
+    (link,) = home.linker().link(CONCERT, [span_of(CONCERT, "Jaguar")], top_k=9, threshold=0, explain=True).links
+    assert {each.title for each in link.candidates} == {"Jaguar", "Jaguar Cars"}

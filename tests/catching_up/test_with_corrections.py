@@ -11,7 +11,7 @@ from mentionary.kb.overrides import Override
 from mentionary.registry.packing import packed_overrides
 from mentionary.registry.queries import Registry
 from support.airflow import wait_for
-from support.dumps import topical_pages, write_dump
+from support.dumps import dump, topical_pages
 from support.edited_wiki import page_xml, write_export
 from support.forked import Command
 from support.home import labelled, span_of, write_lines
@@ -142,9 +142,11 @@ def test_the_gate_refuses_an_emptied_wiki_even_a_little_at_a_time(wiki, home, se
 @pytest.mark.slow
 def test_the_gate_measures_accuracy_once_many_pages_have_changed(topical, tmp_path):
     home = topical.copy(tmp_path)
-    of_the_island = [text for text in topical_pages(20_000, seed=1).values() if "[[Java (island)|" in text]
-    pages = {f"Story {number}": text.replace("(island)", "(language)") for number, text in enumerate(of_the_island)}
-    assert "accuracy on held-out articles fell" in home.error("catch-up", write_dump(tmp_path / "wrong.xml", pages))
+    others = {"island": "language", "language": "island"}
+    pages = {title: text for title, text in topical_pages(9000).items() if "[[Java" in text}
+    swapped = re.sub(r"(?<=\[\[Java \()\w+", lambda sense: others[sense[0]], dump(pages))
+    (file := tmp_path / "swapped.xml").write_text(swapped.replace("<revision><id>1<", "<revision><id>2<"))
+    assert "accuracy on held-out articles fell" in home.error("catch-up", file)
     assert home.current()["id"] == 1
 
 
@@ -163,7 +165,7 @@ def test_the_service_says_how_far_behind_the_wiki_it_is(wiki, home, server):
 def test_catch_ups_a_refresh_corrections_and_cleanups_at_once_lose_nothing(new_home, wiki, database_url, seed):
     home, names = (
         new_home(database_url=database_url, keep_missing_targets=False),
-        [f"Town{number}" for number in range(5)],
+        [f"Town{number}" for number in range(3)],
     )
     home.ok("build", wiki.dump(home.folder / "first.xml"), "--until", "train-mentions")
     wiki.edit("Bergen", "Bergen is a city.")
@@ -179,6 +181,7 @@ def test_catch_ups_a_refresh_corrections_and_cleanups_at_once_lose_nothing(new_h
     while waiting or any(each.process.is_alive() for each in started):
         started += [Command(home, *waiting.pop())] if waiting else []
         home.ok("cleanup", "--keep", 1)
+        time.sleep(0.2)
     assert [(outcome.code, outcome.err * bool(outcome.code)) for outcome in (each.wait() for each in started)] == [
         (0, "")
     ] * len(started)

@@ -150,7 +150,7 @@ class _Draft:
 
     def read_pages(self, changed: Texts) -> None:
         """Settles the titles, and reads every page that is to be counted anew, as it was and as it is."""
-        self.changed, old = changed.pages["key"], self.store.texts_of(changed.pages["key"])
+        self.changed, old = changed.pages["key"], by_key(self.store.texts_of(changed.pages["key"]))
         keep_stated_marks(self.store, changed.pages, old.pages)
         holders = changed_holders(old.pages, changed.pages).arrays("holders")
         redirects = where(changed.pages, ~changed.pages["is_gone"] & (changed.pages["redirect_key"] != 0))
@@ -168,8 +168,8 @@ class _Draft:
         relinked = self.store.texts_of(
             np.setdiff1d(self.store.rows_of(BACKLINKS, self.misled)["article"], self.changed)
         )
-        self.before = Contribution(self.build, self.wiki, by_key([old, relinked]), self.changed)
-        self.after = after = Contribution(self.build, self.now, by_key([changed, relinked]), self.changed)
+        self.before = Contribution(self.build, self.wiki, by_key([old, *relinked]), self.changed)
+        self.after = after = Contribution(self.build, self.now, by_key([changed, *relinked]), self.changed)
         self.source |= source_arrays(after.texts) | holders | after.stored_rows(BACKLINKS, after.articles.backlinks())
         self.source |= after.stored_rows(INLINKS, after.inlinks) | after.stored_rows(PAGE_NAMES, after.names)
         self.store = self.store.with_source(self.source)
@@ -207,8 +207,7 @@ class _Draft:
         lexicon, counts = changed_lexicon(
             self.wiki, self.now, self.store, (before, after), mentions, self.counts["words"]
         )
-        articles = entities.new.keys[entities.new.page_ids > 0]
-        urgent = distinct(entities.gone, np.intersect1d(entities.added, articles))
+        urgent = np.intersect1d(entities.added, entities.new.keys[entities.new.page_ids > 0])
         self.models = changed_models(self.kb, self.now, self.store, uses, mentions, urgent)
         self.segment |= lexicon.arrays("lexicon") | Layer(self.models.table).arrays("models")
         self.source |= counts | self.models.waiting

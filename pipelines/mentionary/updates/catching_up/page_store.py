@@ -86,8 +86,8 @@ class PageStore:
         """Returns what the pages contribute to some sorted keys."""
         return kind.read(self.build, self.corpus, keys)
 
-    def texts_of(self, pages: Array) -> Texts:
-        """Returns those of some pages that it knows, sorted by key."""
+    def texts_of(self, pages: Array) -> list[Texts]:
+        """Returns those of some pages that it knows, in parts."""
         layers, rows = self._pages.locate(pages)
         parts = [
             source_texts(source, np.sort(rows[layers == number]))
@@ -98,7 +98,7 @@ class PageStore:
         indexed = sort_by(indexed, indexed["place"])
         runs = pairwise(run_offsets(indexed["place"] >> 32).tolist())
         parts += [self._of_the_dump(take(indexed, np.arange(*run))) for run in runs]
-        return by_key([scanned_texts(self.build, [], []), *parts])
+        return [scanned_texts(self.build, [], []), *parts]
 
     def _of_the_dump(self, indexed: Table) -> Texts:
         texts = read_some_texts(self.corpus, indexed["place"].item(0) >> 32, indexed["place"] & 0xFFFFFFFF)
