@@ -1,6 +1,7 @@
 """`Settings` say where things are, and a `Recipe` says how a release is made."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain
@@ -10,6 +11,7 @@ from typing import Annotated, Any, Literal
 from dotenv import dotenv_values
 from pydantic import BaseModel, BeforeValidator, Field, SecretStr, ValidationError
 
+from mentionary.arrays import digest
 from mentionary.errors import MentionaryError
 
 PresetName = Literal["default", "paper"]
@@ -62,9 +64,12 @@ def _names(given: Any) -> Any:
 
 _HostName = Annotated[str, Field(pattern=r"^(\*|(\*\.)?[A-Za-z0-9_][A-Za-z0-9_.-]*|\[[0-9A-Fa-f:.]+\])(:\d+)?$")]
 _PREFIX = "mentionary_"
+_AS_AN_ADDRESS = re.compile(r"([A-Za-z][A-Za-z0-9]+)://?(.+)", re.DOTALL).fullmatch
 API_URL = r"^https?://[\w.-]*(\[[0-9A-Fa-f:.]+\])?(:\d{1,5})?(/[!-\"$->A-~]*)?$"
 API_URL_FORM = "Give one such as https://en.wikipedia.org/w/api.php, with no login in it"
+ADDRESS = r"^[a-z0-9]+://[^@\s]+$"
 _FORMS = {
+    "export_url": "Give an address such as https://example.org/linker, with no login",
     "allowed_hosts": "Give names such as linker.example.org or *.example.org, with commas between them, or *",
     "allowed_origins": "Give addresses such as https://example.org, with commas between them, or *",
     "mirror": "Give an http:// or https:// address with no login",
@@ -78,8 +83,9 @@ class Settings(BaseModel):
     """Each field is read from the variable `MENTIONARY_` and its name in capitals."""
 
     home: Path = Path("~/.mentionary")
+    export_url: str | None = Field(default=None, pattern=ADDRESS)  # if the home was given so; `home` is then its cache
     database_url: SecretStr | None = None
-    storage_url: str | None = Field(default=None, pattern=r"^[a-z0-9]+://[^@\s]+$")
+    storage_url: str | None = Field(default=None, pattern=ADDRESS)
     dask_address: str | None = None
     workers: int | None = Field(default=None, ge=1)
     verify_export: bool = True  # whether an export's files are checked when they have changed
@@ -120,12 +126,22 @@ class Settings(BaseModel):
 
     # pydantic-settings does just this, but importing it would add a tenth to a short command.
     def __init__(self, /, **given: Any) -> None:
-        super().__init__(**given_settings() | given)
+        values = given_settings() | given
+        # A `Path` drops one of the two slashes.
+        address = _AS_AN_ADDRESS(str(values.get("home", "")))
+        url = address and f"{address[1].lower()}://{address[2].rstrip('/')}"
+        cached = {"home": cache_folder("exports") / digest(url)} if url else {}
+        super().__init__(**values | cached | {"export_url": url})
 
     def recipe(self, inherited: Recipe) -> Recipe:
         """Returns an inherited recipe, with the settings that were given in place of its own."""
         given = self.model_dump(include=set(vars(inherited)), exclude_none=True)
         return Recipe(**vars(inherited) | given)
+
+
+def cache_folder(name: str) -> Path:
+    """Returns a folder of the user's cache. Raises `RuntimeError` for a user with no home."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "mentionary", name).absolute()
 
 
 def given_settings() -> dict[str, str]:
@@ -146,6 +162,8 @@ def load_settings(**given: Any) -> Settings:
         first = error.errors()[0]
         name = str(first["loc"][0])
         # Not chained: pydantic's own message repeats the value, which may hold a password.
-        raise MentionaryError(f"Bad setting MENTIONARY_{name.upper()}: {_FORMS.get(name, first['msg'])}.") from None
+        raise MentionaryError(
+            f"Bad setting MENTIONARY_{name.replace('export_url', 'home').upper()}: {_FORMS.get(name, first['msg'])}."
+        ) from None
     settings.home = settings.home.expanduser().resolve()
     return settings

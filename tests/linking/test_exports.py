@@ -39,7 +39,9 @@ def test_an_export_links_as_its_release_does_with_nothing_else(export):
 
 
 def test_any_damage_is_refused_by_name(export):
-    for path in (each for each in export.path.rglob("*") if each.is_file() and each.name != "EXPORT"):
+    for path in (
+        each for each in export.path.rglob("*") if each.is_file() and each.name not in ("EXPORT", "README.md")
+    ):
         whole = path.read_bytes()
         for damage in lambda p=path, w=whole: p.write_bytes(w[:-9] + bytes([w[-9] ^ 1]) + w[-8:]), path.unlink:
             damage()

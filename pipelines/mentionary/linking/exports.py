@@ -5,37 +5,50 @@ import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from mentionary.arrays import digest
 from mentionary.errors import Damaged, MentionaryError
+from mentionary.linking.sharing.fetching import fetched_export
+from mentionary.linking.sharing.manifests import (
+    CARD_NAME,
+    MANIFEST_NAME,
+    MARKER_NAME,
+    MARKER_TEXT,
+    manifest_of,
+    read_manifest,
+    sealed,
+)
 from mentionary.linking.snapshot import Snapshot
+from mentionary.settings import Settings
 from mentionary.storage.checked_files import checked_checksum
 from mentionary.storage.files import checksum, damaged
 from mentionary.storage.integrity import faults_listed
-from mentionary.storage.json_files import read_json, write_json
+from mentionary.storage.json_files import write_json
 from mentionary.storage.layout import Folder
 from mentionary.upgrade.old_exports import upgraded_export
 
-_MANIFEST, _MARKER = "release.json", "EXPORT"
+
+def is_export(settings: Settings) -> bool:
+    """Tells whether the home is an export, even one that has lost its manifest or was not finished."""
+    return bool(settings.export_url) or any((settings.home / name).exists() for name in (MANIFEST_NAME, MARKER_NAME))
 
 
-def is_export(folder: Path) -> bool:
-    """Tells whether a folder is an export, even one that has lost its manifest or was not finished."""
-    return (folder / _MANIFEST).exists() or (folder / _MARKER).exists()
+def export_folder(settings: Settings) -> Path:
+    """Returns the folder of the export that some settings name. One with an address is brought up to date first."""
+    return fetched_export(settings.export_url, settings.home) if settings.export_url else settings.home
 
 
-def export_release(release: int, snapshot: Snapshot, folder: Path) -> int:
+def export_release(release: int, snapshot: Snapshot, folder: Path, card: str) -> int:
     """Writes a release to a new folder, or goes on with an export that was stopped. Returns its size in bytes."""
     _expect_room(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / _MARKER).open("w") as marker:
+    with (folder / MARKER_NAME).open("w") as marker:
         fcntl.flock(marker, fcntl.LOCK_EX)
-        print("A release of Mentionary. Point MENTIONARY_HOME or Linker.open at this folder.", file=marker, flush=True)
+        print(MARKER_TEXT, end="", file=marker, flush=True)
         _expect_room(folder)  # another export may have had the lock
         try:
-            home = snapshot.build.home
-            checksums = {path.relative_to(home).as_posix(): checked_checksum(path) for path in snapshot.files()}
+            home, manifest = snapshot.build.home, manifest_of(release, snapshot)
+            checksums = manifest["files"]
             _remove_copies(
                 folder, {name for name, expected in checksums.items() if _is_copied(folder / name, expected)}
             )
@@ -44,11 +57,11 @@ def export_release(release: int, snapshot: Snapshot, folder: Path) -> int:
                     copy.parent.mkdir(parents=True, exist_ok=True)
                     if not _is_copied(shutil.copyfile(home / name, copy), expected):
                         raise damaged(home / name, "it changed while it was copied")
-            manifest = {"release": release, "snapshot": snapshot.to_json(), "files": checksums}
-            write_json(folder / _MANIFEST, manifest | {"checksum": digest(manifest)})
+            (folder / CARD_NAME).write_text(card, "utf-8")
+            write_json(folder / MANIFEST_NAME, sealed(manifest))
         except Exception:
             _remove_copies(folder, set())
-            (folder / _MARKER).unlink()
+            (folder / MARKER_NAME).unlink()
             with suppress(OSError):
                 folder.rmdir()
             raise
@@ -57,33 +70,27 @@ def export_release(release: int, snapshot: Snapshot, folder: Path) -> int:
 
 def open_export(folder: Path, verify: bool) -> tuple[int, Snapshot]:
     """Returns an export's release and snapshot. Unless it is to verify them, its files only have to be there."""
-    manifest = _manifest(folder)
+    manifest = read_manifest(folder / MANIFEST_NAME)
     for name, expected in manifest["files"].items():
         if not (_is_as_exported(folder / name, expected) if verify else (folder / name).is_file()):
             raise Damaged(f"{folder / name} is missing or damaged. Copy the export again.")
-    return manifest["release"], Snapshot.from_json(*upgraded_export(folder / _MANIFEST, manifest["snapshot"]), verify)
+    snapshot = Snapshot.from_json(*upgraded_export(folder / MANIFEST_NAME, manifest["snapshot"]), verify)
+    return manifest["release"], snapshot
 
 
 def export_identity(folder: Path) -> str:
     """Returns what tells an export from all others, whatever the numbers of their releases."""
-    return digest(_manifest(folder))
+    return digest(read_manifest(folder / MANIFEST_NAME))
 
 
 def faults_in_export(folder: Path) -> Iterator[Path]:
     """Yields the files of an export that are missing or damaged."""
-    _manifest(folder)
-    return faults_listed(folder, folder / _MANIFEST)
-
-
-def _manifest(folder: Path) -> dict[str, Any]:
-    manifest = read_json(folder / _MANIFEST)
-    if manifest.pop("checksum", None) != digest(manifest):
-        raise damaged(folder / _MANIFEST, "its checksum does not match")
-    return manifest
+    read_manifest(folder / MANIFEST_NAME)
+    return faults_listed(folder, folder / MANIFEST_NAME)
 
 
 def _expect_room(folder: Path) -> None:
-    is_unfinished = (folder / _MARKER).is_file() and not (folder / _MANIFEST).exists()
+    is_unfinished = (folder / MARKER_NAME).is_file() and not (folder / MANIFEST_NAME).exists()
     if folder.exists() and not is_unfinished and (not folder.is_dir() or any(folder.iterdir())):
         raise MentionaryError(f"{folder} exists already. Give a new or empty folder.")
 
@@ -100,7 +107,7 @@ def _is_as_exported(path: Path, expected: str) -> bool:
 
 def _remove_copies(folder: Path, kept: set[str]) -> None:
     """Removes what an unfinished export wrote, perhaps of another release, and nothing that a user put beside it."""
-    for draft in folder.glob(f".{_MANIFEST}.*"):
+    for draft in folder.glob(f".{MANIFEST_NAME}.*"):
         draft.unlink()
     for top in (folder / name for name in Folder):
         for path in sorted([top, *top.rglob("*")], reverse=True):

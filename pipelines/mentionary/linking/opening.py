@@ -6,7 +6,7 @@ from contextlib import suppress
 from mentionary.artefacts.builds import Build
 from mentionary.errors import Damaged, MentionaryError
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.linking.exports import is_export, open_export
+from mentionary.linking.exports import export_folder, is_export, open_export
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.packing.packed_overrides import PackedOverrides
 from mentionary.registry.queries import Registry
@@ -18,12 +18,14 @@ from mentionary.upgrade.old_homes import open_upgraded
 
 def open_release(settings: Settings, number: int | None) -> tuple[int, Snapshot]:
     """Returns the number and the snapshot of a release of a home or an export; by default, the current one."""
-    if not is_export(settings.home):
+    if not is_export(settings):
         return hold_release(open_upgraded(settings), number)
     attach(settings.home, None)
-    held, snapshot = open_export(settings.home, settings.verify_export)
+    held, snapshot = open_export(export_folder(settings), settings.verify_export)
     if number not in (None, held):
-        raise MentionaryError(f"{settings.home} is an export of release {held}, and holds no release {number}.")
+        raise MentionaryError(
+            f"{settings.export_url or settings.home} is an export of release {held}, and holds no release {number}."
+        )
     return held, snapshot
 
 
@@ -77,6 +79,8 @@ def open_entities(registry: Registry, release: Release) -> KnowledgeBase:
 
 def open_home(settings: Settings, create: bool = False) -> Registry:
     """Returns the registry of a home that is to be changed, which an export cannot be."""
-    if is_export(settings.home):
-        raise MentionaryError(f"{settings.home} is an export, which can only link. Use the home that it came from.")
+    if is_export(settings):
+        raise MentionaryError(
+            f"{settings.export_url or settings.home} is an export, which can only link. Use the home that it came from."
+        )
     return open_upgraded(settings, create)

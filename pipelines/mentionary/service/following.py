@@ -15,12 +15,13 @@ from mentionary.kb.entities import ENTITIES
 from mentionary.linking.exports import export_identity, is_export, open_export
 from mentionary.linking.linker import Linker
 from mentionary.linking.opening import hold_release
+from mentionary.linking.sharing.fetching import fetched_export
 from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.queries import Registry
 from mentionary.settings import load_settings
 from mentionary.upgrade.old_homes import open_upgraded
 
-_POLL_SECONDS = 0.5
+_POLL_SECONDS, _POLL_SECONDS_FOR_AN_ADDRESS = 0.5, 5
 # Linking holds the interpreter, so more threads only contend for it. A few let short texts pass a long one.
 _THREADS = 3
 _log = logging.getLogger("uvicorn.error")
@@ -38,7 +39,7 @@ class Follower:
 
     def __init__(self) -> None:
         self.settings = load_settings()
-        self.is_export = is_export(self.settings.home)
+        self.is_export = is_export(self.settings)
         self.held: Held | None = None
         self.fault: str | None = None  # why it may be behind the registry
         self._identity: Hashable = None  # of the release in hand
@@ -50,7 +51,7 @@ class Follower:
         stopping = threading.Event()
 
         def follow() -> None:
-            while not stopping.wait(_POLL_SECONDS):
+            while not stopping.wait(_POLL_SECONDS_FOR_AN_ADDRESS if self.settings.export_url else _POLL_SECONDS):
                 self.catch_up()
 
         self.catch_up()
@@ -80,7 +81,9 @@ class Follower:
     def _take_up_current(self) -> None:
         """The home may have been swapped for another, or a link to it moved, so a release's number does not tell."""
         self.settings.home = home = load_settings().home
-        self.is_export = is_export(home)
+        self.is_export, faults = is_export(self.settings), list[str]()
+        if url := self.settings.export_url:
+            home = fetched_export(url, home, faults.append)
         if self.is_export:
             identity: Hashable = home, export_identity(home)
             opening = partial(open_export, home, self.settings.verify_export)
@@ -94,6 +97,8 @@ class Follower:
             self._identity = identity if self.is_export or release == current.id else None
         elif self.held and not self.is_export:  # a catch-up that finds no news moves it on
             self.held.snapshot.as_of = current.as_of
+        if faults:
+            raise Unavailable(faults[0])
 
     def _is_whole(self) -> bool:
         with suppress(Damaged):

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import xxhash
 
+from mentionary.settings import cache_folder
 from mentionary.storage.files import damaged
-from mentionary.storage.layout import cache_folder
 from mentionary.storage.object_store import fetched
 
 _NOTED_BYTES = 1 << 20  # a smaller file is read about as quickly as a note

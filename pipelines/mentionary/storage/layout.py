@@ -1,6 +1,5 @@
 """The names of a home's folders and files, and of the user's cache."""
 
-import os
 from enum import StrEnum
 from pathlib import Path
 
@@ -28,11 +27,6 @@ class Folder(StrEnum):
     INPUTS = "inputs"
     OVERRIDES = "overrides"
     CHANGES = "changes"
-
-
-def cache_folder(name: str) -> Path:
-    """Returns a folder of the user's cache. Raises `RuntimeError` for a user with no home."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "mentionary", name).absolute()
 
 
 def download_folder(home: Path, dated: str) -> Path:

@@ -25,7 +25,7 @@ class ObjectStore:
 
     def url_of(self, path: Path) -> str:
         """Returns where the store keeps a path of the home."""
-        return f"{self.url}/{path.relative_to(self.home).as_posix()}"
+        return "/".join((self.url, *path.relative_to(self.home).parts))
 
     def call(self, method: str, *arguments: object, **options: object) -> Any:
         """Calls a method of fsspec's file system."""

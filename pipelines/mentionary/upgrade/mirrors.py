@@ -9,7 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mentionary.arrays import digest
-from mentionary.storage.layout import Folder, cache_folder
+from mentionary.settings import cache_folder
+from mentionary.storage.layout import Folder
 from mentionary.storage.locks import locked
 from mentionary.storage.object_store import local_sizes_in
 

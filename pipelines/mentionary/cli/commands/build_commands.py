@@ -11,9 +11,9 @@ from mentionary.cli.commands.catalogue_commands import changed, print_as_json
 from mentionary.cli.commands.release_commands import verdict_lines
 from mentionary.cli.output import counted, note, print_json, print_table, say
 from mentionary.cli.previews import print_outcome
-from mentionary.cli.progress import showing_progress
 from mentionary.errors import MentionaryError
 from mentionary.extras import need
+from mentionary.progress import showing_progress
 
 if TYPE_CHECKING:
     from mentionary.registry.queries import Registry

@@ -10,7 +10,7 @@ import typer
 from mentionary.cli.arguments import DryRun, Encoding, Format, FormatOption, OnFile, open_registry
 from mentionary.cli.output import note, print_json, say
 from mentionary.cli.previews import documents_on, print_outcome
-from mentionary.cli.progress import showing_progress
+from mentionary.progress import showing_progress
 from mentionary.records import Document
 
 if TYPE_CHECKING:

@@ -2,11 +2,11 @@
 
 import shutil
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from mentionary.cli.arguments import ReleaseOption, open_chosen_release
+from mentionary.cli.arguments import ReleaseOption, open_chosen_release, open_registry
 from mentionary.cli.output import say
 from mentionary.errors import MentionaryError
 from mentionary.extras import need
@@ -27,13 +27,27 @@ def serve(
     run_server(host, port, workers)
 
 
-def export(folder: Annotated[Path, typer.Argument(metavar="FOLDER")], release: ReleaseOption = None) -> None:
-    """Write a release to a folder that links with no registry. Point MENTIONARY_HOME at it."""
-    from mentionary.linking.exports import export_release
+def export(destination: Annotated[str, typer.Argument(metavar="FOLDER_OR_URL")], release: ReleaseOption = None) -> None:
+    """Write a release to a folder, or to s3:// or hf://, to link with no registry. Point MENTIONARY_HOME at it."""
+    from mentionary.linking.exports import export_release, is_export
+    from mentionary.linking.sharing.card import card_of
+    from mentionary.linking.sharing.uploading import upload_release
+    from mentionary.settings import load_settings
 
     number, snapshot = open_chosen_release(release)
-    size = export_release(number, snapshot, folder)
-    say(f"Release {number} is in {folder}: {size / 10**6:,.1f} MB.")
+    url = load_settings(home=destination).export_url
+    card = card_of(number, snapshot, [] if is_export(load_settings()) else _checks_of_the_build(number), url)
+    if url:
+        size = upload_release(number, snapshot, url, card)
+    else:
+        size = export_release(number, snapshot, Path(destination), card)
+    say(f"Release {number} is in {destination}: {size / 10**6:,.1f} MB.")
+
+
+def _checks_of_the_build(release: int) -> list[dict[str, Any]]:
+    base = (registry := open_registry()).release(release).base
+    builds = (each for each in registry.releases() if each.kind == "build" and each.base == base)
+    return next((each.gate["checks"] for each in builds if each.gate), [])
 
 
 def deploy(

@@ -7,10 +7,10 @@ import typer
 
 from mentionary.cli.arguments import Format, FormatOption, ReleaseOption, open_registry
 from mentionary.cli.output import note, print_json, print_table, say
-from mentionary.cli.progress import showing_progress
 from mentionary.errors import MentionaryError
 from mentionary.experiments import FIRST_PAPER, SECOND_PAPER
 from mentionary.extras import need
+from mentionary.progress import showing_progress
 
 _NAMES = ", ".join(FIRST_PAPER | SECOND_PAPER)
 

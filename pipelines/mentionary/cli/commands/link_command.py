@@ -17,8 +17,8 @@ from mentionary.cli.arguments import (
     spot_option,
 )
 from mentionary.cli.output import counted, note, one_line, print_json, print_records, print_table, say
-from mentionary.cli.progress import showing_progress
 from mentionary.errors import MentionaryError
+from mentionary.progress import showing_progress
 from mentionary.records import Candidate, Document, Explanation, Link, Result
 
 _OUTPUTS = ".jsonl", ".parquet", ".csv"

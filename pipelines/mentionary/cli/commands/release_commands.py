@@ -156,11 +156,12 @@ def verify(
     output: FormatOption = Format.table,
 ) -> None:
     """Read every stored file, and name those that are missing or damaged."""
-    from mentionary.linking.exports import faults_in_export, is_export
+    from mentionary.linking.exports import export_folder, faults_in_export, is_export
     from mentionary.releases import verify as updates
     from mentionary.settings import load_settings
 
-    if is_export(home := load_settings().home):
+    if is_export(settings := load_settings()):
+        home = export_folder(settings)
         faults, cure = [updates.fault_at(path, True) for path in faults_in_export(home)], "Copy the export again."
     else:
         faults = updates.verify(open_registry(), release)
@@ -202,7 +203,7 @@ def upgrade(
     from mentionary.settings import load_settings
     from mentionary.upgrade.old_homes import open_upgraded
 
-    if is_export((settings := load_settings()).home):
+    if is_export(settings := load_settings()):
         opened = open_chosen_release()[1].build.home
     else:
         opened = open_upgraded(settings, skips_damage=skip_damaged).settings.home

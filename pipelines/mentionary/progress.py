@@ -5,8 +5,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from mentionary.cli.output import note
-
 _SECONDS_BETWEEN_LINES = 10
 
 
@@ -34,4 +32,4 @@ class _Lines:
     def __call__(self, step: str, done: int, total: int) -> None:
         if step != self._step or time.monotonic() - self._last > _SECONDS_BETWEEN_LINES:
             self._step, self._last = step, time.monotonic()
-            note(f"{self._stage}: {step} {done}" + f"/{total}" * bool(total))
+            print(f"{self._stage}: {step} {done}" + f"/{total}" * bool(total), file=sys.stderr, flush=True)
