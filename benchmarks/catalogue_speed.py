@@ -38,7 +38,7 @@ def measure() -> Rows:
 def _places() -> list[tuple]:
     entries, vectorizer = read_catalogue_file(_PLACES), TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3))
     names = [name for entry in entries for name in (entry.name, *entry.aliases)]
-    tenth, fitting, loading, small = _written("tenth.csv", entries[::10]), [], [], []
+    tenth, fitting, loading, small = written("tenth.csv", entries[::10]), [], [], []
     for _ in range(3):
         fitting.append(timed(lambda: vectorizer.fit_transform(names)))
         small.append(_load_alone(tenth))
@@ -68,7 +68,7 @@ def _on_the_sample() -> list[tuple]:
         Entry(str(n), title, wikipedia=title) if n % 2 else Entry(str(n), f"{title} Ltd")
         for n, title in enumerate(titles)
     ]
-    sheet, examples = _written("sheet.csv", rows), WORK / "examples.txt"
+    sheet, examples = written("sheet.csv", rows), WORK / "examples.txt"
     examples.write_text(_EXAMPLE)
 
     def command(*arguments: str | Path) -> float:
@@ -94,9 +94,12 @@ def _load_alone(table: Path) -> tuple[float, int]:
     return timed(lambda: costs.update(watch(_HOME, "catalogue", "load", table))), costs["resident MiB"]
 
 
-def _written(name: str, entries: list[Entry]) -> Path:
+def written(name: str, entries: list[Entry]) -> Path:
     with (WORK / name).open("w", newline="") as file:
         csv.writer(file).writerows(
-            [Entry._fields, *(each._replace(aliases="|".join(each.aliases)) for each in entries)]
+            [
+                Entry._fields,
+                *(["|".join(cell) if isinstance(cell, tuple) else cell for cell in each] for each in entries),
+            ]
         )
     return WORK / name

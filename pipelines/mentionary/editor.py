@@ -8,17 +8,24 @@ from pathlib import Path
 from typing import Any, Self
 
 from mentionary.errors import MentionaryError
-from mentionary.io.catalogue_files import read_catalogue_file
 from mentionary.io.corpora import store_corpus
 from mentionary.io.documents import document_from
 from mentionary.io.example_files import example_lines
+from mentionary.io.lists.column_mapping import mapping_from
+from mentionary.io.lists.list_sources import ListSource
 from mentionary.linking.opening import open_home
-from mentionary.records import Document, Rule
+from mentionary.records import DEFAULT_CATALOGUE, Document, Rule
 from mentionary.registry.queries import Registry
 from mentionary.registry.rule_sets import active_rules
 from mentionary.releases.rollback import RolledBack, roll_back_build
 from mentionary.settings import load_settings
-from mentionary.updates.catalogues.loading import CatalogueChanged, CatalogueRequest, change_catalogue
+from mentionary.updates.catalogues.loading import (
+    CatalogueChanged,
+    CatalogueRequest,
+    change_catalogue,
+    current_catalogues,
+    read_source,
+)
 from mentionary.updates.preview import Versions, altered_links
 from mentionary.updates.retrain import Retrained, retrain
 from mentionary.updates.rules import RulesChanged, change_rules
@@ -88,27 +95,48 @@ class Editor:
         self,
         file: str | os.PathLike[str],
         *,
+        name: str = DEFAULT_CATALOGUE,
+        columns: Mapping[str, str | Sequence[str]] | None = None,
+        table: str | None = None,
+        sheet: str | None = None,
         language: str | None = None,
         encoder: str | None = None,
         corpus: Sequence[str | os.PathLike[str]] | str | os.PathLike[str] = (),
         encoding: str | None = None,
         dry_run: bool = False,
     ) -> Edit:
-        """Loads a table of entities in place of the last one, on top of the wiki or alone.
+        """Loads some entities in place of the last catalogue of that name, on top of the wiki or alone.
 
-        It learns from the unlabelled texts in the files of `corpus`, or else from those that it was given last.
+        Args:
+            file: A table, an ontology, an SQLite file, or a database's SQLAlchemy URL.
+            name: Which of several catalogues it is.
+            columns: The column or columns of each field, such as `{"id": "Symbol", "aliases": ["Short", "Former"]}`.
+                Like `table` and `sheet`, they are remembered for the next load.
+            table: A database's table or view.
+            sheet: A workbook's. By default, it is the first visible one.
+            language: With no wiki, that of the texts, and of the names to take from an ontology.
+            encoder: A sentence encoder, from the model hub or a folder; or "none".
+            corpus: Files of unlabelled texts to learn from. By default, it learns from those that it was given last.
+            encoding: That of the text files. By default, it is UTF-8.
+            dry_run: Whether to publish nothing.
         """
-        notes = list[str]()
-        entries = read_catalogue_file(Path(file), encoding, notes.append)
-        request = CatalogueRequest(entries, Path(file).name, language, encoder)
+        notes, by_field = list[str](), (columns or {}).items()
+        pairs = ((field, each) for field, own in by_field for each in ([own] if isinstance(own, str) else own or [""]))
+        source = ListSource(os.fspath(file), mapping_from(pairs), sheet, table, encoding)
+        listing = read_source(self._registry, source, name, language, notes.append)
+        request = CatalogueRequest(listing, None, language, encoder)
         if paths := [Path(corpus)] if isinstance(corpus, str | os.PathLike) else list(map(Path, corpus)):
             request = request._replace(corpus=partial(store_corpus, paths=paths, encoding=encoding, log=notes.append))
         edit = _edit(change_catalogue(self._registry, request, dry_run))
         return replace(edit, notes=(*notes, *edit.notes))
 
-    def remove_catalogue(self, *, dry_run: bool = False) -> Edit:
-        """Goes on without the catalogue."""
-        return _edit(change_catalogue(self._registry, None, dry_run))
+    def remove_catalogue(self, *, name: str = DEFAULT_CATALOGUE, dry_run: bool = False) -> Edit:
+        """Goes on without one catalogue."""
+        return _edit(change_catalogue(self._registry, CatalogueRequest(removed=name), dry_run))
+
+    def catalogues(self) -> list[dict[str, Any]]:
+        """Returns each catalogue's name, its number of rows, and how it was read."""
+        return listed.overview() if (listed := current_catalogues(self._registry)) else []
 
     def catch_up(
         self,

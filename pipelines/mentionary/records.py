@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 Method = Literal["prior", "local", "graph", "full"]
 Spot = Literal["all", "names"]
@@ -11,6 +11,12 @@ Source = Literal["counts", "name", "model", "examples", "coreference", "rule", "
 RuleKind = Literal["always", "never", "block", "merge"]
 # A catalogue may give types of its own.
 TYPES = "person", "organisation", "place", "other", "concept"
+DEFAULT_CATALOGUE = "default"
+
+
+def qualified_id(catalogue: str | None, id: str) -> str:
+    """Returns an id that no other catalogue has: `NAME:ID`, or for the default catalogue the id alone."""
+    return id if catalogue in (None, DEFAULT_CATALOGUE) else f"{catalogue}:{id}"
 
 
 def standard_type(given: str) -> str:
@@ -47,6 +53,7 @@ class Candidate:
     score: float
     type: str | None = None
     catalogue_id: str | None = None
+    catalogue: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,9 +68,12 @@ class Entity:
     qid: str | None
     url: str | None
     popularity: float  # the articles that link to it, or what a catalogue gives
-    # Only `Linker.entity` gives these two.
+    # Only `Linker.entity` gives `aliases`, `related`, `parents` and `children`.
     aliases: tuple[str, ...] | None = None
     related: tuple[str, ...] | None = None  # titles
+    catalogue: str | None = None  # the name of the one that its id is from
+    parents: tuple[str, ...] | None = None  # ids of that catalogue
+    children: tuple[str, ...] | None = None
 
     def to_json(self) -> dict[str, Any]:
         """Returns the entity as plain values."""
@@ -83,9 +93,10 @@ class DocumentEntity:
     catalogue_id: str | None
     count: int
     salience: float  # from 0 to 1: how much the document is about it
+    catalogue: str | None = None
 
 
-_DETAILS = "aliases", "related"
+_DETAILS = "aliases", "related", "parents", "children"
 _PLAIN_FIELDS = "start", "end", "mention", "title", "page_id", "qid", "url", "score"
 
 
@@ -120,6 +131,7 @@ class Link:
     explanation: Explanation | None = None
     type: str | None = None  # None in a release that has no types
     catalogue_id: str | None = None
+    catalogue: str | None = None  # the name of the one that the id is from
 
     def to_json(self) -> dict[str, Any]:
         """Returns the link as plain values. It has `candidates` and `explanation` only if they were asked for."""
@@ -128,7 +140,7 @@ class Link:
             document["candidates"] = list(map(asdict, self.candidates))
         if self.explanation is not None:
             document["explanation"] = asdict(self.explanation)
-        return document | {"type": self.type, "catalogue_id": self.catalogue_id}
+        return document | {"type": self.type, "catalogue_id": self.catalogue_id, "catalogue": self.catalogue}
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,7 +166,12 @@ class Reference(NamedTuple):
 
     title: str | None = None
     page_id: int | None = None
-    catalogue_id: str | None = None
+    catalogue_id: str | None = None  # a `qualified_id`
+
+    @classmethod
+    def to(cls, found: "Link | Candidate | Entity | DocumentEntity") -> Self:
+        """Returns the reference to what a linker has found."""
+        return cls(found.title, found.page_id, found.catalogue_id and qualified_id(found.catalogue, found.catalogue_id))
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,7 +188,7 @@ class Rule:
     into_page_id: int | None = None
     source: str = ""
     id: int = 0
-    # An entity that is only in the catalogue is found again by its id.
+    # An entity that is only in a catalogue is found again by its `qualified_id`.
     catalogue_id: str | None = None
     into_catalogue_id: str | None = None
 

@@ -96,6 +96,7 @@ class Settings(BaseModel):
     )  # may call it from a browser
     allowed_hosts: Annotated[tuple[_HostName, ...], BeforeValidator(_names)] = ()  # the names that proxies pass on
     input_folder: Path | None = None  # where a relative path of a DAG's form starts
+    catalogue_schedule: str | None = None  # of `catalogue_update`, such as @daily
 
     # Where dumps come from. `wiki` and `dump` are what the refresh DAG builds unless its form says otherwise.
     wiki: str | None = None

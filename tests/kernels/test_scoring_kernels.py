@@ -21,6 +21,7 @@ from mentionary.entity_types.type_model import TypeModel, type_logits
 from mentionary.kb.aliases import EXACT, AliasTable
 from mentionary.kb.base_segment import KnowledgeView
 from mentionary.kb.catalogue import name_features as n
+from mentionary.kb.catalogue.hierarchy import Hierarchy
 from mentionary.kb.entities import ENTITIES
 from mentionary.kb.kernels import name_match_loops, vector_loops
 from mentionary.kb.vectors import from_bytes, weighted_sums
@@ -295,7 +296,11 @@ def test_a_catalogues_candidates_get_the_votes_of_their_passages_other_queries(r
     )
     uses, probabilities = np.arange(14).repeat(np.diff(offsets)), random.random(len(rows)) / 3
     x, order = np.zeros((len(rows), n.FEATURES), np.float32), np.lexsort((queries, passages))
-    match_loops.Agreement(offsets, rows, probabilities, order, queries[order], entities).add_to(x, np.array([0, 8, 14]))
+    is_parent = np.tril(random.random((9, 9)) < 0.3, -1)
+    family = Hierarchy.of(offsets_of(is_parent.sum(axis=1)), is_parent.nonzero()[1], np.zeros(9, int))
+    kin = is_parent * family.closeness + np.diag(is_parent.any(axis=0))
+    agreement = match_loops.Agreement(offsets, rows, probabilities, order, queries[order], entities, family)
+    agreement.add_to(x, np.array([0, 8, 14]))
     words = np.array(
         [
             [profile_of(entities, row).get(term, 0) / 255 + title.count(term) / len(title) ** 0.5 for term in range(12)]
@@ -307,6 +312,7 @@ def test_a_catalogues_candidates_get_the_votes_of_their_passages_other_queries(r
         others = votes * ((passages[uses] == passages[use]) & (queries[uses] != queries[use]))
         expected = min(1, others[rows == rows[pair]].sum()), np.log1p(others @ words[rows] @ words[rows[pair]])
         np.testing.assert_allclose(x[pair, [n.NAMED_ELSEWHERE, n.LIKE_OTHERS]], expected, atol=1e-5)
+        assert x[pair, n.KIN] == pytest.approx(np.log1p(others @ kin[rows] @ kin[rows[pair]]), abs=1e-5)
 
 
 def test_the_type_model_takes_adagrads_steps(random):

@@ -8,7 +8,6 @@ from mentionary.cli.output import note
 from mentionary.errors import MentionaryError
 from mentionary.io.documents import naming
 from mentionary.io.watch_lists import Watched, read_watch_list
-from mentionary.kb.catalogue.catalogue_layer import ALIAS_SEPARATOR
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.browsing import Browser
 
@@ -55,9 +54,8 @@ def _with_columns(kb: KnowledgeBase, browser: Browser, rows: Sequence[Watched]) 
 def _expect_agreement(kb: KnowledgeBase, browser: Browser, row: Watched) -> None:
     """A list with its own numbering may well have an id of the catalogue's."""
     assert kb.catalogue
-    listed = kb.catalogue.row_of_id(row.id)
-    name, aliases, wikipedia = (kb.catalogue.cell(column, listed) or "" for column in ("name", "aliases", "wikipedia"))
-    own = {each.casefold() for each in (name, wikipedia, *aliases.split(ALIAS_SEPARATOR))}
+    name, *aliases = kb.catalogue.names_of(listed := kb.catalogue.row_given(row.id))
+    own = {each.casefold() for each in (name, kb.catalogue.cell("wikipedia", listed) or "", *aliases)}
     if row.names and not any(
         each.casefold() in own or _key(browser, each) == browser.key_of(row.id) for each in row.names
     ):
@@ -68,7 +66,7 @@ def _expect_agreement(kb: KnowledgeBase, browser: Browser, row: Watched) -> None
 
 
 def _is_id(kb: KnowledgeBase, text: str) -> bool:
-    return bool(text and kb.catalogue and kb.catalogue.row_of_id(text) >= 0)
+    return bool(text and kb.catalogue and kb.catalogue.rows_given(text))
 
 
 def _key(browser: Browser, name: str) -> int | None:

@@ -24,6 +24,7 @@ class Options(NamedTuple):
     types: frozenset[str] | None = None  # in lower case
     only: frozenset[int] | Literal["catalogue"] | None = None  # the keys of a watch list
     markup: Markup | None = None
+    under: frozenset[int] | None = None  # the keys of entities that stand for all below them too
 
 
 def checked_options(

@@ -14,7 +14,7 @@ from mentionary.evaluation.gold import Gold, GoldDocument, Span, entity_name, ti
 from mentionary.evaluation.gold_formats import read_gold
 from mentionary.evaluation.outcomes import Guess, Outcomes
 from mentionary.io.documents import checked, naming, whole
-from mentionary.io.labelled import Label, labels_from
+from mentionary.io.labelled import labels_from
 from mentionary.io.table_files import cell_list, table_rows
 from mentionary.io.tabular.columns import Columns
 from mentionary.kb.knowledge_base import KnowledgeBase
@@ -113,12 +113,14 @@ class Judge:
     def _guess(self, document: GoldDocument, links: Sequence[Link], typed: Sequence[Link], top_k: int) -> Guesses:
         guesses, types = {}, {(link.start, link.end): link.type for link in typed}
         for link in links:
-            span, names = (link.start, link.end), (_name_of(each) for each in link.candidates or ())
+            span, names = (link.start, link.end), map(self._name_of, link.candidates or ())
             right = set(map(self.entity_of, document.titles.get(span, ())))
             rank = next(
                 (rank for rank, name in enumerate(names if right else (), 1) if self.entity_of(name) in right), 0
             )
-            guesses[span] = Guess(_name_of(link), link.score, rank > 0, types.get(span), 0 < rank <= (top_k or rank))
+            guesses[span] = Guess(
+                self._name_of(link), link.score, rank > 0, types.get(span), 0 < rank <= (top_k or rank)
+            )
         return guesses
 
     def _score(self, path: Path, gold: Gold, guesses: list[Guesses], threshold: float, shows_nil: bool) -> Scored:
@@ -130,9 +132,16 @@ class Judge:
             {"gold": str(path), **sizes, **figures, "flaws": dict(gold.flaws), "flaw_places": gold.places}, outcomes
         )
 
+    def _name_of(self, found: Link | Candidate) -> str | None:
+        return entity_name(
+            found.title, found.catalogue_id and (self._kb.name_for(found) if self._kb else found.catalogue_id)
+        )
+
     def _resolve(self, given: str) -> int:
         if given.startswith("{") and given.endswith("}"):
-            return self._kb.merged_key(self._kb.entity_key(None, None, given[1:-1])) if self._kb else text_key(given)
+            if not (self._kb and (listed := self._kb.catalogue)) or (row := listed.row_given(given[1:-1])) < 0:
+                return text_key(given)
+            return self._kb.merged_key(listed.entities.keys.item(row))
         named = (title_in(given) or ("", given))[1]
         title = self._site.article_title(named) or named
         return self._kb.merged_key(self._kb.entity_key(title)) if self._kb else text_key(title)
@@ -145,15 +154,13 @@ def read_predictions(path: Path) -> Predictions:
         with naming(place):
             labels = labels_from(row)
         guesses = {
-            (label.start, label.end): Guess(_name_of(label), _finite(link.get("score")), type=label.type)
+            (label.start, label.end): Guess(
+                entity_name(label.title, label.catalogue_id), _finite(link.get("score")), type=label.type
+            )
             for label, link in zip(labels, cell_list(row, "links"), strict=True)
         }
         predictions[str(number if row.get("id") is None else whole(row["id"]))].append(guesses)
     return predictions
-
-
-def _name_of(found: Link | Candidate | Label) -> str | None:
-    return entity_name(found.title, found.catalogue_id)
 
 
 def _finite(score: Any) -> float | None:

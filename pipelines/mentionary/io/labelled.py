@@ -18,6 +18,7 @@ class Label(NamedTuple):
     catalogue_id: str | None = None
     type: str | None = None
     is_only_typed: bool = False  # it says nothing of the entity, not even that there is none
+    catalogue: str | None = None  # that the id is from, as a link says
 
 
 class Labelled(NamedTuple):
@@ -55,6 +56,8 @@ def labels_from(row: dict[str, Any]) -> list[Label]:
 
 
 def _label(link: dict[str, Any]) -> Label:
-    catalogue_id, type = (cell_text(link.get(name)) or None for name in ("catalogue_id", "type"))
+    catalogue_id, type, catalogue = (
+        cell_text(link.get(name)) or None for name in ("catalogue_id", "type", "catalogue")
+    )
     is_only_typed = "title" not in link and "catalogue_id" not in link
-    return Label(int(link["start"]), int(link["end"]), link.get("title"), catalogue_id, type, is_only_typed)
+    return Label(int(link["start"]), int(link["end"]), link.get("title"), catalogue_id, type, is_only_typed, catalogue)

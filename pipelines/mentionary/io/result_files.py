@@ -14,7 +14,19 @@ from mentionary.storage.files import writing
 
 # The writer holds a description of every row group until the end, so one for each part would add up.
 _ROW_GROUP_BYTES = 8 << 20
-_LINK_COLUMNS = "start", "end", "mention", "title", "page_id", "qid", "url", "score", "type", "catalogue_id"
+_LINK_COLUMNS = (
+    "start",
+    "end",
+    "mention",
+    "title",
+    "page_id",
+    "qid",
+    "url",
+    "score",
+    "type",
+    "catalogue_id",
+    "catalogue",
+)
 _ENTITY_COLUMNS = tuple(each.name for each in fields(DocumentEntity))
 
 
@@ -70,7 +82,7 @@ def result_schema(has_whole_ids: bool, top_k: int, explain: bool, entities: bool
 
     text, whole, real = pa.string(), pa.int64(), pa.float64()
     entity = {"title": text, "page_id": whole, "qid": text, "url": text, "score": real}
-    later = {"type": text, "catalogue_id": text}
+    later = {"type": text, "catalogue_id": text, "catalogue": text}
     link = {"start": whole, "end": whole, "mention": text} | entity
     if top_k:
         link["candidates"] = pa.list_(pa.struct(entity | later))

@@ -1,11 +1,12 @@
 """The one reader of users' tables: CSV, TSV, XLSX, Parquet, JSON lines and JSON arrays."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any
-from unicodedata import normalize
+from unicodedata import is_normalized, normalize
 
 from mentionary.errors import MentionaryError
 from mentionary.io.json_rows import Rows, json_rows
@@ -36,7 +37,12 @@ def form_of(path: Path) -> str | None:
 
 
 def table_rows(
-    path: Path, columns: Columns, encoding: str | None = None, form: str | None = None, keeps_empty: bool = False
+    path: Path,
+    columns: Columns,
+    encoding: str | None = None,
+    form: str | None = None,
+    keeps_empty: bool = False,
+    sheet: str | None = None,
 ) -> Rows:
     """Yields the place and the cells of each row of a table. JSON keeps all its keys, and needs none.
 
@@ -47,8 +53,8 @@ def table_rows(
         case "parquet":
             return _parquet_rows(path, columns)
         case "xlsx":
-            source = f"the first visible sheet of {path}"
-            records = _from_header(sheet_records(path), columns)
+            source = f"the {f'sheet {sheet!r:.80}' if sheet else 'first visible sheet'} of {path}"
+            records = _from_header(sheet_records(path, sheet), columns)
         case "csv" | "tsv":
             records = delimited_records(lines, source, columns, "," if form == "csv" else "\t")
         case "json" | "jsonl":
@@ -58,10 +64,12 @@ def table_rows(
     return _by_column(records, source, columns, keeps_empty)
 
 
-def rows_in(lines: Iterator[str], source: str, columns: Columns, keeps_empty: bool = False) -> Rows:
-    """Works as `table_rows`, where no name says the format: it is JSON unless there is a header."""
+def rows_in(
+    lines: Iterator[str], source: str, columns: Columns, keeps_empty: bool = False, is_delimited: bool = False
+) -> Rows:
+    """Works as `table_rows`, where no name says the format: it is JSON unless there is a header, or must be one."""
     header, lines = peek_at_header(lines, columns)
-    if header:
+    if header or is_delimited:
         yield from _by_column(delimited_records(lines, source, columns, "\t"), source, columns, keeps_empty)
     else:
         yield from _by_key(json_rows(lines, source), source, columns)
@@ -83,6 +91,19 @@ def cell_text(cell: Any) -> str:
     if isinstance(cell, float):
         return "" if cell != cell else str(cell).removesuffix(".0")
     return "" if cell is None else normalize("NFC", " ".join(str(cell).split()))
+
+
+def cell_texts(cells: Sequence[Any]) -> list[str]:
+    """Gives what `cell_text` would for each, but faster: most columns are clean as they are."""
+    with suppress(TypeError):
+        if not (text := "|".join(cells)).strip("|") or _is_clean(text):
+            return list(cells)
+    return list(map(cell_text, cells))
+
+
+def _is_clean(text: str) -> bool:
+    has_stray_spaces = "  " in text or " |" in text or "| " in text or text[0] == " " or text[-1] == " "
+    return not has_stray_spaces and text.isprintable() and is_normalized("NFC", text)
 
 
 def _parquet_rows(path: Path, columns: Columns) -> Rows:
@@ -122,9 +143,15 @@ def _by_column(records: Records, source: str, columns: Columns, keeps_empty: boo
         for place, cells in chain([(first, header)], records):
             yield place, {CELLS: [_value(place, cell) for cell in cells]}
         return
-    places, blank_places = columns.in_header(source, header), []
+    places, blank_places = columns.in_header(source, header), list[str]()
     unnamed = [at for at, name in enumerate(header) if not name.strip()]
     for place, cells in records:
+        # Most rows are plain text, with a cell for each column.
+        if not unnamed and len(cells) == len(header) and cells != header and not blank_places:
+            text = "".join(cells)
+            if "#" not in text and text.strip() and SheetCell not in map(type, cells):
+                yield place, {key: cells[at] for key, at in places.items()}
+                continue
         # Files that were joined have their header again.
         if not (keeps_empty or is_filled(set(cells) - _ERRORS)) or (cells == header and len(header) > 1):
             continue

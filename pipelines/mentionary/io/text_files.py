@@ -53,7 +53,16 @@ def text_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
     except UnicodeError as error:
         raise _undecodable(path, number + 1, encoding, getattr(error, "reason", str(error))) from error
     except (OSError, EOFError, zlib.error) as error:
-        raise MentionaryError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
+        raise _unreadable(path, error) from error
+
+
+def file_bytes(path: Path, count: int = -1) -> bytes:
+    """Returns a file's bytes, or the first so many, for a format that names its own encoding."""
+    try:
+        with _opener(path)(path, "rb") as file:
+            return file.read(count)
+    except (OSError, EOFError, zlib.error) as error:
+        raise _unreadable(path, error) from error
 
 
 def joined(lines: Iterable[str], characters: int = sys.maxsize) -> str:
@@ -85,13 +94,20 @@ def _opened(path: Path, encoding: str | None) -> Iterator[IO[str]]:
         raise MentionaryError(f"There is no encoding {encoding!r:.40}. Give one such as cp1252 or utf-16.") from error
     codec = codecs.lookup(encoding or "utf-8").name
     faults = _NOT_TEXT | {start: fault for start, (own, fault) in _OTHER_ENCODINGS.items() if not codec.startswith(own)}
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    stream: Any = nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else opener(path, "rb")
+    stream: Any = nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else _opener(path)(path, "rb")
     with stream as file:
         for signature, fault in faults.items():
             if re.match(signature, file.peek(8)):
                 raise MentionaryError(f"{name_of(path)} {fault}.")
         yield io.TextIOWrapper(file, encoding or "utf-8", "surrogateescape", newline="")
+
+
+def _opener(path: Path) -> Any:
+    return gzip.open if path.suffix.lower() == ".gz" else open
+
+
+def _unreadable(path: Path, error: Exception) -> MentionaryError:
+    return MentionaryError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.")
 
 
 def _undecodable(path: Path, line: int, encoding: str | None, cause: str) -> MentionaryError:

@@ -41,7 +41,7 @@ class EntityNamer:
         One that is not known is a new entity, if the caller allows.
         """
         catalogue = self._kb.catalogue
-        if catalogue and catalogue.row_of_id(given.strip()) >= 0:
+        if catalogue and catalogue.row_given(given.strip()) >= 0:
             return self.listed(given.strip())
         if not self._kb.has_wiki and (listed := self._listed_as(given)):
             return listed
@@ -62,12 +62,18 @@ class EntityNamer:
 
     def listed(self, catalogue_id: str) -> Named:
         """Returns the entity of a catalogue id. One of the wiki's is named by its page, as if it had no id."""
-        kb = self._kb
-        (entity,) = kb.entities([key := kb.entity_key(None, None, catalogue_id)])
-        if not entity:
+        kb, catalogue = self._kb, self._kb.catalogue
+        if not catalogue or (row := catalogue.row_given(catalogue_id)) < 0:
             raise MentionaryError(f"The catalogue has no id {catalogue_id!r:.80}.")
-        is_of_wiki = kb.is_of_wiki(key)
-        return Named(Reference(entity.title, entity.page_id, None if is_of_wiki else catalogue_id), True)
+        (entity,) = kb.entities([key := catalogue.entities.keys.item(row)])
+        assert entity
+        if catalogue_id not in (entity.catalogue_id, f"{entity.catalogue}:{entity.catalogue_id}"):
+            self.notes[f"{catalogue_id!r} is obsolete, and is taken as its replacement, {entity.catalogue_id!r}."] = (
+                None
+            )
+        return Named(
+            Reference.to(entity)._replace(catalogue_id=None) if kb.is_of_wiki(key) else Reference.to(entity), True
+        )
 
     def known(self, given: str) -> Reference:
         """Works as `named`, but refuses an unknown entity, with the nearest titles."""
@@ -105,7 +111,7 @@ class EntityNamer:
             return None
         rows = catalogue.rows_named(np.array([mention_key(self._kb.analyzer.mention_text(name))])).tolist()
         wanted = _folded(" ".join(name.split()))
-        ids = [catalogue.cell("id", row) or "" for row in rows if _folded(catalogue.entities.title(row)) == wanted]
+        ids = [catalogue.shortest_id(row) for row in rows if _folded(catalogue.entities.title(row)) == wanted]
         if len(ids) > 1:
             raise MentionaryError(f"{len(ids)} entities are called {name!r:.80}. Give an id, such as {ids[0]!r}.")
         return self.listed(ids[0]) if ids else None

@@ -21,7 +21,7 @@ from mentionary.kb.overrides import Overrides
 from mentionary.kb.rule_table import Rules
 from mentionary.kb.segments import Segment, joined_by_key
 from mentionary.kb.vectors import ENTITY_VECTORS
-from mentionary.records import Entity, Reference
+from mentionary.records import Candidate, DocumentEntity, Entity, Link, Reference
 from mentionary.registry.rows import OverrideRef
 from mentionary.storage.checked_files import CheckedFiles
 from mentionary.text.phrases import mention_key
@@ -64,7 +64,7 @@ class KnowledgeBase:
         """Returns the key of the entity that a title, and the page that once had it, stand for now.
 
         A page is followed through moves, and a title through redirects. A title that leads to no entity is an entity
-        of its own, so a page that has gone lives on under its title. No title is NIL. A catalogue's id comes first.
+        of its own, so a page that has gone lives on under its title. No title is NIL. A qualified id comes first.
         """
         if catalogue_id:
             if self.catalogue and (row := self.catalogue.row_referred_to(catalogue_id, title)) >= 0:
@@ -76,9 +76,26 @@ class KnowledgeBase:
             return key
         return self.follow_title(title)[0] or text_key(title)
 
+    def key_of(self, found: Link | Candidate | Entity | DocumentEntity) -> int:
+        """Returns the key of what a linker has found."""
+        return self.entity_key(*Reference.to(found))
+
+    def name_for(self, found: Link | Candidate | Entity) -> str | None:
+        """Returns what a user can give for what a linker has found: an id that is not ambiguous, or else its title."""
+        if self.catalogue and (id := Reference.to(found).catalogue_id) and (row := self.catalogue.row_of_id(id)) >= 0:
+            return self.catalogue.shortest_id(row)
+        return found.title
+
     def has_lost(self, reference: Reference) -> bool:
         """Tells whether a correction names a catalogue's row that has gone. Unlike a page, that does not live on."""
         return bool(reference.catalogue_id) and not self.has_entity(self.entity_key(*reference))
+
+    def lineage(self, key: int) -> list[int]:
+        """Returns an entity and all that a catalogue has above it, each as a user's merges leave it."""
+        if not self.catalogue or (row := self.catalogue.entities.row_of(key)) < 0:
+            return [key]
+        above = self.catalogue.entities.keys[self.catalogue.hierarchy.lineage(row)[1:]]
+        return [key, *dict.fromkeys(filter(None, (*above.tolist(), *self.successors(above).tolist())))]
 
     def merged_key(self, key: int) -> int:
         """Returns the entity that a user's rules have merged a key into, or else the key."""

@@ -11,7 +11,6 @@ from mentionary.arrays import Array, distinct
 from mentionary.candidates import title_search
 from mentionary.coherence.graph import GRAPH
 from mentionary.errors import MentionaryError
-from mentionary.kb.catalogue.catalogue_layer import ALIAS_SEPARATOR
 from mentionary.kb.entities import ENTITIES, EntityTable
 from mentionary.kb.entity_names import EntityNamer
 from mentionary.kb.entity_search import SEARCH_INDEX, SearchIndex, index_for_search
@@ -49,12 +48,13 @@ class Browser:
         return key
 
     def entity(self, name: str) -> Entity:
-        """Returns an entity with its other names, and the entities that are most often linked near it."""
+        """Returns an entity with its other names, its family, and the entities that are most often linked near it."""
         kb, key, aliases = self._kb, self.key_of(name), list[str]()
-        entity, is_of_wiki = self._record(key), kb.is_of_wiki(key)
-        if kb.catalogue and (listed := kb.catalogue.entities.row_of(key)) >= 0:
-            for column in "name", "aliases":
-                aliases += (kb.catalogue.cell(column, listed) or "").split(ALIAS_SEPARATOR)
+        entity, is_of_wiki = replace(self.record(key), parents=(), children=()), kb.is_of_wiki(key)
+        if (catalogue := kb.catalogue) and (row := catalogue.entities.row_of(key)) >= 0:
+            aliases, family = catalogue.names_of(row), (catalogue.hierarchy.parents_of, catalogue.hierarchy.children_of)
+            parents, children = (tuple(sorted(catalogue.given.strings("id", rows_of(row)))) for rows_of in family)
+            entity = replace(entity, parents=parents, children=children)
         if is_of_wiki:
             aliases += kb.wiki.other_names_of(key)
         others = tuple(each for each in dict.fromkeys(aliases) if each and each != entity.title)
@@ -70,7 +70,7 @@ class Browser:
         for key, merit in (self._in_corrections(text) | self._in_catalogue(text, width)).items():
             merits[key] = max(merit, merits.get(key, 0))
         for key in map(self._kb.merged_key, sorted(merits, key=merits.__getitem__, reverse=True)):
-            entity = self._record(key)
+            entity = self.record(key)
             if not types or (entity.type or "").lower() in types:
                 found[key] = entity
             if len(found) == count:
@@ -103,14 +103,12 @@ class Browser:
             return {}
         query, merits = folded(text).split(), {}
         for row in catalogue.spelt_like(text, width).tolist():
-            name, aliases = (catalogue.cell(column, row) or "" for column in ("name", "aliases"))
-            by_alias = (0.95 * _likeness(query, alias) for alias in aliases.split(ALIAS_SEPARATOR))
-            if (likeness := max(_likeness(query, name), *by_alias)) >= _MIN_LIKENESS:
+            name, *aliases = catalogue.names_of(row)
+            by_alias = (0.95 * _likeness(query, alias) for alias in aliases)
+            if (likeness := max([_likeness(query, name), *by_alias])) >= _MIN_LIKENESS:
                 bonus = _LISTED_BONUS + _POPULARITY_WEIGHT * log1p(catalogue.popularity[row])
                 merits[catalogue.entities.keys.item(row)] = likeness + bonus
-        return (
-            merits if (row := catalogue.row_of_id(text)) < 0 else merits | {catalogue.entities.keys.item(row): np.inf}
-        )
+        return merits | {catalogue.entities.keys.item(row): np.inf for row in catalogue.rows_given(text)}
 
     def _in_corrections(self, text: str) -> dict[int, float]:
         query = folded(text).split()
@@ -141,7 +139,8 @@ class Browser:
         retitled = ((own, index_for_search(own)) for own, _ in self._kb.wiki.retitled())
         return [(self._kb.base[ENTITIES], self._kb.base[SEARCH_INDEX]), *retitled]
 
-    def _record(self, key: int) -> Entity:
+    def record(self, key: int) -> Entity:
+        """Returns the entity of a key, which may be one that only a correction names."""
         (entity,) = self._kb.entities([key])
         return entity or self._kb.named_entities[key]
 

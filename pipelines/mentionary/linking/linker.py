@@ -21,6 +21,7 @@ from mentionary.settings import load_settings
 from mentionary.storage.object_store import attach, url_behind
 
 _MAX_FOUND = 1000
+_NAMES_HELD = 4096
 
 Names = str | Iterable[str]
 
@@ -31,6 +32,7 @@ class Linker:
     def __init__(self, release: int, snapshot: Snapshot) -> None:
         self._release, self._threshold, self._snapshot = release, snapshot.threshold, snapshot
         self._browser = Browser(snapshot.kb)
+        self._key_of = lru_cache(_NAMES_HELD)(self._browser.key_of)
 
     @classmethod
     def open(
@@ -78,6 +80,7 @@ class Linker:
         explain: bool = False,
         type: Names | None = None,
         only: Names | None = None,
+        under: Names | None = None,
         entities: bool = False,
         markup: Markup | None = None,
         context: str | None = None,
@@ -94,14 +97,15 @@ class Linker:
             top_k: Each link lists so many candidates, the likeliest first.
             explain: Whether each link says why its best candidate came first.
             type: Keeps the links of one or more types.
-            only: Keeps the links to some entities, by title or catalogue id. `"catalogue"` stands for all its rows.
+            only: Keeps the links to some entities, by title or catalogue id. `"catalogue"` stands for all their rows.
+            under: Keeps the links to some entities, and to all that a catalogue has below them.
             entities: Whether the result lists the text's distinct entities and unknown names, by salience.
             markup: `html` or `markdown`, whose tags and code are then read past.
             context: More text, such as the rest of the story. It gives evidence and antecedents, and is not linked.
         """
         return self._link(
             checked(None, text, spans, context),
-            self._options(method, spot, threshold, top_k, explain, type, only, entities, markup),
+            self._options(method, spot, threshold, top_k, explain, type, only, entities, markup, under),
         )
 
     def link_many(
@@ -115,6 +119,7 @@ class Linker:
         explain: bool = False,
         type: Names | None = None,
         only: Names | None = None,
+        under: Names | None = None,
         entities: bool = False,
         markup: Markup | None = None,
     ) -> Iterator[Result]:
@@ -126,7 +131,7 @@ class Linker:
         """
         if isinstance(documents, str | Mapping):
             raise MentionaryError("link_many takes a list of documents. For one text, call link.")
-        options = self._options(method, spot, threshold, top_k, explain, type, only, entities, markup)
+        options = self._options(method, spot, threshold, top_k, explain, type, only, entities, markup, under)
         if isinstance(documents, Sized):
             return self._link_in_batches(map(document_from, documents), options)
         return (self._link(document_from(document), options) for document in documents)
@@ -142,6 +147,7 @@ class Linker:
         explain: bool = False,
         type: Names | None = None,
         only: Names | None = None,
+        under: Names | None = None,
         entities: bool = False,
         markup: Markup | None = None,
     ) -> Any:
@@ -150,7 +156,7 @@ class Linker:
         Args:
             column: A pandas or Dask series of texts or nulls.
         """
-        options = self._options(method, spot, threshold, top_k, explain, type, only, entities, markup)
+        options = self._options(method, spot, threshold, top_k, explain, type, only, entities, markup, under)
         if getattr(column, "ndim", None) != 1 or not hasattr(column, "fillna"):
             raise MentionaryError("link_column takes one column of a pandas or Dask frame. For a list, call link_many.")
         if hasattr(column, "map_partitions"):
@@ -160,7 +166,7 @@ class Linker:
         return self._link_series(options, column)
 
     def entity(self, name: str) -> Entity:
-        """Returns an entity with its other names and its related entities.
+        """Returns an entity with its other names, its related entities, and its parents and children.
 
         Args:
             name: A title, the address of an article, or a catalogue id.
@@ -210,6 +216,7 @@ class Linker:
         only: Names | None,
         entities: bool,
         markup: Markup | None,
+        under: Names | None,
     ) -> Options:
         threshold = self._threshold if threshold is None else threshold
         return checked_options(self.methods, method, spot, threshold, top_k, explain)._replace(
@@ -217,16 +224,21 @@ class Linker:
             types=checked_types(self._snapshot.kb, types),
             only=self._watched(only),
             markup=checked_markup(markup),
+            under=None if under is None else frozenset(map(self._key_of, _listed(under))),
         )
 
     def _watched(self, only: Names | None) -> frozenset[int] | Literal["catalogue"] | None:
         if only is None:
             return None
-        if (names := [only] if isinstance(only, str) else list(map(str, only))) != ["catalogue"]:
-            return frozenset(map(self._browser.key_of, names))
+        if (names := _listed(only)) != ["catalogue"]:
+            return frozenset(map(self._key_of, names))
         if not self._snapshot.kb.catalogue:
             raise MentionaryError("This release has no catalogue. Give it one with `mentionary catalogue load FILE`.")
         return "catalogue"
+
+
+def _listed(names: Names) -> list[str]:
+    return [names] if isinstance(names, str) else list(map(str, names))
 
 
 def _column_name(options: Options) -> str:

@@ -45,6 +45,11 @@ def is_set(name: str) -> bool:
     return name in given_settings()
 
 
+def catalogue_schedule() -> str | None:
+    """Returns when catalogues are reloaded from their connections, as Airflow takes it."""
+    return given_settings().get("catalogue_schedule")
+
+
 def optional(kind: str, title: str, description: str, **schema: Any) -> Param:
     """Returns a field of the trigger form that may be left empty."""
     return Param(None, type=["null", kind], title=title, description=description, **schema)

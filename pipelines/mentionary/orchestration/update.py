@@ -1,10 +1,9 @@
-"""A run of `mention_update` or `catalogue_update` reads its form, publishes the change, and logs what that did."""
+"""A run of `mention_update` reads its form, publishes the change, and logs what that did."""
 
 import io
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from mentionary.build.executor.child import run_in_child
 from mentionary.errors import MentionaryError
 from mentionary.io.example_files import ExampleLine, examples_in, read_example_file
 from mentionary.io.rule_files import read_rule_file, typed_rule
@@ -70,19 +69,6 @@ def _rules(form: Mapping[str, Any], log: Callable[[str], None]) -> list[Rule]:
     if file := (form["rules_file"] or "").strip():
         rules += read_rule_file(located(file), log=log)
     return rules
-
-
-def update_catalogue(form: Mapping[str, Any]) -> dict[str, Any] | None:
-    """Returns the new release and its counts of rows, or None if nothing changed. Learning may start Dask workers."""
-    given = {name: value for name in ("file", "language", "encoder") if (value := (form[name] or "").strip())}
-    if ("file" in given) == bool(form["remove"]):
-        raise MentionaryError("Give either the path of a catalogue, or tick Remove.")
-    arguments = ["remove"]
-    if file := given.pop("file", None):
-        options = [*given.items(), *(("corpus", located(path)) for path in form["corpus"] or () if path.strip())]
-        arguments = ["load", str(located(file)), *(f"--{name}={value}" for name, value in options)]
-    done = run_in_child("catalogue", *arguments, "--format=json")
-    return done if done["release"] else None
 
 
 def has_only_a_catalogue() -> bool:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from math import exp, log1p
 
 from mentionary.core.batch import Batch
@@ -10,11 +10,12 @@ from mentionary.core.options import Options
 from mentionary.entity_types.type_model import type_model_of
 from mentionary.errors import MentionaryError
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.records import TYPES, DocumentEntity, Link, standard_type
+from mentionary.records import TYPES, DocumentEntity, Link, qualified_id, standard_type
 
 # A news story names its subjects early, and often. These weights are set by hand.
 _LEAD_CHARACTERS, _LEAD_WEIGHT = 400, 1.0
 _CONCEPT_WEIGHT, _SCALE = 0.5, 0.5
+_LINEAGES_HELD = 1 << 15
 
 
 def list_entities(links: Sequence[Link], subjects: Sequence[int]) -> tuple[DocumentEntity, ...]:
@@ -31,36 +32,53 @@ def _entity(links: list[Link]) -> DocumentEntity:
     salience = round(1 - exp(-_SCALE * weight * (_CONCEPT_WEIGHT if first.type == "concept" else 1)), 4)
     name = " ".join(max((link.mention for link in links), key=len).split())
     facts = first.page_id, first.qid, first.url, first.type, first.catalogue_id
-    return DocumentEntity(first.title, name, *facts, len(links), salience)
+    return DocumentEntity(first.title, name, *facts, len(links), salience, first.catalogue)
 
 
-def keep_wanted(kb: KnowledgeBase, batch: Batch) -> None:
+class Sieve:
     """Drops the links and the entities that the options leave out. All of them had a part in deciding the rest."""
-    options = batch.options
-    if options.entities and batch.is_raw and options.spot == "all":  # unknown names were only kept to be listed
-        batch.links = [tuple(link for link in own if link.title is not None) for own in batch.links]
-    if options.types is not None or options.only is not None:
-        is_wanted = partial(_is_wanted, kb, options)
-        batch.links = [tuple(filter(is_wanted, own)) for own in batch.links]
-        batch.entities = [own and tuple(filter(is_wanted, own)) for own in batch.entities]
+
+    def __init__(self, kb: KnowledgeBase) -> None:
+        self._kb, self._lineage = kb, lru_cache(_LINEAGES_HELD)(self._lineage_of)
+
+    def keep_wanted(self, batch: Batch) -> None:
+        """Leaves a batch with what was asked for."""
+        options = batch.options
+        if options.entities and batch.is_raw and options.spot == "all":  # unknown names were only kept to be listed
+            batch.links = [tuple(link for link in own if link.title is not None) for own in batch.links]
+        if options.types is not None or options.only is not None or options.under is not None:
+            is_wanted = partial(self._is_wanted, options)
+            batch.links = [tuple(filter(is_wanted, own)) for own in batch.links]
+            batch.entities = [own and tuple(filter(is_wanted, own)) for own in batch.entities]
+
+    def _is_wanted(self, options: Options, found: Link | DocumentEntity) -> bool:
+        if options.types is not None and (found.type or "").lower() not in options.types:
+            return False
+        if options.only == "catalogue" and found.catalogue_id is None:
+            return False
+        if options.under is None and not isinstance(options.only, frozenset):
+            return True
+        lineage = self._lineage(found.title, found.page_id, found.catalogue, found.catalogue_id)
+        if isinstance(options.only, frozenset) and lineage[0] not in options.only:
+            return False
+        return options.under is None or not options.under.isdisjoint(lineage)
+
+    def _lineage_of(self, title: str | None, page_id: int | None, catalogue: str | None, id: str | None) -> list[int]:
+        return self._kb.lineage(self._kb.entity_key(title, page_id, id and qualified_id(catalogue, id)))
 
 
-def _is_wanted(kb: KnowledgeBase, options: Options, found: Link | DocumentEntity) -> bool:
-    if options.types is not None and (found.type or "").lower() not in options.types:
-        return False
-    if isinstance(options.only, frozenset):
-        return kb.entity_key(found.title, found.page_id, found.catalogue_id) in options.only
-    return options.only is None or found.catalogue_id is not None
+def known_types(kb: KnowledgeBase) -> dict[str, str]:
+    """Returns the types that a release's entities may have, each by its spelling in lower case."""
+    has_types = type_model_of(kb.base) is not None or not kb.has_wiki
+    listed = filter(None, kb.catalogue.types if kb.catalogue else ())
+    return {each.lower(): each for each in (*(TYPES if has_types else ()), *listed)}
 
 
 def checked_types(kb: KnowledgeBase, given: str | Iterable[str] | None) -> frozenset[str] | None:
     """Returns the types that a user asks for, in lower case. One string may have several, with commas between."""
     if given is None:
         return None
-    has_types = type_model_of(kb.base) is not None or not kb.has_wiki
-    listed = filter(None, kb.catalogue.types if kb.catalogue else ())
-    known = {each.lower(): each for each in (*(TYPES if has_types else ()), *listed)}
-    parts = [given] if isinstance(given, str) else given
+    known, parts = known_types(kb), [given] if isinstance(given, str) else given
     names = (name for part in parts for name in ([part] if part.lower() in known else part.split(",")))
     wanted = frozenset(standard_type(name).lower() for name in names)
     for name in sorted(wanted - known.keys()):

@@ -12,7 +12,7 @@ from mentionary.core.phase import Phase, columns
 from mentionary.deciding.kernels.mixing_loops import Mixer
 from mentionary.kb.entities import NIL_KEY, EntityTable
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.phases.document_entities import keep_wanted, list_entities
+from mentionary.phases.document_entities import Sieve, list_entities
 from mentionary.phases.explanations import Explainer
 from mentionary.phases.unknown_names import group_names, types_of_unknown
 from mentionary.records import Candidate, Link
@@ -21,9 +21,9 @@ _RECORDS_HELD = 1 << 15
 # A document with very many mentions lists so many candidates, shared evenly among them.
 _DOCUMENT_CANDIDATES = 400_000
 
-# The title, page id, Wikidata id, address, type and catalogue id of a link.
-Record = tuple[str | None, int | None, str | None, str | None, str | None, str | None]
-_NIL_RECORD: Record = None, None, None, None, None, None
+# The title, page id, Wikidata id, address, type, catalogue id and catalogue of a link.
+Record = tuple[str | None, int | None, str | None, str | None, str | None, str | None, str | None]
+_NIL_RECORD: Record = None, None, None, None, None, None, None
 
 
 class Emit(Phase):
@@ -41,6 +41,7 @@ class Emit(Phase):
 
     def __init__(self, kb: KnowledgeBase, explainer: Explainer) -> None:
         self._kb, self._explainer, self._records = kb, explainer, {NIL_KEY: _NIL_RECORD}
+        self._sieve = Sieve(kb)
 
     def run(self, batch: Batch) -> int:
         mentions, options = batch.mentions, batch.options
@@ -60,14 +61,14 @@ class Emit(Phase):
             ]
             types = types_of_unknown(self._kb, batch, shown[unknown], subjects[unknown], guesses)
             for place, kind in zip(unknown.tolist(), types, strict=True):
-                records[place] = None, None, None, None, kind, None
+                records[place] = None, None, None, None, kind, None, None
         links = self._links(batch, shown, bounds, records) if len(shown) else ()
         batch.links = [links[first:end] for first, end in pairwise(bounds.tolist())]
         batch.entities = [None] * len(batch.links)
         if options.entities:
             by_document = (subjects[first:end].tolist() for first, end in pairwise(bounds.tolist()))
             batch.entities = list(map(list_entities, batch.links, by_document))
-        keep_wanted(self._kb, batch)
+        self._sieve.keep_wanted(batch)
         return len(links)
 
     def _links(self, batch: Batch, shown: Array, bounds: Array, records: list[Record]) -> tuple[Link, ...]:
@@ -78,8 +79,8 @@ class Emit(Phase):
         scores = (batch.mentions.scores[shown].round(4) * batch.mentions.is_linked[shown]).tolist()
         candidates = self._candidates(batch, shown) if options.top_k else repeat(None)
         explanations = self._explainer.explanations(batch, shown) if options.explain else repeat(None)
-        *known_as, types, catalogue_ids = zip(*records, strict=True)
-        return tuple(map(Link, starts, ends, texts, *known_as, scores, candidates, explanations, types, catalogue_ids))
+        *known_as, types, ids, lists = zip(*records, strict=True)
+        return tuple(map(Link, starts, ends, texts, *known_as, scores, candidates, explanations, types, ids, lists))
 
     def _candidates(self, batch: Batch, shown: Array) -> Iterable[tuple[Candidate, ...]]:
         """The others keep their order and proportions, below the best one's score and within what it leaves."""
@@ -101,7 +102,7 @@ class Emit(Phase):
         keys = pick(entities.keys, rows, NIL_KEY).tolist()
         for key in set(keys).difference(records):
             each = self._kb.entity_at(entities, entities.row_of(key))
-            records[key] = each.title, each.page_id, each.qid, each.url, each.type, each.catalogue_id
+            records[key] = each.title, each.page_id, each.qid, each.url, each.type, each.catalogue_id, each.catalogue
         return list(map(records.__getitem__, keys))
 
 

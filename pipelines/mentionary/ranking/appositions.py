@@ -1,4 +1,4 @@
-"""Two names side by side tell each other apart, where one is in the description of the other."""
+"""Two names side by side tell each other apart, where one is in the description of the other, or is its parent."""
 
 from collections.abc import Iterator
 from functools import cache, partial
@@ -28,14 +28,22 @@ def are_beside_their_descriptions(passages: Passages, matches: NameMatches, quer
 
 
 def _fitting_pairs(matches: NameMatches, query: int, other: int) -> Array:
-    """Returns the ranks of the exact matches of two queries where the first's description has the second's name."""
+    """Returns the ranks of the exact matches of two queries where the first's description has the second's name.
+
+    So it is where the second lies above the first.
+    """
     entities = matches.entities
 
     def exact(own: int) -> Iterator[tuple[int, int]]:
         ranks = matches.features[matches.offsets[own] : matches.offsets[own + 1], n.IS_EXACT].nonzero()[0]
         return zip(ranks.tolist(), matches.rows[matches.offsets[own] + ranks].tolist(), strict=True)
 
-    names = [(rank, frozenset(entities.title_words(row).tolist())) for rank, row in exact(other)]
-    profiles = ((rank, entities.profile(row).keys()) for rank, row in exact(query))
-    pairs = [(rank, named) for rank, profile in profiles for named, words in names if words and profile >= words]
+    names = [(rank, row, frozenset(entities.title_words(row).tolist())) for rank, row in exact(other)]
+    profiles = ((rank, entities.profile(row).keys(), matches.hierarchy.lineage(row)[1:]) for rank, row in exact(query))
+    pairs = [
+        (rank, named)
+        for rank, profile, above in profiles
+        for named, row, words in names
+        if (words and profile >= words) or row in above
+    ]
     return np.array(pairs, np.int64).reshape(-1, 2).T

@@ -30,7 +30,7 @@ _GIVEN_BONUS, _HELD_BONUS = 1.4, 2.0
 _OTHER_WORDS, _EACH_COMMONNESS, _RARE_WORD = 3.0, 4.0, 3.8
 _EACH_OBSCURITY, _AS_A_LONG_FORM, _EACH_PROMINENCE = 3.0, 3.0, 6.0
 # What the rest of the text adds to the logit that a spotted phrase is meant as a candidate's name.
-_BORNE_OUT = {n.BESIDE: 4.0, n.DESCRIBED_NEAR: 2.0, n.LIKE_OTHERS: 0.5, n.NAMED_ELSEWHERE: 1.0}
+_BORNE_OUT = {n.BESIDE: 4.0, n.DESCRIBED_NEAR: 2.0, n.LIKE_OTHERS: 0.5, n.KIN: 1.0, n.NAMED_ELSEWHERE: 1.0}
 _MIN_PROBABILITY = 1e-3
 # The weight of each feature, in their order: alone, and with an encoder. `benchmarks/catalogue_weights.py` fits them.
 _WEIGHTS = {
@@ -41,6 +41,7 @@ _WEIGHTS = {
     "name share": (1.6, 2.0),
     "same words": (2.4, 3.1),
     "is main": (0.9, 0.9),
+    "is loose": (-1.2, -1.2),
     "meaning": (0.0, 7.6),
     "support": (0.7, 0.7),
     "covered share": (2.3, 2.9),
@@ -51,6 +52,7 @@ _WEIGHTS = {
     "beside": (3.0, 3.0),
     "named elsewhere": (0.4, 0.3),
     "like others": (2.5, 2.5),
+    "kin": (4.0, 4.0),
     "bias": (-8.0, -10.3),
 }
 FEATURE_NAMES, WEIGHTS = tuple(_WEIGHTS), np.array(list(_WEIGHTS.values()), np.float32).T.copy()
@@ -134,8 +136,9 @@ def rank_matches(passages: Passages, matches: NameMatches) -> RankedMatches:
     x[:, n.PROMINENCE : n.NAMED_ELSEWHERE] *= likeness
     order, first_round = np.lexsort((queries, owners(passages.bounds))), softmax_or_none(model.logits(x), offsets)
     first_round *= sigmoid(logits_of_being_names(passages))[owners(offsets)]
-    match_loops.Agreement(offsets, rows, first_round, order, queries[order], matches.entities).add_to(
-        x, passages.bounds
+    agreement = match_loops.Agreement(
+        offsets, rows, first_round, order, queries[order], matches.entities, matches.hierarchy
     )
+    agreement.add_to(x, passages.bounds)
     x[:, n.NAMED_ELSEWHERE : n.BIAS] *= likeness
     return RankedMatches(offsets, matches.entities.keys[rows], x, model.logits(x))

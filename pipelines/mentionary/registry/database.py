@@ -1,6 +1,5 @@
 """Connections, transactions and migrations, alike on SQLite and Postgres."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
@@ -10,6 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from mentionary.database_urls import CONNECT_ARGUMENTS, parsed_url
 from mentionary.errors import MentionaryError, Unavailable
 from mentionary.registry.schema import HEAD
 from mentionary.settings import Settings
@@ -17,13 +17,7 @@ from mentionary.storage.layout import REGISTRY
 
 # Not Alembic's default name, which Airflow's own tables use.
 VERSION_TABLE = "mentionary_schema"
-_START_OF_QUERY = re.compile(r"/[^/@?]*\?\w+=")
 _WRITE_LOCK = 0x4D454E54
-_CONNECT_ARGUMENTS = {
-    "sqlite": {"timeout": 120},
-    # A server that vanishes in mid-query is given up after a minute, not after the system's two hours.
-    "postgresql": {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 10, "tcp_user_timeout": 60_000},
-}
 
 
 class OldSchema(MentionaryError):
@@ -35,7 +29,7 @@ class Database:
 
     def __init__(self, settings: Settings, refusal: str | None = None) -> None:
         self._url, self._refusal = _url(settings), refusal
-        arguments = _CONNECT_ARGUMENTS[self._url.get_backend_name()]
+        arguments = CONNECT_ARGUMENTS[self._url.get_backend_name()]
         # No pool: an idle connection would not survive a fork or a restart of the server.
         self._engine = sa.create_engine(self._url, poolclass=sa.NullPool, connect_args=arguments)
         self._is_sqlite = self._engine.name == "sqlite"
@@ -162,23 +156,10 @@ def _url(settings: Settings) -> sa.URL:
     if settings.database_url is None:
         return sa.URL.create("sqlite", database=str(settings.home / REGISTRY))
     cure = "Give postgresql://USER:PASSWORD@HOST/DATABASE or sqlite:///FILE."
-    try:
-        url = sa.make_url(_with_one_at_sign(settings.database_url.get_secret_value()))
-    except (sa.exc.ArgumentError, ValueError):
-        raise MentionaryError(f"MENTIONARY_DATABASE_URL is not a database URL. {cure}") from None
-    if url.get_backend_name() in ("postgres", "postgresql"):
-        return url.set(drivername="postgresql+psycopg")
+    if (url := parsed_url(settings.database_url.get_secret_value())) is None:
+        raise MentionaryError(f"MENTIONARY_DATABASE_URL is not a database URL. {cure}")
+    if url.get_backend_name() == "postgresql":
+        return url
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise MentionaryError(f"MENTIONARY_DATABASE_URL names neither Postgres nor an SQLite file. {cure}")
     return url.set(drivername="sqlite")
-
-
-def _with_one_at_sign(url: str) -> str:
-    """SQLAlchemy ends a password at the first `@`, and would take the rest of it for the host, which errors show."""
-    scheme, separator, rest = url.partition("://")
-    if not scheme.startswith("postgres"):
-        return url
-    query_start = found.end() if (found := _START_OF_QUERY.search(rest)) else len(rest)
-    login, at_sign, server = rest[:query_start].rpartition("@")
-    login, query = (part.replace("@", "%40") for part in (login, rest[query_start:]))
-    return f"{scheme}{separator}{login}{at_sign}{server}{query}"

@@ -13,6 +13,7 @@ from mentionary.corpus.changed_corpus import ChangedCorpus
 from mentionary.errors import Damaged, MentionaryError
 from mentionary.kb.aliases import ALIASES
 from mentionary.kb.catalogue.catalogue_layer import Catalogue
+from mentionary.kb.catalogue.given_rows import compare_rows
 from mentionary.kb.entities import ENTITIES, EntityTable
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.opening import open_snapshot
@@ -22,7 +23,6 @@ from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Example, Release
 from mentionary.registry.rule_sets import active_rules
 from mentionary.releases.mention_names import most_used_names
-from mentionary.updates.catalogues.loading import compare_rows
 from mentionary.updates.catching_up.page_store import PageStore
 from mentionary.updates.preview import Versions, altered_links
 
@@ -233,9 +233,9 @@ def _rules(registry: Registry, old: Release, new: Release) -> Iterator[Differenc
 
 def _catalogue(old: Catalogue | None, new: Catalogue | None) -> Iterator[Difference]:
     is_same = old and new and old.fingerprint == new.fingerprint
-    changes = compare_rows(None if is_same else old, list(new.entries()) if new and not is_same else [])
-    for name, entries in changes._asdict().items():
-        yield f"catalogue rows {name}", len(entries), [f"{each.id}: {each.name}" for each in entries[:SHOWN]]
+    changes = compare_rows(*(each.given if each and not is_same else None for each in (old, new)))
+    for kind, rows in changes._asdict().items():
+        yield f"catalogue rows {kind}", rows.total, [f"{id}: {name}" for id, name in rows.first[:SHOWN]]
 
 
 def described_examples(examples: Sequence[Example]) -> list[str]:

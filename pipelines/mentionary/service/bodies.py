@@ -22,10 +22,11 @@ class LinkOptions(BaseModel):
     explain: bool = False
     type: list[str] | None = Field(None, max_length=100, description="Only links of these types.")
     only: list[str] | None = Field(None, max_length=1000, description='Titles and catalogue ids, or ["catalogue"].')
+    under: list[str] | None = Field(None, max_length=1000, description="Only these entities, and all below them.")
     entities: bool = Field(False, description="Also list the document's distinct entities.")
     markup: Markup | None = Field(None, description="Skip the tags and code of the text. Offsets still count them.")
 
-    @field_validator("type", "only", mode="before")
+    @field_validator("type", "only", "under", mode="before")
     @classmethod
     def _from_one(cls, given: Any) -> Any:
         return [given] if isinstance(given, str) else given
@@ -66,6 +67,7 @@ class LabelIn(BaseModel):
     end: Offset
     title: Annotated[str | None, Field(description="Null teaches NIL.")] = None
     catalogue_id: str | None = Field(None, description="In place of a title.")
+    catalogue: str | None = Field(None, description="The one that the id is from, where several have it.")
 
 
 class ExampleIn(BaseModel):

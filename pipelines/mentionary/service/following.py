@@ -30,6 +30,8 @@ Returned = TypeVar("Returned")
 
 
 class Held(NamedTuple):
+    """The release that answers a request."""
+
     linker: Linker
     snapshot: Snapshot
 

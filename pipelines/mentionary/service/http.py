@@ -4,10 +4,12 @@ import json
 import os
 import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from fastapi import HTTPException, Request
 from fastapi.exceptions import RequestValidationError
+from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import JSONResponse
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest, multiprocess
 from starlette.datastructures import Headers
@@ -16,9 +18,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from mentionary.core.phase import PhaseTotals
 from mentionary.errors import Damaged, Unavailable
 from mentionary.hosts import OwnHosts
+from mentionary.settings import Settings
 
 MAX_BODY_BYTES = 2 << 20
 MAX_BATCH = 1000
+RECONCILE = "/reconcile"
+OPENREFINE_ORIGINS = "http://127.0.0.1:3333", "http://localhost:3333"
 
 
 class Json(JSONResponse):
@@ -29,6 +34,8 @@ class Json(JSONResponse):
 
 
 def taking(*types: str) -> Callable[[Request], Awaitable[None]]:
+    """Returns a dependency that refuses a POST of any other content type."""
+
     async def check(request: Request) -> None:
         given = request.headers.get("content-type", "").partition(";")[0].strip().lower()
         if request.method == "POST" and given not in types:
@@ -87,6 +94,24 @@ class HostCheck:
                 detail = f"The service does not answer as {host!r:.100}. Add that name to MENTIONARY_ALLOWED_HOSTS."
                 return await Json({"detail": detail}, 421)(scope, receive, send)
         await self._app(scope, receive, send)
+
+
+def origins_in(settings: Settings) -> list[str]:
+    """Returns the sites whose pages may call the service."""
+    return [each.rstrip("/") for each in settings.allowed_origins.lower().replace(",", " ").split()]
+
+
+class CrossOrigin:
+    """Lets the pages of some sites read the replies. Those of OpenRefine on the user's machine may reconcile."""
+
+    def __init__(self, app: ASGIApp, origins: list[str]) -> None:
+        allowing = partial(CORSMiddleware, app, allow_headers=["Authorization"], expose_headers=["Mentionary-Release"])
+        self._usual = allowing(origins, allow_methods=["GET", "POST", "DELETE"]) if origins else app
+        self._reconciling = allowing([*origins, *OPENREFINE_ORIGINS], allow_methods=["GET", "POST"])
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_reconciling = f"{scope.get('path')}/".removeprefix(scope.get("root_path", "")).startswith(f"{RECONCILE}/")
+        await (self._reconciling if is_reconciling else self._usual)(scope, receive, send)
 
 
 class Guard:

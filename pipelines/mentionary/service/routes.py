@@ -9,7 +9,6 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -23,7 +22,8 @@ from mentionary.releases.lag import seconds_behind
 from mentionary.service import correction_routes, nif, spotlight
 from mentionary.service.bodies import BatchIn, LinkIn, QueryOptions, Refusal, merged, unknown_fields
 from mentionary.service.following import Current, Follower, Following
-from mentionary.service.http import MAX_BATCH, Guard, HostCheck, Json, Metrics, refuse, taking
+from mentionary.service.http import MAX_BATCH, CrossOrigin, Guard, HostCheck, Json, Metrics, origins_in, refuse, taking
+from mentionary.service.reconciliation import reconcile_routes
 from mentionary.service.replies import reply_with_many, reply_with_one
 from mentionary.updates.show import describe_senses
 
@@ -51,18 +51,11 @@ def make_app() -> FastAPI:
     )  # fmt: skip
     app.state.follower, app.state.metrics = Follower(), Metrics()
     app.add_middleware(Guard, app.state.metrics)
-    if origins := app.state.follower.settings.allowed_origins.lower().replace(",", " ").split():
-        app.add_middleware(
-            CORSMiddleware,
-            allow_origins=[each.rstrip("/") for each in origins],
-            allow_methods=["GET", "POST", "DELETE"],
-            allow_headers=["Authorization"],
-            expose_headers=["Mentionary-Release"],
-        )
+    app.add_middleware(CrossOrigin, origins_in(app.state.follower.settings))
     app.add_middleware(HostCheck, OwnHosts(app.state.follower.settings.allowed_hosts))
     for kind in MentionaryError, RequestValidationError, ClientDisconnect:
         app.add_exception_handler(kind, refuse)
-    for routes in router, correction_routes.router, nif.router, spotlight.router:
+    for routes in router, correction_routes.router, nif.router, spotlight.router, reconcile_routes.router:
         app.include_router(routes)
     app.mount("/page", StaticFiles(directory=_PAGE))
     return app
@@ -100,7 +93,7 @@ def look_up(text: Annotated[str, Query(max_length=1000)], held: Current) -> dict
 
 @router.get("/entity", response_model=Entity)
 def entity(name: Annotated[str, Query(max_length=1000)], held: Current) -> Response:
-    """The entity that has a title or a catalogue id, with its other names and its related entities."""
+    """The entity that has a title or a catalogue id, with its other names, related entities and family."""
     try:
         return Json(held.linker.entity(name).to_json())
     except MentionaryError as error:
@@ -131,6 +124,7 @@ async def release(held: Current, follower: Following) -> dict[str, Any]:
         "threshold": linker.threshold,
         **kb.counts(),
         "catalogue": kb.catalogue and {"rows": len(kb.catalogue.is_new), "encoder": kb.catalogue.encoder_name},
+        "catalogues": kb.catalogue.catalogues if kb.catalogue else [],
         "takes_corrections": bool(follower.settings.token) and not follower.is_export,
     }
 

@@ -110,7 +110,7 @@ def _types(candidate: Candidate) -> str:
 
 def _support(held: Held, candidate: Candidate) -> int:
     kb = held.snapshot.kb
-    (entity,) = kb.entities([kb.entity_key(candidate.title, candidate.page_id, candidate.catalogue_id)])
+    (entity,) = kb.entities([kb.key_of(candidate)])
     return int(entity.popularity) if entity else 0
 
 

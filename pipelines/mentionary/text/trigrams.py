@@ -58,7 +58,11 @@ def folded(text: str) -> str:
 
 def trigrams_of(names: Sequence[str], is_unfinished: bool = False) -> Trigrams:
     """Returns the trigrams of some names, which hold no line break. An unfinished name's last word may go on."""
-    text = "\n".join([*map(folded, names), ""])
+    return trigrams_in("\n".join([*map(folded, names), ""]), is_unfinished)
+
+
+def trigrams_in(text: str, is_unfinished: bool = False) -> Trigrams:
+    """Works as `trigrams_of`, on names that are `folded` already and each end in a line break."""
     points = np.frombuffer(text.encode("utf-32-le"), np.uint32)
     return Trigrams(*trigram_loops.trigrams(points, text.count("\n"), is_unfinished))
 

@@ -30,7 +30,7 @@ def check_examples(versions: Versions, given: Sequence[Example], withdrawn: Sequ
         zip(examples, _links(before, examples), _links(after, examples), strict=True)
     ):
         wanted = kb.merged_key(kb.entity_key(*example.entity))
-        holds = number >= len(given) or kb.entity_key(new.title, new.page_id, new.catalogue_id) == wanted
+        holds = number >= len(given) or kb.key_of(new) == wanted
         checked.append(
             Checked(in_context(example.text, example.start, example.end), answer_of(old), answer_of(new), holds)
         )
@@ -45,9 +45,7 @@ def advice(after: Snapshot, placed: Mapping[int, Sequence[Placed]]) -> Iterator[
         if len({each.entity for each in examples}) > 1:
             continue
         (alone,) = after.link(Document(None, phrase, ((0, len(phrase)),)), Options(methods_of(after.build)[-1]))
-        if after.kb.entity_key(alone.title, alone.page_id, alone.catalogue_id) != after.kb.merged_key(
-            examples[0].entity
-        ):
+        if after.kb.key_of(alone) != after.kb.merged_key(examples[0].entity):
             rule = Rule("always" if first.title else "never", phrase, first.catalogue_id or first.title)
             yield f"The examples of {phrase!r} reach only texts like their own. For every text: {rule_command(rule)}"
 

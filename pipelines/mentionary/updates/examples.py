@@ -140,7 +140,7 @@ def _reference(label: Label, namer: EntityNamer) -> Reference:
     if label.is_only_typed:
         raise MentionaryError('a link needs a "title" or a "catalogue_id". For NIL, the title is null.')
     if label.catalogue_id:
-        return namer.listed(label.catalogue_id).reference
+        return namer.listed(f"{label.catalogue}:" * bool(label.catalogue) + label.catalogue_id).reference
     return Reference() if label.title is None else namer.named(label.title).reference
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from mentionary.core.options import Options, methods_of
 from mentionary.linking.snapshot import Snapshot
-from mentionary.records import Document, Link
+from mentionary.records import Document, Link, Reference
 
 _CONTEXT = 60
 _USES_SHOWN = 3
@@ -56,7 +56,7 @@ def in_context(text: str, start: int, end: int, width: int = _CONTEXT) -> str:
 
 def answer_of(link: Link) -> str | None:
     """Returns a link's title, with its catalogue id if it has one, since a catalogue's entities may share a name."""
-    return f"{link.title} [{link.catalogue_id}]" if link.catalogue_id else link.title
+    return f"{link.title} [{Reference.to(link).catalogue_id}]" if link.catalogue_id else link.title
 
 
 def default_options(snapshot: Snapshot) -> Options:

@@ -69,6 +69,7 @@ def describe_senses(kb: KnowledgeBase, mention: int) -> list[dict[str, Any]]:
             + (["catalogue"] if sense.entity in listed else []),
             "type": entity.type,
             "catalogue_id": entity.catalogue_id,
+            "catalogue": entity.catalogue,
             "url": entity.url,
         }
         for sense, entity in zip(senses.values(), kb.entities(list(senses), view), strict=True)

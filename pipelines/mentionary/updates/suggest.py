@@ -91,13 +91,13 @@ def _gather(
             uses, least_sure = gathered[key], min(links, key=lambda link: link.score)
             uses.texts += 1
             for link in links:
-                guess = link.catalogue_id or link.title
+                guess = snapshot.kb.name_for(link)
                 uses.guesses[guess] += 1
                 uses.answers[answer := guess if link.score >= options.threshold else None] += 1
                 uses.doubts[answer] += 1 - link.score
                 uses.spellings[" ".join(link.mention.split())] += 1
             if least_sure.score < _SURE and len(uses.examples) < examples:
-                example = _example(text, least_sure, options.threshold)
+                example = _example(snapshot.kb, text, least_sure, options.threshold)
                 uses.examples.setdefault(example["text"], example)
     return gathered
 
@@ -157,7 +157,7 @@ def _are_near_identical(kb: KnowledgeBase, lesser: Entity, better: Entity) -> bo
     return sum(weight * other.get(term, 0) for term, weight in own.items()) >= _MIN_COSINE * WEIGHT_SCALE**2
 
 
-def _example(text: str, link: Link, threshold: float) -> dict[str, Any]:
+def _example(kb: KnowledgeBase, text: str, link: Link, threshold: float) -> dict[str, Any]:
     """Returns a use as a line of examples, whose title is what the linker answers now."""
     first = text.find(" ", link.start - _CONTEXT, link.start) + 1 if link.start > _CONTEXT else 0
     first = max(first, link.start - _CONTEXT)
@@ -165,8 +165,8 @@ def _example(text: str, link: Link, threshold: float) -> dict[str, Any]:
     end = max(link.end, text.rfind(" ", link.end, end)) if end < len(text) else end
     found = {
         "mention": link.mention,
-        "title": (link.catalogue_id or link.title) if link.score >= threshold else None,
-        "candidates": [candidate.catalogue_id or candidate.title for candidate in link.candidates or ()],
+        "title": kb.name_for(link) if link.score >= threshold else None,
+        "candidates": list(map(kb.name_for, link.candidates or ())),
         "score": link.score,
         "start": link.start - first,
         "end": link.end - first,

@@ -14,6 +14,9 @@ import numpy as np
 from mentionary.arrays import Array
 from mentionary.artefacts.builds import Build
 from mentionary.entity_types.type_model import TYPE_MODEL, TypeModel
+from mentionary.io.lists.listings import Entry, Listing, Origin
+from mentionary.kb.catalogue.given_rows import GivenRows
+from mentionary.kb.catalogue.hierarchy import Hierarchy
 from mentionary.kb.catalogue.name_table import COMMON, NameTable
 from mentionary.kb.catalogue.usage import Learnt
 from mentionary.kb.entities import ENTITIES, EntityTable
@@ -92,12 +95,25 @@ def _catalogue(stored: Table) -> Table:
     upgraded = stored | _trigrams("names/trigrams", stored)
     upgraded |= {"idf": _in_free_slots(stored["idf"]), "disowned": np.zeros(0, np.int64)}
     upgraded |= _spellings(stored) | prefixed("learnt", Learnt().columns()) | string_column("corpora", ["", ""])
+    upgraded |= _as_the_default_catalogue(stored)
     upgraded["qualifiers"] = NameTable.from_columns(unprefixed("names", upgraded)).qualifiers()
     del upgraded["lexicon/probabilities"], upgraded["lexicon/is_proper"]
     if "encoder/name_keys" in stored:
         # Its vectors depended on their batches, so the next load must use none of them again.
         upgraded |= string_column("encoder/pooling", ["mean"]) | {"encoder/name_keys": np.zeros(0, np.int64)}
     return upgraded
+
+
+def _as_the_default_catalogue(stored: Table) -> Table:
+    """It was the only one, and its rows had no parents. The next load analyses them all."""
+    ids, names, aliases, *details = (
+        stored["given/popularity"].tolist() if field == "popularity" else strings_of(stored, f"given/{field}")
+        for field in ("id", "name", "aliases", "description", "type", "popularity", "url", "wikipedia")
+    )
+    lists = [tuple(filter(None, each.split("\n"))) for each in aliases]
+    given = GivenRows.of(Listing(Origin(), list(map(Entry, ids, names, lists, *details))))
+    flat = Hierarchy.of(given.table["parent_keys_offsets"], given.table["parent_keys"], given.table["catalogue"])
+    return given.columns() | prefixed("hierarchy", flat._asdict()) | string_column("analysis_id", [""])
 
 
 def _spellings(stored: Table) -> Table:

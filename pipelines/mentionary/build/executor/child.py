@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Mapping
 from typing import Any
 
 from mentionary.errors import MentionaryError, Unavailable
@@ -17,12 +18,15 @@ from mentionary.errors import MentionaryError, Unavailable
 _SECONDS_TO_STOP = 30
 
 
-def run_in_child(*arguments: str) -> dict[str, Any]:
-    """Runs a command of the CLI, logs its progress as it comes, and returns its report."""
+def run_in_child(*arguments: str, variables: Mapping[str, str] | None = None) -> dict[str, Any]:
+    """Runs a command of the CLI, logs its progress as it comes, and returns its report. Secrets go in `variables`."""
     command, last_line = [sys.executable, "-m", "mentionary", *arguments], ""
+    environment = {**os.environ, **(variables or {})}
     with (
         tempfile.TemporaryFile() as report,
-        subprocess.Popen(command, stdout=report, stderr=subprocess.PIPE, text=True, errors="replace") as child,
+        subprocess.Popen(
+            command, stdout=report, stderr=subprocess.PIPE, text=True, errors="replace", env=environment
+        ) as child,
     ):
         try:
             for line in child.stderr or ():

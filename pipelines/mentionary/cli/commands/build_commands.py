@@ -151,9 +151,9 @@ def _has_only_a_catalogue(registry: "Registry") -> bool:
 
 
 def _teach_catalogue(registry: "Registry", corpus: list[Path], encoding: str | None, output: Format) -> None:
-    from mentionary.updates.catalogues.loading import as_it_is
+    from mentionary.updates.catalogues.loading import CatalogueRequest
 
-    done = changed(as_it_is(registry), corpus, encoding)
+    done = changed(registry, CatalogueRequest(), corpus, encoding)
     if output is Format.json:
         print_as_json(done)
     else:

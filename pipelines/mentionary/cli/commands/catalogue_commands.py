@@ -7,13 +7,24 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mentionary.cli.arguments import DryRun, Encoding, Format, FormatOption, OnFile, open_registry
-from mentionary.cli.output import note, print_json, say
+from mentionary.cli.arguments import (
+    DryRun,
+    Encoding,
+    Format,
+    FormatOption,
+    OnFile,
+    ReleaseOption,
+    open_chosen_release,
+    open_registry,
+)
+from mentionary.cli.output import note, print_json, print_records, say
 from mentionary.cli.previews import documents_on, print_outcome
+from mentionary.io.lists import SOURCE_VARIABLE
 from mentionary.progress import showing_progress
-from mentionary.records import Document
+from mentionary.records import DEFAULT_CATALOGUE, Document
 
 if TYPE_CHECKING:
+    from mentionary.registry.queries import Registry
     from mentionary.updates.catalogues.loading import CatalogueChanged, CatalogueRequest
 
 _ROWS_NAMED = 10
@@ -21,9 +32,28 @@ _ROWS_NAMED = 10
 catalogue = typer.Typer(help="Link to your own entities.", no_args_is_help=True, rich_markup_mode=None)
 
 
+Name = Annotated[str, typer.Option("--name", metavar="NAME", help="Which of several catalogues.")]
+
+
 @catalogue.command()
 def load(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV, TSV, XLSX, Parquet or JSON.")],
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="SOURCE",
+            envvar=SOURCE_VARIABLE,
+            help="CSV, TSV, XLSX, Parquet or JSON; OBO, Turtle or RDF/XML; or a database's file or URL.",
+        ),
+    ],
+    name: Name = DEFAULT_CATALOGUE,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIELD=COLUMN", help="The column that holds a field, as in id=Symbol. It is remembered."),
+    ] = None,
+    table: Annotated[str | None, typer.Option("--table", metavar="TABLE", help="A database's table or view.")] = None,
+    sheet: Annotated[
+        str | None, typer.Option("--sheet", metavar="SHEET", help="By default, the first visible one.")
+    ] = None,
     language: Annotated[
         str | None, typer.Option(metavar="CODE", help="With no wiki: the language of the texts. By default, en.")
     ] = None,
@@ -38,35 +68,71 @@ def load(
     on: OnFile = None,
     encoding: Encoding = None,
     output: FormatOption = Format.table,
+    connection: Annotated[str | None, typer.Option(hidden=True)] = None,  # the DAG's, which it reloads on its schedule
 ) -> None:
-    """Load a table with the columns id and name, on top of the wiki or alone. It replaces the last one."""
-    from mentionary.io.catalogue_files import read_catalogue_file
-    from mentionary.updates.catalogues.loading import CatalogueRequest
+    """Load a table, an ontology or a database table, on top of the wiki or alone. It replaces the last of its name."""
+    from mentionary.io.lists.column_mapping import mapping_from_flags
+    from mentionary.io.lists.list_sources import ListSource
+    from mentionary.updates.catalogues.loading import CatalogueRequest, read_source
 
-    entries = read_catalogue_file(file, encoding, note)
+    given = ListSource(source, mapping_from_flags(column or ()), sheet, table, encoding, connection)
+    registry = open_registry(create=True)
+    listing = read_source(registry, given, name, language, note)
     with showing_progress("catalogue") as progress:
-        request = CatalogueRequest(entries, file.name, language, encoder, lambda *counts: progress("encode", *counts))
-        _change(request, dry_run, on, encoding, output, corpus or ())
+        request = CatalogueRequest(listing, None, language, encoder, lambda *counts: progress("encode", *counts))
+        _change(registry, request, dry_run, on, encoding, output, corpus or ())
+
+
+@catalogue.command("list")
+def list_catalogues(output: FormatOption = Format.table, release: ReleaseOption = None) -> None:
+    """List the catalogues, with their rows and how each was read."""
+    from mentionary.registry.queries import NoRelease
+
+    try:
+        listed = open_chosen_release(release)[1].kb.catalogue
+    except NoRelease as error:
+        note(str(error))
+        listed = None
+    found = listed.overview() if listed else []
+    if output is Format.json:
+        print_json(found)
+    elif found:
+        for each in found:
+            each["columns"] = "\n".join(
+                f"{field}={one}" for field, own in each["columns"].items() for one in own or [""]
+            )
+        print_records([field for field in found[0] if any(each[field] for each in found)], found)
+    else:
+        say("There is no catalogue.")
 
 
 @catalogue.command()
 def remove(
-    dry_run: DryRun = False, on: OnFile = None, encoding: Encoding = None, output: FormatOption = Format.table
+    name: Name = DEFAULT_CATALOGUE,
+    dry_run: DryRun = False,
+    on: OnFile = None,
+    encoding: Encoding = None,
+    output: FormatOption = Format.table,
 ) -> None:
-    """Go on without the catalogue."""
-    _change(None, dry_run, on, encoding, output)
+    """Go on without one catalogue."""
+    from mentionary.updates.catalogues.loading import CatalogueRequest
+
+    _change(open_registry(), CatalogueRequest(removed=name), dry_run, on, encoding, output)
 
 
 def changed(
-    request: "CatalogueRequest | None", corpus: Sequence[Path], encoding: str | None, dry_run: bool = False
+    registry: "Registry",
+    request: "CatalogueRequest",
+    corpus: Sequence[Path],
+    encoding: str | None,
+    dry_run: bool = False,
 ) -> "CatalogueChanged":
-    """Loads or removes the catalogue. It learns on the workers, from a new corpus or from the one that it has."""
+    """Loads or removes a catalogue. They all learn on the workers, from a new corpus or from the one that they have."""
     from mentionary.build.executor.parts_on_workers import run_parts
     from mentionary.io.corpora import store_corpus
     from mentionary.updates.catalogues.loading import change_catalogue
 
-    registry = open_registry(create=bool(request))
-    request = request and request._replace(
+    request = request._replace(
         corpus=partial(store_corpus, paths=corpus, encoding=encoding, log=note) if corpus else None,
         run_parts=partial(run_parts, registry.settings, note),
     )
@@ -79,13 +145,14 @@ def print_as_json(done: "CatalogueChanged", documents: Iterator[Document] | None
 
     for line in *done.notes, f"Catalogue rows: {done.rows}":
         note(line)
-    counts = {name: len(rows) for name, rows in done.rows._asdict().items()}
+    counts = {name: rows.total for name, rows in done.rows._asdict().items()}
     preview = {} if documents is None else {"preview": altered_links(done.versions, documents)}
     print_json({"release": done.release and done.release.id, **counts, **preview})
 
 
 def _change(
-    request: "CatalogueRequest | None",
+    registry: "Registry",
+    request: "CatalogueRequest",
     dry_run: bool,
     on: Path | None,
     encoding: str | None,
@@ -93,11 +160,11 @@ def _change(
     corpus: Sequence[Path] = (),
 ) -> None:
     documents = documents_on(on, encoding)
-    done = changed(request, corpus, encoding, dry_run)
+    done = changed(registry, request, corpus, encoding, dry_run)
     if output is Format.json:
         return print_as_json(done, documents)
-    for name, entries in done.rows._asdict().items():
-        if entries:
-            more = f" and {len(entries) - _ROWS_NAMED:,} more" if len(entries) > _ROWS_NAMED else ""
-            say(f"{name}: {'; '.join(f'{each.name} [{each.id}]' for each in entries[:_ROWS_NAMED])}{more}")
+    for kind, rows in done.rows._asdict().items():
+        if rows.total:
+            more = f" and {rows.total - _ROWS_NAMED:,} more" if rows.total > _ROWS_NAMED else ""
+            say(f"{kind}: {'; '.join(f'{name} [{id}]' for id, name in rows.first[:_ROWS_NAMED])}{more}")
     print_outcome(done, f"catalogue rows: {done.rows}", documents)

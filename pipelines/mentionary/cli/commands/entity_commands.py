@@ -6,6 +6,9 @@ import typer
 
 from mentionary.cli.arguments import Format, FormatOption, ReleaseOption, TypeOption, open_chosen_release
 from mentionary.cli.output import print_json, print_records, say
+from mentionary.records import DEFAULT_CATALOGUE, qualified_id
+
+_FAMILY_SHOWN = 50
 
 
 def entity(
@@ -13,13 +16,23 @@ def entity(
     output: FormatOption = Format.table,
     release: ReleaseOption = None,
 ) -> None:
-    """Show an entity's type, description, other names and related entities."""
+    """Show an entity's type, description, other names, related entities, parents and children."""
     from mentionary.linking.linker import Linker
 
-    found = Linker(*open_chosen_release(release)).entity(name).to_json()
+    number, snapshot = open_chosen_release(release)
+    found = Linker(number, snapshot).entity(name).to_json()
     if output is Format.json:
         print_json(found)
         return
+    for field in "parents", "children":
+        ids, more = found[field][:_FAMILY_SHOWN], len(found[field]) - _FAMILY_SHOWN
+        family = snapshot.kb.entities(
+            [snapshot.kb.entity_key(None, None, qualified_id(found["catalogue"], id)) for id in ids]
+        )
+        found[field] = (
+            *(f"{each.title} [{each.catalogue_id}]" for each in family if each),
+            *[f"and {more:,} more"] * (more > 0),
+        )
     for field, value in found.items():
         if value:
             say(f"{field.replace('_', ' '):13}{'; '.join(value) if isinstance(value, tuple) else value}")
@@ -40,6 +53,7 @@ def search(
         print_json(found)
     elif found:
         listed = ["catalogue_id"] if any(each["catalogue_id"] for each in found) else []
+        listed += ["catalogue"] if any(each["catalogue"] not in (None, DEFAULT_CATALOGUE) for each in found) else []
         print_records(("title", *listed, "type", "popularity", "description"), found)
     else:
         say("No entity has a name like that.")

@@ -19,7 +19,7 @@ from mentionary.cli.arguments import (
 from mentionary.cli.output import counted, note, one_line, print_json, print_records, print_table, say
 from mentionary.errors import MentionaryError
 from mentionary.progress import showing_progress
-from mentionary.records import Candidate, Document, Explanation, Link, Result
+from mentionary.records import Candidate, Document, Explanation, Link, Reference, Result
 
 _OUTPUTS = ".jsonl", ".parquet", ".csv"
 
@@ -66,6 +66,10 @@ def link(
         str | None,
         typer.Option(metavar="catalogue|FILE", help="Only these entities: titles or ids, in a list or a table."),
     ] = None,
+    under: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ENTITY", help="Only this entity, and all that a catalogue has below it."),
+    ] = None,
     entities: Annotated[bool, typer.Option("--entities", help="Also list each document's distinct entities.")] = False,
     markup: Annotated[
         str | None,
@@ -97,7 +101,7 @@ def link(
     linker = Linker(number, snapshot)
     markup = markup.lower() if markup else markup_of(source) if source else None
     watched = watched_names(snapshot.kb, watch_list, encoding) if watch_list else only and "catalogue"
-    options |= {"type": types, "only": watched, "entities": entities, "markup": markup}
+    options |= {"type": types, "only": watched, "under": under, "entities": entities, "markup": markup}
     documents = (
         read_documents(DocumentFile(source, form and form.lower(), text_column, id_column, encoding, markup), note)
         if source
@@ -155,7 +159,7 @@ def _print_result(result: Result, with_others: bool, with_reasons: bool) -> None
 
 
 def _entity(found: Link | Candidate) -> str:
-    return f"{found.title} [{found.catalogue_id}]" if found.catalogue_id else found.title or "(NIL)"
+    return f"{found.title} [{Reference.to(found).catalogue_id}]" if found.catalogue_id else found.title or "(NIL)"
 
 
 def _others(each: Link) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from unicodedata import normalize
 
 from mentionary.errors import MentionaryError
 
@@ -36,21 +37,25 @@ class Columns:
         """Returns where the wanted columns are. Of two that match, the one that is spelt as wanted wins."""
         keys = list(map(_key, names))
         return {
-            name: names.index(name) if name in names else keys.index(_key(name))
-            for name in (*self.needed, *self.optional)
-            if _key(name) in keys
+            wanted: names.index(name) if name in names else keys.index(_key(name))
+            for wanted in (*self.needed, *self.optional)
+            if _key(name := self.column_of(wanted)) in keys
         }
+
+    def column_of(self, wanted: str) -> str:
+        """Returns what a table calls a wanted column."""
+        return wanted
 
     def in_header(self, source: str, names: Sequence[str]) -> dict[str, int]:
         """Works as `in_row`, but refuses a header that lacks a needed column."""
         if missing := [name for name in self.needed if name not in self.matched(names)]:
-            raise MissingColumn(f"{source} has no column named {missing[0]}. Its columns are {list(names)!r:.200}.")
+            raise MissingColumn(f"{source} has no column named {missing[0]}. Its columns are {names_in(names)}.")
         return self.in_row(source, names)
 
     def in_row(self, source: str, names: Sequence[str]) -> dict[str, int]:
         """Works as `matched`, and names the others."""
         places = self.matched(names)
-        if len(places) < len(names) and places.keys() >= set(self.needed):
+        if len(set(places.values())) < len(names) and places.keys() >= set(self.needed):
             self.pass_over(source, (name for at, name in enumerate(names) if at not in places.values()))
         return places
 
@@ -82,6 +87,12 @@ class Columns:
         return nearest
 
 
+def names_in(names: Sequence[str]) -> str:
+    """Returns the names of a table's columns, or the like, for a message."""
+    more = [f"and {len(names) - _MAX_NAMED:,} more"] if len(names) > _MAX_NAMED else []
+    return f"[{', '.join([*(f'{name!r:.80}' for name in names[:_MAX_NAMED]), *more])}]"
+
+
 def is_filled(cells: Iterable[str]) -> bool:
     """Tells whether a row has more than spaces."""
     return any(map(str.strip, cells))
@@ -95,4 +106,4 @@ def note_title(above: Iterable[tuple[str, list[str]]], columns: Columns) -> None
 
 
 def _key(name: str) -> str:
-    return _GAPS.sub("", name[:_MAX_NAME_CHARACTERS].strip().casefold())
+    return _GAPS.sub("", normalize("NFC", name[:_MAX_NAME_CHARACTERS]).strip().casefold())

@@ -79,6 +79,9 @@ def _of_one_width(records: Records) -> Records:
     """Empty cells at the end of a row or of the header do not count."""
     width = named = 0
     for place, cells in records:
+        if width and len(cells) == width:
+            yield place, cells
+            continue
         if not is_filled(cells):
             if len(cells) == width or width == 1:
                 yield place, cells

@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 from mentionary.errors import MentionaryError
 
 _UNKNOWN = {"", "n/a", "n.a.", "na", "nan", "null", "none", "nil", "unknown", "?", "-", "\u2013", "\u2014", "\\n"}
+_MOST_DIGITS = 300  # that a float holds
 _SPACES = "\\s'\u2019_"
 # By decimal mark. In India, the groups before the last have two digits.
 _NUMBERS = {
@@ -19,29 +20,31 @@ _NUMBERS = {
 }
 
 
-def amounts(cells: Mapping[str, Any], column: str) -> list[float]:
-    """Returns the numbers, of 0 or more, in a column's cells, which are given by their places. One not known is 0.
+def amounts(places: Sequence[str], cells: Sequence[Any], column: str) -> list[float]:
+    """Returns the numbers, of 0 or more, in a column's cells. One not known is 0.
 
     A number such as 53.000 has two readings. It gets the one that the other numbers of its column bear out.
     """
-    readings = {place: _readings(cell) for place, cell in cells.items()}
+    numbers = [0.0 if cell == "" else float(cell) if _is_whole(cell) else math.nan for cell in cells]
+    readings = {row: _readings(cells[row]) for row, number in enumerate(numbers) if number != number}
     marks = {mark for each in readings.values() if len(each) == 1 for mark in each}
-    numbers = []
-    for place, by_mark in readings.items():
-        values, said = sorted(set(by_mark.values())), f"{place}: the {column}"
+    for row, by_mark in readings.items():
+        values, said = sorted(set(by_mark.values())), f"{places[row]}: the {column}"
         if not (values and 0 <= values[0] <= values[-1] < math.inf):
-            raise MentionaryError(
-                f"{said} must be a number of 0 or more, such as 1200 or 0.5, not {cells[place]!r:.40}."
-            )
+            raise MentionaryError(f"{said} must be a number of 0 or more, such as 1200 or 0.5, not {cells[row]!r:.40}.")
         if len(values) > 1 and len(marks) != 1:
             small, large = values
             decimal = f"{small:.0f}" if small.is_integer() else f"{small:.4f}"
             raise MentionaryError(
-                f"{said} {cells[place].strip()!r} may be {large:.0f} or {small:g}. "
+                f"{said} {cells[row].strip()!r} may be {large:.0f} or {small:g}. "
                 f"Write {large:.0f} or {decimal}, and no mark between thousands in that column."
             )
-        numbers.append(by_mark[min(marks)] if len(values) > 1 else values[0])
+        numbers[row] = by_mark[min(marks)] if len(values) > 1 else values[0]
     return numbers
+
+
+def _is_whole(cell: Any) -> bool:
+    return type(cell) is str and cell.isdecimal() and len(cell) < _MOST_DIGITS
 
 
 def _readings(cell: Any) -> dict[str, float]:

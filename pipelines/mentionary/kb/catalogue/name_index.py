@@ -7,10 +7,12 @@ import numpy as np
 
 from mentionary.arrays import Array, highest_in_groups, offsets_of, run_offsets
 from mentionary.kb.catalogue.catalogue_layer import MAX_NAMESAKES, Catalogue
+from mentionary.kb.catalogue.hierarchy import Hierarchy
 from mentionary.kb.catalogue.name_features import (
     COVERED_SHARE,
     EXAMPLES,
     IS_EXACT,
+    IS_LOOSE,
     IS_MAIN,
     IS_SPELT_SO,
     MEANING,
@@ -22,18 +24,19 @@ from mentionary.kb.catalogue.name_features import (
     SPELLING,
     SUPPORT,
 )
-from mentionary.kb.catalogue.name_table import NO_VECTORS, CutNames, NameTable
+from mentionary.kb.catalogue.name_table import LOOSE, NO_VECTORS, NameTable, name_columns
 from mentionary.kb.entities import EntityTable
 from mentionary.kb.kernels import name_match_loops
 from mentionary.kb.overrides import Overrides
 from mentionary.learning.encoder import nearest_vectors
 from mentionary.tables import Table, concatenate, sort_by, string_at
 from mentionary.text import phrases as p
-from mentionary.text.analyzer import Analyzer
+from mentionary.text.analyzer import Analyzer, Tokens
 from mentionary.text.trigrams import cosines_between, nearest_names, trigrams_of
 
 # These weights choose the name that fits best among an entity's.
-_FIT = {SPELLING: 1, QUERY_SHARE: 0.3, NAME_SHARE: 0.3, IS_EXACT: 0.3, IS_MAIN: 0.05, IS_SPELT_SO: 0.05}
+_FIT = {SPELLING: 1, QUERY_SHARE: 0.3, NAME_SHARE: 0.3, IS_EXACT: 0.3, IS_MAIN: 0.05, IS_SPELT_SO: 0.05, IS_LOOSE: -0.1}
+_LOOSE_SHARE = 0.2  # of its row's popularity
 _PROMINENCE = 0.1  # where a document has too many matches to keep
 _BY_SPELLING, _BY_MEANING = 64, 16
 _QUERY_WORDS = 32
@@ -41,7 +44,10 @@ _QUERIES_AT_ONCE = 256
 
 
 class _Queries(NamedTuple):
-    cut: CutNames
+    texts: list[str]
+    tokens: Tokens
+    starts: Array
+    ends: Array
     phrases: p.Phrases
     vectors: Array
 
@@ -53,6 +59,7 @@ class NameMatches(NamedTuple):
     rows: Array  # of `entities`
     features: Array  # by match and name feature
     entities: EntityTable  # with their own descriptions as profiles, even if the wiki has them too
+    hierarchy: Hierarchy
     has_meaning: bool  # whether an encoder compared them
 
 
@@ -70,8 +77,9 @@ class NameIndex:
         """Returns pairs of a place in `mentions` and the key of an entity with that name, each with its share."""
         catalogue = self._catalogue
         named, found = catalogue.names.spelling(mentions, MAX_NAMESAKES)
-        named, rows = np.divmod(np.unique(named << 32 | catalogue.names.entities[found]), 1 << 32)
-        weights = 1 + catalogue.popularity[rows]
+        pairs, numbers = np.unique(named << 32 | catalogue.names.entities[found], return_inverse=True)
+        (named, rows), is_close = np.divmod(pairs, 1 << 32), np.bincount(numbers, ~catalogue.name_kinds[found] & LOOSE)
+        weights = (1 + catalogue.popularity[rows]) * np.where(is_close, 1, _LOOSE_SHARE)
         return named, catalogue.entities.keys[rows], weights / np.bincount(named, weights)[named]
 
     def match(self, texts: list[str], most: int) -> NameMatches:
@@ -84,19 +92,17 @@ class NameIndex:
             parts.append((first + queries[kept], rows[kept], x[kept]))
         queries, rows, x = map(np.concatenate, zip(*parts, strict=True))
         offsets = offsets_of(np.bincount(queries, minlength=len(texts)))
-        return NameMatches(offsets, rows, x, self._catalogue.entities, self._catalogue.encoder is not None)
+        catalogue = self._catalogue
+        return NameMatches(offsets, rows, x, catalogue.entities, catalogue.hierarchy, catalogue.encoder is not None)
 
     def _entities_matching(self, texts: list[str]) -> tuple[Array, Array, Array]:
-        cut, encoder = self._cut(texts), self._catalogue.encoder
+        cut, encoder = p.analyze_each(self._analyzer, texts, [0] * len(texts))[:3], self._catalogue.encoder
         vectors = encoder.encode(texts) if encoder else NO_VECTORS
-        queries, catalogue = _Queries(cut, p.describe(*cut[1:]), vectors), self._catalogue
+        queries, catalogue = _Queries(texts, *cut, p.describe(*cut), vectors), self._catalogue
         found = [_matching_names(catalogue.names, queries, catalogue)]
         if self._taught:
             found.append(_matching_names(self._taught[0], queries, catalogue, self._taught[1]))
         return _by_entity(concatenate(found))
-
-    def _cut(self, texts: list[str]) -> CutNames:
-        return CutNames(texts, *p.analyze_each(self._analyzer, texts, [0] * len(texts))[:3])
 
     @cached_property
     def _taught(self) -> tuple[NameTable, Array] | None:
@@ -111,15 +117,15 @@ class NameIndex:
                     counts.append(count)
         if not rows:
             return None
-        cut = self._cut([string_at(name, "text", 0) for name in names])
+        columns = name_columns(self._analyzer, [string_at(name, "text", 0) for name in names])
         vectors = np.concatenate([name["vector"] for name in names]) if catalogue.encoder else NO_VECTORS
-        is_main, idf = np.zeros(len(rows), bool), catalogue.names.trigrams.idf
-        return NameTable.of(cut, np.array(rows), is_main, catalogue.popularity, vectors, idf), np.array(counts)
+        columns["is_main"], idf = np.zeros(len(rows), bool), catalogue.names.trigrams.idf
+        return NameTable.of(columns, np.array(rows), catalogue.popularity, vectors, idf), np.array(counts)
 
 
 def _matching_names(names: NameTable, queries: _Queries, catalogue: Catalogue, examples: Array | None = None) -> Table:
     """Returns a row for each pair of a query and a name that is like it."""
-    texts, tokens, starts, ends = queries.cut
+    texts, tokens, starts, ends = queries[:4]
     trigrams = trigrams_of(texts)
     spelt = nearest_names(names.trigrams, trigrams, names.boosts, _BY_SPELLING)
     owners, exact = names.spelling(queries.phrases.mentions, MAX_NAMESAKES)
@@ -135,7 +141,9 @@ def _matching_names(names: NameTable, queries: _Queries, catalogue: Catalogue, e
     x[:, IS_SPELT_SO] = names.forms[name] == queries.phrases.forms[query]
     if catalogue.encoder:
         x[:, MEANING] = catalogue.encoder.cosines(queries.vectors[query], names.vectors[name])
-    if examples is not None:
+    if examples is None:
+        x[:, IS_LOOSE] = catalogue.name_kinds[name] & LOOSE > 0
+    else:
         x[:, EXAMPLES] = np.log1p(examples[name])
     words = tokens.terms, starts[query], ends[query]
     name_match_loops.compare_words(x, covered, words, names, name, catalogue.idf, catalogue.unseen_idf)

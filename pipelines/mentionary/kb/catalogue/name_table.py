@@ -5,11 +5,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all, offsets_of, pick, run_offsets, spread
-from mentionary.tables import Table, prefixed, unprefixed
-from mentionary.text.analyzer import Tokens
-from mentionary.text.phrases import describe
-from mentionary.text.trigrams import TrigramIndex, index_trigrams, trigrams_of
+from mentionary.arrays import Array, distinct, find_all, offsets_of, pick, run_offsets, spread
+from mentionary.tables import Table, prefixed, string_column, unprefixed
+from mentionary.text.analyzer import Analyzer
+from mentionary.text.codes import LOWER_CASE
+from mentionary.text.phrases import analyze_each, describe
+from mentionary.text.trigrams import TrigramIndex, folded, index_trigrams, trigrams_in
 
 NO_VECTORS = np.zeros((0, 0), np.int8)
 # A popular entity is found by a name that is a little less like the query.
@@ -17,17 +18,23 @@ _POPULARITY_BOOST = 0.06
 
 
 # What is known of a name, as bits: that of a person, a place or a firm; of an ordinary thing; cut from a longer one;
-# an acronym that a corpus has shown.
-PROPER, COMMON, SHORTENED, LEARNT = 1, 2, 4, 8
+# an acronym that a corpus has shown; a synonym that is only broad or related.
+PROPER, COMMON, SHORTENED, LEARNT, LOOSE = 1, 2, 4, 8, 16
 
 
-class CutNames(NamedTuple):
-    """Some names with their tokens. Name i is the tokens `starts[i]:ends[i]`."""
-
-    texts: Sequence[str]
-    tokens: Tokens
-    starts: Array
-    ends: Array
+def name_columns(analyzer: Analyzer, texts: Sequence[str]) -> Table:
+    """Returns what a name table needs to know of each of some names."""
+    tokens, starts, ends, _ = analyze_each(analyzer, texts, [0] * len(texts))
+    phrases, used = describe(tokens, starts, ends), spread(starts, ends)
+    return {
+        "mention": phrases.mentions,
+        "head": phrases.heads,
+        "form": phrases.forms,
+        "words_offsets": offsets_of(ends - starts),
+        "words": tokens.terms[used],
+        "words.is_lower": tokens.cases[used] == LOWER_CASE,
+        **string_column("spelling", [folded(text) + "\n" for text in texts]),
+    }
 
 
 class NameTable(NamedTuple):
@@ -47,18 +54,15 @@ class NameTable(NamedTuple):
     trigrams: TrigramIndex
 
     @classmethod
-    def of(
-        cls, names: CutNames, entities: Array, is_main: Array, popularity: Array, vectors: Array, idf: Array | None
-    ) -> Self:
-        """Returns the table of some names. With an `idf`, it weighs trigrams as another table does."""
-        texts, tokens, starts, ends = names
-        phrases, boosts = describe(tokens, starts, ends), 1 + _POPULARITY_BOOST * np.log1p(popularity[entities])
-        order = np.lexsort((-boosts, phrases.mentions))
-        offsets = run_offsets(phrases.mentions[order])
-        words = offsets_of(ends - starts), tokens.terms[spread(starts, ends)]
-        by_mention = phrases.mentions[order[offsets[:-1]]], offsets, order.astype(np.int32)
-        columns = entities.astype(np.int32), is_main, phrases.forms, boosts.astype(np.float32)
-        return cls(*columns, *words, vectors, *by_mention, index_trigrams(trigrams_of(texts), idf))
+    def of(cls, names: Table, entities: Array, popularity: Array, vectors: Array, idf: Array | None) -> Self:
+        """Returns the table of `name_columns` and `is_main`. With an `idf`, it weighs trigrams as another does."""
+        mentions, boosts = names["mention"], 1 + _POPULARITY_BOOST * np.log1p(popularity[entities])
+        order = np.lexsort((-boosts, mentions))
+        offsets = run_offsets(mentions[order])
+        by_mention = mentions[order[offsets[:-1]]], offsets, order.astype(np.int32)
+        columns = entities.astype(np.int32), names["is_main"], names["form"], boosts.astype(np.float32)
+        trigrams = index_trigrams(trigrams_in(names["spelling"].tobytes().decode()), idf)
+        return cls(*columns, names["words_offsets"], names["words"], vectors, *by_mention, trigrams)
 
     @classmethod
     def from_columns(cls, columns: Table) -> Self:
@@ -74,7 +78,7 @@ class NameTable(NamedTuple):
         """Returns the sorted terms that some name has before its last word."""
         is_last = np.zeros(len(self.words) + 1, bool)
         is_last[self.word_offsets] = True
-        return np.unique(self.words[~is_last[1:]]).astype(np.int64)
+        return distinct(self.words[~is_last[1:]]).astype(np.int64)
 
     def spelling(self, mentions: Array, at_most: int) -> tuple[Array, Array]:
         """Returns pairs: a place in `mentions`, and a name that is that mention."""

@@ -41,7 +41,7 @@ class Usage(NamedTuple):
 
 
 class Learnt(NamedTuple):
-    """All that a corpus has taught a catalogue. The first two are by the rows' ids."""
+    """All that a corpus has taught a catalogue. The first two are by the rows' qualified ids."""
 
     names: Mapping[str, Sequence[str]] = MappingProxyType({})  # acronyms
     words: Mapping[str, Sequence[str]] = MappingProxyType({})  # they count as part of the description

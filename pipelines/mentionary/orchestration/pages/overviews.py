@@ -1,8 +1,8 @@
 """The pages that only read: releases, mentions, rules and the catalogue."""
 
-from itertools import islice
 from typing import Annotated, Any
 
+import numpy as np
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import Response
 
@@ -81,8 +81,13 @@ def rules(request: Request, registry: OpenRegistry, first: First = 0) -> Respons
 @router.get("/catalogue")
 def catalogue(request: Request, registry: OpenRegistry, first: First = 0) -> Response:
     listed = open_entities(registry, registry.release()).catalogue
-    rows, total = (list(islice(listed.entries(), first, first + _PAGE_SIZE)), len(listed.is_new)) if listed else ([], 0)
-    return page(request, "catalogue", rows=rows, first=first, total=total, encoder=listed and listed.encoder_name)
+    if not listed:
+        return page(request, "catalogue", rows=[])
+    given, total = listed.given, len(listed.given)
+    shown = np.argsort(given.table["catalogue"], kind="stable")[first : first + _PAGE_SIZE]
+    rows = list(zip(map(listed.catalogue_of, shown.tolist()), given.entries(shown), strict=True))
+    facts = {"catalogues": listed.overview(), "encoder": listed.encoder_name}
+    return page(request, "catalogue", rows=rows, first=first, total=total, **facts)
 
 
 def _accuracy(release: Release) -> float | None:

@@ -10,7 +10,7 @@ from cython.cimports.libc.math import log1p, sqrt
 from cython.cimports.mentionary.kb.catalogue.name_features import (
     DESCRIBED_IN_TEXT,
     DESCRIBED_NEAR,
-    LIKE_OTHERS,
+    KIN,
     NAMED_ELSEWHERE,
 )
 from cython.cimports.mentionary.kb.entities import WEIGHT_SCALE
@@ -18,7 +18,9 @@ from cython.cimports.mentionary.kernels.ordering import holds
 from cython.cimports.mentionary.kernels.views import (
     Bytes,
     Doubles,
+    Floats,
     Index,
+    Int32s,
     Int64s,
     OutDoubles,
     OutFloatRows,
@@ -33,6 +35,7 @@ from cython.cimports.mentionary.text.kernels.terms import slot_of, table_size
 
 if TYPE_CHECKING:
     from mentionary.core.passages import Passages
+    from mentionary.kb.catalogue.hierarchy import Hierarchy
     from mentionary.kb.entities import EntityTable
 
 _NEAR_WORDS = 8
@@ -74,10 +77,11 @@ def add_descriptions(x: OutFloatRows, offsets: Int64s, rows: Int64s, entities: E
 @cython.final
 @cython.cclass
 class Agreement:
-    """Tells how far a passage's other queries mean each candidate, and entities that are described as it is.
+    """Tells how far a passage's other queries mean each candidate, entities that are described as it is, and its kin.
 
     A query has one vote, however many uses share it. A name counts with the description, since one is often in
-    another's: a town's state, a drug's class.
+    another's: a town's state, a drug's class. Kin are parents, children and siblings: the terms of a row are then its
+    parents, and itself if it is one.
     """
 
     _offsets: Int64s
@@ -90,6 +94,9 @@ class Agreement:
     _profile_weights: Bytes
     _word_offsets: Int64s
     _words: UInt32s
+    _parent_offsets: Int64s
+    _parents: Int32s
+    _closeness: Floats
     # The distinct terms of the passage in hand, with the votes of all its queries, and of one.
     _slots: OutInt32s
     _size: Index
@@ -109,7 +116,10 @@ class Agreement:
         order: Int64s,
         queries: Int64s,
         entities: EntityTable,
+        hierarchy: Hierarchy,
     ) -> None:
+        self._parent_offsets, self._parents = hierarchy.parent_offsets, hierarchy.parents
+        self._closeness = hierarchy.closeness
         self._offsets, self._rows, self._probabilities, self._order, self._queries = (
             offsets,
             rows,
@@ -125,7 +135,7 @@ class Agreement:
         )
 
     def add_to(self, x: OutFloatRows, bounds: Int64s) -> None:
-        """Sets the two features of every pair. Passage i has the uses `bounds[i]:bounds[i + 1]`."""
+        """Sets the three features of every pair. Passage i has the uses `bounds[i]:bounds[i + 1]`."""
         sizes: OutInt64s = np.zeros(len(bounds), np.int64)
         longest: Index = 1
         with cython.nogil:
@@ -142,7 +152,7 @@ class Agreement:
         self._places, self._weights = np.empty(longest, np.int64), np.empty(longest, np.float32)
         with cython.nogil:
             for passage in range(len(bounds) - 1):
-                for column in range(NAMED_ELSEWHERE, LIKE_OTHERS + 1):
+                for column in range(NAMED_ELSEWHERE, KIN + 1 if len(self._parents) else KIN):
                     self._size, self._count = table_size(sizes[passage]), 0
                     self._slots[: self._size] = -1
                     self._add_column(x, column, bounds[passage], bounds[passage + 1])
@@ -187,11 +197,18 @@ class Agreement:
     @cython.cfunc
     @cython.nogil
     def _read(self, row: Index, column: Index) -> Index:
-        """Takes a candidate's words in hand, or else its row as its only term. Returns their number."""
+        """Takes a candidate's terms in hand: its words, its kin, or its row alone. Returns their number."""
         if column == NAMED_ELSEWHERE:
             self._places[0], self._weights[0] = self._place_of(row), 1
             return 1
         count: Index = 0
+        if column == KIN:
+            for place in range(self._parent_offsets[row], self._parent_offsets[row + 1]):
+                parent = self._parents[place]
+                self._places[count], self._weights[count] = self._place_of(parent), self._closeness[parent]
+                count += 1
+            self._places[count], self._weights[count] = self._place_of(row), self._closeness[row] > 0
+            return count + 1
         for word in range(self._profile_offsets[row], self._profile_offsets[row + 1]):
             self._places[count], self._weights[count] = (
                 self._place_of(self._profile_terms[word]),
@@ -224,6 +241,8 @@ class Agreement:
             - self._profile_offsets[row]
             + self._word_offsets[row + 1]
             - self._word_offsets[row]
+            + self._parent_offsets[row + 1]
+            - self._parent_offsets[row]
         )
 
     @cython.cfunc

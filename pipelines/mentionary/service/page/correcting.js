@@ -35,7 +35,7 @@ export async function correct(link, entity, { isAlways, isNew }) {
 
 function example({ characters }, { start, end }, entity) {
   const first = Math.max(0, start - CONTEXT_CHARACTERS);
-  const meaning = entity?.catalogue_id ? { catalogue_id: entity.catalogue_id } : { title: entity?.title ?? null };
+  const meaning = entity?.catalogue_id ? { catalogue_id: entity.catalogue_id, catalogue: entity.catalogue } : { title: entity?.title ?? null };
   const text = characters.slice(first, end + CONTEXT_CHARACTERS).join("");
   return { text, links: [{ start: start - first, end: end - first, ...meaning }] };
 }

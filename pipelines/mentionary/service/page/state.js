@@ -14,7 +14,9 @@ export const redraw = () => dispatchEvent(new Event("shown"));
 export const placeOf = ({ start, end }) => `${start}-${end}`;
 export const isLinked = (each) => each.title !== null && each.score >= state.threshold;
 export const answerOf = (each) => (each && isLinked(each) ? each.title : null);
-export const nameOf = (entity) => entity.catalogue_id ?? entity.title;
+// Several catalogues may have one id.
+const prefixOf = ({ catalogue }) => (catalogue && state.release.catalogues.length > 1 ? `${catalogue}:` : "");
+export const nameOf = (entity) => (entity.catalogue_id ? prefixOf(entity) + entity.catalogue_id : entity.title);
 
 let latestRequest = 0;
 

@@ -47,13 +47,19 @@ async function lookUpView() {
   return [searchBox("Search for an entity"), senses];
 }
 
+const FAMILY_SHOWN = 200;
+
 async function entityView(name) {
   const entity = await call(`entity?${new URLSearchParams({ name })}`);
+  const family = (ids) => ids.slice(0, FAMILY_SHOWN).map((id) => entityLink({ title: id, catalogue_id: id, catalogue: entity.catalogue }));
   return [
     element("h2", {}, entity.title, " ", typeTag(entity.type)),
     element("p", {}, entity.description),
     /^https?:/.test(entity.url) && element("p", {}, element("a", { href: entity.url, target: "_blank", rel: "noreferrer" }, "Open its page")),
     listed("Your id", [entity.catalogue_id].filter(Boolean)),
+    listed("Catalogue", [entity.catalogue].filter(Boolean)),
+    listed("Parents", family(entity.parents)),
+    listed("Children", family(entity.children)),
     listed("Wikidata", [entity.qid].filter(Boolean)),
     listed("Other names", entity.aliases.map((alias) => mentionLink(alias))),
     listed("Often near", entity.related.map((title) => entityLink({ title }))),

@@ -1,7 +1,7 @@
 """A catalogue, or its removal, is published as one release, and carried over to a new base."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -16,14 +16,18 @@ from mentionary.artefacts.builds import REVISION, Build
 from mentionary.deciding.calibration import calibration_of
 from mentionary.entity_types.type_model import name_typer
 from mentionary.errors import MentionaryError
-from mentionary.io.catalogue_files import Entry
+from mentionary.io.lists.list_sources import ListSource, read_listing
+from mentionary.io.lists.listings import Listing, Origin, catalogue_name
+from mentionary.io.tabular.columns import Log
 from mentionary.kb.catalogue.catalogue_compiler import Encoding, compile_catalogue
 from mentionary.kb.catalogue.catalogue_layer import Catalogue, save_catalogue
+from mentionary.kb.catalogue.given_rows import GivenRows, RowChanges, compare_rows
 from mentionary.kb.catalogue.usage import Learnt
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.learning.encoder import Encoder
 from mentionary.linking.opening import build_of, open_snapshot
 from mentionary.linking.snapshot import Snapshot
+from mentionary.records import qualified_id
 from mentionary.registry.publishing import Draft, Superseded, publish, register_base
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import BaseRecord, Dump, Release
@@ -35,9 +39,10 @@ from mentionary.tables import string_column
 from mentionary.text.analyzer import fingerprinted
 from mentionary.text.languages.naming import naming_of
 from mentionary.text.languages.normaliser import Normaliser
+from mentionary.updates.catalogues.joining import with_listing, without
 from mentionary.updates.catalogues.learning.lessons import NothingToLearn, RunParts, expect_no_loss, learn
 from mentionary.updates.catalogues.references import disowned_references, notes_on_references
-from mentionary.updates.catalogues.wiki_matching import look_alikes, pages_of, place_entries
+from mentionary.updates.catalogues.wiki_matching import look_alikes, pages_of, place_rows
 from mentionary.updates.examples import printable
 from mentionary.updates.preview import Versions
 from mentionary.updates.retrain import Replay, replays_of, with_changes
@@ -46,31 +51,21 @@ from mentionary.updates.teaching import teach
 
 NO_ENCODER = "none"
 _NO_WIKI = "catalogue"
+_LANGUAGE = "en"
 _ROWS_NAMED = 500
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(-[a-z]+)*|simple").fullmatch
 
 
 class CatalogueRequest(NamedTuple):
-    """A catalogue to load. What is left out is as in the current release."""
+    """A catalogue to load or to remove, or just a corpus. What is left out is as in the current release."""
 
-    entries: Sequence[Entry]
-    source: str
+    listing: Listing | None = None
+    removed: str | None = None  # its name
     language: str | None = None
     encoder: str | None = None  # NO_ENCODER goes on without one
     progress: Callable[[int, int], None] = lambda *_: None  # of the encoding
     corpus: Callable[[Path], str] | None = None  # stores some texts to learn from in a home, and gives their name
     run_parts: RunParts = starmap
-
-
-class RowChanges(NamedTuple):
-    """The rows in which two catalogues differ."""
-
-    added: list[Entry]
-    removed: list[Entry]
-    changed: list[Entry]
-
-    def __str__(self) -> str:
-        return ", ".join(f"{len(rows):,} {name}" for name, rows in self._asdict().items())
 
 
 @dataclass(frozen=True)
@@ -84,57 +79,73 @@ class CatalogueChanged:
     versions: Versions
 
 
-def change_catalogue(registry: Registry, request: CatalogueRequest | None, dry_run: bool = False) -> CatalogueChanged:
-    """Replaces the catalogue, or with no request removes it."""
-    encoder = Encoder.fetch(request.encoder) if request and request.encoder not in (None, NO_ENCODER) else None
+def read_source(registry: Registry, source: ListSource, name: str, language: str | None, log: Log) -> Listing:
+    """Reads a source for the catalogue of a name, as that was read last time, and in the home's language."""
+    current, name = registry.current(), catalogue_name(name)
+    old = current_catalogues(registry)
+    language = _language_code(language) or (build_of(registry, current).site.language if current else _LANGUAGE)
+    return read_listing(source, (old and old.given.origin_of(name)) or Origin(name), language, log)
+
+
+def current_catalogues(registry: Registry) -> Catalogue | None:
+    """Returns the catalogues of the current release, if there is one and it has any."""
+    current = registry.current()
+    return Catalogue(registry.settings.home, current.catalogue) if current and current.catalogue else None
+
+
+def change_catalogue(registry: Registry, request: CatalogueRequest, dry_run: bool = False) -> CatalogueChanged:
+    """Adds, replaces or removes one catalogue, and leaves the others."""
+    encoder = Encoder.fetch(request.encoder) if request.encoder not in (None, NO_ENCODER) else None
     while True:
         with registry.no_cleanup(), suppress(Superseded):
             return _change_catalogue(registry, request, encoder, dry_run)
 
 
 def carried_over(build: Build, current: Release | None) -> tuple[str | None, list[str]]:
-    """Stores a release's catalogue as a new base sees it. Returns its fingerprint, and notes on the rows' titles."""
+    """Stores a release's catalogues as a new base sees them. Returns their fingerprint, and notes on titles."""
     if not (current and current.catalogue):
         return None, []
     old = Catalogue(build.home, current.catalogue)
-    wikis_corpus = build.inputs.corpus if build.inputs else None
-    request = CatalogueRequest(list(old.entries()), "")
+    wikis_corpus, request = build.inputs.corpus if build.inputs else None, CatalogueRequest()
     if wikis_corpus and wikis_corpus != old.wikis_corpus:  # this build was given it, so the catalogue is too
         request = request._replace(corpus=lambda _: wikis_corpus)
-    return _compiled(build, request, old.encoder, old, old.disowned, None)
+    return _compiled(build, old.given, request, old.encoder, old, old.disowned, None)
 
 
-def as_it_is(registry: Registry) -> CatalogueRequest:
-    """Returns the request that loads the current release's rows again, for a corpus to be added to."""
-    if not (fingerprint := registry.release().catalogue):
+def _rows_after(old: GivenRows | None, request: CatalogueRequest) -> tuple[GivenRows | None, list[str]]:
+    if request.listing:
+        return with_listing(old, request.listing)
+    if request.removed is not None:
+        return without(old, catalogue_name(request.removed)), []
+    if not old:
         raise MentionaryError("There is no catalogue yet that could learn from a corpus. Load one first.")
-    return CatalogueRequest(list(Catalogue(registry.settings.home, fingerprint).entries()), "a corpus")
-
-
-def compare_rows(old: Catalogue | None, entries: Sequence[Entry]) -> RowChanges:
-    """Returns how some entries differ from a catalogue's."""
-    before = {entry.id: entry for entry in old.entries()} if old else {}
-    ids = {entry.id for entry in entries} if old else ()
-    return RowChanges(
-        [entry for entry in entries if entry.id not in before],
-        [entry for entry in before.values() if entry.id not in ids],
-        [entry for entry in entries if before.get(entry.id, entry) != entry],
-    )
+    return old, []
 
 
 def _change_catalogue(
-    registry: Registry, request: CatalogueRequest | None, encoder: Encoder | None, dry_run: bool
+    registry: Registry, request: CatalogueRequest, encoder: Encoder | None, dry_run: bool
 ) -> CatalogueChanged:
-    current = registry.current() if request else registry.release()
-    build = _base_for(registry, current, request.language if request else None)
-    old = Catalogue(build.home, current.catalogue) if current and current.catalogue else None
-    if request and old and request.encoder is None:
+    current = registry.current() if request.listing else registry.release()
+    old = Catalogue(registry.settings.home, current.catalogue) if current and current.catalogue else None
+    build, fingerprint = _base_for(registry, current, request.language), None
+    given, notes = _rows_after(old.given if old else None, request)
+    if old and request.encoder is None:
         encoder = old.encoder
-    disowned = disowned_references(registry.rows_referred_to(), old, request.entries if request else ())
-    fingerprint, notes = _compiled(build, request, encoder, old, disowned, registry.settings) if request else (None, [])
-    kb, rows = KnowledgeBase(build, catalogue=fingerprint), compare_rows(old, request.entries if request else ())
-    if kb.catalogue:
-        notes += _look_alike_notes(kb, kb.catalogue)
+    if given:
+        if (
+            current
+            and len(given.origins) > 1
+            and (held := build_of(registry, current).site.language) != build.site.language
+        ):
+            raise MentionaryError(
+                f"The home's other catalogues are in {held}, and a home has one language. Leave out --language."
+            )
+        disowned = disowned_references(registry.rows_referred_to(), old, given)
+        fingerprint, on_rows = _compiled(build, given, request, encoder, old, disowned, registry.settings)
+        notes += on_rows
+    kb, rows = KnowledgeBase(build, catalogue=fingerprint), compare_rows(old.given if old else None, given)
+    if kb.catalogue and request.listing:
+        notes += _look_alike_notes(kb, kb.catalogue, request.listing.origin.name)
 
     is_new_base = not current or current.base != build.base_id
     overrides = registry.overrides(current) if current and not is_new_base else {}
@@ -166,11 +177,9 @@ def _change_catalogue(
 
 
 def _base_for(registry: Registry, current: Release | None, language: str | None) -> Build:
-    language = language and language.strip().lower()
-    if language and not _LANGUAGE_CODE(language):
-        raise MentionaryError(f"{language!r:.40} is no code of a language. Give one as Wikipedia does, such as fr.")
+    language = _language_code(language)
     if not current:
-        return _without_a_wiki(registry, language or "en")
+        return _without_a_wiki(registry, language or _LANGUAGE)
     build = build_of(registry, current)
     if language in (None, build.site.language):
         is_stale = build.is_blank and build.revision != REVISION
@@ -178,6 +187,12 @@ def _base_for(registry: Registry, current: Release | None, language: str | None)
     if not build.is_blank:
         raise MentionaryError(f"The home holds {build.site.name}, in {build.site.language}. Leave out --language.")
     return _without_a_wiki(registry, language)
+
+
+def _language_code(given: str | None) -> str | None:
+    if (code := given and given.strip().lower()) and not _LANGUAGE_CODE(code):
+        raise MentionaryError(f"{code!r:.40} is no code of a language. Give one as Wikipedia does, such as fr.")
+    return code or None
 
 
 def _without_a_wiki(registry: Registry, language: str) -> Build:
@@ -195,6 +210,7 @@ def _without_a_wiki(registry: Registry, language: str) -> Build:
 
 def _compiled(
     build: Build,
+    given: GivenRows,
     request: CatalogueRequest,
     encoder: Encoder | None,
     old: Catalogue | None,
@@ -203,19 +219,20 @@ def _compiled(
 ) -> tuple[str, list[str]]:
     """A corpus that teaches nothing leaves the catalogue with the one that it had, or with none."""
     kb = KnowledgeBase(build)
-    placement, notes = place_entries(kb, request.entries, pages_of(old) if old else {})
+    loaded = request.listing.origin.name if request.listing else request.removed
+    placement, notes = place_rows(kb, given, pages_of(old) if old else {}, loaded)
     wikis_corpus, notes = build.inputs and build.inputs.corpus, _the_first(notes)
 
     def stored(learnt: Learnt, corpus: str | None, earlier: Catalogue | None) -> Catalogue:
-        encoding = Encoding(encoder, earlier, request.progress) if encoder else None
-        arrays = compile_catalogue(kb, request.entries, placement, encoding, name_typer(kb.base), learnt)
+        encoding = Encoding(encoder, request.progress) if encoder else None
+        arrays = compile_catalogue(kb, given, placement, encoding, name_typer(kb.base), learnt, earlier)
         arrays |= {"disowned": disowned} | string_column("corpora", [corpus or "", wikis_corpus or ""])
         return Catalogue(build.home, save_catalogue(build.home, arrays))
 
     plain = None
     corpora = request.corpus(build.home) if request.corpus else None, old.corpus if old else None
     for corpus in filter(None, dict.fromkeys(corpora)):
-        if old and old.corpus == corpus and _has_learnt_these_rows(old, build, request.entries):
+        if old and old.corpus == corpus and _has_learnt_these_rows(old, build, given):
             return stored(old.learnt, corpus, old).fingerprint, notes
         plain = plain or stored(Learnt(), None, old)
         try:
@@ -230,8 +247,8 @@ def _compiled(
     return (plain or stored(Learnt(), None, old)).fingerprint, notes
 
 
-def _has_learnt_these_rows(old: Catalogue, build: Build, entries: Sequence[Entry]) -> bool:
-    return old.learnt.normaliser == build.normaliser.fingerprint and not any(compare_rows(old, entries))
+def _has_learnt_these_rows(old: Catalogue, build: Build, given: GivenRows) -> bool:
+    return old.learnt.normaliser == build.normaliser.fingerprint and not compare_rows(old.given, given)
 
 
 def _the_first(notes: list[str]) -> list[str]:
@@ -247,15 +264,18 @@ def _bears_on(catalogue: Catalogue, replay: Replay) -> bool:
     return bool(is_named or catalogue.knows(np.array([replay.mention]))[0])
 
 
-def _look_alike_notes(kb: KnowledgeBase, catalogue: Catalogue) -> Iterator[str]:
-    count, pairs = look_alikes(kb, catalogue)
+def _look_alike_notes(kb: KnowledgeBase, catalogue: Catalogue, name: str) -> Iterator[str]:
+    count, found = look_alikes(kb, catalogue, name)
     if count:
         yield f"Rows whose name the wiki has: {count:,}. Where it is the same entity, put its title under `wikipedia`:"
-    for entry, entity in islice(pairs, _ROWS_NAMED):
+    for id, listed_name, entity in islice(found, _ROWS_NAMED):
         about = f"  ({entity.description:.80})" if entity.description else ""
-        yield f"  {entry.id}: {entry.name} looks like {entity.title}{about}"
+        yield f"  {id}: {listed_name} looks like {entity.title}{about}"
 
 
-def _note(request: CatalogueRequest | None, rows: RowChanges, encoder: Encoder | None) -> str:
-    encoded = f"; encoder {encoder.name}" if encoder else ""
-    return printable(f"{request.source}: {rows}{encoded}") if request else "removed"
+def _note(request: CatalogueRequest, rows: RowChanges, encoder: Encoder | None) -> str:
+    if request.removed is not None:
+        return qualified_id(catalogue_name(request.removed), " removed").strip()
+    origin, encoded = request.listing and request.listing.origin, f"; encoder {encoder.name}" if encoder else ""
+    source = qualified_id(origin.name, f" {origin.source}").strip() if origin else "a corpus"
+    return printable(f"{source}: {rows}{encoded}")

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from mentionary.arrays import Array, pick
+from mentionary.arrays import NO_ROWS, Array, lengths_of, pick
 from mentionary.errors import MentionaryError
 from mentionary.evaluation.gold import title_in
-from mentionary.io.catalogue_files import Entry
 from mentionary.kb.aliases import BARE_TITLE, EXACT
 from mentionary.kb.catalogue.catalogue_compiler import Placement
-from mentionary.kb.catalogue.catalogue_layer import Catalogue, listed_key
+from mentionary.kb.catalogue.catalogue_layer import Catalogue
+from mentionary.kb.catalogue.given_rows import GivenRows
 from mentionary.kb.entities import WEIGHT_SCALE
 from mentionary.kb.entity_names import EntityNamer
 from mentionary.kb.knowledge_base import KnowledgeBase
@@ -24,45 +24,60 @@ _SENSES_COMPARED = 8
 _DESCRIPTION_WEIGHT, _TYPE_WEIGHT = 30, 3  # beside the logarithm of a sense's articles
 
 
-def place_entries(
-    kb: KnowledgeBase, entries: Sequence[Entry], pages: Mapping[tuple[str, str], int]
+def place_rows(
+    kb: KnowledgeBase, given: GivenRows, pages: Mapping[tuple[str, str], int], loaded: str | None
 ) -> tuple[Placement, list[str]]:
-    """Returns the entity of each entry, and a note on each whose `wikipedia` gives it none.
+    """Returns the entity of each row, and a note on each whose `wikipedia` gives it none.
 
-    `pages` has the page that an id and its `wikipedia` led to before, which is followed through a move.
+    `pages` has the page that a qualified id and its `wikipedia` led to before, which is followed through a move.
+    A catalogue that is being `loaded` may not take an entity from another, and only its rows get notes.
     """
-    keys, notes, owners = np.array([listed_key(entry.id) for entry in entries], np.int64), [], dict[int, str]()
-    named = [number for number, entry in enumerate(entries) if entry.wikipedia and kb.has_wiki]
-    namer, by_qid = EntityNamer(kb), _keys_by_qid(kb, [entries[number].wikipedia for number in named])
-    for number in named:
-        id, given = entries[number].id, entries[number].wikipedia
-        key = kb.entity_key(given, pages[id, given]) if (id, given) in pages else by_qid.get(given, 0)
+    keys, notes, owners = given.table["key"].copy(), [], dict[int, tuple[str, str]]()
+    rows = np.flatnonzero(lengths_of(given.table["wikipedia_offsets"]) * kb.has_wiki)
+    catalogues, titles = (
+        [given.names[each] for each in given.table["catalogue"][rows]],
+        given.strings("wikipedia", rows),
+    )
+    claims = list(zip(catalogues, given.qualified_ids(rows), titles, rows.tolist(), strict=True))
+    claims.sort(key=lambda claim: 2 if claim[0] == loaded else claim[1:3] not in pages)
+    namer, by_qid = EntityNamer(kb), _keys_by_qid(kb, titles)
+    for catalogue, id, title, row in claims:
+        key = kb.entity_key(title, pages[id, title]) if (id, title) in pages else by_qid.get(title, 0)
         if not kb.has_entity(key):
-            key = _key_of_title(kb, namer, given)
-        if not key:
-            notes.append(f"{id}: the wiki has no article {given!r:.80}, so it is a new entity.")
-        elif owners.setdefault(key, id) != id:
-            notes.append(f"{id}: {given!r:.80} already has the id {owners[key]}, so this is a new entity.")
-        else:
-            keys[number] = key
+            key = _key_of_title(kb, namer, title)
+        if key and owners.setdefault(key, (catalogue, id))[1] == id:
+            keys[row] = key
+        elif key and catalogue == loaded != owners[key][0]:
+            raise MentionaryError(
+                f"{title!r:.80} is one entity of the wiki, and a link has one id, but two catalogues claim it: "
+                f"{owners[key][0]} as {owners[key][1]:.80}, and {catalogue} as {id:.80}. "
+                "Take it out of one's `wikipedia`."
+            )
+        elif loaded in (None, catalogue):
+            notes.append(
+                f"{id}: {title!r:.80} already has the id {owners[key][1]}, so this is a new entity."
+                if key
+                else f"{id}: the wiki has no article {title!r:.80}, so it is a new entity."
+            )
     entities = kb.wiki_entities(keys)
     return Placement(keys, pick(entities.page_ids, entities.rows_of(keys))), notes
 
 
 def pages_of(catalogue: Catalogue) -> dict[tuple[str, str], int]:
-    """Returns the pages that a catalogue's rows led to, as `place_entries` takes them."""
+    """Returns the pages that a catalogue's rows led to, as `place_rows` takes them."""
     page_ids = catalogue.entities.page_ids
     return {
-        (catalogue.cell("id", row) or "", catalogue.cell("wikipedia", row) or ""): page_ids.item(row)
+        (catalogue.qualified_id(row), catalogue.cell("wikipedia", row) or ""): page_ids.item(row)
         for row in np.flatnonzero(page_ids).tolist()
     }
 
 
-def look_alikes(kb: KnowledgeBase, catalogue: Catalogue) -> tuple[int, Iterator[tuple[Entry, Entity]]]:
-    """Returns the number of rows with no `wikipedia` whose name the wiki has, and each with its likeliest entity."""
-    entries = [(row, each) for row, each in enumerate(catalogue.entries()) if not each.wikipedia] if kb.has_wiki else []
-    entries.sort(key=lambda pair: pair[1].id)
-    tokens, starts, ends, _ = analyze_each(kb.analyzer, [each.name for _, each in entries], [0] * len(entries))
+def look_alikes(kb: KnowledgeBase, catalogue: Catalogue, name: str) -> tuple[int, Iterator[tuple[str, str, Entity]]]:
+    """Counts a catalogue's rows with no `wikipedia` whose name the wiki has, and yields what each looks like."""
+    given, rows = catalogue.given, catalogue.given.rows_of(name) if kb.has_wiki else NO_ROWS
+    rows = rows[lengths_of(given.table["wikipedia_offsets"])[rows] == 0]
+    entries = sorted(zip(given.strings("id", rows), given.strings("name", rows), rows.tolist(), strict=True))
+    tokens, starts, ends, _ = analyze_each(kb.analyzer, [each[1] for each in entries], [0] * len(entries))
     whole, shorter = (describe(tokens, starts, bounds).mentions for bounds in (ends, ends - 1))
     is_known = kb.wiki_knows(whole)
     has_suffix = np.zeros(len(entries), bool)
@@ -71,7 +86,7 @@ def look_alikes(kb: KnowledgeBase, catalogue: Catalogue) -> tuple[int, Iterator[
     mentions = np.where(has_suffix, shorter, whole)
     found = np.flatnonzero(kb.wiki_knows(mentions)).tolist()
     return len(found), (
-        (entries[number][1], _likeliest(kb, catalogue, entries[number][0], mentions.item(number))) for number in found
+        (*entries[number][:2], _likeliest(kb, catalogue, entries[number][2], mentions.item(number))) for number in found
     )
 
 

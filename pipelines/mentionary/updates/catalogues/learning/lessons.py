@@ -80,7 +80,7 @@ def learn(build: Build, catalogue: Catalogue, corpus: str, run_parts: RunParts) 
         f"Names that it learnt to distrust, with the links that they lose: {distrusted or 'none'}.",
     ]
     names_by_id, words_by_id = (
-        {catalogue.cell("id", row) or "": own for row, own in each.items()} for each in (names, words)
+        {catalogue.qualified_id(row): own for row, own in each.items()} for each in (names, words)
     )
     return Lesson(Learnt(names_by_id, words_by_id, usage, build.normaliser.fingerprint), notes)
 

@@ -1,0 +1,1 @@
+"""OpenRefine's reconciliation protocol, in version 0.2."""
