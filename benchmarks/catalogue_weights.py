@@ -41,7 +41,7 @@ _CHOSEN = {
     "described near": 2.0,
     "described in text": 1.5,
     "like others": 2.5,
-    "kin": 4.0,
+    "kin": 6.0,
     "is loose": -1.2,
 }
 _QUALIFIER = re.compile(r" \(|, ")

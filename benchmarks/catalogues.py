@@ -15,20 +15,20 @@ def measure() -> Rows:
     diseases, places, training = (
         CATALOGUES / name for name in ("diseases.csv.gz", "places.csv.gz", "diseases-train.jsonl.gz")
     )
-    rows = [_figures(home := loaded("diseases", diseases), "diseases-dev", "alone")]
+    rows = [figures(home := loaded("diseases", diseases), "diseases-dev", "alone")]
     for how, options in ("taught diseases-train", ()), ("taught it as complete", ("--complete",)):
         run(loaded("diseases", diseases), "retrain", "--examples", training, *options)
-        rows.append(_figures(home, "diseases-dev", how))
+        rows.append(figures(home, "diseases-dev", how))
     corpus = f"--corpus={training}", f"--corpus={CATALOGUES / 'diseases-dev.jsonl.gz'}"
-    rows.append(_figures(loaded("diseases", diseases, *corpus), "diseases-dev", "with a corpus"))
+    rows.append(figures(loaded("diseases", diseases, *corpus), "diseases-dev", "with a corpus"))
     home = loaded("diseases-encoded", diseases, "--encoder", ENCODER)
-    rows.append(_figures(home, "diseases-dev", "with the encoder"))
-    rows.append(_figures(home := loaded("places", places), "places-dev", "alone"))
+    rows.append(figures(home, "diseases-dev", "with the encoder"))
+    rows.append(figures(home := loaded("places", places), "places-dev", "alone"))
     corpus = f"--corpus={DATA / 'news' / 'bbc-2005.jsonl.gz'}", f"--corpus={CATALOGUES / 'places-dev.jsonl.gz'}"
     run(home, "build", *corpus)
-    rows.append(_figures(home, "places-dev", "with a corpus"))
+    rows.append(figures(home, "places-dev", "with a corpus"))
     occupations = loaded("occupations", CATALOGUES / "occupations-fr.csv.gz", "--language", "fr")
-    return [*rows, _figures(occupations, "occupations-fr-dev", "alone")]
+    return [*rows, figures(occupations, "occupations-fr-dev", "alone")]
 
 
 def loaded(name: str, table: Path, *options: str) -> Path:
@@ -45,7 +45,7 @@ def gold_documents(name: str) -> Iterator[dict]:
         yield from map(json.loads, lines)
 
 
-def _figures(home: Path, gold: str, setting: str) -> dict:
+def figures(home: Path, gold: str, setting: str) -> dict:
     def report(*options: str) -> dict:
         return json.loads(run(home, "evaluate", CATALOGUES / f"{gold}.jsonl.gz", "--format=json", *options))[0]
 

@@ -75,6 +75,8 @@ def test_the_refresh_waits_without_a_worker_and_follows_the_declared_order(parse
     assert tasks["publish"]["after"] == ["gate", "plan"]
 
 
-def test_catching_up_is_hourly_only_where_an_api_is_set(parsed, tmp_path):
-    both = parsed, parse(tmp_path, MENTIONARY_API_URL="http://127.0.0.1:9/api.php")
+def test_catching_up_and_catalogues_are_scheduled_only_where_that_is_set(parsed, tmp_path):
+    settings = {"MENTIONARY_API_URL": "http://127.0.0.1:9/api.php", "MENTIONARY_CATALOGUE_SCHEDULE": "@daily"}
+    both = parsed, parse(tmp_path, **settings)
+    assert [each["dags"]["catalogue_update"]["schedule"] for each in both] == ["None", "@daily"]
     assert [each["dags"]["wikipedia_catch_up"]["schedule"] for each in both] == ["None", "17 * * * *"]

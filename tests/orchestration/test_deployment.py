@@ -6,8 +6,10 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from urllib.error import HTTPError
+from urllib.parse import urlsplit
 from urllib.request import Request
 
+import psycopg
 import pytest
 from playwright.sync_api import expect
 
@@ -289,6 +291,21 @@ def test_a_catalogue_is_loaded_through_the_form(airflow, home):
     assert (run.state, "4 added" in run.log("load")) == ("success", True)
     assert home.json("entity", "C-003")["title"] == "Ada Okonkwo"
     assert "Ada Okonkwo" in page_text(airflow, "catalogue")
+
+
+def test_a_catalogue_is_reloaded_from_a_connection_if_it_has_changed(airflow, home, postgres):
+    server = urlsplit(url := postgres.new_database())
+    login = {"host": server.hostname, "port": server.port, "login": "tester", "password": SECRETS["POSTGRES_PASSWORD"]}
+    airflow.call(
+        "/api/v2/connections", {"connection_id": "crm", "conn_type": "postgres", "schema": server.path[1:]} | login
+    )
+    with psycopg.connect(url, autocommit=True) as database:
+        database.execute("CREATE TABLE firms AS SELECT 7 AS number, 'Pellam Pumps' AS name")
+        first = airflow.run("catalogue_update", connection="crm", table="firms", name="crm", columns=["id=number"])
+        assert (first.tasks, airflow.run("catalogue_update").tasks) == ({"load": "success"}, {"load": "skipped"})
+        database.execute("UPDATE firms SET name = 'Pellam Valves'")
+    assert "1 changed" in airflow.run("catalogue_update").log("load")
+    assert home.json("entity", "crm:7")["title"] == "Pellam Valves"
 
 
 def test_changed_pages_are_caught_up_with_through_the_form(airflow, home):

@@ -2,9 +2,15 @@
 
 import csv
 
+import pytest
+
+from mentionary import MentionaryError
+from mentionary.io.lists.column_mapping import mapping_from_flags
+from mentionary.io.lists.list_sources import ListSource, read_listing
+from mentionary.io.lists.listings import Origin
 from support.home import Home, span_of
 
-COLUMNS = "id", "name", "aliases", "description", "type", "popularity", "url", "wikipedia"
+COLUMNS = "id", "name", "aliases", "description", "type", "popularity", "url", "wikipedia", "parents"
 PARTS = [
     {"id": "007", "name": "Hydraulic brake pump", "aliases": "master cylinder", "url": "https://example.org/007"},
     {"id": "P2", "name": "Valve, Exhaust", "description": "Lets burnt gas out of an engine"},
@@ -22,6 +28,21 @@ def write_catalogue(path, rows):
         writer.writeheader()
         writer.writerows(rows)
     return path
+
+
+def saved(path, content):
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def listing_of(source, *columns, language="en", log=lambda _: None, **options):
+    return read_listing(ListSource(str(source), mapping_from_flags(columns), **options), Origin(), language, log)
+
+
+def refusal_of(source, *columns, **options):
+    with pytest.raises(MentionaryError) as raised:
+        listing_of(source, *columns, **options)
+    return str(raised.value)
 
 
 def load(home, rows, *options):

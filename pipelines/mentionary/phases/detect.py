@@ -45,6 +45,8 @@ class Detect(Phase):
         self._kb, self._spotter = kb, Spotter(kb, partial(propose_own_sentences, kb))
         self._listed_names = ListedNames(kb) if kb.catalogue or kb.overrides.count_marks else None
         self._finds_antecedents, self._finds_evidence = finds_antecedents, finds_evidence
+        # The parents and siblings of a given span support it, whether or not they are given too.
+        self._has_parents = bool(kb.catalogue and len(kb.catalogue.hierarchy.parents))
 
     def run(self, batch: Batch) -> int:
         analysis, mentions = batch.tokens.analysis, batch.mentions
@@ -61,6 +63,8 @@ class Detect(Phase):
         asked = len(rows.starts)
         if self._finds_antecedents and asked:
             rows = self._with_supporting(batch, rows, others)
+            if self._listed_names and self._has_parents and not batch.is_raw:
+                rows = _joined(batch, rows, *self._listed_names.likely_beside(batch.tokens, *rows[:2]), SUPPORTING)
         if self._finds_evidence and asked and len(others[0]):
             rows = _joined(batch, rows, *self._evidence(batch, rows, *others), EVIDENCE)
         if len(batch.documents) > 1:

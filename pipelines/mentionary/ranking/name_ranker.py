@@ -52,7 +52,7 @@ _WEIGHTS = {
     "beside": (3.0, 3.0),
     "named elsewhere": (0.4, 0.3),
     "like others": (2.5, 2.5),
-    "kin": (4.0, 4.0),
+    "kin": (6.0, 6.0),
     "bias": (-8.0, -10.3),
 }
 FEATURE_NAMES, WEIGHTS = tuple(_WEIGHTS), np.array(list(_WEIGHTS.values()), np.float32).T.copy()

@@ -6,6 +6,8 @@ from functools import cache
 from itertools import accumulate, islice
 from typing import Any
 
+import numpy as np
+
 from mentionary.errors import MentionaryError
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.browsing import Browser
@@ -13,9 +15,12 @@ from mentionary.linking.linker import Linker
 from mentionary.phases.document_entities import known_types
 from mentionary.records import Document, Entity, Link, standard_type
 from mentionary.service.reconciliation.cell_queries import MAX_CANDIDATES, CellQuery
+from mentionary.sources.wikipedia.site import without_qualifier
+from mentionary.text.languages.naming import naming_of
+from mentionary.text.phrases import mention_key
 
-# A client takes a match without asking its user. This was chosen on the -dev sets.
-MATCH_SCORE = 0.9
+# A client takes a match without asking its user. From this score on, 19 in 20 are right on each -dev set.
+MATCH_SCORE = 0.85
 _USUAL_LIMIT, _TYPES_SHOWN = 5, 5
 _SEPARATOR, _WORDS_OF_A_NAME = ", ", 8
 # Most types are guessed, so a candidate of another type still takes some probability from the rest.
@@ -34,7 +39,7 @@ class Reconciler:
 
     def results(self, queries: Mapping[str, CellQuery]) -> dict[str, Fields]:
         """Returns the candidates of each query, the best first."""
-        asked = {key: _document(query) for key, query in queries.items() if query.query}
+        asked = {key: _document(query, self._name_in(query.query)) for key, query in queries.items() if query.query}
         linked = self._linker.link_many(list(asked.values()), threshold=0, top_k=MAX_CANDIDATES)
         links = {key: result.links[0] for key, result in zip(asked, linked, strict=True)}
         return {key: {"result": self._candidates(query, links.get(key))} for key, query in queries.items()}
@@ -74,12 +79,20 @@ class Reconciler:
             for rank, (each, score) in enumerate(found)
         ]
 
+    def _name_in(self, cell: str) -> str:
+        """A firm's cell often has a legal form that its known name lacks."""
+        forms = [cell, *naming_of(self._kb.build.site.language).without_legal_forms(cell)]
+        if len(forms) == 1:
+            return cell
+        is_known = self._kb.knows(np.array([mention_key(self._kb.analyzer.mention_text(each)) for each in forms]))
+        return forms[is_known.argmax()]
+
     def _scores(self, query: CellQuery, link: Link | None) -> dict[int, float]:
         """An id in another column decides. One in the cell itself counts as much as a sure name."""
         if by_column := {key for id in query.ids for key in self._keys_with_id(id)}:
             return dict.fromkeys(by_column, 1 / len(by_column))
         scores = Counter[int]({self._kb.key_of(each): each.score for each in (link and link.candidates) or ()})
-        scores.update(self._keys_with_id(query.query))
+        scores.update({*self._keys_with_id(query.query), *self._keys_with_title(query.query)})
         total = max(1, sum(scores.values()))
         return {key: score / total for key, score in scores.items()}
 
@@ -87,6 +100,11 @@ class Reconciler:
         if not (catalogue := self._kb.catalogue):
             return []
         return list(filter(None, self._kb.successors(catalogue.entities.keys[catalogue.rows_given(id)]).tolist()))
+
+    def _keys_with_title(self, cell: str) -> list[int]:
+        """A title with its qualifier, such as `Mercury (planet)`, is as good as an id."""
+        key = self._kb.follow_title(cell)[0] if without_qualifier(cell) != cell else 0
+        return list(filter(None, self._kb.successors(np.array([key])).tolist())) if self._kb.is_of_wiki(key) else []
 
     def _is_another(self, entity: Entity, scores: Mapping[int, float]) -> bool:
         return self._kb.key_of(entity) not in scores
@@ -128,9 +146,9 @@ class Reconciler:
         return bool(catalogue and row >= 0 and len(catalogue.hierarchy.children_of(row)))
 
 
-def _document(query: CellQuery) -> Document:
+def _document(query: CellQuery, name: str) -> Document:
     """A short cell is most likely a name, which is linked too, so that the two can bear each other out."""
-    cells = [query.query, *query.context]
+    cells = [name, *query.context]
     starts = accumulate((len(cell) + len(_SEPARATOR) for cell in cells), initial=0)
     first, *others = ((start, start + len(cell), cell) for start, cell in zip(starts, cells, strict=False))
     spans = first, *(each for each in others if len(each[2].split()) <= _WORDS_OF_A_NAME)

@@ -4,7 +4,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from mentionary.arrays import NO_ROWS, Array, find_all
+from mentionary.arrays import NO_ROWS, Array, find_all, offsets_of, spread
 from mentionary.core.batch import NameUses, TokenTable
 from mentionary.kb.catalogue.catalogue_layer import Catalogue
 from mentionary.kb.knowledge_base import KnowledgeBase
@@ -16,6 +16,7 @@ from mentionary.spotting.listed.marks import Marks
 from mentionary.spotting.listed.neighbours import Neighbours
 from mentionary.spotting.listed.spellings import Logits, SpellingJudge
 from mentionary.spotting.listed.surroundings import IN_MID_SENTENCE, Surroundings, word_facts
+from mentionary.spotting.overlaps import best_apart
 from mentionary.spotting.taught_shapes import TAUGHT_PROBABILITY
 from mentionary.text.analyzer import Analysis
 from mentionary.text.codes import LOWER_CASE, PUNCTUATED, WORD
@@ -51,6 +52,17 @@ class ListedNames:
             return uses
         is_lower = analysis.tokens.cases[uses.starts] == LOWER_CASE
         return with_longer_ranges(uses, is_lower, neighbours, partial(self._joins, analysis))
+
+    def likely_beside(self, table: TokenTable, starts: Array, ends: Array) -> tuple[Array, Array]:
+        """Returns the longest uses of a catalogue's names that are likely meant, and overlap none of some ranges."""
+        assert self._catalogue
+        uses = self._of_catalogue(self._catalogue, table, Neighbours(table.analysis))
+        is_taken = np.zeros(len(table.documents), bool)
+        is_taken[spread(starts, ends)] = True
+        taken = offsets_of(is_taken)
+        uses = uses.select((uses.logits > 0) & (taken[uses.starts] == taken[uses.ends]))
+        chosen = best_apart(uses.starts, uses.ends, (uses.ends - uses.starts).astype(float))[0]
+        return uses.starts[chosen], uses.ends[chosen]
 
     def _of_catalogue(self, catalogue: Catalogue, table: TokenTable, neighbours: Neighbours) -> NameUses:
         analysis = table.analysis
