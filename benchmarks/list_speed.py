@@ -4,6 +4,7 @@ import resource
 import shutil
 import time
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -86,10 +87,13 @@ def _reloads_and_under() -> list[tuple]:
     whole, reloading, beside = map(min, zip(*rounds, strict=True))
     linker, stories = Linker.open(_HOME), list(islice(texts_in(DATA / "news" / "bbc-2005.jsonl.gz", 100_000), 100))
 
-    def linking(under: str | None) -> float:
-        return _cpu(lambda: [linker.link(each, under=under) for each in stories])
+    def least(story: str) -> tuple[float, ...]:
+        rounds = (
+            [_cpu(partial(linker.link, story, under=each)) for each in (None, "world")] for _ in range(3 * _ROUNDS)
+        )
+        return tuple(map(min, zip(*rounds, strict=True)))
 
-    plain, under = map(min, zip(*((linking(None), linking("world")) for _ in range(3 * _ROUNDS)), strict=True))
+    plain, under = map(sum, zip(*map(least, stories), strict=True))
     return [
         ("reload the places with 1% of them renamed", reloading, "load them first", whole),
         ("load one row beside them", beside, "load them first", whole),

@@ -62,7 +62,10 @@ def items_of(table: Table, name: str, row: int) -> Array:
 
 def string_column(name: str, strings: Sequence[str]) -> Table:
     """Returns some strings as a ragged column of UTF-8."""
-    return bytes_column(name, list(map(str.encode, strings)))
+    if not (text := "".join(strings)).isascii():
+        return bytes_column(name, list(map(str.encode, strings)))
+    lengths = np.fromiter(map(len, strings), np.int64, len(strings)) if text else np.zeros(len(strings), np.int64)
+    return {name: np.frombuffer(bytearray(text, "ascii"), np.uint8), name + _OFFSETS: offsets_of(lengths)}
 
 
 def bytes_column(name: str, encoded: Sequence[bytes]) -> Table:

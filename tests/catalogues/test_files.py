@@ -1,5 +1,7 @@
 """Catalogues as users save them."""
 
+import random
+
 import pandas as pd
 import pytest
 from openpyxl import Workbook
@@ -67,6 +69,17 @@ def test_a_bad_table_is_refused_by_row(tmp_path, name, content, message):
     (path := tmp_path / name).write_text(content)
     with pytest.raises(MentionaryError, match=message):
         read_catalogue_file(path)
+
+
+def test_a_column_reads_as_its_cells_do_one_by_one(tmp_path):
+    draw, path = random.Random(0), tmp_path / "a.jsonl"
+    pieces = ["a", "b c", "|", "|", " ", ";", "-", "N/A", "e\u0301", "\xa0", "\n", '["x"]']
+    for _ in range(300):
+        cells = ["".join(draw.choices(pieces, k=draw.randint(0, 3))) for _ in range(draw.randint(1, 3))]
+        rows = [{"id": n, "name": "A", "aliases": cell, "description": cell} for n, cell in enumerate(cells)]
+        with_a_null = [*rows, {"id": "z", "name": "Z", "aliases": None}]  # which no column of clean text has
+        together, apart = (read_catalogue_file(write_lines(path, each), log=id) for each in (rows, with_a_null))
+        assert together == apart[:-1]
 
 
 def test_a_refused_table_leaves_the_release_alone(tmp_path):

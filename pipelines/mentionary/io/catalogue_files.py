@@ -16,7 +16,7 @@ from mentionary.io.json_rows import Rows
 from mentionary.io.lists.column_mapping import MappedColumns
 from mentionary.io.lists.listings import MAX_NAME_CHARACTERS, Entry
 from mentionary.io.lists.parentage import expect_a_hierarchy
-from mentionary.io.table_files import cell_texts, table_rows
+from mentionary.io.table_files import cell_texts, is_clean, table_rows
 from mentionary.io.tabular.columns import Log
 from mentionary.io.tabular.written_numbers import amounts
 from mentionary.io.text_files import name_of
@@ -24,6 +24,7 @@ from mentionary.io.text_files import name_of
 _LISTS = "aliases", "loose_aliases", "parents"
 _NOTHING = frozenset(("", "-", "n/a", "N/A", "N/a", "n/A"))
 _SEMICOLON_OR_LINE_END = re.compile(r"(?<!&amp);|[\r\n]")
+_MORE_THAN_BARS = re.compile(r";|\|(?:\[|-\||[nN]/[aA]\|)").search
 _ROWS_AT_ONCE = 4096
 
 Cells = dict[str, list[Any]]  # by field
@@ -45,7 +46,7 @@ def entries_in(rows: Rows, columns: MappedColumns, source: str) -> list[Entry]:
         if not places:  # JSON has no header
             columns.expect(source, [key for key in keys if "=" not in key], set(columns.needed) - keys.keys())
         given = {
-            field: [[row.get(key) for row in own_rows] for key in wanted if key in keys]
+            field: [list(map(dict.get, own_rows, repeat(key))) for key in wanted if key in keys]
             for field, wanted in columns.by_field.items()
         }
         own = {field: _cells(field, found, len(piece)) for field, found in given.items()}
@@ -87,6 +88,9 @@ def _details(cells: Sequence[Any]) -> list[str]:
 
 
 def _lists(cells: Sequence[Any]) -> list[tuple[str, ...]]:
+    with suppress(TypeError):  # most columns are clean text, with no separator but |
+        if is_clean(text := "|".join(cells)) and not _MORE_THAN_BARS(f"|{text}|"):
+            return [tuple(filter(None, cell.split("|"))) if cell else () for cell in cells]
     listed = [() if cell == "" else _listed(cell) for cell in cells]
     texts = iter(_details(list(chain.from_iterable(listed))))
     return [tuple(filter(None, islice(texts, len(own)))) if own else () for own in listed]

@@ -61,7 +61,7 @@ def table_rows(
             return _by_key(json_rows(lines, source), source, columns)
         case _:
             return rows_in(lines, source, columns, keeps_empty)
-    return _by_column(records, source, columns, keeps_empty)
+    return _by_column(records, source, columns, keeps_empty, form == "xlsx")
 
 
 def rows_in(
@@ -96,13 +96,14 @@ def cell_text(cell: Any) -> str:
 def cell_texts(cells: Sequence[Any]) -> list[str]:
     """Gives what `cell_text` would for each, but faster: most columns are clean as they are."""
     with suppress(TypeError):
-        if not (text := "|".join(cells)).strip("|") or _is_clean(text):
+        if is_clean("|".join(cells)):
             return list(cells)
     return list(map(cell_text, cells))
 
 
-def _is_clean(text: str) -> bool:
-    has_stray_spaces = "  " in text or " |" in text or "| " in text or text[0] == " " or text[-1] == " "
+def is_clean(text: str) -> bool:
+    """Tells whether `cell_text` would leave each part of a text between bars as it is."""
+    has_stray_spaces = "  " in text or " |" in text or "| " in text or text.startswith(" ") or text.endswith(" ")
     return not has_stray_spaces and text.isprintable() and is_normalized("NFC", text)
 
 
@@ -136,7 +137,7 @@ def _from_header(records: Records, columns: Columns) -> Records:
     return rows
 
 
-def _by_column(records: Records, source: str, columns: Columns, keeps_empty: bool) -> Rows:
+def _by_column(records: Records, source: str, columns: Columns, keeps_empty: bool, is_a_sheet: bool = False) -> Rows:
     """Records with no cells at all are rows only if another follows them."""
     first, header = next(((place, cells) for place, cells in records if is_filled(cells)), (source, []))
     if not (columns.needed or columns.matched(header)):
@@ -147,11 +148,10 @@ def _by_column(records: Records, source: str, columns: Columns, keeps_empty: boo
     unnamed = [at for at, name in enumerate(header) if not name.strip()]
     for place, cells in records:
         # Most rows are plain text, with a cell for each column.
-        if not unnamed and len(cells) == len(header) and cells != header and not blank_places:
-            text = "".join(cells)
-            if "#" not in text and text.strip() and SheetCell not in map(type, cells):
-                yield place, {key: cells[at] for key, at in places.items()}
-                continue
+        is_regular = len(cells) == len(header) and cells != header and not (is_a_sheet or unnamed or blank_places)
+        if is_regular and "#" not in (text := "".join(cells)) and text.strip():
+            yield place, {key: cells[at] for key, at in places.items()}
+            continue
         # Files that were joined have their header again.
         if not (keeps_empty or is_filled(set(cells) - _ERRORS)) or (cells == header and len(header) > 1):
             continue

@@ -108,7 +108,9 @@ def _parents(
     id: str, terms: Mapping[str, Term], loaded: Mapping[str, Term], replacements: Mapping[str, str]
 ) -> tuple[tuple[str, ...], list[str]]:
     """Returns the nearest terms above one that are loaded, and the parents on the way that the file lacks."""
-    found, outside, seen, waiting = dict[str, None](), [], set[str](), terms[id].parents[::-1]
+    if len(given := terms[id].parents) == 1 and given[0] in loaded:
+        return (given[0],), []
+    found, outside, seen, waiting = dict[str, None](), [], set[str](), given[::-1]
     while waiting:
         if (parent := waiting.pop()) in loaded:
             found[parent] = None

@@ -1,6 +1,7 @@
 """The terms of a SKOS vocabulary or an OWL ontology, from the triples that Oxigraph parses. Nothing is inferred."""
 
 import re
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
@@ -109,15 +110,19 @@ class _Graph:
 
     def _terms(self) -> dict[str, Term]:
         """An instance of one of the file's classes is a term too, and so is whatever is broader or narrower."""
-        typed = list(self._pairs("class"))
-        classes = {iri for iri, kind in typed if kind in _CLASSES}.union(*self._facts["superclass"])
-        concepts = {iri for iri, kind in typed if kind == _CONCEPT}
+        members = defaultdict[str, set[str]](set)
+        for iri, kind in self._pairs("class"):
+            members[kind].add(iri)
+
+        def of_any(kinds: Iterable[str]) -> set[str]:
+            return set[str]().union(*(members[kind] for kind in kinds if kind in members))
+
+        classes, concepts = of_any(_CLASSES).union(*self._facts["superclass"]), of_any([_CONCEPT])
         # A SKOS file's classes are its schema, such as a kind of concept, and seldom what its texts are about.
         kinds = {iri for iri, above in self._pairs("superclass") if above == _CONCEPT}
-        kinds |= {kind for iri, kind in typed if iri in concepts}
-        schema = {iri for iri, kind in typed if kind.startswith(_BUILT_IN)} - concepts
-        found = concepts | classes - kinds | {iri for iri, kind in typed if kind in _INDIVIDUALS}
-        found |= {iri for iri, kind in typed if kind in classes and iri not in schema}
+        kinds |= {kind for kind, own in members.items() if not own.isdisjoint(concepts)}
+        schema = of_any(kind for kind in members if kind.startswith(_BUILT_IN)) - concepts
+        found = (classes - kinds) | of_any(_INDIVIDUALS) | (of_any(classes) - schema)
         found |= set().union(*self._facts["broader"], *self._facts["narrower"]) - schema
         found |= {other for _, other in self._pairs("narrower")} & set().union(*self._facts["name"])
         terms = {
@@ -125,9 +130,9 @@ class _Graph:
             for iri in sorted(found)
             if ":" in iri and not iri.startswith(_BUILT_IN)  # a blank node has no scheme
         }
-        for iri, kind in (*typed, *self._pairs("superclass")):
-            if kind in _OBSOLETE and iri in terms:
-                terms[iri].is_obsolete = True
+        obsolete = of_any(_OBSOLETE) | {iri for iri, above in self._pairs("superclass") if above in _OBSOLETE}
+        for iri in obsolete & terms.keys():
+            terms[iri].is_obsolete = True
         return terms
 
     def _add_parents(self, terms: dict[str, Term]) -> None:
@@ -138,9 +143,9 @@ class _Graph:
             *(pair for pair in self._pairs("superclass", terms) if pair[0] != pair[1]),
             *(pair for pair in self._pairs("class", terms) if pair[1] in terms and pair[0] != pair[1]),
         ]
-        for child, parent in sorted(pairs):
+        for child, parent in pairs:
             if not parent.startswith(_BUILT_IN):
-                terms[child].parents.append(self._id(parent))
+                insort(terms[child].parents, self._id(parent))
 
     def _pairs(self, fact: str, terms: dict[str, Term] | None = None) -> Iterable[tuple[str, str]]:
         """Leaves out blank objects, such as restrictions."""

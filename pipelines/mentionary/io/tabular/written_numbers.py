@@ -8,7 +8,7 @@ from typing import Any
 from mentionary.errors import MentionaryError
 
 _UNKNOWN = {"", "n/a", "n.a.", "na", "nan", "null", "none", "nil", "unknown", "?", "-", "\u2013", "\u2014", "\\n"}
-_MOST_DIGITS = 300  # that a float holds
+_PLAIN = re.compile(r"(?:[0-9]{1,99}(?:\.[0-9]{1,2})?)?").fullmatch
 _SPACES = "\\s'\u2019_"
 # By decimal mark. In India, the groups before the last have two digits.
 _NUMBERS = {
@@ -25,9 +25,11 @@ def amounts(places: Sequence[str], cells: Sequence[Any], column: str) -> list[fl
 
     A number such as 53.000 has two readings. It gets the one that the other numbers of its column bear out.
     """
-    numbers = [0.0 if cell == "" else float(cell) if _is_whole(cell) else math.nan for cell in cells]
+    numbers = [_plain(cell) for cell in cells]
     readings = {row: _readings(cells[row]) for row, number in enumerate(numbers) if number != number}
     marks = {mark for each in readings.values() if len(each) == 1 for mark in each}
+    if readings and any(type(cell) is str and "." in cell and _PLAIN(cell) for cell in cells):
+        marks.add(".")
     for row, by_mark in readings.items():
         values, said = sorted(set(by_mark.values())), f"{places[row]}: the {column}"
         if not (values and 0 <= values[0] <= values[-1] < math.inf):
@@ -43,8 +45,11 @@ def amounts(places: Sequence[str], cells: Sequence[Any], column: str) -> list[fl
     return numbers
 
 
-def _is_whole(cell: Any) -> bool:
-    return type(cell) is str and cell.isdecimal() and len(cell) < _MOST_DIGITS
+def _plain(cell: Any) -> float:
+    """Returns a number as programs write it, which has one reading, or NaN for any other cell."""
+    if type(cell) is str:
+        return float(cell or 0) if _PLAIN(cell) else math.nan
+    return float(cell) if type(cell) in (int, float) and 0 <= cell < 1e300 else math.nan
 
 
 def _readings(cell: Any) -> dict[str, float]:

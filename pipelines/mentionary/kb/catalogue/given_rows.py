@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -40,17 +41,16 @@ class GivenRows:
     def of(cls, listing: Listing) -> Self:
         """Returns the rows of one catalogue."""
         name, entries = listing.origin.name, listing.entries
-        cells = {column: [entry[number] for entry in entries] for number, column in enumerate(Entry._fields)}
+        cells = {column: list(map(itemgetter(number), entries)) for number, column in enumerate(Entry._fields)}
         table = {
             "catalogue": np.zeros(len(entries), np.int32),
-            "key": _listed_keys(name, cells["id"]),  # type: ignore[arg-type]
-            "parent_keys": _listed_keys(name, list(chain.from_iterable(entry.parents for entry in entries))),
-            "parent_keys_offsets": offsets_of([len(entry.parents) for entry in entries]),
+            "key": _listed_keys(name, cells["id"]),
+            "parent_keys": _listed_keys(name, list(chain.from_iterable(cells["parents"]))),
+            "parent_keys_offsets": offsets_of(list(map(len, cells["parents"]))),
             "popularity": np.array(cells.pop("popularity"), np.float64),
         }
-        texts: dict[str, list[str]] = {
-            column: list(map(LIST_SEPARATOR.join, own)) if column in _LISTS else own  # type: ignore[misc, arg-type]
-            for column, own in cells.items()
+        texts = {
+            column: list(map(LIST_SEPARATOR.join, own)) if column in _LISTS else own for column, own in cells.items()
         }
         table["digest"] = text_keys(list(map("\0".join, zip(*texts.values(), strict=True))))
         for column, strings in texts.items():
