@@ -30,16 +30,17 @@ _ONTOLOGIES = "obo", "turtle", "rdf/xml"
 _BY_START = {
     rb"SQLite format 3\0": "sqlite",
     rb"%PDF-": "a PDF",
-    rb"PK\x03\x04": "a ZIP archive, such as a document of Word or OpenDocument",
+    rb"PK\x03\x04": "a ZIP archive, such as Word's, OpenDocument's, or a workbook not named .xlsx",
     rb"\xd0\xcf\x11\xe0": "in an old format of Excel or Word",
     rb"(?i)\s*<(!doctype html|html)": "a web page",
     rb"\s*+(#.*+\s++)*+(Prefix|Ontology)\s*[(:]": "OWL in its functional or Manchester syntax",
-    rb"(?i)\s*+(#.*+\s++)*+(@?(prefix|base)\s|(<\w+:[^ >]*>|_:\w+)\s+(a\s|<\w+:))": "turtle",
+    rb"(?i)\s*+(#.*+\s++)*+(@?(prefix\s+\S*:|base)\s*<|(<\w+:[^ >]*>|_:\w+)\s+(a\s|<\w+:))": "turtle",
     rb"\s*<[?!\w]": "rdf/xml",
     rb"(?m)(?s:.*?)^(format-version:|\[(Term|Typedef)\]\s*$)": "obo",
     rb'\s*(\[\s*)?\{\s*"@(context|id|graph)"': "JSON-LD",
     rb'\s*\{\s*"graphs"\s*:\s*\[': "OBO Graphs JSON",
 }
+_IS_BINARY = re.compile(rb"(?!\x1f\x8b|PAR1|\xff\xfe|\0\0\xfe)(?s:.*?)\0\0\0").match  # the reader of text names those
 _START_BYTES, _LINES_SEEN = 1 << 14, 30
 _AS_A_URL = re.compile(r"(\w[\w+.-]+):/").match  # a `Path` drops one of the two slashes
 _ON_THE_WEB = "http", "https", "ftp", "s3", "gs", "file"
@@ -97,7 +98,7 @@ def _kind_of(source: ListSource) -> str:
     if kind in ("text", "json") and path.is_file():
         start = file_bytes(path, _START_BYTES).removeprefix(b"\xef\xbb\xbf")
         kind = next((found for pattern, found in _BY_START.items() if re.match(pattern, start)), kind)
-        kind = "not text" if kind == "text" and b"\0\0\0" in start and not source.encoding else kind
+        kind = "not text" if kind == "text" and _IS_BINARY(start) and not source.encoding else kind
     if kind not in (*SUFFIXES.values(), *_ONTOLOGIES, "sqlite"):
         raise _not_read(path, kind)
     return kind

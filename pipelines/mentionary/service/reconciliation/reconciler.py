@@ -21,6 +21,7 @@ from mentionary.text.phrases import mention_key
 
 # A client takes a match without asking its user. From this score on, 19 in 20 are right on each -dev set.
 MATCH_SCORE = 0.85
+_LEAST_SCORE = 0.01
 _USUAL_LIMIT, _TYPES_SHOWN = 5, 5
 _SEPARATOR, _WORDS_OF_A_NAME = ", ", 8
 # Most types are guessed, so a candidate of another type still takes some probability from the rest.
@@ -67,6 +68,7 @@ class Reconciler:
         entities = dict(zip(scores, map(self._browser.record, scores), strict=True)) if query.type else {}
         others = {key: scores.pop(key) for key, each in entities.items() if not fits(each)}
         rest = 1 - (1 - _IF_OF_ANOTHER_TYPE) * sum(others.values())
+        scores = {key: score for key, score in scores.items() if score >= _LEAST_SCORE * rest}
         best = sorted(scores, key=lambda key: -scores[key])[:limit]
         found = [(self._browser.record(key), min(1, scores[key] / rest)) for key in best]
         if len(found) < limit:  # for the user to choose from
