@@ -82,7 +82,7 @@ def test_build_and_python_learn_the_same(taught, corpus, tmp_path):
     wanted = taught[0].snapshot().kb.catalogue.fingerprint
     built, by_python = alone(tmp_path / "built", ROWS), Home(tmp_path / "python")
     assert built.json("build", "--corpus", corpus)["release"] == 2
-    Editor.open(by_python.path).load_catalogue(write_catalogue(tmp_path / "rows.csv", ROWS), corpus=corpus)
+    Editor.open(by_python.path).load_catalogue(write_catalogue(tmp_path / "catalogue.csv", ROWS), corpus=corpus)
     assert [each.snapshot().kb.catalogue.fingerprint for each in (built, by_python)] == [wanted] * 2
 
 

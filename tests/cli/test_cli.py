@@ -42,6 +42,7 @@ def test_a_result_has_the_contracts_keys(example):
         "url": url,
         "type": "place",
         "catalogue_id": None,
+        "catalogue": None,
     }
 
 

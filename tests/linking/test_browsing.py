@@ -15,7 +15,7 @@ STORY = "Andy Robinson met James Gosling in Jakarta. Gosling likes coffee, said 
 
 def test_an_entity_has_a_description_other_names_and_related_entities(example):
     found = example.json("entity", "quicksilver")
-    assert list(found) == [*FIELDS, "aliases", "related"]
+    assert list(found) == [*FIELDS, "aliases", "related", "catalogue", "parents", "children"]
     assert (found["title"], found["type"]) == ("Mercury (element)", "concept")
     assert "Quicksilver" in found["aliases"]
     assert "Thermometer" in found["related"]
@@ -45,7 +45,7 @@ def test_a_description_is_the_short_one_or_else_the_first_sentence(new_home):
 )
 def test_search_goes_by_prefix_words_or_a_misspelling(example, text, title):
     best = example.json("search", text)[0]
-    assert list(best) == FIELDS
+    assert list(best) == [*FIELDS, "catalogue"]
     assert best["title"] == title if title else best["title"].lower().startswith(text)
 
 

@@ -304,7 +304,7 @@ def test_a_catalogue_is_reloaded_from_a_connection_if_it_has_changed(airflow, ho
         first = airflow.run("catalogue_update", connection="crm", table="firms", name="crm", columns=["id=number"])
         assert (first.tasks, airflow.run("catalogue_update").tasks) == ({"load": "success"}, {"load": "skipped"})
         database.execute("UPDATE firms SET name = 'Pellam Valves'")
-    assert "1 changed" in airflow.run("catalogue_update").log("load")
+    assert "1 changed" in (log := airflow.run("catalogue_update").log("load")) and login["password"] not in log
     assert home.json("entity", "crm:7")["title"] == "Pellam Valves"
 
 

@@ -85,7 +85,7 @@ def suggest_properties(prefix: Text = "", cursor: Cursor = 0) -> dict[str, Any]:
     return {"result": found[cursor:]}
 
 
-@router.get("/preview", response_class=HTMLResponse)
+@router.get("/preview", responses={200: {"content": {"text/html": {}}}})
 def preview(id: Text, held: Current, follower: Following) -> Response:
     """A small page about an entity, for a client to show in a frame."""
     entity = _entity(held, id)
@@ -102,7 +102,7 @@ def preview(id: Text, held: Current, follower: Following) -> Response:
     )
 
 
-@router.get("/view", status_code=307, response_class=RedirectResponse)
+@router.get("/view", status_code=307)
 def view(id: Text, held: Current) -> Response:
     """Leads to an entity's own address, or else to its view on the service's page."""
     url = _entity(held, id).url or ""
