@@ -39,7 +39,7 @@ class Sieve:
     """Drops the links and the entities that the options leave out. All of them had a part in deciding the rest."""
 
     def __init__(self, kb: KnowledgeBase) -> None:
-        self._kb, self._lineage = kb, lru_cache(_LINEAGES_HELD)(self._lineage_of)
+        self._lineage = lru_cache(_LINEAGES_HELD)(partial(_lineage_of, kb))
 
     def keep_wanted(self, batch: Batch) -> None:
         """Leaves a batch with what was asked for."""
@@ -63,8 +63,11 @@ class Sieve:
             return False
         return options.under is None or not options.under.isdisjoint(lineage)
 
-    def _lineage_of(self, title: str | None, page_id: int | None, catalogue: str | None, id: str | None) -> list[int]:
-        return self._kb.lineage(self._kb.entity_key(title, page_id, id and qualified_id(catalogue, id)))
+
+def _lineage_of(
+    kb: KnowledgeBase, title: str | None, page_id: int | None, catalogue: str | None, id: str | None
+) -> list[int]:
+    return kb.lineage(kb.entity_key(title, page_id, id and qualified_id(catalogue, id)))
 
 
 def known_types(kb: KnowledgeBase) -> dict[str, str]:

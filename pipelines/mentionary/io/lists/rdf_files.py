@@ -4,7 +4,7 @@ import re
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
@@ -89,7 +89,7 @@ class _Graph:
     def __init__(self, facts: Facts, language: str) -> None:
         self._facts = {fact: [facts[iri] for iri in iris if facts[iri]] for fact, iris in _PREDICATES.items()}
         self._tags, self._languages = _TAGS_OF.get(language, (language,)), set[str]()
-        self._rank, self._id = cache(self._rank_of), cache(_id_of)
+        self._rank, self._id = cache(partial(_rank_of, self._tags, self._languages)), cache(_id_of)
 
     def ontology(self) -> Ontology:
         terms = self._terms()
@@ -169,12 +169,13 @@ class _Graph:
                             ranked[iri].append((rank, number, text.value))
         return {iri: [text for _, _, text in sorted(own)] for iri, own in ranked.items()}
 
-    def _rank_of(self, tag: str | None) -> int:
-        """The language itself comes first, then a region's, and then no language."""
-        if not tag:
-            return 2
-        self._languages.add(language := tag.lower().partition("-")[0])
-        return 0 if tag.lower() in self._tags else 1 if language in self._tags else _OTHER_LANGUAGE
+
+def _rank_of(wanted: tuple[str, ...], seen: set[str], tag: str | None) -> int:
+    """The language itself comes first, then a region's, and then no language."""
+    if not tag:
+        return 2
+    seen.add(language := tag.lower().partition("-")[0])
+    return 0 if tag.lower() in wanted else 1 if language in wanted else _OTHER_LANGUAGE
 
 
 def _id_of(iri: str) -> str:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
 from itertools import accumulate, islice
 from typing import Any
 
@@ -36,7 +35,6 @@ class Reconciler:
 
     def __init__(self, linker: Linker, kb: KnowledgeBase) -> None:
         self._linker, self._kb, self._browser = linker, kb, Browser(kb)
-        self._test_of = cache(self._type_test)
 
     def results(self, queries: Mapping[str, CellQuery]) -> dict[str, Fields]:
         """Returns the candidates of each query, the best first."""
@@ -112,7 +110,7 @@ class Reconciler:
         return self._kb.key_of(entity) not in scores
 
     def _filter(self, types: list[str], joined: Callable[[Iterator[bool]], bool]) -> Callable[[Entity], bool]:
-        tests = list(map(self._test_of, types))
+        tests = list(map(self._type_test, types))
         return lambda entity: not tests or joined(test(entity) for test in tests)
 
     def _type_test(self, given: str) -> Callable[[Entity], bool]:
