@@ -14,6 +14,7 @@ NAMES = (
     "catch_up",
     "catch_up_sizes",
     "catch_up_year",
+    "size",
     "ingest",
     "commands",
     "first_link",

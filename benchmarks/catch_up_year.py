@@ -26,7 +26,7 @@ from mentionary.sources.wikipedia.wikitext import Scanner
 _DUMP = DATA / "history" / "kwwiki-2021-06-23.xml.gz"
 _CHANGES = DATA / "history" / "kwwiki-changes-2021-06-23-to-2022-06-23.xml.gz"
 _LAST_MONTH, _DAY = seconds_of("2022-05-23"), 86_400
-_TAUGHT = "clean build, with 2,000 taught mentions"
+_TAUGHT, _ADOPTED = "clean build, with 2,000 taught mentions", "an export, caught up"
 _FOLDER, _ROUNDS = WORK / "catch-up-year", 31
 
 
@@ -40,10 +40,13 @@ def measure() -> Rows:
             days[revision.edited // _DAY].append(revision)
     shutil.copytree(_built("stale", _DUMP), home := _FOLDER / "caught up")
     with mock.patch.dict(os.environ, process_options(home)["env"], clear=True):
-        editor, started = Editor.open(home), time.process_time()
-        for day in sorted(days):
-            editor.catch_up(write_pages(_FOLDER / "day.xml", _DUMP, days[day]))
-    print(f"{len(days)} days took {time.process_time() - started:.0f} CPU seconds.")
+        Editor.open(home).export(_FOLDER / "export")
+        Editor.open(_FOLDER / _ADOPTED).adopt(_FOLDER / "export")
+        for own in home, _FOLDER / _ADOPTED:
+            editor, started = Editor.open(own), time.process_time()
+            for day in sorted(days):
+                editor.catch_up(write_pages(_FOLDER / "day.xml", _DUMP, days[day]))
+            print(f"{len(days)} days took {time.process_time() - started:.0f} CPU seconds.")
     _built("clean build", write_pages(_FOLDER / "that-day.xml", _DUMP, pages.values()))
     shutil.copytree(_FOLDER / "clean build", _FOLDER / _TAUGHT)
     with mock.patch.dict(os.environ, process_options(_FOLDER / _TAUGHT)["env"], clear=True):
@@ -58,7 +61,7 @@ def compared() -> Rows:
     old = {page.id for page in first_pages(_FOLDER / "that-day.xml", site)}
     scanner, new = Scanner(site), {page.id: page for page in _revisions() if page.id not in old}
     scans = {page.title: scanner.scan(page.text) for page in new.values() if not page.redirect}
-    homes = [_FOLDER / name for name in ("clean build", "caught up", "stale", _TAUGHT)]
+    homes = [_FOLDER / name for name in ("clean build", "caught up", _ADOPTED, "stale", _TAUGHT)]
     opened = [open_release(Settings(home=home, database_url=None), None) for home in homes]
     gold = gold_of({title: scan for title, scan in scans.items() if not scan.is_disambiguation}, opened[0][1], True)
     texts = [each.text for each in gold.documents]

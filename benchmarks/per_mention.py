@@ -10,6 +10,7 @@ import numpy as np
 
 from benchmarks.sample import GOLD, Rows, snapshot
 from mentionary.arrays import Array
+from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.corpus.partitions import Corpus
 from mentionary.evaluation.gold_formats import read_gold
 from mentionary.linking.snapshot import Snapshot
@@ -55,14 +56,16 @@ def measure() -> Rows:
 def outcomes(release: Snapshot) -> Iterator[tuple[int, ...]]:
     """For each gold mention: its model's examples, whether each of the three is right, and a number for its phrase."""
     build, tests, number = release.build, gold_uses(release), 0
-    shared = SHARED_WEIGHTS.read(build)
+    shared, thrift = SHARED_WEIGHTS.read(build), HELD_OUT_RULE.read(build).thrift
     for bucket in range(build.buckets):
         annotations = read_parquet(annotations_path(build, bucket))
         annotations = where(annotations, np.isin(annotations["mention"], list(tests)))
         for mention, uses in each_mention(
             Corpus(build.corpus), choose_annotations(annotations, DefaultTrainer.caps, 2)
         ):
-            models = [default_model.train(uses, release.kb.words.idf, shared, adapt).model for adapt in (False, True)]
+            models = [
+                default_model.train(uses, release.kb.words.idf, shared, adapt, thrift).model for adapt in (False, True)
+            ]
             number += 1
             for features, use, entity in tests[mention]:
                 if entity in uses.senses:

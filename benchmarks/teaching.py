@@ -65,6 +65,7 @@ def measure() -> Rows:
         "the same, all but 5 sentences": [_new_sense(kb, each, -_MIN_TESTS) for each in many],
         "senses with a page, 3 sentences": [_new_sense(kb, each, 3) for each in described],
         "the same, with a description": [_new_sense(kb, each, 3, _DESCRIPTION_WORDS) for each in described],
+        "a new sense, 3 sentences, on an export": [_new_sense(kb, each, 3, on_export=True) for each in mentions],
         "NIL, 3 sentences": [_new_sense(kb, each, 3, as_nil=True) for each in mentions],
         "a known sense, up to 3 mistakes": list(filter(None, (_known_sense(kb, each) for each in mentions))),
     }
@@ -78,6 +79,7 @@ def _new_sense(
     page_words: int = 0,
     with_vectors: bool = True,
     as_nil: bool = False,
+    on_export: bool = False,
 ) -> Trial:
     """The second sense is taken out of the wiki, and taught as an entity with no page, or as NIL."""
     uses = mention.uses
@@ -87,7 +89,13 @@ def _new_sense(
         examples = examples._replace(senses=np.array([NIL_KEY]))
     own = {int(uses.senses[1]): np.append(mention.titles[1], mention.pages[1][:page_words])}
     wiki, vectors = _part(uses, np.setdiff1d(old, old[::5])), word_vectors_of(kb.base) if with_vectors else None
-    correction = correction_model.teach(examples, wiki, mention.descriptions | own, kb.words, vectors)
+    described = mention.descriptions
+    if on_export:  # which has the senses' counts and profiles, and no text
+        entities = kb.wiki_entities(wiki.senses)
+        rows = enumerate(entities.keys.tolist())
+        described = {key: np.append(entities.title_words(row), entities.profile_words(row)) for row, key in rows}
+        wiki = _part(uses, new[:0])._replace(senses=wiki.senses, article_counts=wiki.article_counts)
+    correction = correction_model.teach(examples, wiki, described | own, kb.words, vectors)
     return Trial(mention.key, correction, _part(uses, new[count:]), _part(uses, old[::5]))
 
 
@@ -146,7 +154,7 @@ def _mentions(kb: KnowledgeBase) -> Iterator[Mention]:
             uses = _part(every_use, np.flatnonzero(rights - lefts >= _MIN_SENTENCE_WORDS))
             if np.sum(uses.labels == 1) >= _MIN_ARTICLES and _is_told_apart(kb, uses):
                 titles = [entities.title_words(entities.row_of(sense)) for sense in uses.senses]
-                pages = page_terms(Corpus(build.corpus), entities, uses.senses, correction_model.PAGE_WORDS)
+                pages = page_terms(build, Corpus(build.corpus), uses.senses, correction_model.PAGE_WORDS)
                 yield Mention(key, uses._replace(contexts=_copied(uses.contexts)), titles, pages)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 import numpy.typing as npt
 import xxhash
 
+from mentionary.errors import MentionaryError
 from mentionary.kernels import array_loops
 
 Array: TypeAlias = npt.NDArray[Any]
@@ -99,6 +100,20 @@ def offsets_of(lengths: Array | Sequence[int]) -> Array:
     return offsets
 
 
+def narrow(offsets: Array) -> Array:
+    """Returns some bounds in 32 bits, as the tables that linking reads have them."""
+    if offsets.itemsize == 4:
+        return offsets
+    expect_narrow(offsets.item(-1))
+    return offsets.astype(np.int32)
+
+
+def expect_narrow(items: int) -> None:
+    """Refuses a number of items that 32-bit bounds cannot count."""
+    if items >> 31:
+        raise MentionaryError(f"A table would list {items:,} items, and its limit is {(1 << 31) - 1:,}.")
+
+
 def lengths_of(offsets: Array) -> Array:
     """Returns the length of each row of a ragged array."""
     return offsets[1:] - offsets[:-1]
@@ -106,7 +121,7 @@ def lengths_of(offsets: Array) -> Array:
 
 def owners(offsets: Array) -> Array:
     """Returns, for each item of a ragged array, the number of the row that it is in."""
-    return array_loops.owners(offsets)
+    return array_loops.owners(offsets.astype(np.int64, copy=False))
 
 
 def spread(starts: Array, ends: Array) -> Array:

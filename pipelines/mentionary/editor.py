@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from mentionary.errors import MentionaryError
 from mentionary.io.catalogue_files import read_catalogue_file
@@ -23,6 +23,9 @@ from mentionary.updates.preview import Versions, altered_links
 from mentionary.updates.retrain import Retrained, retrain
 from mentionary.updates.rules import RulesChanged, change_rules
 from mentionary.updates.show import list_examples
+
+if TYPE_CHECKING:
+    from mentionary.build.exporting import Exported
 
 _SOURCE = "Python"
 
@@ -137,6 +140,19 @@ class Editor:
             )
         done.expect_passed()
         return Edit(done.release.id if done.release else None, (*notes, *done.notes), done.versions)
+
+    def adopt(self, export: str | os.PathLike[str], *, dry_run: bool = False) -> Edit:
+        """Makes the export in a folder, or at an address, the home's base. The home's corrections go along."""
+        from mentionary.build.adopting.adopt import adopt
+
+        done = adopt(self._registry, os.fspath(export), dry_run)
+        return Edit(done.release.id if done.release else None, tuple(done.notes), done.versions)
+
+    def export(self, destination: str | os.PathLike[str], *, size: str | None = None) -> "Exported":
+        """Writes the current release to a folder or an address. To fit a `size`, as "100MB", the least used goes."""
+        from mentionary.build.exporting import export
+
+        return export(self._registry.settings, os.fspath(destination), None, size)
 
     def roll_back_build(self, *, dry_run: bool = False) -> Edit:
         """Undoes the last build alone, and keeps the corrections that were made since."""

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from mentionary.arrays import Array, lengths_of, offsets_of, spread
+from mentionary.arrays import Array, lengths_of, narrow, offsets_of, spread
 from mentionary.kernels import array_loops
 
 Table: TypeAlias = dict[str, Array]
@@ -19,6 +19,11 @@ _OFFSETS = "_offsets"
 def holds_offsets(name: str) -> bool:
     """Tells a column of bounds by its name. Those of a table with only one list may be a bare `offsets`."""
     return name == "offsets" or name.endswith(_OFFSETS)
+
+
+def narrowed(table: Table) -> Table:
+    """Returns a table with its bounds in 32 bits."""
+    return {name: narrow(column) if holds_offsets(name) else column for name, column in table.items()}
 
 
 def take(table: Table, rows: Array) -> Table:
@@ -80,7 +85,7 @@ def string_at(table: Table, name: str, row: int) -> str:
 
 def strings_of(table: Table, name: str) -> list[str]:
     """Returns every row's string."""
-    return array_loops.strings(table[name].tobytes(), table[name + _OFFSETS])
+    return array_loops.strings(table[name].tobytes(), table[name + _OFFSETS].astype(np.int64, copy=False))
 
 
 def prefixed(prefix: str, table: Table) -> Table:

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from mentionary.arrays import offsets_of
+from mentionary.arrays import narrow, offsets_of
 from mentionary.candidates import title_search as s
+from mentionary.candidates import title_weights
 from mentionary.kb.entities import EntityTable
 from mentionary.storage.packs import merge_packs, read_pack, write_pack
 from mentionary.tables import concatenate, where
@@ -13,11 +14,15 @@ def plain_merits(titles, popularity, idf, phrase, floor):
     merits = {}
     for row, title in enumerate(titles):
         shared, own, whole = (
-            sum(float(idf[word]) + s.WORD_WEIGHT for word in words)
+            sum(float(idf[word]) + title_weights.WORD_WEIGHT for word in words)
             for words in (set(phrase) & set(title), phrase, title)
         )
         if shared and shared >= floor * own - 1e-6:
-            merits[row] = shared * (shared / whole) ** s.TITLE_POWER * (1 + popularity[row]) ** s.POPULARITY_POWER
+            merits[row] = (
+                shared
+                * (shared / whole) ** title_weights.TITLE_POWER
+                * (1 + popularity[row]) ** title_weights.POPULARITY_POWER
+            )
     return merits
 
 
@@ -27,14 +32,14 @@ def test_the_index_finds_what_reading_every_title_does(seed):
     titles = [random.choice(24, random.integers(1, 5), replace=False).astype(np.uint32) for _ in range(150)]
     lengths, popularity = np.array(list(map(len, titles)), np.uint8), random.permutation(150).astype(np.int32)
     entities = EntityTable(*[lengths] * len(EntityTable._fields))._replace(
-        word_offsets=offsets_of(lengths), words=np.concatenate(titles), popularity=popularity
+        word_offsets=narrow(offsets_of(lengths)), words=np.concatenate(titles), popularity=popularity
     )
-    idf, floor = random.uniform(0, 9, 32).astype(np.float32), 1 if seed % 3 == 0 else s.MIN_SHARE
+    idf, floor = random.uniform(0, 9, 32).astype(np.float32), 1 if seed % 3 == 0 else title_weights.MIN_SHARE
     phrase = random.choice(32, 2 if floor == 1 else random.integers(1, 4), replace=False).astype(np.uint32)
     bounds = np.array([0]), np.array([len(phrase)])
     (found,), _ = s.search(s.index_titles(entities), entities, as_table(idf), phrase, *bounds, np.array([floor == 1]))
     merits = plain_merits(titles, popularity, idf, phrase, floor)
-    assert set(found) - {-1} == set(sorted(merits, key=merits.get, reverse=True)[: s.SIMILAR])
+    assert set(found) - {-1} == set(sorted(merits, key=merits.get, reverse=True)[: title_weights.SIMILAR])
 
 
 def test_an_obscure_title_of_common_words_is_found():
@@ -42,7 +47,7 @@ def test_an_obscure_title_of_common_words_is_found():
     titles = [[word, 100 + 1000 * word + number] for word in range(3) for number in range(1000)] + [[2, 0, 1]]
     lengths = np.array(list(map(len, titles)), np.uint8)
     entities = EntityTable(*[lengths] * len(EntityTable._fields))._replace(
-        word_offsets=offsets_of(lengths),
+        word_offsets=narrow(offsets_of(lengths)),
         words=np.concatenate(titles).astype(np.uint32),
         popularity=np.arange(3001, dtype=np.int32)[::-1],
     )
@@ -58,7 +63,7 @@ def test_an_index_made_in_chunks_and_parts_is_the_whole_one(tmp_path, monkeypatc
     random = np.random.default_rng(titles)
     lengths = random.integers(5, size=titles).astype(np.uint8)
     entities = EntityTable(*[lengths] * len(EntityTable._fields))._replace(
-        word_offsets=offsets_of(lengths),
+        word_offsets=narrow(offsets_of(lengths)),
         words=random.choice(random.integers(1 << 32, size=30, dtype=np.uint32), lengths.sum()),
         popularity=random.integers(4, size=titles, dtype=np.int32),
     )

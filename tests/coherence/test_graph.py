@@ -4,7 +4,7 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
-from mentionary.arrays import offsets_of, owners
+from mentionary.arrays import narrow, offsets_of, owners
 from mentionary.coherence import groups as g
 from mentionary.coherence.graph import Graph, Reach, connect
 from mentionary.coherence.kernels.evidence_loops import GraphReader
@@ -15,7 +15,9 @@ ENTITIES = 30
 def evidence_of(places, sizes, mentions, counts, probabilities=None, popularity=None):
     """Of one group, in a wiki of 500 articles. Candidate `a` of use `i` is the entity `places[i, a]` of a matrix."""
     rows, columns = np.triu(counts).nonzero()
-    graph = Graph(offsets_of(np.bincount(rows, minlength=len(counts))), columns.astype(np.int32), counts[rows, columns])
+    graph = Graph(
+        narrow(offsets_of(np.bincount(rows, minlength=len(counts)))), columns.astype(np.int32), counts[rows, columns]
+    )
     padding, is_filled = ((0, 0), (0, g.WIDTH - places.shape[1])), np.arange(places.shape[1]) < sizes[:, None]
     likely = np.pad(is_filled * (0.1 if probabilities is None else probabilities), padding).astype(np.float32)
     uses = g.GroupedUses(mentions, 3 * np.arange(len(sizes)), np.pad(places, padding), likely, likely, None, None)
@@ -41,7 +43,8 @@ def random_graph(seed, reach):
     articles = [random.permutation(ENTITIES)[: random.integers(1, 15)].tolist() for _ in range(25)]
     linked = np.concatenate(articles).astype(np.int32)
     popularity = np.bincount(linked, minlength=ENTITIES).astype(np.int32)
-    return articles, connect(offsets_of([len(each) for each in articles]), linked, popularity, 0, ENTITIES, reach)
+    caps = np.full(ENTITIES, reach.cap, np.int32)
+    return articles, connect(offsets_of([len(each) for each in articles]), linked, popularity, 0, caps, reach.window)
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -263,13 +263,15 @@ def test_each_command_names_the_columns_that_it_does_not_use(example, tmp_path):
         assert (outcome.code, outcome.err.count("'Remarks'")) == (0, 1), outcome.err
 
 
-def test_python_and_the_dags_name_them_too(tmp_path):
+def test_python_and_the_dags_name_them_too(tmp_path, caplog):
+    caplog.set_level("INFO", "airflow.task.mentionary")
     home, log = alone(tmp_path), []
     rows = write_lines(tmp_path / "a.jsonl", [{"id": id, "name": "Acme", "alais": "x"} for id in "AB"])
     rules = saved(tmp_path / "a.csv", "kind,phrase,case\nnever,rose,yes\n")
     with home.active():
         assert sum("'alais' is not used" in note for note in Editor.open().load_catalogue(rows).notes) == 1
-        update_catalogue({"file": str(rows), "language": "", "encoder": "", "remove": False}, log.append)
+        update_catalogue({"file": str(rows), "language": "", "encoder": "", "remove": False, "corpus": None})
+        log += caplog.messages
         update(UPDATE_FORM | {"rules_file": str(rules)}, log.append)
     assert [sum(name in line for line in log) for name in ("'alais' is not used", "'case' is not used")] == [1, 1]
 

@@ -13,11 +13,12 @@ from mentionary.coherence.kernels import ending_loops, group_loops
 from mentionary.core.batch import KEPT, OUT_OF_CONTEXT, SUPPORTING, SURNAME
 from mentionary.core.options import Options
 from mentionary.core.passages import Shortlist, passages_of
+from mentionary.core.precedence import CATALOGUE
 from mentionary.deciding import choice_features as c
 from mentionary.deciding.calibration import choice_features
 from mentionary.deciding.kernels import word_loops
 from mentionary.entity_types.kernels import type_loops
-from mentionary.entity_types.type_model import TypeModel, type_logits
+from mentionary.entity_types.type_model import TypeModel, stored_weights, type_logits
 from mentionary.kb.aliases import EXACT, AliasTable
 from mentionary.kb.base_segment import KnowledgeView
 from mentionary.kb.catalogue import name_features as n
@@ -138,14 +139,14 @@ def test_candidates_without_a_slot_keep_their_share_of_what_is_left(random):
 
 
 def test_vectors_are_summed_and_compared(random):
-    stored, words = random.integers(-127, 128, (12, 21), np.int8), random.normal(size=(9, 21)).astype(np.float32)
+    stored, words = random.integers(-127, 128, (12, 21), np.int8), random.integers(-127, 128, (9, 21), np.int8)
     words[-1], window, weights = 0, random.integers(-1, 8, (2, 6), np.int32), random.random(12, np.float32)
     sums = weighted_sums(np.array([0, 6, 12]), window.ravel(), weights, words)
-    np.testing.assert_allclose(sums, (words[window] * weights.reshape(2, 6, 1)).sum(axis=1), atol=1e-5)
-    units = vector_loops.unit_vectors(stored, np.array([[3, -1]]))
+    np.testing.assert_allclose(sums, (words[window] / 127 * weights.reshape(2, 6, 1)).sum(axis=1), atol=1e-5)
+    units = vector_loops.unit_vectors(stored, np.array([[3, -1]]), 21)
     np.testing.assert_allclose(units, [[from_bytes(stored[3]), np.zeros(21)]], atol=1e-6)
     fits = group_loops.context_fits(np.arange(2), np.array([0, 2, 12]), np.arange(12), stored, window, words)
-    np.testing.assert_allclose(fits, [0, 0, *from_bytes(stored[2:]) @ words[window[1]].sum(axis=0)], atol=1e-5)
+    np.testing.assert_allclose(fits, [0, 0, *from_bytes(stored[2:]) @ words[window[1]].sum(axis=0) / 127], atol=1e-5)
 
 
 def test_a_product_rounds_a_row_alike_in_any_batch(random):
@@ -240,12 +241,17 @@ def test_an_ordinary_word_is_taken_back_if_its_context_fits_too_little(random):
         spans=spans, roles=zeros, is_name=zeros, is_linked=zeros + 1, link_probabilities=before, scores=1 / before
     )
     vars(mentions).update(
-        best=SimpleNamespace(answers=uses), documents=0 * uses, antecedents=0 * uses - 1, alias_rows=0 * uses - 1
+        best=SimpleNamespace(answers=uses, deciders=0 * uses + CATALOGUE),
+        documents=0 * uses,
+        antecedents=0 * uses - 1,
+        alias_rows=0 * uses - 1,
     )
     tokens = SimpleNamespace(terms=terms, offsets=np.array([0, 300]))
     reasons = word_loops.reasons_to_drop(
         SimpleNamespace(tokens=tokens, mentions=mentions, known=KnowledgeView(AliasTable.empty(), entities)),
         as_table(idf),
+        0,
+        terms[:0],
     )
     for use, place in enumerate(places):
         around = [
@@ -268,7 +274,8 @@ def test_a_catalogues_names_and_descriptions_are_compared_by_word(random):
     entities, (starts, ends), idf[:3] = random_entities(random, terms), random_ranges(random, 70), 5
     x, covered = np.zeros((25, n.FEATURES), np.float32), np.zeros((25, 32), np.float32)
     x[:, n.SPELLING] = random.random(25)
-    name_match_loops.compare_words(x, covered, (terms, starts, ends), entities, rows, as_table(idf), 5)
+    names = SimpleNamespace(words=entities.words, word_offsets=entities.word_offsets.astype(np.int64))
+    name_match_loops.compare_words(x, covered, (terms, starts, ends), names, rows, as_table(idf), 5)
     match_loops.add_descriptions(x, np.arange(26), rows, entities, one_passage(terms, starts, ends))
     for row, (start, end) in enumerate(zip(starts, ends, strict=True)):
         query, name = terms[start:end].tolist(), entities.titles[row]
@@ -325,7 +332,9 @@ def test_the_type_model_takes_adagrads_steps(random):
             plain[slot] -= 0.12 * errors / np.sqrt(plain_squares[slot])
     np.testing.assert_allclose(weights, plain, atol=1e-5)
     np.testing.assert_allclose(
-        type_logits(TypeModel(np.arange(16, dtype=np.uint32), weights), slots), plain[slots].sum(axis=1), atol=1e-5
+        type_logits(TypeModel(np.arange(16, dtype=np.uint32), stored_weights(weights)), slots),
+        plain[slots].sum(axis=1),
+        atol=3e-3,
     )
 
 

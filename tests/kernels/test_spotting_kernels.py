@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from mentionary.arrays import offsets_of, text_keys
+from mentionary.arrays import narrow, offsets_of, text_keys
 from mentionary.artefacts.basis import WORD_WEIGHTS
 from mentionary.kb.aliases import ALIASES, SURNAME, AliasTable
 from mentionary.kb.lexicon import LINK_PROBABILITIES, REACH, extend_reach, new_reach, wiki_lexicon
@@ -59,7 +59,9 @@ def base(random, analysis):
     )
     probabilities = random.integers(90, size=(len(keys), SHAPES), dtype=np.uint8)
     return {
-        ALIASES: AliasTable.empty()._replace(keys=keys, sense_offsets=offsets, article_counts=counts, name_kinds=kinds),
+        ALIASES: AliasTable.empty()._replace(
+            keys=keys, sense_offsets=narrow(offsets), article_counts=counts, name_kinds=kinds
+        ),
         REACH: reach,
         LINK_PROBABILITIES: {"chances": probabilities, "is_proper": random.random(len(keys)) < 0.5},
         WORD_STATISTICS: WordStatistics(words, (255 * random.random((len(words), SEEN + 1)) ** 2).astype(np.uint8)),

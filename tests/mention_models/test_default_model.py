@@ -10,6 +10,7 @@ from mentionary.arrays import scramble
 from mentionary.learning.conditional_logit import fit_weights
 from mentionary.mention_models import default_model as m
 from mentionary.mention_models import linear_model
+from mentionary.mention_models.sense_features import COSINE, SHARE
 from mentionary.mention_models.training_data import Caps, choose_annotations
 from mentionary.tables import take
 from mentionary.text.codes import FIRST_WORD
@@ -61,7 +62,8 @@ def test_the_stored_model_is_the_weighted_features():
     model, (cues, queries) = m.train(uses, IDF, m.BUILT_IN_WEIGHTS, adapt=False).model, cue_lists(unseen)
     expected = [plain_features(query, uses, cue_lists(uses)[1]) @ m.BUILT_IN_WEIGHTS for query in queries]
     scores = linear_model.score(model, cues, np.arange(len(queries)))
-    np.testing.assert_allclose(scores, expected, atol=0.05)  # the smallest weights are not stored
+    # Only the differences between senses are stored, and not the smallest of those.
+    assert np.ptp(scores - expected, axis=1).max() < 0.1
 
 
 def test_newton_finds_the_optimum():
@@ -77,7 +79,7 @@ def test_newton_finds_the_optimum():
 
 def test_own_weights_mend_shared_ones_that_do_not_suit_the_mention():
     uses, unseen, shared = random_uses(0, articles=300), random_uses(1, articles=300), m.BUILT_IN_WEIGHTS.copy()
-    shared[m.COSINE : m.SHARE + 1] = 0
+    shared[COSINE : SHARE + 1] = 0
     cues, every = cue_lists(unseen)[0], np.arange(len(unseen.labels))
     fixed, own = (linear_model.score(m.train(uses, IDF, shared, adapt).model, cues, every) for adapt in (False, True))
     assert np.mean(fixed.argmax(axis=1) == unseen.labels) + 0.2 < np.mean(own.argmax(axis=1) == unseen.labels)

@@ -3,6 +3,7 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 from mentionary.paper import pruner
+from mentionary.paper.sizes import TREES
 from mentionary.paper.validation_sets import SETS, scrambled
 from mentionary.text.contexts import Contexts
 from support.dumps import topical_pages, write_dump
@@ -40,7 +41,7 @@ def test_thresholds_are_those_of_algorithm_one(seed, betas):
 def test_the_forests_agree_with_scikit_learns():
     (chances, labels), likeness = answers(0, 3000), np.array([[1, 1.0], [1, 0.5], [0, 0.0]])
     chosen, bins, counts = chances.argmax(axis=1), pruner.bins_of(chances.max(axis=1)), pruner.tally(chances, labels)
-    x, forest = np.column_stack([bins, likeness[chosen]]), RandomForestClassifier(pruner.TREES, random_state=0)
+    x, forest = np.column_stack([bins, likeness[chosen]]), RandomForestClassifier(TREES, random_state=0)
     theirs = forest.fit(x, chosen == labels).predict(x)
     assert 0.05 < np.mean(~theirs) < 0.5
     for ours in pruner.per_mention(counts, likeness, 0), pruner.per_candidate(counts, 0):

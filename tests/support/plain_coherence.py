@@ -44,6 +44,7 @@ def scores(
     weights: Weights, uses: GroupedUses, entities: Array, words: Array, positives: Array, best_words: int
 ) -> tuple[Array, Array]:
     """Returns s and ŝ, by use and slot. `entities` are the candidates' vectors, and `words` all the word vectors."""
+    words = words / 127
     is_filled, window = uses.probabilities > 0, words[uses.window]
     count, width, dimensions = entities.shape
     relevance = (entities * weights.word_attention) @ window.transpose(0, 2, 1)

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from mentionary.arrays import offsets_of
+from mentionary.arrays import narrow, offsets_of
 from mentionary.text.analyzer import analyzer_for
 from mentionary.text.term_tables import term_weights
 
@@ -45,11 +45,11 @@ def random_entities(random, terms, count=30):
         keys=np.arange(1, count + 1) << 40,
         titles=[title.tolist() for title in titles],
         words=np.concatenate(titles),
-        word_offsets=offsets_of(list(map(len, titles))),
+        word_offsets=narrow(offsets_of(list(map(len, titles)))),
         name_lengths=np.array([random.integers(1, len(title) + 1) for title in titles], np.uint8),
         is_person=random.random(count) < 0.2,
         profile_terms=np.concatenate(profiles),
-        profile_offsets=offsets_of(list(map(len, profiles))),
+        profile_offsets=narrow(offsets_of(list(map(len, profiles)))),
         profile_weights=random.integers(1, 90, sum(map(len, profiles)), np.uint8),
     )
 

@@ -46,7 +46,7 @@ def contents_of(kb, titles):
             if (model := wiki_model(kb, key))
         },
     }
-    if kb.build.inputs:
+    if kb.build.inputs and not kb.build.adopted:  # which keeps its edges to entities that have gone
         vectors, places = wiki.attached_for("vectors", {"vectors": base[ENTITY_VECTORS]}, entities.keys)
         found["vectors"] = dict(zip(names.values(), vectors["vectors"][places].tolist(), strict=True))
         found["edges"] = _edges(wiki, entities.keys, list(names.values()))

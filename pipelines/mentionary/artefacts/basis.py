@@ -12,6 +12,8 @@ from mentionary.text.word_weights import WordWeights, weigh_by_language
 
 _HELD_OUT_SHARE, _MAX_HELD_OUT = 0.02, 5000
 _MIN_ARTICLES_TO_HOLD_OUT = 500
+# A wiki of so many articles is pruned in full. A smaller one has the room for more, in proportion.
+_THRIFTY_ARTICLES = 30_000
 _HELD_OUT_SALT = 0x48454C44
 
 
@@ -20,12 +22,13 @@ class HeldOutRule(NamedTuple):
 
     articles: int  # in the dump that the basis was made from
     held_out_share: float
+    thrift: float = 0.0  # how far what its builds store is pruned: from not at all, to 1
 
     @classmethod
-    def for_wiki(cls, articles: int) -> Self:
+    def for_wiki(cls, articles: int, is_pruned: bool = True) -> Self:
         """Returns the rule for a wiki of so many articles. A small one holds none out."""
         share = min(_HELD_OUT_SHARE, _MAX_HELD_OUT / articles) if articles >= _MIN_ARTICLES_TO_HOLD_OUT else 0.0
-        return cls(articles, share)
+        return cls(articles, share, is_pruned * min(1.0, articles / _THRIFTY_ARTICLES))
 
     def is_held_out(self, page_ids: Array) -> Array:
         """Marks the articles whose links enter no count, profile, edge or model."""

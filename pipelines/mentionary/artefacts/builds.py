@@ -65,6 +65,8 @@ class Build:
     is_blank: bool = False  # a base with no wiki, for a catalogue alone
     refresh_recipe: Recipe | None = None  # what a refresh inherits, if not `recipe`
     skips_network: bool = False  # since torch was not installed when it was planned
+    # A base that is an export's has no corpus. This names the home's record of the corrections that came with it.
+    adopted: str | None = None
     caught_up: CaughtUp | None = None  # of the release that it was read from. No stage sees this.
 
     @cached_property
@@ -147,8 +149,8 @@ class Build:
     def input_files(self) -> list[Path]:
         """Returns the home's copies of the corpus, the word vectors and the table of types that a user gave."""
         names = {"parquet": self.inputs.corpus, "pack": self.inputs.word_vectors} if self.inputs else {}
-        names["json"] = self.type_table
-        return [input_path(self.home, name, suffix) for suffix, name in names.items() if name]
+        pairs = *names.items(), ("json", self.type_table), ("json", self.adopted)
+        return [input_path(self.home, name, suffix) for suffix, name in pairs if name]
 
     @property
     def is_outdated(self) -> bool:

@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import bucket_slice
+from mentionary.arrays import bucket_slice, power_of_two
 from mentionary.storage.layout import numbered
-from mentionary.storage.packs import gather_packs, merge_packs, read_pack, write_pack
+from mentionary.storage.packs import merge_packs, read_pack, write_pack
 from mentionary.tables import Table, concatenate, sort_by, take
 
 # With thousands of senders and of buckets, every bucket reading every sender would open millions of files.
-_SENDERS_COMBINED = 64
+_SENDERS_COMBINED, _BYTES_AT_ONCE = 64, 48 << 20
 
 
 class PartResult(NamedTuple):
@@ -48,17 +49,26 @@ def combining_parts(senders: int, buckets: int) -> int:
 def combine_rows(folder: Path, name: str, senders: int, key: str, part: int) -> PartResult:
     """Joins the shares of some neighbouring senders. Rows with one key keep the order of their senders."""
     numbers = range(part * _SENDERS_COMBINED, min(senders, (part + 1) * _SENDERS_COMBINED))
-    rows = gather_packs(numbered(scratch(folder), name, number) for number in numbers)
-    return PartResult([send_rows(folder, f"combined-{name}", part, rows, key)])
+    sent, name = [read_pack(numbered(scratch(folder), name, number)) for number in numbers], f"combined-{name}"
+    # A range of keys at a time, so that it never holds all that the senders sent.
+    ranges = power_of_two(sum(each.nbytes for table in sent for each in table.values()) // _BYTES_AT_ONCE)
+    with TemporaryDirectory(prefix="mentionary-") as own:
+        pieces = [Path(own, f"{bucket}.pack") for bucket in range(ranges)]
+        for bucket, piece in enumerate(pieces):
+            rows = concatenate([_rows_in(table, key, bucket, ranges) for table in sent])
+            write_pack(piece, sort_by(rows, rows[key]))
+        merge_packs(path := numbered(scratch(folder), name, part), pieces)
+    return PartResult([path])
 
 
 def receive_rows(folder: Path, name: str, senders: int, key: str, bucket: int, buckets: int) -> Table:
     """Returns the rows of one bucket from every sender of a shuffle."""
     if combined := combining_parts(senders, buckets):
         name, senders = f"combined-{name}", combined
-    parts = []
-    for number in range(senders):
-        sent = read_pack(numbered(scratch(folder), name, number))
-        rows = bucket_slice(sent[key], bucket, buckets)
-        parts.append(take(sent, np.arange(rows.start, rows.stop)))
-    return concatenate(parts)
+    sent = (read_pack(numbered(scratch(folder), name, number)) for number in range(senders))
+    return concatenate([_rows_in(table, key, bucket, buckets) for table in sent])
+
+
+def _rows_in(sent: Table, key: str, bucket: int, buckets: int) -> Table:
+    rows = bucket_slice(sent[key], bucket, buckets)
+    return take(sent, np.arange(rows.start, rows.stop))

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from mentionary.arrays import Array
-from mentionary.text.term_tables import weights_of
 from mentionary.text.word_weights import WordWeights
 
 _MIN_TEXTS = 20
@@ -15,7 +14,7 @@ _COMMON, _MIN_SHARE_OF_COMMON = 0.005, 0.08
 
 def count_corpus(words: WordWeights, terms: Array, texts: int) -> dict[str, int]:
     """Returns what `corpus_fault` goes by, for some texts with their terms."""
-    common = int(np.count_nonzero(weights_of(words.frequency, terms) >= _COMMON))
+    common = int(np.count_nonzero(words.frequency_of(terms) >= _COMMON))
     return {"texts in the corpus": texts, "words in the corpus": len(terms), "common words in the corpus": common}
 
 

@@ -141,6 +141,9 @@ def make_plan(settings: Settings, request: Request, previous: Build | None, log:
 
 def qids_of(build: Build) -> tuple[Array, Array]:
     """Returns the ids of a build's pages that have a Wikidata id, and the numbers of those."""
+    if build.is_outdated:  # none of its words can be read, but these can
+        entities = ENTITIES.read(build)
+        return entities.page_ids[entities.qids > 0], entities.qids[entities.qids > 0]
     return wiki_of(Base(build, CheckedFiles(is_trusting=True))).wikidata_ids()[1:]
 
 
@@ -168,7 +171,9 @@ def _own_namespaces(settings: Settings, site: Site, previous: Build | None) -> d
 
 def _has_fit_basis(build: Build, recipe: Recipe) -> bool:
     """Tells whether a build with some recipe can inherit another's basis."""
-    return not (build.is_outdated or (recipe.stems_with_nltk and build.normaliser.library == "pystemmer"))
+    return not (
+        build.adopted or build.is_outdated or (recipe.stems_with_nltk and build.normaliser.library == "pystemmer")
+    )
 
 
 def _digest_of_qids(build: Build | None) -> int | None:
@@ -193,6 +198,8 @@ def _for_document_model(
     if not previous:
         raise MentionaryError("There is no release yet whose document model could be trained. Build from a dump first.")
     previous.expect_readable()
+    if previous.adopted:
+        raise MentionaryError("The document model learns from the wiki's text, which an export lacks. Give the dump.")
     if (
         request.rebase
         or request.types

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, offsets_of, owners, pick, ranks_in_runs, run_offsets
+from mentionary.arrays import Array, narrow, offsets_of, owners, pick, ranks_in_runs, run_offsets
 from mentionary.artefacts.artefact import Artefact
 from mentionary.candidates.kernels import title_loops
 from mentionary.candidates.title_weights import (
@@ -72,7 +72,7 @@ def index_postings(postings: Table, entities: EntityTable) -> TitleIndex:
     postings = sort_by(postings, postings["term"], -entities.popularity[postings["row"]], postings["gap"])
     postings = where(postings, ranks_in_runs(postings["term"]) < _ENTITIES_A_WORD)
     offsets = run_offsets(postings["term"]) if len(postings["term"]) else offsets_of([])
-    return TitleIndex(postings["term"][offsets[:-1]].astype(np.int64), offsets, postings["row"])
+    return TitleIndex(postings["term"][offsets[:-1]], narrow(offsets), postings["row"])
 
 
 def _pair_keys(firsts: Array, seconds: Array) -> Array:

@@ -9,6 +9,7 @@ from mentionary.cli.output import counted, note, print_table, say
 from mentionary.records import Document
 
 if TYPE_CHECKING:
+    from mentionary.build.adopting.adopt import AdoptOutcome
     from mentionary.build.catch_up import CatchUpOutcome
     from mentionary.releases.rollback import RolledBack
     from mentionary.updates.catalogues.loading import CatalogueChanged
@@ -29,7 +30,7 @@ def documents_on(path: Path | None, encoding: str | None) -> Iterator[Document] 
 
 
 def print_outcome(
-    done: "Retrained | RulesChanged | CatalogueChanged | RolledBack | CatchUpOutcome",
+    done: "Retrained | RulesChanged | CatalogueChanged | RolledBack | CatchUpOutcome | AdoptOutcome",
     summary: str,
     documents: Iterator[Document] | None,
 ) -> None:

@@ -8,12 +8,23 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all, highest_in_groups, offsets_of, owners, run_offsets, sum_runs
+from mentionary.arrays import (
+    Array,
+    find_all,
+    narrow,
+    offsets_of,
+    owners,
+    ranks_in_runs,
+    run_offsets,
+    sum_runs,
+)
 from mentionary.artefacts.artefact import Artefact
 from mentionary.coherence.kernels import graph_loops
+from mentionary.kb.entities import EntityTable
 from mentionary.storage.packs import read_pack
 from mentionary.tables import Table, concatenate, sort_by, take, where
 
+_EDGES_A_LINK = 2
 _COLUMNS = "neighbours_offsets", "neighbours", "neighbours.count"
 
 
@@ -22,6 +33,10 @@ class Reach(NamedTuple):
 
     window: int  # in distinct linked entities
     cap: int  # neighbours of one entity
+
+    def caps(self, entities: EntityTable, thrift: float, rows: slice = slice(None)) -> Array:
+        """Returns how many neighbours each of some entities keeps."""
+        return entities.allowances(_EDGES_A_LINK, self.cap, thrift, rows)
 
 
 DEFAULT_REACH = Reach(window=20, cap=256)
@@ -37,7 +52,8 @@ class Graph(NamedTuple):
     @classmethod
     def from_columns(cls, columns: Table) -> Self:
         """Returns the graph that some stored columns make up."""
-        return cls(*(columns[name] for name in _COLUMNS))
+        offsets, neighbours, counts = (columns[name] for name in _COLUMNS)
+        return cls(narrow(offsets), neighbours, counts)
 
     def columns(self) -> Table:
         """Returns the arrays by their stored names."""
@@ -49,14 +65,18 @@ GRAPH = Artefact(
 )
 
 
-def connect(bounds: Array, linked: Array, popularity: Array, first: int, end: int, reach: Reach) -> Graph:
-    """Returns the lists of the entities `first:end`. Each run of `linked` is an article's entity, then its links."""
-    places = np.flatnonzero((linked >= first) & (linked < end))
+def connect(bounds: Array, linked: Array, popularity: Array, first: int, caps: Array, window: int) -> Graph:
+    """Returns the lists of the entities that have some caps, from `first` on.
+
+    Each run of `linked` is an article's entity, then its links.
+    """
+    places = np.flatnonzero((linked >= first) & (linked < first + len(caps)))
     places = places[np.argsort(linked[places], kind="stable")]
-    return Graph(*graph_loops.Connector(bounds, linked, popularity, reach).lists(first, end, places))
+    offsets, neighbours, counts = graph_loops.Connector(bounds, linked, popularity, window).lists(first, caps, places)
+    return Graph(narrow(offsets), neighbours, counts)
 
 
-def reconnect(lists: Graph, nodes: Array, popularity: Array, before: Table, after: Table, reach: Reach) -> Table:
+def reconnect(lists: Graph, nodes: Array, popularity: Array, before: Table, after: Table, window: int) -> Table:
     """Returns the `entity`, `neighbour` and `count` of each edge that some lists have once some articles have changed.
 
     The lists and the popularity are those of the sorted `nodes`. Both sides have the arguments of `connect`, as
@@ -64,7 +84,7 @@ def reconnect(lists: Graph, nodes: Array, popularity: Array, before: Table, afte
     """
     size, changes = len(nodes), []
     for side, sign in (before, -1), (after, 1):
-        found = connect(side["linked_offsets"], side["linked"], popularity, 0, size, reach._replace(cap=size))
+        found = connect(side["linked_offsets"], side["linked"], popularity, 0, np.full(size, size, np.int32), window)
         changes.append(
             {"pair": owners(found.offsets) * size + found.neighbours, "count": sign * found.counts.astype(np.int64)}
         )
@@ -83,15 +103,17 @@ def reconnect(lists: Graph, nodes: Array, popularity: Array, before: Table, afte
     return concatenate([where(edges, ~is_changed), revised])
 
 
-def strongest(edges: Table, entities: int, popularity: Array, reach: Reach) -> Graph:
+def strongest(edges: Table, caps: Array, popularity: Array) -> Graph:
     """Returns the lists that `connect` would keep of some edges. The popularity is that of each one's neighbour."""
     order = np.argsort(edges["entity"] << 32 | edges["neighbour"], kind="stable")
     edges, strengths = take(edges, order), (edges["count"] + 1 / (2.0 + popularity))[order]
-    is_kept, is_crowded = np.ones(len(order), bool), (np.bincount(edges["entity"]) > reach.cap)[edges["entity"]]
-    is_kept[is_crowded] = highest_in_groups(edges["entity"][is_crowded], strengths[is_crowded], reach.cap)
+    is_kept, is_crowded = np.ones(len(order), bool), np.bincount(edges["entity"], minlength=len(caps)) > caps
+    crowded = np.flatnonzero(is_crowded[edges["entity"]])
+    crowded = crowded[np.lexsort((-strengths[crowded], edges["entity"][crowded]))]
+    is_kept[crowded] = ranks_in_runs(edges["entity"][crowded]) < caps[edges["entity"][crowded]]
     edges = where(edges, is_kept)
     counts = np.minimum(edges["count"], np.iinfo(np.uint16).max).astype(np.uint16)
-    return Graph(offsets_of(np.bincount(edges["entity"], minlength=entities)), edges["neighbour"], counts)
+    return Graph(narrow(offsets_of(np.bincount(edges["entity"], minlength=len(caps)))), edges["neighbour"], counts)
 
 
 def _added_up(rows: Table) -> Table:

@@ -74,7 +74,7 @@ def read_groups(paths: Iterable[Path], skipping: str | None = None) -> Iterator[
 
 def vectors_of(base: Base, group: Table) -> Array:
     """Returns the vectors of a stored group's candidates, as an array of (uses, slots, dimensions)."""
-    return vector_loops.unit_vectors(base[ENTITY_VECTORS], group["entities"])
+    return vector_loops.unit_vectors(base[ENTITY_VECTORS], group["entities"], base[WORD_VECTORS].dimensions)
 
 
 def network_scores(base: Base, sizes: NetworkSizes, weights: Weights, group: Table) -> tuple[Array, Array]:

@@ -41,7 +41,7 @@ def groups_of(kb: KnowledgeBase, passages: Passages, side_words: int) -> Mention
         passages.phrases.mentions[members], contexts.starts[members], nodes, probabilities, priors, window, phrase
     )
     stored, places = kb.vectors_of(known, rows.ravel())
-    vectors = vector_loops.unit_vectors(stored, places.reshape(rows.shape))
+    vectors = vector_loops.unit_vectors(stored, places.reshape(rows.shape), words.dimensions)
     if kb.overrides.references:
         _add_new_vectors(kb, vectors, uses, keys)
     evidence = GraphEvidence(*graph_reader(kb, uses, keys, bounds).evidence(kb.base[HELD_OUT_RULE].articles))
@@ -79,4 +79,4 @@ def _add_new_vectors(kb: KnowledgeBase, vectors: Array, uses: GroupedUses, keys:
     for use, slot in np.argwhere((uses.entities < 0) & (uses.probabilities > 0)).tolist():
         override = kb.overrides.get(uses.mentions.item(use))
         if override and len(override.vectors) and (row := override.entities.row_of(keys.item(use, slot))) >= 0:
-            vectors[use, slot] = vector_loops.unit_vectors(override.vectors, np.array([[row]]))[0, 0]
+            vectors[use, slot] = vector_loops.unit_vectors(override.vectors, np.array([[row]]), vectors.shape[2])[0, 0]

@@ -11,6 +11,7 @@ from mentionary.arrays import Array
 from mentionary.coherence.groups import MIN_PRIOR, PHRASE_WORDS
 from mentionary.coherence.network import MARGIN, MASKED, LabelledGroup
 from mentionary.coherence.network_weights import HIDDEN, Weights
+from mentionary.kb.entities import BYTE_SCALE
 
 _DROPOUT = 0.3
 
@@ -52,7 +53,7 @@ class NetworkModule(torch.nn.Module):
     def __init__(self, weights: Weights, words: Array, best_words: int, seed: int = 0) -> None:
         super().__init__()
         self.weights = torch.nn.ParameterDict({name: torch.tensor(each) for name, each in weights._asdict().items()})
-        self.register_buffer("words", torch.tensor(words), persistent=False)
+        self.register_buffer("words", torch.tensor(words) / BYTE_SCALE, persistent=False)
         self._best_words = best_words
         self._dropout = torch.Generator().manual_seed(seed)  # its own, since a worker's threads share torch's
 

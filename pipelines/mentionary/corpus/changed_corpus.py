@@ -18,9 +18,6 @@ from mentionary.storage.packs import read_pack
 from mentionary.storage.stacks import Stack, layers_in
 from mentionary.tables import Table, unprefixed
 
-# In place of a partition, this says that a token range counts from its page's start, in whichever source has the page.
-IN_A_SOURCE = -1
-
 
 class ChangedCorpus(SparseCorpus):
     """Source i, counted from the newest, is the partition `-1 - i`."""
@@ -46,9 +43,3 @@ class ChangedCorpus(SparseCorpus):
 
     def shard(self, partition: int) -> Table:
         return super().shard(partition) if partition >= 0 else unprefixed("tokens", self.sources[-1 - partition])
-
-    def located(self, pages: Array, partitions: Array, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
-        if not (is_changed := partitions == IN_A_SOURCE).any():
-            return partitions, starts, ends
-        shifts = np.where(is_changed, self.records.values("start", pages), 0)
-        return np.where(is_changed, -1 - self.sources_of(pages), partitions), starts + shifts, ends + shifts

@@ -7,7 +7,7 @@ import numpy as np
 
 from mentionary.arrays import Array, bucket_slice, spread
 from mentionary.artefacts.builds import Build
-from mentionary.corpus.changed_corpus import IN_A_SOURCE, ChangedCorpus
+from mentionary.corpus.changed_corpus import ChangedCorpus
 from mentionary.storage.layout import numbered
 from mentionary.storage.packs import read_pack, write_pack
 from mentionary.storage.parquet import read_matching, write_parquet
@@ -49,8 +49,9 @@ class PageRows(NamedTuple):
             rows = self._matching(unprefixed(self.name, source), keys)
             rows = where(rows, corpus.sources_of(rows["article"]) == number)
             if "partition" in self.columns:
-                places = np.full(len(rows["start"]), IN_A_SOURCE), rows["start"], rows["start"]
-                rows["partition"], rows["start"], _ = corpus.located(rows["article"], *places)
+                # A source counts tokens from their page's start, since its text moves whenever sources are merged.
+                rows["start"] = rows["start"] + corpus.records.values("start", rows["article"])
+                rows["partition"] = np.full(len(rows["start"]), -1 - number)
             parts.append(rows)
         return concatenate(parts)
 

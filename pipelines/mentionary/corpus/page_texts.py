@@ -103,14 +103,14 @@ def read_texts(corpus: Corpus, partition: int) -> Texts:
     """Loads a partition's tokens, pages and links, as `ingest` stored them."""
     words = read_pack(corpus.tokens_path(partition))
     pages, links = read_parquet(corpus.pages_path(partition), PAGE_COLUMNS), read_parquet(corpus.links_path(partition))
-    del words["terms"]
+    words.pop("terms", None)
     return Texts(words.pop("codes"), words.pop("gaps"), words, pages, links)
 
 
 def read_some_texts(corpus: Corpus, partition: int, rows: Array) -> Texts:
     """Loads some sorted rows of a partition's pages, with all their columns, and reads few of the others' links."""
     words, links = read_pack(corpus.tokens_path(partition)), read_matching(corpus.links_path(partition), "page", rows)
-    del words["terms"]
+    words.pop("terms", None)
     pages, links["page"] = read_rows(corpus.pages_path(partition), rows), find_all(rows, links["page"])
     return select(Texts(words.pop("codes"), words.pop("gaps"), words, pages, links), np.arange(len(rows)))
 

@@ -55,10 +55,6 @@ class Corpus:
         """Maps the arrays of a partition's tokens and their spellings."""
         return read_pack(self.tokens_path(partition))
 
-    def located(self, pages: Array, partitions: Array, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
-        """Returns where the token ranges are that were stored for some pages' keys. A dump's own never move."""
-        return partitions, starts, ends
-
     def contexts(self, partitions: Array, starts: Array, ends: Array, side_words: int) -> Contexts:
         """Returns copies of the contexts of token ranges anywhere in the corpus, in the order given."""
         order, places = np.argsort(partitions, kind="stable"), np.empty(len(starts), np.int64)
@@ -83,7 +79,8 @@ class Corpus:
 
 
 def _cut_out(shard: Table, starts: Array, ends: Array, side_words: int) -> Contexts:
-    return cut_out(Contexts(shard["terms"], shard["gaps"], starts, ends), side_words)
+    coded = cut_out(Contexts(shard["codes"].view(np.uint32), shard["gaps"], starts, ends), side_words)
+    return coded._replace(terms=Tokens(coded.terms.view(np.int32), coded.gaps, shard["vocabulary"]).terms)
 
 
 def _tokens(shard: Table) -> Tokens:

@@ -28,10 +28,11 @@ class SparseCorpus(Corpus):
         return join(found).select(np.argsort(np.append(near, far)))
 
     def _remote_layouts(self, partitions: Array) -> dict[int, Layout]:
-        """Leaves out the partitions that are on this machine."""
+        """Leaves out the partitions that are on this machine, or that were copied to the store without their terms."""
         numbers = np.unique(partitions[partitions >= 0]).tolist() if store_of(self.folder) else []
         missing = [number for number in numbers if not self.tokens_path(number).exists()]
-        return dict(zip(missing, stored_layouts(list(map(self.tokens_path, missing))), strict=True))
+        layouts = zip(missing, stored_layouts(list(map(self.tokens_path, missing))), strict=True)
+        return {number: layout for number, layout in layouts if "terms" in layout}
 
     def _fetch(
         self, layouts: dict[int, Layout], partitions: Array, starts: Array, ends: Array, side_words: int

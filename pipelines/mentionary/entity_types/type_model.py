@@ -4,12 +4,12 @@ It chooses among the types of named things, all equally likely beforehand. Lette
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all, text_keys
+from mentionary.arrays import Array, distinct, find_all, text_keys
 from mentionary.artefacts.artefact import Artefact, Base
 from mentionary.artefacts.basis import WORD_WEIGHTS
 from mentionary.entity_types.kernels import type_loops
@@ -26,16 +26,19 @@ from mentionary.text.codes import LOWER, OPENING, OPENING_THEN_LOWER, SENTENCE, 
 from mentionary.text.term_tables import into_slots, slots_of
 
 NAMED_TYPES = TYPES[:-1]
-_EPOCHS = 3
+_EPOCHS, _EXAMPLES_AT_ONCE = 3, 250_000
+# Only the features that tell the types apart the most are kept. So many fill half of a table.
+_MAX_FEATURES = (1 << 17) - 1
+_WEIGHT_SCALE = 1024
 # Most names in a text are new, so the model has to learn to do without their words, and with no name.
 _FIRST_FEATURES, _THEIR_SHARES = (0, OF_WORDS, OF_NAME), (0.5, 0.25, 0.25)
 
 
 class TypeModel(NamedTuple):
-    """A hash table of the features that training has seen. It has no slot at all for a wiki with no seeds."""
+    """A hash table of the most telling features. It has no slot at all for a wiki with no seeds."""
 
     features: Array = np.zeros(0, np.uint32)
-    weights: Array = np.zeros((0, len(NAMED_TYPES)), np.float32)  # by slot and named type
+    weights: Array = np.zeros((0, len(NAMED_TYPES)), np.int16)  # by slot and named type, times a scale
 
 
 TYPE_MODEL = Artefact(
@@ -109,19 +112,37 @@ def _types_of_names(base: Base, model: TypeModel, names: Sequence[str]) -> list[
 def type_logits(model: TypeModel, features: Array) -> Array:
     """Returns the logit of each type, as (uses, types)."""
     if not len(features):
-        return model.weights[:0]
-    return type_loops.logits(model.weights, slots_of(model.features, features))
+        return np.zeros((0, len(NAMED_TYPES)), np.float32)
+    return type_loops.logits(model.weights, slots_of(model.features, features)) / np.float32(_WEIGHT_SCALE)
 
 
 def fit_type_model(features: Array, labels: Array) -> TypeModel:
-    """Returns the model that AdaGrad finds. The same examples give the same weights."""
-    seen = np.unique(np.append(features, np.int32(0)))
-    table = into_slots(seen)[0]  # no feature, which is 0, comes first and so has slot 0
-    slots, random, shape = slots_of(table, features), np.random.default_rng(0), (len(table), len(NAMED_TYPES))
+    """Returns the model that AdaGrad finds. The same examples give the same weights. It uses up the features."""
+    terms = _number_in_place(features)
+    random, shape = np.random.default_rng(0), (len(terms), len(NAMED_TYPES))
     weights, squares = np.zeros(shape, np.float32), np.full(shape, 0.1, np.float32)
     # Training adds each type's prior to its logit, so the weights hold only the evidence.
     priors = np.log1p(np.bincount(labels, minlength=len(NAMED_TYPES))).astype(np.float32)
     for _ in range(_EPOCHS):
         firsts = random.choice(_FIRST_FEATURES, len(labels), p=_THEIR_SHARES)
-        type_loops.descend(weights, squares, priors, slots, labels, random.permutation(len(labels)), firsts)
-    return TypeModel(table, weights)
+        type_loops.descend(weights, squares, priors, features, labels, random.permutation(len(labels)), firsts)
+    # The squares of a feature's errors say how much it was needed.
+    kept = np.argsort(-np.ptp(weights, axis=1) * np.sqrt(squares.sum(axis=1)), kind="stable")[:_MAX_FEATURES]
+    table, slots = into_slots(terms[kept])
+    by_slot = np.zeros((len(table), len(NAMED_TYPES)), np.int16)
+    by_slot[slots] = stored_weights(weights[kept])
+    return TypeModel(table, by_slot)
+
+
+def stored_weights(weights: Array) -> Array:
+    """Returns some weights as a model has them."""
+    return np.rint(np.clip(_WEIGHT_SCALE * weights, -0x7FFF, 0x7FFF)).astype(np.int16)
+
+
+def _number_in_place(features: Array) -> Array:
+    """Replaces each feature by its place among the distinct ones, and returns those. No feature stays 0."""
+    chunks = np.array_split(features, 1 + len(features) // _EXAMPLES_AT_ONCE)
+    terms = reduce(lambda found, chunk: distinct(found, chunk.ravel()), chunks, np.zeros(1, np.int32)).view(np.uint32)
+    for chunk in chunks:
+        chunk[:] = find_all(terms, chunk.ravel()).reshape(chunk.shape)
+    return terms

@@ -63,7 +63,7 @@ def _try_mentions(
     chosen = choose_annotations(where(annotations, np.isin(annotations["mention"], keys)), PaperTrainer.caps, 2)
     for key, uses in each_mention(Corpus(build.corpus), chosen):
         mention = Mention(
-            key, uses, page_terms(Corpus(build.corpus), entities, uses.senses, WHOLE_PAGE), likeness_of(uses, entities)
+            key, uses, page_terms(build, Corpus(build.corpus), uses.senses, WHOLE_PAGE), likeness_of(uses, entities)
         )
         wanted = names if key in for_classifiers else names - {"classifiers"}
         results.append((len(uses.senses), list(trials(mention, wanted, seed))))

@@ -21,7 +21,7 @@ from mentionary.errors import MentionaryError
 from mentionary.evaluation.gold_formats import read_gold
 from mentionary.experiments import linked_groups
 from mentionary.experiments.first_paper import FanOut, Rows
-from mentionary.kb.vectors import ENTITY_VECTORS
+from mentionary.kb.vectors import WORD_VECTORS
 from mentionary.linking.presets import preset_of
 from mentionary.storage.layout import EXPERIMENTS
 from mentionary.storage.object_store import matching, remove
@@ -101,7 +101,7 @@ def _train(build: Build, folder: Path, sets: int, variant: Variant, seed: int) -
     if not groups:
         raise MentionaryError("The release has no weak labels to train on. Build it with a larger --corpus.")
     groups = [groups[number] for number in random.permutation(len(groups))[: variant.documents]]
-    state = initial_weights(base[ENTITY_VECTORS].shape[1], seed)._asdict()
+    state = initial_weights(base[WORD_VECTORS].dimensions, seed)._asdict()
     weights = weights_in(train_a_round(build, groups, state, seed, variant.without)[0])
 
     def right(group: Table) -> int:

@@ -4,10 +4,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mentionary.arrays import Array, find, find_all, offsets_of, pick, spread, sum_runs
+from mentionary.arrays import Array, find, find_all, narrow, offsets_of, owners, pick, spread, sum_runs
 from mentionary.artefacts.artefact import Artefact
 from mentionary.storage.packs import read_pack
-from mentionary.tables import Table, take
+from mentionary.tables import Table, holds_offsets, take
 
 # The ways in which a mention can name an entity, as bits of `AliasTable.name_kinds`.
 TITLE, REDIRECT, BARE_TITLE, SHORT_TITLE, SURNAME, LISTED = NAME_KINDS = tuple(1 << bit for bit in range(6))
@@ -18,9 +18,10 @@ MAX_MODELLED_SENSES = 32
 # The stored name and the type of each field of `AliasTable`, in its order.
 _COLUMNS = {
     "key": "i8", "head": "u4", "length": "u1", "is_possessive": "?",
-    "senses_offsets": "i8", "senses": "i8", "senses.links": "i4", "senses.votes": "i4", "senses.names": "u1",
-    "forms_offsets": "i8", "forms": "u4", "forms.sense": "u2", "forms.votes": "i4",
+    "senses_offsets": "i4", "senses": "i8", "senses.links": "i4", "senses.votes": "i4", "senses.names": "u1",
+    "forms_offsets": "i4", "forms": "u4", "forms.sense": "u2", "forms.votes": "i4",
 }  # fmt: skip
+_ARE_BOUNDS = [(name, holds_offsets(name)) for name in _COLUMNS]
 
 
 class Sense(NamedTuple):
@@ -54,7 +55,7 @@ class AliasTable(NamedTuple):
     @classmethod
     def from_columns(cls, columns: Table) -> Self:
         """Returns the table that some stored columns make up."""
-        return cls(*(columns[name] for name in _COLUMNS))
+        return cls(*[narrow(columns[name]) if is_bounds else columns[name] for name, is_bounds in _ARE_BOUNDS])
 
     @classmethod
     def empty(cls) -> Self:
@@ -111,14 +112,14 @@ class AliasTable(NamedTuple):
         return sum_runs(self.article_counts > 0, self.sense_offsets)
 
     def with_senses(self, is_kept: Array) -> Self:
-        """Returns a table of one row with just the senses that are marked."""
-        has_sense, places = is_kept[self.form_senses], (np.cumsum(is_kept) - 1).astype(self.form_senses.dtype)
-        columns, kept = (
-            self.columns() | {"forms.sense": places[self.form_senses]},
-            {"senses": is_kept, "forms": has_sense},
-        )
+        """Returns the same rows with just the senses that are marked."""
+        before, firsts = offsets_of(is_kept), self.sense_offsets[owners(self.form_offsets)]
+        senses = firsts + self.form_senses
+        kept = {"senses": is_kept, "forms": is_kept[senses]}
+        columns = self.columns() | {"forms.sense": (before[senses] - before[firsts]).astype(self.form_senses.dtype)}
+        offsets = {f"{name}_offsets": offsets_of(own)[columns[f"{name}_offsets"]] for name, own in kept.items()}
         columns = {name: column[kept.get(name.partition(".")[0], slice(None))] for name, column in columns.items()}
-        return self.from_columns(columns | {f"{name}_offsets": np.array([0, own.sum()]) for name, own in kept.items()})
+        return self.from_columns(columns | offsets)
 
     def blank_row(self, key: int, head: int, length: int) -> Self:
         """Returns a table of one row with no senses, for a phrase that the wiki does not know."""
@@ -128,8 +129,8 @@ class AliasTable(NamedTuple):
             heads=np.array([head], self.heads.dtype),
             lengths=np.array([length], self.lengths.dtype),
             is_possessive=np.zeros(1, bool),
-            sense_offsets=np.zeros(2, np.int64),
-            form_offsets=np.zeros(2, np.int64),
+            sense_offsets=np.zeros(2, np.int32),
+            form_offsets=np.zeros(2, np.int32),
         )
 
 

@@ -1,5 +1,6 @@
 """Entities are found by the start of a name, by its words, or by a misspelling."""
 
+from bisect import bisect_left
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,17 +15,16 @@ from mentionary.tables import Table, prefixed, unprefixed
 from mentionary.text.trigrams import TrigramIndex, folded, index_trigrams, nearest_names, trigrams_of
 
 _PREFIX = np.dtype("S20")
-_SPELT_TITLES = 200_000  # a misspelling is looked for among so many of the most popular
+# A misspelling is looked for among the most popular titles: an eighth of all, within these bounds.
+_SPELT_SHARE, _MIN_SPELT, _MAX_SPELT = 1 / 8, 50_000, 200_000
 _CHUNK = 1 << 18
 _POPULARITY_BOOST = 0.12
 
 
 class SearchIndex(NamedTuple):
-    """The index has the start of every title, and the trigrams of the popular ones."""
+    """The index has every title in the order of its start, and the trigrams of the popular ones."""
 
-    prefixes: Array  # sorted
     prefix_rows: Array
-    prefix_popularity: Array
     popular_rows: Array
     boosts: Array
     trigrams: TrigramIndex
@@ -33,13 +33,15 @@ class SearchIndex(NamedTuple):
         """Returns the arrays by their stored names."""
         return dict(zip(self._fields, self[:-1], strict=False)) | prefixed("trigrams", self.trigrams._asdict())
 
-    def starting_with(self, text: str, count: int) -> Array:
+    def starting_with(self, entities: EntityTable, text: str, count: int) -> Array:
         """Returns the rows of the most popular entities whose titles start with a text."""
         start = _prefix(text)[: _PREFIX.itemsize - 1]
-        first, end = self.prefixes.searchsorted(np.array([start, start + b"\xff"], _PREFIX))
-        if end - first <= count:
-            return self.prefix_rows[first:end]
-        return self.prefix_rows[first + np.argpartition(-self.prefix_popularity[first:end], count)[:count]]
+        first, end = (
+            bisect_left(self.prefix_rows, bound, key=lambda row: _prefix(entities.title(row)))
+            for bound in (start, start + b"\xff")
+        )
+        rows = self.prefix_rows[first:end]
+        return rows if len(rows) <= count else rows[np.argpartition(-entities.popularity[rows], count)[:count]]
 
     def spelt_like(self, text: str, count: int) -> Array:
         """Returns the rows of the popular entities whose titles are spelt most like a text."""
@@ -63,10 +65,11 @@ def index_for_search(entities: EntityTable) -> SearchIndex:
     chunks = np.array_split(np.arange(len(entities.keys)), 1 + len(entities.keys) // _CHUNK)
     prefixes = np.concatenate([np.array(list(map(_prefix, entities.titles(rows))), _PREFIX) for rows in chunks])
     order = np.argsort(prefixes, kind="stable").astype(np.int32)
-    popular = np.argsort(-entities.popularity, kind="stable")[:_SPELT_TITLES]
+    count = int(np.clip(_SPELT_SHARE * len(order), _MIN_SPELT, _MAX_SPELT))
+    popular = np.argsort(-entities.popularity, kind="stable")[:count]
     boosts = (1 + _POPULARITY_BOOST * np.log1p(entities.popularity[popular])).astype(np.float32)
     trigrams = index_trigrams(trigrams_of(list(map(without_qualifier, entities.titles(popular)))))
-    return SearchIndex(prefixes[order], order, entities.popularity[order], popular.astype(np.int32), boosts, trigrams)
+    return SearchIndex(order, popular.astype(np.int32), boosts, trigrams)
 
 
 def _prefix(text: str) -> bytes:

@@ -15,6 +15,7 @@ from mentionary.kb.aliases import AliasTable, Sense
 from mentionary.kb.base_segment import KnowledgeView
 from mentionary.kb.catalogue.catalogue_layer import Catalogue, reference_key
 from mentionary.kb.catalogue.name_index import NameIndex
+from mentionary.kb.changed.adopted import Adopted
 from mentionary.kb.changed.changed_pages import wiki_of
 from mentionary.kb.entities import NIL_KEY, EntityTable
 from mentionary.kb.overrides import Overrides
@@ -44,6 +45,8 @@ class KnowledgeBase:
         self.build, self.base = build, Base(build, files)
         self.analyzer, self.words = self.base.analyzer, self.base[WORD_WEIGHTS]
         self.has_wiki, self.wiki = not build.is_blank, wiki_of(self.base)
+        if overrides is not None and (inherited := Adopted.of(build).references()):
+            overrides = inherited | dict(overrides)
         self.overrides = Overrides(build.home, overrides or {})
         self.rules = Rules(build.home, rules) if rules else None
         self.catalogue = Catalogue(build.home, catalogue, self.base.files) if catalogue else None

@@ -43,14 +43,7 @@ class TitleTokens:
 
 def bare_entities(keys: Array, titles: Sequence[str]) -> Table:
     """Returns the first columns of the entity table, for entities that are known by their titles alone."""
-    kinds = {
-        "page_id": np.int64,
-        "qid": np.int64,
-        "is_person": bool,
-        "partition": np.int32,
-        "start": np.int32,
-        "end": np.int32,
-    }
+    kinds = {"page_id": np.int64, "qid": np.int32, "is_person": bool}
     return {
         "key": keys,
         **string_column("title", titles),

@@ -44,15 +44,27 @@ cdef extern from *:
         for (Py_ssize_t place = 0; place < size; place++) total[place] += scale * vector[place];
     }
 
-    VECTORISED void widen(float* restrict vector, const signed char* restrict bytes, Py_ssize_t size) {
-        for (Py_ssize_t place = 0; place < size; place++) vector[place] = bytes[place];
+    VECTORISED void add_bytes(float* restrict total, const signed char* restrict bytes, float scale, Py_ssize_t size) {
+        for (Py_ssize_t place = 0; place < size; place++) total[place] += scale * bytes[place];
+    }
+
+    VECTORISED void widen(float* restrict vector, const signed char* restrict bytes, Py_ssize_t width, Py_ssize_t size) {
+        if (width == size) {
+            for (Py_ssize_t place = 0; place < size; place++) vector[place] = bytes[place];
+            return;
+        }
+        for (int shift = 30; size > 0; shift -= 2, vector += width, size -= width)
+            for (Py_ssize_t place = 0; place < (size < width ? size : width); place++)
+                vector[place] = (int)((unsigned)bytes[place] << shift) >> 30;
     }
     """
     # Sets `out` to a vector times a matrix. BLAS rounds a row by its place in the batch, and this does not.
     void product(float* out, const float* vector, const float* matrix, Index rows, Index columns, Index stride) nogil
     float dot(const float* first, const float* second, Index size) nogil
     void add_scaled(float* total, const float* vector, float scale, Index size) nogil
-    void widen(float* vector, const signed char* bytes, Index size) nogil
+    void add_bytes(float* total, const signed char* bytes, float scale, Index size) nogil
+    # Fewer bytes than dimensions hold four each, in two signed bits: the lowest have the first `width` dimensions.
+    void widen(float* vector, const signed char* bytes, Index width, Index size) nogil
 
 
 cdef inline void make_unit(float* vector, Index size) nogil:

@@ -9,7 +9,7 @@ import numpy as np
 from cython.cimports.cpython.buffer import PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cython.cimports.libc.string import memcpy
 from cython.cimports.mentionary.kernels.ordering import find
-from cython.cimports.mentionary.kernels.views import Index, Int64Rows, Int64s, Marks, OutInt64s
+from cython.cimports.mentionary.kernels.views import ByteRows, Index, Int64Rows, Int64s, Marks, OutInt64s
 from numpy.typing import NDArray
 
 from mentionary.kernels.array_loops import find_in_int64s
@@ -93,6 +93,7 @@ class RowCopier:
     _kinds: list[tuple[Any, tuple[int, ...]]]
     _addresses: Int64Rows  # by column and layer
     _widths: Int64s  # of an item, in bytes
+    _are_narrow: ByteRows  # by column and layer: whether its items, if they are offsets, have 32 bits
     _bounded_by: Int64s
 
     def __init__(self, arrays: list[list[NDArray[Any]]], bounded_by: Int64s) -> None:
@@ -102,6 +103,7 @@ class RowCopier:
         self._arrays, self._bounded_by = arrays, bounded_by
         self._kinds = [(own[0].dtype, own[0].shape[1:]) for own in arrays]
         self._addresses = np.array([[each.ctypes.data for each in own] for own in arrays], np.int64)
+        self._are_narrow = np.array([[each.itemsize == 4 for each in own] for own in arrays], np.uint8)
         self._widths = np.array([kind.itemsize * np.prod(shape) for kind, shape in self._kinds], np.int64)
 
     def copy(self, layers: OutInt64s, rows: OutInt64s) -> list[NDArray[Any]]:
@@ -127,9 +129,18 @@ class RowCopier:
         offsets: OutInt64s = np.zeros(len(rows) + 1, np.int64)
         with cython.nogil:
             for i in range(len(rows)):
-                own = cython.cast(cython.p_longlong, self._addresses[column, layers[i]])
-                offsets[i + 1] = offsets[i] + own[rows[i] + 1] - own[rows[i]]
-        return offsets.base
+                first = self._offset(column, layers[i], rows[i])
+                offsets[i + 1] = offsets[i] + self._offset(column, layers[i], rows[i] + 1) - first
+        is_narrow = self._are_narrow[column, self._are_narrow.shape[1] - 1] and not offsets[len(rows)] >> 31
+        return offsets.base.astype(np.int32) if is_narrow else offsets.base
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    def _offset(self, column: Index, layer: Index, row: Index) -> Index:
+        if self._are_narrow[column, layer]:
+            return cython.cast(cython.p_int, self._addresses[column, layer])[row]
+        return cython.cast(cython.p_longlong, self._addresses[column, layer])[row]
 
     @cython.cfunc
     @cython.nogil
@@ -140,7 +151,7 @@ class RowCopier:
         for i in range(len(rows)):
             first, size = rows[i], width
             if bounds >= 0:
-                own = cython.cast(cython.p_longlong, self._addresses[bounds, layers[i]])
-                first, size = own[rows[i]], width * (own[rows[i] + 1] - own[rows[i]])
+                first = self._offset(bounds, layers[i], rows[i])
+                size = width * (self._offset(bounds, layers[i], rows[i] + 1) - first)
             memcpy(target, cython.cast(cython.p_uchar, self._addresses[column, layers[i]]) + first * width, size)
             target += size

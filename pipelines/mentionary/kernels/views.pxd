@@ -1,6 +1,6 @@
 # The types that kernels take. Arguments may be read-only and strided; what a kernel writes to is contiguous.
 
-from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
 
 ctypedef Py_ssize_t Index
 ctypedef int64_t Key
@@ -23,6 +23,7 @@ ctypedef const double[:, :] DoubleRows
 ctypedef const float[:, :, :] FloatBlocks
 # Loops along a contiguous row can use vector instructions.
 ctypedef const int8_t[:, ::1] ByteVectors
+ctypedef const int16_t[:, ::1] ShortVectors
 ctypedef const float[:, ::1] FloatVectors
 ctypedef const double[:, ::1] DoubleVectors
 ctypedef const float[::1] FloatVector

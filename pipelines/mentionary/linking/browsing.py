@@ -84,7 +84,7 @@ class Browser:
         senses = kb.wiki_senses(describe(tokens, starts, ends).mentions.item(0))[:width]
         found = [np.array([sense.entity for sense in senses], np.int64)]
         for own, index in self._indexes:
-            found += [own.keys[index.starting_with(text, width)], own.keys[index.spelt_like(text, width)]]
+            found += [own.keys[index.starting_with(own, text, width)], own.keys[index.spelt_like(text, width)]]
         if ends[0] > starts[0] and title_search.TITLE_INDEX in preset_of(kb.build).own_artefacts:
             found.append(title_search.similar_titles(kb, tokens.terms, starts, ends, np.zeros(1, bool))[0][0])
         entities = kb.wiki.entities_for(keys := distinct(*found))

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from mentionary.arrays import digest
 from mentionary.errors import Damaged, MentionaryError
@@ -14,7 +15,6 @@ from mentionary.linking.sharing.manifests import (
     MANIFEST_NAME,
     MARKER_NAME,
     MARKER_TEXT,
-    manifest_of,
     read_manifest,
     sealed,
 )
@@ -38,16 +38,15 @@ def export_folder(settings: Settings) -> Path:
     return fetched_export(settings.export_url, settings.home) if settings.export_url else settings.home
 
 
-def export_release(release: int, snapshot: Snapshot, folder: Path, card: str) -> int:
-    """Writes a release to a new folder, or goes on with an export that was stopped. Returns its size in bytes."""
-    _expect_room(folder)
+def export_release(manifest: dict[str, Any], home: Path, folder: Path, card: str) -> None:
+    """Copies a manifest's files to a new folder, or goes on with an export that was stopped."""
+    expect_room(folder)
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / MARKER_NAME).open("w") as marker:
         fcntl.flock(marker, fcntl.LOCK_EX)
         print(MARKER_TEXT, end="", file=marker, flush=True)
-        _expect_room(folder)  # another export may have had the lock
+        expect_room(folder)  # another export may have had the lock
         try:
-            home, manifest = snapshot.build.home, manifest_of(release, snapshot)
             checksums = manifest["files"]
             _remove_copies(
                 folder, {name for name, expected in checksums.items() if _is_copied(folder / name, expected)}
@@ -65,7 +64,6 @@ def export_release(release: int, snapshot: Snapshot, folder: Path, card: str) ->
             with suppress(OSError):
                 folder.rmdir()
             raise
-    return sum((folder / name).stat().st_size for name in checksums)
 
 
 def open_export(folder: Path, verify: bool) -> tuple[int, Snapshot]:
@@ -89,7 +87,8 @@ def faults_in_export(folder: Path) -> Iterator[Path]:
     return faults_listed(folder, folder / MANIFEST_NAME)
 
 
-def _expect_room(folder: Path) -> None:
+def expect_room(folder: Path) -> None:
+    """Refuses a folder that holds anything but an unfinished export."""
     is_unfinished = (folder / MARKER_NAME).is_file() and not (folder / MANIFEST_NAME).exists()
     if folder.exists() and not is_unfinished and (not folder.is_dir() or any(folder.iterdir())):
         raise MentionaryError(f"{folder} exists already. Give a new or empty folder.")

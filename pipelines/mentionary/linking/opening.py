@@ -81,6 +81,7 @@ def open_home(settings: Settings, create: bool = False) -> Registry:
     """Returns the registry of a home that is to be changed, which an export cannot be."""
     if is_export(settings):
         raise MentionaryError(
-            f"{settings.export_url or settings.home} is an export, which can only link. Use the home that it came from."
+            f"{settings.export_url or settings.home} is an export, which can only link. Use the home that it came "
+            "from, or set MENTIONARY_HOME to a folder of your own and `mentionary adopt` it."
         )
     return open_upgraded(settings, create)

@@ -24,12 +24,13 @@ class Preset(NamedTuple):
     methods: type[Methods]
     trainer: Callable[[Base], ModelTrainer]
     graph_reach: Reach
+    is_pruned: bool  # to what held-out articles have shown to matter
     own_artefacts: tuple[Artefact[Any], ...]  # the stages make these only for a preset that lists them
 
 
 _PRESETS: dict[PresetName, Preset] = {
-    "default": Preset(Methods, DefaultTrainer, DEFAULT_REACH, (SHARED_WEIGHTS, TITLE_INDEX, RANKER)),
-    "paper": Preset(PaperMethods, PaperTrainer, PAPER_REACH, ()),
+    "default": Preset(Methods, DefaultTrainer, DEFAULT_REACH, True, (SHARED_WEIGHTS, TITLE_INDEX, RANKER)),
+    "paper": Preset(PaperMethods, PaperTrainer, PAPER_REACH, False, ()),
 }
 
 

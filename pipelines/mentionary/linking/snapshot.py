@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -73,7 +74,7 @@ class Snapshot:
         files = {"rules": self.kb.rules, "catalogue": self.kb.catalogue}
         fingerprints = {name: segment and segment.fingerprint for name, segment in files.items()}
         return {
-            "build": self.build.to_json(),
+            "build": replace(self.build, adopted=None).to_json(),
             "overrides": overrides,
             "adapted": self.adapted,
             "as_of": self.as_of,

@@ -42,7 +42,7 @@ def train_models(
     trainer = preset_of(build).trainer(base)
     chosen = choose_annotations(annotations, trainer.caps, 2)
     settings = np.frombuffer(digest(build.basis_id, asdict(recipe)).encode(), np.uint8)
-    models, trained, pages_of = [], [], partial(page_terms, corpus, entities, limit=WHOLE_PAGE)
+    models, trained, pages_of = [], [], partial(page_terms, build, corpus, limit=WHOLE_PAGE)
     for mention, data in each_mention(corpus, chosen):
         likeness = [] if recipe.pruner == "none" else [likeness_of(data, entities)]
         other_inputs, train = trainer.prepare(data, pages_of)

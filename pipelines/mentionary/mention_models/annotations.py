@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from mentionary.arrays import Array, pick, run_offsets
+from mentionary.arrays import Array, run_offsets
 from mentionary.artefacts.builds import Build
 from mentionary.corpus.partitions import Corpus
-from mentionary.kb.entities import EntityTable
+from mentionary.corpus.prose import prose_of
 from mentionary.mention_models.training_data import TrainingData, training_data_in
 from mentionary.storage.layout import numbered
 from mentionary.tables import Table, take
@@ -37,10 +37,9 @@ def each_mention(corpus: Corpus, chosen: Table) -> Iterator[tuple[int, TrainingD
             yield int(batch["mention"][start]), training_data_in(batch, contexts, slice(start, end))
 
 
-def page_terms(corpus: Corpus, entities: EntityTable, keys: Array, limit: int) -> list[Array]:
+def page_terms(build: Build, corpus: Corpus, keys: Array, limit: int) -> list[Array]:
     """Returns the first words of each entity's prose. A missing page, or a held-out one, has none."""
-    rows, places = entities.rows_of(keys), (entities.partitions, entities.prose_starts, entities.prose_ends)
-    partitions, starts, ends = corpus.located(keys, *(pick(column, rows).astype(np.int64) for column in places))
+    partitions, starts, ends = prose_of(build, corpus, keys).values()
     present = np.flatnonzero(ends > starts)
     found = corpus.contexts(partitions[present], starts[present], np.minimum(ends, starts + limit)[present], -1)
     pages = [np.zeros(0, np.uint32)] * len(keys)

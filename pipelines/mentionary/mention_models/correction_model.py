@@ -24,7 +24,6 @@ from mentionary.mention_models.training_data import Caps, TrainingData
 from mentionary.text.codes import CASELESS_FEATURE, FIRST_WORD, FORM_FEATURE, LEFT, MIN_IDF, RIGHT, SENTENCE
 from mentionary.text.context_features import ContextFeatures, read_context_features
 from mentionary.text.contexts import Contexts, windows
-from mentionary.text.term_tables import weights_of
 from mentionary.text.word_weights import WordWeights
 
 DEFERS = -1  # in place of an entity's key: the wiki's model decides
@@ -102,7 +101,13 @@ def teach(
         linear_model.encode, answers, terms=terms.astype(np.uint32), sense_numbers=classes, weights=weights
     )
     if not len(wiki.labels):
-        return Correction(encode(biases))
+        if not wiki.article_counts.any():
+            return Correction(encode(biases))
+        biases = biases - _USUAL_BAR * (answers != DEFERS)  # the wiki has uses, but they are not at hand
+        if vectors is None:
+            return Correction(encode(biases))
+        directions = _prototypes(examples, wiki, pages, words, vectors)[0]
+        return Correction(encode(biases), directions, np.zeros(len(answers)))
     short, unbiased = _features_of(wiki, wiki.contexts.sentences_only(), words), encode(0 * biases)
     scores = [_left_out_scores(unbiased, each, old, wiki.labels + taught, counts, words) for each in (old, short)]
     held_back = partial(_held_back, biases, entities, taught, wiki.senses[wiki.labels])
@@ -257,7 +262,7 @@ def _count_words(
 
 def _word_weights(amounts: Array, terms: Array, words: WordWeights) -> Array:
     """With `_length_weights`, these give the log of how much likelier a word is in a class than in the wiki."""
-    frequencies = _MIN_FREQUENCY + weights_of(words.frequency, terms)
+    frequencies = _MIN_FREQUENCY + words.frequency_of(terms)
     return np.log1p(amounts / (_SMOOTHING * frequencies))
 
 

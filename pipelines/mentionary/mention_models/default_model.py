@@ -12,7 +12,7 @@ import numpy as np
 
 from mentionary.arrays import Array
 from mentionary.artefacts.artefact import Artefact, Base
-from mentionary.artefacts.basis import WORD_WEIGHTS
+from mentionary.artefacts.basis import HELD_OUT_RULE, WORD_WEIGHTS
 from mentionary.learning.conditional_logit import Choices, fit_weights
 from mentionary.mention_models import linear_model
 from mentionary.mention_models.kernels import sense_loops
@@ -27,6 +27,8 @@ BUILT_IN_WEIGHTS = np.array([0.7, 0.3, 2.0, 2.0, 8.0, 1.0, 0.3, 0.8, 0.0])
 STIFFNESS = np.array([10.0, 10.0, 1.0, 1.0, 0.1, 1.0, 3.0, 20.0, 10.0])
 
 _TERM_EPOCHS = 3
+# At full thrift, a weight is kept if it is worth so much: about how far it moves the logits of the mention's hard uses.
+_LEAST_WORTH = 0.04
 
 
 SHARED_WEIGHTS = Artefact(
@@ -43,16 +45,17 @@ class DefaultTrainer:
 
     def __init__(self, base: Base) -> None:
         self._idf, self._shared = base[WORD_WEIGHTS].idf, base[SHARED_WEIGHTS]
+        self._thrift = base[HELD_OUT_RULE].thrift
 
     def prepare(self, data: TrainingData, pages_of: PageReader) -> tuple[list[Array], Callable[[], Fitted]]:
-        return [], partial(train, data, self._idf, self._shared)
+        return [], partial(train, data, self._idf, self._shared, thrift=self._thrift)
 
     def logits(self, model: Array, data: TrainingData) -> Array:
         features = read_context_features(data.contexts, data.forms, data.caseless, self._idf)
         return linear_model.score(model, features, np.arange(len(data.labels)))
 
 
-def train(uses: TrainingData, idf: Array, shared: Array, adapt: bool = True) -> Fitted:
+def train(uses: TrainingData, idf: Array, shared: Array, adapt: bool = True, thrift: float = 0) -> Fitted:
     """Returns a mention's model. Without `adapt`, it keeps the shared weights: that is the baseline to beat."""
     sums, terms = _sense_sums(uses, idf)
     fields, kept_uses, row_senses = sums.compare()
@@ -60,7 +63,7 @@ def train(uses: TrainingData, idf: Array, shared: Array, adapt: bool = True) -> 
     weights = fit_weights(choices, shared, STIFFNESS) if adapt else shared
     logits, right, right_by_prior, total = sense_loops.judge(choices, weights)
     corrections = sums.correct(choices, kept_uses, row_senses, logits, _TERM_EPOCHS if adapt else 0)
-    biases, rows, labels, values = sums.fold(weights, corrections)
+    biases, rows, labels, values = sums.fold(weights, corrections, thrift * _LEAST_WORTH)
     model = linear_model.encode(uses.senses, biases, terms[rows], labels, values)
     return Fitted(model, right / total, right_by_prior / total) if total else Fitted(model, None, None)
 

@@ -5,6 +5,8 @@
 A packed weight is a float whose low 12 bits hold the number of its sense.
 """
 
+from math import ceil
+
 import numpy as np
 
 from mentionary.arrays import Array
@@ -25,6 +27,16 @@ def encode(senses: Array, biases: Array, terms: Array, sense_numbers: Array, wei
     header = np.array([LINEAR, len(senses), len(terms)], np.uint32)
     parts = header, senses.view(np.uint32), biases.astype(np.float32).view(np.uint32), terms[order], packed[order]
     return np.concatenate(parts)
+
+
+def with_largest_weights(model: Array, part: float) -> Array:
+    """Returns a model with just some part of its weights."""
+    start = HEADER + 3 * model.item(1)
+    weights = model[start:].reshape(2, -1)
+    kept = np.sort(np.argsort(-np.abs(weights[1].view(np.float32)), kind="stable")[: ceil(part * model.item(2))])
+    thinned = np.concatenate((model[:start], *weights[:, kept]))
+    thinned[2] = len(kept)
+    return thinned
 
 
 def biases_of(model: Array) -> Array:

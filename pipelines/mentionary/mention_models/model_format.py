@@ -5,6 +5,8 @@
 A model with a pruner is: PRUNED, the table's length | the pruner's table | the model.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from mentionary.arrays import Array
@@ -24,6 +26,13 @@ def split_off(stored: Array) -> tuple[Array, Array]:
     if not len(stored) or stored.item(0) != PRUNED:
         return stored, stored[:0]
     return stored[2 + stored[1] :], stored[2 : 2 + stored[1]]
+
+
+def with_senses(stored: Array, renamed: Callable[[Array], Array]) -> Array:
+    """Returns a copy of a stored model whose senses have other keys."""
+    senses = senses_of(split_off(copy := stored.copy())[0])
+    senses[:] = renamed(senses)
+    return copy
 
 
 def with_pruner_table(model: Array, table: Array) -> Array:

@@ -43,7 +43,7 @@ def class_sums(
     for number, terms in enumerate(descriptions):
         if terms is not None:
             idf = words.idf_of(terms)
-            sums[number] += _DESCRIPTION_WEIGHT * unit((idf * (idf >= MIN_IDF)) @ vectors.vectors[vectors.rows(terms)])
+            sums[number] += _DESCRIPTION_WEIGHT * unit((idf * (idf >= MIN_IDF)) @ vectors.of(terms))
     return sums
 
 
@@ -65,6 +65,6 @@ def logits_of(cosines: Array, defers: Array) -> Array:
 def word_gains(features: ContextFeatures, use: int, prototype: Array, vectors: WordVectors) -> list[tuple[int, float]]:
     """Returns the token of each word of a use, with about what it adds to the logit of a prototype's class."""
     own = slice(features.offsets[use] + FIRST_WORD, features.offsets[use + 1])
-    parts = features.values[own, None] * vectors.vectors[vectors.rows(features.terms[own])]
+    parts = features.values[own, None] * vectors.of(features.terms[own])
     gains = (_OWN_WEIGHT - _RIVAL_WEIGHT) * (parts @ prototype) / (np.linalg.norm(parts.sum(axis=0)) + 1e-9)
     return list(zip(features.tokens[own].tolist(), gains.tolist(), strict=True))

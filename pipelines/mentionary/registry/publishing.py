@@ -49,7 +49,7 @@ class Draft:
     note: str
     gate: dict[str, Any] | None = None
     status: ReleaseStatus = "published"
-    adapted: Adaptation | None = None  # of a calibration; any other release keeps its parent's
+    adapted: Adaptation | None = None  # of a calibration, or an export's; any other release keeps its parent's
     rules: RuleSet | None = None  # of a new base, or of new rules or a catalogue; any other keeps its parent's
     first_new_rule: int | None = None  # the id from which on its rules have not been stored yet
     catalogue: str | None = None  # of a new base, or a change of the catalogue; any other keeps its parent's
@@ -78,7 +78,7 @@ def publish(registry: Registry, draft: Draft, move: MoveKind = "publish") -> Rel
             name: value for name, value in vars(draft).items() if name not in ("changes", "first_new_rule", "versions")
         }
         row |= {"id": number, "parent": draft.parent and draft.parent.id, "line": line, "created": now()}
-        if draft.parent and draft.kind != "calibration":
+        if draft.parent and not draft.adapted and draft.kind != "calibration":
             row["adapted"] = draft.parent.adapted
         if draft.rules and not store_rule_set(connection, draft.rules, draft.first_new_rule):
             raise Superseded

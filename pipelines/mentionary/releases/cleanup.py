@@ -13,6 +13,7 @@ from mentionary.arrays import digest
 from mentionary.artefacts.builds import Build, CaughtUp
 from mentionary.errors import Damaged, MentionaryError
 from mentionary.kb.catalogue.catalogue_layer import Catalogue
+from mentionary.kb.changed.adopted import Adopted
 from mentionary.linking.inventory import expect_files
 from mentionary.linking.opening import build_of
 from mentionary.registry.ownership import claim
@@ -174,7 +175,8 @@ def _corpora_of_catalogues(home: Path, releases: list[Release]) -> Iterator[Path
 
 def _files_of(build: Build) -> list[Path]:
     changed_pages = build.caught_up.paths(build.home) if build.caught_up else []
-    return [build.basis, *build.stage_folders.values(), *build.input_files, *changed_pages]
+    inherited = Adopted.of(build).files(build.home)
+    return [build.basis, *build.stage_folders.values(), *build.input_files, *changed_pages, *inherited]
 
 
 def _for_unfinished_runs(registry: Registry) -> Iterator[Path]:

@@ -1,9 +1,12 @@
 """Verifying reads every byte of the kept releases, so it finds damage that the file system has not recorded."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from mentionary.errors import Damaged
+from mentionary.kb.changed.adopted import Adopted
 from mentionary.linking.inventory import basis_files
 from mentionary.linking.opening import build_of
 from mentionary.registry.queries import Registry
@@ -64,5 +67,7 @@ def _of_base(registry: Registry, release: Release) -> Iterator[Path]:
     build = build_of(registry, release)
     yield from (folder / MANIFEST for folder in build.stage_folders.values())
     yield from build.input_files
+    with suppress(Damaged):
+        yield from Adopted.of(build).files(build.home)
     if not build.is_outdated:
         yield from basis_files(build)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mentionary.arrays import Array, bucket_slice, sum_runs
+from mentionary.arrays import Array, bucket_slice, offsets_of, owners, sum_runs
 from mentionary.artefacts.artefact import Artefact
 from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import PartResult, receive_rows, scratch, send_rows
@@ -12,12 +12,14 @@ from mentionary.kb.lexicon import REACH, extend_reach, linked_path, new_reach
 from mentionary.spotting import link_probability
 from mentionary.storage.layout import numbered
 from mentionary.storage.packs import read_pack, write_pack
-from mentionary.tables import Table, where
+from mentionary.tables import Table, narrowed, where
 from mentionary.text.analyzer import Tokens
 from mentionary.text.codes import CAPITAL, LOWER, OPENING_THEN_LOWER, SHAPES, SHOUTED
 
 _CHUNK = 1 << 20
-# By alias row and shape, the articles in which a phrase is `seen` and `linked`. Only catching up reads them.
+_COUNTS = "shapes.seen", "shapes.linked"
+# By alias row, each of a phrase's `shapes`, with the articles in which it is `.seen` and `.linked` so.
+# Only catching up reads them.
 PHRASE_COUNTS = Artefact("train-mentions", lambda build: build.models / "phrase-counts.pack", read_pack)
 
 
@@ -62,8 +64,22 @@ def estimate_link_probabilities(build: Build, partitions: int, bucket: int) -> P
     linked = np.bincount(cells, run["count"] * run["is_linked"], size).reshape(-1, SHAPES)
     parts = [numbered(scratch(build.models), name, bucket) for name in ("link probabilities", "phrase counts")]
     write_pack(parts[0], lexicon_rows(own, seen, linked))
-    write_pack(parts[1], {"seen": seen.astype(np.int32), "linked": linked.astype(np.int32)})
+    write_pack(parts[1], stored_counts(np.stack([seen, linked])))
     return PartResult(parts)
+
+
+def stored_counts(counts: Array) -> Table:
+    """Returns the columns of `PHRASE_COUNTS`, for an array of (2, phrases, shapes). Most phrases have one shape."""
+    is_met: Array = counts.max(axis=0) > 0
+    table = {"shapes_offsets": offsets_of(is_met.sum(axis=1)), "shapes": np.nonzero(is_met)[1].astype(np.uint8)}
+    return narrowed(table) | {name: own[is_met].astype(np.int32) for name, own in zip(_COUNTS, counts, strict=True)}
+
+
+def counts_in(table: Table) -> Array:
+    """Returns the array that `stored_counts` was given."""
+    counts = np.zeros((2, len(table["shapes_offsets"]) - 1, SHAPES), np.int32)
+    counts[:, owners(table["shapes_offsets"]), table["shapes"]] = [table[name] for name in _COUNTS]
+    return counts
 
 
 def link_ends_of(linked: Table, tokens: Tokens) -> Array:

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from mentionary.arrays import Array
+from mentionary.arrays import Array, expect_narrow
 from mentionary.storage.files import FORMAT_VERSION, check_format, damaged, writing
 from mentionary.storage.object_store import fetched, read_ranges
 from mentionary.tables import Table, concatenate, holds_offsets
@@ -114,6 +114,8 @@ def _pieces(parts: Sequence[Path], name: str) -> Iterator[Array]:
     for number, part in enumerate(parts):
         array = read_pack(part)[name]
         if holds_offsets(name):
+            if array.itemsize == 4:
+                expect_narrow(total + int(array[-1]))
             yield array[1 if number else 0 :] + total
             total += int(array[-1])
         else:

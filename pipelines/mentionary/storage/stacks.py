@@ -76,7 +76,7 @@ class Stack:
     def _copier(self) -> stack_loops.RowCopier:
         arrays = [[np.ascontiguousarray(layer.table[name]) for layer in self.layers] for name in self._names]
         for name, own in zip(self._names, arrays, strict=True):
-            if len({(each.dtype, each.shape[1:]) for each in own}) > 1:
+            if len({(each.dtype, each.shape[1:]) for each in own}) > 1 and not holds_offsets(name):
                 raise TypeError(f"The layers' columns {name!r} are of different types.")
         places = {name: place for place, name in enumerate(self._names)}
         bounds = [name if holds_offsets(name) else f"{name.partition('.')[0]}_offsets" for name in self._names]

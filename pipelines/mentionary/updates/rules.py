@@ -65,6 +65,22 @@ def change_rules(
             return _change_rules(registry, registry.release(), add, remove, dry_run)
 
 
+def with_inherited(
+    kb: KnowledgeBase, active: Sequence[Rule], earlier: Sequence[Rule], offered: Sequence[Rule], next_id: int
+) -> list[Rule]:
+    """Returns a home's rules once those of an `earlier` export have given way to those of another.
+
+    The user's own outrank them, and one that the user has removed stays away.
+    """
+    withdrawn, known = set(earlier) - set(offered), set(earlier)
+    book = _RuleBook(kb, (rule for rule in active if replace(rule, id=0) not in withdrawn), next_id)
+    for rule in offered:
+        if rule not in known and not book.has_subject_of(rule):
+            with suppress(MentionaryError):  # it would close a cycle with the user's merges
+                book.add(rule)
+    return book.rules()
+
+
 def lost_entities(kb: KnowledgeBase, rules: Iterable[Rule], made_titles: Collection[str]) -> dict[int, str]:
     """Returns, by a rule's id, an entity of it that the release no longer has. The rule goes on under that title."""
     return {
@@ -148,11 +164,15 @@ class _RuleBook:
     def rules(self) -> list[Rule]:
         return sorted(self._rules.values(), key=attrgetter("id"))
 
+    def has_subject_of(self, rule: Rule) -> bool:
+        return self._subject(rule) in self._rules
+
     def add(self, rule: Rule) -> None:
         older = self._rules.get(subject := self._subject(rule))
         if older and (older.kind, self._entities(older)) == (rule.kind, self._entities(rule)):
             return
         if rule.kind == "merge" and self._closes_a_cycle(rule):
+            del self._merges[self._entities(rule)[0]]
             raise MentionaryError(f"{rule} would close a cycle of merges. Remove the rule that leads back.")
         self._rules[subject], self._next_id = replace(rule, id=self._next_id), self._next_id + 1
 

@@ -181,10 +181,13 @@ def _as_training_data(placed: Sequence[Placed]) -> TrainingData:
 
 
 def _wiki_uses(kb: KnowledgeBase, mention: int, aliases: AliasTable) -> TrainingData:
-    """Returns a sample of the main senses' uses. Senses that are only named so come last, with none."""
+    """Returns a sample of the main senses' uses. Senses that are only named so come last, with none.
+
+    An adopted export has the senses' counts, and no uses.
+    """
     build, none = kb.build, np.zeros(0, np.int64)
-    corpus = ChangedCorpus.of(build)
-    annotations = ANNOTATIONS.read(build, corpus, np.array([mention])) if len(aliases.senses) else {"mention": none}
+    corpus, has_uses = ChangedCorpus.of(build), len(aliases.senses) and not build.adopted
+    annotations = ANNOTATIONS.read(build, corpus, np.array([mention])) if has_uses else {"mention": none}
     uses = TrainingData(join([]), none.astype(np.uint32), none.astype(np.uint32), none, none, none, none)
     if len(annotations["mention"]):
         chosen = choose_annotations(annotations, correction_model.CAPS, 1)
@@ -194,6 +197,9 @@ def _wiki_uses(kb: KnowledgeBase, mention: int, aliases: AliasTable) -> Training
                 take(chosen, np.flatnonzero(chosen["label"] < correction_model.MAX_WIKI_SENSES)),
             )
         )
+    elif build.adopted:
+        used = np.flatnonzero(aliases.article_counts)[: correction_model.MAX_WIKI_SENSES]
+        uses = uses._replace(senses=aliases.senses[used], article_counts=aliases.article_counts[used].astype(np.int64))
     named = aliases.senses[aliases.article_counts == 0]
     if kb.catalogue and len(rows := kb.catalogue.rows_named(np.array([mention]))) + len(aliases.senses) > 1:
         listed = kb.catalogue.entities.keys[rows[np.argsort(-kb.catalogue.popularity[rows], kind="stable")]]
@@ -207,10 +213,10 @@ def _wiki_uses(kb: KnowledgeBase, mention: int, aliases: AliasTable) -> Training
 def _descriptions(kb: KnowledgeBase, entities: EntityTable, keys: Array) -> dict[int, Array]:
     rows, pages = (
         entities.rows_of(keys),
-        page_terms(ChangedCorpus.of(kb.build), entities, keys, correction_model.PAGE_WORDS),
+        page_terms(kb.build, ChangedCorpus.of(kb.build), keys, correction_model.PAGE_WORDS),
     )
     return {
-        key: np.append(entities.title_words(row), page)
+        key: np.append(entities.title_words(row), entities.profile_words(row) if kb.build.adopted else page)
         for key, row, page in zip(keys.tolist(), rows.tolist(), pages, strict=True)
         if row >= 0
     }

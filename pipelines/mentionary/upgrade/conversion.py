@@ -12,6 +12,7 @@ from typing import TypeVar
 from mentionary.arrays import array_digest
 from mentionary.artefacts.builds import Build
 from mentionary.errors import Damaged
+from mentionary.kb.vectors import WORD_VECTORS
 from mentionary.storage.files import checksum, damaged, duplicate
 from mentionary.storage.integrity import MANIFEST
 from mentionary.storage.json_files import read_json, write_json
@@ -19,7 +20,7 @@ from mentionary.storage.layout import override_path
 from mentionary.storage.object_store import evict, exists, fetched, matching
 from mentionary.storage.packs import read_pack, write_pack
 from mentionary.tables import Table
-from mentionary.upgrade.old_packs import converter_of, lacking_packs, upgraded_override
+from mentionary.upgrade.old_packs import converter_of, lacking_packs, upgraded_override, upgraded_word_vectors
 
 _SECONDS_BETWEEN_LINES = 10
 Item = TypeVar("Item")
@@ -44,7 +45,9 @@ class Conversion:
                 draft.unlink()
             writers |= {target / path.name: partial(_carry, path) for path in matching(source, "[!.]*.*")}
             writers.pop(target / MANIFEST, None)
-        added = lacking_packs(new) if sources else {}
+        if old.inputs and old.inputs.word_vectors:
+            writers[WORD_VECTORS.path(new)] = partial(_convert, upgraded_word_vectors, WORD_VECTORS.path(old))
+        added = lacking_packs(old, new) if sources else {}
         writers |= {path: partial(_make, arrays) for path, arrays in added.items()}
         for path in _with_progress(f"files of the build {old.id}", list(writers)):
             if not exists(path):
@@ -88,10 +91,14 @@ class Conversion:
 
 def _carry(source: Path, target: Path) -> None:
     if convert := converter_of(source):
-        write_pack(target, convert(read_pack(source, verify=True)))
-        evict(source)
+        _convert(convert, source, target)
     else:
         duplicate(source, target)
+
+
+def _convert(convert: Callable[[Table], Table], source: Path, target: Path) -> None:
+    write_pack(target, convert(read_pack(source, verify=True)))
+    evict(source)
 
 
 def _make(arrays: Callable[[], Table], target: Path) -> None:

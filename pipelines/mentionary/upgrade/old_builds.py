@@ -9,7 +9,7 @@ from mentionary.artefacts.builds import Build
 from mentionary.storage.files import FORMAT_VERSION
 from mentionary.text.languages.normaliser import Normaliser
 
-_FIRST_WITH_TERMS, _FIRST_IN_TODAYS_FORMAT = 4, 7
+_FIRST_IN_TODAYS_FORMAT = 7
 
 
 def is_old(stored: dict[str, Any]) -> bool:
@@ -37,7 +37,8 @@ def upgraded_build(old: Build) -> Build:
         return old
     return replace(
         old,
-        corpus_id=_anew(old.corpus_id) if old.revision < _FIRST_WITH_TERMS else old.corpus_id,
+        inputs=old.inputs
+        and replace(old.inputs, word_vectors=old.inputs.word_vectors and _anew(old.inputs.word_vectors)),
         basis_id=_anew(old.basis_id),
         id=_anew(old.id),
         # Red links were kept unless a user said otherwise, so keeping them was nobody's choice.

@@ -5,7 +5,6 @@ terms it had. Today's table reads the same if every slot is free, and holds that
 """
 
 from collections.abc import Callable
-from fnmatch import fnmatch
 from itertools import chain
 from pathlib import Path
 
@@ -13,17 +12,18 @@ import numpy as np
 
 from mentionary.arrays import Array
 from mentionary.artefacts.builds import Build
-from mentionary.entity_types.type_model import TYPE_MODEL, TypeModel
+from mentionary.corpus.prose import NO_PROSE, PROSE
+from mentionary.entity_types.type_model import TYPE_MODEL, TypeModel, stored_weights
 from mentionary.kb.catalogue.name_table import COMMON, NameTable
 from mentionary.kb.catalogue.usage import Learnt
 from mentionary.kb.entities import ENTITIES, EntityTable
 from mentionary.kb.entity_facts import ENTITY_FACTS, NO_TYPE
 from mentionary.kb.entity_search import SEARCH_INDEX, index_for_search
+from mentionary.kb.vectors import word_vectors
 from mentionary.ranking.corpus_prior import CORPUS_PRIOR, CorpusPrior
 from mentionary.reading.case_model import CASE_MODEL, usual_case
 from mentionary.storage.packs import read_pack
-from mentionary.tables import Table, prefixed, string_column, strings_of, unprefixed
-from mentionary.text.analyzer import Tokens
+from mentionary.tables import Table, narrowed, prefixed, string_column, strings_of, unprefixed
 from mentionary.text.codes import FREE
 
 _FIRST_WITH_FACTS = 5
@@ -31,20 +31,27 @@ _FIRST_WITH_FACTS = 5
 
 def converter_of(path: Path) -> Callable[[Table], Table] | None:
     """Returns what turns the arrays of an old base's file into today's, or None if they are today's already."""
-    converters = {
+    converters: dict[str, Callable[[Table], Table]] = {
         "words.pack": _word_weights,
         "search.pack": _search_index,
         "types.pack": _type_model,
-        "tokens-*.pack": _tokens,
+        "word-vectors.pack": upgraded_word_vectors,
+        "title-index.pack": lambda stored: narrowed(stored) | {"terms": stored["terms"].astype(np.uint32)},
+        "entities.pack": _entities,
+        **dict.fromkeys(("dictionary.pack", "graph.pack"), narrowed),
     }
-    return next((convert for pattern, convert in converters.items() if fnmatch(path.name, pattern)), None)
+    return converters.get(path.name)
 
 
-def lacking_packs(build: Build) -> dict[Path, Callable[[], Table]]:
+def lacking_packs(old: Build, build: Build) -> dict[Path, Callable[[], Table]]:
     """Returns what makes each pack that a base's revision did not write. They need its entity table."""
     prior = {CORPUS_PRIOR.path(build): CorpusPrior()._asdict} if build.inputs else {}
+    of_all: dict[Path, Callable[[], Table]] = {
+        PROSE.path(build): lambda: _prose(read_pack(ENTITIES.path(old))),
+        **prior,
+    }
     if build.revision >= _FIRST_WITH_FACTS:
-        return {**prior}
+        return of_all
 
     def entities() -> EntityTable:
         return EntityTable.from_columns(read_pack(ENTITIES.path(build), verify=True))
@@ -54,8 +61,13 @@ def lacking_packs(build: Build) -> dict[Path, Callable[[], Table]]:
         SEARCH_INDEX.path(build): lambda: index_for_search(entities()).columns(),
         TYPE_MODEL.path(build): TypeModel()._asdict,
         CASE_MODEL.path(build): usual_case()._asdict,
-        **prior,
+        **of_all,
     }
+
+
+def upgraded_word_vectors(stored: Table) -> Table:
+    """Returns the arrays of a basis's word vectors, or of a user's."""
+    return word_vectors(stored["terms"], stored["vectors"][:-1])._asdict()
 
 
 def upgraded_override(stored: Table) -> Table | None:
@@ -67,20 +79,27 @@ def upgraded_override(stored: Table) -> Table | None:
     return None
 
 
+def _entities(stored: Table) -> Table:
+    """Their vectors' file has the same name."""
+    return stored if "vectors" in stored else EntityTable.from_columns(stored).columns()
+
+
+def _prose(entities: Table) -> Table:
+    return {name: entities[name][entities["end"] > entities["start"]] for name in NO_PROSE}
+
+
 def _word_weights(stored: Table) -> Table:
-    return stored | {name: _in_free_slots(stored[name]) for name in ("idf", "frequency")}
+    frequencies = {"log_frequency": np.log(stored["frequency"]).astype(np.float16)}
+    return {"idf": _in_free_slots(stored["idf"]), **frequencies, "given_names": stored["given_names"]}
 
 
 def _search_index(stored: Table) -> Table:
-    return stored | _trigrams("trigrams", stored)
+    kept = {name: column for name, column in stored.items() if name not in ("prefixes", "prefix_popularity")}
+    return kept | _trigrams("trigrams", stored)
 
 
 def _type_model(stored: Table) -> Table:
-    return stored | {"features": _free_slots(stored["weights"])}
-
-
-def _tokens(stored: Table) -> Table:
-    return stored | {"terms": Tokens(stored["codes"], stored["gaps"], stored["vocabulary"]).terms}
+    return {"features": _free_slots(stored["weights"]), "weights": stored_weights(stored["weights"])}
 
 
 def _no_facts(entities: int) -> Table:

@@ -83,7 +83,7 @@ def test_old_and_new_schemas(tmp_path):
     <page><title>Hidden</title><ns>0</ns><id>4</id><revision><text deleted="deleted" /></revision></page>
     <page><title>Alias</title><ns>0</ns><id>5</id><redirect title="Slots" /><revision><text /></revision></page>"""
     (path := tmp_path / "dump.xml").write_text(header() + body + "</mediawiki>")
-    assert read(path)[0] == [
+    assert [page[:4] for page in read(path)[0]] == [
         (1, "Old", "New", ""),
         (3, "Slots", None, "main"),
         (4, "Hidden", None, ""),

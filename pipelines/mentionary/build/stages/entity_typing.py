@@ -34,7 +34,7 @@ from mentionary.kb.entity_search import SEARCH_INDEX, index_for_search
 from mentionary.storage.layout import numbered
 from mentionary.storage.packs import gather_packs, read_pack, write_pack
 from mentionary.storage.parquet import read_parquet
-from mentionary.tables import Table, where
+from mentionary.tables import Table, narrowed, where
 
 # About so many links to one entity are examples, and about so many examples are kept in all.
 _LINKS_AN_ENTITY, _MAX_EXAMPLES = 12, 3_000_000
@@ -151,7 +151,7 @@ def _type_bucket(build: Build, partitions: int, bucket: int) -> PartResult:
     links = receive_rows(build.models, "link-types", partitions, "entity", bucket, build.buckets)
     types = types_of(Base(build), _bucket_entities(build, bucket), seeds, links)
     path = numbered(scratch(build.models), "facts", bucket)
-    write_pack(path, {"type": types} | read_pack(numbered(scratch(build.models), "texts", bucket)))
+    write_pack(path, {"type": types} | narrowed(read_pack(numbered(scratch(build.models), "texts", bucket))))
     return PartResult([path])
 
 

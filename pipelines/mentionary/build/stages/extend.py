@@ -39,9 +39,11 @@ def extend(plan: Plan, steps: StageSteps) -> None:
     build, corpus = plan.build, Corpus(plan.build.corpus)
     partitions = corpus.partitions
     if not exists(HELD_OUT_RULE.path(build)):
-        write_json(HELD_OUT_RULE.path(build), HeldOutRule.for_wiki(corpus.counts["articles"])._asdict())
+        rule = HeldOutRule.for_wiki(corpus.counts["articles"], preset_of(build).is_pruned)
+        write_json(HELD_OUT_RULE.path(build), rule._asdict())
     steps.run("list entities", entity_compiler.list_entities, build, parts=partitions)
     steps.run("weigh words", entity_compiler.weigh_basis_words, build, partitions)
+    steps.run("place prose", entity_compiler.place_prose, build, partitions)
     steps.combine("named", partitions, "key", build.buckets)
     steps.combine("inlinks", partitions, "entity", build.buckets)
     steps.run("describe entities", entity_compiler.describe_entities, build, partitions, parts=build.buckets)

@@ -102,9 +102,10 @@ def _scan(build: Build, last: Build | None, file: Path, start: int, end: int, pa
         texts = select(joined([texts, *copies(last, np.array(places)[order[len(scans) :]])]), np.argsort(order))
 
     files = Corpus(build.corpus).paths(partition)
-    # The terms follow from the codes, but let a retraining read a context from a store without the vocabulary.
-    terms = Tokens(texts.codes, texts.gaps, texts.words["vocabulary"]).terms
-    write_pack(files[0], {"codes": texts.codes, "gaps": texts.gaps, "terms": terms} | texts.words)
+    tokens = {"codes": texts.codes, "gaps": texts.gaps} | texts.words
+    if store_of(files[0]):  # the terms follow from the codes, but let a context be fetched without the vocabulary
+        tokens["terms"] = Tokens(texts.codes, texts.gaps, texts.words["vocabulary"]).terms
+    write_pack(files[0], tokens)
     columns = page_headers(pages, build.site) | texts.pages
     write_parquet(files[1], {name: each.tolist() if each.dtype == object else each for name, each in columns.items()})
     write_parquet(files[2], texts.links | {"target": texts.links["target"].tolist()}, "page")

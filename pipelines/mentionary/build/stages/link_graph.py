@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from mentionary.arrays import bucket_slice, lengths_of
+from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.artefacts.builds import Build
 from mentionary.artefacts.parts import PartResult, scratch
 from mentionary.build.executor.stage_steps import StageSteps
@@ -49,8 +50,9 @@ def _connect(build: Build, bucket: int) -> PartResult:
     entities, links = ENTITIES.read(build), read_pack(_links_path(build))
     rows = bucket_slice(entities.keys, bucket, build.buckets)
     reach = preset_of(build).graph_reach
-    part = graph.connect(links["linked_offsets"], links["linked"], entities.popularity, rows.start, rows.stop, reach)
+    caps = reach.caps(entities, HELD_OUT_RULE.read(build).thrift, rows)
+    part = graph.connect(links["linked_offsets"], links["linked"], entities.popularity, rows.start, caps, reach.window)
     path = numbered(scratch(build.graph), "graph", bucket)
     write_pack(path, part.columns())
-    counts = {"graph edges": len(part.neighbours), "entities at the cap": np.sum(lengths_of(part.offsets) == reach.cap)}
+    counts = {"graph edges": len(part.neighbours), "entities at the cap": np.sum(lengths_of(part.offsets) == caps)}
     return PartResult([path], counts)

@@ -22,7 +22,7 @@ from mentionary.coherence.network_weights import NETWORK, Weights, initial_weigh
 from mentionary.coherence.reranker import RERANKER
 from mentionary.errors import MentionaryError
 from mentionary.extras import need
-from mentionary.kb.vectors import ENTITY_VECTORS, WORD_VECTORS
+from mentionary.kb.vectors import WORD_VECTORS
 from mentionary.learning import mlp
 from mentionary.linking.presets import preset_of
 from mentionary.storage.integrity import MANIFEST
@@ -56,7 +56,7 @@ def _checkpoint(build: Build, number: int) -> Path:
 
 def _train_round(build: Build, number: int) -> PartResult:
     """Each round goes on from the last one's checkpoint, which also holds the curves so far."""
-    weights = initial_weights(ENTITY_VECTORS.read(build).shape[1])
+    weights = initial_weights(WORD_VECTORS.read(build).dimensions)
     start = weights._asdict() | {"loss": np.zeros(0), "accuracy": np.zeros(0)}
     state = read_pack(_checkpoint(build, number - 1), verify=True) if number else start
     if not number or len(state["accuracy"]) - 1 - state["accuracy"].argmax() < _PATIENCE:

@@ -26,7 +26,7 @@ _NONE: Table = {"text_hash": np.zeros(0, np.int64), "place": np.zeros(0, np.int6
 
 def index_last_dump(plan: Plan, steps: StageSteps) -> None:
     """Runs the steps that index the last dump, if its pages were read by the same rules."""
-    if not (last := plan.previous) or _rules(last) != _rules(plan.build):
+    if not (last := plan.previous) or last.adopted or _rules(last) != _rules(plan.build):
         return
     try:
         corpus, files = Corpus(last.corpus), read_json(last.corpus / MANIFEST)["files"]

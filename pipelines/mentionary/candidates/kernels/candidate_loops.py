@@ -30,7 +30,7 @@ _MAX_UNLINKED_SENSES = 16
 
 def shortlist(aliases: AliasTable, alias_rows: Int64s, similar: Int64Rows, most: Index) -> tuple[Array, Array, Array]:
     """Takes the most used senses and any that has the mention as its title or redirect, up to `most`."""
-    sense_offsets: Int64s = aliases.sense_offsets
+    sense_offsets: Int32s = aliases.sense_offsets
     entities: Int64s = aliases.senses
     articles: Int32s = aliases.article_counts
     name_kinds: Bytes = aliases.name_kinds

@@ -16,7 +16,7 @@ from cython.cimports.mentionary.candidates.title_weights import (
     TITLE_POWER,
     WORD_WEIGHT,
 )
-from cython.cimports.mentionary.kernels.ordering import find, holds, keep_highest
+from cython.cimports.mentionary.kernels.ordering import find_between, holds, keep_highest
 from cython.cimports.mentionary.kernels.views import (
     Bytes,
     Index,
@@ -47,12 +47,12 @@ if TYPE_CHECKING:
 class TitleSearcher:
     """Searches the title index for some phrases, and keeps the best few titles of each."""
 
-    _index_terms: Int64s
-    _index_offsets: Int64s
+    _index_terms: UInt32s
+    _index_offsets: Int32s
     _index_rows: Int32s
     _list_length: Index
     _words: UInt32s
-    _word_offsets: Int64s
+    _word_offsets: Int32s
     _name_lengths: Bytes
     _popularity: Int32s
     _idf: TermWeights
@@ -120,7 +120,7 @@ class TitleSearcher:
     @cython.nogil
     def _read_list(self, term: Term) -> Index:
         """Offers the titles that are listed under a term, and returns their number."""
-        listed = find(self._index_terms, term)
+        listed = find_between(self._index_terms, 0, len(self._index_terms), term)
         if listed < 0:
             return 0
         first = self._index_offsets[listed]

@@ -1,15 +1,18 @@
-"""`serve`, `export` and `deploy` put a home to work for other programs."""
+"""`serve`, `export`, `adopt` and `deploy` put a home to work for other programs."""
 
 import shutil
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from mentionary.cli.arguments import ReleaseOption, open_chosen_release, open_registry
+from mentionary.cli.arguments import DryRun, Encoding, OnFile, ReleaseOption, open_registry
 from mentionary.cli.output import say
+from mentionary.cli.previews import documents_on, print_outcome
 from mentionary.errors import MentionaryError
 from mentionary.extras import need
+
+Location = Annotated[str, typer.Argument(metavar="FOLDER_OR_URL")]
 
 _BUNDLED = Path(__file__).parents[2] / "bundled"
 _DEPLOYED = "dags/*.py", "plugins/*.py", "example/*.xml", "example/*.jsonl", "example/*.csv"
@@ -27,27 +30,33 @@ def serve(
     run_server(host, port, workers)
 
 
-def export(destination: Annotated[str, typer.Argument(metavar="FOLDER_OR_URL")], release: ReleaseOption = None) -> None:
+def export(
+    folder: Location,
+    release: ReleaseOption = None,
+    size: Annotated[
+        str | None, typer.Option("--size", metavar="100MB", help="Leave out the least used entities and names to fit.")
+    ] = None,
+) -> None:
     """Write a release to a folder, or to s3:// or hf://, to link with no registry. Point MENTIONARY_HOME at it."""
-    from mentionary.linking.exports import export_release, is_export
-    from mentionary.linking.sharing.card import card_of
-    from mentionary.linking.sharing.uploading import upload_release
+    from mentionary.build import exporting
     from mentionary.settings import load_settings
 
-    number, snapshot = open_chosen_release(release)
-    url = load_settings(home=destination).export_url
-    card = card_of(number, snapshot, [] if is_export(load_settings()) else _checks_of_the_build(number), url)
-    if url:
-        size = upload_release(number, snapshot, url, card)
-    else:
-        size = export_release(number, snapshot, Path(destination), card)
-    say(f"Release {number} is in {destination}: {size / 10**6:,.1f} MB.")
+    done = exporting.export(load_settings(), folder, release, size)
+    if left_out := [f"{was - now:,} of {was:,} {name}" for name, (was, now) in done.counts.items() if was > now]:
+        say(f"Left out: {' and '.join(left_out)}, and the rarest words.")
+        for name, (before, after) in done.accuracy.items():
+            say(f"Accuracy on {name}: {before:.3f} before, {after:.3f} after.")
+        if not done.accuracy:
+            say("Its accuracy was not measured, for want of held-out articles. `mentionary evaluate` takes an export.")
+    say(f"Release {done.release} is in {folder}: {done.bytes / 10**6:,.1f} MB.")
 
 
-def _checks_of_the_build(release: int) -> list[dict[str, Any]]:
-    base = (registry := open_registry()).release(release).base
-    builds = (each for each in registry.releases() if each.kind == "build" and each.base == base)
-    return next((each.gate["checks"] for each in builds if each.gate), [])
+def adopt(source: Location, dry_run: DryRun = False, on: OnFile = None, encoding: Encoding = None) -> None:
+    """Make an export the base of this home, to correct it and keep it current. Run it again to move to a newer one."""
+    from mentionary.build.adopting import adopt as adopting
+
+    documents = documents_on(on, encoding)
+    print_outcome(adopting.adopt(open_registry(create=True), source, dry_run), f"it stands on {source}", documents)
 
 
 def deploy(

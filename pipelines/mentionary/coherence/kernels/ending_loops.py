@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import cython
 import numpy as np
-from cython.cimports.mentionary.kernels.views import Bytes, Index, Int64s, Marks, OutDoubles, OutInt64s, UInt32s
+from cython.cimports.mentionary.kernels.views import Bytes, Index, Int32s, Int64s, Marks, OutDoubles, OutInt64s, UInt32s
 from cython.cimports.mentionary.text.kernels.terms import extended
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def endings(shortlist: Shortlist, entities: EntityTable, contexts: Contexts) -> 
     offsets: Int64s = shortlist.offsets
     rows: Int64s = shortlist.entities
     words: UInt32s = entities.words
-    word_offsets: Int64s = entities.word_offsets
+    word_offsets: Int32s = entities.word_offsets
     name_lengths: Bytes = entities.name_lengths
     is_person: Marks = entities.is_person
     terms: UInt32s = contexts.terms

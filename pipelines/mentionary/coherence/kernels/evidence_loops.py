@@ -59,7 +59,7 @@ _MIN_SUPPORT = 0.01
 class GraphReader:
     """Takes the groups in hand one by one. Group i has the uses `bounds[i]:bounds[i + 1]`."""
 
-    _offsets: Int64s
+    _offsets: Int32s
     _neighbours: Int32s
     _articles: UInt16s
     _popularity_of: Int32s

@@ -18,8 +18,6 @@ from cython.cimports.mentionary.kernels.views import (
 )
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from mentionary.arrays import Array
 
 _MAX_COUNT = 0xFFFF
@@ -34,20 +32,20 @@ class Connector:
     _linked: Int32s
     _popularity: Int32s
     _window: Index
-    _cap: Index
     # These hold the neighbours of the entity in hand.
     _met: OutInt64s
     _found: Index
     _tally: OutInt32s  # by entity
     _strengths: OutDoubles  # by entity
 
-    def __init__(self, bounds: Int64s, linked: Int32s, popularity: Int32s, reach: Sequence[int]) -> None:
+    def __init__(self, bounds: Int64s, linked: Int32s, popularity: Int32s, window: Index) -> None:
         self._bounds, self._linked, self._popularity, size = bounds, linked, popularity, len(popularity)
-        self._window, self._cap = reach
+        self._window = window
         self._met, self._tally, self._strengths = np.empty(size, np.int64), np.zeros(size, np.int32), np.zeros(size)
 
-    def lists(self, first: Index, end: Index, places: Int64s) -> tuple[Array, Array, Array]:
-        """Returns the fields of `Graph` for the entities `first:end`, whose places in `linked` come in that order."""
+    def lists(self, first: Index, caps: Int32s, places: Int64s) -> tuple[Array, Array, Array]:
+        """Returns the fields of `Graph` for the entities from `first` on, given their places in that order."""
+        end: Index = first + len(caps)
         offsets: OutInt64s = np.zeros(end - first + 1, np.int64)
         neighbours: OutInt32s = np.empty(0, np.int32)
         counts: OutUInt16s = np.empty(0, np.uint16)
@@ -58,7 +56,7 @@ class Connector:
                 while done < len(places) and self._linked[places[done]] == entity:
                     self._meet_around(places[done])
                     done += 1
-                kept = self._keep_strongest()
+                kept = self._keep_strongest(caps[entity - first])
                 if size + kept > len(neighbours):
                     with cython.gil:
                         neighbours = np.concatenate((neighbours.base, np.empty(size + kept, np.int32)))
@@ -88,16 +86,16 @@ class Connector:
 
     @cython.cfunc
     @cython.nogil
-    def _keep_strongest(self) -> Index:
+    def _keep_strongest(self, cap: Index) -> Index:
         """Leaves the kept neighbours first, sorted, and only those with a tally. Returns their number."""
         kept = self._found
-        if kept > self._cap:
+        if kept > cap:
             for number in range(kept):
                 other = self._met[number]
                 # Among equally frequent neighbours, the rarer one says more.
                 self._strengths[other] = self._tally[other] + 1 / (2.0 + self._popularity[other])
                 self._tally[other] = 0
-            kept = keep_highest(self._met, kept, self._strengths, self._cap)
+            kept = keep_highest(self._met, kept, self._strengths, cap)
             for number in range(kept):
                 self._tally[self._met[number]] = cython.cast(Index, self._strengths[self._met[number]])
         for number in range(kept):

@@ -15,13 +15,13 @@ from cython.cimports.mentionary.coherence.groups import (
     PHRASE_WORDS,
     WIDTH,
 )
-from cython.cimports.mentionary.kernels.dense import add_scaled, dot, widen
+from cython.cimports.mentionary.kb.entities import BYTE_SCALE
+from cython.cimports.mentionary.kernels.dense import add_bytes, dot, widen
 from cython.cimports.mentionary.kernels.ordering import keep_highest, prefetch
 from cython.cimports.mentionary.kernels.views import (
     ByteVectors,
     DoubleRows,
     Doubles,
-    FloatVectors,
     Index,
     Int32Rows,
     Int64Rows,
@@ -108,29 +108,29 @@ def read_words(
 
 
 def context_fits(
-    members: Int64s, offsets: Int64s, rows: Int64s, stored: ByteVectors, window: Int32Rows, words: FloatVectors
+    members: Int64s, offsets: Int64s, rows: Int64s, stored: ByteVectors, window: Int32Rows, words: ByteVectors
 ) -> Array:
     """Returns how well each candidate fits the words of its use's window. It is 0 where all of them get a slot."""
-    size = stored.shape[1]
+    size, width = words.shape[1], stored.shape[1]
     fits: OutDoubles = np.zeros(len(rows))
     context: OutFloats = np.empty(size, np.float32)
     scratch: OutFloats = np.empty(size, np.float32)
-    vector = cython.address(scratch[0])
+    vector, scale = cython.address(scratch[0]), 1 / BYTE_SCALE
     with cython.nogil:
         for use in range(len(members)):
             first, end = offsets[members[use]], offsets[members[use] + 1]
             if end - first <= WIDTH:
                 continue
             for row in range(first, end):
-                for dimension in range(0, size if rows[row] >= 0 else 0, 64):
+                for dimension in range(0, width if rows[row] >= 0 else 0, 64):
                     prefetch(cython.address(stored[rows[row], dimension]))
             context[:] = 0
             for place in range(window.shape[1]):
                 if window[use, place] >= 0:
-                    add_scaled(cython.address(context[0]), cython.address(words[window[use, place], 0]), 1, size)
+                    add_bytes(cython.address(context[0]), cython.address(words[window[use, place], 0]), scale, size)
             for row in range(first, end):
                 if rows[row] >= 0:
-                    widen(vector, cython.address(stored[rows[row], 0]), size)
+                    widen(vector, cython.address(stored[rows[row], 0]), width, size)
                     fits[row] = dot(vector, cython.address(context[0]), size) / (sqrt(dot(vector, vector, size)) + 1e-9)
     return fits.base
 

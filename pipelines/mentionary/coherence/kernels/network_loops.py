@@ -8,9 +8,11 @@ import cython
 import numpy as np
 from cython.cimports.libc.math import INFINITY, expf, log, sqrt
 from cython.cimports.mentionary.coherence.groups import MIN_PRIOR, PHRASE_WORDS
-from cython.cimports.mentionary.kernels.dense import add_scaled, dot, product
+from cython.cimports.mentionary.kb.entities import BYTE_SCALE
+from cython.cimports.mentionary.kernels.dense import add_bytes, dot, product, widen
 from cython.cimports.mentionary.kernels.ordering import keep_highest
 from cython.cimports.mentionary.kernels.views import (
+    ByteVectors,
     FloatRows,
     FloatVector,
     FloatVectors,
@@ -34,7 +36,7 @@ _LANES = 8  # a product is quickest for a multiple of so many columns
 
 
 def attend_to_words(
-    weights: Weights, uses: GroupedUses, entities: SlotVectors, words: FloatVectors, best_words: Index
+    weights: Weights, uses: GroupedUses, entities: SlotVectors, words: ByteVectors, best_words: Index
 ) -> Array:
     """Returns the local scores: how well each candidate fits the words that fit any candidate best."""
     word_attention: FloatVector = weights.word_attention
@@ -60,8 +62,9 @@ def attend_to_words(
                 if window[use, place] < 0:
                     continue
                 order[known], known = place, known + 1
+                widen(cython.address(context[0]), cython.address(words[window[use, place], 0]), size, size)
                 for slot in range(filled):
-                    fit = dot(cython.address(scaled[slot, 0]), cython.address(words[window[use, place], 0]), size)
+                    fit = dot(cython.address(scaled[slot, 0]), cython.address(context[0]), size) / BYTE_SCALE
                     relevance[place] = max(relevance[place], fit)
             if not (known and filled):
                 continue
@@ -71,7 +74,7 @@ def attend_to_words(
             for place in range(window.shape[1]):
                 if attention[0, place]:
                     word = cython.address(words[window[use, place], 0])
-                    add_scaled(cython.address(context[0]), word, attention[0, place], size)
+                    add_bytes(cython.address(context[0]), word, attention[0, place] / BYTE_SCALE, size)
             for dimension in range(size):
                 context[dimension] *= word_fit[dimension]
             for slot in range(filled):
@@ -93,7 +96,7 @@ def _attend(
         attention[use, place] /= total
 
 
-def phrase_means(phrase: Int32Rows, words: FloatVectors) -> Array:
+def phrase_means(phrase: Int32Rows, words: ByteVectors) -> Array:
     """Returns the mean vectors of the words before, in and after each mention, side by side."""
     size = words.shape[1]
     means: OutFloatRows = np.zeros((len(phrase), 3 * size), np.float32)
@@ -106,7 +109,7 @@ def phrase_means(phrase: Int32Rows, words: FloatVectors) -> Array:
                 for place in range(part * PHRASE_WORDS, (part + 1) * PHRASE_WORDS):
                     if phrase[use, place] >= 0:
                         word = cython.address(words[phrase[use, place], 0])
-                        add_scaled(cython.address(means[use, part * size]), word, 1.0 / present, size)
+                        add_bytes(cython.address(means[use, part * size]), word, 1 / (BYTE_SCALE * present), size)
     return means.base
 
 

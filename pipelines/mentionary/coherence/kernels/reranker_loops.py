@@ -21,13 +21,13 @@ from cython.cimports.mentionary.coherence.groups import (
     PROBABILITY,
     SUPPORTS,
 )
-from cython.cimports.mentionary.kernels.dense import add_scaled, dot, make_unit
+from cython.cimports.mentionary.kernels.dense import add_bytes, add_scaled, dot, make_unit
 from cython.cimports.mentionary.kernels.views import (
+    ByteVectors,
     DoubleRows,
     FloatBlocks,
     FloatRows,
     Floats,
-    FloatVectors,
     Index,
     Int32Rows,
     Int64s,
@@ -81,7 +81,7 @@ def add_own_signals(x: OutFloatBlocks, groups: MentionGroups) -> None:
                         signals[FIRST_SUPPORT + kind] = log(1 + sqrt(supports[use, slot, kind]))
 
 
-def add_fits(x: OutFloatBlocks, groups: MentionGroups, words: FloatVectors) -> None:
+def add_fits(x: OutFloatBlocks, groups: MentionGroups, words: ByteVectors) -> None:
     """Adds how well each candidate's vector fits the words around its use, and the other uses' entities."""
     bounds: Int64s = groups.bounds
     mentions: Int64s = groups.uses.mentions
@@ -104,7 +104,7 @@ def add_fits(x: OutFloatBlocks, groups: MentionGroups, words: FloatVectors) -> N
             sums[:, :] = 0
             for place in range(window.shape[1]):
                 if window[use, place] >= 0:
-                    add_scaled(context, cython.address(words[window[use, place], 0]), 1, size)
+                    add_bytes(context, cython.address(words[window[use, place], 0]), 1, size)
             group += use == bounds[group + 1]
             for voter in range(bounds[group], bounds[group + 1]):
                 if mentions[voter] != mentions[use]:

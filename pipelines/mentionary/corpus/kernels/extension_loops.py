@@ -31,7 +31,7 @@ _FILTER_SIZE = 1 << 14
 
 
 def title_overlaps(
-    terms: UInt32s, starts: Int64s, ends: Int64s, offsets: Int64s, words: UInt32s, titles: Int64s
+    terms: UInt32s, starts: Int64s, ends: Int64s, offsets: Int32s, words: UInt32s, titles: Int64s
 ) -> Array:
     """Returns shared words over all words, for each token range and its title, a row of the ragged `words`."""
     overlaps: OutDoubles = np.empty(len(starts))
@@ -46,7 +46,7 @@ def title_overlaps(
 
 
 def are_in_titles(
-    terms: UInt32s, starts: Int64s, ends: Int64s, offsets: Int64s, words: UInt32s, lengths: Bytes, titles: Int64s
+    terms: UInt32s, starts: Int64s, ends: Int64s, offsets: Int32s, words: UInt32s, lengths: Bytes, titles: Int64s
 ) -> Array:
     """Marks each token range that is whole words of the first `lengths` words of its title (-1 for none).
 

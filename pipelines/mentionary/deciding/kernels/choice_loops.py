@@ -91,7 +91,7 @@ def add_knowledge(x: OutFloatRows, mentions: MentionTable, known: KnowledgeView)
     rows: Int64s = mentions.best.rows
     alias_rows: Int64s = mentions.alias_rows
     caseless: UInt32s = mentions.forms.spans.phrases.caseless
-    sense_offsets: Int64s = known.aliases.sense_offsets
+    sense_offsets: Int32s = known.aliases.sense_offsets
     senses: Int64s = known.aliases.senses
     articles: Int32s = known.aliases.article_counts
     name_kinds: Bytes = known.aliases.name_kinds

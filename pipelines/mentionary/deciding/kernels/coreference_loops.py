@@ -119,12 +119,12 @@ class Coreference:
     _offer_mentions: Int64s
     _offer_parts: Int64s
     # Of the known aliases and entities.
-    _sense_offsets: Int64s
+    _sense_offsets: Int32s
     _senses: Int64s
     _articles: Int32s
     _entities: Int64s
     _is_person: Marks
-    _word_offsets: Int64s
+    _word_offsets: Int32s
     _words: UInt32s
 
     def __init__(
@@ -184,7 +184,7 @@ class Coreference:
         sources: Bytes = batch.candidates.sources
         claims: OutDoubles = batch.candidates.probabilities
         is_spelt_out: Marks = batch.mentions.is_spelt_out
-        profile_offsets: Int64s = batch.known.entities.profile_offsets
+        profile_offsets: Int32s = batch.known.entities.profile_offsets
         profile: UInt32s = batch.known.entities.profile_terms
         with cython.nogil:
             for mention in range(len(self._starts)):
@@ -440,7 +440,7 @@ class Coreference:
 
     @cython.cfunc
     @cython.nogil
-    def _has_words_of(self, entity: Index, long: Index, profile_offsets: Int64s, profile: UInt32s) -> cython.bint:
+    def _has_words_of(self, entity: Index, long: Index, profile_offsets: Int32s, profile: UInt32s) -> cython.bint:
         """Tells whether an entity's title and profile have most of a long form's telling words."""
         words = shared = 0
         for token in range(self._starts[long], self._ends[long]):

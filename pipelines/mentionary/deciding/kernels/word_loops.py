@@ -108,18 +108,18 @@ class _OrdinaryWords:
     _caseless: UInt32s
     _alias_rows: Int64s
     # Of the known aliases.
-    _form_offsets: Int64s
+    _form_offsets: Int32s
     _forms: UInt32s
     _form_senses: UInt16s
-    _sense_offsets: Int64s
+    _sense_offsets: Int32s
     _senses: Int64s
     _article_counts: Int32s
     # Of the known entities.
     _keys: Int64s
     _name_caseless: UInt32s
-    _word_offsets: Int64s
+    _word_offsets: Int32s
     _words: UInt32s
-    _profile_offsets: Int64s
+    _profile_offsets: Int32s
     _profile: UInt32s
     _weights: Bytes
 

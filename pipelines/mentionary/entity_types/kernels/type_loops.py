@@ -12,7 +12,6 @@ from cython.cimports.mentionary.kernels.ordering import prefetch
 from cython.cimports.mentionary.kernels.views import (
     Bytes,
     Floats,
-    FloatVectors,
     Index,
     Int32Rows,
     Int32s,
@@ -23,6 +22,7 @@ from cython.cimports.mentionary.kernels.views import (
     OutDoubles,
     OutFloatRows,
     OutInt32Rows,
+    ShortVectors,
 )
 from cython.cimports.mentionary.learning.kernels.softmax import softmax_in_place
 from cython.cimports.mentionary.text.codes import (
@@ -108,7 +108,7 @@ def features(
     return x.base
 
 
-def logits(weights: FloatVectors, slots: Int32Rows) -> Array:
+def logits(weights: ShortVectors, slots: Int32Rows) -> Array:
     """Returns the logit of each type, as (uses, types)."""
     sums: OutFloatRows = np.zeros((len(slots), weights.shape[1]), np.float32)
     with cython.nogil:

@@ -1,1 +1,1 @@
-"""What has changed in a wiki since its dump?"""
+"""What stands between a base and the corrections of a home: changed pages, and what came with an export."""

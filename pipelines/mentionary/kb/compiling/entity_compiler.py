@@ -20,15 +20,17 @@ from mentionary.artefacts.parts import PartResult, receive_rows, scratch, send_r
 from mentionary.corpus.articles import Articles, read_articles
 from mentionary.corpus.page_rows import INLINKS
 from mentionary.corpus.partitions import Corpus
+from mentionary.corpus.prose import PROSE, prose_of
 from mentionary.corpus.titles import MISSING
 from mentionary.kb import profiles
 from mentionary.kb.aliases import BARE_TITLE, SHORT_TITLE, SURNAME, TITLE
 from mentionary.kb.compiling.alias_compiler import name_rows
+from mentionary.kb.entities import EntityTable
 from mentionary.kb.title_tokens import TitleTokens, bare_entities
 from mentionary.sources.wikipedia.site import Site
 from mentionary.storage.layout import numbered
 from mentionary.storage.object_store import exists
-from mentionary.storage.packs import read_pack, write_pack
+from mentionary.storage.packs import gather_packs, read_pack, write_pack
 from mentionary.tables import Table, concatenate, sort_by, strings_of, take, where
 from mentionary.text.codes import CAPITALISED, OPEN, WORD
 from mentionary.text.spans import look_like_people
@@ -50,7 +52,8 @@ def list_entities(build: Build, partition: int) -> PartResult:
     words = {"term": terms, "articles": in_articles, "tokens": in_all}
 
     files = [
-        send_rows(build.annotations, "named", partition, entities_named_in(articles, partition), "key"),
+        send_rows(build.annotations, "named", partition, entities_named_in(articles), "key"),
+        send_rows(build.annotations, "prose", partition, _prose(own, partition), "key"),
         send_rows(build.annotations, "inlinks", partition, inlinks, "entity"),
         send_rows(build.annotations, "words", partition, words, "term"),
         send_rows(build.annotations, "first-words", partition, _first_words(build, own), "term"),
@@ -58,17 +61,27 @@ def list_entities(build: Build, partition: int) -> PartResult:
     return PartResult(files, {**articles.dropped, "held-out articles": int(own["is_held_out"].sum())})
 
 
-def entities_named_in(articles: Articles, partition: int) -> Table:
+def _prose(articles: Table, partition: int) -> Table:
+    read = where(articles, ~articles["is_held_out"])
+    places = {"partition": np.full(len(read["start"]), partition), "start": read["start"], "end": read["prose_end"]}
+    return {"key": read["entity"]} | {name: column.astype(np.int32) for name, column in places.items()}
+
+
+def place_prose(build: Build, partitions: int) -> PartResult:
+    """Stores where each article's prose is."""
+    rows = gather_packs(numbered(scratch(build.annotations), "prose", number) for number in range(partitions))
+    write_pack(PROSE.path(build), sort_by(rows, rows["key"]))
+    return PartResult([PROSE.path(build)])
+
+
+def entities_named_in(articles: Articles) -> Table:
     """Returns the first columns of the entity table, for some articles and for the missing pages that they name."""
     pages, links = articles.pages, articles.evidence
     own = where(pages, pages["is_article"])
     with_pages = bare_entities(own["entity"], own["title"].tolist()) | {
         "page_id": own["page_id"],
-        "qid": own["qid"],
+        "qid": (own["qid"] * (own["qid"] >> 31 == 0)).astype(np.int32),  # Wikidata has no larger one
         "is_person": own["is_person"],
-        "partition": np.full(len(own["qid"]), partition, np.int32),
-        "start": own["start"].astype(np.int32),
-        "end": np.where(own["is_held_out"], own["start"], own["prose_end"]).astype(np.int32),
     }
     # A missing page is named by the links, and the redirects, that lead straight to it.
     by_link = (links["status"] == MISSING) & (links["entity"] == links["target_key"])
@@ -134,7 +147,8 @@ def describe_entities(build: Build, partitions: int, bucket: int) -> PartResult:
     entities["popularity"] = np.bincount(rows, minlength=len(entities["key"])).astype(np.int32)
     titles, links = TitleTokens(build.analyzer, strings_of(entities, "title")), links_for_profiles(links)
     entities = with_title_columns(entities, titles, words.given_names)
-    entities |= profiles_of(Corpus(build.corpus), entities, links, words.idf)
+    whole = with_profiles(build, Corpus(build.corpus), entities, links)
+    entities = profiles.pruned(whole, HELD_OUT_RULE.read(build).thrift).columns()
 
     part = numbered(scratch(build.annotations), "entities", bucket)
     write_pack(part, entities)
@@ -155,19 +169,20 @@ def links_for_profiles(links: Table) -> Table:
     return where(links, ranks_in_runs(links["entity"]) < profiles.MAX_LINKS)
 
 
-def profiles_of(corpus: Corpus, entities: Table, links: Table, idf: Array) -> Table:
-    """Returns the columns of some sorted entities' profiles, from their pages and their `links_for_profiles`."""
-    rows = np.flatnonzero(entities["end"] > entities["start"])
-    partitions, starts, ends = corpus.located(*(entities[name][rows] for name in ("key", "partition", "start", "end")))
-    pages = {"partition": partitions, "start": starts, "end": np.minimum(ends, starts + profiles.PAGE_WORDS)}
-    pages |= {"row": rows, "is_page": np.ones(len(rows), bool)}
+def with_profiles(build: Build, corpus: Corpus, entities: Table, links: Table) -> EntityTable:
+    """Returns some sorted entities with their whole profiles, from their pages and their `links_for_profiles`."""
+    pages = prose_of(build, corpus, entities["key"])
+    pages |= {"end": np.minimum(pages["end"], pages["start"] + profiles.PAGE_WORDS)}
+    pages |= {"row": np.arange(len(pages["end"])), "is_page": pages["end"] > pages["start"]}
+    pages = where(pages, pages["is_page"])
     links = links | {"end": links["start"] + links["length"], "row": find_all(entities["key"], links["entity"])}
     sources = concatenate([pages, links | {"is_page": np.zeros(len(links["row"]), bool)}])
     sources = sort_by(sources, sources["row"])
     contexts = corpus.contexts(sources["partition"], sources["start"], sources["end"], profiles.LINK_SIDE_WORDS)
     offsets = offsets_of(np.bincount(sources["row"], minlength=len(entities["key"])))
-    profile = profiles.summarise(contexts, sources["is_page"], offsets, idf)
-    return dict(zip(("profile_offsets", "profile", "profile.weight"), profile, strict=True))
+    profile = profiles.summarise(contexts, sources["is_page"], offsets, WORD_WEIGHTS.read(build).idf)
+    columns = dict(zip(("profile_offsets", "profile", "profile.weight"), profile, strict=True))
+    return EntityTable.from_columns(entities | columns)
 
 
 def names_of(site: Site, titles: TitleTokens, entities: Table) -> Table:

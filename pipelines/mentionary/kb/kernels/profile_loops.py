@@ -71,8 +71,7 @@ class Summariser:
                 for word in range(count):
                     order[word], root = word, sqrt(self._sums[word])
                     self._sums[word] = root * sqrt(root) * min(weight_of(self._idf, self._words[word]), _HIGHEST_IDF)
-                if count > PROFILE_WORDS:
-                    count = keep_highest(order, count, self._sums, PROFILE_WORDS)
+                count = keep_highest(order, count, self._sums, PROFILE_WORDS)
                 squares = 0.0
                 for place in range(count):
                     squares += self._sums[order[place]] ** 2

@@ -12,8 +12,8 @@ from typing import Any
 
 from mentionary.arrays import digest
 from mentionary.errors import Damaged, MentionaryError, Unavailable
-from mentionary.linking.sharing.addresses import reading_from
 from mentionary.linking.sharing.manifests import MANIFEST_NAME, read_manifest
+from mentionary.linking.sharing.remote_files import reading_from
 from mentionary.progress import showing_progress
 from mentionary.storage.checked_files import checked_checksum
 from mentionary.storage.files import checksum

@@ -6,27 +6,25 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from mentionary.errors import Damaged, MentionaryError
-from mentionary.linking.sharing.addresses import is_on_the_web, store_at
 from mentionary.linking.sharing.manifests import (
     CARD_NAME,
     MANIFEST_NAME,
     MARKER_NAME,
     MARKER_TEXT,
-    manifest_of,
     read_manifest,
     sealed,
 )
-from mentionary.linking.snapshot import Snapshot
+from mentionary.linking.sharing.remote_files import is_on_the_web, store_at
 from mentionary.progress import showing_progress
 from mentionary.storage.json_files import write_json
 from mentionary.storage.object_store import ObjectStore
 
 
-def upload_release(release: int, snapshot: Snapshot, url: str, card: str) -> int:
-    """Returns the export's size in bytes. Its manifest goes last, so a reader sees the old release or the new."""
+def upload_release(manifest: dict[str, Any], home: Path, url: str, card: str) -> None:
+    """The manifest goes last, so a reader sees the old release or the new."""
     if is_on_the_web(url):
         raise MentionaryError(f"{url} can only be read. Export to a folder that is served there, or to s3:// or hf://.")
-    store, manifest = store_at(url), manifest_of(release, snapshot)
+    store = store_at(url)
     # The Hub's repositories start with a hidden file.
     present = {path.as_posix(): size for path, size in store.sizes(Path()).items() if not path.name.startswith(".")}
     if present and MARKER_NAME not in present:
@@ -41,13 +39,12 @@ def upload_release(release: int, snapshot: Snapshot, url: str, card: str) -> int
         for done, (name, expected) in enumerate(manifest["files"].items()):
             progress("files", done, len(manifest["files"]))
             if (earlier.get(name, expected), present.get(name)) != (expected, manifest["sizes"][name]):
-                store.call("put_file", str(snapshot.build.home / name), f"{url}/{name}")
+                store.call("put_file", str(home / name), f"{url}/{name}")
         store.call("pipe_file", f"{url}/{CARD_NAME}", card.encode())
         write_json(local, sealed(manifest))
         store.call("put_file", str(local), f"{url}/{MANIFEST_NAME}")
     for name in present.keys() & earlier.keys() - manifest["files"].keys():
         store.call("rm_file", f"{url}/{name}")
-    return sum(manifest["sizes"].values())
 
 
 def _files_listed(store: ObjectStore, copy: Path) -> dict[str, Any]:

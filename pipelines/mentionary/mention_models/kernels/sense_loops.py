@@ -44,6 +44,8 @@ _TERM_RATE, _HEAVIEST_EXAMPLE = 0.15, 4.0
 _TERMS_PER_SENSE = 600
 _LOWEST_FLOOR, _FLOOR_STEP = 0.02, 1.2
 _SPELLING_BONUS = 100  # so that a spelling's weight is kept before any word's
+# Of the articles that have a term, about so much of one says nothing of the next: a term seen once seldom comes back.
+_BY_CHANCE = 0.85
 
 
 @cython.final
@@ -149,12 +151,16 @@ class SenseSums:
                             corrections[term, sense] -= step * errors[sense]
         return corrections.base
 
-    def fold(self, weights: Doubles, folded: OutDoubleRows) -> tuple[Array, Array, Array, Array]:
-        """Adds the features' weights to the terms' own. Returns biases, and the term, sense and value of those kept."""
+    def fold(self, weights: Doubles, folded: OutDoubleRows, least_worth: float) -> tuple[Array, Array, Array, Array]:
+        """Adds the features' weights to the terms' own. Returns biases, and the term, sense and value of those kept.
+
+        A weight's worth is its square, times what `_needs` gives its term.
+        """
         terms, senses, count = len(self._totals), len(self._masses), 0
         kinds: OutBytes = np.full(terms, FIRST_WORD, np.uint8)
         biases: OutDoubles = np.empty(senses)
         sizes: OutDoubles = np.empty(terms)
+        needs: OutDoubles = self._needs()
         kept_terms: OutInt32s = np.empty(senses * min(terms, _TERMS_PER_SENSE), np.int32)
         kept_senses: OutInt32s = np.empty(len(kept_terms), np.int32)
         values: OutFloats = np.empty(len(kept_terms), np.float32)
@@ -173,13 +179,41 @@ class SenseSums:
                     else:
                         part = weights[SHARE] / (self._totals[term] + _SHARE_SMOOTHING)
                         folded[term, sense] += self._by_term[term, sense] * (cosine + part)
-                    sizes[term] = fabs(folded[term, sense]) * (1 if kinds[term] >= LEFT else _SPELLING_BONUS)
+            _centre(folded)
+            for sense in range(senses):
+                for term in range(terms):
+                    size = fabs(folded[term, sense]) * (1 if kinds[term] >= LEFT else _SPELLING_BONUS)
+                    sizes[term] = size if size * size * needs[term] >= least_worth else 0
                 floor = _floor(sizes)
                 for term in range(terms):
                     if sizes[term] > floor:
                         kept_terms[count], kept_senses[count], values[count] = term, sense, folded[term, sense]
                         count += 1
         return biases.base, kept_terms.base[:count], kept_senses.base[:count], values.base[:count]
+
+    @cython.cfunc
+    def _needs(self) -> OutDoubles:
+        """Returns each term's expected square in a new use, times the articles of all senses but the first."""
+        terms = len(self._totals)
+        articles: Index = 0
+        needs: OutDoubles = np.zeros(terms)
+        uses: OutInt32s = np.zeros(terms, np.int32)
+        having: OutInt32s = np.zeros(terms, np.int32)
+        last: OutInt32s = np.zeros(terms, np.int32)
+        total = most = 0.0
+        with cython.nogil:
+            for use in range(len(self._labels)):
+                articles += use == 0 or self._articles[use] != self._articles[use - 1]
+                for feature in range(self._offsets[use], self._offsets[use + 1]):
+                    term = self._numbers[feature]
+                    needs[term] += self._values[feature] * self._values[feature]
+                    having[term] += last[term] != articles
+                    uses[term], last[term] = uses[term] + 1, articles
+            for sense in range(len(self._article_counts)):
+                total, most = total + self._article_counts[sense], max(most, self._article_counts[sense])
+            for term in range(terms):
+                needs[term] *= (having[term] - _BY_CHANCE) / articles / uses[term] * (total - most)
+        return needs
 
     @cython.cfunc
     @cython.nogil
@@ -233,6 +267,19 @@ class SenseSums:
         for other in range(len(self._masses)):
             whole += self._masses[other]
         return log((seen * whole / self._totals[term] + _FORM_SMOOTHING) / (mass + _FORM_SMOOTHING))
+
+
+@cython.cfunc
+@cython.nogil
+def _centre(folded: OutDoubleRows) -> cython.void:
+    """Only the differences between a term's weights count, so the smallest is made zero and need not be stored."""
+    least: float
+    for term in range(len(folded)):
+        least = folded[term, 0]
+        for sense in range(1, folded.shape[1]):
+            least = folded[term, sense] if fabs(folded[term, sense]) < fabs(least) else least
+        for sense in range(folded.shape[1]):
+            folded[term, sense] -= least
 
 
 @cython.cfunc

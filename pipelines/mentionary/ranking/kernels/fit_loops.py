@@ -47,10 +47,10 @@ class ProfileFitter:
     """Compares entities' profiles and titles with the context features of some uses."""
 
     _keys: Int64s
-    _profile_offsets: Int64s
+    _profile_offsets: Int32s
     _profile_terms: UInt32s
     _profile_weights: Bytes
-    _word_offsets: Int64s
+    _word_offsets: Int32s
     _words: UInt32s
     _offsets: Int64s
     _terms: UInt32s
@@ -81,7 +81,7 @@ class ProfileFitter:
         self, aliases: AliasTable, alias_rows: Int64s, wanted: Int64s, shortlist: Shortlist
     ) -> tuple[Array, Array, Array]:
         """Returns the use, the position in the alias table and the probability of each sense to add to some uses."""
-        sense_offsets: Int64s = aliases.sense_offsets
+        sense_offsets: Int32s = aliases.sense_offsets
         entities: Int64s = aliases.senses
         articles: Int32s = aliases.article_counts
         offsets: Int64s = shortlist.offsets
@@ -150,7 +150,7 @@ class ProfileFitter:
         return fit
 
 
-def uses_with_more_senses(sense_offsets: Int64s, alias_rows: Int64s, shortlist: Shortlist, cuts: FloatRows) -> Array:
+def uses_with_more_senses(sense_offsets: Int32s, alias_rows: Int64s, shortlist: Shortlist, cuts: FloatRows) -> Array:
     """Returns the uses whose shortlist lacks some of their senses, unless their phrase was cut."""
     offsets: Int64s = shortlist.offsets
     senses: Int64s = shortlist.senses

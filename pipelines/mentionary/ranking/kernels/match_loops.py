@@ -19,6 +19,7 @@ from cython.cimports.mentionary.kernels.views import (
     Bytes,
     Doubles,
     Index,
+    Int32s,
     Int64s,
     OutDoubles,
     OutFloatRows,
@@ -46,7 +47,7 @@ def add_descriptions(x: OutFloatRows, offsets: Int64s, rows: Int64s, entities: E
     bounds: Int64s = passages.bounds
     lefts: Int64s = passages.lefts
     rights: Int64s = passages.rights
-    profile_offsets: Int64s = entities.profile_offsets
+    profile_offsets: Int32s = entities.profile_offsets
     profile_terms: UInt32s = entities.profile_terms
     profile_weights: Bytes = entities.profile_weights
     slots: OutInt32s = np.empty(table_size((passages.rights - passages.lefts).max()), np.int32)
@@ -85,10 +86,10 @@ class Agreement:
     _probabilities: Doubles
     _order: Int64s  # the uses, by passage and query
     _queries: Int64s  # in that order
-    _profile_offsets: Int64s
+    _profile_offsets: Int32s
     _profile_terms: UInt32s
     _profile_weights: Bytes
-    _word_offsets: Int64s
+    _word_offsets: Int32s
     _words: UInt32s
     # The distinct terms of the passage in hand, with the votes of all its queries, and of one.
     _slots: OutInt32s

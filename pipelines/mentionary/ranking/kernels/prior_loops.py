@@ -35,7 +35,7 @@ def article_shares(aliases: AliasTable, offsets: Int64s, senses: Int64s) -> Arra
 
 def link_shares(aliases: AliasTable, alias_rows: Int64s, offsets: Int64s, senses: Int64s) -> Array:
     """Returns each one's share of all its mention's links."""
-    sense_offsets: Int64s = aliases.sense_offsets
+    sense_offsets: Int32s = aliases.sense_offsets
     links: Int32s = aliases.link_counts
     name_kinds: Bytes = aliases.name_kinds
     shares: OutDoubles = np.empty(len(senses))

@@ -134,7 +134,7 @@ def add_counts(x: OutFloatRows, passages: Passages, aliases: AliasTable) -> None
     alias_rows: Int64s = passages.alias_rows
     offsets: Int64s = passages.shortlist.offsets
     senses: Int64s = passages.shortlist.senses
-    sense_offsets: Int64s = aliases.sense_offsets
+    sense_offsets: Int32s = aliases.sense_offsets
     articles: Int32s = aliases.article_counts
     links: Int32s = aliases.link_counts
     name_kinds: Bytes = aliases.name_kinds
@@ -169,7 +169,7 @@ def add_counts(x: OutFloatRows, passages: Passages, aliases: AliasTable) -> None
 class _Spellings:
     """Counts the articles that link a mention as one use spells it, and as it would in lower case."""
 
-    _offsets: Int64s
+    _offsets: Int32s
     _forms: UInt32s
     _senses: UInt16s
     _articles: Int32s
@@ -246,9 +246,9 @@ class WordBag:
 
     _text: UInt32s
     _idf: TermWeights
-    _word_offsets: Int64s
+    _word_offsets: Int32s
     _words: UInt32s
-    _profile_offsets: Int64s
+    _profile_offsets: Int32s
     _profile_terms: UInt32s
     _profile_weights: Bytes
     _slots: OutInt32s

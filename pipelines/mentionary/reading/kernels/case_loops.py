@@ -77,7 +77,7 @@ def add_phrases(
     """Adds the lexicon's matches. Returns each token's own alias row, and that of the likeliest name that holds it."""
     by_shape: ByteRows = lexicon.probabilities
     is_proper: Marks = lexicon.is_proper
-    sense_offsets: Int64s = aliases.sense_offsets
+    sense_offsets: Int32s = aliases.sense_offsets
     article_counts: Int32s = aliases.article_counts
     name_kinds: Bytes = aliases.name_kinds
     word_rows: OutInt64s = filled(np.empty(len(gaps), np.int64), -1)

@@ -142,7 +142,7 @@ def add_known(x: OutFloatRows, rows: Int64s, shapes: Int64s, lexicon: Lexicon, a
     """Adds what the lexicon and the alias table say of each known proposal."""
     probabilities: ByteRows = lexicon.probabilities
     is_proper: Marks = lexicon.is_proper
-    sense_offsets: Int64s = aliases.sense_offsets
+    sense_offsets: Int32s = aliases.sense_offsets
     article_counts: Int32s = aliases.article_counts
     name_kinds: Bytes = aliases.name_kinds
     with cython.nogil:

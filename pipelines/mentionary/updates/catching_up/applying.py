@@ -18,7 +18,7 @@ from mentionary.corpus.page_texts import Texts
 from mentionary.kb.changed.changed_pages import ChangedPages
 from mentionary.kb.entities import ENTITIES
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.kb.vectors import WORD_VECTORS, entity_vectors
+from mentionary.kb.vectors import stored_vectors
 from mentionary.linking.wiki_models import recorded_versions
 from mentionary.registry.rows import ModelVersion
 from mentionary.sources.wikipedia.changes.page_changes import PageChange
@@ -35,6 +35,7 @@ from mentionary.updates.catching_up.entity_changes import (
     entity_names,
     with_new_profiles,
 )
+from mentionary.updates.catching_up.heirs import Heirs, heirs_after
 from mentionary.updates.catching_up.mention_changes import changed_aliases, changed_models
 from mentionary.updates.catching_up.merging import store_segment, store_source
 from mentionary.updates.catching_up.page_store import PageStore, by_key, source_arrays
@@ -142,7 +143,7 @@ class _Draft:
         self.wiki = ChangedPages(self.kb.base, self.kb.wiki.layers if isinstance(self.kb.wiki, ChangedPages) else [])
         self.segment: Table = {}
         self.source: Table = {}
-        self.counts, self._nodes = dict(state.counts), state.nodes
+        self.counts, self._nodes, self.heirs = dict(state.counts), state.nodes, Heirs()
 
     @property
     def now(self) -> ChangedPages:
@@ -181,7 +182,12 @@ class _Draft:
 
     def revise_entities(self) -> None:
         links = inlink_delta(self.before, self.after)
-        self.entities = entities = changed_entities(self.wiki, self.store, self.before, self.after, links, self.changed)
+        sides = self.before, self.after
+        if self.build.adopted:
+            self.heirs = heirs_after(self.wiki, self.now, self.misled, sides[0].articles.pages, sides[1].articles.pages)
+        self.entities = entities = changed_entities(self.wiki, self.store, sides, links, self.changed, self.heirs)
+        if self.build.adopted:  # and a missing page that nothing leads to any more
+            self.heirs = self.heirs.for_all(entities.gone)
         every, self.profiled, waiting = with_new_profiles(self.kb.base, self.store, entities, links)
         self.source |= waiting
         self.segment |= Layer(every.columns(), entities.gone).arrays("entities")
@@ -199,7 +205,7 @@ class _Draft:
         uses, titled = annotation_delta(before, after), distinct(entities.rewritten, entities.gone)
         by_titles = name_delta(*(entity_names(self.build, table, titled) for table in (entities.old, entities.new)))
         mentions = changed_aliases(
-            self.wiki, self.now, self.store, uses, [name_delta(before.names, after.names), by_titles]
+            self.wiki, self.now, self.store, uses, [name_delta(before.names, after.names), by_titles], self.heirs
         )
         self.segment |= Layer(mentions.new.columns(), np.setdiff1d(mentions.old.keys, mentions.new.keys)).arrays(
             "aliases"
@@ -208,7 +214,7 @@ class _Draft:
             self.wiki, self.now, self.store, (before, after), mentions, self.counts["words"]
         )
         urgent = np.intersect1d(entities.added, entities.new.keys[entities.new.page_ids > 0])
-        self.models = changed_models(self.kb, self.now, self.store, uses, mentions, urgent)
+        self.models = changed_models(self.kb, self.now, self.store, uses, mentions, urgent, self.heirs)
         self.segment |= lexicon.arrays("lexicon") | Layer(self.models.table).arrays("models")
         self.source |= counts | self.models.waiting
         self.mentions = distinct(mentions.keys, lexicon.table["key"])
@@ -218,7 +224,7 @@ class _Draft:
             self.counts["mentions"] += sign * int(np.count_nonzero(table.used_sense_counts()))
 
     def revise_document_model(self) -> None:
-        vectors = {"key": self.profiled.keys, "vectors": entity_vectors(self.kb.base[WORD_VECTORS], self.profiled)}
+        vectors = {"key": self.profiled.keys, "vectors": stored_vectors(self.kb.base, self.profiled)}
         edges = changed_edges(self.wiki, self.now, self.before, self.after, self.entities.added)
         self.segment |= Layer(vectors, self.entities.gone).arrays("vectors") | Layer(edges, self.entities.gone).arrays(
             "edges"

@@ -8,7 +8,6 @@ import numpy as np
 from mentionary.arrays import Array, find_all, lengths_of, pair_keys, run_offsets, scramble, sum_runs
 from mentionary.artefacts.builds import Build
 from mentionary.corpus.articles import articles_of
-from mentionary.corpus.changed_corpus import IN_A_SOURCE
 from mentionary.corpus.kernels.extension_loops import range_digests
 from mentionary.corpus.page_rows import PageRows
 from mentionary.corpus.page_texts import Texts
@@ -37,9 +36,7 @@ class Contribution:
         titles = wiki.titles_for(np.append(pages["key"], texts.links["target_key"]))
         self.articles = articles_of(build, titles, tokens_of(texts), pages, texts.links)
         self.names, self.inlinks = page_names(build.analyzer, self.articles), first_links(self.articles)
-        self.named = entities_named_in(self.articles, IN_A_SOURCE)
-        # Their text will move whenever sources are merged.
-        self.named |= {"end": self.named["end"] - self.named["start"], "start": 0 * self.named["start"]}
+        self.named = entities_named_in(self.articles)
         self.annotations: Table = {}
 
     def annotate(self, wiki: BaseSegment) -> None:

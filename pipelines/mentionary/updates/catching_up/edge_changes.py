@@ -3,6 +3,7 @@
 import numpy as np
 
 from mentionary.arrays import NO_ROWS, Array, distinct, find_all, offsets_of, pick, scramble, spread, sum_runs
+from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.coherence.graph import GRAPH, Graph, reconnect, strongest
 from mentionary.kb.changed.changed_pages import ChangedPages
 from mentionary.kb.entities import ENTITIES
@@ -24,12 +25,12 @@ def changed_edges(
     sides = [side | {"linked": places[find_all(keys, side["linked"])]} for side in sides]
     stored, rows = wiki.attached_for("edges", base[GRAPH].columns(), keys_by_node)
     lists = _lists_at(Graph.from_columns(stored), rows)
-    edges = reconnect(lists, nodes[order], now.popularity_of(keys_by_node), sides[0], sides[1], reach)
+    edges = reconnect(lists, nodes[order], now.popularity_of(keys_by_node), sides[0], sides[1], reach.window)
     # Only ties turn on a neighbour's popularity, so the dump's will do.
     of_base = base[ENTITIES].popularity
-    revised = strongest(
-        edges, len(keys), pick(of_base, np.where(edges["neighbour"] < len(of_base), edges["neighbour"], -1)), reach
-    )
+    entities = now.entities_for(keys)
+    caps = pick(reach.caps(entities, base[HELD_OUT_RULE].thrift), entities.rows_of(keys_by_node))
+    revised = strongest(edges, caps, pick(of_base, np.where(edges["neighbour"] < len(of_base), edges["neighbour"], -1)))
     is_wanted = now.has(keys_by_node) & ((_digests(revised) != _digests(lists)) | (rows < 0))
     return take({"key": keys_by_node} | revised.columns(), places[is_wanted[places]].astype(np.int64))
 

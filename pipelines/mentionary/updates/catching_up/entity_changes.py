@@ -7,22 +7,24 @@ import numpy as np
 
 from mentionary.arrays import NO_ROWS, Array, distinct, find_all, offsets_of, pick, spread
 from mentionary.artefacts.artefact import Base
-from mentionary.artefacts.basis import WORD_WEIGHTS
+from mentionary.artefacts.basis import HELD_OUT_RULE, WORD_WEIGHTS
 from mentionary.artefacts.builds import Build
 from mentionary.corpus.articles import Articles
 from mentionary.corpus.page_rows import BACKLINKS, INLINKS
 from mentionary.corpus.titles import follow
 from mentionary.entity_types import fact_gathering as facts
 from mentionary.entity_types.seeds import CONCEPT, Seeder
+from mentionary.kb import profiles
 from mentionary.kb.base_segment import BaseSegment
 from mentionary.kb.changed.changed_pages import ChangedPages
-from mentionary.kb.compiling.entity_compiler import links_for_profiles, names_of, profiles_of, with_title_columns
-from mentionary.kb.entities import EntityTable
+from mentionary.kb.compiling.entity_compiler import links_for_profiles, names_of, with_profiles, with_title_columns
+from mentionary.kb.entities import ENTITIES, EntityTable
 from mentionary.kb.entity_facts import NAME_SEPARATOR
 from mentionary.kb.segments import joined_by_key, rows_with
 from mentionary.kb.title_tokens import TitleTokens
 from mentionary.tables import Table, string_at, string_column, strings_of, take, where
 from mentionary.updates.catching_up.contributions import Contribution, Delta, drifted
+from mentionary.updates.catching_up.heirs import Heirs
 from mentionary.updates.catching_up.page_store import PageStore
 
 PROFILE_DRIFT = "profile-drift"
@@ -52,21 +54,29 @@ class EntityChanges(NamedTuple):
 
 
 def changed_entities(
-    wiki: BaseSegment, store: PageStore, before: Contribution, after: Contribution, links: Delta, changed: Array
+    wiki: BaseSegment,
+    store: PageStore,
+    sides: tuple[Contribution, Contribution],
+    links: Delta,
+    changed: Array,
+    heirs: Heirs,
 ) -> EntityChanges:
     """Returns the entities that some `changed` pages touch, with their old profiles. The store is the new one."""
+    before, after = sides
     named = take(after.named, np.unique(after.named["key"], return_index=True)[1])
-    keys = distinct(links.both("entity"), np.setxor1d(before.named["key"], named["key"]), changed)
+    keys = distinct(links.both("entity"), np.setxor1d(before.named["key"], named["key"]), changed, *heirs)
     old = wiki.entity_rows(NO_ROWS, keys)[0]
     is_rewritten = (find_all(changed, named["key"]) >= 0) | ~wiki.has(named["key"])
     own = where(named, is_rewritten)
     titles = TitleTokens(wiki.base.analyzer, strings_of(own, "title"))
     own = with_title_columns(own, titles, wiki.base[WORD_WEIGHTS].given_names)
     own |= _old_profiles(old, own["key"]) | {"popularity": pick(old.popularity, old.rows_of(own["key"]))}
-    is_kept = find_all(changed, old.keys) < 0
+    is_kept = (find_all(changed, old.keys) < 0) & (find_all(heirs.gone, old.keys) < 0)
     new = joined_by_key(EntityTable.from_columns(own), old.take(np.flatnonzero(is_kept)))
     lost, gained = (np.bincount(new.rows_of(side["entity"]) + 1, minlength=len(new.keys) + 1)[1:] for side in links)
-    new = new._replace(popularity=(new.popularity + gained - lost).astype(np.int32))
+    bequeathed = pick(old.popularity, old.rows_of(heirs.gone))
+    inherited = np.bincount(new.rows_of(heirs.heirs) + 1, bequeathed, len(new.keys) + 1)[1:]
+    new = new._replace(popularity=(new.popularity + inherited + gained - lost).astype(np.int32))
     # A missing page is an entity while a link or a redirect leads to it.
     unlinked = new.keys[(new.page_ids == 0) & (new.popularity <= 0)]
     redirects = store.rows_of(BACKLINKS, unlinked[store.holders_of(unlinked) == 0])
@@ -88,14 +98,16 @@ def _old_profiles(old: EntityTable, keys: Array) -> Table:
 def with_new_profiles(
     base: Base, store: PageStore, entities: EntityChanges, links: Delta
 ) -> tuple[EntityTable, EntityTable, Table]:
-    """Returns all the touched entities, those whose profiles were due, and what a source notes of the rest."""
+    """Returns all the touched entities, the whole profiles that were due, and what a source notes of the rest."""
     new, (keys, counts) = entities.new, links.articles_by("entity")
     changes, is_rewritten = pick(counts, find_all(keys, new.keys)), find_all(entities.rewritten, new.keys) >= 0
     is_due, waiting = drifted(store, PROFILE_DRIFT, new.keys, changes, new.popularity, is_rewritten)
+    if base.build.adopted:  # most of the links that gave a profile are not at hand
+        is_due &= (is_rewritten & (new.page_ids > 0)) | (base[ENTITIES].rows_of(new.keys) < 0)
     due = where(new.columns(), is_due)
     inlinks = links_for_profiles(store.rows_of(INLINKS, due["key"]))
-    profiled = EntityTable.from_columns(due | profiles_of(store.corpus, due, inlinks, base[WORD_WEIGHTS].idf))
-    return joined_by_key(profiled, new), profiled, waiting
+    profiled = with_profiles(base.build, store.corpus, due, inlinks)
+    return joined_by_key(profiles.pruned(profiled, base[HELD_OUT_RULE].thrift), new), profiled, waiting
 
 
 def entity_names(build: Build, entities: EntityTable, keys: Array) -> Table:

@@ -7,15 +7,17 @@ from itertools import pairwise
 import numpy as np
 
 from mentionary.arrays import Array, find_all, run_offsets, spread, text_keys
+from mentionary.artefacts.artefact import Base
 from mentionary.artefacts.builds import Build
 from mentionary.corpus.changed_corpus import ChangedCorpus
 from mentionary.corpus.page_index import PAGE_INDEX
 from mentionary.corpus.page_rows import PageRows
 from mentionary.corpus.page_texts import Texts, joined, page_headers, read_some_texts, select, tokenised
-from mentionary.corpus.titles import page_keys
+from mentionary.corpus.titles import TITLES, follow, page_keys
+from mentionary.kb.entities import ENTITIES
 from mentionary.sources.wikipedia.changes.page_changes import PageChange
 from mentionary.sources.wikipedia.dump_pages import Page
-from mentionary.sources.wikipedia.wikitext import Scanned
+from mentionary.sources.wikipedia.wikitext import Scanned, Scanner
 from mentionary.storage.integrity import MANIFEST
 from mentionary.storage.json_files import read_json
 from mentionary.storage.stacks import Layer, Stack, layers_in
@@ -101,10 +103,25 @@ class PageStore:
         return [scanned_texts(self.build, [], []), *parts]
 
     def _of_the_dump(self, indexed: Table) -> Texts:
-        texts = read_some_texts(self.corpus, indexed["place"].item(0) >> 32, indexed["place"] & 0xFFFFFFFF)
+        if not self.build.adopted:
+            texts = read_some_texts(self.corpus, indexed["place"].item(0) >> 32, indexed["place"] & 0xFFFFFFFF)
+        else:
+            texts = self._without_text(indexed)
         own = {name: np.zeros(len(indexed["key"]), kind) for name, kind in _OF_THE_DUMP.items()}
         own |= {"has_mark": texts.pages["is_disambiguation"], "wikitext": np.full(len(indexed["key"]), b"", object)}
         return texts._replace(pages=texts.pages | indexed | own)
+
+    def _without_text(self, indexed: Table) -> Texts:
+        """An export has only its entities' titles, so nothing else that its pages gave can be taken back."""
+        entities, pages = Base(self.build)[ENTITIES], []
+        targets = entities.rows_of(follow(TITLES.read(self.build), indexed["redirect_key"])[0])
+        rows = zip(
+            indexed["page_id"].tolist(), entities.rows_of(indexed["key"]).tolist(), targets.tolist(), strict=True
+        )
+        for page_id, *named in rows:
+            title, redirect = (entities.title(row) if row >= 0 else "" for row in named)
+            pages.append(PageChange(Page(page_id, title, redirect or None, "")))
+        return scanned_texts(self.build, pages, [Scanner(self.build.site).scan("")] * len(pages))
 
 
 def scanned_texts(build: Build, changes: Sequence[PageChange], scans: Sequence[Scanned]) -> Texts:
@@ -140,7 +157,7 @@ def source_arrays(texts: Texts) -> Table:
         pages |= string_column(name, pages.pop(name).tolist())
     pages |= bytes_column("wikitext", pages.pop("wikitext").tolist())
     links |= string_column("target", links.pop("target").tolist())
-    tokens = {"codes": texts.codes, "gaps": texts.gaps, "terms": tokens_of(texts).terms} | texts.words
+    tokens = {"codes": texts.codes, "gaps": texts.gaps} | texts.words
     return Layer(pages).arrays("pages") | prefixed("links", links) | prefixed("tokens", tokens)
 
 
@@ -152,7 +169,7 @@ def source_texts(source: Table, rows: Array) -> Texts:
     for table, name in (links, "target"), *((pages, name) for name in _STRINGS):
         table[name] = np.array(strings_of(table, name), object)
         del table[f"{name}_offsets"]
-    del words["terms"], pages["wikitext_offsets"]
+    del pages["wikitext_offsets"]
     links["page"] = find_all(rows, links["page"])
     return select(Texts(words.pop("codes"), words.pop("gaps"), words, pages, links), np.arange(len(rows)))
 

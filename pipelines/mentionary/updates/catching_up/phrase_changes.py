@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, find_all, offsets_of, pick, scramble, spread
+from mentionary.arrays import NO_ROWS, Array, find_all, offsets_of, pick, scramble, spread
+from mentionary.artefacts.artefact import Base
 from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.corpus.page_rows import ANNOTATIONS
 from mentionary.corpus.titles import page_keys, page_place
@@ -13,11 +14,11 @@ from mentionary.kb.changed.changed_pages import ChangedPages
 from mentionary.kb.compiling.annotating import linked_ranges
 from mentionary.kb.lexicon import extend_reach, linked_path, new_reach
 from mentionary.spotting.link_probability import sightings, wiki_phrases
-from mentionary.spotting.phrase_counts import PHRASE_COUNTS, lexicon_rows, link_ends_of
+from mentionary.spotting.phrase_counts import PHRASE_COUNTS, counts_in, lexicon_rows, link_ends_of, stored_counts
 from mentionary.storage.packs import read_pack
 from mentionary.storage.parquet import read_parquet
 from mentionary.storage.stacks import Layer, Stack, layers_in
-from mentionary.tables import Table, sort_by, unprefixed, where
+from mentionary.tables import Table, unprefixed, where
 from mentionary.text.analyzer import Tokens
 from mentionary.text.codes import SHAPES
 from mentionary.updates.catching_up.contributions import Contribution
@@ -67,22 +68,31 @@ def changed_lexicon(
         _prose(side, is_wanted) for side, is_wanted in zip(sides, _are_spotted_differently(*sides), strict=True)
     ]
     found = [_phrases_in(wiki, each) for each in differing]
-    known = now.aliases_for(np.concatenate([*found, np.setdiff1d(mentions.new.keys, added.keys)]))
-    of_base = {"key": wiki.base[ALIASES].keys} | PHRASE_COUNTS.read(store.build)
-    stored = Stack([*layers_in(store.corpus.sources, PHRASES), Layer(of_base)]).take(known.keys)
+    counted = Stack([*layers_in(store.corpus.sources, PHRASES), Layer(_counts_of(wiki.base))])
+    met = np.concatenate([*found, np.setdiff1d(mentions.new.keys, added.keys)])
+    known = now.aliases_for(met[counted.has(met)])
+    stored = counted.take(known.keys)
     change = differing[1].counts(known) - differing[0].counts(known)
-    counts = np.maximum(0, np.stack([stored["seen"], stored["linked"]]) + change)
+    counts = np.maximum(0, counts_in(stored) + change)
     is_touched = change.any(axis=(0, 2)) | (mentions.new.rows_of(known.keys) >= 0)
     keys, counts = known.keys[is_touched], counts[:, is_touched]
     if len(added.keys):
         own = _prose(sides[1], sides[1].articles.pages["is_evidence"]).counts(added) + _elsewhere(store, added, words)
         keys, counts = np.append(keys, added.keys), np.concatenate([counts, own], axis=1)
-    table = sort_by({"key": keys, "seen": counts[0].astype(np.int32), "linked": counts[1].astype(np.int32)}, keys)
-    rows = {"key": table["key"]} | lexicon_rows(now.aliases_for(keys), table["seen"], table["linked"])
+    order = np.argsort(keys)
+    table = {"key": keys[order]} | stored_counts(counts[:, order])
+    rows = {"key": table["key"]} | lexicon_rows(now.aliases_for(keys), *counts[:, order])
     lexicon, _, places = wiki.lexicon_for(rows["key"])
     is_same = (pick(lexicon.probabilities, places) == rows["chances"]).all(axis=1) & (places >= 0)
     is_same &= pick(lexicon.is_proper, places) == rows["is_proper"]
     return Layer(where(rows, ~is_same)), Layer(table).arrays(PHRASES)
+
+
+def _counts_of(base: Base) -> Table:
+    """An export has no counts, so its phrases keep their link probabilities."""
+    if base.build.adopted:
+        return {"key": NO_ROWS} | stored_counts(np.zeros((2, 0, SHAPES)))
+    return {"key": base[ALIASES].keys} | PHRASE_COUNTS.read(base.build)
 
 
 def _are_spotted_differently(before: Contribution, after: Contribution) -> list[Array]:
