@@ -19,7 +19,7 @@ from mentionary.coherence.label_files import read_labels
 from mentionary.coherence.network_weights import NETWORK, Weights, initial_weights, weights_in
 from mentionary.coherence.reranker import RERANKER
 from mentionary.kb.entities import ENTITIES
-from mentionary.kb.vectors import ENTITY_VECTORS
+from mentionary.kb.vectors import WORD_VECTORS
 from mentionary.linking.opening import open_release
 from mentionary.linking.snapshot import Snapshot
 from mentionary.ranking.corpus_prior import CORPUS_PRIOR
@@ -55,7 +55,7 @@ def _trained_by_prior(release: Snapshot) -> Weights:
         texts = base[CORPUS_PRIOR].texts_by_other_names(group["mentions"].repeat(keys.shape[1]), keys.ravel())
         liked = group["probabilities"] * np.sqrt(1 + texts.reshape(keys.shape))
         group["positives"] = np.argsort(-liked, axis=1, kind="stable")[:, : network.POSITIVES_IN_TRAINING]
-    state = initial_weights(base[ENTITY_VECTORS].shape[1])._asdict()
+    state = initial_weights(base[WORD_VECTORS].dimensions)._asdict()
     for number in range(_ROUNDS):
         state = train_a_round(release.build, groups, state, number)[0]
     return weights_in(state)

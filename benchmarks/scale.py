@@ -1,4 +1,4 @@
-"""A made-up wiki at 1, 3 and 10 times the sample's size: each stage, and the commands that must not slow down."""
+"""A made-up wiki at 1 and 10 times the sample's size: each stage, and the commands that must not slow down."""
 
 import json
 import shutil
@@ -10,11 +10,12 @@ from statistics import median
 
 from benchmarks.sample import RESULTS, WORK, Rows, process_options, run, watch_stages
 from benchmarks.synthetic import commonest_name, write_corpus, write_wiki
+from mentionary.linking.opening import open_release
 from mentionary.registry.queries import Registry
 from mentionary.registry.runs import read_runs
 from mentionary.settings import Settings
 
-_SIZES = 1, 3, 10
+_SIZES = 1, 10
 _COUNTS = "articles", "words of prose", "original annotations", "entities", "models trained"
 _OPEN_AND_LINK = """
 import json, sys, time
@@ -48,9 +49,10 @@ def measure() -> Rows:
 
 
 def _counts(home: Path) -> dict[str, int]:
-    (build,) = read_runs(Registry.open(Settings(home=home, database_url=None)))
+    (build,) = read_runs(Registry.open(settings := Settings(home=home, database_url=None)))
     counts = {name: count for stage in build.report.values() for name, count in stage.get("counts", {}).items()}
-    return {name: counts[name] for name in _COUNTS}
+    exported = sum(path.stat().st_size for path in open_release(settings, None)[1].files())
+    return {name: counts[name] for name in _COUNTS} | {"export MB": round(exported / 1e6)}
 
 
 def _commands(home: Path, texts: list[str]) -> dict[str, float]:

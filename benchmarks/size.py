@@ -8,11 +8,10 @@ from pathlib import Path
 
 from benchmarks.sample import DATA, GOLD, WORK, Rows, built, run
 from benchmarks.scoring import documents_of
-from mentionary.core.options import Options
+from mentionary.core.options import METHODS, Options
 from mentionary.evaluation.gold import Gold
 from mentionary.evaluation.judge import Judge
 from mentionary.linking.exports import open_export
-from mentionary.records import METHODS
 from mentionary.storage.object_store import local_sizes_in
 
 _SIZES = None, "200MB", "100MB"

@@ -4,9 +4,9 @@ import numpy as np
 
 from benchmarks.sample import Rows, snapshot
 from mentionary.coherence.groups import BY_PROBABILITY, WIDTH
-from mentionary.coherence.label_files import read_held_out
+from mentionary.coherence.label_files import read_held_out, vectors_of
 from mentionary.kb.entities import ENTITIES
-from mentionary.kb.vectors import ENTITY_VECTORS, WORD_VECTORS, from_bytes
+from mentionary.kb.vectors import WORD_VECTORS
 
 _POPULAR = 20_000
 _SHOWN = "Jazz", "Norway", "Oxygen", "Microsoft"
@@ -19,12 +19,12 @@ def measure() -> Rows:
         is_filled = (group["probabilities"] > 0) & (np.arange(WIDTH) < BY_PROBABILITY)
         rows = np.flatnonzero(group["is_asked"] & (group["is_right"] & is_filled).any(axis=1) & is_filled[:, 1])
         context = base[WORD_VECTORS].vectors[group["window"][rows]].sum(axis=1)
-        fits = np.einsum("nkd,nd->nk", from_bytes(base[ENTITY_VECTORS][group["entities"][rows]]), context)
+        fits = np.einsum("nkd,nd->nk", vectors_of(base, group)[rows], context)
         hits += group["is_right"][rows, np.where(is_filled[rows], fits, -np.inf).argmax(axis=1)].tolist()
         blind += (1 / is_filled[rows].sum(axis=1)).tolist()
 
     popular = np.argsort(-base[ENTITIES].popularity, kind="stable")[:_POPULAR]
-    titles, vectors = base[ENTITIES].titles(popular), from_bytes(base[ENTITY_VECTORS][popular])
+    titles, vectors = base[ENTITIES].titles(popular), vectors_of(base, {"entities": popular[None]})[0]
     nearest = {title: np.argsort(-vectors @ vectors[titles.index(title)])[1:5] for title in _SHOWN}
     return [
         {"what": "held-out links", "result": len(hits)},
