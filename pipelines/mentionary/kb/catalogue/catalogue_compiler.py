@@ -182,8 +182,9 @@ def _with_profiles(analysis: RowAnalysis, idf: Array) -> EntityTable:
     rows = np.flatnonzero(is_described := lengths_of(bounds) > 0)
     contexts = Contexts(terms, gaps, bounds[rows], bounds[rows + 1])
     offsets, terms, weights = profiles.summarise(contexts, np.ones(len(rows), bool), offsets_of(is_described), idf)
-    entities = EntityTable.from_columns(analysis.entities)
-    return entities._replace(profile_offsets=offsets, profile_terms=terms, profile_weights=weights)
+    return EntityTable.from_columns(
+        analysis.entities | {"profile_offsets": offsets, "profile": terms, "profile.weight": weights}
+    )
 
 
 def _lexicon(names: Table, table: NameTable) -> Table:

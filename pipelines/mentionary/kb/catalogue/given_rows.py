@@ -12,7 +12,17 @@ import numpy as np
 from mentionary.arrays import NO_ROWS, Array, find_all, offsets_of, pick, text_key, text_keys
 from mentionary.io.lists.listings import Entry, Listing, Origin
 from mentionary.records import qualified_id
-from mentionary.tables import Table, concatenate, prefixed, string_at, string_column, strings_of, take, unprefixed
+from mentionary.tables import (
+    Table,
+    concatenate,
+    narrowed,
+    prefixed,
+    string_at,
+    string_column,
+    strings_of,
+    take,
+    unprefixed,
+)
 
 LIST_SEPARATOR = "\n"
 _LISTS = "aliases", "parents", "loose_aliases"
@@ -68,7 +78,7 @@ class GivenRows:
         described = json.dumps([list(map(asdict, self.origins)), self.replacements], sort_keys=True)
         order = np.argsort(self.table["key"])
         return {
-            **prefixed("given", self.table),
+            **prefixed("given", narrowed(self.table)),
             **string_column("origins", [described]),
             **string_column("catalogues", self.names),
             "id_keys": self.table["key"][order],

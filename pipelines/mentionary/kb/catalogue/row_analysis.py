@@ -16,7 +16,7 @@ from mentionary.kb.catalogue.usage import Learnt
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.kb.title_tokens import new_entities
 from mentionary.records import standard_type
-from mentionary.tables import Table, concatenate, prefixed, string_column, take, unprefixed
+from mentionary.tables import Table, concatenate, narrowed, prefixed, string_column, take, unprefixed
 from mentionary.text.codes import LOWER_CASE, SECTION
 from mentionary.text.languages.naming import Naming, naming_of
 from mentionary.text.phrases import analyze_each
@@ -98,7 +98,7 @@ class RowAnalysis(NamedTuple):
     def columns(self) -> Table:
         """Returns what `from_columns` needs beside the indexes."""
         more = {"spellings": self.names["spelling"], "is_lower": self.names["words.is_lower"]}
-        return prefixed("analysis", prefixed("rows", self.rows) | more)
+        return prefixed("analysis", prefixed("rows", narrowed(self.rows)) | more)
 
     @property
     def name_offsets(self) -> Array:
