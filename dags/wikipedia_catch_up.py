@@ -7,7 +7,8 @@ release. Examples, rules and the catalogue follow. `mentionary catch-up` does th
 **Each hour** it asks the API that `MENTIONARY_API_URL` names. With that unset it has no schedule. An edit waits until
 it has stood for `MENTIONARY_SETTLE_SECONDS`, and a run that finds no news is skipped.
 
-**By hand**, give titles to fetch at once, or the paths of files from Special:Export or a daily dump.
+**By hand**, give titles to fetch at once, or the paths of files from Special:Export or a daily dump. A home that
+stands on an export moves to a newer one, with its corrections, when that is given as *Export*.
 
 **If it fails**, the current release stays, and the log's last error gives the cause and the cure. Only an outage of the
 wiki or the registry is retried. The next run goes on from the last release, so nothing is lost.
@@ -42,6 +43,7 @@ from mentionary.orchestration import tasks as t
             title="Skip the gap",
             description="Go on although the wiki has forgotten some changes.",
         ),
+        "export": t.optional("string", "Export", "In place of changed pages: the folder or address of one to adopt."),
     },
     **t.dag_options(__doc__, timedelta(hours=12), max_active_runs=1),
 )
@@ -55,13 +57,19 @@ def wikipedia_catch_up() -> None:
         options = [f"--title={title.strip()}" for title in params["titles"] or () if title.strip()]
         options += ["--skip-gap"] * params["skip_gap"]
         files = [located(path.strip()) for path in params["files"] or () if path.strip()]
-        done = t.mentionary("catch-up", "--format=json", *options, "--", *files)
-        for line in *done["notes"], *(f"{kind}: {'; '.join(titles)}" for kind, titles in done["titles"].items()):
+        if export := (params["export"] or "").strip():
+            done = t.mentionary("adopt", "--format=json", "--", export if "://" in export else located(export))
+        else:
+            done = t.mentionary("catch-up", "--format=json", *options, "--", *files)
+        for line in (
+            *done["notes"],
+            *(f"{kind}: {'; '.join(titles)}" for kind, titles in done.get("titles", {}).items()),
+        ):
             t.log.info("%s", line)
         if not done["release"]:
             raise AirflowSkipException("Nothing changed: the current release has all of this already.")
         t.announce(outlet_events, done["release"])
-        return {name: done[name] for name in ("release", "pages", "models_trained", "position")}
+        return {name: done[name] for name in ("release", "pages", "models_trained", "position") if name in done}
 
     catch_up()
 

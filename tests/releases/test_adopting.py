@@ -62,7 +62,7 @@ def titles(home, text):
 def test_all_that_is_added_on_top_moves_to_a_newer_export(maker, own):
     first, text = maker.export(), "The Jaguar is a car with an engine. Oslo has tours of Krakatoa."
     assert "Dry run" in own.ok("adopt", first, "--dry-run")
-    own.ok("adopt", first)
+    assert own.json("adopt", first) == {"release": 1, "notes": []}
     assert "Nothing changed" in own.ok("adopt", first)
     assert own.linker().link(text).links == Linker.open(first).link(text).links
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from mentionary.cli.arguments import DryRun, Encoding, OnFile, ReleaseOption, open_registry
-from mentionary.cli.output import say
+from mentionary.cli.arguments import DryRun, Encoding, FormatOption, OnFile, ReleaseOption, open_registry
+from mentionary.cli.output import Format, print_json, say
 from mentionary.cli.previews import documents_on, print_outcome
 from mentionary.errors import MentionaryError
 from mentionary.extras import need
@@ -51,12 +51,22 @@ def export(
     say(f"Release {done.release} is in {folder}: {done.bytes / 10**6:,.1f} MB.")
 
 
-def adopt(source: Location, dry_run: DryRun = False, on: OnFile = None, encoding: Encoding = None) -> None:
+def adopt(
+    source: Location,
+    dry_run: DryRun = False,
+    on: OnFile = None,
+    encoding: Encoding = None,
+    output: FormatOption = Format.table,
+) -> None:
     """Make an export the base of this home, to correct it and keep it current. Run it again to move to a newer one."""
     from mentionary.build.adopting import adopt as adopting
 
     documents = documents_on(on, encoding)
-    print_outcome(adopting.adopt(open_registry(create=True), source, dry_run), f"it stands on {source}", documents)
+    done = adopting.adopt(open_registry(create=True), source, dry_run)
+    if output is Format.json:
+        print_json({"release": done.release and done.release.id, "notes": done.notes})
+    else:
+        print_outcome(done, f"it stands on {source}", documents)
 
 
 def deploy(
