@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from mentionary.cli.arguments import DryRun, Encoding, FormatOption, OnFile, ReleaseOption, open_registry
-from mentionary.cli.output import Format, print_json, say
+from mentionary.cli.arguments import DryRun, Encoding, Format, FormatOption, OnFile, ReleaseOption, open_registry
+from mentionary.cli.output import print_json, say
 from mentionary.cli.previews import documents_on, print_outcome
 from mentionary.errors import MentionaryError
 from mentionary.extras import need
