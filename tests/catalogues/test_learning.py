@@ -78,6 +78,14 @@ def test_a_reload_remembers_the_corpus_through_a_cleanup_and_a_rollback_undoes_i
     assert ids_in(home, PERSON) == [("Hartwell", "Hartwell")]
 
 
+def test_an_adopted_catalogue_keeps_what_its_makers_corpus_taught(taught, tmp_path):
+    taught[0].ok("export", tmp_path / "export")
+    (home := Home(tmp_path)).ok("adopt", tmp_path / "export")
+    load(home, [*ROWS[1:], {"id": "Ulvan", "name": "Ulvan"}])
+    assert ids_in(home, f"{PERSON} They like Ulvan.") == [("Ulvan", "Ulvan")]
+    assert id_in(home, "Herring and trawlers made Newton rich.", "Newton") == "port"
+
+
 def test_build_and_python_learn_the_same(taught, corpus, tmp_path):
     wanted = taught[0].snapshot().kb.catalogue.fingerprint
     built, by_python = alone(tmp_path / "built", ROWS), Home(tmp_path / "python")

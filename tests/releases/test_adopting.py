@@ -123,6 +123,15 @@ def test_its_makers_corrections_come_with_it_and_the_users_outrank_them(maker, l
     assert id_in(laptop, "Fjord Ferries") == "C-2"
     assert (laptop.title(BAND[0], "Jaguar"), laptop.title(CLUB[0], "Java")) == ("Jaguar (band)", "Java RFC")
 
+    load(laptop, [{"id": "S-1", "name": "Sunmore Supplies"}], "--name", "suppliers")
+    load(maker.home, [CLIENT, {"id": "C-3", "name": "Tindra Trams"}])
+    laptop.ok("adopt", maker.export())
+    assert [id_in(laptop, each) for each in ("Sunmore Supplies", "Tindra Trams", "Fjord Ferries")] == [
+        "S-1",
+        "C-3",
+        None,
+    ]
+
     load(laptop, [{"id": "L-1", "name": "Local Bakery"}])
     load(maker.home, [CLIENT])
     assert "has been changed here" in laptop.run("adopt", maker.export()).err

@@ -7,11 +7,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from mentionary.arrays import array_digest, digest
+from mentionary.arrays import digest
 from mentionary.artefacts.builds import Build
 from mentionary.build.adopting.base_files import adopted_build, copy_file, store_base, with_its_entities
 from mentionary.build.gate import Contender, Verdict, judge
 from mentionary.errors import MentionaryError
+from mentionary.kb.catalogue.catalogue_layer import Catalogue
 from mentionary.kb.changed.adopted import Adopted
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.exports import export_folder, is_export, open_export
@@ -27,9 +28,8 @@ from mentionary.registry.runs import record_dump
 from mentionary.settings import load_settings
 from mentionary.storage.json_files import write_json
 from mentionary.storage.layout import input_path, override_path
-from mentionary.storage.packs import read_pack
-from mentionary.tables import unprefixed
 from mentionary.updates.carrying import Corrections, carry_over
+from mentionary.updates.catalogues.inheriting import digests_of, inherited_catalogues
 from mentionary.updates.catching_up.replaying import carry_pages
 from mentionary.updates.preview import Versions
 from mentionary.updates.rule_compiler import compile_rules
@@ -82,7 +82,7 @@ def _stored(registry: Registry, export: Snapshot, manifest: dict[str, Any], name
     catalogue = kb.catalogue.fingerprint if kb.catalogue else None
     if catalogue:
         copy_file(override_path(kb.build.home, catalogue), override_path(home, catalogue))
-    record = Adopted(overrides, manifest.get("rules", []), _rows_of(home, catalogue))._asdict()
+    record = Adopted(overrides, manifest.get("rules", []), digests_of(kb.catalogue))._asdict()
     write_json(input_path(home, record_name := digest(record, catalogue, export.adapted), "json"), record)
     build = adopted_build(export.build, home, manifest.get("position"), record_name)
     current = registry.current()
@@ -104,20 +104,19 @@ def _publish(
         return AdoptOutcome(None, False, [], Versions(before, before))
     earlier, offered = Adopted.of(build_of(registry, current)) if current else Adopted(), Adopted.of(build)
     pages = carry_pages(registry, current, build, manifest.get("position"))
-    is_own = current and _rows_of(build.home, current.catalogue) != earlier.catalogue
-    inherited = export.kb.catalogue.fingerprint if export.kb.catalogue and not is_own else None
-    carried = carry_over(
-        registry, current if is_own or not current else replace(current, catalogue=inherited), pages.build
+    own, given = (
+        Catalogue(build.home, each) if each else None
+        for each in (current.catalogue if current else None, export.to_json()["catalogue"])
     )
-    if not current:
-        carried = carried._replace(catalogue=inherited)
+    catalogue, on_catalogues = inherited_catalogues(pages.build, own, earlier.catalogues, given)
+    carried = Corrections([], None, catalogue, [])
+    if current:
+        carried = carry_over(registry, replace(current, catalogue=catalogue), pages.build)
     kb, first_new = KnowledgeBase(pages.build, catalogue=carried.catalogue), next_rule_id(registry)
     rules = with_inherited(kb, active_rules(registry, current), _rules(earlier), _rules(offered), first_new)
     carried = carried._replace(rules=compile_rules(kb, rules))
 
-    notes = [*pages.notes, *carried.notes]
-    if is_own and offered.catalogue not in (None, earlier.catalogue):
-        notes.append("The export has another catalogue. The home's has been changed here, so it stays.")
+    notes = [*pages.notes, *carried.notes, *on_catalogues]
     if export.kb.rules and not offered.rules:
         notes.append("The export's rules are left out: it is from an earlier Mentionary, which did not list them.")
     verdict, adapted = (
@@ -151,8 +150,3 @@ def _verdict(registry: Registry, current: Release | None, build: Build, carried:
 
 def _rules(adopted: Adopted) -> Sequence[Rule]:
     return [Rule(**each, source=_RULE_SOURCE) for each in adopted.rules]
-
-
-def _rows_of(home: Path, catalogue: str | None) -> int | None:
-    """Returns a digest of a catalogue's rows as given, which stays when it is compiled for another base."""
-    return array_digest(*unprefixed("given", read_pack(override_path(home, catalogue))).values()) if catalogue else None

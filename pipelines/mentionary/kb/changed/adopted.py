@@ -1,6 +1,6 @@
 """The corrections that came with an adopted export belong to its base. A user's own stand in front of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ class Adopted(NamedTuple):
 
     overrides: Sequence[list[Any]] = ()  # each one's mention, fingerprint and spotting
     rules: Sequence[dict[str, Any]] = ()
-    catalogue: int | None = None  # a digest of its rows
+    catalogues: Mapping[str, int] = {}  # a digest of each one's rows
 
     @classmethod
     def of(cls, build: Build) -> "Adopted":

@@ -35,6 +35,8 @@ from mentionary.registry.rule_sets import active_rules
 from mentionary.registry.runs import record_dump
 from mentionary.settings import Recipe, Settings
 from mentionary.sources.wikipedia.site import Site
+from mentionary.storage.layout import input_path
+from mentionary.storage.object_store import exists
 from mentionary.tables import string_column
 from mentionary.text.analyzer import fingerprinted
 from mentionary.text.languages.naming import naming_of
@@ -110,6 +112,11 @@ def carried_over(build: Build, current: Release | None) -> tuple[str | None, lis
     if wikis_corpus and wikis_corpus != old.wikis_corpus:  # this build was given it, so the catalogue is too
         request = request._replace(corpus=lambda _: wikis_corpus)
     return _compiled(build, old.given, request, old.encoder, old, old.disowned, None)
+
+
+def compiled_like(build: Build, like: Catalogue, given: GivenRows) -> str:
+    """Stores some rows with another catalogue's encoder and corpus, and returns their fingerprint."""
+    return _compiled(build, given, CatalogueRequest(), like.encoder, like, like.disowned, None)[0]
 
 
 def _rows_after(old: GivenRows | None, request: CatalogueRequest) -> tuple[GivenRows | None, list[str]]:
@@ -232,7 +239,8 @@ def _compiled(
     plain = None
     corpora = request.corpus(build.home) if request.corpus else None, old.corpus if old else None
     for corpus in filter(None, dict.fromkeys(corpora)):
-        if old and old.corpus == corpus and _has_learnt_these_rows(old, build, given):
+        is_makers = build.adopted and not exists(input_path(build.home, corpus, "parquet"))  # an export has no texts
+        if old and old.corpus == corpus and (is_makers or _has_learnt_these_rows(old, build, given)):
             return stored(old.learnt, corpus, old).fingerprint, notes
         plain = plain or stored(Learnt(), None, old)
         try:
