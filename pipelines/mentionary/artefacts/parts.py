@@ -1,6 +1,7 @@
 """A stage is cut into parts, which workers run. Parts pass rows on through files in its scratch folder."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -32,6 +33,14 @@ def merge_parts(folder: Path, name: str, parts: int, path: Path) -> PartResult:
     """Joins, end to end, the numbered packs that a step's parts have left in the stage's scratch folder."""
     merge_packs(path, [numbered(scratch(folder), name, part) for part in range(parts)])
     return PartResult([path] if path.is_relative_to(folder) else [])  # the basis has no manifest
+
+
+@contextmanager
+def mapped_parts(folder: Path, name: str, parts: int) -> Iterator[Table]:
+    """Gives the rows that a step's parts have left in the scratch folder, as one table that is mapped, not loaded."""
+    with TemporaryDirectory(prefix="mentionary-") as own:
+        merge_packs(path := Path(own, "rows.pack"), [numbered(scratch(folder), name, part) for part in range(parts)])
+        yield read_pack(path)
 
 
 def send_rows(folder: Path, name: str, number: int, table: Table, key: str) -> Path:

@@ -15,6 +15,7 @@ _HIDDEN = 48
 MIN_EXAMPLES = 200
 _STEPS, _BATCH, _RATE = 2500, 256, 0.006
 _PULL = 100.0
+_ROWS_AT_ONCE = 1 << 15
 
 
 class MLP(NamedTuple):
@@ -52,16 +53,18 @@ def linear_mlp(direct: Array) -> MLP:
 def fit(examples: Examples, start: MLP, steps: int = _STEPS) -> MLP:
     """Returns an MLP fitted by Adam on the log loss, and pulled back to the linear `start`.
 
-    The first feature is the bias. With too few examples, the result is `start`.
+    The first feature is the bias. With too few examples, the result is `start`. The features are never copied whole,
+    so they may be mapped.
     """
     size, width = len(examples.offsets) - 1, len(start.direct)
     if size < MIN_EXAMPLES:
         return start
-    means, scales = examples.features.mean(axis=0), examples.features.std(axis=0) + np.float32(0.05)
+    means, deviations = _moments(examples.features)
+    scales = deviations + np.float32(0.05)
     means[_BIAS], scales[_BIAS] = 0, 1
     standardise = np.diag(1 / scales)
     standardise[_BIAS] -= means / scales
-    inputs, start_logits = examples.features @ standardise, start.logits(examples.features)
+    start_logits = start.logits(examples.features)
 
     random = np.random.default_rng(0)
     hidden = random.normal(0, width**-0.5, (width, _HIDDEN)).astype(np.float32)
@@ -71,7 +74,9 @@ def fit(examples: Examples, start: MLP, steps: int = _STEPS) -> MLP:
         uses = random.integers(size, size=_BATCH)
         starts, ends = examples.offsets[uses], examples.offsets[uses + 1]
         rows = spread(starts, ends)
-        batch = Examples(inputs.take(rows, axis=0), offsets_of(ends - starts), examples.is_right[rows])
+        batch = Examples(
+            examples.features.take(rows, axis=0) @ standardise, offsets_of(ends - starts), examples.is_right[rows]
+        )
         rate = _RATE * min(step / 50, 1 - step / steps)
         slopes = gradients(change, batch, start_logits[rows])
         for weights, gradient, moment in zip(change, slopes, moments, strict=True):
@@ -79,6 +84,13 @@ def fit(examples: Examples, start: MLP, steps: int = _STEPS) -> MLP:
                 weights.ravel(), moment, gradient.astype(np.float32, copy=False).ravel(), _PULL / size, rate
             )
     return MLP(start.direct + standardise @ change.direct, standardise @ change.hidden, change.output)
+
+
+def _moments(features: Array) -> tuple[Array, Array]:
+    chunks = np.array_split(features, 1 + len(features) // _ROWS_AT_ONCE)
+    means = np.sum([chunk.sum(axis=0, dtype=np.float64) for chunk in chunks], axis=0) / len(features)
+    squares = np.sum([np.square(chunk - means).sum(axis=0) for chunk in chunks], axis=0)
+    return means.astype(np.float32), np.sqrt(squares / len(features)).astype(np.float32)
 
 
 def gradients(mlp: MLP, batch: Examples, added_logits: Array) -> MLP:

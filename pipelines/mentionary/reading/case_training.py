@@ -5,7 +5,7 @@ import numpy as np
 from mentionary.artefacts.artefact import Base
 from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.artefacts.builds import Build
-from mentionary.artefacts.parts import PartResult, scratch
+from mentionary.artefacts.parts import PartResult, mapped_parts, scratch
 from mentionary.corpus.articles import MAX_FITTING_ARTICLES, read_articles
 from mentionary.kb.base_segment import BaseSegment
 from mentionary.learning import mlp
@@ -13,7 +13,7 @@ from mentionary.reading.case_features import FEATURES
 from mentionary.reading.case_model import CASE_MODEL, case_evidence, usual_case
 from mentionary.spotting.link_probability import wiki_phrases
 from mentionary.storage.layout import numbered
-from mentionary.storage.packs import gather_packs, write_pack
+from mentionary.storage.packs import write_pack
 from mentionary.tables import Table, concatenate
 from mentionary.text.codes import LOWER_CASE, NO_CASE, SENTENCE
 
@@ -40,7 +40,7 @@ def collect_case_examples(build: Build, partition: int) -> PartResult:
 
 def fit_case_model(build: Build, partitions: int) -> PartResult:
     """Fits and stores the case model."""
-    rows = gather_packs(numbered(scratch(build.models), "case-examples", number) for number in range(partitions))
-    examples = mlp.Examples(rows["features"], np.arange(len(rows["has_capital"]) + 1), rows["has_capital"])
-    write_pack(CASE_MODEL.path(build), mlp.fit(examples, usual_case(), _STEPS)._asdict())
+    with mapped_parts(build.models, "case-examples", partitions) as rows:
+        examples = mlp.Examples(rows["features"], np.arange(len(rows["has_capital"]) + 1), rows["has_capital"])
+        write_pack(CASE_MODEL.path(build), mlp.fit(examples, usual_case(), _STEPS)._asdict())
     return PartResult([])

@@ -7,7 +7,7 @@ import numpy as np
 from mentionary.arrays import Array, lengths_of
 from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.artefacts.builds import Build
-from mentionary.artefacts.parts import PartResult, scratch
+from mentionary.artefacts.parts import PartResult, mapped_parts, scratch
 from mentionary.build.held_out import articles_in, through, with_sentences
 from mentionary.core.batch import ASKED
 from mentionary.core.passages import Passages
@@ -18,7 +18,7 @@ from mentionary.phases.score import Score
 from mentionary.ranking.ranker import RANKER, built_in_ranker, features_of
 from mentionary.ranking.ranker_features import FEATURES
 from mentionary.storage.layout import numbered
-from mentionary.storage.packs import gather_packs, write_pack
+from mentionary.storage.packs import write_pack
 from mentionary.tables import Table, concatenate, take
 
 _NO_EXAMPLES: Table = {
@@ -51,7 +51,7 @@ def _examples(passages: Passages, answers: Array) -> Table:
 
 def fit_ranker(build: Build, partitions: int) -> PartResult:
     """Fits the ranker on the examples of all partitions, and stores it."""
-    rows = gather_packs(numbered(scratch(build.models), "ranker-examples", number) for number in range(partitions))
-    fitted = mlp.fit(mlp.Examples(rows["rows"], rows["rows_offsets"], rows["rows.is_right"]), built_in_ranker())
+    with mapped_parts(build.models, "ranker-examples", partitions) as rows:
+        fitted = mlp.fit(mlp.Examples(rows["rows"], rows["rows_offsets"], rows["rows.is_right"]), built_in_ranker())
     write_pack(RANKER.path(build), fitted._asdict())
     return PartResult([RANKER.path(build)])
