@@ -32,6 +32,7 @@ _EACH_OBSCURITY, _AS_A_LONG_FORM, _EACH_PROMINENCE = 3.0, 3.0, 6.0
 # What the rest of the text adds to the logit that a spotted phrase is meant as a candidate's name.
 _BORNE_OUT = {n.BESIDE: 4.0, n.DESCRIBED_NEAR: 2.0, n.LIKE_OTHERS: 0.5, n.KIN: 1.0, n.NAMED_ELSEWHERE: 1.0}
 _MIN_PROBABILITY = 1e-3
+_ROWS_AT_ONCE = 1 << 16  # a long text of namesakes has millions
 # The weight of each feature, in their order: alone, and with an encoder. `benchmarks/catalogue_weights.py` fits them.
 _WEIGHTS = {
     "spelling": (4.6, 1.5),
@@ -89,6 +90,7 @@ class NameRanker:
         if len(rows := (is_shared & (probabilities >= _MIN_PROBABILITY)).nonzero()[0]):
             probabilities[rows] *= shares_against_wiki(self.kb, passages, uses[rows], keys[rows], x[rows])
         support = sum(weight * x[:, feature] for feature, weight in _BORNE_OUT.items())
+        del x, logits
         probabilities *= sigmoid(logits_of_being_names(passages)[uses] + support)
         # With no wiki, a use keeps its best candidate.
         is_kept = probabilities >= _MIN_PROBABILITY * (1 if has_wiki else np.bincount(uses, probabilities)[uses])
@@ -127,7 +129,10 @@ def rank_matches(passages: Passages, matches: NameMatches) -> RankedMatches:
     firsts, ends = pick(matches.offsets, queries), pick(matches.offsets[1:], queries)
     places, offsets = spread(firsts, ends), offsets_of(ends - firsts)
     rows, x = matches.rows[places], np.zeros((len(places), n.FEATURES), np.float32)
-    x[:, : n.NAME_FEATURES], x[:, n.BIAS] = matches.features[places], 1
+    x[:, n.BIAS] = 1
+    for first in range(0, len(places), _ROWS_AT_ONCE):
+        own = slice(first, first + _ROWS_AT_ONCE)
+        x[own, : n.NAME_FEATURES] = matches.features[places[own]]
     if len(matches.entities.profile_terms):
         match_loops.add_descriptions(x, offsets, rows, matches.entities, passages)
     x[:, n.BESIDE] = are_beside_their_descriptions(passages, matches, queries, offsets)
