@@ -166,13 +166,18 @@ def power_of_two(at_least: int) -> int:
     return 1 << max(0, at_least - 1).bit_length()
 
 
-def highest_in_groups(groups: Array, values: Array, most: int) -> Array:
-    """Marks the `most` highest values of each group. Of equal ones, the earlier win."""
+def highest_in_groups(groups: Array, values: Array, most: int | Array) -> Array:
+    """Marks the `most` highest values of each group, which may be given by group. Of equal ones, the earlier win."""
     is_kept = np.ones(len(groups), bool)
-    if len(groups) > most:
+    if not isinstance(most, int) or len(groups) > most:
         order = np.lexsort((-values, groups))
-        is_kept[order] = ranks_in_runs(groups[order]) < most
+        is_kept[order] = ranks_in_runs(groups[order]) < (most if isinstance(most, int) else most[groups[order]])
     return is_kept
+
+
+def chunks_of(values: Array, size: int) -> list[Array]:
+    """Cuts an array into views of at most `size` rows. An empty one gives one view."""
+    return np.array_split(values, 1 + len(values) // size)
 
 
 def slices_of_size(offsets: Array, size: int) -> list[slice]:

@@ -47,8 +47,10 @@ def export(settings: Settings, destination: str, number: int | None = None, size
     number, whole = open_release(settings, number)
     for_adopting, checks, report = _records(settings, number)
     with TemporaryDirectory(prefix="mentionary-") as folder:
-        listed = len(json.dumps([whole.to_json(), for_adopting], indent=2)) + 400 * len(whole.files())
-        snapshot = whole if most is None else cut_to_size(whole, most, Path(folder), listed)
+        snapshot = whole
+        if most is not None:
+            listed = len(json.dumps([whole.to_json(), for_adopting], indent=2)) + 400 * len(whole.files())
+            snapshot = cut_to_size(whole, most, Path(folder), listed)
         if snapshot is not whole:
             checks = _measured(settings, whole, snapshot, report) if report else []
         manifest, card = manifest_of(number, snapshot) | for_adopting, card_of(number, snapshot, checks, url)

@@ -11,10 +11,10 @@ import numpy as np
 from mentionary.arrays import (
     Array,
     find_all,
+    highest_in_groups,
     narrow,
     offsets_of,
     owners,
-    ranks_in_runs,
     run_offsets,
     sum_runs,
 )
@@ -109,8 +109,7 @@ def strongest(edges: Table, caps: Array, popularity: Array) -> Graph:
     edges, strengths = take(edges, order), (edges["count"] + 1 / (2.0 + popularity))[order]
     is_kept, is_crowded = np.ones(len(order), bool), np.bincount(edges["entity"], minlength=len(caps)) > caps
     crowded = np.flatnonzero(is_crowded[edges["entity"]])
-    crowded = crowded[np.lexsort((-strengths[crowded], edges["entity"][crowded]))]
-    is_kept[crowded] = ranks_in_runs(edges["entity"][crowded]) < caps[edges["entity"][crowded]]
+    is_kept[crowded] = highest_in_groups(edges["entity"][crowded], strengths[crowded], caps)
     edges = where(edges, is_kept)
     counts = np.minimum(edges["count"], np.iinfo(np.uint16).max).astype(np.uint16)
     return Graph(narrow(offsets_of(np.bincount(edges["entity"], minlength=len(caps)))), edges["neighbour"], counts)

@@ -20,8 +20,8 @@ PROSE = Artefact("extend", lambda build: build.annotations / "prose.pack", read_
 
 def prose_of(build: Build, corpus: Corpus, keys: Array) -> Table:
     """Returns where each entity's prose is. The range of a missing page, or of a held-out one, is empty."""
-    of_dump = PROSE.read(build)
-    places = {name: pick(of_dump[name], find_all(of_dump["key"], keys)).astype(np.int64) for name in _PLACE}
+    rows = find_all((of_dump := PROSE.read(build))["key"], keys)
+    places = {name: pick(of_dump[name], rows).astype(np.int64) for name in _PLACE}
     if isinstance(corpus, ChangedCorpus) and corpus.sources:
         own = np.flatnonzero((sources := corpus.sources_of(keys)) >= 0)
         starts, ends, ids = (corpus.records.values(name, keys[own]) for name in ("start", "prose_end", "page_id"))

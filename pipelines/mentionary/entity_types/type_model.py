@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, distinct, find_all, text_keys
+from mentionary.arrays import Array, chunks_of, distinct, find_all, text_keys
 from mentionary.artefacts.artefact import Artefact, Base
 from mentionary.artefacts.basis import WORD_WEIGHTS
 from mentionary.entity_types.kernels import type_loops
@@ -141,7 +141,7 @@ def stored_weights(weights: Array) -> Array:
 
 def _number_in_place(features: Array) -> Array:
     """Replaces each feature by its place among the distinct ones, and returns those. No feature stays 0."""
-    chunks = np.array_split(features, 1 + len(features) // _EXAMPLES_AT_ONCE)
+    chunks = chunks_of(features, _EXAMPLES_AT_ONCE)
     terms = reduce(lambda found, chunk: distinct(found, chunk.ravel()), chunks, np.zeros(1, np.int32)).view(np.uint32)
     for chunk in chunks:
         chunk[:] = find_all(terms, chunk.ravel()).reshape(chunk.shape)

@@ -80,6 +80,10 @@ class BaseSegment(Segment):
         """Returns one of its tables in all its layers. The base's has a row for each entity, unless it has keys."""
         return Stack([Layer({"key": self._whole.entities.keys} | of_base)])
 
+    def title_stack(self) -> Stack:
+        """Returns the table of titles in all its layers, with the columns that each layer has."""
+        return self.stack("titles", {name: self.base[TITLES][name] for name in ("key", "entity", "status")})
+
     def is_whole(self, view: KnowledgeView) -> bool:
         """Tells whether a view is the base's own tables, whose rows need no looking up."""
         return view is self._whole

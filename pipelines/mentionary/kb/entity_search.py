@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array
+from mentionary.arrays import Array, chunks_of
 from mentionary.artefacts.artefact import Artefact
 from mentionary.kb.entities import EntityTable
 from mentionary.sources.wikipedia.site import without_qualifier
@@ -62,7 +62,7 @@ SEARCH_INDEX = Artefact(
 
 def index_for_search(entities: EntityTable) -> SearchIndex:
     """Returns the index of some entities."""
-    chunks = np.array_split(np.arange(len(entities.keys)), 1 + len(entities.keys) // _CHUNK)
+    chunks = chunks_of(np.arange(len(entities.keys)), _CHUNK)
     prefixes = np.concatenate([np.array(list(map(_prefix, entities.titles(rows))), _PREFIX) for rows in chunks])
     order = np.argsort(prefixes, kind="stable").astype(np.int32)
     count = int(np.clip(_SPELT_SHARE * len(order), _MIN_SPELT, _MAX_SPELT))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, offsets_of, spread
+from mentionary.arrays import Array, chunks_of, offsets_of, spread
 from mentionary.learning.kernels import adam_loops, mlp_loops
 from mentionary.learning.probabilities import softmax_or_none
 from mentionary.storage.packs import read_pack
@@ -87,7 +87,7 @@ def fit(examples: Examples, start: MLP, steps: int = _STEPS) -> MLP:
 
 
 def _moments(features: Array) -> tuple[Array, Array]:
-    chunks = np.array_split(features, 1 + len(features) // _ROWS_AT_ONCE)
+    chunks = chunks_of(features, _ROWS_AT_ONCE)
     means = np.sum([chunk.sum(axis=0, dtype=np.float64) for chunk in chunks], axis=0) / len(features)
     squares = np.sum([np.square(chunk - means).sum(axis=0) for chunk in chunks], axis=0)
     return means.astype(np.float32), np.sqrt(squares / len(features)).astype(np.float32)

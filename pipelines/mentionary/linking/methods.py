@@ -95,8 +95,9 @@ class Methods:
         return MethodParts(BackOff(self.kb, searches_titles=False), scorers, Explainer(self.kb))
 
     def _full(self) -> MethodParts:
-        revising: list[Scorer] = [Reranker(self.kb, self.network_sizes), agree_on_endings]
-        revising.append(FavourCorpusEntities(self.kb.base))  # last, so that a passage agrees on its own evidence
+        # The corpus comes last, so that a passage agrees on its own evidence.
+        reranker, by_corpus = Reranker(self.kb, self.network_sizes), FavourCorpusEntities(self.kb.base)
+        revising: list[Scorer] = [reranker, agree_on_endings, by_corpus]
         return self._local()._replace(scorers=[*self.first_scorers(), *revising], has_evidence=True)
 
     def _until_resolved(self, parts: MethodParts) -> list[Phase]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import NO_ROWS, Array, distinct, find_all, pick, text_keys
+from mentionary.arrays import NO_ROWS, Array, chunks_of, distinct, find_all, pick, text_keys
 from mentionary.artefacts.artefact import Artefact
 from mentionary.artefacts.builds import Build
 from mentionary.corpus.changed_corpus import ChangedCorpus
@@ -138,7 +138,7 @@ class _Unmatched(NamedTuple):
 
 def _unmatched(own: EntityTable, other: EntityTable) -> _Unmatched:
     rows = np.flatnonzero(other.rows_of(own.keys) < 0)
-    keys = [text_keys(own.titles(part)) for part in np.array_split(rows, 1 + len(rows) // _CHUNK)]
+    keys = [text_keys(own.titles(part)) for part in chunks_of(rows, _CHUNK)]
     return _Unmatched(own, rows, np.concatenate(keys))
 
 
@@ -155,7 +155,7 @@ def _entities(gone: _Unmatched, come: _Unmatched) -> Iterator[Difference]:
     old, new = gone.entities, come.entities
     sources, moves = old.rows_of(new.keys), list[str]()
     pages = np.flatnonzero((sources >= 0) & (new.page_ids > 0))
-    for rows in np.array_split(pages, 1 + len(pages) // _CHUNK):
+    for rows in chunks_of(pages, _CHUNK):
         pairs = zip(old.titles(sources[rows]), new.titles(rows), strict=True)
         moves += [f"{was} -> {now}" for was, now in pairs if was != now]
     yield "pages moved", len(moves), moves[:SHOWN]

@@ -12,7 +12,7 @@ from typing import IO
 import xxhash
 
 from mentionary.errors import Damaged, shortage
-from mentionary.storage.object_store import store_of, upload, where
+from mentionary.storage.object_store import fetched, store_of, upload, where
 
 FORMAT_VERSION = 4
 
@@ -48,6 +48,12 @@ def duplicate(source: Path, target: Path) -> None:
     except OSError:
         with source.open("rb") as original, writing(target) as copy:
             shutil.copyfileobj(original, copy)
+
+
+def copy_file(source: Path, target: Path) -> None:
+    """Stores a copy of a file in another home. Unlike `duplicate`, the two need not share a store or a disk."""
+    with fetched(source).open("rb") as original, writing(target) as copy:
+        shutil.copyfileobj(original, copy)
 
 
 def checksum(path: Path) -> str:

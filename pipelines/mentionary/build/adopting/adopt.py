@@ -9,7 +9,7 @@ from typing import Any
 
 from mentionary.arrays import digest
 from mentionary.artefacts.builds import Build
-from mentionary.build.adopting.base_files import adopted_build, copy_file, store_base, with_its_entities
+from mentionary.build.adopting.base_files import adopted_build, store_base, with_its_entities
 from mentionary.build.gate import Contender, Verdict, judge
 from mentionary.errors import MentionaryError
 from mentionary.kb.catalogue.catalogue_layer import Catalogue
@@ -26,6 +26,7 @@ from mentionary.registry.rows import BaseRecord, Dump, Release
 from mentionary.registry.rule_sets import active_rules, next_rule_id
 from mentionary.registry.runs import record_dump
 from mentionary.settings import load_settings
+from mentionary.storage.files import copy_file
 from mentionary.storage.json_files import write_json
 from mentionary.storage.layout import input_path, override_path
 from mentionary.updates.carrying import Corrections, carry_over

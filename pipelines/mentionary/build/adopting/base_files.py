@@ -1,18 +1,17 @@
 """An export's files are copied into a home, as a base whose corpus has no partitions."""
 
-import shutil
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from mentionary.arrays import NO_ROWS, Array, bucket_slice, digest, distinct, find_all, pick, text_keys
+from mentionary.arrays import NO_ROWS, Array, bucket_slice, chunks_of, digest, distinct, find_all, pick, text_keys
 from mentionary.artefacts.builds import Build
 from mentionary.corpus.page_index import PAGE_INDEX, index_pages
 from mentionary.corpus.page_rows import ANNOTATIONS, BACKLINKS, INLINKS, PAGE_NAMES
 from mentionary.corpus.prose import NO_PROSE, PROSE
-from mentionary.corpus.titles import ARTICLE, DISAMBIGUATION, MISSING, TITLES, page_keys
+from mentionary.corpus.titles import ARTICLE, DISAMBIGUATION, MISSING, page_keys
 from mentionary.kb.aliases import ALIASES
 from mentionary.kb.entities import ENTITIES
 from mentionary.kb.knowledge_base import KnowledgeBase
@@ -21,7 +20,7 @@ from mentionary.kb.segments import joined_by_key
 from mentionary.linking.inventory import linking_files
 from mentionary.linking.snapshot import Snapshot
 from mentionary.mention_models.shards import model_shard
-from mentionary.storage.files import checksum, writing
+from mentionary.storage.files import checksum, copy_file
 from mentionary.storage.integrity import MANIFEST
 from mentionary.storage.json_files import write_json
 from mentionary.storage.layout import changes_path
@@ -67,12 +66,6 @@ def store_base(export: Snapshot, build: Build, position: int | None) -> dict[str
         files = {path.name: checksum(fetched(path)) for path in written if path.parent == folder}
         write_json(folder / MANIFEST, report[stage] | {"files": files})
     return report
-
-
-def copy_file(source: Path, target: Path) -> None:
-    """Stores a copy of an export's file, which may be gone from the cache tomorrow."""
-    with source.open("rb") as original, writing(target) as copy:
-        shutil.copyfileobj(original, copy)
 
 
 def with_its_entities(kb: KnowledgeBase, override: Override) -> Override:
@@ -129,11 +122,10 @@ def _store_pages(build: Build, kb: KnowledgeBase, position: int) -> list[Path]:
 
 def _pages(kb: KnowledgeBase, position: int) -> Table:
     """Returns a page for each title. One that is no article's gets an id that no wiki has, until its own page comes."""
-    stored = {name: kb.base[TITLES][name] for name in ("key", "entity", "status")}
-    titles = kb.wiki.stack("titles", stored).merged().table
+    titles = kb.wiki.title_stack().merged().table
     titles = where(titles, np.isin(titles["status"], (ARTICLE, MISSING, DISAMBIGUATION)))
     keys = distinct(titles["entity"][titles["status"] == ARTICLE])
-    parts = [_articles(kb, own) for own in np.array_split(keys, 1 + len(keys) // _TITLES_AT_ONCE)]
+    parts = [_articles(kb, own) for own in chunks_of(keys, _TITLES_AT_ONCE)]
     own_titles, page_ids, qids = (
         pick(np.concatenate(each), find_all(keys, titles["entity"])) for each in zip(*parts, strict=True)
     )

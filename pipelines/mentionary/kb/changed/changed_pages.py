@@ -11,7 +11,6 @@ import numpy as np
 
 from mentionary.arrays import NO_ROWS, Array, distinct, find_all, pick
 from mentionary.artefacts.artefact import Base
-from mentionary.corpus.titles import TITLES
 from mentionary.kb.aliases import AliasTable
 from mentionary.kb.base_segment import BaseSegment, KnowledgeView
 from mentionary.kb.entities import EntityTable
@@ -54,9 +53,7 @@ class ChangedPages(BaseSegment):
         return KnowledgeView(aliases, self.entities_for(np.concatenate((aliases.senses, entities))))
 
     def titles_for(self, titles: Array) -> Table:
-        return self.stack("titles", {name: self.base[TITLES][name] for name in ("key", "entity", "status")}).take(
-            titles
-        )
+        return self.title_stack().take(titles)
 
     def lexicon_for(self, phrases: Array) -> tuple[Lexicon, AliasTable, Array]:
         own = self._chances.take((aliases := self.aliases_for(phrases)).keys)

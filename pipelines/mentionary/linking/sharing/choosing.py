@@ -1,11 +1,10 @@
 """An export that has to fit a size keeps the senses that are likeliest to be asked for, by the bytes that they take."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import NO_ROWS, Array, distinct, find_all, lengths_of, offsets_of, owners, sum_runs
+from mentionary.arrays import NO_ROWS, Array, chunks_of, distinct, find_all, lengths_of, offsets_of, owners, sum_runs
 from mentionary.kb.aliases import ALIASES, BARE_TITLE, EXACT, AliasTable
 from mentionary.kb.entities import ENTITIES
 from mentionary.kb.knowledge_base import KnowledgeBase
@@ -40,14 +39,10 @@ def usage_in(kb: KnowledgeBase) -> SenseUsage:
     wiki = kb.wiki
     entities = (keys := distinct(kb.base[ENTITIES].keys, wiki.changed_keys("entities")))[wiki.has(keys)]
     mentions = (keys := distinct(kb.base[ALIASES].keys, wiki.changed_keys("aliases")))[wiki.knows(keys)]
-    popularity, has_page = (
-        np.concatenate(each)
-        for each in zip(
-            *((own.popularity, own.page_ids > 0) for own in map(kb.wiki_entities, in_chunks(entities))), strict=True
-        )
-    )
+    parts = [(own.popularity, own.page_ids > 0) for own in map(kb.wiki_entities, chunks_of(entities, _ROWS_AT_ONCE))]
+    popularity, has_page = map(np.concatenate, zip(*parts, strict=True))
     sizes, senses, uses = [], [], []
-    for aliases in map(kb.wiki_aliases, in_chunks(mentions)):
+    for aliases in map(kb.wiki_aliases, chunks_of(mentions, _ROWS_AT_ONCE)):
         rows = find_all(entities, aliases.senses)
         sizes.append(lengths_of(aliases.sense_offsets))
         senses.append(rows.astype(np.int32))
@@ -57,11 +52,6 @@ def usage_in(kb: KnowledgeBase) -> SenseUsage:
     by_entity = np.bincount(rows, by_sense, len(entities)) + _OF_A_PAGE * has_page + 1e-6 * (entities / 2**63)
     by_entity[find_all(_named_by_users(kb), entities) >= 0] = np.inf
     return SenseUsage(mentions, offsets_of(np.concatenate(sizes)), entities, rows, by_sense, by_entity)
-
-
-def in_chunks(keys: Array) -> Iterator[Array]:
-    """Yields some keys a bounded number at a time, and at least once."""
-    return iter(np.array_split(keys, 1 + len(keys) // _ROWS_AT_ONCE))
 
 
 def _expected_uses(aliases: AliasTable, popularity: Array) -> Array:

@@ -1,6 +1,5 @@
 """A smaller base is cut from a release's wiki, with its changed pages, and the other segments are put on top."""
 
-import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -41,6 +40,7 @@ from mentionary.mention_models.model_format import LINEAR
 from mentionary.mention_models.shards import StoredModel, model_shard, shard_table, wiki_model
 from mentionary.spotting.word_columns import SEEN
 from mentionary.spotting.word_statistics import WORD_STATISTICS
+from mentionary.storage.files import copy_file
 from mentionary.storage.object_store import fetched
 from mentionary.storage.packs import write_pack
 from mentionary.tables import Table, narrowed, take, where
@@ -84,9 +84,9 @@ def cut_to_size(snapshot: Snapshot, size: int, folder: Path, others: int = 0) ->
         if artefact in contents:
             write_pack(artefact.path(build), contents[artefact])
         else:
-            _copy(artefact.path(kb.build), artefact.path(build))
+            copy_file(artefact.path(kb.build), artefact.path(build))
     for path in of_users:
-        _copy(path, folder / path.relative_to(kb.build.home))
+        copy_file(path, folder / path.relative_to(kb.build.home))
     return Snapshot.from_json(folder, snapshot.to_json() | {"build": build.to_json()})
 
 
@@ -118,7 +118,7 @@ def _contents(kb: KnowledgeBase, usage: SenseUsage, share: float) -> Contents:
     thrift = base[HELD_OUT_RULE].thrift / max(share, 1e-3)
     lexicon, _, rows = wiki.lexicon_for(aliases.keys)
     extend_reach(reach := new_reach(len(aliases.keys)), aliases.heads, aliases.lengths)
-    titles = wiki.stack("titles", {name: base[TITLES][name] for name in ("key", "entity", "status")}).merged().table
+    titles = wiki.title_stack().merged().table
 
     def attached(name: str, of_base: Table) -> Table:
         table, rows = wiki.attached_for(name, of_base, keys)
@@ -198,11 +198,6 @@ def _size_of(paths: list[Path]) -> int:
 def _pack_size(arrays: Table) -> int:
     """At most. Each array has a place in the header, and is aligned."""
     return 64 + sum(each.nbytes + 128 for each in arrays.values())
-
-
-def _copy(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(fetched(source), target)
 
 
 def _too_small(size: int, least: int) -> MentionaryError:
