@@ -13,7 +13,7 @@ demo: .venv/.product .venv/.kernels
 	example/demo.sh .demo
 
 airflow: .venv/.airflow .venv/.kernels
-	@exec $(BIN)/python example/local_airflow.py .airflow
+	@exec $(BIN)/python example/local_airflow.py .airflow $(WIKI)
 
 test: lint .venv/.kernels
 	$(PYTEST)

@@ -25,7 +25,6 @@ from datetime import timedelta
 from typing import Any
 
 from airflow.sdk import Param, dag, task
-from airflow.sdk.exceptions import AirflowSkipException
 
 from mentionary.orchestration import tasks as t
 
@@ -56,7 +55,7 @@ def catalogue_update() -> None:
         with t.retrying_only_outages():
             done = update_catalogues(params, dag_run.run_type == "scheduled")
         if not done:
-            raise AirflowSkipException("Nothing changed: the current release has this catalogue already.")
+            raise t.skipped("Nothing changed: the current release has this catalogue already.")
         t.announce(outlet_events, done["release"])
         return done
 

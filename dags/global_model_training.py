@@ -18,9 +18,9 @@ from datetime import timedelta
 from typing import Any
 
 from airflow.sdk import dag, task
-from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from mentionary.build import DOCUMENT_STAGES
+from mentionary.errors import MentionaryError
 from mentionary.orchestration import tasks as t
 
 
@@ -44,17 +44,17 @@ def global_model_training() -> None:
 
         events = sorted(triggering_asset_events.get(t.CORPUS, ()), key=lambda event: event.timestamp)
         paths = params["corpus"] or (events[-1].extra.get("paths", []) if events else [])
-        if not isinstance(paths, list):
-            raise AirflowFailException('The event\'s "paths" must be a list.')
-        options = [f"--corpus={located(path)}" for path in paths if path]
-        if params["word_vectors"]:
-            options.append(f"--word-vectors={located(params['word_vectors'])}")
         with t.retrying_only_outages():
+            if not isinstance(paths, list):
+                raise MentionaryError('The event\'s "paths" must be a list.')
+            options = [f"--corpus={located(path)}" for path in paths if path]
+            if params["word_vectors"]:
+                options.append(f"--word-vectors={located(params['word_vectors'])}")
             has_no_wiki = has_only_a_catalogue()
         if options and has_no_wiki:
             release = t.mentionary("build", *options, "--format=json")["release"]
             outcome = f"Release {release} has learnt from the corpus" if release else "Nothing changed"
-            raise AirflowSkipException(f"{outcome}. A catalogue alone needs no other task.")
+            raise t.skipped(f"{outcome}. A catalogue alone needs no other task.")
         return t.mentionary("plan", *options)["run"]
 
     t.build_and_publish(plan(), DOCUMENT_STAGES)

@@ -11,8 +11,8 @@ and after.
 
 A rule holds on every text. It is `always`, `never`, `block` or `merge`:
 
-    always eu "European Union"
-    merge "Apple Computer" "Apple Inc."
+    always "the red planet" Mars
+    merge "Python (snake)" Snake
 
 **If it fails**, nothing was stored, and the log's last error names the line at fault. Mend it and start a new run. Only
 an outage of the registry is retried. A run that would change nothing is skipped.
@@ -24,7 +24,6 @@ from datetime import timedelta
 from typing import Any
 
 from airflow.sdk import Param, dag, task
-from airflow.sdk.exceptions import AirflowSkipException
 
 from mentionary.orchestration import tasks as t
 
@@ -48,7 +47,7 @@ from mentionary.orchestration import tasks as t
             False, type="boolean", title="Complete", description="The examples' texts mark every mention."
         ),
         "forget": t.ids_field("Examples to withdraw", "Their ids, which a mention's page lists."),
-        "rules": t.optional("string", "Rules", 'One a line, such as: always eu "European Union"', format="multiline"),
+        "rules": t.optional("string", "Rules", 'One a line, such as: always "the red planet" Mars', format="multiline"),
         "rules_file": t.optional(
             "string", "File of rules", "The path of a table with the columns kind, phrase and entity."
         ),
@@ -67,7 +66,7 @@ def mention_update() -> None:
         with t.retrying_only_outages():
             done = update(params, t.log.info)
         if not done:
-            raise AirflowSkipException("Nothing changed: the current release has learnt all of this already.")
+            raise t.skipped("Nothing changed: the current release has learnt all of this already.")
         t.announce(outlet_events, done["release"])
         return done
 

@@ -14,7 +14,6 @@ from datetime import timedelta
 from typing import Any
 
 from airflow.sdk import Param, dag, task
-from airflow.sdk.exceptions import AirflowSkipException
 
 from mentionary.orchestration import tasks as t
 
@@ -33,7 +32,7 @@ def registry_cleanup() -> None:
         from mentionary.releases.cleanup import freed_lines
 
         if not t.mentionary("releases", "--format=json"):
-            raise AirflowSkipException("There is no release yet.")
+            raise t.skipped("There is no release yet.")
         found = t.mentionary("cleanup", f"--keep={params['keep']}", "--format=json", *["--dry-run"] * params["dry_run"])
         for line in list(freed_lines(found)) or ["There is nothing to remove."]:
             t.log.info("%s", line)

@@ -16,7 +16,6 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from airflow.sdk import dag, task
-from airflow.sdk.exceptions import AirflowSkipException
 
 from mentionary.orchestration import tasks as t
 
@@ -38,7 +37,7 @@ def release_watch() -> None:
         from mentionary.orchestration.announcing import news
 
         if not (extra := news(inlet_events[t.RELEASE])):
-            raise AirflowSkipException("It has been announced meanwhile.")
+            raise t.skipped("It has been announced meanwhile.")
         outlet_events[t.RELEASE].extra = extra
 
     wait_for_change() >> announce()

@@ -25,7 +25,6 @@ from datetime import timedelta
 from typing import Any
 
 from airflow.sdk import Param, dag, task
-from airflow.sdk.exceptions import AirflowSkipException
 
 from mentionary.orchestration import tasks as t
 
@@ -50,24 +49,20 @@ from mentionary.orchestration import tasks as t
 def wikipedia_catch_up() -> None:
     @task(multiple_outputs=False, outlets=[t.RELEASE])
     def catch_up(params: Any = None, dag_run: Any = None, outlet_events: Any = None) -> dict[str, Any]:
-        from mentionary.orchestration.form_values import located
+        from mentionary.orchestration.catch_up_runs import command_for
 
         if dag_run.run_type == "scheduled" and not t.mentionary("releases", "--format=json"):
-            raise AirflowSkipException("There is no release yet.")
-        options = [f"--title={title.strip()}" for title in params["titles"] or () if title.strip()]
-        options += ["--skip-gap"] * params["skip_gap"]
-        files = [located(path.strip()) for path in params["files"] or () if path.strip()]
-        if export := (params["export"] or "").strip():
-            done = t.mentionary("adopt", "--format=json", "--", export if "://" in export else located(export))
-        else:
-            done = t.mentionary("catch-up", "--format=json", *options, "--", *files)
+            raise t.skipped("There is no release yet.")
+        with t.retrying_only_outages():
+            command = command_for(params)
+        done = t.mentionary(*command)
         for line in (
             *done["notes"],
             *(f"{kind}: {'; '.join(titles)}" for kind, titles in done.get("titles", {}).items()),
         ):
             t.log.info("%s", line)
         if not done["release"]:
-            raise AirflowSkipException("Nothing changed: the current release has all of this already.")
+            raise t.skipped("Nothing changed: the current release has all of this already.")
         t.announce(outlet_events, done["release"])
         return {name: done[name] for name in ("release", "pages", "models_trained", "position") if name in done}
 

@@ -23,7 +23,6 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from airflow.sdk import Param, PokeReturnValue, dag, task
-from airflow.sdk.exceptions import AirflowSkipException
 
 from mentionary.build import STAGES
 from mentionary.orchestration import tasks as t
@@ -69,10 +68,10 @@ def wikipedia_refresh() -> None:
             source = source_of(params, is_scheduled)
             found = source and ready(source, params, t.log.info)
         if not source:
-            raise AirflowSkipException("MENTIONARY_WIKI is not set, so there is no wiki to follow.")
+            raise t.skipped("MENTIONARY_WIKI is not set, so there is no wiki to follow.")
         hours = SCHEDULED_WAIT_HOURS * is_scheduled if params["wait_hours"] is None else params["wait_hours"]
         if not found and datetime.now(UTC) >= dag_run.start_date + timedelta(hours=hours):
-            raise AirflowSkipException("There is no new complete dump.")
+            raise t.skipped("There is no new complete dump.")
         return PokeReturnValue(bool(found), found)
 
     @task(multiple_outputs=False)

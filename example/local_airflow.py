@@ -1,4 +1,7 @@
-"""`make airflow`: Airflow and a Dask cluster on loopback, with their data in a folder, until Ctrl-C."""
+"""`make airflow`: Airflow and a Dask cluster on loopback, with their data in a folder, until Ctrl-C.
+
+`make airflow WIKI=large` does the same in a folder within that, for a generated wiki.
+"""
 
 import json
 import os
@@ -13,6 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+from large_wiki import write_dumps
 
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAMS = Path(sys.executable).parent
@@ -21,8 +25,15 @@ GUARD = "--preload mentionary.build.executor.dashboard_guard"
 SECONDS_TO_START, SECONDS_TO_STOP = 240, 10
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, wiki: str = "small") -> None:
+    if wiki not in ("small", "large"):
+        sys.exit(f"There is no example wiki {wiki!r}. Give WIKI=small or WIKI=large.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    dump, advice = ROOT / "example" / "wiki.xml", "`make airflow WIKI=large` has one that trains a document model."
+    if wiki == "large":
+        folder /= wiki  # one home holds one wiki
+        dump, later = write_dumps(folder / "dumps")
+        advice = f"Then, to plot what a refresh does to accuracy, trigger it with the Dump\n{later}"
     passwords, log_path = folder / "passwords.json", folder / "services.log"
     if not passwords.exists():
         passwords.write_text(json.dumps({"admin": secrets.token_urlsafe(12)}))
@@ -41,7 +52,7 @@ def main(folder: Path) -> None:
     started: set[psutil.Process] = set()
     with log_path.open("w") as log:
         # In sessions of their own, Ctrl-C does not reach them, so none is orphaned before it has been noted.
-        options = {"env": environment(folder, port, dask), "cwd": folder, "start_new_session": True}
+        options = {"env": environment(folder, port, dask, dump), "cwd": folder, "start_new_session": True}
         options |= {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
         try:
             print(f"Starting Airflow and Dask. Their log is {log_path}", flush=True)
@@ -57,13 +68,14 @@ def main(folder: Path) -> None:
                     print(f"\nAirflow   {url}\nLogin     admin / {json.loads(passwords.read_text())['admin']}")
                     print(f"Dask      http://{dashboard}/status\nHome      {folder / 'home'}\n")
                     print("Trigger wikipedia_refresh with an empty form to build the example wiki.")
+                    print(advice)
                     print("Ctrl-C stops everything.", flush=True)
                 time.sleep(1)
         finally:
             stop(started | set(psutil.Process().children(recursive=True)))
 
 
-def environment(folder: Path, port: int, dask: str) -> dict[str, str]:
+def environment(folder: Path, port: int, dask: str, dump: Path) -> dict[str, str]:
     """Apart from the user's own home, registry and Airflow."""
     url = f"http://{LOOPBACK}:{port}"
     airflow = {
@@ -75,6 +87,7 @@ def environment(folder: Path, port: int, dask: str) -> dict[str, str]:
         "CORE__EXECUTION_API_SERVER_URL": f"{url}/execution/",
         "CORE__SIMPLE_AUTH_MANAGER_USERS": "admin:admin",
         "CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": folder / "passwords.json",
+        "API__DEFAULT_WRAP": True,
         "API__HOST": LOOPBACK,
         "API__PORT": port,
         "API__BASE_URL": url,
@@ -86,7 +99,7 @@ def environment(folder: Path, port: int, dask: str) -> dict[str, str]:
         "MENTIONARY_DATABASE_URL": "",
         "MENTIONARY_DASK_ADDRESS": dask,
         "MENTIONARY_INPUT_FOLDER": ROOT,
-        "MENTIONARY_DUMP": ROOT / "example" / "wiki.xml",
+        "MENTIONARY_DUMP": dump,
         "PATH": f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}",
         "no_proxy": f"{LOOPBACK},{os.environ.get('no_proxy', '')}",
     }
@@ -127,4 +140,4 @@ def stop(processes: set[psutil.Process]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve())
+    main(Path(sys.argv[1]).resolve(), *sys.argv[2:])

@@ -15,6 +15,7 @@ from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.rows import Example
 from mentionary.settings import Settings
 
+HELD_OUT_CHECK = "held-out articles"
 # In a tiny wiki, a page or two are a large share, and still no collapse.
 _LOSS_THAT_IS_NO_COLLAPSE = 2
 # A drop on held-out links must be this many standard errors, since a small wiki has few of them.
@@ -105,7 +106,7 @@ def judge(
     if articles:
         hits = [_hits(each, articles) for each in both]
         disagreements = sum(new != old for new, old in zip(hits[0], hits[-1], strict=True))
-        check("held-out articles", len(hits[0]), list(map(sum, hits)), _BEYOND_CHANCE * sqrt(disagreements))
+        check(HELD_OUT_CHECK, len(hits[0]), list(map(sum, hits)), _BEYOND_CHANCE * sqrt(disagreements))
     if examples:
         check("users' examples", len(examples), [sum(_hits(each, _by_text(examples))) for each in both])
     for path in settings.gate_gold:

@@ -7,11 +7,13 @@ from datetime import timedelta
 from typing import Any
 
 from airflow.sdk import Asset, Param, task
-from airflow.sdk.exceptions import AirflowFailException
+from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from mentionary.build import NEEDS
 from mentionary.build.executor.child import run_in_child
 from mentionary.errors import MentionaryError, Unavailable
+from mentionary.orchestration.form_terms import in_form_terms
+from mentionary.orchestration.task_logs import fold_the_rest, made_readable
 from mentionary.settings import given_settings
 
 # Its events have the extra {"release": N}.
@@ -20,6 +22,7 @@ RELEASE = Asset("mentionary_release")
 CORPUS = Asset("mentionary_corpus")
 
 log = logging.getLogger("airflow.task.mentionary")
+log.addFilter(made_readable)
 
 
 def dag_options(run_book: str | None, timeout: timedelta, max_active_runs: int) -> dict[str, Any]:
@@ -74,6 +77,13 @@ def ids_field(title: str, description: str) -> Param:
 def announce(outlet_events: Any, release: int) -> None:
     """Makes the task's event name a release that it has published. If the task dies, `release_watch` announces it."""
     outlet_events[RELEASE].extra = {"release": release}
+    log.info("Published as release %d.", release)
+
+
+def skipped(reason: str) -> AirflowSkipException:
+    """Logs why a task is skipped, which Airflow would fold away, and returns the exception to raise."""
+    log.info("%s", reason)
+    return AirflowSkipException(reason)
 
 
 def report_failure(context: Any) -> None:
@@ -87,13 +97,16 @@ def report_failure(context: Any) -> None:
 
 @contextmanager
 def retrying_only_outages() -> Iterator[None]:
-    """Lets Airflow retry only an outage. Bad input, a refusal or a bug would only fail again."""
+    """Ends a failed task's log with the cause, and lets Airflow retry only an outage. The rest would fail again."""
     try:
         yield
-    except Unavailable:
-        raise
     except Exception as error:
-        raise AirflowFailException(str(error) if isinstance(error, MentionaryError) else repr(error)) from error
+        cause = in_form_terms(str(error)) if isinstance(error, MentionaryError | OSError) else repr(error)
+        log.error("%s", cause)
+        fold_the_rest("Traceback")
+        if isinstance(error, Unavailable):
+            raise
+        raise AirflowFailException(cause) from error
 
 
 def mentionary(*arguments: object) -> dict[str, Any]:

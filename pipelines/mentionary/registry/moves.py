@@ -18,6 +18,11 @@ def make_current(connection: sa.Connection, kind: MoveKind, previous: int | None
     connection.execute(sa.insert(t.moves), row)
 
 
+def last_move(registry: Registry) -> Move | None:
+    """Returns the move that made the current release current, unless that was before moves were recorded."""
+    return next(iter(_moves(registry, sa.select(t.moves).order_by(t.moves.c.id.desc()).limit(1))), None)
+
+
 def overrulings(registry: Registry, limit: int) -> list[Move]:
     """Returns the last rollbacks and promotions, the newest first."""
     return _moves(

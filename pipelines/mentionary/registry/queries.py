@@ -141,20 +141,31 @@ class Registry:
         query = query.where(o.c.mention == mention, o.c.fingerprint.is_not(None), r.c.status == "published")
         return [(row.fingerprint, _release(row)) for row in self._rows(query)]
 
+    def last_build(self, release: Release) -> Release | None:
+        """Returns the release that built a release's base. Builds that have been undone do not count."""
+        builds = (row for row in self._ancestry(release) if row.kind == "build")
+        return next((self.release(row.id) for row in builds if release.base == row.base != row.earlier), None)
+
     def before_last_build(self, release: Release) -> Release | None:
-        """Returns the last release before a release's base was built. Builds that have been undone do not count."""
+        """Returns the last release before a release's base was built."""
+        return self.release(built.parent) if (built := self.last_build(release)) and built.parent else None
+
+    def step_after(self, ancestor: int, release: Release) -> Release | None:
+        """Returns the release that was made from an ancestor, on the way to a later one."""
+        return next((self.release(row.id) for row in self._ancestry(release) if row.parent == ancestor), None)
+
+    def _ancestry(self, release: Release) -> Iterator[Any]:
+        """Yields rows for a release, its parent, and so on. `earlier` is the base of a row's parent."""
         r, parent = t.releases, t.releases.alias()
         rows = self._rows(
             sa.select(r.c.id, r.c.parent, r.c.kind, r.c.base, parent.c.base.label("earlier"))
-            .join(parent, parent.c.id == r.c.parent)
+            .outerjoin(parent, parent.c.id == r.c.parent)
             .where(r.c.id <= release.id)
         )
         by_id, number = {row.id: row for row in rows}, release.id
         while row := by_id.get(number):
-            if row.kind == "build" and release.base == row.base != row.earlier:
-                return self.release(row.parent)
+            yield row
             number = row.parent
-        return None
 
     def descends_from(self, release: Release, ancestor: int) -> bool:
         """Tells whether a release is another one, or was made from it on the same base."""

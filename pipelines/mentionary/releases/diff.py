@@ -235,7 +235,7 @@ def _catalogue(old: Catalogue | None, new: Catalogue | None) -> Iterator[Differe
     is_same = old and new and old.fingerprint == new.fingerprint
     changes = compare_rows(*(each.given if each and not is_same else None for each in (old, new)))
     for kind, rows in changes._asdict().items():
-        yield f"catalogue rows {kind}", rows.total, [f"{id}: {name}" for id, name in rows.first[:SHOWN]]
+        yield f"catalogue rows {kind}", rows.total, list(map(str, rows.first[:SHOWN]))
 
 
 def described_examples(examples: Sequence[Example]) -> list[str]:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,6 +38,22 @@ class RolledBack:
     versions: Versions
 
 
+class BuildToUndo(NamedTuple):
+    """What undoing the last build goes back to."""
+
+    earlier: Release  # the last before that build, which need not be a build itself
+    note: str  # names the releases that made the two builds
+
+
+def build_to_undo(registry: Registry, current: Release) -> BuildToUndo | None:
+    """Returns what undoing a release's build goes back to, unless nothing came before it."""
+    if not ((undone := registry.last_build(current)) and undone.parent):
+        return None
+    built = registry.last_build(earlier := registry.release(undone.parent))
+    back = f"the build of release {built.id}" if built else "no wiki"
+    return BuildToUndo(earlier, f"{back} in place of the build of release {undone.id}")
+
+
 def roll_back(registry: Registry, number: int | None, seen: int | None = None, dry_run: bool = False) -> RolledBack:
     """Makes an earlier release current again: by default, the one that the current one was made from."""
     while True:
@@ -60,11 +77,11 @@ def roll_back_build(registry: Registry, seen: int | None = None, dry_run: bool =
     while True:
         with registry.no_cleanup(), suppress(Superseded):
             current = registry.expecting(seen)
-            if not (earlier := registry.before_last_build(current)):
+            if not (undoing := build_to_undo(registry, current)):
                 raise MentionaryError(f"No build came before that of release {current.id}, so there is none to undo.")
-            expect_files(build := build_of(registry, earlier))
+            expect_files(build := build_of(registry, earlier := undoing.earlier))
             build = (pages := carry_pages(registry, current, build, earlier.position)).build
-            corrections, note = carry_over(registry, current, build), f"the build of release {earlier.id}"
+            corrections, note = carry_over(registry, current, build), undoing.note
             changes, rules, catalogue, notes = corrections
             models = earlier.models_trained + earlier.models_reused
             draft = Draft("rollback", current, earlier.base, changes, 0, models, note, rules=rules, catalogue=catalogue)
@@ -81,6 +98,14 @@ def roll_back_mention(
     while True:
         with registry.no_cleanup(), suppress(Superseded):
             return _roll_back_mention(registry, registry.expecting(seen), phrase, number, dry_run=dry_run)
+
+
+def examples_after_undo(registry: Registry, current: Release, mention: int) -> set[int] | None:
+    """Returns the ids of the examples that undoing a mention's last update leaves it with, or None if it had none."""
+    if not (undo_to := registry.undo_targets(current, mention).get(mention)):
+        return None
+    kept = registry.overrides(registry.release(undo_to), [mention]).get(mention)
+    return set(kept.examples if kept else ())
 
 
 def use_version(registry: Registry, phrase: str, fingerprint: str, seen: int | None = None) -> RolledBack:
@@ -135,13 +160,22 @@ def _roll_back_mention(
         chosen = chosen and with_todays_keys(kb, chosen, np.ones(len(chosen.aliases.senses), bool))
         change = teach(kb, mention, ExampleReader(kb).place(examples).get(mention, []), next_undo, chosen)
         change = replace(change, version=None) if chosen else change  # it is the version that was chosen, no new one
-    note = f"{phrase} as in release {target.id}" + ("" if with_examples else ", without examples")
+    if undone := undo_to and _update_after(registry, target, current, mention):
+        note = f"{phrase} without the update of release {undone.id}"
+    else:
+        note = f"{phrase} as in release {target.id}" + ("" if with_examples else ", without examples")
     is_change = not change.leaves_as_is(now)
     release = publish_changes(registry, current, kb, "rollback", [change], note) if is_change and not dry_run else None
     withdrawn = registry.examples(set(now.examples if now else ()) - set(then.examples if then else ()))
     notes = [f"Examples withdrawn: {'; '.join(described_examples(withdrawn))}"] if withdrawn else []
     versions = Versions(partial(open_snapshot, registry, current), partial(snapshot_after, registry, current, [change]))
     return RolledBack(release, is_change, note, notes, versions)
+
+
+def _update_after(registry: Registry, earlier: Release, current: Release, mention: int) -> Release | None:
+    """Returns the release that changed a mention next after an earlier one, on the way to the current one."""
+    step = registry.step_after(earlier.id, current)
+    return step if step and registry.undo_targets(step, mention).get(mention) == earlier.id else None
 
 
 def _before_caught_up(registry: Registry, kb: KnowledgeBase, mention: int) -> int | None:

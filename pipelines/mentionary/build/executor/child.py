@@ -16,11 +16,13 @@ from typing import Any
 from mentionary.errors import MentionaryError, Unavailable
 
 _SECONDS_TO_STOP = 30
+_ERROR = "Error: "
+_log = logging.getLogger("airflow.task.mentionary")
 
 
 def run_in_child(*arguments: str, variables: Mapping[str, str] | None = None) -> dict[str, Any]:
     """Runs a command of the CLI, logs its progress as it comes, and returns its report. Secrets go in `variables`."""
-    command, last_line = [sys.executable, "-m", "mentionary", *arguments], ""
+    command, last_line, errors = [sys.executable, "-m", "mentionary", *arguments], "", []
     environment = {**os.environ, **(variables or {})}
     with (
         tempfile.TemporaryFile() as report,
@@ -30,16 +32,22 @@ def run_in_child(*arguments: str, variables: Mapping[str, str] | None = None) ->
     ):
         try:
             for line in child.stderr or ():
-                last_line = line.rstrip()
-                logging.getLogger("airflow.task.mentionary").info("%s", last_line)
+                if (last_line := line.rstrip()).startswith(_ERROR):
+                    errors.append(last_line)
+                else:
+                    _log.info("%s", last_line)
         except BaseException:  # the task timed out or was stopped
             _stop(child)
             raise
-        if child.wait():
+        # The caller logs the cause of a failure.
+        cause = errors.pop().removeprefix(_ERROR) if child.wait() > 0 and errors else None
+        for line in errors:
+            _log.info("%s", line)
+        if child.returncode:
             # A kill, such as for lack of memory, may not happen twice.
             is_transient = child.returncode == os.EX_TEMPFAIL or child.returncode < 0
             raise (Unavailable if is_transient else MentionaryError)(
-                f"{arguments[0]} ended with status {child.returncode}. {last_line}"
+                cause or f"{arguments[0]} ended with status {child.returncode}. {last_line}"
             )
         report.seek(0)
         return json.load(report)

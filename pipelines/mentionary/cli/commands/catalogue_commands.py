@@ -143,7 +143,7 @@ def print_as_json(done: "CatalogueChanged", documents: Iterator[Document] | None
     """Prints the new release, if there is one, with its counts of rows and any preview. Notes go to standard error."""
     from mentionary.updates.preview import altered_links
 
-    for line in *done.notes, f"Catalogue rows: {done.rows}":
+    for line in *done.notes, *_row_lines(done), f"Catalogue rows: {done.rows}":
         note(line)
     counts = {name: rows.total for name, rows in done.rows._asdict().items()}
     preview = {} if documents is None else {"preview": altered_links(done.versions, documents)}
@@ -163,8 +163,17 @@ def _change(
     done = changed(registry, request, corpus, encoding, dry_run)
     if output is Format.json:
         return print_as_json(done, documents)
+    for line in _row_lines(done):
+        say(line)
+    print_outcome(done, f"catalogue rows: {done.rows}", documents)
+
+
+def _row_lines(done: "CatalogueChanged") -> Iterator[str]:
     for kind, rows in done.rows._asdict().items():
         if rows.total:
             more = f" and {rows.total - _ROWS_NAMED:,} more" if rows.total > _ROWS_NAMED else ""
-            say(f"{kind}: {'; '.join(f'{name} [{id}]' for id, name in rows.first[:_ROWS_NAMED])}{more}")
-    print_outcome(done, f"catalogue rows: {done.rows}", documents)
+            named = (
+                f"{name} [{id}]" + (f" ({', '.join(differences)})" if differences else "")
+                for id, name, differences in rows.first[:_ROWS_NAMED]
+            )
+            yield f"{kind}: {'; '.join(named)}{more}"

@@ -27,6 +27,7 @@ from mentionary.tables import (
 LIST_SEPARATOR = "\n"
 _LISTS = "aliases", "parents", "loose_aliases"
 _SHOWN = 50
+_LONGEST_VALUE_SHOWN = 40
 
 
 def listed_key(catalogue_id: str) -> int:
@@ -154,11 +155,22 @@ class GivenRows:
         return pick(order, find_all(self.table["key"][order], keys), -1)
 
 
+class NamedRow(NamedTuple):
+    """A row by its qualified id and its name. One that has changed says in which fields."""
+
+    id: str
+    name: str
+    differences: Sequence[str] = ()
+
+    def __str__(self) -> str:
+        return f"{self.id}: {self.name}" + (f" ({', '.join(self.differences)})" if self.differences else "")
+
+
 class SomeRows(NamedTuple):
-    """A number of rows, and the qualified id and the name of the first."""
+    """A number of rows, and the first of them."""
 
     total: int = 0
-    first: Sequence[tuple[str, str]] = ()
+    first: Sequence[NamedRow] = ()
 
 
 class RowChanges(NamedTuple):
@@ -182,9 +194,24 @@ def compare_rows(old: GivenRows | None, new: GivenRows | None) -> RowChanges:
     earlier, is_gone = old.rows_with(new.table["key"]), np.ones(len(old), bool)
     is_gone[earlier[earlier >= 0]] = False
     differs = np.any([old.table[column][earlier] != new.table[column] for column in ("digest", "popularity")], axis=0)
-    return RowChanges(_some(new, earlier < 0), _some(old, is_gone), _some(new, differs & (earlier >= 0)))
+    return RowChanges(_some(new, earlier < 0), _some(old, is_gone), _changed(old, new, earlier, differs))
 
 
 def _some(given: GivenRows, marks: Array) -> SomeRows:
     first = (rows := np.flatnonzero(marks))[:_SHOWN]
-    return SomeRows(len(rows), list(zip(given.qualified_ids(first), given.strings("name", first), strict=True)))
+    return SomeRows(len(rows), list(map(NamedRow, given.qualified_ids(first), given.strings("name", first))))
+
+
+def _changed(old: GivenRows, new: GivenRows, earlier: Array, differs: Array) -> SomeRows:
+    total, named = _some(new, marks := differs & (earlier >= 0))
+    first = np.flatnonzero(marks)[: len(named)]
+    rows = zip(named, old.entries(earlier[first]), new.entries(first), strict=True)
+    return SomeRows(total, [row._replace(differences=list(_differences(was, now))) for row, was, now in rows])
+
+
+def _differences(old: Entry, new: Entry) -> Iterator[str]:
+    """Yields each field that differs, with both values if they are short."""
+    for name, was, now in zip(Entry._fields, old, new, strict=True):
+        if was != now:
+            shown = [repr("|".join(each) if isinstance(each, tuple) else each) for each in (was, now)]
+            yield f"{name} {' -> '.join(shown)}" if max(map(len, shown)) <= _LONGEST_VALUE_SHOWN else name

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import re
 from typing import Annotated, Any
 
 import jinja2
@@ -11,6 +10,7 @@ from fastapi.responses import HTMLResponse, Response
 from starlette.exceptions import HTTPException
 
 from mentionary.errors import MentionaryError, Unavailable
+from mentionary.orchestration.form_terms import in_form_terms
 from mentionary.registry.queries import NoRelease, Registry, Stale
 from mentionary.releases.diff import listing
 from mentionary.releases.lag import described_lag
@@ -19,10 +19,9 @@ from mentionary.upgrade.old_homes import open_upgraded
 
 _LOADER = jinja2.PackageLoader("mentionary.orchestration")
 _TEMPLATES = jinja2.Environment(loader=_LOADER, autoescape=True, undefined=jinja2.StrictUndefined)
-_SCRIPT = base64.b64encode(hashlib.sha256(_TEMPLATES.get_template("theme.js").render().encode()).digest()).decode()
+_SCRIPT = base64.b64encode(hashlib.sha256(_TEMPLATES.get_template("frame.js").render().encode()).digest()).decode()
 _POLICY = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{_SCRIPT}'; form-action 'self'; "
 _HEADERS = {"Content-Security-Policy": _POLICY + "frame-ancestors 'self'", "Cache-Control": "no-store"}
-_NAMES_A_COMMAND = re.compile(r"(?:^|(?<=\. ))[^.`]*`mentionary [^`]*`[^.]*\.")
 _REFUSALS = {
     401: "You are not logged in, or your login has expired.",
     403: "You may not do that here. Changes need the right to trigger mention_update, and a form of these pages.",
@@ -34,12 +33,7 @@ def _number(value: float | None) -> str:
     return "" if value is None else f"{value:{'.3f' if type(value) is float else ','}}"
 
 
-def _without_commands(message: str) -> str:
-    """Whoever reads these pages may have no shell."""
-    return _NAMES_A_COMMAND.sub("", message).replace("`", "").strip()
-
-
-_TEMPLATES.filters.update(number=_number, listing=listing, lag=described_lag, without_commands=_without_commands)
+_TEMPLATES.filters.update(number=_number, listing=listing, lag=described_lag, in_form_terms=in_form_terms)
 
 
 def _registry() -> Registry:

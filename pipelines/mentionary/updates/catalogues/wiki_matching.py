@@ -63,6 +63,23 @@ def place_rows(
     return Placement(keys, pick(entities.page_ids, entities.rows_of(keys))), notes
 
 
+def unplaced_rows(catalogue: Catalogue) -> Array:
+    """Marks the rows whose `wikipedia` gives them no entity of the wiki."""
+    return catalogue.is_new & (lengths_of(catalogue.given.table["wikipedia_offsets"]) > 0)
+
+
+def why_unplaced(wiki: KnowledgeBase, catalogue: Catalogue, titles: Sequence[str]) -> list[str]:
+    """Says for the `wikipedia` of some unplaced rows why it gives them no entity. `wiki` is without the catalogue."""
+    namer, by_qid, reasons = EntityNamer(wiki), _keys_by_qid(wiki, titles), []
+    for title in titles:
+        key = by_qid.get(title) or _key_of_title(wiki, namer, title)
+        if key and (owner := catalogue.entities.row_of(key)) >= 0:
+            reasons.append(f"{title!r:.80} already has the id {catalogue.qualified_id(owner)}.")
+        else:
+            reasons.append(f"The wiki has no article {title!r:.80}.{namer.hint(title)}")
+    return reasons
+
+
 def pages_of(catalogue: Catalogue) -> dict[tuple[str, str], int]:
     """Returns the pages that a catalogue's rows led to, as `place_rows` takes them."""
     page_ids = catalogue.entities.page_ids
