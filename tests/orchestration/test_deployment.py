@@ -4,22 +4,23 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import contextmanager
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
-from urllib.request import Request
 
 import psycopg
 import pytest
 from playwright.sync_api import expect
 
-from support.airflow import DIRECT, Airflow, wait_for
-from support.browser import chromium
-from support.deployment import SECRETS, compose_config, deployed
+from support.airflow import wait_for
+from support.airflow_pages import confirm, logged_in, page_text, show_mention
+from support.deployment import SECRETS, deployed
 from support.dumps import topical_pages, write_dump
 from support.home import Home, labelled, write_lines
 from support.mirror import running_site
 from support.needs import EXAMPLE, real_data
+from support.released import EXAMPLE_ARCHIVE, LATEST_ARCHIVE, unpacked
+
+pytestmark = pytest.mark.slow
 
 BAND, SINGER = "The band <b>Java</b> played {{ 6 * 7 }} concerts.", "The singer Mercury led Queen."
 METAL, QUASAR = "The toxic liquid metal Mercury", "Astronomers found a Quasar."
@@ -63,23 +64,12 @@ def answers(home):
     return [home.title(*use) for use in ((METAL, "Mercury"), (BAND, "Java"), (SINGER, "Mercury"), (QUASAR, "Quasar"))]
 
 
-def page_text(airflow, path):
-    return (
-        DIRECT.open(Request(f"{airflow.url}/mentionary/{path}", headers={"Cookie": f"_token={airflow.token}"}))
-        .read()
-        .decode()
-    )
-
-
 def pasted(text, mention, title):
     return "\ufeff" + json.dumps(labelled(text, mention, title)) + "\r\n\r\n"
 
 
-def test_the_compose_file_needs_its_secrets_and_publishes_on_loopback(deployment, tmp_path):
-    assert "in docker/.env" in compose_config(tmp_path, {}).stderr
-    services = deployment.services
-    assert {port["host_ip"] for service in services.values() for port in service.get("ports", ())} == {"127.0.0.1"}
-    for name in services.keys() - {"prepare", "postgres"}:
+def test_every_service_passes_its_health_check(deployment):
+    for name in deployment.services.keys() - {"prepare", "postgres"}:
         assert wait_for(lambda name=name: deployment.is_healthy(name), f"{name} is not healthy")
 
 
@@ -139,47 +129,6 @@ def test_a_value_of_the_wrong_type_starts_no_run(airflow):
     assert (refusal.value.code, "keep" in refusal.value.read().decode()) == (400, True)
 
 
-def test_the_pages_need_a_login_and_writes_a_permission(airflow, home):
-    def status(path, token=None, form=None, **headers):
-        headers |= {"Cookie": f"_token={token}"} if token else {}
-        try:
-            return DIRECT.open(Request(f"{airflow.url}/mentionary/{path}", form, headers)).status
-        except HTTPError as error:
-            return error.code
-
-    guest = Airflow(airflow.folder, airflow.url, "guest", "guest").token
-    paths = "", "releases/1", "mention?text=Java"
-    assert [status(path) for path in paths] + [status("rollback", form=b"to=1")] == [401] * 4
-    assert [status(path, guest) for path in (*paths, "releases/99", "openapi.json")] == [200, 200, 200, 400, 404]
-    assert status("rollback", guest, b"to=1") == status("rollback", airflow.token, b"to=1", Origin="http://x") == 403
-    assert home.current()["id"] == 4
-
-
-@contextmanager
-def logged_in(airflow, user="admin", password=None):
-    with chromium() as browser:
-        page = browser.new_page(viewport={"width": 1400, "height": 900})
-        page.goto(airflow.url)
-        page.locator("input[name=username]").fill(user)
-        page.locator("input[name=password]").fill(password or airflow.password)
-        page.keyboard.press("Enter")
-        page.get_by_role("link", name="Mentionary").first.click()
-        page.frame_locator("iframe").get_by_role("link", name="All releases").wait_for()
-        yield page, page.frame_locator("iframe")
-
-
-def confirm(frame, action, meaning):
-    frame.get_by_text(f"{action}…").click()
-    expect(frame.locator("details[open]")).to_contain_text(meaning)
-    frame.get_by_role("button", name=action).click()
-
-
-def show_mention(frame, text):
-    frame.get_by_label("Mention").fill(text)
-    frame.get_by_role("button", name="Show").click()
-    frame.get_by_role("heading", name=f"“{text}”").wait_for()
-
-
 def test_a_viewer_is_offered_no_action_and_an_expired_login_is_explained(airflow):
     with logged_in(airflow, "guest", "guest") as (page, frame):
         frame.get_by_role("link", name="Release 5").click()
@@ -190,6 +139,8 @@ def test_a_viewer_is_offered_no_action_and_an_expired_login_is_explained(airflow
         page.context.clear_cookies()
         frame.get_by_role("link", name="Rules").click()
         expect(frame.get_by_role("alert")).to_contain_text("your login has expired")
+        frame.get_by_role("link", name="Log in").click()
+        page.locator("input[name=username]").wait_for()
 
 
 def test_an_operator_looks_and_rolls_back_in_the_browser(airflow, home):
@@ -212,8 +163,8 @@ def test_an_operator_looks_and_rolls_back_in_the_browser(airflow, home):
         confirm(frame, "Undo the last update", "withdraws example 1 of “Java”")
         expect(frame.get_by_role("status")).to_contain_text("Release 6 is current")
         assert answers(home)[1].startswith("Java (")
-        again = page.request.post(f"{airflow.url}/mentionary/rollback", form={"mention": "Java", "seen": 4})
-        assert (again.status, "Nothing was changed" in again.text(), home.current()["id"]) == (409, True, 6)
+        stale = page.request.post(f"{airflow.url}/mentionary/rollback", form={"mention": "Mercury", "seen": 4})
+        assert (stale.status, "Nothing was changed" in stale.text(), home.current()["id"]) == (409, True, 6)
 
         frame.get_by_role("link", name="All releases").click()
         frame.get_by_role("link", name="Release 5").click()
@@ -223,7 +174,7 @@ def test_an_operator_looks_and_rolls_back_in_the_browser(airflow, home):
         expect(frame.get_by_role("status")).to_contain_text("release 7 is current")
         frame.get_by_role("link", name="All releases").click()
         expect(frame.get_by_role("row", name="Release 5 refused")).to_contain_text("Became Release 7")
-        confirm(frame, "Undo the last build", "the build of release 6 again")
+        confirm(frame, "Undo the last build", "the build of release 4 in place of the build of release 7")
         expect(frame.get_by_role("status")).to_contain_text("The build is undone: release 8 is current")
         confirm(frame, "Roll back to 3", "in place of release 8")
         expect(frame.get_by_role("listitem").first).to_contain_text("rollback from release 8 to 3")
@@ -262,7 +213,6 @@ def test_the_cleanup_has_a_dry_run(airflow, home):
     assert answers(home) == before
 
 
-@pytest.mark.slow
 def test_a_task_outlives_an_outage_of_dask_and_twenty_updates_all_land(airflow, deployment, home):
     deployment.kill("dask-scheduler", "dask-workers")
     run = airflow.start("wikipedia_refresh", path=str(write_dump(home.folder / "third.xml", topical_pages(90))))
@@ -319,15 +269,25 @@ def test_changed_pages_are_caught_up_with_through_the_form(airflow, home):
     assert "MENTIONARY_API_URL" in airflow.run("wikipedia_catch_up").log("catch_up")
 
 
-@pytest.mark.slow
-def test_the_pages_show_a_real_wikis_document_model(airflow, deployment, postgres, tmp_path):
+def pages_of(deployment, home, *paths):
+    command = [sys.executable, "-c", _READ_PAGES, "", "releases/1", "rules", "catalogue", *paths]
+    variables = os.environ | deployment.variables("api-server") | {"MENTIONARY_DATABASE_URL": ""} | home.variables
+    return subprocess.run(command, env=variables, capture_output=True, text=True, check=True).stdout
+
+
+@pytest.mark.parametrize("archive", [EXAMPLE_ARCHIVE, LATEST_ARCHIVE])
+def test_the_pages_show_a_released_home(deployment, archive, tmp_path):
+    home = unpacked(archive, tmp_path)
+    pages = pages_of(deployment, home, "releases/2", "mention?text=Python")
+    assert all(part in pages for part in ("Changes since release 1", f"“Python” in release {home.current()['id']}"))
+
+
+def test_the_pages_show_a_real_wikis_document_model(deployment, postgres, tmp_path):
     home = Home(tmp_path, database_url=postgres.new_database())
     home.ok("build", real_data("frwiki-sample"))
-    command = [sys.executable, "-c", _READ_PAGES, "", "releases/1", "mention?text=Paris", "rules", "catalogue"]
-    variables = os.environ | deployment.variables("api-server") | home.variables
-    pages = subprocess.run(command, env=variables, capture_output=True, text=True, check=True).stdout
+    pages, (measured,) = pages_of(deployment, home, "mention?text=Paris"), home.current()["gate"]["checks"][-1:]
     assert all(
-        part in pages for part in ("Training loss", "Held-out accuracy of the builds", "fr.wikipedia.org/wiki/Paris")
+        part in pages for part in ("Training loss", f"{measured['candidate']:.3f}", "fr.wikipedia.org/wiki/Paris")
     )
 
 

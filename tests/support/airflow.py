@@ -82,4 +82,9 @@ class Run:
         return self._airflow.call(f"{self._path}/taskInstances/{task}")["try_number"]
 
     def log(self, task):
-        return "".join(path.read_text() for path in sorted(self._logs.glob(f"task_id={task}/*.log")))
+        """As it is stored, but with each wrapped line whole again."""
+        stored = "".join(path.read_text() for path in sorted(self._logs.glob(f"task_id={task}/*.log")))
+        return stored.replace(r"\n  ", " ")
+
+    def page_of(self, task):
+        return f"{self._airflow.url}{self._path.removeprefix('/api/v2').replace('/dagRuns/', '/runs/')}/tasks/{task}"

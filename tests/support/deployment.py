@@ -47,7 +47,10 @@ class Deployment:
 
     def variables(self, service):
         given = {name: self._local(value) for name, value in self.services[service].get("environment", {}).items()}
-        return given | {"AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS": "admin:admin,guest:viewer"}
+        return given | {
+            "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS": "admin:admin,guest:viewer",
+            "AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "3600",  # no test changes a DAG's file
+        }
 
     def start(self, service, command=None):
         command = [self._local(word) for word in command or self.services[service]["command"]]
