@@ -9,8 +9,10 @@ if TYPE_CHECKING:
     from mentionary.editor import Edit, Editor
     from mentionary.linking.linker import Linker
     from mentionary.records import Candidate, Document, DocumentEntity, Entity, Explanation, Link, Result, Rule
+    from mentionary.text_archive import Archive
 
 __all__ = [
+    "Archive",
     "Candidate",
     "Document",
     "DocumentEntity",
@@ -24,7 +26,7 @@ __all__ = [
     "Result",
     "Rule",
 ]
-_MODULES = {"Linker": "linking.linker", "Edit": "editor", "Editor": "editor"}
+_MODULES = {"Archive": "text_archive", "Linker": "linking.linker", "Edit": "editor", "Editor": "editor"}
 
 
 def __getattr__(name: str) -> Any:

@@ -5,8 +5,10 @@ from importlib.util import find_spec
 from mentionary.errors import MentionaryError
 
 _MODULES = {
+    "archive": ("deltalake", "duckdb", "pandas"),
     "build": ("distributed", "indexed_bzip2", "scipy", "sklearn"),
     "encoder": ("huggingface_hub", "onnxruntime", "tokenizers"),
+    "mcp": ("mcp",),
     "network": ("torch",),
     "serve": ("fastapi", "prometheus_client", "python_multipart", "threadpoolctl", "uvicorn"),
 }

@@ -68,7 +68,9 @@ _AS_AN_ADDRESS = re.compile(r"([A-Za-z][A-Za-z0-9]+)://?(.+)", re.DOTALL).fullma
 API_URL = r"^https?://[\w.-]*(\[[0-9A-Fa-f:.]+\])?(:\d{1,5})?(/[!-\"$->A-~]*)?$"
 API_URL_FORM = "Give one such as https://en.wikipedia.org/w/api.php, with no login in it"
 ADDRESS = r"^[a-z0-9]+://[^@\s]+$"
+_ARCHIVE = rf"{ADDRESS}|^([^:]|:[^/]|:/[^/])+$"
 _FORMS = {
+    "archive": "Give a folder, or an address such as s3://BUCKET/FOLDER with no login",
     "export_url": "Give an address such as https://example.org/linker, with no login",
     "allowed_hosts": "Give names such as linker.example.org or *.example.org, with commas between them, or *",
     "allowed_origins": "Give addresses such as https://example.org, with commas between them, or *",
@@ -86,6 +88,7 @@ class Settings(BaseModel):
     export_url: str | None = Field(default=None, pattern=ADDRESS)  # if the home was given so; `home` is then its cache
     database_url: SecretStr | None = None
     storage_url: str | None = Field(default=None, pattern=ADDRESS)
+    archive: str | None = Field(default=None, pattern=_ARCHIVE)  # by default, in the home or its store
     dask_address: str | None = None
     workers: int | None = Field(default=None, ge=1)
     verify_export: bool = True  # whether an export's files are checked when they have changed
@@ -97,6 +100,8 @@ class Settings(BaseModel):
     allowed_hosts: Annotated[tuple[_HostName, ...], BeforeValidator(_names)] = ()  # the names that proxies pass on
     input_folder: Path | None = None  # where a relative path of a DAG's form starts
     catalogue_schedule: str | None = None  # of `catalogue_update`, such as @daily
+    archive_inbox: Path | None = None  # the folder whose new files `archive_update` adds
+    archive_schedule: str | None = None  # when it looks there
 
     # Where dumps come from. `wiki` and `dump` are what the refresh DAG builds unless its form says otherwise.
     wiki: str | None = None
@@ -133,6 +138,11 @@ class Settings(BaseModel):
         url = address and f"{address[1].lower()}://{address[2].rstrip('/')}"
         cached = {"home": cache_folder("exports") / digest(url)} if url else {}
         super().__init__(**values | cached | {"export_url": url})
+
+    def archive_location(self) -> str:
+        """Returns the address of the archive, or its absolute path."""
+        given = (self.archive or f"{(self.storage_url or str(self.home)).rstrip('/')}/archive").removeprefix("file://")
+        return given.rstrip("/") if "://" in given else str(Path(given).expanduser().absolute())
 
     def recipe(self, inherited: Recipe) -> Recipe:
         """Returns an inherited recipe, with the settings that were given in place of its own."""

@@ -5,11 +5,12 @@ column `X` and in every column `X.something`.
 """
 
 from collections.abc import Sequence
+from itertools import filterfalse
 from typing import TypeAlias
 
 import numpy as np
 
-from mentionary.arrays import Array, lengths_of, narrow, offsets_of, spread
+from mentionary.arrays import Array, lengths_of, narrow, offsets_of, spread, sum_runs
 from mentionary.kernels import array_loops
 
 Table: TypeAlias = dict[str, Array]
@@ -57,6 +58,19 @@ def sort_by(table: Table, *columns: Array) -> Table:
 def where(table: Table, keep: Array) -> Table:
     """Returns the rows that are marked."""
     return take(table, np.flatnonzero(keep))
+
+
+def equal_rows(one: Table, other: Table) -> Array:
+    """Marks the rows that are the same in two tables, which have the same columns and as many rows."""
+    lengths = (lengths_of(one[name]) == lengths_of(other[name]) for name in one if holds_offsets(name))
+    is_equal = np.all([one["key"] == other["key"], *lengths], axis=0)
+    rows = np.flatnonzero(is_equal)
+    one, other = take(one, rows), take(other, rows)
+    for name in filterfalse(holds_offsets, one):
+        differs = (one[name] != other[name]).any(axis=tuple(range(1, one[name].ndim)))
+        offsets = one.get(name.partition(".")[0] + _OFFSETS)
+        is_equal[rows] &= ~differs if offsets is None else sum_runs(differs, offsets) == 0
+    return is_equal
 
 
 def items_of(table: Table, name: str, row: int) -> Array:

@@ -111,5 +111,7 @@ def _best_of(wiki: ChangedPages, keys: Array, shares: Array) -> tuple[Array, Arr
     popularity = wiki.popularity_of(keys.ravel()).reshape(keys.shape)
     is_repeated = np.tril(keys[:, :, None] == keys[:, None, :], -1).any(axis=2)
     merits = shares[..., 0] * shares[..., 1] ** TITLE_POWER * (1.0 + popularity) ** POPULARITY_POWER * ~is_repeated
-    best = np.arange(len(keys))[:, None], np.argsort(-merits, axis=1, kind="stable")[:, :SIMILAR]
+    phrases, places = np.arange(len(keys))[:, None], np.argsort(-merits, axis=1, kind="stable")[:, :SIMILAR]
+    # They stay in the order that they were found in, so that a phrase which no change bears on scores as it did.
+    best = phrases, np.sort(places + keys.shape[1] * (merits[phrases, places] <= 0), axis=1) % keys.shape[1]
     return keys[best] * (merits[best] > 0), shares[best] * (merits[best] > 0)[..., None]

@@ -106,11 +106,20 @@ class BestCandidates(NamedTuple):
     blocked: Array  # the row of a blocked candidate that was likelier, or NIL_ROW
 
 
+class Subject(NamedTuple):
+    """One of a document's distinct entities or unknown names, with its uses."""
+
+    entity: DocumentEntity
+    key: int  # NIL_KEY for an unknown name
+    links: list[Link]
+
+
 class TokenTable:
     """The documents' plain texts are joined into one, each after its context, and character offsets point into that."""
 
     # read
     plains: list[PlainText]  # by document
+    guesses: list[list[int]]  # by document: the mentions that were tried, to part hashtags and join broken words
     text_offsets: Array  # the bounds of each document's characters
     origins: Array  # by document: where its own text starts
     offsets: Array  # the bounds of each document's tokens
@@ -200,6 +209,7 @@ class Batch:
     matches: NameMatches | None
     # emit
     links: list[tuple[Link, ...]]
+    subjects: list[list[Subject]]  # empty unless entities are listed
     entities: list[tuple[DocumentEntity, ...] | None]
 
     def __init__(self, documents: Sequence[Document], options: Options) -> None:

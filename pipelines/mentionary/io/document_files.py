@@ -2,10 +2,10 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mentionary.errors import MentionaryError
 from mentionary.io.documents import MAX_CHARACTERS, checked, document_from, naming
@@ -14,6 +14,8 @@ from mentionary.io.tabular.columns import Columns, Log, MissingColumn
 from mentionary.io.tabular.delimited import peek_at_header
 from mentionary.io.text_files import STANDARD_INPUT, joined, text_lines
 from mentionary.records import Document, Markup
+from mentionary.settings import load_settings
+from mentionary.storage.layout import ARCHIVE, DELTA_LOG
 
 FORMS = tuple(dict.fromkeys(SUFFIXES.values()))
 MARKUP_SUFFIXES: dict[str, Markup] = {".html": "html", ".htm": "html", ".md": "markdown", ".markdown": "markdown"}
@@ -29,10 +31,37 @@ class DocumentFile(NamedTuple):
     encoding: str | None = None
     markup: str | None = None  # a folder's files with this markup are read too
     wants_only_texts: bool = False  # then ids and spans are not looked at, and a long text is cut
+    date_column: str | None = None  # empty for `date`, if there is one. With None, dates are not looked at
+    is_wanted: Callable[[Path], bool] = lambda _: True  # of a folder's files
+
+
+class PlacedDocument(NamedTuple):
+    """A document, with where it was found and the cell of its date."""
+
+    file: Path
+    place: str
+    document: Document
+    date: Any = None
 
 
 def read_documents(source: DocumentFile, log: Log) -> Iterator[Document]:
-    """Yields each document of a file or a folder, checked. What is passed over goes to the log."""
+    """Yields each document of a file, a folder or an archive, checked. What is passed over goes to the log."""
+    if location := archive_at(source.path):
+        from mentionary.io.tabular.archived_texts import plain_documents
+
+        return plain_documents(location)
+    return (each.document for each in placed_documents(source, log))
+
+
+def archive_at(path: Path) -> str | None:
+    """Returns the archive that a path is the folder of. The word `archive` is the home's, unless it names a file."""
+    if path == Path(ARCHIVE) and not path.exists():
+        return load_settings().archive_location()
+    return str(path.absolute()) if (path / DELTA_LOG).is_dir() else None
+
+
+def placed_documents(source: DocumentFile, log: Log) -> Iterator[PlacedDocument]:
+    """Works as `read_documents` on files, and says more of each."""
     if source.form not in (None, *FORMS):
         raise MentionaryError(f"There is no input format {source.form!r}. Use {', '.join(FORMS)}.")
     if source.path.is_dir():
@@ -49,7 +78,7 @@ def markup_of(path: Path) -> Markup | None:
     return MARKUP_SUFFIXES.get(suffix_of(path))
 
 
-def _read_folder(source: DocumentFile, log: Log) -> Iterator[Document]:
+def _read_folder(source: DocumentFile, log: Log) -> Iterator[PlacedDocument]:
     """A table with no texts is passed over where it is likely a list that describes the other files."""
     names = (path.relative_to(source.path) for path in source.path.rglob("*") if path.is_file())
     visible = sorted(name for name in names if not any(part.startswith(".") for part in name.parts))
@@ -65,7 +94,8 @@ def _read_folder(source: DocumentFile, log: Log) -> Iterator[Document]:
         _note_unused_columns(source, "holds texts", log)
     columns = _columns(source, log)
     for name in wanted:
-        file = source._replace(path=source.path / name)
+        if not source.is_wanted((file := source._replace(path=source.path / name)).path):
+            continue
         try:
             yield from [_read_text(file, name.as_posix())] if _is_one_text(file) else _read_table(file, columns)
         except MissingColumn:
@@ -86,6 +116,7 @@ def _counted(suffixes: Counter[str]) -> str:
 
 def _note_unused_columns(source: DocumentFile, reason: str, log: Log) -> None:
     given = {"--text-column": source.text_column != "text", "--id-column": source.id_column}
+    given["--date-column"] = source.date_column
     for option in filter(given.get, given):
         log(f"Warning: {option} is ignored, since {source.path} {reason}. For a table, give --input-format.")
 
@@ -110,19 +141,25 @@ def _holds_documents(source: DocumentFile) -> bool:
     return False
 
 
-def _read_text(source: DocumentFile, name: str) -> Document:
+def _read_text(source: DocumentFile, name: str) -> PlacedDocument:
     text = joined(text_lines(source.path, source.encoding), MAX_CHARACTERS)
-    return checked(name, text[:MAX_CHARACTERS] if source.wants_only_texts else text, None)
+    document = checked(name, text[:MAX_CHARACTERS] if source.wants_only_texts else text, None)
+    return PlacedDocument(source.path, str(source.path), document)
 
 
 def _columns(source: DocumentFile, log: Log) -> Columns:
-    needed = [source.text_column.lower(), *([source.id_column.lower()] if source.id_column else [])]
+    needed = [name.lower() for name in (source.text_column, source.id_column, source.date_column) if name]
     if source.wants_only_texts:
         return Columns(needed, (), log, expected=("id", "spans", "context", "links"))
-    return Columns(needed, ["spans", "context"] if source.id_column else ["id", "spans", "context"], log)
+    optional = ["id"] * (not source.id_column) + ["date"] * (source.date_column == "") + ["spans", "context"]
+    return Columns(needed, optional, log, dates=[] if source.date_column is None else [_date_key(source)])
 
 
-def _read_table(source: DocumentFile, columns: Columns) -> Iterator[Document]:
+def _date_key(source: DocumentFile) -> str:
+    return (source.date_column or "date").lower()
+
+
+def _read_table(source: DocumentFile, columns: Columns) -> Iterator[PlacedDocument]:
     text, named_id = source.text_column.lower(), source.id_column and source.id_column.lower()
     rows = table_rows(source.path, columns, source.encoding, source.form, keeps_empty=True)
     for number, (place, row) in enumerate(rows):
@@ -139,4 +176,4 @@ def _read_table(source: DocumentFile, columns: Columns) -> Iterator[Document]:
                 context = None if text == "context" else row.get("context")
                 others = {"id": row.get(named_id or "id"), "spans": cell_list(row, "spans"), "context": context}
             document = document_from({"text": row[text], **others})
-        yield document
+        yield PlacedDocument(source.path, place, document, row.get(_date_key(source)))

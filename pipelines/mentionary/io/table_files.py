@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from datetime import date
 from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any
@@ -163,13 +164,16 @@ def _by_column(records: Records, source: str, columns: Columns, keeps_empty: boo
         cells = cells + [""] * (len(header) - len(cells))
         if strays := [at for at in (*unnamed, *range(len(header), len(cells))) if cells[at].strip()]:
             columns.pass_over(source, (f"no. {at + 1}" for at in strays))
-        yield place, {key: _value(place, cells[at], key in columns.numeric) for key, at in places.items()}
+        yield (
+            place,
+            {key: _value(place, cells[at], key in columns.numeric, key in columns.dates) for key, at in places.items()},
+        )
 
 
-def _value(place: str, cell: str, is_numeric: bool = False) -> str | float:
+def _value(place: str, cell: str, is_numeric: bool = False, is_date: bool = False) -> str | float | date:
     if isinstance(cell, SheetCell):
-        if is_numeric and cell.number is not None:
-            return cell.number
+        if cell.value is not None and (is_date if isinstance(cell.value, date) else is_numeric):
+            return cell.value
         if cell.fault:
             raise MentionaryError(f"{place}: {cell.fault}")
     return "" if cell.strip() in _ERRORS else str(cell)

@@ -100,6 +100,14 @@ class KnowledgeBase:
         above = self.catalogue.entities.keys[self.catalogue.hierarchy.lineage(row)[1:]]
         return [key, *dict.fromkeys(filter(None, (*above.tolist(), *self.successors(above).tolist())))]
 
+    def with_descendants(self, key: int) -> list[int]:
+        """Returns the entities that have one in their `lineage`."""
+        if not (self.catalogue and len(self.catalogue.hierarchy.parents)):
+            return [key]
+        keys = self.catalogue.entities.keys
+        rows = np.flatnonzero((keys == key) | (self.successors(keys) == key))
+        return [key, *keys[self.catalogue.hierarchy.below(rows)].tolist()]
+
     def merged_key(self, key: int) -> int:
         """Returns the entity that a user's rules have merged a key into, or else the key."""
         return self.successors(np.array([key], np.int64)).item(0) or key

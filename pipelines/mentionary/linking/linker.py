@@ -1,11 +1,9 @@
 """The linker that users hold."""
 
-import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from functools import lru_cache, partial
 from itertools import chain, repeat
-from pathlib import Path
 from typing import Any, Literal, Self
 
 from mentionary.core.options import Options, checked_markup, checked_options, methods_of
@@ -18,7 +16,6 @@ from mentionary.linking.snapshot import Snapshot
 from mentionary.phases.document_entities import checked_types
 from mentionary.records import Document, Entity, Markup, Method, Result, Spot
 from mentionary.settings import load_settings
-from mentionary.storage.object_store import attach, url_behind
 
 _MAX_FOUND = 1000
 _NAMES_HELD = 4096
@@ -49,9 +46,7 @@ class Linker:
         return cls(*open_release(load_settings(home=home, verify_export=verify), release))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """It travels to another process as a path and a description, and maps the same files there."""
-        home, stored = self._snapshot.build.home, json.dumps(self._snapshot.to_json())
-        return _reopened, (self._release, home, stored, url_behind(home), not self._snapshot.checks.is_trusting)
+        return _linker_of, (self._release, self._snapshot)
 
     @property
     def release(self) -> int:
@@ -257,6 +252,6 @@ def _declared_type(options: Options) -> Any:
 
 
 @lru_cache(1)
-def _reopened(release: int, home: Path, stored: str, storage_url: str | None, verify: bool) -> Linker:
-    attach(home, storage_url)
-    return Linker(release, Snapshot.from_json(home, json.loads(stored), verify))
+def _linker_of(release: int, snapshot: Snapshot) -> Linker:
+    """A worker keeps it, with the names that it has looked up."""
+    return Linker(release, snapshot)

@@ -1,9 +1,11 @@
 """A snapshot is one release, opened: its knowledge base, and the phases of each of its methods."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,7 +23,7 @@ from mentionary.records import Document, Link
 from mentionary.registry.rows import Adaptation, OverrideRef, Spotting
 from mentionary.storage.checked_files import CheckedFiles
 from mentionary.storage.files import damaged
-from mentionary.storage.object_store import fetched, url_behind
+from mentionary.storage.object_store import attach, fetched, url_behind
 
 _DOWNLOADS_AT_ONCE = 8
 
@@ -44,9 +46,15 @@ class Snapshot:
         self.kb = KnowledgeBase(build, overrides, rules, catalogue, self.checks)
         methods, adaptations = preset_of(build).methods(self.kb), adapted["methods"] if adapted else {}
         self.totals = PhaseTotals()
+        self.observer: Callable[[Batch], None] | None = None  # sees each batch once it is linked
         self.pipelines = {
             method: methods.pipeline(method, adaptations.get(method), self.totals) for method in methods_of(build)
         }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It travels to another process as a path and a description, and maps the same files there."""
+        home = self.build.home
+        return _reopened, (home, json.dumps(self.to_json()), url_behind(home), not self.checks.is_trusting)
 
     @property
     def threshold(self) -> float:
@@ -66,7 +74,10 @@ class Snapshot:
     def run(self, documents: Sequence[Document], options: Options) -> Batch:
         """Returns all that the phases find out about one of `in_batches`."""
         self.checks.expect_unchanged()
-        return self.pipelines[options.method].run(Batch(documents, options))
+        batch = self.pipelines[options.method].run(Batch(documents, options))
+        if self.observer:
+            self.observer(batch)
+        return batch
 
     def to_json(self) -> dict[str, Any]:
         """Returns all that the registry says of the release."""
@@ -114,6 +125,12 @@ class Snapshot:
         for segment in self.kb.segments:
             segment.hold()
         return self
+
+
+@lru_cache(1)
+def _reopened(home: Path, stored: str, storage_url: str | None, verify: bool) -> Snapshot:
+    attach(home, storage_url)
+    return Snapshot.from_json(home, json.loads(stored), verify)
 
 
 def _fetch(path: Path) -> None:

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 from math import exp, log1p
 
-from mentionary.core.batch import Batch
+from mentionary.core.batch import Batch, Subject
 from mentionary.core.options import Options
 from mentionary.entity_types.type_model import type_model_of
 from mentionary.errors import MentionaryError
+from mentionary.kb.entities import NIL_KEY
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.records import TYPES, DocumentEntity, Link, qualified_id, standard_type
 
@@ -18,12 +19,13 @@ _CONCEPT_WEIGHT, _SCALE = 0.5, 0.5
 _LINEAGES_HELD = 1 << 15
 
 
-def list_entities(links: Sequence[Link], subjects: Sequence[int]) -> tuple[DocumentEntity, ...]:
-    """Returns a record for each distinct entity or unknown name, the most salient first."""
+def subjects_of(links: Sequence[Link], keys: Sequence[int]) -> list[Subject]:
+    """Returns the distinct entities and unknown names, the most salient first. Links with one key are about one."""
     groups = defaultdict[tuple[bool, int], list[Link]](list)
-    for link, subject in zip(links, subjects, strict=True):
-        groups[link.title is None, subject].append(link)
-    return tuple(sorted(map(_entity, groups.values()), key=lambda each: -each.salience))
+    for link, key in zip(links, keys, strict=True):
+        groups[link.title is None, key].append(link)
+    found = (Subject(_entity(own), NIL_KEY if is_unknown else key, own) for (is_unknown, key), own in groups.items())
+    return sorted(found, key=lambda each: -each.entity.salience)
 
 
 def _entity(links: list[Link]) -> DocumentEntity:
@@ -49,7 +51,7 @@ class Sieve:
         if options.types is not None or options.only is not None or options.under is not None:
             is_wanted = partial(self._is_wanted, options)
             batch.links = [tuple(filter(is_wanted, own)) for own in batch.links]
-            batch.entities = [own and tuple(filter(is_wanted, own)) for own in batch.entities]
+            batch.subjects = [[each for each in own if is_wanted(each.entity)] for own in batch.subjects]
 
     def _is_wanted(self, options: Options, found: Link | DocumentEntity) -> bool:
         if options.types is not None and (found.type or "").lower() not in options.types:

@@ -12,7 +12,7 @@ from mentionary.core.phase import Phase, columns
 from mentionary.deciding.kernels.mixing_loops import Mixer
 from mentionary.kb.entities import NIL_KEY, EntityTable
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.phases.document_entities import Sieve, list_entities
+from mentionary.phases.document_entities import Sieve, subjects_of
 from mentionary.phases.explanations import Explainer
 from mentionary.phases.unknown_names import group_names, types_of_unknown
 from mentionary.records import Candidate, Link
@@ -37,7 +37,7 @@ class Emit(Phase):
         "full_names antecedents own_shares inherited inherited_probabilities best scores is_linked dropped",
         candidates="offsets keys entities sources probabilities answers supporters",
     )
-    writes = columns(batch="links entities")
+    writes = columns(batch="links subjects entities")
 
     def __init__(self, kb: KnowledgeBase, explainer: Explainer) -> None:
         self._kb, self._explainer, self._records = kb, explainer, {NIL_KEY: _NIL_RECORD}
@@ -64,11 +64,13 @@ class Emit(Phase):
                 records[place] = None, None, None, None, kind, None, None
         links = self._links(batch, shown, bounds, records) if len(shown) else ()
         batch.links = [links[first:end] for first, end in pairwise(bounds.tolist())]
-        batch.entities = [None] * len(batch.links)
+        batch.subjects = []
         if options.entities:
+            subjects[is_linked] = batch.known.entities.keys[subjects[is_linked]]
             by_document = (subjects[first:end].tolist() for first, end in pairwise(bounds.tolist()))
-            batch.entities = list(map(list_entities, batch.links, by_document))
+            batch.subjects = list(map(subjects_of, batch.links, by_document))
         self._sieve.keep_wanted(batch)
+        batch.entities = [tuple(each.entity for each in own) for own in batch.subjects] or [None] * len(batch.links)
         return len(links)
 
     def _links(self, batch: Batch, shown: Array, bounds: Array, records: list[Record]) -> tuple[Link, ...]:

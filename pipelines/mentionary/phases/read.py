@@ -26,7 +26,8 @@ class Read(Phase):
 
     name = "read"
     writes = columns(
-        tokens="plains text_offsets origins offsets documents as_written analysis terms letters definitions acronyms"
+        tokens="plains guesses text_offsets origins offsets documents as_written analysis terms letters definitions "
+        "acronyms"
     )
 
     def __init__(self, kb: KnowledgeBase) -> None:
@@ -34,11 +35,12 @@ class Read(Phase):
 
     def run(self, batch: Batch) -> int:
         tokens, markup, kb = batch.tokens, batch.options.markup, self._kb
-        tokens.plains = [self._plain(each.text, markup) for each in batch.documents]
-        texts = [
-            self._plain(document.context, markup).text + _BREAK + plain.text if document.context else plain.text
-            for document, plain in zip(batch.documents, tokens.plains, strict=True)
-        ]
+        tokens.guesses, tokens.plains, texts = [], [], []
+        for document in batch.documents:
+            tokens.guesses.append(guesses := list[int]())
+            tokens.plains.append(plain := self._plain(document.text, markup, guesses))
+            context = self._plain(document.context, markup, guesses).text + _BREAK if document.context else ""
+            texts.append(context + plain.text)
         bounds = tokens.text_offsets = offsets_of([len(text) + len(_BREAK) for text in texts])
         tokens.origins = bounds[1:] - [len(plain.text) + len(_BREAK) for plain in tokens.plains]
         analysis = kb.analyzer.analyze(_BREAK.join(texts), bounds[1:-1] if len(texts) > 1 else None)

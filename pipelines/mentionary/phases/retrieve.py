@@ -14,6 +14,7 @@ from mentionary.kb.knowledge_base import KnowledgeBase
 
 _SHORTLISTED, _MATCHED = 3_000_000, 1_000_000
 _MAX_QUERY_CHARACTERS = 300
+_NO_DEFINITIONS = dict[str, str]()
 _WORD = re.compile(r"\w+")
 
 
@@ -57,27 +58,29 @@ class Retrieve(Phase):
         return len(found.keys) + (len(matches.rows) if matches else 0)
 
     def _match(self, batch: Batch, index: NameIndex, is_crowded: bool) -> NameMatches | None:
-        """A query is a mention's words, with the abbreviations that its document defines spelt out."""
         mentions, numbers = batch.mentions, dict[str, int]()
-        long_forms = {document: _long_forms(batch, document) for document in batch.tokens.definitions}
-        for row, query in self._wanted(batch, index):
-            if defined := long_forms.get(mentions.documents.item(row)):
-                mentions.is_spelt_out[row] = query in defined
-                query = defined.get(query) or _spelt_out(query, defined)
-            mentions.queries[row] = numbers.setdefault(" ".join(query[:_MAX_QUERY_CHARACTERS].split()), len(numbers))
+        is_listed = index.knows(mentions.forms.spans.phrases.mentions) & ~mentions.forms.is_cut
+        for row, query, is_spelt_out in name_queries(self._kb, batch, is_listed):
+            mentions.queries[row], mentions.is_spelt_out[row] = numbers.setdefault(query, len(numbers)), is_spelt_out
         return index.match(list(numbers), max(1, _MATCHED // (len(numbers) if is_crowded else 1))) if numbers else None
 
-    def _wanted(self, batch: Batch, index: NameIndex) -> Iterator[tuple[int, str]]:
-        """Yields the mentions that the index has, and those that the wiki lacks. Any other name is the wiki's."""
-        mentions, text = batch.mentions, batch.tokens.analysis.text
-        spans, forms = mentions.spans, mentions.forms.spans
-        is_listed = index.knows(forms.phrases.mentions) & ~mentions.forms.is_cut
-        rows = (is_listed | (~self._kb.wiki_knows(spans.phrases.mentions) & (spans.ends > spans.starts))).nonzero()[0]
-        is_shorter = (is_listed & (forms.ends != spans.ends))[rows].tolist()
-        for row, (start, end), has_suffix in zip(
-            rows.tolist(), mentions.characters[rows].tolist(), is_shorter, strict=True
-        ):
-            yield row, batch.tokens.text_of(forms, row) if has_suffix else text[start:end].strip()
+
+def name_queries(kb: KnowledgeBase, batch: Batch, is_listed: Array) -> Iterator[tuple[int, str, bool]]:
+    """Yields what a catalogue is asked for the mentions that it lists, and for those that the wiki lacks.
+
+    A query is a mention's words, with the abbreviations that its document defines spelt out. It comes after its
+    mention's row, and before whether all of it is such an abbreviation.
+    """
+    mentions, text = batch.mentions, batch.tokens.analysis.text
+    spans, forms = mentions.spans, mentions.forms.spans
+    long_forms = {document: _long_forms(batch, document) for document in batch.tokens.definitions}
+    rows = (is_listed | (~kb.wiki_knows(spans.phrases.mentions) & (spans.ends > spans.starts))).nonzero()[0]
+    by_row = rows, mentions.documents[rows], mentions.characters[rows], (is_listed & (forms.ends != spans.ends))[rows]
+    for row, document, (start, end), has_suffix in zip(*(each.tolist() for each in by_row), strict=True):
+        query = written = batch.tokens.text_of(forms, row) if has_suffix else text[start:end].strip()
+        if defined := long_forms.get(document, _NO_DEFINITIONS):
+            query = defined.get(query) or _spelt_out(query, defined)
+        yield row, " ".join(query[:_MAX_QUERY_CHARACTERS].split()), written in defined
 
 
 def _spelt_out(query: str, long_forms: dict[str, str]) -> str:

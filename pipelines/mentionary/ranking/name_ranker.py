@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import Array, offsets_of, owners, pick, spread
+from mentionary.arrays import Array, offsets_of, owners, pick, spread, sum_runs
 from mentionary.core.passages import Claims, Passages
 from mentionary.core.precedence import CATALOGUE
 from mentionary.kb.catalogue import name_features as n
@@ -123,6 +123,20 @@ class NameRanker:
         return np.minimum.reduceat([*zipfs, np.inf], offsets[:-1])
 
 
+def may_claim(matches: NameMatches) -> Array:
+    """Marks the queries for which, beside a wiki, some context could make a match count. None of them is a name."""
+    x = np.zeros((len(matches.rows), n.FEATURES), np.float32)
+    x[:, : n.PROMINENCE], x[:, n.BIAS] = matches.features[:, : n.PROMINENCE], 1
+    # Where a name is unlike the phrase, the context counts for nothing.
+    highest = sigmoid(x @ WEIGHTS[int(matches.has_meaning)] - _OPEN_HANDICAP)
+    is_possible = (_likeness(x)[:, 0] > 0) | (highest >= 0.99 * _MIN_PROBABILITY)
+    return sum_runs(is_possible, matches.offsets) > 0
+
+
+def _likeness(x: Array) -> Array:
+    return np.interp(x[:, [n.SPELLING, n.MEANING, n.IS_EXACT]].max(axis=1), _UNLIKE_AND_LIKE, (0, 1))[:, None]
+
+
 def rank_matches(passages: Passages, matches: NameMatches) -> RankedMatches:
     """A first round tells the second what each passage is about."""
     queries, model = passages.batch.mentions.queries[passages.mentions], linear_mlp(WEIGHTS[int(matches.has_meaning)])
@@ -137,7 +151,7 @@ def rank_matches(passages: Passages, matches: NameMatches) -> RankedMatches:
         match_loops.add_descriptions(x, offsets, rows, matches.entities, passages)
     x[:, n.BESIDE] = are_beside_their_descriptions(passages, matches, queries, offsets)
     # A popular entity, or one that fits the text, is no likelier for a phrase that is not like its name.
-    likeness = np.interp(x[:, [n.SPELLING, n.MEANING, n.IS_EXACT]].max(axis=1), _UNLIKE_AND_LIKE, (0, 1))[:, None]
+    likeness = _likeness(x)
     x[:, n.PROMINENCE : n.NAMED_ELSEWHERE] *= likeness
     order, first_round = np.lexsort((queries, owners(passages.bounds))), softmax_or_none(model.logits(x), offsets)
     first_round *= sigmoid(logits_of_being_names(passages))[owners(offsets)]

@@ -7,6 +7,9 @@ from pathlib import Path
 EXPERIMENTS = "experiments"
 # Dumps stay on the machine that downloaded them.
 DOWNLOADS = "downloads"
+# The users' linked texts, in a home or its store. No cleanup touches them.
+ARCHIVE, ARCHIVE_FORMAT = "archive", 1
+DELTA_LOG = "_delta_log"
 # In a home and in a store, the file that names the registry which they belong to.
 OWNER = "registry.id"
 # Unless the registry is on a server. An upgrade leaves the second for the earlier release, until a cleanup.

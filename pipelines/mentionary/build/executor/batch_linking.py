@@ -1,12 +1,12 @@
-"""Any number of documents are linked into one file: in chunks, on Dask if there are many, and resumably."""
+"""Any number of documents are linked in chunks, on Dask if there are many, and resumably."""
 
 import json
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from mentionary.arrays import digest
 from mentionary.errors import MentionaryError
@@ -23,6 +23,17 @@ CHUNK_DOCUMENTS, _CHUNK_CHARACTERS = 500, 250_000
 _CHUNKS_FOR_DASK = 8
 
 
+Item = TypeVar("Item")
+
+
+class Chunk(NamedTuple):
+    """Some documents that are linked in one task."""
+
+    name: str  # a digest of all that its result depends on
+    size: int
+    arguments: tuple[Any, ...]
+
+
 def link_to_file(
     linker: Linker,
     identity: object,
@@ -36,43 +47,65 @@ def link_to_file(
     """Writes the results, and returns their number. A finished chunk is known by its input and `identity`."""
     if output.is_dir():
         raise MentionaryError(f"{output} is a folder. Give a file that ends in .jsonl, .parquet or .csv.")
-    folder, parts, done = output.with_name(f".{output.name}.parts"), list[Path](), 0
-
-    def unfinished() -> Iterator[tuple[Any, ...]]:
-        nonlocal done
-        for chunk in _chunks(documents):
-            parts.append(
-                folder / digest(len(parts), identity, options, [(each.id, each.text, each.spans) for each in chunk])
-            )
-            if parts[-1].exists():
-                done += len(chunk)
-            else:
-                yield linker, chunk, options, parts[-1].name
-
-    with locked(folder), ExitStack() as resources:
-        jobs = unfinished()
-        first = list(islice(jobs, _CHUNKS_FOR_DASK))
-        if done:
-            log(f"Going on after {done:,} finished documents.")
-        results: Iterable[tuple[str, int, bytes]] = (_link_chunk(*job) for job in chain(first, jobs))
-        if len(first) == _CHUNKS_FOR_DASK and has("build") and (settings.dask_address or settings.workers != 1):
-            from mentionary.build.executor.cluster import Cluster
-
-            results = resources.enter_context(Cluster(settings, log)).stream(_link_chunk, chain(first, jobs))
-        for part, count, lines in results:
-            with writing(folder / part) as file:
-                file.write(lines)
-            progress(done := done + count)
+    folder = output.with_name(f".{output.name}.parts")
+    chunks = (
+        Chunk(
+            digest(number, identity, options, [(each.id, each.text, each.spans, each.context) for each in own]),
+            len(own),
+            (linker, own, options),
+        )
+        for number, own in enumerate(in_chunks(documents, lambda each: len(each.text)))
+    )
+    with locked(folder):
+        parts, done = link_into_parts(_as_lines, chunks, folder, settings, progress, log)
         join_parts(parts, output, options)
         shutil.rmtree(folder)
     return done
 
 
-def _chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    chunk, characters = list[Document](), 0
+def link_into_parts(
+    task: Callable[..., bytes],
+    chunks: Iterable[Chunk],
+    folder: Path,
+    settings: Settings,
+    progress: Callable[[int], None],
+    log: Callable[[str], None],
+) -> tuple[list[Path], int]:
+    """Stores what a task makes of each chunk, unless a folder has it. Returns the files, and the number of documents."""
+    parts, done = list[Path](), 0
+
+    def unfinished() -> Iterator[tuple[Any, ...]]:
+        nonlocal done
+        for chunk in chunks:
+            parts.append(folder / chunk.name)
+            if parts[-1].exists():
+                done += chunk.size
+            else:
+                yield task, *chunk
+
+    with ExitStack() as resources:
+        jobs = unfinished()
+        first = list(islice(jobs, _CHUNKS_FOR_DASK))
+        if done:
+            log(f"Going on after {done:,} finished documents.")
+        results: Iterable[tuple[str, int, bytes]] = starmap(_run, chain(first, jobs))
+        if len(first) == _CHUNKS_FOR_DASK and has("build") and (settings.dask_address or settings.workers != 1):
+            from mentionary.build.executor.cluster import Cluster
+
+            results = resources.enter_context(Cluster(settings, log)).stream(_run, chain(first, jobs))
+        for name, size, content in results:
+            with writing(folder / name) as file:
+                file.write(content)
+            progress(done := done + size)
+    return parts, done
+
+
+def in_chunks(documents: Iterable[Item], characters_of: Callable[[Item], int]) -> Iterator[list[Item]]:
+    """Yields as many documents at a time as make a task."""
+    chunk, characters = list[Item](), 0
     for document in documents:
         chunk.append(document)
-        characters += len(document.text)
+        characters += characters_of(document)
         if len(chunk) == CHUNK_DOCUMENTS or characters >= _CHUNK_CHARACTERS:
             yield chunk
             chunk, characters = [], 0
@@ -80,7 +113,10 @@ def _chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
         yield chunk
 
 
-def _link_chunk(linker: Linker, chunk: list[Document], options: dict[str, Any], part: str) -> tuple[str, int, bytes]:
-    """The client stores the results, so workers need not see the output's folder."""
-    lines = (json.dumps(result.to_json()) + "\n" for result in linker.link_many(chunk, **options))
-    return part, len(chunk), "".join(lines).encode()
+def _run(task: Callable[..., bytes], name: str, size: int, arguments: tuple[Any, ...]) -> tuple[str, int, bytes]:
+    """The client stores the results, so workers need not see their folder."""
+    return name, size, task(*arguments)
+
+
+def _as_lines(linker: Linker, documents: list[Document], options: dict[str, Any]) -> bytes:
+    return "".join(json.dumps(result.to_json()) + "\n" for result in linker.link_many(documents, **options)).encode()

@@ -30,6 +30,7 @@ class Columns:
     log: Log = lambda message: None
     expected: Collection[str] = ()  # of no use to this reader, but no slip either
     numeric: Collection[str] = ()  # a workbook gives their values, and not what it shows of them
+    dates: Collection[str] = ()  # likewise
     like_values: Collection[str] = ()  # a value may be spelt so, so alone it is a header only at the top
     unused: dict[str, str] = field(default_factory=dict, init=False)  # each with the first table that had it
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from datetime import date
 from pathlib import Path
 from typing import Any, Self
 from warnings import catch_warnings
@@ -14,14 +15,14 @@ _NOT_COMPUTED = "has a formula with no stored value. Open the workbook in a spre
 
 
 class SheetCell(str):
-    """What a cell shows, with the number behind it. Its fault counts only if its column is used."""
+    """What a cell shows, with the number or the date behind it. Its fault counts only if its column is used."""
 
-    number: float | None
+    value: float | date | None
     fault: str | None
 
-    def __new__(cls, text: str, number: float | None = None, fault: str | None = None) -> Self:
+    def __new__(cls, text: str, value: float | date | None = None, fault: str | None = None) -> Self:
         cell = super().__new__(cls, text)
-        cell.number, cell.fault = number, fault
+        cell.value, cell.fault = value, fault
         return cell
 
 
@@ -77,10 +78,10 @@ def _may_be_a_formula(cell: Any) -> bool:
 def _content(cell: Any) -> str:
     if cell.value is None or cell.data_type == "e":
         return ""
-    number = cell.value if cell.data_type == "n" else None
+    value = cell.value if cell.data_type == "n" or isinstance(cell.value, date) else None
     try:
         text = shown(cell.value, cell.number_format)
     except ValueError as error:
         cure = "Format its column as text, and enter it again."
-        return SheetCell(str(cell.value), number, f"the cell {cell.coordinate} holds {cell.value}, {error}. {cure}")
-    return text if number is None else SheetCell(text, number)
+        return SheetCell(str(cell.value), value, f"the cell {cell.coordinate} holds {cell.value}, {error}. {cure}")
+    return text if value is None else SheetCell(text, value)

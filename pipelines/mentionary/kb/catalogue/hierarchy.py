@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mentionary.arrays import Array, offsets_of, owners
+from mentionary.arrays import Array, offsets_of, owners, spread
 
 
 class Hierarchy(NamedTuple):
@@ -32,6 +32,15 @@ class Hierarchy(NamedTuple):
     def children_of(self, row: int) -> Array:
         """Returns the rows right below one."""
         return self.children[self.child_offsets.item(row) : self.child_offsets.item(row + 1)]
+
+    def below(self, rows: Array) -> Array:
+        """Returns all the rows below some."""
+        is_below = np.zeros(len(self.closeness), bool)
+        while len(rows):
+            children = self.children[spread(self.child_offsets[rows], self.child_offsets[rows + 1])]
+            rows = np.unique(children[~is_below[children]])
+            is_below[rows] = True
+        return np.flatnonzero(is_below)
 
     def lineage(self, row: int) -> list[int]:
         """Returns a row and all above it, the nearest first. That is few, however many lie below them."""

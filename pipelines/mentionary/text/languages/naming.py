@@ -49,6 +49,10 @@ class Naming:
         while (last := _LAST_WORD.search(name)) and self.is_legal_form(last[1]) and last.start() > 1:
             yield (name := name[: last.start()])
 
+    def in_full(self, word: str) -> str:
+        """Returns `international` for `intl`, and any other word in lower case as it is."""
+        return max(word, self._same_words.get(word, ""), key=len)
+
     def uninflected(self, word: str) -> str:
         """Returns the same for two words of one stem, unless one is derived from the other."""
         return self._inflection.sub("", without_accents(word.lower())) if self.inflections else ""

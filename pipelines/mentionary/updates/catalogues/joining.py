@@ -25,6 +25,13 @@ def with_listing(old: GivenRows | None, listing: Listing) -> tuple[GivenRows, li
     return joined, [note for other in others.names for note in _notes_on_shared_ids(listing, others, other)]
 
 
+def extended(old: GivenRows, listing: Listing) -> Listing:
+    """Returns a listing with the other rows that its catalogue has now."""
+    name = listing.origin.name
+    entries = {entry.id: entry for entry in (*old.entries(old.rows_of(name)), *listing.entries)}
+    return Listing(old.origin_of(name) or listing.origin, list(entries.values()))
+
+
 def without(old: GivenRows | None, name: str) -> GivenRows | None:
     """Returns the rows of the other catalogues, if any."""
     if old and name not in old.names:

@@ -41,7 +41,7 @@ from mentionary.tables import string_column
 from mentionary.text.analyzer import fingerprinted
 from mentionary.text.languages.naming import naming_of
 from mentionary.text.languages.normaliser import Normaliser
-from mentionary.updates.catalogues.joining import with_listing, without
+from mentionary.updates.catalogues.joining import extended, with_listing, without
 from mentionary.updates.catalogues.learning.lessons import NothingToLearn, RunParts, expect_no_loss, learn
 from mentionary.updates.catalogues.references import disowned_references, notes_on_references
 from mentionary.updates.catalogues.wiki_matching import look_alikes, pages_of, place_rows
@@ -68,6 +68,7 @@ class CatalogueRequest(NamedTuple):
     progress: Callable[[int, int], None] = lambda *_: None  # of the encoding
     corpus: Callable[[Path], str] | None = None  # stores some texts to learn from in a home, and gives their name
     run_parts: RunParts = starmap
+    keeps_rows: bool = False  # then the listing's rows are added to those of its catalogue
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,7 @@ def compiled_like(build: Build, like: Catalogue, given: GivenRows) -> str:
 
 def _rows_after(old: GivenRows | None, request: CatalogueRequest) -> tuple[GivenRows | None, list[str]]:
     if request.listing:
-        return with_listing(old, request.listing)
+        return with_listing(old, extended(old, request.listing) if old and request.keeps_rows else request.listing)
     if request.removed is not None:
         return without(old, catalogue_name(request.removed)), []
     if not old:
