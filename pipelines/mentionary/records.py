@@ -110,7 +110,7 @@ class Explanation:
     total_links: int  # times that the wiki links this phrase at all
     examples: int  # a user's examples that link this phrase to it
     words: tuple[tuple[str, float], ...]  # words of the text that spoke for it, the strongest first
-    via: str | None  # the longer mention that it refers to, or the part of it that was looked up
+    via: str | None  # the longer mention that it refers to, or the words that it was read and looked up as
     supporters: tuple[str, ...] = ()  # other entities of the text that the link graph ties it to
     rule: str | None = None  # the user's rule that decided, or that changed the answer
 
@@ -151,14 +151,18 @@ class Result:
     release: int
     links: tuple[Link, ...]
     entities: tuple[DocumentEntity, ...] | None = None  # only if they were asked for
+    rendered: str | None = None  # the text with its links in it, if that was asked for
 
     def __iter__(self) -> Iterator[Link]:
         return iter(self.links)
 
     def to_json(self) -> dict[str, Any]:
         """Returns the result as plain values."""
-        document = {"id": self.id, "release": self.release, "links": [link.to_json() for link in self.links]}
-        return document if self.entities is None else document | {"entities": list(map(asdict, self.entities))}
+        links = [link.to_json() for link in self.links]
+        document: dict[str, Any] = {"id": self.id, "release": self.release, "links": links}
+        if self.entities is not None:
+            document["entities"] = list(map(asdict, self.entities))
+        return document if self.rendered is None else document | {"rendered": self.rendered}
 
 
 class Reference(NamedTuple):

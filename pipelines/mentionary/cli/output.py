@@ -1,5 +1,6 @@
 """Results go to standard output, and notes to standard error."""
 
+import io
 import json
 import re
 import sys
@@ -19,6 +20,16 @@ def note(message: str) -> None:
 def say(message: str) -> None:
     """Prints a message to standard output."""
     print(_shown(message))
+
+
+def print_verbatim(text: str, encoding: str = "utf-8") -> None:
+    """Prints a text with its own line ends and nothing added, unless that is to a terminal."""
+    if sys.stdout.isatty():
+        say(text.replace("\r\n", "\n").expandtabs())
+        return
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=encoding, errors="surrogateescape", newline="")
+    sys.stdout.write(text)
 
 
 def print_json(document: Any, indent: int | None = 2) -> None:

@@ -25,6 +25,8 @@ class Options(NamedTuple):
     only: frozenset[int] | Literal["catalogue"] | None = None  # the keys of a watch list
     markup: Markup | None = None
     under: frozenset[int] | None = None  # the keys of entities that stand for all below them too
+    render: Markup | None = None
+    every_mention: bool = False  # in what is rendered
 
 
 def checked_options(
@@ -48,6 +50,15 @@ def checked_markup(markup: Markup | None) -> Markup | None:
     if markup not in (None, *get_args(Markup)):
         raise MentionaryError(f"There is no markup {markup!r:.40}. Use {' or '.join(get_args(Markup))}.")
     return markup
+
+
+def checked_render(render: Markup | None, markup: Markup | None, every_mention: bool) -> Markup | None:
+    """Returns the markup that a user wants a text back in, or raises an error."""
+    if checked_markup(render) and markup not in (None, render):
+        raise MentionaryError(f"A text in {markup} keeps its markup, so render it as {markup}, not as {render}.")
+    if every_mention and not render:
+        raise MentionaryError("Every mention is in the results anyway. To link each in the text, also render it.")
+    return render
 
 
 def methods_of(build: Build) -> tuple[Method, ...]:

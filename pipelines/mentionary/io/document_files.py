@@ -37,7 +37,7 @@ def read_documents(source: DocumentFile, log: Log) -> Iterator[Document]:
         raise MentionaryError(f"There is no input format {source.form!r}. Use {', '.join(FORMS)}.")
     if source.path.is_dir():
         yield from _read_folder(source, log)
-    elif _is_one_text(source):
+    elif is_one_text(source):
         _note_unused_columns(source, "is one text", log)
         yield _read_text(source, source.path.name)
     else:
@@ -67,7 +67,7 @@ def _read_folder(source: DocumentFile, log: Log) -> Iterator[Document]:
     for name in wanted:
         file = source._replace(path=source.path / name)
         try:
-            yield from [_read_text(file, name.as_posix())] if _is_one_text(file) else _read_table(file, columns)
+            yield from [_read_text(file, name.as_posix())] if is_one_text(file) else _read_table(file, columns)
         except MissingColumn:
             if not ("text" in forms or (form_of(name) == "json" and len(forms) > 1)):
                 raise
@@ -90,7 +90,10 @@ def _note_unused_columns(source: DocumentFile, reason: str, log: Log) -> None:
         log(f"Warning: {option} is ignored, since {source.path} {reason}. For a table, give --input-format.")
 
 
-def _is_one_text(source: DocumentFile) -> bool:
+def is_one_text(source: DocumentFile) -> bool:
+    """Tells whether a file is a single document, and no table of them."""
+    if source.path.is_dir():
+        return False
     if source.form:
         return source.form == "text"
     if source.path == STANDARD_INPUT:

@@ -34,7 +34,7 @@ def join_parts(parts: Sequence[Path], output: Path, options: Mapping[str, Any]) 
     """Writes the results of all parts to a file, in the format that its name says. `options` are the linker's."""
     with writing(output) as file:
         if output.suffix.lower() == ".csv":
-            _write_csv(file, (row for part in parts for row in _rows(part)), options["entities"])
+            _write_csv(file, (row for part in parts for row in _rows(part)), options)
             return
         if output.suffix.lower() != ".parquet":
             for part in parts:
@@ -46,7 +46,9 @@ def join_parts(parts: Sequence[Path], output: Path, options: Mapping[str, Any]) 
 
         ids = (row["id"] for part in parts for row in _rows(part) if row["id"] is not None)
         has_numbers = {type(each) is int and abs(each) < 2**63 for each in ids} == {True}
-        schema = result_schema(has_numbers, options["top_k"], options["explain"], options["entities"])
+        schema = result_schema(
+            has_numbers, options["top_k"], options["explain"], options["entities"], bool(options["render"])
+        )
         with pq.ParquetWriter(file, schema, compression="zstd") as writer:
             tables = []
             for number, part in enumerate(parts, 1):
@@ -56,13 +58,14 @@ def join_parts(parts: Sequence[Path], output: Path, options: Mapping[str, Any]) 
                     tables.clear()
 
 
-def _write_csv(file: IO[bytes], results: Iterator[dict[str, Any]], of_entities: bool) -> None:
-    """Writes a row for each link or entity. The byte-order mark tells Excel that the file is UTF-8."""
-    name, columns = ("entities", _ENTITY_COLUMNS) if of_entities else ("links", _LINK_COLUMNS)
+def _write_csv(file: IO[bytes], results: Iterator[dict[str, Any]], options: Mapping[str, Any]) -> None:
+    """Writes a row for each link, entity or rendered text. The byte-order mark tells Excel that the file is UTF-8."""
+    name, columns = ("entities", _ENTITY_COLUMNS) if options["entities"] else ("links", _LINK_COLUMNS)
+    columns = ("rendered",) if options["render"] else columns
     writer = csv.writer(codecs.getwriter("utf-8-sig")(file, "replace"))
     writer.writerow(["id", *columns])
     for number, result in enumerate(results, 1):
-        for row in result[name]:
+        for row in [result] if options["render"] else result[name]:
             writer.writerow(map(_as_text, [number if result["id"] is None else result["id"], *map(row.get, columns)]))
 
 
@@ -76,7 +79,7 @@ def _rows(part: Path) -> Iterator[dict[str, Any]]:
         yield from map(json.loads, lines)
 
 
-def result_schema(has_whole_ids: bool, top_k: int, explain: bool, entities: bool) -> Any:
+def result_schema(has_whole_ids: bool, top_k: int, explain: bool, entities: bool, rendered: bool) -> Any:
     """Returns the Arrow schema of the results that the linker gives with these options."""
     import pyarrow as pa
 
@@ -103,11 +106,13 @@ def result_schema(has_whole_ids: bool, top_k: int, explain: bool, entities: bool
     if entities:
         numbers = {"page_id": whole, "count": whole, "salience": real}
         columns["entities"] = pa.list_(pa.struct(dict.fromkeys(_ENTITY_COLUMNS, text) | numbers))
-    return pa.schema(columns)
+    return pa.schema(columns | {"rendered": text} if rendered else columns)
 
 
 def fitted(result: dict[str, Any], has_whole_ids: bool) -> dict[str, Any]:
     """Changes a result's JSON to fit the schema. Arrow has no list of mixed types, nor half of a surrogate pair."""
+    if "rendered" in result:
+        result["rendered"] = _encodable(result["rendered"])
     for entity in result.get("entities", ()):
         entity["name"] = _encodable(entity["name"])
     for link in result["links"]:

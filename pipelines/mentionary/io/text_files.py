@@ -34,6 +34,7 @@ _OTHER_ENCODINGS = {
     b"([^\0]\0){3}": ("utf-16", "has NUL bytes, as UTF-16 has. Save it as UTF-8, or give --encoding utf-16-le"),
     b"(\0[^\0]){3}": ("utf-16", "has NUL bytes, as UTF-16 has. Save it as UTF-8, or give --encoding utf-16-be"),
 }
+_MARKED_ENCODINGS = "utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"
 
 
 def text_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
@@ -54,6 +55,17 @@ def text_lines(path: Path, encoding: str | None = None) -> Iterator[str]:
         raise _undecodable(path, number + 1, encoding, getattr(error, "reason", str(error))) from error
     except (OSError, EOFError, zlib.error) as error:
         raise _unreadable(path, error) from error
+
+
+def as_written(path: Path, encoding: str | None = None) -> tuple[str, str]:
+    """Returns any byte-order mark, which `text_lines` drops, and the encoding that gives the same bytes back."""
+    try:
+        with _binary(path) as file:
+            start = file.peek(4)
+    except (OSError, EOFError, zlib.error) as error:
+        raise _unreadable(path, error) from error
+    marked = (("\ufeff", each) for each in _MARKED_ENCODINGS if start.startswith("\ufeff".encode(each)))
+    return next(marked, ("", (encoding or "utf-8").lower().removesuffix("sig").rstrip("-_")))
 
 
 def file_bytes(path: Path, count: int = -1) -> bytes:
@@ -94,12 +106,15 @@ def _opened(path: Path, encoding: str | None) -> Iterator[IO[str]]:
         raise MentionaryError(f"There is no encoding {encoding!r:.40}. Give one such as cp1252 or utf-16.") from error
     codec = codecs.lookup(encoding or "utf-8").name
     faults = _NOT_TEXT | {start: fault for start, (own, fault) in _OTHER_ENCODINGS.items() if not codec.startswith(own)}
-    stream: Any = nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else _opener(path)(path, "rb")
-    with stream as file:
+    with _binary(path) as file:
         for signature, fault in faults.items():
             if re.match(signature, file.peek(8)):
                 raise MentionaryError(f"{name_of(path)} {fault}.")
         yield io.TextIOWrapper(file, encoding or "utf-8", "surrogateescape", newline="")
+
+
+def _binary(path: Path) -> Any:
+    return nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else _opener(path)(path, "rb")
 
 
 def _opener(path: Path) -> Any:

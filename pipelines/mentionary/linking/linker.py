@@ -4,11 +4,11 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from functools import lru_cache, partial
-from itertools import chain, repeat
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from mentionary.core.options import Options, checked_markup, checked_options, methods_of
+from mentionary.core.options import Options, checked_markup, checked_options, checked_render, methods_of
 from mentionary.errors import MentionaryError
 from mentionary.io.documents import checked, document_from, in_batches, is_offset
 from mentionary.io.result_files import fitted, result_schema
@@ -19,6 +19,7 @@ from mentionary.phases.document_entities import checked_types
 from mentionary.records import Document, Entity, Markup, Method, Result, Spot
 from mentionary.settings import load_settings
 from mentionary.storage.object_store import attach, url_behind
+from mentionary.text.rendering.rendered_text import rendered
 
 _MAX_FOUND = 1000
 _NAMES_HELD = 4096
@@ -84,6 +85,8 @@ class Linker:
         entities: bool = False,
         markup: Markup | None = None,
         context: str | None = None,
+        render: Markup | None = None,
+        every_mention: bool = False,
     ) -> Result:
         """Links one text.
 
@@ -102,11 +105,14 @@ class Linker:
             entities: Whether the result lists the text's distinct entities and unknown names, by salience.
             markup: `html` or `markdown`, whose tags and code are then read past.
             context: More text, such as the rest of the story. It gives evidence and antecedents, and is not linked.
+            render: `html` or `markdown`, in which the result's `rendered` then has the text with its links in it. A
+                text with `markup` is otherwise unchanged, and a plain one is escaped.
+            every_mention: Whether `rendered` links each mention of an entity, and not just the first.
         """
-        return self._link(
-            checked(None, text, spans, context),
-            self._options(method, spot, threshold, top_k, explain, type, only, entities, markup, under),
+        options = self._options(
+            method, spot, threshold, top_k, explain, type, only, entities, markup, under, render, every_mention
         )
+        return self._link(checked(None, text, spans, context), options)
 
     def link_many(
         self,
@@ -122,6 +128,8 @@ class Linker:
         under: Names | None = None,
         entities: bool = False,
         markup: Markup | None = None,
+        render: Markup | None = None,
+        every_mention: bool = False,
     ) -> Iterator[Result]:
         """Yields a result for each document, in order. The options are those of `link`.
 
@@ -131,7 +139,9 @@ class Linker:
         """
         if isinstance(documents, str | Mapping):
             raise MentionaryError("link_many takes a list of documents. For one text, call link.")
-        options = self._options(method, spot, threshold, top_k, explain, type, only, entities, markup, under)
+        options = self._options(
+            method, spot, threshold, top_k, explain, type, only, entities, markup, under, render, every_mention
+        )
         if isinstance(documents, Sized):
             return self._link_in_batches(map(document_from, documents), options)
         return (self._link(document_from(document), options) for document in documents)
@@ -150,13 +160,19 @@ class Linker:
         under: Names | None = None,
         entities: bool = False,
         markup: Markup | None = None,
+        render: Markup | None = None,
+        every_mention: bool = False,
     ) -> Any:
-        """Returns a series of lists of links, or of entities, as dicts. The options are those of `link`.
+        """Returns a series of lists of links or entities, as dicts, or of rendered texts.
+
+        The options are those of `link`.
 
         Args:
             column: A pandas or Dask series of texts or nulls.
         """
-        options = self._options(method, spot, threshold, top_k, explain, type, only, entities, markup, under)
+        options = self._options(
+            method, spot, threshold, top_k, explain, type, only, entities, markup, under, render, every_mention
+        )
         if getattr(column, "ndim", None) != 1 or not hasattr(column, "fillna"):
             raise MentionaryError("link_column takes one column of a pandas or Dask frame. For a list, call link_many.")
         if hasattr(column, "map_partitions"):
@@ -195,15 +211,18 @@ class Linker:
         return type(texts)(rows, texts.index, object, name)
 
     def _link(self, document: Document, options: Options) -> Result:
-        batch = self._snapshot.run([document], options)
-        return Result(document.id, self._release, batch.links[0], batch.entities[0])
+        return next(self._link_batch(options, [document]))
 
     def _link_in_batches(self, documents: Iterator[Document], options: Options) -> Iterator[Result]:
         return chain.from_iterable(map(partial(self._link_batch, options), in_batches(documents)))
 
     def _link_batch(self, options: Options, documents: list[Document]) -> Iterator[Result]:
         batch = self._snapshot.run(documents, options)
-        return map(Result, [each.id for each in documents], repeat(self._release), batch.links, batch.entities)
+        for document, links, entities in zip(documents, batch.links, batch.entities, strict=True):
+            text = options.render and rendered(
+                document.text, links, options.markup, options.render, options.every_mention
+            )
+            yield Result(document.id, self._release, links, entities, text)
 
     def _options(
         self,
@@ -217,6 +236,8 @@ class Linker:
         entities: bool,
         markup: Markup | None,
         under: Names | None,
+        render: Markup | None,
+        every_mention: bool,
     ) -> Options:
         threshold = self._threshold if threshold is None else threshold
         return checked_options(self.methods, method, spot, threshold, top_k, explain)._replace(
@@ -225,6 +246,8 @@ class Linker:
             only=self._watched(only),
             markup=checked_markup(markup),
             under=None if under is None else frozenset(map(self._key_of, _listed(under))),
+            render=checked_render(render, markup, every_mention),
+            every_mention=every_mention,
         )
 
     def _watched(self, only: Names | None) -> frozenset[int] | Literal["catalogue"] | None:
@@ -242,7 +265,7 @@ def _listed(names: Names) -> list[str]:
 
 
 def _column_name(options: Options) -> str:
-    return "entities" if options.entities else "links"
+    return "rendered" if options.render else "entities" if options.entities else "links"
 
 
 def _declared_type(options: Options) -> Any:
@@ -252,7 +275,7 @@ def _declared_type(options: Options) -> Any:
     """
     import pandas as pd
 
-    schema = result_schema(False, options.top_k, options.explain, options.entities)
+    schema = result_schema(False, options.top_k, options.explain, options.entities, bool(options.render))
     return pd.ArrowDtype(schema.field(_column_name(options)).type)
 
 

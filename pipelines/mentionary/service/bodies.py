@@ -25,6 +25,10 @@ class LinkOptions(BaseModel):
     under: list[str] | None = Field(None, max_length=1000, description="Only these entities, and all below them.")
     entities: bool = Field(False, description="Also list the document's distinct entities.")
     markup: Markup | None = Field(None, description="Skip the tags and code of the text. Offsets still count them.")
+    render: Markup | None = Field(None, description="Also give the text with its links in it, as `rendered`.")
+    every_mention: bool = Field(
+        False, description="Whether `rendered` links each mention, and not just an entity's first."
+    )
 
     @field_validator("type", "only", "under", mode="before")
     @classmethod

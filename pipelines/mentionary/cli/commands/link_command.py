@@ -16,7 +16,7 @@ from mentionary.cli.arguments import (
     open_chosen_release,
     spot_option,
 )
-from mentionary.cli.output import counted, note, one_line, print_json, print_records, print_table, say
+from mentionary.cli.output import counted, note, one_line, print_json, print_records, print_table, print_verbatim, say
 from mentionary.errors import MentionaryError
 from mentionary.progress import showing_progress
 from mentionary.records import Candidate, Document, Explanation, Link, Reference, Result
@@ -76,6 +76,13 @@ def link(
         typer.Option(metavar="html|markdown", help="Skip the tags and code of the texts. Offsets still count them."),
     ] = None,
     encoding: Encoding = None,
+    render: Annotated[
+        str | None,
+        typer.Option(metavar="html|markdown", help="Give each text back with its links in it, each entity once."),
+    ] = None,
+    every_mention: Annotated[
+        bool, typer.Option("--every-mention", help="With --render, link an entity wherever it is named.")
+    ] = False,
 ) -> None:
     """Link the mentions of a text, or of each document in a file."""
     if (text is None) == (source is None):
@@ -83,8 +90,9 @@ def link(
     if (destination or form or id_column or text_column != "text") and not source:
         raise MentionaryError("--output, --input-format and the columns are for --input FILE.")
     from mentionary.cli.watching import watched_names
-    from mentionary.io.document_files import DocumentFile, markup_of, read_documents
+    from mentionary.io.document_files import DocumentFile, is_one_text, markup_of, read_documents
     from mentionary.io.documents import in_batches
+    from mentionary.io.text_files import as_written
     from mentionary.linking.linker import Linker
 
     watch_list = Path(only) if only and only.lower() != "catalogue" else None
@@ -102,12 +110,14 @@ def link(
     markup = markup.lower() if markup else markup_of(source) if source else None
     watched = watched_names(snapshot.kb, watch_list, encoding) if watch_list else only and "catalogue"
     options |= {"type": types, "only": watched, "under": under, "entities": entities, "markup": markup}
-    documents = (
-        read_documents(DocumentFile(source, form and form.lower(), text_column, id_column, encoding, markup), note)
-        if source
-        else [Document(None, text or "")]
-    )
+    options |= {"render": render and render.lower(), "every_mention": every_mention}
+    file = source and DocumentFile(source, form and form.lower(), text_column, id_column, encoding, markup)
+    documents = read_documents(file, note) if file else [Document(None, text or "")]
     results = linker.link_many(documents, **options)
+    if render and not (destination or output is LinkFormat.jsonl) and (not file or is_one_text(file)):
+        mark, written_in = as_written(source, encoding) if source else ("", "utf-8")
+        print_verbatim(f"{mark}{next(results).rendered}", written_in)
+        return
     if source and destination:
         if output:
             note("Warning: --format is ignored, since the name of --output says the format.")
@@ -141,6 +151,9 @@ def _expect_free(destination: Path, source: Path, watch_list: Path | None) -> No
 
 
 def _print_result(result: Result, with_others: bool, with_reasons: bool) -> None:
+    if result.rendered is not None:
+        say(result.rendered)
+        return
     if result.entities:
         columns = "name", "title", "catalogue_id", "type", "count", "salience"
         print_records(columns, result.to_json()["entities"])

@@ -7,12 +7,12 @@ from turbohtml import Token, TokenType, tokenize
 from mentionary.text.plain.edits import Replacement
 
 PARAGRAPH_BREAK, PHRASE_BREAK = "\n\n", " | "  # no phrase runs through either
-_INLINE_TAGS = {
+INLINE_TAGS = {
     "a", "abbr", "b", "bdi", "bdo", "big", "cite", "data", "del", "dfn", "em", "font", "i", "ins", "mark", "nobr", "q",
     "s", "small", "span", "strike", "strong", "time", "u", "wbr",
 }  # fmt: skip
 _SPACING_TAGS = {"br": "\n", "img": " ", "sub": " ", "sup": " "}
-_NOT_PROSE = {
+NOT_PROSE = {
     "code", "iframe", "kbd", "math", "noembed", "noframes", "noscript", "pre", "samp", "script", "style", "svg",
     "template", "xmp",
 }  # fmt: skip
@@ -20,20 +20,25 @@ _NOT_PROSE = {
 
 def html_replacements(text: str) -> Iterator[Replacement]:
     """Yields, in order, what a reader sees in place of each piece of markup."""
-    # On a single line, a token's column is its offset.
-    line = text.replace("\r", " ").replace("\n", " ")
-    tokens = tokenize(line, resolve_references=False, capture_source=True, capture_attributes=False)
+    _, tokens = html_tokens(text)
     for token in tokens:
         if token.type == TokenType.TEXT:
             continue
-        if token.type == TokenType.START_TAG and token.tag in _NOT_PROSE and not token.self_closing:
+        if token.type == TokenType.START_TAG and token.tag in NOT_PROSE and not token.self_closing:
             closing = _closing_tag(token.tag, tokens)
-            yield Replacement(token.col, _end_of(closing) if closing else len(text), PHRASE_BREAK)
+            yield Replacement(token.col, end_of(closing) if closing else len(text), PHRASE_BREAK)
         else:
-            yield Replacement(token.col, _end_of(token), _shown_as(token, text))
+            yield Replacement(token.col, end_of(token), _shown_as(token, text))
 
 
-def _end_of(token: Token) -> int:
+def html_tokens(text: str, with_attributes: bool = False) -> tuple[str, Iterator[Token]]:
+    """Returns a text on a single line, where a token's column is its offset, and the tokens of that."""
+    line = text.replace("\r", " ").replace("\n", " ")
+    return line, tokenize(line, resolve_references=False, capture_source=True, capture_attributes=with_attributes)
+
+
+def end_of(token: Token) -> int:
+    """Returns the offset after a token that is not text."""
     return token.col + len(token.source or "")
 
 
@@ -50,6 +55,6 @@ def _closing_tag(name: str, tokens: Iterator[Token]) -> Token | None:
 def _shown_as(token: Token, text: str) -> str:
     if token.type == TokenType.CHARACTER_REFERENCE:
         return token.data or ""
-    if token.tag == "a" and token.type == TokenType.END_TAG and text.startswith("<a", _end_of(token)):  # a menu
+    if token.tag == "a" and token.type == TokenType.END_TAG and text.startswith("<a", end_of(token)):  # a menu
         return PHRASE_BREAK
-    return "" if not token.tag or token.tag in _INLINE_TAGS else _SPACING_TAGS.get(token.tag, PARAGRAPH_BREAK)
+    return "" if not token.tag or token.tag in INLINE_TAGS else _SPACING_TAGS.get(token.tag, PARAGRAPH_BREAK)

@@ -50,7 +50,7 @@ def markdown_replacements(text: str) -> Iterator[Replacement]:
 
 def _pieces(text: str) -> Iterator[tuple[str, str, int, int]]:
     """Yields each "text", "html" or "break", with what it shows and its range."""
-    events = _events(text)
+    events = markdown_events(text)
     for kind, detail, start, end in events:
         if kind == "Text":
             yield "text", detail, start, end
@@ -59,7 +59,7 @@ def _pieces(text: str) -> Iterator[tuple[str, str, int, int]]:
         elif kind not in ("Start", "End"):
             yield "break", _BREAKS.get(kind, PARAGRAPH_BREAK), start, end
         else:
-            element, attributes = _variant(detail)
+            element, attributes = variant(detail)
             is_embed = kind == "Start" and element == "Image" and "WikiLink" in attributes["link_type"]
             if is_embed or element == "CodeBlock":
                 _skip_content(events)
@@ -67,16 +67,16 @@ def _pieces(text: str) -> Iterator[tuple[str, str, int, int]]:
                 yield "break", PHRASE_BREAK if is_embed else PARAGRAPH_BREAK, start, end
 
 
-def _events(text: str) -> Iterator[tuple[str, Any, int, int]]:
+def markdown_events(text: str) -> Iterator[tuple[str, Any, int, int]]:
     """Yields the parser's events after the front matter, with ranges in characters, where its own are in bytes."""
     first = next(_FRONT_MATTER.finditer(text)).end()
     body = text[first:].encode(errors="replace")  # half of a surrogate pair stays one character
     places = first + offsets_of(np.frombuffer(body, np.uint8) & 0xC0 != 0x80)
     for event, bounds in events_with_range(body.decode(), options=_OPTIONS):
-        yield *_variant(event), places.item(bounds["start"]), places.item(bounds["end"])
+        yield *variant(event), places.item(bounds["start"]), places.item(bounds["end"])
 
 
-def _variant(value: Any) -> tuple[str, Any]:
+def variant(value: Any) -> tuple[str, Any]:
     """The parser gives a name alone, or a dict from one name to its details."""
     return (value, None) if isinstance(value, str) else next(iter(value.items()))
 
