@@ -45,5 +45,5 @@ class StoredResults:
             asked = {name: any(getattr(each, name) for each in used) for name in ("top_k", "explain", "entities")}
             if output.suffix.lower() == ".csv":  # its rows are either links or entities
                 asked["entities"] &= all(each.entities for each in used)
-            join_parts(parts, output, asked)
+            join_parts(parts, output, asked | {"render": None})
         return count

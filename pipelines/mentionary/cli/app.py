@@ -3,6 +3,7 @@
 import typer
 
 from mentionary.cli.commands import (
+    archive_commands,
     build_commands,
     catalogue_commands,
     catch_up_command,
@@ -55,6 +56,7 @@ for command in (
 
 app.add_typer(rule_commands.rule, name="rule")
 app.add_typer(catalogue_commands.catalogue, name="catalogue")
+app.add_typer(archive_commands.archive, name="archive")
 
 # How the DAGs run a build, a task at a time. These are not public.
 for step in (

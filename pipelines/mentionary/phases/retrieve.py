@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from mentionary.arrays import NO_ROWS
+from mentionary.arrays import NO_ROWS, Array
 from mentionary.candidates.kernels import candidate_loops
 from mentionary.core.batch import ASKED, EVIDENCE, Batch, LookUpForms
 from mentionary.core.phase import Phase, columns
