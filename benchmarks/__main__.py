@@ -33,6 +33,8 @@ NAMES = (
     "phases",
     "service",
     "batch",
+    "archive",
+    "unknown_names",
     "per_mention",
     "teaching",
     "suggestions",

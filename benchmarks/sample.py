@@ -75,11 +75,11 @@ def timed(task: Callable[[], object]) -> float:
     return time.monotonic() - started
 
 
-def watch(home: Path, *arguments: str | Path, workers: int = 2) -> dict[str, int]:
+def watch(home: Path, *arguments: str | Path, workers: int = 2) -> dict[str, float]:
     return watch_program([*MENTIONARY, *arguments], **process_options(home, MENTIONARY_WORKERS=str(workers)))
 
 
-def watch_program(command: list[str | Path], **options: Any) -> dict[str, int]:
+def watch_program(command: list[str | Path], **options: Any) -> dict[str, float]:
     """Peaks are of a process's own memory. The resident size also counts mapped files, which the system can drop."""
     started, own, resident, cpu = time.monotonic(), Counter[int](), 0, dict[int, float]()
     with psutil.Popen(command, stdout=subprocess.DEVNULL, **options) as client:
@@ -93,7 +93,7 @@ def watch_program(command: list[str | Path], **options: Any) -> dict[str, int]:
     if client.returncode:
         raise subprocess.CalledProcessError(client.returncode, command)
     return {
-        "seconds": round(time.monotonic() - started),
+        "seconds": round(time.monotonic() - started, 1),
         "CPU seconds": round(sum(cpu.values())),
         "client MiB": own.pop(client.pid),
         "worker MiB": max(own.values(), default=0),

@@ -29,12 +29,15 @@ _FROM_A_FILE = {
         SELECT -short AS short, key AS long, min(sequence) AS first
         FROM (SELECT unnest(short_forms) AS short, key, sequence FROM uses) GROUP BY ALL""",
 }
-# A short form belongs to the first name that it was short for, whatever is added later.
+# A short form belongs to the first name that it was short for, whatever is added later. One that was first seen as a
+# whole name belongs to none.
 _SHORT_FORMS = """
     WITH seen AS (SELECT key, min(first) AS first FROM spelt WHERE key < 0 GROUP BY key),
-    pairs AS (SELECT short, arg_min(long, (first, long)) AS long FROM shortened GROUP BY short)
+    pairs AS (SELECT short, arg_min(long, (first, long)) AS long FROM shortened WHERE short != long GROUP BY short)
     SELECT short, s.first, long, l.first FROM pairs JOIN seen s ON s.key = short JOIN seen l ON l.key = long
+    WHERE (short, s.first) NOT IN (SELECT (short, first) FROM shortened WHERE short = long)
 """
+# An unknown name is shown in full, unless a short form is far commoner.
 _FINISH = f"""
     CREATE TABLE forms AS SELECT * FROM joined;
     CREATE TABLE spellings AS
@@ -46,7 +49,7 @@ _FINISH = f"""
                 SELECT key, {_FIELDS}, sum(documents) AS documents, min(first) AS first FROM spellings GROUP BY ALL
             ) GROUP BY key
         ) JOIN (
-            SELECT key, arg_max(name, (is_full, documents, -first, name)) AS name FROM (
+            SELECT key, arg_max(name, (documents * if(is_full, 10, 1), -first, name)) AS name FROM (
                 SELECT key, name, is_full, sum(documents) AS documents, min(first) AS first FROM spellings GROUP BY ALL
             ) GROUP BY key
         ) USING (key) ORDER BY key;
@@ -60,12 +63,12 @@ _FINISH = f"""
 
 
 class ArchiveIndex:
-    """Has the tables `documents`, `entities`, `mentions`, `spellings` and `forms`. An unknown name's key is negative."""
+    """Has the tables `documents`, `entities`, `mentions`, `spellings` and `forms`. Unknown names have keys below 0."""
 
     def __init__(self, table: DeltaFolder, version: TableVersion) -> None:
         self.table, self.version = table, version
         self._spill, self._lock, self._has_scores = TemporaryDirectory(), threading.Lock(), False
-        settings = {
+        settings: dict[str, Any] = {
             "temp_directory": self._spill.name,
             "autoinstall_known_extensions": False,
             "perfect_ht_threshold": 20,

@@ -3,7 +3,7 @@
 import datetime
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import chain, groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -164,6 +164,5 @@ def _candidates(stored: list[dict[str, Any]] | None) -> tuple[Candidate, ...] | 
 
 
 def _explanation(stored: dict[str, Any]) -> Explanation:
-    return Explanation(
-        **stored | {"words": tuple(map(tuple, stored["words"])), "supporters": tuple(stored["supporters"])}
-    )
+    words, supporters = tuple(map(tuple, stored["words"])), tuple(stored["supporters"])
+    return replace(Explanation(**stored), words=words, supporters=supporters)

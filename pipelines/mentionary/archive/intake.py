@@ -54,7 +54,7 @@ class Intake:
         keys, is_last = np.array(self._keys), np.zeros(len(self._keys), bool)
         is_last[len(keys) - 1 - np.unique(keys[::-1], return_index=True)[1]] = True
         self.spool.seek(0)
-        sources = (source for size, *source in self._sources for _ in range(size))
+        sources = ((dates, markup) for size, dates, markup in self._sources for _ in range(size))
         for key, is_wanted, (dates, markup) in zip(self._keys, is_last, sources, strict=True):
             id, is_number, readings, *rest = pickle.load(self.spool)
             if is_wanted:

@@ -15,7 +15,7 @@ _IS_ID = re.compile(rf"{_PREFIX}[0-7][0-9a-f]{{15}}").fullmatch
 _WORDS, _POSSESSIVE = re.compile(r"&|[^\s,;:/()\[\]<>&\u2010-\u2015-]+").findall, re.compile(r"['’][sS]$")
 _NO_LETTERS = re.compile(r"[\W_]+")
 # Any few letters are the initials of some name in a large archive.
-_FEWEST_INITIALS, _FEWEST_LETTERS = 4, 4
+_FEWEST_INITIALS, _FEWEST_LETTERS, _SHORTEST_FORM = 4, 4, 3
 _ARTICLE = 7.5  # on the Zipf scale: `the`, but not `a`
 
 
@@ -38,14 +38,16 @@ def form_of(name: str, language: str) -> int:
 def short_forms(name: str, type: str | None, others: Collection[str], language: str) -> list[int]:
     """Returns the forms that, in other texts too, are likely short for a name. Its own text also calls it `others`.
 
-    Those are its acronyms, and a part with a rare word. `Smith` is short for too many.
+    Those are its acronyms, and a part with a rare word. `Smith` is short for too many. A name with a legal
+    form, as `Acme Corp`, is whole, which it says by being among its own short forms.
     """
     zipf, words = zipf_in(language), _telling_words(name, language)
     parts = [_telling_words(each, language) for each in others]
     parts += [words[-1:]] if type == "person" else [words[:1]] if type == "organisation" else []
     rare = (own for own in parts if any(len(word) >= _FEWEST_LETTERS and zipf(word) <= RARE for word in own))
     found = {*map("".join, rare), *_acronyms(words, others, language)}
-    return sorted(text_key(each) for each in found if 1 < len(each) < len("".join(words)))
+    keys = sorted(text_key(each) for each in found if _SHORTEST_FORM <= len(each) < len("".join(words)))
+    return [*keys, form_of(name, language)] if any(naming_of(language).without_legal_forms(name)) else keys
 
 
 def _acronyms(words: list[str], others: Collection[str], language: str) -> Iterator[str]:

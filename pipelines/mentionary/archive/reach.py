@@ -170,4 +170,4 @@ def _with_other_rows(keys: Array, old: list[Layer], new: list[Layer]) -> Array:
         for layers, table in zip((old, new), tables, strict=True)
     ]
     alike = shared[equal_rows(*map(take, tables, rows))]
-    return np.setdiff1d(keys, np.concatenate((alike, np.intersect1d(*removed))))
+    return np.setdiff1d(keys, np.concatenate((alike, np.intersect1d(removed[0], removed[1]))))

@@ -28,7 +28,7 @@ _FILES_AT_ONCE = 4  # Arrow reads and writes them without the interpreter
 
 
 class Relinked(NamedTuple):
-    """How many documents the archive has, how many of them were linked again, and the ids of those whose links changed."""
+    """How many documents the archive has, how many were linked again, and the ids of those whose links changed."""
 
     documents: int
     relinked: int

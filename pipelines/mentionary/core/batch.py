@@ -208,6 +208,7 @@ class Batch:
     known: KnowledgeView
     matches: NameMatches | None
     # emit
+    all_links: list[tuple[Link, ...]]  # before the options' filters
     links: list[tuple[Link, ...]]
     subjects: list[list[Subject]]  # empty unless entities are listed
     entities: list[tuple[DocumentEntity, ...] | None]

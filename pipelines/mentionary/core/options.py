@@ -1,6 +1,6 @@
 """Options say how a document is to be linked."""
 
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, cast, get_args
 
 from mentionary.artefacts.builds import Build
 from mentionary.errors import MentionaryError
@@ -45,11 +45,11 @@ def checked_options(
     return Options(method or methods[-1], spot, threshold, top_k, explain)
 
 
-def checked_markup(markup: Markup | None) -> Markup | None:
+def checked_markup(markup: str | None) -> Markup | None:
     """Returns the markup that a user named, or raises an error."""
     if markup not in (None, *get_args(Markup)):
         raise MentionaryError(f"There is no markup {markup!r:.40}. Use {' or '.join(get_args(Markup))}.")
-    return markup
+    return cast(Markup | None, markup)
 
 
 def checked_render(render: Markup | None, markup: Markup | None, every_mention: bool) -> Markup | None:

@@ -37,7 +37,7 @@ class Emit(Phase):
         "full_names antecedents own_shares inherited inherited_probabilities best scores is_linked dropped",
         candidates="offsets keys entities sources probabilities answers supporters",
     )
-    writes = columns(batch="links subjects entities")
+    writes = columns(batch="all_links links subjects entities")
 
     def __init__(self, kb: KnowledgeBase, explainer: Explainer) -> None:
         self._kb, self._explainer, self._records = kb, explainer, {NIL_KEY: _NIL_RECORD}
@@ -63,7 +63,7 @@ class Emit(Phase):
             for place, kind in zip(unknown.tolist(), types, strict=True):
                 records[place] = None, None, None, None, kind, None, None
         links = self._links(batch, shown, bounds, records) if len(shown) else ()
-        batch.links = [links[first:end] for first, end in pairwise(bounds.tolist())]
+        batch.all_links = batch.links = [links[first:end] for first, end in pairwise(bounds.tolist())]
         batch.subjects = []
         if options.entities:
             subjects[is_linked] = batch.known.entities.keys[subjects[is_linked]]

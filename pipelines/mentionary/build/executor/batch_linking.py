@@ -71,7 +71,7 @@ def link_into_parts(
     progress: Callable[[int], None],
     log: Callable[[str], None],
 ) -> tuple[list[Path], int]:
-    """Stores what a task makes of each chunk, unless a folder has it. Returns the files, and the number of documents."""
+    """Stores what a task makes of each chunk, unless a folder has it. Returns the files, and how many documents."""
     parts, done = list[Path](), 0
 
     def unfinished() -> Iterator[tuple[Any, ...]]:

@@ -103,7 +103,7 @@ def link(
         "explain": explain,
     }
     linker = Linker(number, snapshot)
-    markup = markup or (source and markup_of(source))
+    markup = markup or (markup_of(source) if source else None)
     watched = watched_names(snapshot.kb, watch_list, encoding) if watch_list else only and "catalogue"
     options |= {"type": types, "only": watched, "under": under, "entities": entities, "markup": markup}
     options |= {"render": render and render.lower(), "every_mention": every_mention}
