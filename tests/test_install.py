@@ -12,7 +12,7 @@ from importlib.metadata import version
 import pandas as pd
 import pytest
 
-from mentionary.service.nif import NIF
+from mentionary.service.protocols.nif import NIF
 from support.home import Home, write_lines
 from support.needs import EXAMPLE, ROOT
 from support.object_store import running_store

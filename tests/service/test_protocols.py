@@ -8,7 +8,7 @@ from rdflib import RDF, Graph, Literal, URIRef
 from requests import HTTPError
 
 from mentionary.evaluation.gold_formats import read_gold
-from mentionary.service.nif import ITS, NIF
+from mentionary.service.protocols.nif import ITS, NIF
 from support.home import write_lines
 from support.needs import real_data
 from support.service import serving

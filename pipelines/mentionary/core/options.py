@@ -25,6 +25,7 @@ class Options(NamedTuple):
     only: frozenset[int] | Literal["catalogue"] | None = None  # the keys of a watch list
     markup: Markup | None = None
     under: frozenset[int] | None = None  # the keys of entities that stand for all below them too
+    keeps_unknown: bool = False  # whether `entities` leaves the unknown names among the links too
     render: Markup | None = None
     every_mention: bool = False  # in what is rendered
 

@@ -46,6 +46,7 @@ class Gold:
     documents: list[GoldDocument] = field(default_factory=list)
     flaws: Counter[str] = field(default_factory=Counter)
     places: dict[str, list[str]] = field(default_factory=dict)  # the first few of each flaw
+    missing: Counter[str] = field(default_factory=Counter)  # the uses of each entity that the release lacks
 
     def note(self, flaw: str, document_id: object, span: Span | None = None) -> None:
         """Counts a flaw, and keeps the first few places where it was seen."""

@@ -32,7 +32,8 @@ def render_page(evaluations: Sequence[Scored]) -> bytes:
         report
         | _plots(outcomes)
         | {"worst": _worst(outcomes), "notes": flaw_lines(report["flaws"], report["flaw_places"])}
-        for report, outcomes in evaluations
+        | {"missing": dict(missing.most_common())}
+        for report, outcomes, missing in evaluations
     ]
     return templates.get_template("report.html").render(sets=sets).encode(errors="replace")
 
@@ -75,6 +76,7 @@ def _in_context(use: Outcome) -> dict[str, Any]:
         "gold": " or ".join(use.document.titles[use.span]) or "NIL"
         if use.span in use.document.titles
         else "no mention",
+        "titles": use.document.titles.get(use.span, []),
         "guess": use.guess,
         "cause": use.cause,
     }

@@ -1,6 +1,6 @@
 """Scoring a release, or stored results, against a gold set."""
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 from functools import cache
 from itertools import compress
@@ -35,6 +35,7 @@ class Scored(NamedTuple):
 
     report: dict[str, Any]
     outcomes: Outcomes
+    missing: Counter[str]  # as `Gold.missing`
 
 
 class Judge:
@@ -54,6 +55,7 @@ class Judge:
         for document in gold.documents:
             for span, titles in document.titles.items():
                 if titles and not any(self._kb.has_entity(self.entity_of(title)) for title in titles):
+                    gold.missing[titles[0]] += 1
                     gold.note(
                         "id that the catalogue does not have"
                         if titles[0][0] == "{"
@@ -70,10 +72,14 @@ class Judge:
             guesses = self.guesses(gold, snapshot, options._replace(top_k=_ALL_CANDIDATES), spots, options.top_k)
             plainly = options._replace(method="prior", top_k=0)
             by_prior = guesses if options.method == "prior" else self.guesses(gold, snapshot, plainly, spots)
-        report, outcomes = self._score(path, gold, guesses, options.threshold, not spots or options.spot == "names")
+        report, outcomes, missing = self._score(
+            path, gold, guesses, options.threshold, not spots or options.spot == "names"
+        )
         within_reach = sum(guess.is_within_reach for each in guesses for guess in each.values())
         prior = self.outcomes(gold, by_prior, options.threshold).headline(self._mention_of)
-        return Scored(report | {"ceiling": within_reach / max(1, report["mentions"]), "prior": prior}, outcomes)
+        return Scored(
+            report | {"ceiling": within_reach / max(1, report["mentions"]), "prior": prior}, outcomes, missing
+        )
 
     def guesses(self, gold: Gold, snapshot: Snapshot, options: Options, spots: bool, top_k: int = 0) -> list[Guesses]:
         """Returns a release's best guess for each span of each document."""
@@ -128,9 +134,8 @@ class Judge:
         is_linked = [bool(titles) for document in gold.documents for titles in document.titles.values()]
         sizes = {"documents": len(gold.documents), "mentions": sum(is_linked), "nil_mentions": is_linked.count(False)}
         figures = outcomes.headline(self._mention_of) | outcomes.figures()
-        return Scored(
-            {"gold": str(path), **sizes, **figures, "flaws": dict(gold.flaws), "flaw_places": gold.places}, outcomes
-        )
+        report = {"gold": str(path), **sizes, **figures, "flaws": dict(gold.flaws), "flaw_places": gold.places}
+        return Scored(report, outcomes, gold.missing)
 
     def _name_of(self, found: Link | Candidate) -> str | None:
         return entity_name(

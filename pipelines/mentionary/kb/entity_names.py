@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mentionary.arrays import text_keys
+from mentionary.arrays import text_key, text_keys
 from mentionary.corpus.titles import DISAMBIGUATION, LOOP, TITLES, follow
 from mentionary.errors import MentionaryError
+from mentionary.kb.catalogue.catalogue_layer import Catalogue
 from mentionary.kb.entities import ENTITIES
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.records import Entity, Reference
@@ -82,6 +83,14 @@ class EntityNamer:
             raise MentionaryError(f"There is no entity {reference.title!r:.80}.{self.hint(reference.title or '')}")
         return reference
 
+    def is_taken(self, given: str) -> bool:
+        """Tells whether a title could not be told from that of an entity, a redirect or a disambiguation page."""
+        catalogue, title = self._kb.catalogue, self._title(given)
+        if catalogue and (catalogue.rows_given(given.strip()) or self._rows_called(catalogue, given)):
+            return True
+        key, _ = self._kb.follow_title(title)
+        return key != text_key(title) or self._kb.is_of_wiki(key) or bool(self._in_other_case(title))
+
     def hint(self, title: str) -> str:
         """Returns a sentence that offers the other titles nearest to one, or nothing if none is near."""
         from rapidfuzz import process
@@ -109,20 +118,20 @@ class EntityNamer:
     def _listed_as(self, name: str) -> Named | None:
         if not (catalogue := self._kb.catalogue):
             return None
-        rows = catalogue.rows_named(np.array([mention_key(self._kb.analyzer.mention_text(name))])).tolist()
-        wanted = _folded(" ".join(name.split()))
-        ids = [catalogue.shortest_id(row) for row in rows if _folded(catalogue.entities.title(row)) == wanted]
+        ids = list(map(catalogue.shortest_id, self._rows_called(catalogue, name)))
         if len(ids) > 1:
             raise MentionaryError(f"{len(ids)} entities are called {name!r:.80}. Give an id, such as {ids[0]!r}.")
         return self.listed(ids[0]) if ids else None
+
+    def _rows_called(self, catalogue: Catalogue, name: str) -> list[int]:
+        rows = catalogue.rows_named(np.array([mention_key(self._kb.analyzer.mention_text(name))])).tolist()
+        return [row for row in rows if _folded(catalogue.entities.title(row)) == _folded(" ".join(name.split()))]
 
     def _title(self, given: str) -> str:
         site = self._kb.build.live_site
         page, mark, section = given.strip().removeprefix(site.article_url).partition("#")
         if (title := site.article_title(page)) is None or (mark and not section[:1].isalnum()):
-            raise MentionaryError(
-                f"{given!r:.80} cannot be the title of an article.{self.hint(given)} Give a title, or null for NIL."
-            )
+            raise MentionaryError(f"{given!r:.80} cannot be the title of an article.{self.hint(given)}")
         if mark:
             self.notes[f"{given.strip()!r} is taken as its whole page, {title!r}."] = None
         return title

@@ -44,7 +44,8 @@ class Sieve:
     def keep_wanted(self, batch: Batch) -> None:
         """Leaves a batch with what was asked for."""
         options = batch.options
-        if options.entities and batch.is_raw and options.spot == "all":  # unknown names were only kept to be listed
+        # Unknown names were only kept to be listed.
+        if options.entities and batch.is_raw and options.spot == "all" and not options.keeps_unknown:
             batch.links = [tuple(link for link in own if link.title is not None) for own in batch.links]
         if options.types is not None or options.only is not None or options.under is not None:
             is_wanted = partial(self._is_wanted, options)

@@ -78,7 +78,7 @@ class Emit(Phase):
         texts = [documents[number].text[start:end] for number, start, end in places]
         scores = (batch.mentions.scores[shown].round(4) * batch.mentions.is_linked[shown]).tolist()
         candidates = self._candidates(batch, shown) if options.top_k else repeat(None)
-        explanations = self._explainer.explanations(batch, shown) if options.explain else repeat(None)
+        explanations = self._explainer.explanations(batch, shown, texts) if options.explain else repeat(None)
         *known_as, types, ids, lists = zip(*records, strict=True)
         return tuple(map(Link, starts, ends, texts, *known_as, scores, candidates, explanations, types, ids, lists))
 

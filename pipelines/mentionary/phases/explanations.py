@@ -1,8 +1,9 @@
 """An explanation names the words and the counts behind a choice."""
 
+import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
@@ -11,7 +12,7 @@ import numpy as np
 
 from mentionary.arrays import Array
 from mentionary.core import precedence
-from mentionary.core.batch import Batch
+from mentionary.core.batch import Batch, TokenTable
 from mentionary.kb.entities import NIL_KEY, NIL_ROW, WEIGHT_SCALE, EntityTable
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.kb.vectors import word_vectors_of
@@ -22,10 +23,14 @@ from mentionary.records import Explanation, Source
 from mentionary.text.codes import FIRST_WORD, MIN_IDF
 from mentionary.text.context_features import ContextFeatures, read_context_features
 from mentionary.text.contexts import Contexts
+from mentionary.text.phrases import mention_key
+from mentionary.text.spans import Spans
 
 _WORDS_SHOWN = 6
 _MIN_WEIGHT = 0.005
 _MENTIONS_AT_ONCE = 2048
+# A number, a sign or an initial says nothing to a reader. One character of another script may be a word.
+_WORD = re.compile(r"[^\W\d_]{2}|[^\W\d_\x00-\u052f]")
 
 WeightedTokens = list[tuple[int, float]]  # each with how much it spoke for a candidate
 
@@ -50,8 +55,8 @@ class Explainer:
     reads_profiles: bool = False
     reads_examples: bool = True
 
-    def explanations(self, batch: Batch, rows: Array) -> Iterator[Explanation]:
-        """Yields the explanation of each of some mentions' best candidates."""
+    def explanations(self, batch: Batch, rows: Array, texts: Sequence[str]) -> Iterator[Explanation]:
+        """Yields the explanation of each of some mentions' best candidates. `texts` has them as they were given."""
         tokens, mentions, entities = batch.tokens, batch.mentions, batch.known.entities
         titles_of = cache(partial(_titles, entities))  # many uses have the same supporters, and share one tuple
         for first in range(0, len(rows), _MENTIONS_AT_ONCE):
@@ -61,9 +66,9 @@ class Explainer:
             for number, (row, entity) in enumerate(zip(own.tolist(), mentions.best.rows[own].tolist(), strict=True)):
                 key = NIL_KEY if entity == NIL_ROW else entities.keys.item(entity)
                 use = _Use(batch, row, phrases.mentions.item(number), entity, key, contexts, features, number)
-                yield self._explanation(use, titles_of(*_supporters(use)))
+                yield self._explanation(use, texts[first + number], titles_of(*_supporters(use)))
 
-    def _explanation(self, use: _Use, supporters: tuple[str, ...]) -> Explanation:
+    def _explanation(self, use: _Use, text: str, supporters: tuple[str, ...]) -> Explanation:
         mentions, (aliases, entities) = use.batch.mentions, use.batch.known
         answer, links, total = mentions.best.answers.item(use.row), 0, 0
         title = None if answer == NIL_ROW else sys.intern(entities.title(answer))
@@ -77,7 +82,20 @@ class Explainer:
         source, weights = self._decider(use)
         source = source or ("counts" if links or answer == NIL_ROW else "examples" if examples else "name")
         words = self._strongest(use.batch, weights)
-        return Explanation(source, title, links, total, examples, words, _via(use), supporters, self._rule(use))
+        via = self._via(use, text)
+        return Explanation(source, title, links, total, examples, words, via, supporters, self._rule(use))
+
+    def _via(self, use: _Use, text: str) -> str | None:
+        tokens, mentions, row = use.batch.tokens, use.batch.mentions, use.row
+        if (antecedent := mentions.antecedents[row]) >= 0:
+            return _as_read(tokens, mentions.spans, antecedent)
+        spans, looked_up, named = mentions.spans, mentions.forms.spans, self.kb.analyzer.mention_text
+        if looked_up.starts[row] != spans.starts[row] or looked_up.ends[row] != spans.ends[row]:
+            return _as_read(tokens, looked_up, row)
+        read = _as_read(tokens, spans, row)
+        # A given span that cuts a word is looked up as it stands.
+        is_other = read and read != text and mention_key(named(text)) != use.mention
+        return read if is_other else None
 
     def _decider(self, use: _Use) -> tuple[Source | None, WeightedTokens]:
         """Returns what decided, unless that was the counts or a name, and the words that it went by."""
@@ -118,7 +136,7 @@ class Explainer:
         for token, weight in weights:
             if token >= 0 and self.kb.words.idf_of(terms[token]) >= MIN_IDF:
                 word = analysis.spellings[analysis.tokens.codes[token]]
-                if word.lower() not in function_words or (word.isupper() and len(word) > 1):
+                if _WORD.search(word) and (word.lower() not in function_words or word.isupper()):
                     totals[word] += float(weight)
         ranked = sorted(totals.items(), key=lambda pair: -pair[1])[:_WORDS_SHOWN]
         return tuple((word, round(weight, 3)) for word, weight in ranked if weight >= _MIN_WEIGHT)
@@ -132,16 +150,15 @@ def _profile_words(use: _Use) -> WeightedTokens:
     ]
 
 
-def _via(use: _Use) -> str | None:
-    tokens, mentions = use.batch.tokens, use.batch.mentions
-    spans, read, row = mentions.spans, mentions.forms.spans, use.row
-    if (antecedent := mentions.antecedents[row]) >= 0:
-        return tokens.text_of(spans, antecedent)
-    return (
-        tokens.text_of(read, row)
-        if read.starts[row] != spans.starts[row] or read.ends[row] != spans.ends[row]
-        else None
-    )
+def _as_read(tokens: TokenTable, spans: Spans, row: int) -> str:
+    """Returns a span's words with their case and spelling mended, and a hashtag's with spaces between them."""
+    analysis, pieces = tokens.analysis, list[str]()
+    for token in range(spans.starts[row], spans.ends[row]):
+        own = slice(analysis.starts[token], analysis.ends[token])
+        gap = analysis.text[analysis.ends[token - 1] : own.start] if pieces else ""
+        is_mended = (code := analysis.tokens.codes[token]) != tokens.as_written.tokens.codes[token]
+        pieces += [gap.replace("_", " "), analysis.spellings[code] if is_mended else analysis.text[own]]
+    return "".join(pieces)
 
 
 def _supporters(use: _Use) -> list[int]:

@@ -1,14 +1,68 @@
-"""The newest examples and rules that users have given, active or not."""
+"""The examples and rules that users have given, active or not, and the releases that changed them."""
 
+from collections.abc import Collection
 from dataclasses import fields
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from mentionary.records import Rule
 from mentionary.registry import schema as t
 from mentionary.registry.queries import Registry
-from mentionary.registry.rows import Example
+from mentionary.registry.rows import Example, Release
+from mentionary.registry.rule_sets import rule_ids
+
+_CORRECTING = "update", "rules", "rollback"
+
+
+class CorrectionIds(NamedTuple):
+    """The ids of some examples, and of some rules."""
+
+    examples: set[int]
+    rules: set[int]
+
+    @property
+    def size(self) -> int:
+        """So many there are of both."""
+        return len(self.examples) + len(self.rules)
+
+    def among(self, others: "CorrectionIds") -> "CorrectionIds":
+        """Returns those that are in both."""
+        return CorrectionIds(self.examples & others.examples, self.rules & others.rules)
+
+    def without(self, others: "CorrectionIds") -> "CorrectionIds":
+        """Returns those that the others lack."""
+        return CorrectionIds(self.examples - others.examples, self.rules - others.rules)
+
+
+def active_corrections(registry: Registry, release: Release, mentions: Collection[int] | None = None) -> CorrectionIds:
+    """Returns a release's rules, and its examples of all mentions or of some."""
+    examples = {number for override in registry.overrides(release, mentions).values() for number in override.examples}
+    return CorrectionIds(examples, set(rule_ids(registry, release)))
+
+
+def correcting_releases(registry: Registry, limit: int = 1, number: int | None = None) -> list[Release]:
+    """Returns the newest releases that may have changed examples or rules, or the one of those with a number."""
+    r, parent = t.releases, t.releases.alias()
+    query = sa.select(r.c.id).join(parent, parent.c.id == r.c.parent)
+    query = query.where(r.c.kind.in_(_CORRECTING), r.c.base == parent.c.base)
+    query = query if number is None else query.where(r.c.id == number)
+    with registry.database.reading() as connection:
+        numbers = list(connection.scalars(query.order_by(r.c.id.desc()).limit(limit)))
+    return list(map(registry.release, numbers))
+
+
+def corrected_by(registry: Registry, release: Release) -> tuple[CorrectionIds, CorrectionIds]:
+    """Returns what one of the `correcting_releases` added to its parent, and what it withdrew."""
+    with registry.database.reading() as connection:
+        line = sa.select(t.releases.c.line).where(t.releases.c.id == release.id).scalar_subquery()
+        own = sa.select(t.overrides.c.mention).where(t.overrides.c.line == line, t.overrides.c.release == release.id)
+        mentions = set(connection.scalars(own))
+    before, after = (
+        active_corrections(registry, each, mentions) for each in (registry.release(release.parent), release)
+    )
+    return after.without(before), before.without(after)
 
 
 def newest_examples(registry: Registry, limit: int) -> list[tuple[datetime, Example]]:

@@ -51,7 +51,7 @@ class Draft:
     status: ReleaseStatus = "published"
     adapted: Adaptation | None = None  # of a calibration, or an export's; any other release keeps its parent's
     rules: RuleSet | None = None  # of a new base, or of new rules or a catalogue; any other keeps its parent's
-    first_new_rule: int | None = None  # the id from which on its rules have not been stored yet
+    first_new_rule: int | None = None  # with new rules: the id from which on they have not been stored yet
     catalogue: str | None = None  # of a new base, or a change of the catalogue; any other keeps its parent's
     # Of a new base, or a catch-up, which also states its rules and its catalogue. Any other keeps its parent's.
     caught_up: dict[str, Any] | None = None
@@ -87,7 +87,7 @@ def publish(registry: Registry, draft: Draft, move: MoveKind = "publish") -> Rel
             row |= {"caught_up": draft.parent.caught_up, "position": draft.parent.position}
             if draft.kind != "catalogue":
                 row["catalogue"] = draft.parent.catalogue
-                row["rules"] = row["rules"] if draft.kind == "rules" else draft.parent.rules
+                row["rules"] = draft.parent.rules if draft.first_new_rule is None else row["rules"]
         if draft.parent and _goes_on_from_parent(draft) and not draft.changes:
             row["packed_overrides"] = connection.scalar(
                 sa.select(t.releases.c.packed_overrides).where(t.releases.c.id == draft.parent.id)

@@ -1,5 +1,6 @@
 """The registry keeps every rule that a user has given, and which of them each release has."""
 
+from collections.abc import Sequence
 from dataclasses import fields
 
 import sqlalchemy as sa
@@ -13,10 +14,24 @@ from mentionary.registry.rows import Release, RuleSet
 
 def active_rules(registry: Registry, release: Release | None) -> list[Rule]:
     """Returns the rules of a release, the oldest first."""
+    return stored_rules(registry, rule_ids(registry, release))
+
+
+def rule_ids(registry: Registry, release: Release | None) -> list[int]:
+    """Returns the ids of a release's rules, the oldest first."""
     if not (release and release.rules):
         return []
     with registry.database.reading() as connection:
-        ids = connection.scalars(sa.select(t.rule_sets.c.rules).where(t.rule_sets.c.fingerprint == release.rules)).one()
+        return connection.scalars(
+            sa.select(t.rule_sets.c.rules).where(t.rule_sets.c.fingerprint == release.rules)
+        ).one()
+
+
+def stored_rules(registry: Registry, ids: Sequence[int]) -> list[Rule]:
+    """Returns the rules with some ids, active or not."""
+    if not ids:
+        return []
+    with registry.database.reading() as connection:
         columns = (t.rules.c[each.name] for each in fields(Rule))
         rows = connection.execute(sa.select(*columns).where(t.rules.c.id.between(min(ids), max(ids))))
         rules = {row.id: Rule(*row) for row in rows}

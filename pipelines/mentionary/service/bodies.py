@@ -26,9 +26,7 @@ class LinkOptions(BaseModel):
     entities: bool = Field(False, description="Also list the document's distinct entities.")
     markup: Markup | None = Field(None, description="Skip the tags and code of the text. Offsets still count them.")
     render: Markup | None = Field(None, description="Also give the text with its links in it, as `rendered`.")
-    every_mention: bool = Field(
-        False, description="Whether `rendered` links each mention, and not just an entity's first."
-    )
+    every_mention: bool = Field(False, description="Link each mention there, and not just an entity's first.")
 
     @field_validator("type", "only", "under", mode="before")
     @classmethod
@@ -79,6 +77,24 @@ class ExampleIn(BaseModel):
 
     text: str = Field(examples=["The [[Monty Python|Python]] troupe made a film."])
     links: list[LabelIn] | None = Field(None, min_length=1, max_length=100, description="Without, the text is markup.")
+
+
+class WordsIn(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    text: str
+    start: Offset
+    end: Offset
+    markup: Markup | None = None
+
+
+class CorrectionIn(WordsIn):
+    title: str | None = Field(description="What the words mean. Null, with no `catalogue_id`, says that it is nothing.")
+    catalogue_id: str | None = Field(None, description="It outranks the title.")
+    catalogue: str | None = Field(None, description="The one that the id is from, where several have it.")
+    is_new: bool = Field(False, description="Make an entity with this title, which must not be taken.")
+    always: bool = Field(False, description="In every text, by a rule, and not just in texts like this one.")
+    exact_case: bool | None = Field(None, description="For that rule. By default, it is if the phrase's case matters.")
 
 
 class RuleIn(BaseModel):

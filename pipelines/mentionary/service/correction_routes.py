@@ -3,14 +3,17 @@
 import secrets
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, HTTPException, Query
+from fastapi import APIRouter, Depends, HTTPException, Path, Query
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from mentionary.io.example_files import example_lines
 from mentionary.io.rule_files import rule_from, rule_row
-from mentionary.service.bodies import ExampleIn, RuleIn
+from mentionary.registry.rows import Release
+from mentionary.service.bodies import CorrectionIn, ExampleIn, RuleIn
 from mentionary.service.following import Follower, Following
 from mentionary.service.http import taking
+from mentionary.updates.correcting.mark_correction import MarkCorrection, correct_mark
+from mentionary.updates.correcting.undoing import list_corrections, undo_corrections
 from mentionary.updates.retrain import Retrained, retrain
 from mentionary.updates.rules import RulesChanged, change_rules, list_rules
 from mentionary.updates.show import list_examples, list_history
@@ -31,6 +34,27 @@ async def _may_correct(
 
 
 router = APIRouter(dependencies=[Depends(_may_correct)])
+
+
+@router.post("/corrections", dependencies=_JSON)
+def correct_words(body: CorrectionIn, follower: Following) -> dict[str, Any]:
+    """Says what some words of a text mean, as one release, in place of the corrections that stand in the way."""
+    listed = body.catalogue_id and f"{body.catalogue}:" * bool(body.catalogue) + body.catalogue_id
+    given = MarkCorrection(**body.model_dump(exclude={"catalogue"}))._replace(catalogue_id=listed)
+    done = correct_mark(follower.registry(), given)
+    return _outcome(follower, done.release) | {"holds": done.holds, "link": done.link.to_json(), "notes": done.notes}
+
+
+@router.get("/corrections")
+def corrections(follower: Following, limit: Annotated[int, Query(ge=1, le=200)] = 50) -> list[dict[str, Any]]:
+    """The newest releases that changed examples or rules, each with the first few that it added and withdrew."""
+    return list_corrections(follower.registry(), limit)
+
+
+@router.delete("/corrections/{release}")
+def undo(release: Annotated[int, Path(ge=1, lt=2**31)], follower: Following) -> dict[str, Any]:
+    """Undoes one of those alone, as a new release: what it added is withdrawn, and what it withdrew comes back."""
+    return _outcome(follower, undo_corrections(follower.registry(), release))
 
 
 @router.post("/examples", dependencies=_JSON)
@@ -94,5 +118,14 @@ def _ruled(follower: Follower, done: RulesChanged) -> dict[str, Any]:
 
 
 def _reply(follower: Follower, done: Retrained | RulesChanged, facts: dict[str, Any]) -> dict[str, Any]:
+    return {"release": _answering(follower, done.release), **facts, "notes": done.notes}
+
+
+def _outcome(follower: Follower, release: Release | None) -> dict[str, Any]:
+    return {"release": _answering(follower, release), "is_change": release is not None}
+
+
+def _answering(follower: Follower, published: Release | None) -> int:
+    """Returns the release that has the change, once this worker answers from it."""
     follower.catch_up()
-    return {"release": (done.release or follower.registry().release()).id, **facts, "notes": done.notes}
+    return (published or follower.registry().release()).id

@@ -16,9 +16,9 @@ _LINKS_AT_ONCE = 500
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
-def reply_with_one(result: Result, warnings: Sequence[str]) -> Response:
-    """Returns the reply that holds one result."""
-    _write(body := io.BytesIO(), result, warnings)
+def reply_with_one(result: Result, warnings: Sequence[str] = (), **more: object) -> Response:
+    """Returns the reply that holds one result, and any more fields."""
+    _write(body := io.BytesIO(), result, warnings, **more)
     return Response(body.getbuffer(), media_type="application/json")
 
 
@@ -32,8 +32,8 @@ def reply_with_many(results: Iterable[Result], warnings: Iterable[Sequence[str]]
     return Response(body.getbuffer(), media_type="application/json")
 
 
-def _write(body: io.BytesIO, result: Result, warnings: Sequence[str]) -> None:
-    others = replace(result, links=()).to_json() | ({"warnings": warnings} if warnings else {})
+def _write(body: io.BytesIO, result: Result, warnings: Sequence[str], **more: object) -> None:
+    others = replace(result, links=()).to_json() | ({"warnings": warnings} if warnings else {}) | more
     # Quotes inside a string are escaped, so this can only be the field itself.
     before, _, after = _encode(others).partition('"links":[]')
     body.write(f'{before}"links":['.encode())

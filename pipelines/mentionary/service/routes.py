@@ -19,12 +19,14 @@ from mentionary.errors import MentionaryError
 from mentionary.hosts import OwnHosts
 from mentionary.records import Entity, Result
 from mentionary.releases.lag import seconds_behind
-from mentionary.service import correction_routes, nif, spotlight
+from mentionary.service import correction_routes, workbench_routes
 from mentionary.service.bodies import BatchIn, LinkIn, QueryOptions, Refusal, merged, unknown_fields
 from mentionary.service.following import Current, Follower, Following
 from mentionary.service.http import MAX_BATCH, CrossOrigin, Guard, HostCheck, Json, Metrics, origins_in, refuse, taking
+from mentionary.service.protocols import nif, spotlight
 from mentionary.service.reconciliation import reconcile_routes
 from mentionary.service.replies import reply_with_many, reply_with_one
+from mentionary.service.samples import ApiWithSamples
 from mentionary.updates.show import describe_senses
 
 _PAGE = Path(__file__).parent / "page"
@@ -45,7 +47,7 @@ def make_app() -> FastAPI:
             yield
 
     refusals: dict[int | str, Any] = {code: {"model": Refusal, "description": "Refused"} for code in ("4XX", 422, 503)}
-    app = FastAPI(
+    app = ApiWithSamples(
         title="Mentionary", version=version("mentionary"), lifespan=lifespan, default_response_class=Json,
         responses=refusals, redoc_url=None, docs_url=None,
     )  # fmt: skip
@@ -57,6 +59,7 @@ def make_app() -> FastAPI:
         app.add_exception_handler(kind, refuse)
     for routes in router, correction_routes.router, nif.router, spotlight.router, reconcile_routes.router:
         app.include_router(routes)
+    app.include_router(workbench_routes.router)
     app.mount("/page", StaticFiles(directory=_PAGE))
     return app
 

@@ -95,7 +95,8 @@ def _retrain(
             "Check the offsets, or name no mention to take all spans."
         )
     unmarked = _unmarked(registry, current, kb, lines, given, named) if is_complete else []
-    names = {kb.mention_key(each.phrase): each.phrase for each in (*registry.examples(forget), *unmarked)}
+    names = {mention: own[0].example.phrase for mention, own in reader.place(registry.examples(forget)).items()}
+    names |= {kb.mention_key(each.phrase): each.phrase for each in unmarked}
     names |= {each.mention: each.phrase for each in reversed(given)} | named
     before = registry.overrides(current, names)
     active = registry.examples([number for override in before.values() for number in override.examples])
@@ -105,7 +106,9 @@ def _retrain(
         )
 
     withdrawn = [example for example in active if example.id in forget]
-    placed = _newest(reader.place([*(example for example in active if example.id not in forget), *unmarked, *given]))
+    placed = newest_answers(
+        reader.place([*(example for example in active if example.id not in forget), *unmarked, *given])
+    )
     for mention, phrase in named.items():
         if mention not in placed and mention not in before and not kb.knows(np.array([mention]))[0]:
             raise MentionaryError(f"The wiki does not know {phrase!r}. Teach it with --examples FILE.")
@@ -149,7 +152,7 @@ def _unmarked(
     return [each for each in found if not named or each.mention in named]
 
 
-def _newest(placed: dict[int, list[Placed]]) -> dict[int, list[Placed]]:
+def newest_answers(placed: dict[int, list[Placed]]) -> dict[int, list[Placed]]:
     """Keeps one answer for each use in a sentence: the last one given. Repeating an example changes nothing."""
     kept: dict[int, list[Placed]] = {}
     for mention, examples in placed.items():
@@ -203,10 +206,17 @@ def publish_changes(
     registry: Registry, current: Release, kb: KnowledgeBase, kind: ReleaseKind, changes: Sequence[Change], note: str
 ) -> Release:
     """Publishes some mentions' changes on the current release's base, and returns the new release."""
+    return publish(registry, draft_of(registry, current, kb, kind, changes, note))
+
+
+def draft_of(
+    registry: Registry, current: Release, kb: KnowledgeBase, kind: ReleaseKind, changes: Sequence[Change], note: str
+) -> Draft:
+    """Returns the release that some mentions' changes make of the current one."""
     replaced = sum(wiki_model(kb, change.mention) is not None for change in changes if change.version)
     reused = model_count(registry, current) - replaced
     trained = sum(change.version is not None for change in changes)
-    return publish(registry, Draft(kind, current, current.base, changes, trained, reused, note))
+    return Draft(kind, current, current.base, changes, trained, reused, note)
 
 
 def model_count(registry: Registry, release: Release) -> int:

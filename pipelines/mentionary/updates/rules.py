@@ -1,11 +1,12 @@
 """A user's rules are checked, and each change of them is published as one release."""
 
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from mentionary.errors import MentionaryError
 from mentionary.io.documents import naming
@@ -17,9 +18,10 @@ from mentionary.linking.opening import open_entities, open_snapshot
 from mentionary.records import Reference, Rule
 from mentionary.registry.publishing import Draft, Superseded, publish
 from mentionary.registry.queries import Registry
-from mentionary.registry.rows import Release
+from mentionary.registry.rows import Release, RuleSet
 from mentionary.registry.rule_sets import active_rules, next_rule_id
 from mentionary.text.phrases import MAX_MENTION_WORDS
+from mentionary.updates.correcting.letter_case import case_matters
 from mentionary.updates.examples import printable
 from mentionary.updates.preview import Versions
 from mentionary.updates.rule_compiler import compile_rules, merge_cycle
@@ -56,6 +58,24 @@ class RulesChanged:
         return bool(self.added or self.removed)
 
 
+class RulePlan(NamedTuple):
+    """The rules that a release is to have, compiled, and how they differ from its parent's."""
+
+    rule_set: RuleSet | None
+    added: list[Rule]
+    removed: list[Rule]
+    first_new: int
+
+    @property
+    def fingerprint(self) -> str | None:
+        """That of their file, if there are any."""
+        return self.rule_set.fingerprint if self.rule_set else None
+
+    def into(self, draft: Draft) -> Draft:
+        """Returns a draft with these rules."""
+        return replace(draft, rules=self.rule_set, first_new_rule=self.first_new)
+
+
 def change_rules(
     registry: Registry, add: Sequence[Rule] = (), remove: Collection[int] = (), dry_run: bool = False
 ) -> RulesChanged:
@@ -63,6 +83,27 @@ def change_rules(
     while True:
         with registry.no_cleanup(), suppress(Superseded):
             return _change_rules(registry, registry.release(), add, remove, dry_run)
+
+
+def plan_rules(
+    registry: Registry, current: Release, kb: KnowledgeBase, add: Sequence[Rule], remove: Collection[int]
+) -> RulePlan | None:
+    """Returns what some checked rules make of a release's, or None if that is no change.
+
+    One that has its id already is restored, unless a newer one has its subject.
+    """
+    if not (add or remove):
+        return None
+    before, first_new = active_rules(registry, current), next_rule_id(registry)
+    if unknown := set(remove) - {rule.id for rule in before}:
+        raise MentionaryError(f"Release {current.id} has no rule {min(unknown)}. `mentionary rule list` lists the ids.")
+    book = _RuleBook(kb, (rule for rule in before if rule.id not in remove), first_new)
+    for rule in add:
+        with _naming_source(rule):
+            book.restore(rule) if rule.id else book.add(rule)
+    rules = book.rules()
+    added, removed = (_lacking(*pair) for pair in ((before, rules), (rules, before)))
+    return RulePlan(compile_rules(kb, rules), added, removed, first_new) if added or removed else None
 
 
 def with_inherited(
@@ -103,35 +144,36 @@ def list_rules(registry: Registry) -> list[dict[str, Any]]:
 def _change_rules(
     registry: Registry, current: Release, add: Sequence[Rule], remove: Collection[int], dry_run: bool
 ) -> RulesChanged:
-    kb, before = open_entities(registry, current), active_rules(registry, current)
-    if unknown := set(remove) - {rule.id for rule in before}:
-        raise MentionaryError(f"Release {current.id} has no rule {min(unknown)}. `mentionary rule list` lists the ids.")
-    namer, first_new = EntityNamer(kb, registry.example_titles()), next_rule_id(registry)
-    book = _RuleBook(kb, (rule for rule in before if rule.id not in remove), first_new)
+    kb, checked = open_entities(registry, current), []
+    namer = EntityNamer(kb, registry.example_titles())
     for rule in add:
-        with naming(rule.source) if rule.source else nullcontext():
-            book.add(_checked(kb, namer, rule))
-    rules = book.rules()
-    added, kept = [rule for rule in rules if rule.id >= first_new], {rule.id for rule in rules}
-    removed, release, fingerprint = [rule for rule in before if rule.id not in kept], None, current.rules
-    if added or removed:
-        rule_set = compile_rules(kb, rules)
-        fingerprint, models = rule_set.fingerprint if rule_set else None, current.models_trained + current.models_reused
-        draft = Draft(
-            "rules",
-            current,
-            current.base,
-            (),
-            0,
-            models,
-            _note(added, removed),
-            rules=rule_set,
-            first_new_rule=first_new,
-        )
-        release = None if dry_run else publish(registry, draft)
+        with _naming_source(rule):
+            checked.append(_checked(kb, namer, rule))
     opening = partial(open_snapshot, registry)
-    versions = Versions(partial(opening, current), partial(opening, replace(current, rules=fingerprint)))
-    return RulesChanged(release, added, removed, list(namer.notes), versions)
+    if not (plan := plan_rules(registry, current, kb, checked, remove)):
+        return RulesChanged(None, [], [], list(namer.notes), Versions(*[partial(opening, current)] * 2))
+    models, note = current.models_trained + current.models_reused, _note(plan.added, plan.removed)
+    release = (
+        None if dry_run else publish(registry, plan.into(Draft("rules", current, current.base, (), 0, models, note)))
+    )
+    versions = Versions(partial(opening, current), partial(opening, replace(current, rules=plan.fingerprint)))
+    notes = [*namer.notes, *islice(_case_notes(kb, plan.added), _RULES_NAMED)]
+    return RulesChanged(release, plan.added, plan.removed, notes, versions)
+
+
+def _naming_source(rule: Rule) -> AbstractContextManager[None]:
+    return naming(rule.source) if rule.source else nullcontext()
+
+
+def _lacking(rules: Iterable[Rule], others: Iterable[Rule]) -> list[Rule]:
+    ids = {rule.id for rule in rules}
+    return [rule for rule in others if rule.id not in ids]
+
+
+def _case_notes(kb: KnowledgeBase, rules: Iterable[Rule]) -> Iterator[str]:
+    for phrase in (rule.phrase for rule in rules if rule.phrase and not rule.exact_case):
+        if phrase != phrase.lower() and case_matters(kb, phrase, if_unseen=False):
+            yield f"The rule for {phrase!r} also takes {phrase.lower()!r}. With exact case, it would not."
 
 
 def _checked(kb: KnowledgeBase, namer: EntityNamer, rule: Rule) -> Rule:
@@ -175,6 +217,14 @@ class _RuleBook:
             del self._merges[self._entities(rule)[0]]
             raise MentionaryError(f"{rule} would close a cycle of merges. Remove the rule that leads back.")
         self._rules[subject], self._next_id = replace(rule, id=self._next_id), self._next_id + 1
+
+    def restore(self, rule: Rule) -> None:
+        if self.has_subject_of(rule):
+            return
+        if rule.kind == "merge" and self._closes_a_cycle(rule):
+            del self._merges[self._entities(rule)[0]]
+        else:
+            self._rules[self._subject(rule)] = rule
 
     def _closes_a_cycle(self, merge: Rule) -> bool:
         source, into = self._entities(merge)

@@ -12,7 +12,7 @@ from mentionary.kb.aliases import NAME_KINDS, Sense
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.linking.opening import build_of
 from mentionary.records import Rule
-from mentionary.registry.history import newest_examples, newest_rules
+from mentionary.registry.history import active_corrections, newest_examples, newest_rules
 from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Example
 from mentionary.registry.rule_sets import active_rules
@@ -45,7 +45,7 @@ def describe_mention(registry: Registry, phrase: str) -> dict[str, Any]:
         "versions": versions,
         "rules": list(map(rule_row, rules)),
         "examples": [
-            _example(examples[number]) | {"active": examples[number] in active} for number in sorted(examples)
+            describe_example(examples[number]) | {"active": examples[number] in active} for number in sorted(examples)
         ],
     }
 
@@ -88,18 +88,15 @@ def _rules_on(kb: KnowledgeBase, rules: list[Rule], mention: int) -> list[Rule]:
 
 def list_examples(registry: Registry) -> list[dict[str, Any]]:
     """Returns the active examples of the current release, the oldest first."""
-    ids = [number for override in registry.overrides(registry.release()).values() for number in override.examples]
-    return list(map(_example, registry.examples(ids)))
+    return list(map(describe_example, registry.examples(active_corrections(registry, registry.release()).examples)))
 
 
 def list_history(registry: Registry, limit: int) -> list[dict[str, Any]]:
     """Returns the newest examples and rules, withdrawn ones too, the newest first."""
-    release = registry.release()
-    examples = {number for override in registry.overrides(release).values() for number in override.examples}
-    rules = {rule.id for rule in active_rules(registry, release)}
+    examples, rules = active_corrections(registry, registry.release())
     rows = [
         *(
-            (at, {"example": _example(each), "active": each.id in examples})
+            (at, {"example": describe_example(each), "active": each.id in examples})
             for at, each in newest_examples(registry, limit)
         ),
         *((at, {"rule": rule_row(each), "active": each.id in rules}) for at, each in newest_rules(registry, limit)),
@@ -108,7 +105,8 @@ def list_history(registry: Registry, limit: int) -> list[dict[str, Any]]:
     return [row | {"created": at.isoformat(timespec="seconds")} for at, row in newest]
 
 
-def _example(example: Example) -> dict[str, Any]:
+def describe_example(example: Example) -> dict[str, Any]:
+    """Returns an example as it is listed."""
     return {
         name: getattr(example, name)
         for name in ("id", "text", "start", "end", "title", "source", "catalogue_id", "is_unmarked")

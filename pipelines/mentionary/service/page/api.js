@@ -1,5 +1,12 @@
-// Every failure of a call becomes an error whose message a person can read.
-const WORKERS_CATCH_UP_MS = 3000;
+// Every failure of a call becomes an error whose message a person can read, with the reply's `status` if one came.
+// These refusals speak of settings, fields and commands, which are for whoever runs the service.
+const IN_OTHER_WORDS = {
+  403: "This service does not take changes.",
+  413: "That is too long for the service. Give it a part.",
+  421: "The service does not answer under this address. Tell whoever runs it.",
+  422: "The service did not understand that. Check what you entered.",
+  503: "The service cannot reach its data just now. Try again in a moment, or tell whoever runs it.",
+};
 
 export const token = {
   get: () => sessionStorage.getItem("token"),
@@ -20,27 +27,15 @@ export async function call(path, { body, method = body ? "POST" : "GET", secret 
   const answer = await reply.json().catch(() => null);
   if (reply.ok && answer) return answer;
   const cause = typeof answer?.detail === "string" ? answer.detail : `The service gave no answer (status ${reply.status}). Try again in a moment.`;
-  throw Object.assign(new Error(cause), { status: reply.status });
+  throw Object.assign(new Error(IN_OTHER_WORDS[reply.status] ?? cause), { status: reply.status });
 }
 
 export async function callWithToken(path, options) {
-  if (!token.get()) throw new Error("Enter the token first.");
+  if (!token.get()) throw Object.assign(new Error("Enter the token first."), { status: 401 });
   try {
     return await call(path, { ...options, secret: token.get() });
   } catch (error) {
     if (error.status === 401) token.set(null);
     throw error;
   }
-}
-
-// The page applies the threshold itself. Another worker than the one that took a correction may lag a moment.
-export async function link(request, fromRelease = 0) {
-  const body = { ...request, threshold: 0, top_k: 6, explain: true };
-  const deadline = Date.now() + WORKERS_CATCH_UP_MS;
-  let result = await call("link", { body });
-  while (result.release < fromRelease && Date.now() < deadline) {
-    await new Promise((resolve) => setTimeout(resolve, 250));
-    result = await call("link", { body });
-  }
-  return result;
 }

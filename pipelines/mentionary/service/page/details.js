@@ -1,54 +1,64 @@
-// The panel of the open mark: why it is linked so, and the ways to correct it.
+// The panel of the open mark: why it is linked so, and its candidates.
 import { token } from "./api.js";
-import { correct } from "./correcting.js";
-import { button, byId, element, message, quiet, reporting, say, table, typeTag } from "./dom.js";
-import { entityLink, mentionLink, searchBox, tokenForm } from "./forms.js";
-import { markOf, movedBounds } from "./marks.js";
-import { answerOf, linkSpan, placeOf, redraw, state } from "./state.js";
-import { entityOrNone, otherChanges, percent, reasons, verdict } from "./words.js";
+import { correctionForms } from "./correcting.js";
+import { byId, element, say, table, typeTag } from "./dom.js";
+import { entityLink, mentionLink, tokenForm } from "./forms.js";
+import { linkAt } from "./linking.js";
+import { markOf } from "./marks.js";
+import { labelOf, markAt, redraw, staleness, state, wordsOf } from "./state.js";
+import { percent, reasons, verdict } from "./words.js";
 
+const MARGIN = 24; // pixels between a mark and the edge of what can be seen
 const panel = byId("details");
-const [heading, explanation] = [element("h2", {}), element("p", {})];
-let isCorrecting = false;
+let [drawn, forms, latestRequest] = [null, null, 0];
 
-export function open(link, ...report) {
+// With `isAsLeft`, the panel's forms keep what they held, and the page stays where it is.
+export function open(link, isAsLeft = false) {
+  latestRequest++;
+  if (!isAsLeft) for (const name of ["otherEntity", "always", "newTitle"]) delete state.typed[name];
+  const canCorrect = state.release.takes_corrections && token.get();
   state.opened = link;
-  const status = message();
-  const { reach, send } = reachChoice(link, status);
-  const pick = (entity) => button("Pick", send(entity), { ariaLabel: `Pick ${entity.title}` });
-  const isEditable = state.release.takes_corrections && token.get();
-  const candidates = link.candidates.map((each) => [
-    element("span", {}, entityLink(each), " ", typeTag(each.type)),
-    percent(each.score),
-    isEditable && pick(each),
-  ]);
-  const head = element("div", { className: "head" }, element("div", { className: "row" }, heading, button("Close", close)), status);
-  panel.replaceChildren(element("div", {},
-    head,
-    ...report,
-    explanation,
-    mentionLink(link.mention, "All senses of this phrase"),
-    isEditable && reach,
-    candidates.length > 0 && table(["Candidate", "Chance of being right", ""], candidates),
-    ...(isEditable ? otherCorrections(link, send, pick, status) : [state.release.takes_corrections && tokenForm()]),
-  ));
+  [drawn, forms] = [null, canCorrect ? correctionForms(moveTo, report) : null];
+  byId("reach").replaceChildren(forms?.reach ?? "");
+  byId("corrections").replaceChildren(...(forms?.others ?? (state.release.takes_corrections ? [tokenForm()] : [])));
+  report("");
   redraw();
-  panel.scrollTop = 0;
   panel.focus({ preventScroll: true });
-  return status;
+  if (!isAsLeft) reveal(true);
 }
 
-export async function openBounds({ start, end }) {
-  const { text } = state;
-  const link = text.links.find((each) => placeOf(each) === placeOf({ start, end })) ?? (await linkSpan(text, start, end));
-  if (text.characters === state.text.characters) open(link);
+export async function openBounds(bounds, isAsLeft) {
+  await withLinkAt(bounds, (link) => open(link, isAsLeft));
+}
+
+// The forms stay as they are, and so does the focus.
+async function moveTo(bounds) {
+  await withLinkAt(bounds, (link) => {
+    state.opened = link;
+    say(byId("outcome"), "");
+    redraw();
+    reveal(true);
+  });
+}
+
+async function withLinkAt(bounds, action) {
+  const [request, { prose }] = [++latestRequest, state.story];
+  const link = await linkAt(bounds);
+  if (request === latestRequest && prose.shown === state.story.prose.shown) action(link);
 }
 
 export function close() {
-  const mark = state.opened && markOf(state.opened);
+  const was = state.opened;
+  latestRequest++;
   state.opened = null;
   redraw();
-  mark?.focus({ preventScroll: true });
+  if (was) (markOf(was) ?? byId("find")).focus({ preventScroll: true });
+}
+
+export function report(text, isError = false, ...more) {
+  say(byId("outcome"), text, isError);
+  byId("changes").replaceChildren(...more.filter(Boolean));
+  byId("details-body").scrollTop = 0;
 }
 
 export function drawDetails() {
@@ -56,48 +66,29 @@ export function drawDetails() {
   panel.hidden = !link;
   document.body.classList.toggle("has-open-mark", Boolean(link));
   if (!link) return;
-  const isMark = state.text.links.some((each) => placeOf(each) === placeOf(link));
-  heading.textContent = isMark || link.title === null ? `${link.mention} → ${entityOrNone(answerOf(link))}` : `${link.mention}: not marked`;
-  explanation.textContent = `${isMark || link.title === null ? verdict(link) : `Its best guess is ${link.title}.`} ${reasons(link.explanation)}`;
+  byId("details-stale").textContent = state.isLinking ? "" : (staleness() ?? "");
+  if (drawn === link) return;
+  drawn = link;
+  const [words, isMark] = [wordsOf(link), Boolean(markAt(link))];
+  const { via, source } = link.explanation;
+  byId("heading").textContent = isMark ? `${words} → ${labelOf(link)}` : `${words}: not marked`;
+  byId("explanation").textContent = `${verdict(link, isMark)} ${reasons(link, words)}`;
+  byId("senses").replaceChildren(mentionLink((source !== "coreference" && via) || words, "All senses of this phrase"));
+  const hadFocus = byId("candidates").contains(document.activeElement);
+  const rows = link.candidates.map((each) => [element("span", {}, entityLink(each), " ", typeTag(each.type)), percent(each.score), forms?.pick(each)]);
+  byId("candidates").replaceChildren(rows.length ? table(["Candidate", "Chance of being right", ""], rows) : "");
+  if (hadFocus) panel.focus({ preventScroll: true });
+  forms?.draw();
 }
 
-// Returns the choice of how far a correction reaches, and a maker of handlers that correct so.
-function reachChoice(link, status) {
-  const option = (label, checked) => element("label", {}, element("input", { type: "radio", name: "reach", checked }), label);
-  const always = option(` Always: a rule for “${link.mention}” in every text`, false);
-  const reach = element("fieldset", {}, element("legend", {}, "A correction holds"), option(" Here, and in texts like this one", true), always);
-  const send = (entity, isNew = false) => reporting(status, () => submit(link, entity, { isAlways: always.control.checked, isNew }, status));
-  return { reach, send };
+// On a phone the panel lies over the text, and the open mark is kept above it.
+function reveal(evenIfScrolledAway) {
+  const mark = state.opened && markOf(state.opened)?.getBoundingClientRect();
+  if (!mark) return;
+  const over = panel.getBoundingClientRect();
+  const floor = (mark.left < over.right && over.left < mark.right ? over.top : innerHeight) - MARGIN;
+  const isAway = mark.top < 0 || mark.top > innerHeight;
+  if (isAway ? evenIfScrolledAway : mark.bottom > floor + MARGIN / 2) scrollBy(0, mark.bottom - (isAway ? floor / 2 : floor));
 }
 
-function otherCorrections(link, send, pick, status) {
-  const title = element("input", { value: link.mention, maxLength: 255 });
-  const make = reporting(status, () => {
-    if (!title.value.trim()) throw new Error("Give the new entity a title.");
-    return send({ title: title.value.trim() }, true)();
-  });
-  const move = (label, side, step) => {
-    const bounds = movedBounds(link, side, step);
-    return button(label, reporting(status, () => openBounds(bounds)), { disabled: !bounds });
-  };
-  return [
-    element("p", {}, button("It is no entity", send(null))),
-    searchBox("Search for another entity", pick),
-    element("details", {}, element("summary", {}, "Change the bounds"),
-      element("div", { className: "row" }, move("Start earlier", "start", -1), move("Start later", "start", 1), move("End earlier", "end", -1), move("End later", "end", 1)),
-      quiet("Or select the right words in the text. Then pick their entity.")),
-    element("details", {}, element("summary", {}, "Make a new entity"),
-      element("form", { onsubmit: make }, quiet("Search first. A new entity has no page, and is known only by your corrections."),
-        element("label", {}, "Its title", title), element("button", {}, "Make it, and link to it"))),
-  ];
-}
-
-async function submit(link, entity, how, status) {
-  if (isCorrecting) throw new Error("The last correction is still being made.");
-  say(status, "Correcting…");
-  isCorrecting = true;
-  const done = await correct(link, entity, how).finally(() => (isCorrecting = false));
-  // The user may have gone on to another text or another mark meanwhile.
-  const place = done.now && state.opened === link ? open(done.now, otherChanges(done.changes)) : byId("status");
-  say(place, done.sentences.join(" "), !done.holds);
-}
+new ResizeObserver(() => reveal(false)).observe(panel);

@@ -1,6 +1,8 @@
 // Users' text and titles only ever become text nodes.
 export const byId = (id) => document.getElementById(id);
 
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
 export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children.filter((child) => child || child === 0));

@@ -1,50 +1,42 @@
 // What the page shows. A change is made known by the event "shown".
-import { link } from "./api.js";
+import { byId } from "./dom.js";
 
 export const state = {
   release: null, // as the service describes it
-  threshold: 0,
-  text: null, // { characters, spot, links }; offsets count code points, which strings do not
-  opened: null, // a link of the text, or of words that were selected in it
+  story: null, // { asked, markup, prose, links, entities, release }: a text, as it was last linked
+  isLinking: false,
+  fault: null, // why the last linking failed
+  opened: null, // a link of the story, or of words that were chosen in it
   changed: new Set(), // the places of the marks that the last correction changed
-  hiddenTypes: new Set(),
+  type: null, // the only one to show
+  typed: {}, // what the small forms hold, by name
 };
 
 export const redraw = () => dispatchEvent(new Event("shown"));
 export const placeOf = ({ start, end }) => `${start}-${end}`;
-export const isLinked = (each) => each.title !== null && each.score >= state.threshold;
-export const answerOf = (each) => (each && isLinked(each) ? each.title : null);
+export const markAt = (bounds) => state.story.links.find((each) => placeOf(each) === placeOf(bounds));
+export const wordsOf = (bounds, story = state.story) => story.prose.words(bounds);
+export const isShown = ({ type }) => state.type === null || type === state.type;
+
 // Several catalogues may have one id.
 const prefixOf = ({ catalogue }) => (catalogue && state.release.catalogues.length > 1 ? `${catalogue}:` : "");
 export const nameOf = (entity) => (entity.catalogue_id ? prefixOf(entity) + entity.catalogue_id : entity.title);
+// A catalogue's entity may share its name with any other, so it always comes with its id.
+export const labelOf = (entity) => (entity?.catalogue_id ? `${entity.title} [${nameOf(entity)}]` : (entity?.title ?? "no entity"));
 
-let latestRequest = 0;
+// The form above the story.
+export const asking = {
+  get: () => ({ text: byId("text").value, markup: byId("markup").value || null, spot: byId("spot").value, threshold: byId("threshold").valueAsNumber }),
+  set(given) {
+    for (const [name, value] of Object.entries(given)) byId(name).value = value ?? "";
+  },
+  is: (asked) => Object.entries(asking.get()).every(([name, value]) => value === asked[name]),
+};
 
-// Returns whether the text is shown: a later request wins.
-export async function showText(characters, spot, fromRelease = 0) {
-  const request = ++latestRequest;
-  const result = await link({ text: characters.join(""), spot }, fromRelease);
-  if (request !== latestRequest) return false;
-  if (characters !== state.text?.characters) state.opened = null;
-  Object.assign(state, { text: { characters, spot, links: result.links }, changed: new Set() });
-  state.release.release = result.release;
-  redraw();
-  return true;
-}
-
-export async function linkSpan({ characters }, start, end, fromRelease = 0) {
-  return (await link({ text: characters.join(""), spans: [[start, end]] }, fromRelease)).links[0];
-}
-
-// Links the text again after a correction. Returns each place whose answer changed.
-export async function relink(fromRelease) {
-  const before = state.text;
-  if (!before || !(await showText(before.characters, before.spot, fromRelease))) return [];
-  const [old, now] = [before, state.text].map(({ links }) => new Map(links.map((each) => [placeOf(each), each])));
-  const changes = [...new Map([...old, ...now])]
-    .map(([place, { mention }]) => ({ place, mention, before: answerOf(old.get(place)), after: answerOf(now.get(place)) }))
-    .filter((change) => change.before !== change.after);
-  state.changed = new Set(changes.map(({ place }) => place));
-  redraw();
-  return changes;
+// Returns why the story that is shown is not what linking would give now, or null.
+export function staleness() {
+  const { story, release } = state;
+  if (!story) return null;
+  if (story.asked.text !== asking.get().text) return "The marks and entities are those of the earlier text.";
+  return asking.is(story.asked) && story.release === release.release ? null : "The marks and entities are out of date.";
 }

@@ -121,7 +121,7 @@ def _reading(text: str) -> Iterator[tuple[str, Any]]:
     """Yields the parser's events without their places. The probe is one event, with no end."""
     probe_ends = None
     for kind, detail, _, end in markdown_events(text):
-        element, attributes = variant(detail) if kind in ("Start", "End") else (None, None)
+        element, attributes = variant(detail) if kind in ("Start", "End") else (None, {})
         if (kind, element) == ("Start", "Link") and attributes["dest_url"] == _PROBE:
             probe_ends = end
             yield _PROBE, None

@@ -14,7 +14,7 @@ from mentionary.records import Document, Link
 from mentionary.service.bodies import QueryOptions
 from mentionary.service.following import Current, Following
 from mentionary.service.http import taking
-from mentionary.service.uris import NOT_IN_WIKI, resource_uri
+from mentionary.service.protocols.uris import NOT_IN_WIKI, resource_uri
 
 NIF = Namespace("http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#")
 ITS = Namespace("http://www.w3.org/2005/11/its/rdf#")

@@ -12,8 +12,8 @@ from mentionary.phases.document_entities import checked_types
 from mentionary.records import Candidate, Link, Spot
 from mentionary.service.following import Current, Following, Held
 from mentionary.service.http import Json, taking
-from mentionary.service.spotted_xml import read_spotted
-from mentionary.service.uris import resource_name, resource_uri
+from mentionary.service.protocols.spotted_xml import read_spotted
+from mentionary.service.protocols.uris import resource_name, resource_uri
 
 _CANDIDATES = 10
 _USUAL_CONFIDENCE = 0.5  # Spotlight's own, which leaves one candidate at most
@@ -44,6 +44,7 @@ class Parameters(BaseModel):
 
 
 def _annotate(held: Held, asked: Parameters) -> dict[str, Any]:
+    """As DBpedia Spotlight: each mention's entity."""
     text, links = _links(held, asked)
     resources = [
         {"@URI": resource_uri(best), "@support": str(_support(held, best)), "@types": _types(best)}
@@ -62,6 +63,7 @@ def _annotate(held: Held, asked: Parameters) -> dict[str, Any]:
 
 
 def _candidates(held: Held, asked: Parameters) -> dict[str, Any]:
+    """As DBpedia Spotlight: each mention's candidates."""
     (text, links), forms = _links(held, asked), []
     confidence = _USUAL_CONFIDENCE if asked.confidence is None else asked.confidence
     for link in links:
@@ -77,11 +79,13 @@ def _candidates(held: Held, asked: Parameters) -> dict[str, Any]:
 
 
 def _spot(held: Held, asked: Parameters) -> dict[str, Any]:
+    """As DBpedia Spotlight: the mentions alone."""
     text, links = _links(held, asked.model_copy(update={"confidence": asked.confidence or 0}))
     return {"annotation": {"@text": text} | _one_or_many("surfaceForm", list(map(_form, links)))}
 
 
 def _disambiguate(held: Held, asked: Parameters) -> dict[str, Any]:
+    """As DBpedia Spotlight: the entities of the spans that an XML text gives."""
     return _annotate(held, asked.model_copy(update={"spotter": "SpotXmlParser"}))
 
 
@@ -142,7 +146,7 @@ def _add_routes(name: str, answer: Callable[[Held, Parameters], dict[str, Any]])
     async def by_post(asked: Annotated[Parameters, Form()], held: Current, follower: Following) -> Response:
         return await by_get(asked, held, follower)
 
-    add = partial(router.add_api_route, f"/{name}", name=f"spotlight_{name}")
+    add = partial(router.add_api_route, f"/{name}", name=f"spotlight_{name}", description=answer.__doc__)
     add(by_get, methods=["GET"])
     add(by_post, methods=["POST"])
 

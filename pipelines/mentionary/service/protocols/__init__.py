@@ -1,0 +1,1 @@
+"""The protocols of other linkers, so that their clients work: GERBIL's and DBpedia Spotlight's."""
