@@ -36,6 +36,33 @@ TypeOption = Annotated[
     list[str] | None,
     typer.Option("--type", metavar="T[,T...]", help="Only person, organisation, place, other, concept, or your own."),
 ]
+InputFormat = Annotated[
+    str | None,
+    typer.Option(
+        "--input-format",
+        metavar="jsonl|json|parquet|csv|tsv|xlsx|text",
+        callback=_lower,
+        help="By default, as its name says.",
+    ),
+]
+TextColumn = Annotated[str, typer.Option(metavar="NAME", help="The column or key of the texts.")]
+IdColumn = Annotated[str | None, typer.Option(metavar="NAME", help="By default `id`, if there is one.")]
+CandidatesOption = Annotated[int, typer.Option(metavar="K", help="Also list the K best candidates of each link.")]
+ExplainOption = Annotated[bool, typer.Option("--explain", help="Show the words and counts that decided.")]
+OnlyOption = Annotated[
+    str | None,
+    typer.Option(metavar="catalogue|FILE", help="Only these entities: titles or ids, in a list or a table."),
+]
+UnderOption = Annotated[
+    list[str] | None, typer.Option(metavar="ENTITY", help="Only this entity, and all that a catalogue has below it.")
+]
+EntitiesOption = Annotated[bool, typer.Option("--entities", help="Also list each document's distinct entities.")]
+MarkupOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="html|markdown", callback=_lower, help="Skip the tags and code of the texts. Offsets still count them."
+    ),
+]
 ReleaseOption = Annotated[int | None, typer.Option(metavar="N", help="By default, the current release.")]
 
 
@@ -45,13 +72,18 @@ Encoding = Annotated[
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Publish nothing.")]
 OnFile = Annotated[
     Path | None,
-    typer.Option("--on", metavar="FILE", help="List the links that change in these texts, given as for `link`."),
+    typer.Option("--on", metavar="FILE", help="List the links that change in these texts, or in the `archive`."),
 ]
 
 
 def spot_option(text: str) -> Any:
     """Returns the option `--spot`, with a help text."""
     return typer.Option(metavar="all|names", callback=_lower, help=text)
+
+
+def watch_list_in(only: str | None) -> Path | None:
+    """Returns the file that `--only` names, if it names one."""
+    return Path(only) if only and only.lower() != "catalogue" else None
 
 
 def open_registry(create: bool = False, **given: Any) -> "Registry":
