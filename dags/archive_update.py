@@ -21,13 +21,12 @@ from datetime import timedelta
 from typing import Any
 
 from airflow.sdk import AssetOrTimeSchedule, CronTriggerTimetable, dag, task
-from airflow.sdk.exceptions import AirflowSkipException
 
 from mentionary.orchestration import tasks as t
 
 
 def schedule() -> Any:
-    if not t.is_set("archive_inbox"):
+    if not t.given("archive_inbox"):
         return t.RELEASE
     times = CronTriggerTimetable(t.given("archive_schedule") or "47 * * * *", timezone="UTC")
     return AssetOrTimeSchedule(timetable=times, assets=t.RELEASE)
@@ -52,7 +51,7 @@ def archive_update() -> None:
         with t.retrying_only_outages():
             done = add_new_files(params)
         if not done:
-            raise AirflowSkipException("There is no new document.")
+            raise t.skipped("There is no new document.")
         outlet_events[t.ARCHIVE].extra = done
         return done
 
@@ -63,7 +62,7 @@ def archive_update() -> None:
         with t.retrying_only_outages():
             done = relink_archive()
         if not done:
-            raise AirflowSkipException("No document's links have changed.")
+            raise t.skipped("No document's links have changed.")
         outlet_events[t.ARCHIVE].extra = done
         return done
 

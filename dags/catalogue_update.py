@@ -30,7 +30,7 @@ from mentionary.orchestration import tasks as t
 
 
 @dag(
-    schedule=t.catalogue_schedule(),
+    schedule=t.given("catalogue_schedule"),
     params={
         "file": t.optional("string", "Catalogue", "The path of a table, an ontology or an SQLite file."),
         "connection": t.optional("string", "Connection", "In place of a path: the id of a database's connection."),

@@ -30,7 +30,7 @@ from mentionary.orchestration import tasks as t
 
 
 @dag(
-    schedule="17 * * * *" if t.is_set("api_url") else None,
+    schedule="17 * * * *" if t.given("api_url") else None,
     params={
         "titles": t.optional("array", "Titles", "Fetch just these pages, one a line.", items={"type": "string"}),
         "files": t.optional(

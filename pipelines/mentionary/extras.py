@@ -8,7 +8,7 @@ _MODULES = {
     "archive": ("deltalake", "duckdb", "pandas"),
     "build": ("distributed", "indexed_bzip2", "scipy", "sklearn"),
     "encoder": ("huggingface_hub", "onnxruntime", "tokenizers"),
-    "mcp": ("mcp",),
+    "mcp": ("fastapi", "mcp", "prometheus_client"),
     "network": ("torch",),
     "serve": ("fastapi", "prometheus_client", "python_multipart", "threadpoolctl", "uvicorn"),
 }

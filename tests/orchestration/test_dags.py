@@ -61,6 +61,7 @@ def test_every_dag_has_a_run_book_a_described_form_and_guarded_tasks(parsed):
         "global_model_training",
         "registry_cleanup",
         "release_watch",
+        "archive_update",
     }
     for dag in parsed["dags"].values():
         assert "fails" in dag["run book"]
@@ -77,6 +78,9 @@ def test_the_refresh_waits_without_a_worker_and_follows_the_declared_order(parse
 
 def test_catching_up_and_catalogues_are_scheduled_only_where_that_is_set(parsed, tmp_path):
     settings = {"MENTIONARY_API_URL": "http://127.0.0.1:9/api.php", "MENTIONARY_CATALOGUE_SCHEDULE": "@daily"}
+    settings["MENTIONARY_ARCHIVE_INBOX"] = "inbox"
     both = parsed, parse(tmp_path, **settings)
     assert [each["dags"]["catalogue_update"]["schedule"] for each in both] == ["None", "@daily"]
     assert [each["dags"]["wikipedia_catch_up"]["schedule"] for each in both] == ["None", "17 * * * *"]
+    schedules = [each["dags"]["archive_update"]["schedule"] for each in both]
+    assert [("mentionary_release" in each, "47 * * * *" in each) for each in schedules] == [(True, False), (True, True)]

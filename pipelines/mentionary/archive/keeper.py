@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import islice
 from tempfile import TemporaryFile
 from typing import Any, TypeVar
 
@@ -14,21 +15,22 @@ from mentionary.archive.questions import Questions
 from mentionary.archive.relinking import Relinked, relink_documents
 from mentionary.archive.remembered_options import RememberedOptions
 from mentionary.archive.stored_results import StoredResults
-from mentionary.archive.transactions import ArchiveWriter, LastRelink
+from mentionary.archive.transactions import ArchiveWriter, LastRelink, ReleaseStamp
 from mentionary.core.options import checked_markup
 from mentionary.errors import MentionaryError
 from mentionary.io.document_files import DocumentFile, archive_at, markup_of, placed_documents
 from mentionary.io.lists.listings import Entry, Listing, Origin, catalogue_name
-from mentionary.io.tabular.archived_texts import existing, open_table
+from mentionary.io.tabular.archived_texts import existing, open_table, plain_documents
 from mentionary.linking.exports import is_export
 from mentionary.linking.opening import open_home, open_release
 from mentionary.records import standard_type
 from mentionary.settings import Settings
 from mentionary.storage.delta_table import Overtaken, TableVersion
 from mentionary.updates.catalogues.loading import CatalogueChanged, CatalogueRequest, change_catalogue
+from mentionary.updates.preview import default_options
+from mentionary.updates.suggest import TEXT_CHARACTERS, Suggestion, suggest
 
-# Promoted names have a catalogue of their own, so that loading a user's file again does not drop them.
-PROMOTED = "archive"
+_SUGGESTED_FROM, _SUGGESTIONS = 2000, 30
 Answer = TypeVar("Answer")
 Given = tuple[DocumentFile, Iterable[Any] | None]  # how to read some documents and, unless they are a file's, those
 
@@ -47,6 +49,7 @@ class Keeper:
         self.location, self._settings, self._log, self._progress = settings.archive_location(), settings, log, progress
         self._table, self._lock = open_table(self.location), threading.Lock()
         self._held: tuple[TableVersion, Questions] | None = None
+        self._suggested: tuple[object, list[Suggestion]] | None = None
 
     def add(
         self, sources: Sequence[Given], options: Mapping[str, Any], new_files: bool = False, release: int | None = None
@@ -105,8 +108,22 @@ class Keeper:
             {each for name in version.files for each in last.releases_of(table.read(name, columns))[:, 0].tolist()}
         )
 
+    def suggestions(self) -> list[Suggestion]:
+        """Returns what is most worth correcting in the newest documents, as the current release links them."""
+        number, snapshot = open_release(self._settings, None)
+        with self._lock:
+            state = existing(self._table), ReleaseStamp.of(number, snapshot)
+        if not (held := self._suggested) or held[0] != state:
+            newest = islice(plain_documents(self.location, newest_first=True), _SUGGESTED_FROM)
+            texts, options = (each.text[:TEXT_CHARACTERS] for each in newest), default_options(snapshot)
+            held = self._suggested = state, suggest(snapshot, texts, options._replace(spot="names"), _SUGGESTIONS, 1)
+        return held[1]
+
     def promote(self, ids: Sequence[str], catalogue: str, type: str | None, dry_run: bool) -> CatalogueChanged:
-        """Makes some unknown names rows of a catalogue, each under its id, with its spellings as aliases."""
+        """Makes some unknown names rows of a catalogue, each under its id, with its spellings as aliases.
+
+        That should be a catalogue of their own, since loading a file replaces all rows of its name.
+        """
         if not (names := self.ask(lambda questions: list(map(questions.unknown_name, ids)))):
             raise MentionaryError("Give the id of an unknown name. `top --unknown` lists them.")
         entries = {

@@ -31,7 +31,7 @@ def form_named(given: str) -> int | None:
 
 @lru_cache(1 << 15)
 def form_of(name: str, language: str) -> int:
-    """Returns one key for `Mr. Jo Q. Zorn` and `JO ZORN's`, and one for `Wal-Co Intl Inc` and `Walco International`."""
+    """Returns one key for `Mr. Jo Q. Zorn` and `JO ZORN's`, and one for `Ac-Me Intl Inc` and `Acme International`."""
     return text_key("".join(_telling_words(name, language)) or name)
 
 

@@ -12,7 +12,6 @@ import numpy as np
 import pyarrow as pa
 from deltalake.transaction import AddAction
 
-import mentionary
 from mentionary.archive.archive_rows import SCHEMA, GivenDocument, link_rows
 from mentionary.arrays import Array, array_digest, digest, text_key
 from mentionary.build.executor.batch_linking import Chunk, in_chunks, link_into_parts
@@ -129,7 +128,7 @@ def _leaves() -> list[str]:
 @cache
 def _code_digest() -> int:
     """Another Mentionary may link the same release differently, and an install from git has no version of its own."""
-    package = Path(mentionary.__file__).parent
+    package = Path(__file__).parents[1]
     paths = sorted(path for pattern in ("*.py", "*.toml") for path in package.rglob(pattern))
     return array_digest(
         *(np.fromfile(path, np.uint8) for path in paths if "bundled" not in path.relative_to(package).parts)

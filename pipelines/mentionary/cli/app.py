@@ -48,6 +48,7 @@ for command in (
     update_commands.suggest,
     experiment_command.experiment,
     deploy_commands.serve,
+    deploy_commands.mcp,
     deploy_commands.export,
     deploy_commands.adopt,
     deploy_commands.deploy,

@@ -20,6 +20,8 @@ from mentionary.settings import given_settings
 RELEASE = Asset("mentionary_release")
 # Users emit its events, with the extra {"paths": [...]}.
 CORPUS = Asset("mentionary_corpus")
+# Its events say what was added to the archive, or whose links have changed.
+ARCHIVE = Asset("mentionary_archive")
 
 log = logging.getLogger("airflow.task.mentionary")
 log.addFilter(made_readable)
@@ -43,14 +45,9 @@ def dag_options(run_book: str | None, timeout: timedelta, max_active_runs: int) 
     }
 
 
-def is_set(name: str) -> bool:
-    """Tells whether a setting has a value, without checking any: a bad one should fail a task, and not a DAG's file."""
-    return name in given_settings()
-
-
-def catalogue_schedule() -> str | None:
-    """Returns when catalogues are reloaded from their connections, as Airflow takes it."""
-    return given_settings().get("catalogue_schedule")
+def given(name: str) -> str | None:
+    """Returns a setting without checking any: a bad one should fail a task, and not a DAG's file."""
+    return given_settings().get(name)
 
 
 def optional(kind: str, title: str, description: str, **schema: Any) -> Param:

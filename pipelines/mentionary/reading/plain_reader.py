@@ -13,7 +13,7 @@ from mentionary.text.phrases import mention_key
 from mentionary.text.plain.edits import PlainText
 from mentionary.text.plain.hashtags import with_tags_parted
 from mentionary.text.plain.markup import without_markup
-from mentionary.text.plain.typography import without_typography
+from mentionary.text.plain.typography import Vocabulary, without_typography
 from mentionary.text.term_tables import highest_weight
 
 
@@ -25,8 +25,11 @@ class PlainReader:
 
     def read(self, text: str, markup: Markup | None = None, guesses: list[int] | None = None) -> PlainText:
         """Returns a text as a reader sees it. The key of each phrase that it looks up is added to `guesses`."""
-        words = _Words(self._kb, self._unseen, [] if guesses is None else guesses)
+        words = self.vocabulary(guesses)
         return with_tags_parted(without_typography(without_markup(text, markup), words), words)
+
+    def vocabulary(self, guesses: list[int] | None = None) -> Vocabulary:
+        return _Words(self._kb, self._unseen, [] if guesses is None else guesses)
 
 
 @dataclass(slots=True)

@@ -1,10 +1,8 @@
 """Adding, listing and withdrawing examples and rules, all of which need the token."""
 
-import secrets
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, HTTPException, Path, Query
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi import APIRouter, Depends, Path, Query
 
 from mentionary.io.example_files import example_lines
 from mentionary.io.rule_files import rule_from, rule_row
@@ -12,6 +10,7 @@ from mentionary.registry.rows import Release
 from mentionary.service.bodies import CorrectionIn, ExampleIn, RuleIn
 from mentionary.service.following import Follower, Following
 from mentionary.service.http import taking
+from mentionary.service.token_check import may_correct
 from mentionary.updates.correcting.mark_correction import MarkCorrection, correct_mark
 from mentionary.updates.correcting.undoing import list_corrections, undo_corrections
 from mentionary.updates.retrain import Retrained, retrain
@@ -22,18 +21,7 @@ _SOURCE = "the request"
 _JSON = [Depends(taking("application/json"))]
 
 
-async def _may_correct(
-    follower: Following, given: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
-) -> None:
-    if follower.is_export or not (token := follower.settings.token):
-        raise HTTPException(403, "Corrections are off. They need MENTIONARY_TOKEN, and a home that is no export.")
-    if not secrets.compare_digest(
-        given.credentials.encode("latin-1") if given else b"", token.get_secret_value().encode()
-    ):
-        raise HTTPException(401, "The token is missing or wrong.", {"WWW-Authenticate": "Bearer"})
-
-
-router = APIRouter(dependencies=[Depends(_may_correct)])
+router = APIRouter(dependencies=[Depends(may_correct)])
 
 
 @router.post("/corrections", dependencies=_JSON)

@@ -4,13 +4,17 @@ import logging
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
-from typing import Annotated, NamedTuple, TypeVar
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NamedTuple, TypeVar
 
 import anyio
 from fastapi import Depends, Request
 
+from mentionary.archive import open_keeper
+from mentionary.core.batch import Batch
 from mentionary.errors import Damaged, Unavailable
+from mentionary.extras import has
 from mentionary.kb.entities import ENTITIES
 from mentionary.linking.exports import export_identity, is_export, open_export
 from mentionary.linking.linker import Linker
@@ -20,6 +24,9 @@ from mentionary.linking.snapshot import Snapshot
 from mentionary.registry.queries import Registry
 from mentionary.settings import load_settings
 from mentionary.upgrade.old_homes import open_upgraded
+
+if TYPE_CHECKING:
+    from mentionary.archive.keeper import Keeper
 
 _POLL_SECONDS, _POLL_SECONDS_FOR_AN_ADDRESS = 0.5, 5
 # Linking holds the interpreter, so more threads only contend for it. A few let short texts pass a long one.
@@ -39,11 +46,12 @@ class Held(NamedTuple):
 class Follower:
     """A follower holds the release that answers, and swaps in each one that becomes current."""
 
-    def __init__(self) -> None:
-        self.settings = load_settings()
+    def __init__(self, observer: Callable[[Batch], None] | None = None) -> None:
+        self.settings, self._observer = load_settings(), observer
         self.is_export = is_export(self.settings)
         self.held: Held | None = None
         self.fault: str | None = None  # why it may be behind the registry
+        self._keeper_at = lru_cache(1)(self._open_keeper)
         self._identity: Hashable = None  # of the release in hand
         self._lock, self._threads = threading.Lock(), anyio.CapacityLimiter(_THREADS)
 
@@ -66,6 +74,25 @@ class Follower:
     def registry(self) -> Registry:
         return open_upgraded(self.settings)
 
+    @property
+    def takes_corrections(self) -> bool:
+        return bool(self.settings.token) and not self.is_export
+
+    @property
+    def may_have_archive(self) -> bool:
+        return has("archive") and bool(self.settings.archive or not self.is_export)
+
+    def keeper(self) -> "Keeper":
+        """Returns that of the home's archive, which holds what it has read of it."""
+        return self._keeper_at(self.settings.home)
+
+    def current(self) -> Held:
+        """Returns the release once for a request, so that its whole answer comes from one."""
+        if (held := self.held) is None:
+            raise Unavailable("No release has been loaded yet. The service's log says why.")
+        held.snapshot.checks.expect_unchanged()
+        return held
+
     def catch_up(self) -> None:
         """Takes up the current release. If that fails, the one in hand still answers."""
         with self._lock:
@@ -79,6 +106,10 @@ class Follower:
 
     async def run(self, function: Callable[..., Returned], *arguments: object) -> Returned:
         return await anyio.to_thread.run_sync(partial(function, *arguments), limiter=self._threads)
+
+    def _open_keeper(self, home: Path) -> "Keeper":
+        """A server's worker starts no processes of its own."""
+        return open_keeper(self.settings.model_copy(update={"home": home, "workers": 1}))
 
     def _take_up_current(self) -> None:
         """The home may have been swapped for another, or a link to it moved, so a release's number does not tell."""
@@ -117,6 +148,7 @@ class Follower:
         )
         for spans in None, [(0, 1)]:
             linker.link(f"It is {first_title}.", spans, spot="names", explain=True)
+        snapshot.observer = self._observer
         self.held = Held(linker, snapshot)
 
 
@@ -128,11 +160,7 @@ Following = Annotated[Follower, Depends(_follower)]
 
 
 async def _held(follower: Following) -> Held:
-    """Returns the release once for a request, so that its whole answer comes from one."""
-    if follower.held is None:
-        raise Unavailable("No release has been loaded yet. The service's log says why.")
-    follower.held.snapshot.checks.expect_unchanged()
-    return follower.held
+    return follower.current()
 
 
 Current = Annotated[Held, Depends(_held)]

@@ -18,6 +18,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from mentionary.core.phase import PhaseTotals
 from mentionary.errors import Damaged, Unavailable
 from mentionary.hosts import OwnHosts
+from mentionary.service.monitoring.link_metrics import LinkMetrics
 from mentionary.settings import Settings
 
 MAX_BODY_BYTES = 2 << 20
@@ -69,6 +70,7 @@ class Metrics:
             "mentionary_phase_seconds", "Time in each phase of linking.", ["phase"], registry=own
         )
         self._phase_rows = Counter("mentionary_phase_rows", "What each phase has given.", ["phase"], registry=own)
+        self.links = LinkMetrics(own)
         if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
             self._registry = CollectorRegistry()
             multiprocess.MultiProcessCollector(self._registry)  # type: ignore[no-untyped-call]
@@ -79,6 +81,7 @@ class Metrics:
             self._phase_rows.labels(phase).inc(rows)
 
     def text(self) -> bytes:
+        self.links.set_share(self._registry)
         return generate_latest(self._registry)
 
 

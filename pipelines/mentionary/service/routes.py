@@ -13,6 +13,7 @@ from fastapi.responses import FileResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.requests import ClientDisconnect
+from starlette.routing import Route
 from threadpoolctl import threadpool_limits
 
 from mentionary.errors import MentionaryError
@@ -20,9 +21,11 @@ from mentionary.hosts import OwnHosts
 from mentionary.records import Entity, Result
 from mentionary.releases.lag import seconds_behind
 from mentionary.service import correction_routes, workbench_routes
+from mentionary.service.agents.mcp_endpoint import McpEndpoint
 from mentionary.service.bodies import BatchIn, LinkIn, QueryOptions, Refusal, merged, unknown_fields
 from mentionary.service.following import Current, Follower, Following
 from mentionary.service.http import MAX_BATCH, CrossOrigin, Guard, HostCheck, Json, Metrics, origins_in, refuse, taking
+from mentionary.service.monitoring import archive_routes
 from mentionary.service.protocols import nif, spotlight
 from mentionary.service.reconciliation import reconcile_routes
 from mentionary.service.replies import reply_with_many, reply_with_one
@@ -51,7 +54,8 @@ def make_app() -> FastAPI:
         title="Mentionary", version=version("mentionary"), lifespan=lifespan, default_response_class=Json,
         responses=refusals, redoc_url=None, docs_url=None,
     )  # fmt: skip
-    app.state.follower, app.state.metrics = Follower(), Metrics()
+    app.state.metrics = Metrics()
+    app.state.follower = Follower(app.state.metrics.links.count)
     app.add_middleware(Guard, app.state.metrics)
     app.add_middleware(CrossOrigin, origins_in(app.state.follower.settings))
     app.add_middleware(HostCheck, OwnHosts(app.state.follower.settings.allowed_hosts))
@@ -59,7 +63,9 @@ def make_app() -> FastAPI:
         app.add_exception_handler(kind, refuse)
     for routes in router, correction_routes.router, nif.router, spotlight.router, reconcile_routes.router:
         app.include_router(routes)
-    app.include_router(workbench_routes.router)
+    for routes in archive_routes.router, workbench_routes.router:
+        app.include_router(routes)
+    app.routes.append(Route("/mcp", McpEndpoint(app.state.follower), methods=["POST"], include_in_schema=False))
     app.mount("/page", StaticFiles(directory=_PAGE))
     return app
 
@@ -128,7 +134,7 @@ async def release(held: Current, follower: Following) -> dict[str, Any]:
         **kb.counts(),
         "catalogue": kb.catalogue and {"rows": len(kb.catalogue.is_new), "encoder": kb.catalogue.encoder_name},
         "catalogues": kb.catalogue.catalogues if kb.catalogue else [],
-        "takes_corrections": bool(follower.settings.token) and not follower.is_export,
+        "takes_corrections": follower.takes_corrections,
     }
 
 
@@ -156,6 +162,11 @@ async def metrics(request: Request, follower: Following) -> Response:
 @router.get("/", include_in_schema=False)
 async def page() -> FileResponse:
     return FileResponse(_PAGE / "index.html", headers=_ONLY_OURS)
+
+
+@router.get("/archive", include_in_schema=False)
+async def archive_page() -> FileResponse:
+    return FileResponse(_PAGE / "archive.html", headers=_ONLY_OURS)
 
 
 @router.get("/docs", include_in_schema=False)

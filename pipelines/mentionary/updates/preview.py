@@ -1,9 +1,10 @@
 """A preview lists the links in a user's own texts that differ between two releases, or after a change."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from mentionary.core.options import Options, methods_of
+from mentionary.io.documents import in_batches
 from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Document, Link, Reference
 
@@ -25,8 +26,12 @@ def altered_links(versions: Versions, documents: Iterable[Document]) -> dict[str
     """
     both, count, changed = (versions.before(), versions.after()), 0, 0
     groups: dict[tuple[str, str | None, str | None], dict[str, Any]] = {}
-    for count, document in enumerate(documents, 1):
-        old, new = (_titles(each, document) for each in both)
+    linked = (
+        each
+        for batch in in_batches(documents)
+        for each in zip(batch, *(_titles(own, batch) for own in both), strict=True)
+    )
+    for count, (document, old, new) in enumerate(linked, 1):
         spans = sorted(span for span in old | new if old.get(span) != new.get(span))
         changed += bool(spans)
         for start, end in spans:
@@ -64,5 +69,6 @@ def default_options(snapshot: Snapshot) -> Options:
     return Options(methods_of(snapshot.build)[-1], threshold=snapshot.threshold)
 
 
-def _titles(snapshot: Snapshot, document: Document) -> dict[tuple[int, int], str | None]:
-    return {(link.start, link.end): answer_of(link) for link in snapshot.link(document, default_options(snapshot))}
+def _titles(snapshot: Snapshot, batch: list[Document]) -> Iterator[dict[tuple[int, int], str | None]]:
+    for links in snapshot.run(batch, default_options(snapshot)).links:
+        yield {(link.start, link.end): answer_of(link) for link in links}

@@ -40,6 +40,7 @@ class Suggestion(NamedTuple):
     uses: int
     texts: int
     answers: list[tuple[str | None, int]]  # what its uses get now, the commonest first; None is NIL
+    use: dict[str, Any]  # the first, in the form of an example
     rule: Rule | None
     examples: list[dict[str, Any]]
     gain: float  # about the number of errors that it stands for
@@ -50,6 +51,7 @@ class _Uses:
     """The uses of one mention in all the texts."""
 
     texts: int = 0
+    first: dict[str, Any] = field(default_factory=dict)
     # By answer: the sum of the probabilities of being wrong.
     doubts: defaultdict[str | None, float] = field(default_factory=lambda: defaultdict(float))
     spellings: Counter[str] = field(default_factory=Counter)
@@ -90,6 +92,7 @@ def _gather(
         for key, links in by_mention.items():
             uses, least_sure = gathered[key], min(links, key=lambda link: link.score)
             uses.texts += 1
+            uses.first = uses.first or _example(snapshot.kb, text, least_sure, options.threshold)
             for link in links:
                 guess = snapshot.kb.name_for(link)
                 uses.guesses[guess] += 1
@@ -105,7 +108,7 @@ def _gather(
 def _suggestion(kb: KnowledgeBase, uses: _Uses, words: OrdinaryWords) -> Suggestion:
     ((mention, _),), ((guess, guessed),) = uses.spellings.most_common(1), uses.guesses.most_common(1)
     count, doubt, examples = uses.answers.total(), sum(uses.doubts.values()), list(uses.examples.values())
-    facts, ordinary = (mention, count, uses.texts, uses.answers.most_common()), words.share_of(mention)
+    facts, ordinary = (mention, count, uses.texts, uses.answers.most_common(), uses.first), words.share_of(mention)
     if ordinary and (not doubt or kb.overrides.get(kb.mention_key(mention))):  # a rule or examples want it
         ordinary = 0
     if ordinary > _ORDINARY_SHARE:

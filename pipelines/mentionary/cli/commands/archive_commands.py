@@ -170,7 +170,7 @@ def promote(
     documents = documents_on(on, encoding)
     with _keeper() as keeper:
         done = keeper.promote(ids, name, type, dry_run)
-    named = "; ".join(f"{name} [{id}]" for id, name in (*done.rows.added.first, *done.rows.changed.first))
+    named = "; ".join(f"{row.name} [{row.id}]" for row in (*done.rows.added.first, *done.rows.changed.first))
     print_outcome(done, f"the catalogue has {named}", documents)
 
 

@@ -1,4 +1,4 @@
-"""`serve`, `export`, `adopt` and `deploy` put a home to work for other programs."""
+"""`serve`, `mcp`, `export`, `adopt` and `deploy` put a home to work for other programs."""
 
 import shutil
 from pathlib import Path
@@ -6,7 +6,16 @@ from typing import Annotated
 
 import typer
 
-from mentionary.cli.arguments import DryRun, Encoding, Format, FormatOption, OnFile, ReleaseOption, open_registry
+from mentionary.cli.arguments import (
+    DryRun,
+    Encoding,
+    Format,
+    FormatOption,
+    OnFile,
+    ReleaseOption,
+    open_chosen_release,
+    open_registry,
+)
 from mentionary.cli.output import print_json, say
 from mentionary.cli.previews import documents_on, print_outcome
 from mentionary.errors import MentionaryError
@@ -28,6 +37,17 @@ def serve(
     from mentionary.service.server import run_server
 
     run_server(host, port, workers)
+
+
+def mcp() -> None:
+    """Let a language-model agent link, search and ask the archive, over standard input. A token lets it correct."""
+    need("mcp")
+    from mentionary.service.agents.agent_tools import make_server
+    from mentionary.service.following import Follower
+
+    open_chosen_release()  # a mistake ends it here, with its message
+    with (follower := Follower()).following():
+        make_server(follower, reads_archive=True, corrects=follower.takes_corrections).run()
 
 
 def export(

@@ -32,7 +32,7 @@ class ChosenWords:
         self.excerpt, self.start, self.end = prose.text[first : end + _KEPT_AROUND], start - first, end - first
 
         # A rule is for a hashtag as it is written, and an example for its words.
-        self._written = without_typography(PlainText(prose.text), reader)
+        self._written = without_typography(PlainText(prose.text), reader.vocabulary())
         self.phrase = " ".join(self._written.text[slice(*_within(self._written, start, end))].split())
         read = reader.read(self.excerpt)
         start, end = _within(read, self.start, self.end)
