@@ -1,6 +1,6 @@
 """Options say how a document is to be linked."""
 
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, cast, get_args
 
 from mentionary.artefacts.builds import Build
 from mentionary.errors import MentionaryError
@@ -25,6 +25,9 @@ class Options(NamedTuple):
     only: frozenset[int] | Literal["catalogue"] | None = None  # the keys of a watch list
     markup: Markup | None = None
     under: frozenset[int] | None = None  # the keys of entities that stand for all below them too
+    keeps_unknown: bool = False  # whether `entities` leaves the unknown names among the links too
+    render: Markup | None = None
+    every_mention: bool = False  # in what is rendered
 
 
 def checked_options(
@@ -43,11 +46,20 @@ def checked_options(
     return Options(method or methods[-1], spot, threshold, top_k, explain)
 
 
-def checked_markup(markup: Markup | None) -> Markup | None:
+def checked_markup(markup: str | None) -> Markup | None:
     """Returns the markup that a user named, or raises an error."""
     if markup not in (None, *get_args(Markup)):
         raise MentionaryError(f"There is no markup {markup!r:.40}. Use {' or '.join(get_args(Markup))}.")
-    return markup
+    return cast(Markup | None, markup)
+
+
+def checked_render(render: Markup | None, markup: Markup | None, every_mention: bool) -> Markup | None:
+    """Returns the markup that a user wants a text back in, or raises an error."""
+    if checked_markup(render) and markup not in (None, render):
+        raise MentionaryError(f"A text in {markup} keeps its markup, so render it as {markup}, not as {render}.")
+    if every_mention and not render:
+        raise MentionaryError("Every mention is in the results anyway. To link each in the text, also render it.")
+    return render
 
 
 def methods_of(build: Build) -> tuple[Method, ...]:

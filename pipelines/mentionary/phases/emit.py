@@ -12,7 +12,7 @@ from mentionary.core.phase import Phase, columns
 from mentionary.deciding.kernels.mixing_loops import Mixer
 from mentionary.kb.entities import NIL_KEY, EntityTable
 from mentionary.kb.knowledge_base import KnowledgeBase
-from mentionary.phases.document_entities import Sieve, list_entities
+from mentionary.phases.document_entities import Sieve, subjects_of
 from mentionary.phases.explanations import Explainer
 from mentionary.phases.unknown_names import group_names, types_of_unknown
 from mentionary.records import Candidate, Link
@@ -37,7 +37,7 @@ class Emit(Phase):
         "full_names antecedents own_shares inherited inherited_probabilities best scores is_linked dropped",
         candidates="offsets keys entities sources probabilities answers supporters",
     )
-    writes = columns(batch="links entities")
+    writes = columns(batch="all_links links subjects entities")
 
     def __init__(self, kb: KnowledgeBase, explainer: Explainer) -> None:
         self._kb, self._explainer, self._records = kb, explainer, {NIL_KEY: _NIL_RECORD}
@@ -63,12 +63,14 @@ class Emit(Phase):
             for place, kind in zip(unknown.tolist(), types, strict=True):
                 records[place] = None, None, None, None, kind, None, None
         links = self._links(batch, shown, bounds, records) if len(shown) else ()
-        batch.links = [links[first:end] for first, end in pairwise(bounds.tolist())]
-        batch.entities = [None] * len(batch.links)
+        batch.all_links = batch.links = [links[first:end] for first, end in pairwise(bounds.tolist())]
+        batch.subjects = []
         if options.entities:
+            subjects[is_linked] = batch.known.entities.keys[subjects[is_linked]]
             by_document = (subjects[first:end].tolist() for first, end in pairwise(bounds.tolist()))
-            batch.entities = list(map(list_entities, batch.links, by_document))
+            batch.subjects = list(map(subjects_of, batch.links, by_document))
         self._sieve.keep_wanted(batch)
+        batch.entities = [tuple(each.entity for each in own) for own in batch.subjects] or [None] * len(batch.links)
         return len(links)
 
     def _links(self, batch: Batch, shown: Array, bounds: Array, records: list[Record]) -> tuple[Link, ...]:
@@ -78,7 +80,7 @@ class Emit(Phase):
         texts = [documents[number].text[start:end] for number, start, end in places]
         scores = (batch.mentions.scores[shown].round(4) * batch.mentions.is_linked[shown]).tolist()
         candidates = self._candidates(batch, shown) if options.top_k else repeat(None)
-        explanations = self._explainer.explanations(batch, shown) if options.explain else repeat(None)
+        explanations = self._explainer.explanations(batch, shown, texts) if options.explain else repeat(None)
         *known_as, types, ids, lists = zip(*records, strict=True)
         return tuple(map(Link, starts, ends, texts, *known_as, scores, candidates, explanations, types, ids, lists))
 

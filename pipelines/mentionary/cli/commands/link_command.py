@@ -8,15 +8,25 @@ from typing import Annotated, Any
 import typer
 
 from mentionary.cli.arguments import (
+    CandidatesOption,
     Encoding,
+    EntitiesOption,
+    ExplainOption,
+    IdColumn,
+    InputFormat,
+    MarkupOption,
     MethodOption,
+    OnlyOption,
     ReleaseOption,
+    TextColumn,
     ThresholdOption,
     TypeOption,
+    UnderOption,
     open_chosen_release,
     spot_option,
+    watch_list_in,
 )
-from mentionary.cli.output import counted, note, one_line, print_json, print_records, print_table, say
+from mentionary.cli.output import counted, note, one_line, print_json, print_records, print_table, print_verbatim, say
 from mentionary.errors import MentionaryError
 from mentionary.progress import showing_progress
 from mentionary.records import Candidate, Document, Explanation, Link, Reference, Result
@@ -35,14 +45,9 @@ def link(
         Path | None,
         typer.Option("--input", metavar="FILE", help="A table, a text or a folder of them; - is standard input."),
     ] = None,
-    form: Annotated[
-        str | None,
-        typer.Option(
-            "--input-format", metavar="jsonl|json|parquet|csv|tsv|xlsx|text", help="By default, as its name says."
-        ),
-    ] = None,
-    text_column: Annotated[str, typer.Option(metavar="NAME", help="The column or key of the texts.")] = "text",
-    id_column: Annotated[str | None, typer.Option(metavar="NAME", help="By default `id`, if there is one.")] = None,
+    form: InputFormat = None,
+    text_column: TextColumn = "text",
+    id_column: IdColumn = None,
     destination: Annotated[
         Path | None,
         typer.Option(
@@ -58,24 +63,22 @@ def link(
     method: MethodOption = None,
     spot: Annotated[str, spot_option("What to look for where no spans are given.")] = "all",
     threshold: ThresholdOption = None,
-    top_k: Annotated[int, typer.Option(metavar="K", help="Also list the K best candidates of each link.")] = 0,
-    explain: Annotated[bool, typer.Option("--explain", help="Show the words and counts that decided.")] = False,
+    top_k: CandidatesOption = 0,
+    explain: ExplainOption = False,
     release: ReleaseOption = None,
     types: TypeOption = None,
-    only: Annotated[
-        str | None,
-        typer.Option(metavar="catalogue|FILE", help="Only these entities: titles or ids, in a list or a table."),
-    ] = None,
-    under: Annotated[
-        list[str] | None,
-        typer.Option(metavar="ENTITY", help="Only this entity, and all that a catalogue has below it."),
-    ] = None,
-    entities: Annotated[bool, typer.Option("--entities", help="Also list each document's distinct entities.")] = False,
-    markup: Annotated[
-        str | None,
-        typer.Option(metavar="html|markdown", help="Skip the tags and code of the texts. Offsets still count them."),
-    ] = None,
+    only: OnlyOption = None,
+    under: UnderOption = None,
+    entities: EntitiesOption = False,
+    markup: MarkupOption = None,
     encoding: Encoding = None,
+    render: Annotated[
+        str | None,
+        typer.Option(metavar="html|markdown", help="Give each text back with its links in it, each entity once."),
+    ] = None,
+    every_mention: Annotated[
+        bool, typer.Option("--every-mention", help="With --render, link an entity wherever it is named.")
+    ] = False,
 ) -> None:
     """Link the mentions of a text, or of each document in a file."""
     if (text is None) == (source is None):
@@ -83,13 +86,14 @@ def link(
     if (destination or form or id_column or text_column != "text") and not source:
         raise MentionaryError("--output, --input-format and the columns are for --input FILE.")
     from mentionary.cli.watching import watched_names
-    from mentionary.io.document_files import DocumentFile, markup_of, read_documents
+    from mentionary.io.document_files import DocumentFile, is_one_text, markup_of, read_documents
     from mentionary.io.documents import in_batches
+    from mentionary.io.text_files import as_written
     from mentionary.linking.linker import Linker
 
-    watch_list = Path(only) if only and only.lower() != "catalogue" else None
+    watch_list = watch_list_in(only)
     if source and destination:
-        _expect_free(destination, source, watch_list)
+        expect_free(destination, source, watch_list)
     number, snapshot = open_chosen_release(release)
     options: dict[str, Any] = {
         "method": method,
@@ -99,15 +103,17 @@ def link(
         "explain": explain,
     }
     linker = Linker(number, snapshot)
-    markup = markup.lower() if markup else markup_of(source) if source else None
+    markup = markup or (markup_of(source) if source else None)
     watched = watched_names(snapshot.kb, watch_list, encoding) if watch_list else only and "catalogue"
     options |= {"type": types, "only": watched, "under": under, "entities": entities, "markup": markup}
-    documents = (
-        read_documents(DocumentFile(source, form and form.lower(), text_column, id_column, encoding, markup), note)
-        if source
-        else [Document(None, text or "")]
-    )
+    options |= {"render": render and render.lower(), "every_mention": every_mention}
+    file = source and DocumentFile(source, form, text_column, id_column, encoding, markup)
+    documents = read_documents(file, note) if file else [Document(None, text or "")]
     results = linker.link_many(documents, **options)
+    if render and not (destination or output is LinkFormat.jsonl) and (not file or is_one_text(file)):
+        mark, written_in = as_written(source, encoding) if source else ("", "utf-8")
+        print_verbatim(f"{mark}{next(results).rendered}", written_in)
+        return
     if source and destination:
         if output:
             note("Warning: --format is ignored, since the name of --output says the format.")
@@ -131,7 +137,8 @@ def link(
         _print_result(result, top_k > 1, explain)
 
 
-def _expect_free(destination: Path, source: Path, watch_list: Path | None) -> None:
+def expect_free(destination: Path, source: Path, watch_list: Path | None = None) -> None:
+    """Refuses an `--output` that is of no format for results, or that would be read or overwrite what is."""
     from mentionary.io.output_files import expect_apart, expect_outside
 
     expect_apart("--output", destination, [source, watch_list])
@@ -141,6 +148,9 @@ def _expect_free(destination: Path, source: Path, watch_list: Path | None) -> No
 
 
 def _print_result(result: Result, with_others: bool, with_reasons: bool) -> None:
+    if result.rendered is not None:
+        say(result.rendered)
+        return
     if result.entities:
         columns = "name", "title", "catalogue_id", "type", "count", "salience"
         print_records(columns, result.to_json()["entities"])

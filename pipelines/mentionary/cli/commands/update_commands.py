@@ -91,7 +91,9 @@ def show(mention: Annotated[str, typer.Argument(metavar="MENTION")], output: For
 
 
 def suggest(
-    corpus: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Texts, in any form that `link` reads.")],
+    corpus: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Texts, in any form that `link` reads, or the `archive`.")
+    ],
     mentions: Annotated[int, typer.Option(metavar="N", min=1, help="How many mentions to list.")] = 20,
     examples: Annotated[int, typer.Option(metavar="K", min=1, help="How many uses of each.")] = 3,
     spot: Annotated[str, spot_option("What to look for.")] = "names",
