@@ -10,15 +10,19 @@ FIELDS = {
     "--complete": "Complete",
     "--corpus": "Corpus",
     "--date-column": "Date column",
+    "--date-column": "Date column",
     "--examples": "Examples",
     "--forget": "Examples to withdraw",
+    "--id-column": "Id column",
     "--language": "Language",
+    "--markup": "Markup",
     "--markup": "Markup",
     "--name": "Name",
     "--rebase": "Rebase",
     "--sheet": "Sheet",
     "--skip-gap": "Skip the gap",
     "--table": "Table",
+    "--text-column": "Text column",
     "--types": "Types",
     "--word-vectors": "Word vectors",
 }
@@ -56,6 +60,7 @@ _COLUMN = r"""--column (?:(?:'[^']*'|"'")+|[^\s'"\\]*[^\s'"\\.,])"""
 _REWORDINGS: dict[str, Callable[[re.Match[str]], str]] = {
     r"""(?<!\w)(?:'[^']*'|"[^"]*")(?!\w)""": lambda found: found[0],  # what users gave is quoted, and stays as it is
     r"`mentionary [^`]*`": _command,
+    r"`\w+`": lambda found: f"“{found[0][1:-1]}”",
     r"(?<=: )mentionary rule .*": lambda found: "the rule " + found[0].removeprefix("mentionary rule "),
     rf"(?<!\S){_COLUMN}(?: {_COLUMN})*": _columns,
     rf"(?<!\S)(?:{'|'.join(FIELDS)})(?: [A-Z_]{{3,}})?(?![\w=-]|\.\w)": lambda found: (
