@@ -1,9 +1,8 @@
 """All that can be done with one archive. The commands, the service and `Archive` are faces of this."""
 
 import threading
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
 from tempfile import TemporaryFile
 from typing import Any, TypeVar
 
@@ -30,7 +29,7 @@ from mentionary.updates.catalogues.loading import CatalogueChanged, CatalogueReq
 from mentionary.updates.preview import default_options
 from mentionary.updates.suggest import TEXT_CHARACTERS, Suggestion, suggest
 
-_SUGGESTED_FROM, _SUGGESTIONS = 2000, 30
+_SUGGESTED_FROM, _SUGGESTIONS = 1_000_000, 30  # so many characters take a few seconds
 Answer = TypeVar("Answer")
 Given = tuple[DocumentFile, Iterable[Any] | None]  # how to read some documents and, unless they are a file's, those
 
@@ -114,9 +113,8 @@ class Keeper:
         with self._lock:
             state = existing(self._table), ReleaseStamp.of(number, snapshot)
         if not (held := self._suggested) or held[0] != state:
-            newest = islice(plain_documents(self.location, newest_first=True), _SUGGESTED_FROM)
-            texts, options = (each.text[:TEXT_CHARACTERS] for each in newest), default_options(snapshot)
-            held = self._suggested = state, suggest(snapshot, texts, options._replace(spot="names"), _SUGGESTIONS, 1)
+            options = default_options(snapshot)._replace(spot="names")
+            held = self._suggested = state, suggest(snapshot, self._newest_texts(), options, _SUGGESTIONS, 1)
         return held[1]
 
     def promote(self, ids: Sequence[str], catalogue: str, type: str | None, dry_run: bool) -> CatalogueChanged:
@@ -141,6 +139,13 @@ class Keeper:
                 snapshot = open_release(self._settings, None)[1]
                 self._held = version, Questions(ArchiveIndex(self._table, version), snapshot)
             return self._held[1]
+
+    def _newest_texts(self) -> Iterator[str]:
+        room = _SUGGESTED_FROM
+        for document in plain_documents(self.location, newest_first=True):
+            yield (text := document.text[:TEXT_CHARACTERS])
+            if (room := room - len(text)) <= 0:
+                return
 
     def _writer(self) -> ArchiveWriter:
         return ArchiveWriter(open_table(self.location), self._settings, self._log, self._progress)

@@ -55,8 +55,11 @@ def altered_links(versions: Versions, documents: Iterable[Document]) -> dict[str
 
 
 def in_context(text: str, start: int, end: int, width: int = _CONTEXT) -> str:
-    """Returns a span in brackets, with some characters on each side, on one line."""
-    return " ".join(f"{text[max(0, start - width) : start]}[{text[start:end]}]{text[end : end + width]}".split())
+    """Returns a span in brackets, with the whole words among some characters on each side, on one line."""
+    before, after = text[max(0, start - width) : start], text[end : end + width]
+    before = before.partition(" ")[2] or before if start > width else before
+    after = after.rpartition(" ")[0] or after if end + width < len(text) else after
+    return " ".join(f"{before}[{text[start:end]}]{after}".split())
 
 
 def answer_of(link: Link) -> str | None:

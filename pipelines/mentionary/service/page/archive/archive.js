@@ -16,6 +16,7 @@ async function show(news = "", isError = false) {
   if (!token.get()) return present(null, [], news, isError);
   for (const tab of byId("tabs").children) tab.ariaCurrent = tab.hash === `#view=${fields.view}` ? "page" : null;
   byId("shown").ariaBusy = "true";
+  say(byId("status"), `${news} Loading…`);
   try {
     const status = await callWithToken("archive/status");
     const parts = await (VIEWS.get(fields.view) ?? VIEWS.get("entities"))({ fields, status, act });
