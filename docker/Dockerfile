@@ -21,7 +21,7 @@ COPY --from=wheel /wheel /wheel
 # The default build of torch for Linux brings gigabytes of CUDA. Name an index that has the CPU build to go without.
 ARG TORCH_INDEX
 RUN if [ -n "$TORCH_INDEX" ]; then pip install --no-cache-dir --no-deps --index-url "$TORCH_INDEX" -c constraints.txt torch; fi
-RUN pip install --no-cache-dir -c constraints.txt "$(echo /wheel/*.whl)[airflow,encoder,s3,serve]"
+RUN pip install --no-cache-dir -c constraints.txt "$(echo /wheel/*.whl)[airflow,encoder,mcp,s3,serve]"
 COPY docker/prepare.py docker/
 
 # New volumes take their owner from these folders.

@@ -110,7 +110,7 @@ def document(id: str, keeper: Kept, entity: str | None = None) -> dict[str, Any]
 
 @router.get("/suggestions")
 def suggestions(keeper: Kept) -> Rows:
-    """What is most worth correcting in the million characters that were added last, each with one use and maybe a rule."""
+    """What is most worth correcting in the newest million characters, each with one use and maybe a rule."""
     return [
         {name: getattr(each, name) for name in ("kind", "mention", "uses", "texts")}
         | {"answers": each.answers[:3], "rule": each.rule and rule_row(each.rule), "use": [*each.examples, each.use][0]}
