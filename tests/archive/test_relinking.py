@@ -143,7 +143,7 @@ def expect_relinks_to_hold(home, wiki, chance, steps, documents=None):
         before, done, linker = list(archive.links()), archive.relink(), home.linker()
         expected = [result for own, options in groups for result in linker.link_many(own, **options)]
         for found, result in zip(archive.links(), expected, strict=True):
-            assert found == result, home.current()["note"]
+            assert found == result, [each["note"] for each in home.json("releases")]
         pairs = zip(before, expected, strict=True)
         assert done.changed == [new.id for old, new in pairs if (old.links, old.entities) != (new.links, new.entities)]
         assert archive.relink() == (len(expected), 0, [])

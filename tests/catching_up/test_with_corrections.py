@@ -215,3 +215,10 @@ def test_a_release_opens_from_its_packed_overrides_as_from_their_own_files(home,
     assert home.linker().link(text).links == links
     home.teach("Firm1", "Firm1 Ltd", ["We met Firm1 there."])
     assert len(home.kb().overrides.packed) == len(names)
+
+
+def test_a_merge_holds_among_changed_pages(wiki, home, caught_up):
+    home.ok("rule", "merge", "Oslo", "Jaguar Cars")
+    wiki.edit("Krakatoa", "A volcano.")
+    caught_up()
+    assert home.title("We flew to Oslo.", "Oslo") == "Jaguar Cars"

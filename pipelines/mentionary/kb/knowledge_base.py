@@ -180,7 +180,10 @@ class KnowledgeBase:
             return self.wiki.view_for(mentions, entities)
         entities = self._with_further(mentions, entities)
         if not any(segment.has_rows(mentions, entities) for segment in self._users):
-            return self.wiki.view_for(mentions, entities)
+            view = self.wiki.view_for(mentions, entities)
+            # A view of just some rows lacks what their senses are merged into.
+            if self.wiki.is_whole(view) or self.successors(view.aliases.senses) is view.aliases.senses:
+                return view
         aliases = joined_by_key(*(rows for segment in self.segments for rows in segment.alias_rows(mentions)))
         entities = self._with_further(NO_ROWS, np.concatenate((aliases.senses, entities)))
         tables = (rows for segment in self.segments for rows in segment.entity_rows(mentions, entities))
