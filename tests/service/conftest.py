@@ -1,5 +1,6 @@
 import pytest
 
+from support.browser import chromium, firefox
 from support.service import TOKEN, serving
 
 
@@ -15,3 +16,9 @@ def correctable(example, tmp_path):
     home = example.copy(tmp_path)
     home.settings = home.settings | {"token": TOKEN}
     return home
+
+
+@pytest.fixture(scope="module", params=[chromium, pytest.param(firefox, marks=pytest.mark.slow)])
+def browser(request):
+    with request.param() as launched:
+        yield launched

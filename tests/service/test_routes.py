@@ -36,6 +36,12 @@ def test_it_answers_as_the_linker_does_on_loopback(service, example):
     assert {each.laddr.ip for each in psutil.Process(service.pid).net_connections()} == {"127.0.0.1"}
 
 
+def test_it_renders_as_the_linker_does(service, example):
+    reply = service.post("/link?render=markdown", json={"text": TEXT, "every_mention": True}).json()
+    assert "](https://" in reply["rendered"]
+    assert reply == example.linker().link(TEXT, render="markdown", every_mention=True).to_json()
+
+
 def test_half_a_surrogate_pair_stays_in_the_text(service):
     body = json.dumps({"text": "\ud83d Mars", "spans": [[0, 6]]})
     assert service.post("/link", content=body, headers=JSON).json()["links"][0]["mention"] == "\ud83d Mars"

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from mentionary.text.plain.edits import PlainText, Replacement
-from mentionary.text.plain.markup import without_markup
+from mentionary.text.plain.markup import guessed_markup, without_markup
 from support.limits import cpu_limit
 
 
@@ -49,6 +49,18 @@ def test_a_character_that_no_round_replaces_maps_to_itself(seed):
 )
 def test_markup_leaves_what_a_reader_sees(markup, text, words):
     assert " ".join(without_markup(text, markup).text.split()) == words
+
+
+@pytest.mark.parametrize(
+    ("markup", "texts"),
+    [
+        (None, ["1 < 2 & 3 > 2", "AT&T; Ann <p@example.org> says #1 [sic] (so)", "2*3*4 - a_b_c", "- a\n- b"]),
+        ("html", ["Procter &amp; Gamble", "a<br>b", "<i>a</i>", "\n<pre>\n# a\n**b**</pre>"]),
+        ("markdown", ["a\n## B", "[a](b) <i>c</i>", "See [[Lima]]", "**Lima** is", "---\na: b\n---"]),
+    ],
+)
+def test_a_pasted_texts_markup_is_guessed(markup, texts):
+    assert list(map(guessed_markup, texts)) == [markup] * len(texts)
 
 
 PIECES = [

@@ -1,6 +1,6 @@
 """The examples and rules that users have given, active or not, and the releases that changed them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import fields
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -42,15 +42,17 @@ def active_corrections(registry: Registry, release: Release, mentions: Collectio
     return CorrectionIds(examples, set(rule_ids(registry, release)))
 
 
-def correcting_releases(registry: Registry, limit: int = 1, number: int | None = None) -> list[Release]:
-    """Returns the newest releases that may have changed examples or rules, or the one of those with a number."""
-    r, parent = t.releases, t.releases.alias()
-    query = sa.select(r.c.id).join(parent, parent.c.id == r.c.parent)
-    query = query.where(r.c.kind.in_(_CORRECTING), r.c.base == parent.c.base)
-    query = query if number is None else query.where(r.c.id == number)
+def correcting_releases(registry: Registry, release: Release) -> Iterator[int]:
+    """Yields, the newest first, the releases that led to one and may have changed examples or rules."""
+    r = t.releases.c
     with registry.database.reading() as connection:
-        numbers = list(connection.scalars(query.order_by(r.c.id.desc()).limit(limit)))
-    return list(map(registry.release, numbers))
+        rows = connection.execute(sa.select(r.id, r.parent, r.kind, r.base).where(r.id <= release.id))
+        by_id = {row.id: row for row in rows}
+    row = by_id[release.id]
+    while parent := by_id.get(row.parent):
+        if row.kind in _CORRECTING and row.base == parent.base:
+            yield row.id
+        row = parent
 
 
 def corrected_by(registry: Registry, release: Release) -> tuple[CorrectionIds, CorrectionIds]:

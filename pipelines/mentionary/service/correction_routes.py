@@ -3,7 +3,7 @@
 import secrets
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, HTTPException, Path, Query
+from fastapi import APIRouter, Depends, HTTPException, Query
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from mentionary.io.example_files import example_lines
@@ -52,7 +52,7 @@ def corrections(follower: Following, limit: Annotated[int, Query(ge=1, le=200)] 
 
 
 @router.delete("/corrections/{release}")
-def undo(release: Annotated[int, Path(ge=1, lt=2**31)], follower: Following) -> dict[str, Any]:
+def undo(release: int, follower: Following) -> dict[str, Any]:
     """Undoes one of those alone, as a new release: what it added is withdrawn, and what it withdrew comes back."""
     return _outcome(follower, undo_corrections(follower.registry(), release))
 

@@ -19,7 +19,7 @@ export function correctionForms(moveTo, report) {
   const reach = reachForm();
   const send = (entity, more) => telling(() => submit(entity, { ...reach.chosen(), ...more }, report));
   const pick = (entity) => button("Pick", send(entity), { ariaLabel: `Pick ${labelOf(entity)}` });
-  const bounds = boundsForm(moveTo, send);
+  const bounds = boundsForm((to) => moveTo(to).then(() => reach.ready), send);
   const noEntity = element("p", {}, button("It is no entity", send(null)));
   return {
     pick,
@@ -37,7 +37,7 @@ function reachForm() {
   const takes = element("small", { role: "status" });
   const rule = element("div", { className: "rule" }, exact, takes);
   let [place, found] = [null, null];
-  const draw = telling(async () => {
+  const fill = telling(async () => {
     rule.hidden = !(state.typed.always = always.control.checked);
     if (!rule.hidden && place !== placeOf(state.opened)) {
       const asked = (place = placeOf(state.opened));
@@ -49,22 +49,29 @@ function reachForm() {
     if (found) takes.textContent = reachInWords(found, exact.control.checked);
   });
   const parts = [element("legend", {}, "A correction holds"), option(" Here, and in texts like this one", !state.typed.always), always, rule];
-  return {
-    draw,
-    form: element("fieldset", { onchange: () => draw() }, ...parts),
+  const reach = {
+    draw: () => (reach.ready = fill()),
+    form: element("fieldset", { onchange: () => reach.draw() }, ...parts),
     chosen: () => ({ always: always.control.checked, exact_case: found && exact.control.checked }),
   };
+  return reach;
 }
 
 function boundsForm(moveTo, send) {
   const first = state.opened;
   const moved = (side, step) => state.story.prose.moved(state.opened, side, step);
-  // A button that has the focus must not be disabled, or the keyboard loses its place.
-  const moves = MOVES.map(([label, ...move]) => button(label, telling(() => moved(...move) && moveTo(moved(...move)))));
+  // Other bounds have other candidates, and the buttons below those are to stay under the finger.
+  const moveSteadily = async (to) => {
+    const { top } = moves[0].getBoundingClientRect();
+    await moveTo(to);
+    byId("details-body").scrollTop += moves[0].getBoundingClientRect().top - top;
+  };
+  const moves = MOVES.map(([label, ...move]) => button(label, telling(() => moved(...move) && moveSteadily(moved(...move)))));
   const keep = first.title !== null && button(`Keep ${labelOf(first)} with these bounds`, send(first));
   const draw = () => {
+    // A disabled button would lose the keyboard's focus.
     MOVES.forEach(([, ...move], number) => (moves[number].ariaDisabled = !moved(...move)));
-    if (keep) keep.hidden = placeOf(first) === placeOf(state.opened);
+    if (keep) keep.disabled = placeOf(first) === placeOf(state.opened);
   };
   const hint = element("p", {}, quiet("Or select the right words in the text. Then pick their entity."));
   return { draw, form: folded("Change the bounds", element("div", { className: "moves" }, ...moves), element("p", {}, keep), hint) };
@@ -96,6 +103,6 @@ async function submit(entity, how, report) {
   if (!done) return;
   const sentences = outcome(done, words, isStillOpen() && done.changes && state.opened);
   if (!isStillOpen()) return tell(sentences, done.holds === false);
-  report(sentences, done.holds === false, done.changes && otherChanges(done.changes.filter(({ place }) => place !== placeOf(body))));
+  report(sentences, done.holds === false, done.changes && otherChanges(done.changes.filter(({ start, end }) => end <= body.start || body.end <= start)));
   byId("details").focus({ preventScroll: true });
 }

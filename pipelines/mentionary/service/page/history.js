@@ -54,5 +54,6 @@ function withdrawing(path, verb, side, items) {
 function inWords({ example, rule }) {
   if (rule) return [ruleInWords(rule)];
   const part = (...bounds) => Array.from(example.text).slice(...bounds).join("");
-  return [part(0, example.start), element("mark", {}, part(example.start, example.end)), part(example.end), " → ", element("b", {}, labelOf(example))];
+  const [before, after] = [part(0, example.start).replace(/^.*\s(?=.{30})/su, "… "), part(example.end).replace(/(?<=.{30})\s.*/su, " …")];
+  return [before, element("mark", {}, part(example.start, example.end)), after, " → ", element("b", {}, labelOf(example))];
 }

@@ -64,9 +64,9 @@ export async function relink(release) {
   if (!isShown || before?.asked !== state.story.asked) return null;
   const [old, now] = [before, state.story].map(({ links }) => new Map(links.map((each) => [placeOf(each), each])));
   const changes = [...new Map([...old, ...now])]
-    .map(([place, link]) => ({ place, words: wordsOf(link), before: labelOf(old.get(place)), after: labelOf(now.get(place)) }))
+    .map(([place, link]) => ({ start: link.start, end: link.end, words: wordsOf(link), before: labelOf(old.get(place)), after: labelOf(now.get(place)) }))
     .filter((change) => change.before !== change.after);
-  state.changed = new Set(changes.map(({ place }) => place));
+  state.changed = new Set(changes.map(placeOf));
   redraw();
   return changes;
 }

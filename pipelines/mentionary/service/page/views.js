@@ -22,9 +22,12 @@ export async function showView() {
   const [name, subject] = address();
   for (const tab of byId("tabs").children) tab.ariaCurrent = tab.hash === `#${name ?? "entities"}`;
   drawn = {};
+  byId("view").inert = Boolean(name); // what it still shows is no longer so
   if (!name) return drawEntities();
   const parts = await VIEWS[name](subject).catch((error) => [element("p", { className: "error" }, error.message)]);
-  if (request === latestRequest) byId("view").replaceChildren(element("div", {}, ...parts));
+  if (request !== latestRequest) return;
+  byId("view").replaceChildren(element("div", {}, ...parts));
+  byId("view").inert = false;
 }
 
 export function drawEntities() {

@@ -22,8 +22,8 @@ _SHOWN_OF_A_KIND, _CONTEXT = 20, 60
 
 def list_corrections(registry: Registry, limit: int) -> list[dict[str, Any]]:
     """Returns the newest releases that changed examples or rules, each with the first few that it changed."""
-    active, found = active_corrections(registry, registry.release()), []
-    for release in correcting_releases(registry, limit=limit):
+    active, found = active_corrections(registry, current := registry.release()), []
+    for release in map(registry.release, islice(correcting_releases(registry, current), limit)):
         added, withdrawn = corrected_by(registry, release)
         if added.size or withdrawn.size:
             shown = [list(_described(registry, each, active)) for each in (added, withdrawn)]
@@ -46,13 +46,12 @@ def undo_corrections(registry: Registry, number: int) -> Release | None:
 
     Returns the new release, or None if that changes nothing.
     """
-    if not (found := correcting_releases(registry, number=number)):
-        raise MentionaryError(f"Release {number} changed no example and no rule.")
-    (undone,) = found
-    added, withdrawn = corrected_by(registry, undone)
     while True:
         with registry.no_cleanup(), suppress(Superseded):
-            active = active_corrections(registry, current := registry.release())
+            if number not in correcting_releases(registry, current := registry.release()):
+                raise MentionaryError(f"Release {number} changed no example or rule, or has been rolled back.")
+            active, undone = active_corrections(registry, current), registry.release(number)
+            added, withdrawn = corrected_by(registry, undone)
             if not _can_undo(added, withdrawn, active):
                 return None
             back, away = withdrawn.without(active), added.among(active)
