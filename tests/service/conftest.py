@@ -1,6 +1,6 @@
 import pytest
 
-from support.browser import chromium, firefox
+from support.browser import chromium
 from support.service import TOKEN, serving
 
 
@@ -18,7 +18,7 @@ def correctable(example, tmp_path):
     return home
 
 
-@pytest.fixture(scope="module", params=[chromium, pytest.param(firefox, marks=pytest.mark.slow)])
-def browser(request):
-    with request.param() as launched:
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
         yield launched

@@ -232,8 +232,6 @@ def test_opening_a_mark_moves_nothing_and_messages_and_results_are_in_view(brows
 
 
 def test_a_finger_selects_words_and_corrects_them(browser, home, tmp_path):
-    if browser.browser_type.name != "chromium":
-        pytest.skip("only Chromium can be told of a long press")
     with workbench(browser, home.url, PHONE, has_touch=True, is_mobile=True) as page:
         ready(page, STORY + "We saw the zorblat there.")
         page.evaluate("scrollTo(0, 1e6)")
@@ -241,8 +239,13 @@ def test_a_finger_selects_words_and_corrects_them(browser, home, tmp_path):
         box = page.evaluate("getSelection().getRangeAt(0).getBoundingClientRect().toJSON()")
         page.evaluate("getSelection().removeAllRanges()")
         expect(page.locator("#selected")).to_be_hidden()
-        press_long = {"x": box["x"] + 9, "y": box["y"] + 9, "duration": 1200, "gestureSourceType": "touch"}
-        page.context.new_cdp_session(page).send("Input.synthesizeTapGesture", press_long)
+        # Only this way of touching has a long press, which selects a word.
+        screen, point = page.context.new_cdp_session(page), {"x": int(box["x"]) + 9, "y": int(box["y"]) + 9}
+        screen.send("Emulation.setEmitTouchEventsForMouse", {"enabled": True})
+        screen.send("Input.emulateTouchFromMouseEvent", point | {"type": "mousePressed", "button": "left"})
+        expect(page.locator("#selected")).to_be_visible()
+        screen.send("Input.emulateTouchFromMouseEvent", point | {"type": "mouseReleased", "button": "left"})
+        screen.send("Emulation.setEmitTouchEventsForMouse", {"enabled": False})
         page.get_by_role("button", name="Link “zorblat”").tap()
         says(page.locator("#heading"), "zorblat: not marked")
         assert is_uncovered(mark(page, "zorblat"))

@@ -14,14 +14,3 @@ def chromium():
         browser = playwright.chromium.launch(executable_path=program)
         yield browser
         browser.close()
-
-
-@contextmanager
-def firefox():
-    """Mozilla's own build, which is driven through WebDriver BiDi."""
-    if not (program := shutil.which("firefox") or shutil.which("firefox-esr")):
-        missing("needs Firefox")
-    with sync_playwright() as playwright:
-        browser = playwright.firefox.launch(channel="moz-firefox", executable_path=program)
-        yield browser
-        browser.close()

@@ -56,7 +56,7 @@ function sampleRequest(path, method, { parameters = [], requestBody, security })
   const body = type ? exampleOf(content) : undefined;
   const data = type?.includes("form")
     ? Object.entries(body ?? {}).map(([name, value]) => `--data-urlencode ${quoted(`${name}=${value}`)}`)
-    : [type && `-H "Content-Type: ${type}"`, body !== undefined && `-d ${quoted(typeof body === "string" ? body : JSON.stringify(body))}`];
+    : [type && `-H "Content-Type: ${type}"`, body !== undefined && `--data-raw ${quoted(typeof body === "string" ? body : JSON.stringify(body))}`];
   const address = quoted(BASE + filled + (query.size ? `?${query}` : ""));
   const lines = [`curl ${method === "get" ? "" : `-X ${method.toUpperCase()} `}${address}`, security && '-H "Authorization: Bearer $MENTIONARY_TOKEN"', ...data];
   return lines.filter(Boolean).join(" \\\n  ");

@@ -41,14 +41,20 @@ export function searchBox(label, name, action = () => null) {
   const [found, status] = [element("ul", { className: "choices" }), message()];
   const search = reporting(status, async () => {
     const text = input.value.trim();
-    const entities = text ? await call(`search?${new URLSearchParams({ text, top_k: 8 })}`).finally(() => text === input.value.trim() && found.replaceChildren()) : [];
+    found.inert = true; // they are of an earlier search
+    const entities = text ? await call(`search?${new URLSearchParams({ text, top_k: 8 })}`) : [];
     if (text !== input.value.trim()) return;
+    found.inert = false;
     found.replaceChildren(...entities.map((entity) => element("li", {}, entitySummary(entity), action(entity))));
     say(status, text && !entities.length ? "No entity has such a name." : "");
   });
-  const searchInView = (event) => search(event).then(() => form.scrollIntoView({ block: "nearest" }));
-  const form = element("form", { onsubmit: searchInView }, element("label", {}, label, input), status, found);
   let timer;
+  const searchInView = async (event) => {
+    clearTimeout(timer);
+    await search(event);
+    form.scrollIntoView({ block: "nearest" });
+  };
+  const form = element("form", { onsubmit: searchInView }, element("label", {}, label, input), status, found);
   input.oninput = () => {
     clearTimeout(timer);
     timer = setTimeout(searchInView, TYPING_PAUSE_MS);
