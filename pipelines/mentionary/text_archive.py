@@ -42,7 +42,8 @@ class Archive:
             location: A folder, or an address in an object store. By default, it is `MENTIONARY_ARCHIVE`, or else in the
                 home.
         """
-        return cls(open_keeper(load_settings(home=home, archive=location and os.fspath(location))))
+        # Starting local workers would run the caller's script again in each.
+        return cls(open_keeper(load_settings(home=home, archive=location and os.fspath(location), workers=1)))
 
     @property
     def location(self) -> str:

@@ -1,7 +1,9 @@
 """Adding, replacing and erasing documents, alone and beside other writers."""
 
 import datetime
+import os
 import threading
+import time
 
 import duckdb
 import pandas as pd
@@ -163,6 +165,18 @@ def test_a_removed_document_is_in_no_file(filled):
     assert (reader.top().empty, reader.quality().empty, reader.relink()) == (True, True, (0, 0, []))
 
 
+def test_old_versions_go_after_an_hour_and_nothing_else_does(filled):
+    folder = filled.path / "archive"
+    (orphan := folder / "0-of-a-writer-that-died.parquet").write_bytes(b"")
+    for path in folder.rglob("*"):
+        os.utime(path, (time.time() - 7200,) * 2)
+    filled.ok("cleanup")
+    with_stories(filled, [{"id": "f", "text": "Rome"}], "--spot", "names")
+    assert not orphan.exists()
+    assert len(list(folder.glob("*.parquet"))) == 2
+    assert len(list(archive_of(filled).links())) == len(STORIES) + 1
+
+
 def test_only_the_new_files_of_an_inbox_are_added_as_it_was_read_before(home):
     (inbox := home.folder / "inbox").mkdir()
     assert added(home, inbox, "--new-files") == (0, 0, 0)
@@ -200,6 +214,10 @@ def test_a_large_job_runs_on_dask_and_goes_on_after_it_was_stopped(filled, monke
         patch.setattr(batch_linking, "writing", stop_after_ten)
         assert filled.run("archive", "add", path).code
     assert len(stored_rows(filled)) == len(STORIES)
+    filled.ok("rule", "never", "Venus")
+    filled.ok("archive", "relink")  # which leaves the other job's parts alone
+    filled.ok("rollback")
+    filled.ok("archive", "relink")
     assert "Going on after" in filled.run("archive", "add", path).err
     assert list(archive_of(filled).links()) == list(filled.linker().link_many([*STORIES, *many]))
     assert len(DeltaTable(filled.path / "archive").file_uris()) > 1

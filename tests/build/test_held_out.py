@@ -1,6 +1,7 @@
 """Held-out articles are really held out, and a whole real wiki is linked well on them."""
 
 import numpy as np
+import pytest
 
 from mentionary.artefacts.basis import HELD_OUT_RULE
 from mentionary.build.held_out import held_out_articles
@@ -40,6 +41,7 @@ def test_held_out_articles_reach_neither_profiles_nor_the_graph(new_home):
     assert (entities.popularity[rows[1]] > 0).tolist() == is_evidence
 
 
+@pytest.mark.slow
 def test_a_whole_real_wiki_is_linked_better_than_by_its_most_common_senses(new_home):
     home = new_home(keep_missing_targets=False)
     home.ok("build", real_data("whole/kwwiki-2022-06-23.xml.gz"))

@@ -114,6 +114,9 @@ def test_its_new_export_gives_the_same_answers(home):
     assert export.linker()._snapshot.build.home == export.path
 
 
+@pytest.mark.parametrize(
+    "home", [pytest.param(name, marks=[pytest.mark.slow] * ("cornish" in name)) for name in ARCHIVES], indirect=True
+)
 def test_a_refresh_makes_a_new_basis_and_keeps_its_examples(home, new_home):
     home.settings |= new_home().settings
     dump = real_data("whole/kwwiki-2022-06-23.xml.gz") if "cornish" in home.name else EXAMPLE / "wiki.xml"

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mentionary.archive.archive_rows import SCHEMA
+from mentionary.archive.archive_rows import SCHEMA, storable
 from mentionary.storage.delta_table import DeltaFolder, TableVersion
 
 SCORE_BINS = 10
@@ -82,6 +82,7 @@ class ArchiveIndex:
 
     def select(self, query: str, **values: Any) -> list[tuple[Any, ...]]:
         """Returns the rows of a query. Whatever a user has given goes in as one of the values."""
+        values |= {name: storable(each) for name, each in values.items() if isinstance(each, str)}
         with self._database.cursor() as cursor:
             return cursor.execute(query, values).fetchall()
 

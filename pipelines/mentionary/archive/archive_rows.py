@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from itertools import chain, groupby
@@ -80,6 +81,11 @@ class _Linked(NamedTuple):
     links: tuple[Link, ...]
     subjects: list[Subject]
     footprint: Footprint
+
+
+def storable(text: str) -> str:
+    """Replaces any half of a surrogate pair, which is no UTF-8. All offsets stay as they are."""
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
 
 
 def link_rows(snapshot: Snapshot, options: Mapping[str, Options], given: Sequence[GivenDocument]) -> bytes:

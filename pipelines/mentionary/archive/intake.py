@@ -1,7 +1,6 @@
 """All documents are read and checked before any is linked, so that a bad one is found quickly and nothing is added."""
 
 import pickle
-import re
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -11,15 +10,13 @@ from typing import IO, Any
 
 import numpy as np
 
-from mentionary.archive.archive_rows import GivenDocument
+from mentionary.archive.archive_rows import GivenDocument, storable
 from mentionary.arrays import text_key
 from mentionary.errors import MentionaryError
 from mentionary.io.document_files import DocumentFile, PlacedDocument
 from mentionary.io.documents import document_from, naming
 from mentionary.io.tabular.written_dates import DateColumn
 from mentionary.records import Markup
-
-_SURROGATES = re.compile("[\ud800-\udfff]")
 
 
 @dataclass
@@ -35,8 +32,8 @@ class Intake:
         for _, of_file in groupby(documents, lambda each: each.file):
             dates, seen, first = DateColumn(), set[int](), len(self._keys)
             for _, place, document, date in of_file:
-                text, context = _storable(document.text), document.context and _storable(document.context)
-                id = f"{text_key(text):016x}" if document.id in (None, "") else _storable(str(document.id))
+                text, context = storable(document.text), document.context and storable(document.context)
+                id = f"{text_key(text):016x}" if document.id in (None, "") else storable(str(document.id))
                 if (key := text_key(id)) in seen and document.id not in (None, ""):
                     raise MentionaryError(f"{place}: the id {id!r:.80} is in an earlier row too. Give each its own.")
                 seen.add(key)
@@ -77,8 +74,3 @@ def placed_in_memory(documents: Iterable[Any], source: DocumentFile) -> Iterator
                 given = {**row, "text": row[text], "id": row.get(id or "id")}
             document = document_from(given)
         yield PlacedDocument(Path(), place, document, row.get(date or "date"))
-
-
-def _storable(text: str) -> str:
-    """Half of a surrogate pair is no UTF-8. What takes its place leaves all offsets as they are."""
-    return text if text.isascii() else _SURROGATES.sub("\ufffd", text)

@@ -84,7 +84,7 @@ class Keeper:
     def relink(self) -> Relinked:
         """Brings the archive to the current release."""
         existing((writer := self._writer()).table)
-        return relink_documents(writer, open_release(self._settings, None))
+        return relink_documents(writer)
 
     def results(self) -> StoredResults:
         return StoredResults(open_table(self.location))

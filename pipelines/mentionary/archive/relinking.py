@@ -35,9 +35,9 @@ class Relinked(NamedTuple):
     changed: list[str | int]
 
 
-def relink_documents(writer: ArchiveWriter, release: tuple[int, Snapshot]) -> Relinked:
-    """Leaves the archive as if all its documents had been added with a release."""
-    return writer.run(lambda version: _Relink(writer, version, *release).run())
+def relink_documents(writer: ArchiveWriter) -> Relinked:
+    """Leaves the archive as if all its documents had been added with the release that is current at its turn."""
+    return writer.run(lambda version: _Relink(writer, version, *open_release(writer.settings, None)).run())
 
 
 class _Relink:

@@ -1,9 +1,9 @@
 """A change of the archive links its documents into parts, and then commits all at once. A kill loses no part."""
 
-import shutil
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -21,6 +21,7 @@ from mentionary.settings import Settings, cache_folder
 from mentionary.storage.delta_table import DeltaFolder, Overtaken, TableVersion
 from mentionary.storage.locks import locked
 
+_SECONDS_PARTS_WAIT = 7 * 24 * 3600
 Done = TypeVar("Done")
 
 
@@ -63,6 +64,7 @@ class ArchiveWriter:
     settings: Settings
     log: Callable[[str], None]
     progress: Callable[[int], None]
+    _parts: list[Path] = field(default_factory=list)
 
     @cached_property
     def folder(self) -> Path:
@@ -86,6 +88,7 @@ class ArchiveWriter:
             for own in in_chunks(given, lambda each: len(each.text))
         )
         parts, _ = link_into_parts(link_rows, chunks, self.folder / "parts", self.settings, self.progress, self.log)
+        self._parts += parts
         tables = (pa.ipc.open_stream(part.read_bytes()).read_all() for part in parts)
         return (with_columns(rows, release=stamp.number, release_digest=stamp.digest) for rows in tables)
 
@@ -98,11 +101,16 @@ class ArchiveWriter:
 
     def commit(self, added: Sequence[AddAction], removed: Sequence[str], marks: Mapping[str, int]) -> None:
         self.table.commit(added, removed, marks)
-        self.drop_parts()
+        for part in self._parts:
+            part.unlink(missing_ok=True)
+        self.drop_parts(_SECONDS_PARTS_WAIT)
         self.table.drop_old_files()
 
-    def drop_parts(self) -> None:
-        shutil.rmtree(self.folder / "parts", ignore_errors=True)
+    def drop_parts(self, older_than: float = 0) -> None:
+        """Deletes what jobs that were stopped have left, so many seconds ago or more."""
+        for part in (self.folder / "parts").glob("*"):
+            if not older_than or part.stat().st_mtime < time.time() - older_than:
+                part.unlink()
 
 
 def with_columns(rows: pa.Table, **columns: Array | int) -> pa.Table:

@@ -4,11 +4,13 @@ from pathlib import Path
 
 from mentionary.errors import MentionaryError
 from mentionary.settings import load_settings
+from mentionary.storage.layout import ARCHIVE
 
 
 def located(path: str) -> Path:
-    """Returns a path as a task finds it. A relative one starts at the input folder."""
-    return ((load_settings().input_folder or Path()).expanduser() / Path(path.strip()).expanduser()).absolute()
+    """Returns a path as a task finds it. A relative one starts at the input folder, and `archive` may be the home's."""
+    found = ((load_settings().input_folder or Path()).expanduser() / Path(path.strip()).expanduser()).absolute()
+    return Path(ARCHIVE) if path.strip() == ARCHIVE and not found.exists() else found
 
 
 def ids_in(given: list[int | str] | int | str | None) -> list[int]:
