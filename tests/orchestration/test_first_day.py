@@ -15,7 +15,7 @@ from support.airflow import DIRECT, Airflow, wait_for
 from support.airflow_pages import DESKTOP, PHONE, button_of, logged_in, show_mention
 from support.deployment import compose_config, deployed
 from support.dumps import topical_pages, write_dump
-from support.home import Home
+from support.home import Home, write_lines
 from support.needs import EXAMPLE
 
 # The words that lie past the right edge of the window, or of a box that scrolls.
@@ -301,3 +301,22 @@ def test_the_keyboard_alone_will_do(home, page, frame):
     press_enter_on(frame.get_by_role("link", name="Rules"))
     press_enter_on(frame.get_by_role("link", name="mention_update"))
     page.wait_for_url("**/dags/mention_update")
+
+
+def test_the_archive_takes_a_folders_new_files_and_follows_releases(airflow, home):
+    def events():
+        found = airflow.call(f"/api/v2/assets/events?asset_id={airflow.asset('mentionary_archive')}")
+        return [event["extra"] for event in found["asset_events"]]
+
+    (inbox := home.folder / "inbox").mkdir()
+    write_lines(inbox / "1.jsonl", [{"id": "a", "body": "We went to Rome."}, {"id": "b", "body": "We like coffee."}])
+    assert airflow.run("archive_update", folder=str(inbox), text_column="body").tasks["add"] == "success"
+    assert airflow.run("mention_update", rules="never Rome").state == "success"
+    assert wait_for(lambda: events()[1:] and events(), "the release did not lead to a relink", 120) == [
+        {"added": 2, "replaced": 0, "unchanged": 0},
+        {"documents": 2, "relinked": 1, "changed": ["a"], "changed_count": 1},
+    ]
+    write_lines(inbox / "2.jsonl", [{"id": "c", "body": "Rome", "date": "03/04/2005"}])
+    refused = airflow.run("archive_update", folder=str(inbox))
+    assert (refused.state, refused.tasks, refused.tries("add")) == ("failed", {"add": "failed", "relink": "skipped"}, 1)
+    assert "is ambiguous" in refused.log("add")

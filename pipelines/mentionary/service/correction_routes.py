@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Path, Query
+from fastapi import APIRouter, Depends, Query
 
 from mentionary.io.example_files import example_lines
 from mentionary.io.rule_files import rule_from, rule_row
@@ -40,7 +40,7 @@ def corrections(follower: Following, limit: Annotated[int, Query(ge=1, le=200)] 
 
 
 @router.delete("/corrections/{release}")
-def undo(release: Annotated[int, Path(ge=1, lt=2**31)], follower: Following) -> dict[str, Any]:
+def undo(release: int, follower: Following) -> dict[str, Any]:
     """Undoes one of those alone, as a new release: what it added is withdrawn, and what it withdrew comes back."""
     return _outcome(follower, undo_corrections(follower.registry(), release))
 
