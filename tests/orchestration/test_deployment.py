@@ -57,7 +57,7 @@ def airflow(deployment):
 
 @pytest.fixture(scope="module")
 def home(deployment):
-    return Home(deployment.folder, database_url=deployment.variables("scheduler")["MENTIONARY_DATABASE_URL"])
+    return deployment.home
 
 
 def answers(home):

@@ -12,10 +12,9 @@ from playwright.sync_api import expect
 
 from mentionary.registry import schema
 from support.airflow import DIRECT, Airflow, wait_for
-from support.airflow_pages import DESKTOP, PHONE, button_of, logged_in, show_mention
+from support.airflow_pages import DESKTOP, PHONE, browsing, button_of, show_mention
 from support.deployment import compose_config, deployed
 from support.dumps import topical_pages, write_dump
-from support.home import Home, write_lines
 from support.needs import EXAMPLE
 
 # The words that lie past the right edge of the window, or of a box that scrolls.
@@ -40,20 +39,20 @@ def deployment(tmp_path_factory, postgres):
 
 @pytest.fixture(scope="module")
 def airflow(deployment):
+    for dag in "archive_update", "release_watch":  # they follow every release, and the slow tests have them
+        deployment.airflow.pause(dag)
     return deployment.airflow
 
 
 @pytest.fixture(scope="module")
 def home(deployment):
-    given = deployment.variables("scheduler")
-    return Home(
-        deployment.folder, **{name: given[f"MENTIONARY_{name.upper()}"] for name in ("database_url", "dask_address")}
-    )
+    return deployment.home
 
 
 @pytest.fixture(scope="module")
 def session(airflow):
-    with logged_in(airflow) as (page, _):
+    with browsing() as page:
+        page.context.add_cookies([{"name": "_token", "value": airflow.token, "url": airflow.url}])
         yield page
 
 
@@ -96,7 +95,7 @@ def test_the_compose_file_needs_its_secrets_and_publishes_on_loopback(deployment
 
 
 def test_the_first_link_leads_to_the_dag_that_builds_the_example(airflow, home, page, frame):
-    wait_for(lambda: airflow.call("/api/v2/dags/wikipedia_refresh"), "the DAG was not loaded")
+    airflow.wait_until_loaded("wikipedia_refresh")
     frame.get_by_role("link", name="wikipedia_refresh").click()
     page.wait_for_url("**/dags/wikipedia_refresh")
     page.get_by_role("button", name="Trigger").first.click()
@@ -301,22 +300,3 @@ def test_the_keyboard_alone_will_do(home, page, frame):
     press_enter_on(frame.get_by_role("link", name="Rules"))
     press_enter_on(frame.get_by_role("link", name="mention_update"))
     page.wait_for_url("**/dags/mention_update")
-
-
-def test_the_archive_takes_a_folders_new_files_and_follows_releases(airflow, home):
-    def events():
-        found = airflow.call(f"/api/v2/assets/events?asset_id={airflow.asset('mentionary_archive')}")
-        return [event["extra"] for event in found["asset_events"]]
-
-    (inbox := home.folder / "inbox").mkdir()
-    write_lines(inbox / "1.jsonl", [{"id": "a", "body": "We went to Rome."}, {"id": "b", "body": "We like coffee."}])
-    assert airflow.run("archive_update", folder=str(inbox), text_column="body").tasks["add"] == "success"
-    assert airflow.run("mention_update", rules="never Rome").state == "success"
-    assert wait_for(lambda: events()[1:] and events(), "the release did not lead to a relink", 120) == [
-        {"added": 2, "replaced": 0, "unchanged": 0},
-        {"documents": 2, "relinked": 1, "changed": ["a"], "changed_count": 1},
-    ]
-    write_lines(inbox / "2.jsonl", [{"id": "c", "body": "Rome", "date": "03/04/2005"}])
-    refused = airflow.run("archive_update", folder=str(inbox))
-    assert (refused.state, refused.tasks, refused.tries("add")) == ("failed", {"add": "failed", "relink": "skipped"}, 1)
-    assert "is ambiguous" in refused.log("add")

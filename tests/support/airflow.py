@@ -33,15 +33,23 @@ class Airflow:
         reply = wait_for(lambda: self.call("/auth/token", {"username": user, "password": password}), "no login")
         self.token = reply["access_token"]
 
-    def call(self, path, body=None):
+    def call(self, path, body=None, method=None):
         headers = {"Content-Type": "application/json"} | (
             {"Authorization": f"Bearer {self.token}"} if self.token else {}
         )
-        with DIRECT.open(urllib.request.Request(self.url + path, body and json.dumps(body).encode(), headers)) as reply:
+        request = urllib.request.Request(self.url + path, body and json.dumps(body).encode(), headers, method=method)
+        with DIRECT.open(request) as reply:
             return json.load(reply)
 
-    def start(self, dag, **conf):
+    def wait_until_loaded(self, dag):
         wait_for(lambda: self.call(f"/api/v2/dags/{dag}"), f"{dag} was not loaded")
+
+    def pause(self, dag):
+        self.wait_until_loaded(dag)
+        self.call(f"/api/v2/dags/{dag}", {"is_paused": True}, "PATCH")
+
+    def start(self, dag, **conf):
+        self.wait_until_loaded(dag)
         return Run(self, dag, self.call(f"/api/v2/dags/{dag}/dagRuns", {"logical_date": None, "conf": conf}))
 
     def run(self, dag, **conf):

@@ -17,20 +17,25 @@ def page_text(airflow, path):
 
 
 @contextmanager
-def logged_in(airflow, user="admin", password=None):
+def browsing():
     with chromium() as browser:
-        page = browser.new_context(viewport=DESKTOP).new_page()
+        expect.set_options(timeout=30_000)  # the server shares its cores with the scheduler and the tasks
+        try:
+            yield browser.new_context(viewport=DESKTOP, reduced_motion="reduce").new_page()
+        finally:
+            expect.set_options(timeout=None)
+
+
+@contextmanager
+def logged_in(airflow, user="admin", password=None):
+    with browsing() as page:
         page.goto(airflow.url)
         page.locator("input[name=username]").fill(user)
         page.locator("input[name=password]").fill(password or airflow.password)
         page.keyboard.press("Enter")
         page.get_by_role("link", name="Mentionary").first.click()
         page.frame_locator("iframe").get_by_role("link", name="All releases").wait_for()
-        expect.set_options(timeout=30_000)  # the server shares its cores with the scheduler and the tasks
-        try:
-            yield page, page.frame_locator("iframe")
-        finally:
-            expect.set_options(timeout=None)
+        yield page, page.frame_locator("iframe")
 
 
 def button_of(frame, action, meaning):

@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 from support.airflow import Airflow, need_airflow
+from support.home import Home
 from support.needs import ROOT, missing
 from support.postgres import free_port
 
@@ -44,6 +45,12 @@ class Deployment:
             r"(?:^|(?<=127\.0\.0\.1:))(8080|8786|8787)\b": lambda usual: str(ports[int(usual[0])]),
         }
         self.url = f"http://127.0.0.1:{ports[8080]}"
+
+    @property
+    def home(self):
+        """With the deployment's registry and workers."""
+        given, names = self.variables("scheduler"), ("database_url", "dask_address")
+        return Home(self.folder, **{name: given[f"MENTIONARY_{name.upper()}"] for name in names})
 
     def variables(self, service):
         given = {name: self._local(value) for name, value in self.services[service].get("environment", {}).items()}
