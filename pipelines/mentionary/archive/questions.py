@@ -40,7 +40,6 @@ class Questions:
         self._texts_of = lru_cache(_FILES_HELD)(
             lambda file: index.table.read(index.version.files[file], ["text", "markup"])
         )
-        self._numbers_of = lru_cache(1024)(self._entity_numbers)
         ((self.documents, self.first_day, self.last_day),) = index.select(
             "SELECT count(*), min(date), max(date) FROM documents"
         )
@@ -154,7 +153,7 @@ class Questions:
             spans = self._index.select(
                 'SELECT start, "end" FROM mentions WHERE document = $number AND entity IN $entities ORDER BY start',
                 number=number,
-                entities=self._numbers_of(entity, False) if entity else [0],
+                entities=self._entity_numbers(entity, False) if entity else [0],
             )
             (text, markup), (start, end) = self._text(number), spans[0] if spans else (None, None)
             return {
@@ -195,7 +194,7 @@ class Questions:
         if not 0 < len(entities) <= _MAX_ENTITIES:
             raise MentionaryError(f"Give from 1 to {_MAX_ENTITIES} entities.")
         within, values = _within(*_bounds(since, until))
-        groups = {f"of_{number}": self._numbers_of(name, exact) for number, name in enumerate(entities)}
+        groups = {f"of_{number}": self._entity_numbers(name, exact) for number, name in enumerate(entities)}
         query = f"""
             SELECT document, sum(count) AS count, max(salience) AS salience, min(start) AS start,
                 arg_min("end", start) AS "end"

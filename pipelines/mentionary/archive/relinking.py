@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from mentionary.errors import MentionaryError
 from mentionary.io.tabular.archived_texts import given_id
 from mentionary.linking.opening import open_release
 from mentionary.linking.snapshot import Snapshot
+from mentionary.settings import Settings
 from mentionary.storage.delta_table import TableVersion
 
 _FILES_AT_ONCE = 4  # Arrow reads and writes them without the interpreter
@@ -49,7 +50,8 @@ class _Relink:
             LastRelink.of(writer.table),
         )
         self._options = dict[str, Options]()
-        self._reach_for, self._older = cache(self._find_reach), cache(self._open_older)
+        self._remembered = cache(partial(RememberedOptions.load, writer.table))
+        self._since = cache(partial(_since, writer.settings, snapshot))
         self._is_behind = False
 
     def run(self) -> Relinked:
@@ -103,21 +105,15 @@ class _Relink:
             is_met[others[pc.list_parent_indices(queries).to_numpy()[is_like]]] = True
         return is_met
 
-    def _find_reach(self, stamp: ReleaseStamp, name: str) -> ChangeReach | None:
+    def _reach_for(self, stamp: ReleaseStamp, name: str) -> ChangeReach | None:
         """Returns what has changed since a release, for documents with some options. None is everything."""
-        remembered = RememberedOptions.load(self._table, name)
-        options = self._options[name] = remembered.applied_to(self._snapshot)
-        older, reach = self._older(stamp)
-        if not (older and reach) or remembered.applied_to(older) != options:
+        if name not in self._options:
+            self._options[name] = self._remembered(name).applied_to(self._snapshot)
+        if not (since := self._since(stamp)):
             return None
-        return None if options.under is not None and reach.has_other_merges else reach
-
-    def _open_older(self, stamp: ReleaseStamp) -> tuple[Snapshot | None, ChangeReach | None]:
-        with suppress(MentionaryError):  # a cleanup has removed it, or it was another export's
-            number, older = open_release(self._writer.settings, stamp.number)
-            if ReleaseStamp.of(number, older) == stamp:
-                return older, reach_between(older, self._snapshot)
-        return None, None
+        (older, reach), options = since, self._options[name]
+        is_widened = options.under is not None and reach.has_other_merges
+        return None if is_widened or self._remembered(name).applied_to(older) != options else reach
 
     def _rewritten(self, name: str, rows: Array, linked: pa.Table) -> tuple[AddAction | None, list[str | int]]:
         """Stores a file with some rows linked anew, unless all are as they were. Also returns the ids that changed."""
@@ -134,6 +130,15 @@ class _Relink:
         linked = with_columns(linked, version=versions, sequence=old["sequence"].to_numpy())
         changed = (old[column].filter(is_changed).to_pylist() for column in ("id", "id_is_number"))
         return self._writer.write(pa.concat_tables([whole, linked]).take(places), name), list(map(given_id, *changed))
+
+
+def _since(settings: Settings, newer: Snapshot, stamp: ReleaseStamp) -> tuple[Snapshot, ChangeReach] | None:
+    """Returns an earlier release and what has changed since, or None if that could be anything."""
+    with suppress(MentionaryError):  # a cleanup has removed it, or it was another export's
+        number, older = open_release(settings, stamp.number)
+        if ReleaseStamp.of(number, older) == stamp and (reach := reach_between(older, newer)):
+            return older, reach
+    return None
 
 
 def _differ(old: pa.ChunkedArray, new: pa.ChunkedArray) -> Array:
