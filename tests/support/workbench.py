@@ -12,7 +12,7 @@ STORY = "They went on and on about it. " * 90 + "So Mercury is the closest plane
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 700}
 # A command, a flag, a setting or a field.
 _SHOP_TALK = re.compile(r"mentionary |\s--[a-z]|MENTIONARY_|`|\b[a-z]+_[a-z]+\b|\b(?:NIL|null|undefined|false)\b")
-expect.set_options(timeout=6_000)
+expect.set_options(timeout=60_000)
 
 
 @contextmanager

@@ -27,10 +27,12 @@ export async function linkAt(bounds, story = state.story) {
   return links.find((each) => placeOf(each) === placeOf(bounds)) ?? (await fromRelease(release, "link", body)).links[0];
 }
 
+const isShownAlready = ({ asked, markup }) => asked.text === state.story?.asked.text && markup === state.story.markup;
+
 async function linked(asked, release) {
   const { replacements, ...result } = await fromRelease(release, "workbench/link", asked);
   const story = { ...result, asked, prose: new Prose(asked.text, result.markup, replacements) };
-  const was = asked.text === state.story?.asked.text && story.markup === state.story.markup && state.opened;
+  const was = isShownAlready(story) && state.opened;
   return { story, was, now: was && (await linkAt(was, story)) };
 }
 
@@ -45,10 +47,11 @@ export async function showStory(asked, release = 0) {
   // To link the old story again does not make up for a new one that failed.
   if (error || asked === failed || asking.is(asked)) [state.fault, failed] = [error?.message ?? null, asked];
   if (story) {
-    const isSameText = asked.text === state.story?.asked.text && story.markup === state.story.markup;
+    const isSameText = isShownAlready(story);
     Object.assign(state, { story, changed: new Set() });
     // The user may have opened another mark meanwhile.
-    if (state.opened) state.opened = isSameText ? (state.opened === was ? now : (markAt(state.opened) ?? state.opened)) : null;
+    if (!isSameText) state.opened = null;
+    else if (state.opened) state.opened = state.opened === was ? now : (markAt(state.opened) ?? state.opened);
     state.release.release = story.release;
   }
   redraw();

@@ -86,11 +86,15 @@ function* withGapsJoined(parts, markup) {
       yield part;
       [gap, hasWords] = [null, true];
     } else if (part.shown) {
-      const isLineEnd = markup === "markdown" && part.shown === "\n";
-      const shown = isLineEnd ? (gap?.shown ?? "").replace(/[^\n]/g, "").slice(0, 1) + "\n" : part.isMarkup && GAPS.includes(part.shown) ? part.shown : " ";
-      gap = { ...(gap ?? part), shown: GAPS[Math.max(GAPS.indexOf(shown), GAPS.indexOf(gap?.shown))] };
+      gap = { ...(gap ?? part), shown: widened(gap?.shown ?? "", part, markup) };
     }
   }
+}
+
+// A line end is a space in HTML. In Markdown it stays, and a second one makes a paragraph.
+function widened(gap, { shown, isMarkup }, markup) {
+  if (markup === "markdown" && shown === "\n") return gap.includes("\n") ? "\n\n" : "\n";
+  return GAPS[Math.max(GAPS.indexOf(gap), isMarkup ? GAPS.indexOf(shown) : 0, GAPS.indexOf(" "))];
 }
 
 // Returns the number of values at the start of a sorted list that pass a test.

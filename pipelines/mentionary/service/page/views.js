@@ -5,7 +5,7 @@ import { button, byId, element, quiet, table, typeTag } from "./dom.js";
 import { entityLink, keptInput, mentionLink, searchBox } from "./forms.js";
 import { historyView } from "./history.js";
 import { showOnly } from "./marks.js";
-import { isShown, state } from "./state.js";
+import { isShown, state, wordsOf } from "./state.js";
 import { counted, percent } from "./words.js";
 
 const FAMILY_SHOWN = 200;
@@ -35,16 +35,17 @@ export function drawEntities() {
   if (address()[0] || (drawn.story === story && drawn.type === type)) return;
   drawn = { story, type };
   if (!story) return byId("view").replaceChildren(quiet("A text's entities are listed here."));
-  const rows = story.entities.filter(isShown).map((each) => [each.title === null ? unknownName(each) : entityLink(each), typeTag(each.type), each.count, percent(each.salience)]);
+  const unknown = Map.groupBy(story.links.filter(({ title }) => title === null), ({ mention }) => mention.split(/\s+/).join(" "));
+  const named = (entity) => (entity.title === null ? unknownName(entity.name, unknown.get(entity.name)?.[0]) : entityLink(entity));
+  const rows = story.entities.filter(isShown).map((each) => [named(each), typeTag(each.type), each.count, percent(each.salience)]);
   const filter = type && element("p", { className: "notice" }, `A filter is on: ${type}. ${rows.length ? "" : "This text has none of that type. "}`, button("Show all types", () => showOnly(null)));
   const found = rows.length ? table(["Entity", "Type", "Uses", "Salience"], rows) : !type && quiet("No entity was found in this text.");
   byId("view").replaceChildren(element("div", { className: "of-story" }, filter, found));
 }
 
 // It has no view of its own, so it leads to its mark.
-function unknownName({ name }) {
-  const link = state.story.links.find(({ title, mention }) => title === null && mention.split(/\s+/).join(" ") === name);
-  return element("span", {}, link ? button(state.story.prose.words(link), () => open(link), { className: "as-link" }) : name, " ", quiet("unknown"));
+function unknownName(name, link) {
+  return element("span", {}, link ? button(wordsOf(link), () => open(link), { className: "as-link" }) : name, " ", quiet("unknown"));
 }
 
 function listed(title, items) {
