@@ -1,7 +1,7 @@
 """All that can be done with one archive. The commands, the service and `Archive` are faces of this."""
 
 import threading
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import Any, TypeVar
@@ -14,21 +14,22 @@ from mentionary.archive.questions import Questions
 from mentionary.archive.relinking import Relinked, relink_documents
 from mentionary.archive.remembered_options import RememberedOptions
 from mentionary.archive.stored_results import StoredResults
-from mentionary.archive.transactions import ArchiveWriter, LastRelink
+from mentionary.archive.transactions import ArchiveWriter, LastRelink, ReleaseStamp
 from mentionary.core.options import checked_markup
 from mentionary.errors import MentionaryError
 from mentionary.io.document_files import DocumentFile, archive_at, markup_of, placed_documents
 from mentionary.io.lists.listings import Entry, Listing, Origin, catalogue_name
-from mentionary.io.tabular.archived_texts import existing, open_table
+from mentionary.io.tabular.archived_texts import existing, open_table, plain_documents
 from mentionary.linking.exports import is_export
 from mentionary.linking.opening import open_home, open_release
 from mentionary.records import standard_type
 from mentionary.settings import Settings
 from mentionary.storage.delta_table import Overtaken, TableVersion
 from mentionary.updates.catalogues.loading import CatalogueChanged, CatalogueRequest, change_catalogue
+from mentionary.updates.preview import default_options
+from mentionary.updates.suggest import TEXT_CHARACTERS, Suggestion, suggest
 
-# Promoted names have a catalogue of their own, so that loading a user's file again does not drop them.
-PROMOTED = "archive"
+_SUGGESTED_FROM, _SUGGESTIONS = 1_000_000, 30  # so many characters take a few seconds
 Answer = TypeVar("Answer")
 Given = tuple[DocumentFile, Iterable[Any] | None]  # how to read some documents and, unless they are a file's, those
 
@@ -47,6 +48,7 @@ class Keeper:
         self.location, self._settings, self._log, self._progress = settings.archive_location(), settings, log, progress
         self._table, self._lock = open_table(self.location), threading.Lock()
         self._held: tuple[TableVersion, Questions] | None = None
+        self._suggested: tuple[object, list[Suggestion]] | None = None
 
     def add(
         self, sources: Sequence[Given], options: Mapping[str, Any], new_files: bool = False, release: int | None = None
@@ -105,8 +107,21 @@ class Keeper:
             {each for name in version.files for each in last.releases_of(table.read(name, columns))[:, 0].tolist()}
         )
 
+    def suggestions(self) -> list[Suggestion]:
+        """Returns what is most worth correcting in the newest documents, as the current release links them."""
+        number, snapshot = open_release(self._settings, None)
+        with self._lock:
+            state = existing(self._table), ReleaseStamp.of(number, snapshot)
+        if not (held := self._suggested) or held[0] != state:
+            options = default_options(snapshot)._replace(spot="names")
+            held = self._suggested = state, suggest(snapshot, self._newest_texts(), options, _SUGGESTIONS, 1)
+        return held[1]
+
     def promote(self, ids: Sequence[str], catalogue: str, type: str | None, dry_run: bool) -> CatalogueChanged:
-        """Makes some unknown names rows of a catalogue, each under its id, with its spellings as aliases."""
+        """Makes some unknown names rows of a catalogue, each under its id, with its spellings as aliases.
+
+        That should be a catalogue of their own, since loading a file replaces all rows of its name.
+        """
         if not (names := self.ask(lambda questions: list(map(questions.unknown_name, ids)))):
             raise MentionaryError("Give the id of an unknown name. `top --unknown` lists them.")
         entries = {
@@ -124,6 +139,13 @@ class Keeper:
                 snapshot = open_release(self._settings, None)[1]
                 self._held = version, Questions(ArchiveIndex(self._table, version), snapshot)
             return self._held[1]
+
+    def _newest_texts(self) -> Iterator[str]:
+        room = _SUGGESTED_FROM
+        for document in plain_documents(self.location, newest_first=True):
+            yield (text := document.text[:TEXT_CHARACTERS])
+            if (room := room - len(text)) <= 0:
+                return
 
     def _writer(self) -> ArchiveWriter:
         return ArchiveWriter(open_table(self.location), self._settings, self._log, self._progress)
