@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from distributed import LocalCluster
 
+from mentionary.storage.locks import locked
 from support.biographies import biography_pages
 from support.dumps import topical_pages, write_dump
 from support.home import Home, write_lines
@@ -55,6 +56,22 @@ def database_url(request):
 
 
 @pytest.fixture(scope="session")
+def shared_home(new_home, tmp_path_factory, worker_id):
+    """Gives a function that returns the home of some name, which only the first of pytest's workers to ask builds."""
+    own = tmp_path_factory.getbasetemp()
+
+    def get(name, build):
+        home = Home((own if worker_id == "master" else own.parent) / "shared" / name, **new_home().settings)
+        with locked(home.folder / "building"):
+            if not (home.folder / "built").exists():
+                build(home)
+                (home.folder / "built").touch()
+        return home
+
+    return get
+
+
+@pytest.fixture(scope="session")
 def example(new_home):
     """Not to be changed by a test: take a copy. Its links to countries, which have no page, make entities."""
     home = new_home(keep_missing_targets=True)
@@ -63,16 +80,20 @@ def example(new_home):
 
 
 @pytest.fixture(scope="session")
-def topical(new_home):
+def topical(shared_home):
     """Thousands of examples for each mention, and large enough to hold articles out. Not to be changed either."""
-    return new_home(topical_pages(9000))
+    return shared_home(
+        "topical", lambda home: home.ok("build", write_dump(home.folder / "dump.xml", topical_pages(9000)))
+    )
 
 
 @pytest.fixture(scope="session")
-def biographies(new_home):
+def biographies(shared_home):
     """With a learned spotter and calibrated scores. Not to be changed."""
-    home = new_home()
-    texts = [{"text": f"The report {number} praised Oslo, Java and New York."} for number in range(40)]
-    dump = write_dump(home.folder / "dump.xml", biography_pages(3000))
-    home.ok("build", dump, "--corpus", write_lines(home.folder / "news.jsonl", texts))
-    return home
+
+    def build(home):
+        texts = [{"text": f"The report {number} praised Oslo, Java and New York."} for number in range(40)]
+        dump = write_dump(home.folder / "dump.xml", biography_pages(3000))
+        home.ok("build", dump, "--corpus", write_lines(home.folder / "news.jsonl", texts))
+
+    return shared_home("biographies", build)

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from playwright.sync_api import expect
 
+from support.archives import with_stories
 from support.service import TOKEN, serving
 from support.workbench import PHONE, workbench
 
@@ -26,7 +27,7 @@ def in_a_working_order(samples):
 
 
 def test_every_sample_request_works_and_its_reply_has_the_fields_that_are_shown(browser, correctable):
-    with serving(correctable) as client, workbench(browser, client.url, PHONE) as page:
+    with serving(with_stories(correctable)) as client, workbench(browser, client.url, PHONE) as page:
         page.get_by_role("link", name="API").click()
         expect(page.get_by_text("Authorization: Bearer TOKEN")).to_be_visible()
         page.get_by_text("POST /link/batch").click()
