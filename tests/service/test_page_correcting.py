@@ -110,7 +110,7 @@ def test_a_catalogues_namesakes_are_told_apart_by_id(page):
     says(page.locator("#browsing"), "“Crumbs”: Crumbs [S1] → Crumbs [S2]")
 
 
-@pytest.mark.parametrize("reach", ["Here", "Always"])
+@pytest.mark.parametrize("reach", [pytest.param("Here", marks=pytest.mark.slow), "Always"])
 def test_the_newest_bounds_hold_and_are_shown_while_they_are_chosen(page, reach):
     ready(page, "It was James Gosling who wrote it.")
     marks = page.locator("#linked").get_by_role("button")
@@ -231,6 +231,7 @@ def test_opening_a_mark_moves_nothing_and_messages_and_results_are_in_view(brows
         assert mercury.bounding_box() == before
 
 
+@pytest.mark.slow
 def test_a_finger_selects_words_and_corrects_them(browser, home, tmp_path):
     with workbench(browser, home.url, PHONE, has_touch=True, is_mobile=True) as page:
         ready(page, STORY + "We saw the zorblat there.")
@@ -255,6 +256,7 @@ def test_a_finger_selects_words_and_corrects_them(browser, home, tmp_path):
         page.screenshot(path=tmp_path / "touch.png")
 
 
+@pytest.mark.slow
 def test_the_keyboard_alone_links_corrects_and_undoes(page):
     def tab_to(target, key="Tab"):
         expect(target).to_be_attached()

@@ -1,13 +1,14 @@
 """The page shows what the service answers, says when that is out of date, and keeps the reader's place."""
 
 import json
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect
 
 from support.workbench import DESKTOP, PHONE, STORY, TEXT, is_uncovered, link, mark, press, says, select, workbench
 
-SIZES = pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
+slow = partial(pytest.param, marks=pytest.mark.slow)
 
 
 @pytest.fixture
@@ -112,7 +113,7 @@ def test_an_old_story_never_looks_current(page):
     expect(page.locator("#details")).to_be_hidden()
 
 
-@SIZES
+@pytest.mark.parametrize("viewport", [slow(DESKTOP), PHONE], ids=["desktop", "phone"])
 def test_the_story_the_place_and_the_open_mark_outlive_every_way_out_and_back(browser, service, viewport):
     with workbench(browser, service.url, viewport) as page:
         link(page, STORY)
@@ -149,7 +150,9 @@ def test_the_story_the_place_and_the_open_mark_outlive_every_way_out_and_back(br
             expect(page.get_by_role("link", name="Jakarta")).to_be_in_viewport()
 
 
-@pytest.mark.parametrize("markup", [{}, {"markup": "html"}, {"markup": None}], ids=["guessed", "html", "plain"])
+@pytest.mark.parametrize(
+    "markup", [{}, slow({"markup": "html"}), slow({"markup": None})], ids=["guessed", "html", "plain"]
+)
 def test_a_text_that_another_page_hands_over_opens_at_its_mark(page, service, markup):
     text = f"<p>😀 Mercury.\r\n{STORY}\r\n</p><p>We flew to Jakarta.</p>"
     handed = {"text": text, "start": text.index("Jakarta"), "end": text.index("Jakarta") + 7, **markup}

@@ -74,8 +74,9 @@ def test_an_undo_leaves_later_corrections_and_can_be_undone_itself(new_home, dat
 
 def test_always_narrows_a_rule_and_a_known_name_in_one_release(home):
     correct(home, "James Gosling", "Mars", always=True)
+    assert (correct(home, "James", None, always=True).notes, marks(home)["James Gosling"]) == ([], "Mars")
     done = correct(home, "Gosling", "Venus", always=True)
-    assert (done.release.id, done.notes) == (3, ["It replaces the rule for “James Gosling”."])
+    assert (done.release.id, done.notes) == (4, ["It replaces the rule for “James Gosling”."])
     assert (marks(home)["Gosling"], marks(home, "We met James Gosling.")) == (
         "Venus",
         {"James Gosling": "James Gosling"},

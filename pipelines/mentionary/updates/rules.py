@@ -100,7 +100,7 @@ def plan_rules(
     book = _RuleBook(kb, (rule for rule in before if rule.id not in remove), first_new)
     for rule in add:
         with _naming_source(rule):
-            book.restore(rule) if rule.id else book.add(rule)
+            (book.restore if rule.id else book.add)(rule)
     rules = book.rules()
     added, removed = (_lacking(*pair) for pair in ((before, rules), (rules, before)))
     return RulePlan(compile_rules(kb, rules), added, removed, first_new) if added or removed else None
@@ -153,9 +153,8 @@ def _change_rules(
     if not (plan := plan_rules(registry, current, kb, checked, remove)):
         return RulesChanged(None, [], [], list(namer.notes), Versions(*[partial(opening, current)] * 2))
     models, note = current.models_trained + current.models_reused, _note(plan.added, plan.removed)
-    release = (
-        None if dry_run else publish(registry, plan.into(Draft("rules", current, current.base, (), 0, models, note)))
-    )
+    draft = plan.into(Draft("rules", current, current.base, (), 0, models, note))
+    release = None if dry_run else publish(registry, draft)
     versions = Versions(partial(opening, current), partial(opening, replace(current, rules=plan.fingerprint)))
     notes = [*namer.notes, *islice(_case_notes(kb, plan.added), _RULES_NAMED)]
     return RulesChanged(release, plan.added, plan.removed, notes, versions)

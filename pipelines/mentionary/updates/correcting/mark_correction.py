@@ -56,10 +56,8 @@ def correct_mark(registry: Registry, correction: MarkCorrection) -> CorrectedMar
 
 def _correct_mark(registry: Registry, current: Release, given: MarkCorrection) -> CorrectedMark:
     kb, before = open_entities(registry, current), open_snapshot(registry, current).kb
-    words, entity = (
-        ChosenWords(kb, given.text, given.markup, given.start, given.end),
-        _entity(registry, kb, before, given),
-    )
+    words = ChosenWords(kb, given.text, given.markup, given.start, given.end)
+    entity = _entity(registry, kb, before, given)
     expect_storable(words.excerpt + (entity.title or ""))
     mention = words.own.phrases.mentions.item()
     example = Example(words.excerpt, words.start, words.end, *entity[:2], mention, _SOURCE, None, entity.catalogue_id)
@@ -116,7 +114,10 @@ def _examples_at(registry: Registry, kb: KnowledgeBase, before: KnowledgeBase, w
 def _rules_in_the_way(
     active: list[Rule], before: KnowledgeBase, words: ChosenWords, new: Rule
 ) -> tuple[list[Rule], list[Rule]]:
-    """Returns the rules for longer phrases here, and any older copy of the new rule that another has outranked."""
+    """Returns the rules for longer phrases here, and any older copy of the new rule that another has outranked.
+
+    That some words alone are no entity says nothing against a longer phrase.
+    """
     if not before.rules:
         return [], []
     longer, own = (before.rules.phrase_rules(words.analysis, spans)[0].tolist() for spans in (words.longer, words.own))
@@ -127,7 +128,8 @@ def _rules_in_the_way(
         and (rule.phrase == new.phrase or not new.exact_case)
         and before.mention_key(rule.phrase or "") == words.own.phrases.mentions.item()
     )
-    return [active[each] for each in longer if each >= 0], [active[each] for each in copies if each not in own]
+    hiding = [active[each] for each in longer if each >= 0 and new.kind == "always"]
+    return hiding, [active[each] for each in copies if each not in own]
 
 
 def _document(words: ChosenWords, with_span: bool) -> Document:
