@@ -1,10 +1,11 @@
 """The releases that changed examples or rules are listed, and each can be undone alone."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from mentionary.errors import MentionaryError
 from mentionary.io.rule_files import rule_row
@@ -20,24 +21,30 @@ from mentionary.updates.show import describe_example
 _SHOWN_OF_A_KIND, _CONTEXT = 20, 60
 
 
+class _Step(NamedTuple):
+    release: Release
+    added: CorrectionIds
+    withdrawn: CorrectionIds
+    in_force: CorrectionIds  # of those that it added
+    can_undo: bool
+
+
 def list_corrections(registry: Registry, limit: int) -> list[dict[str, Any]]:
     """Returns the newest releases that changed examples or rules, each with the first few that it changed."""
     active, found = active_corrections(registry, current := registry.release()), []
-    for release in map(registry.release, islice(correcting_releases(registry, current), limit)):
-        added, withdrawn = corrected_by(registry, release)
-        if added.size or withdrawn.size:
-            shown = [list(_described(registry, each, active)) for each in (added, withdrawn)]
-            found.append(
-                {
-                    "release": release.id,
-                    "created": release.created.isoformat(timespec="seconds"),
-                    "is_undo": release.kind == "rollback",
-                    "can_undo": _can_undo(added, withdrawn, active),
-                    "added": shown[0],
-                    "withdrawn": shown[1],
-                    "more": added.size + withdrawn.size - sum(map(len, shown)),
-                }
-            )
+    for release, added, withdrawn, in_force, can_undo in islice(_steps(registry, current, active), limit):
+        shown = list(_described(registry, added, in_force)), list(_described(registry, withdrawn, active))
+        found.append(
+            {
+                "release": release.id,
+                "created": release.created.isoformat(timespec="seconds"),
+                "is_undo": release.kind == "rollback",
+                "can_undo": can_undo,
+                "added": shown[0],
+                "withdrawn": shown[1],
+                "more": added.size + withdrawn.size - sum(map(len, shown)),
+            }
+        )
     return found
 
 
@@ -48,27 +55,39 @@ def undo_corrections(registry: Registry, number: int) -> Release | None:
     """
     while True:
         with registry.no_cleanup(), suppress(Superseded):
-            if number not in correcting_releases(registry, current := registry.release()):
-                raise MentionaryError(f"Release {number} changed no example or rule, or has been rolled back.")
-            active, undone = active_corrections(registry, current), registry.release(number)
-            added, withdrawn = corrected_by(registry, undone)
-            if not _can_undo(added, withdrawn, active):
-                return None
-            back, away = withdrawn.without(active), added.among(active)
-            amendment = Amendment(
-                registry.examples(back.examples),
-                stored_rules(registry, sorted(back.rules)),
-                registry.examples(away.examples),
-                away.rules,
-            )
-            draft, _ = amend(registry, current, open_entities(registry, current), amendment, f"undoes release {number}")
-            if draft and undone.kind != "rollback":  # to undo an undoing is to correct again
-                draft = replace(draft, kind="rollback")
-            return publish(registry, draft) if draft else None
+            return _undo_corrections(registry, registry.release(), number)
 
 
-def _can_undo(added: CorrectionIds, withdrawn: CorrectionIds, active: CorrectionIds) -> bool:
-    return bool(added.among(active).size if added.size else withdrawn.without(active).size)
+def _undo_corrections(registry: Registry, current: Release, number: int) -> Release | None:
+    active = active_corrections(registry, current)
+    step = next((each for each in _steps(registry, current, active) if each.release.id <= number), None)
+    if not step or step.release.id != number:
+        raise MentionaryError(f"Release {number} changed no example or rule, or has been rolled back.")
+    if not step.can_undo:
+        return None
+    back, away = step.withdrawn.without(active), step.in_force
+    restored = registry.examples(back.examples), stored_rules(registry, sorted(back.rules))
+    amendment = Amendment(*restored, registry.examples(away.examples), away.rules)
+    draft, _ = amend(registry, current, open_entities(registry, current), amendment, f"undoes release {number}")
+    if draft and step.release.kind != "rollback":  # to undo an undoing is to correct again
+        draft = replace(draft, kind="rollback")
+    return publish(registry, draft) if draft else None
+
+
+def _steps(registry: Registry, current: Release, active: CorrectionIds) -> Iterator[_Step]:
+    """Yields the newest first. Several may have added one example, and it counts for the last that was not undone."""
+    unclaimed, undone = active, Counter[int]()
+    for release in map(registry.release, correcting_releases(registry, current)):
+        added, withdrawn = corrected_by(registry, release)
+        in_force = added.among(unclaimed)
+        if release.kind == "rollback":
+            undone.update(withdrawn.examples)
+        else:
+            in_force = in_force._replace(examples=in_force.examples - undone.keys())
+            unclaimed, undone = unclaimed.without(in_force), undone - Counter(added.examples)
+        if added.size or withdrawn.size:
+            can_undo = bool(in_force.size if added.size else withdrawn.without(active).size)
+            yield _Step(release, added, withdrawn, in_force, can_undo)
 
 
 def _described(registry: Registry, ids: CorrectionIds, active: CorrectionIds) -> Iterator[dict[str, Any]]:
