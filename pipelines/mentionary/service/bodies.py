@@ -35,6 +35,8 @@ class LinkOptions(BaseModel):
 
 
 class QueryOptions(LinkOptions):
+    """In an address, an option that is not understood is refused."""
+
     model_config = ConfigDict(extra="forbid")
 
 

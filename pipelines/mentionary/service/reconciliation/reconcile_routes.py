@@ -102,7 +102,7 @@ def preview(id: Text, held: Current, follower: Following) -> Response:
     )
 
 
-@router.get("/view", status_code=307)
+@router.get("/view", status_code=307, response_class=RedirectResponse)
 def view(id: Text, held: Current) -> Response:
     """Leads to an entity's own address, or else to its view on the service's page."""
     url = _entity(held, id).url or ""

@@ -76,18 +76,37 @@ def _undo_corrections(registry: Registry, current: Release, number: int) -> Rele
 
 def _steps(registry: Registry, current: Release, active: CorrectionIds) -> Iterator[_Step]:
     """Yields the newest first. Several may have added one example, and it counts for the last that was not undone."""
-    unclaimed, undone = active, Counter[int]()
+    unclaimed, taken_away, brought_back = active, _Undone(), _Undone()
     for release in map(registry.release, correcting_releases(registry, current)):
         added, withdrawn = corrected_by(registry, release)
-        in_force = added.among(unclaimed)
         if release.kind == "rollback":
-            undone.update(withdrawn.examples)
+            taken_away.add(withdrawn)
+            brought_back.add(added)
+            in_force, out_of_force = added.among(unclaimed), withdrawn.without(active)
         else:
-            in_force = in_force._replace(examples=in_force.examples - undone.keys())
-            unclaimed, undone = unclaimed.without(in_force), undone - Counter(added.examples)
+            in_force = taken_away.settle(added).among(unclaimed)
+            out_of_force = brought_back.settle(withdrawn).without(active)
+            unclaimed = unclaimed.without(in_force)
         if added.size or withdrawn.size:
-            can_undo = bool(in_force.size if added.size else withdrawn.without(active).size)
-            yield _Step(release, added, withdrawn, in_force, can_undo)
+            yield _Step(release, added, withdrawn, in_force, bool((in_force if added.size else out_of_force).size))
+
+
+class _Undone:
+    """What undoings have changed, until the older releases that they undid are met."""
+
+    def __init__(self) -> None:
+        self._counts = Counter[int](), Counter[int]()
+
+    def add(self, ids: CorrectionIds) -> None:
+        for counts, own in zip(self._counts, ids, strict=True):
+            counts.update(own)
+
+    def settle(self, ids: CorrectionIds) -> CorrectionIds:
+        """Returns those of a release's changes that have not been undone."""
+        left = ids.without(CorrectionIds(*map(set, self._counts)))
+        for counts, own in zip(self._counts, ids, strict=True):
+            counts -= Counter(own)
+        return left
 
 
 def _described(registry: Registry, ids: CorrectionIds, active: CorrectionIds) -> Iterator[dict[str, Any]]:
