@@ -171,7 +171,9 @@ def test_schemathesis_finds_no_fault(service, examples, monkeypatch, tmp_path):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     # It cannot send Turtle. The test of the API's page sends that sample.
-    (config := tmp_path / "st.toml").write_text('[[operations]]\ninclude-path = "/nif"\nphases.examples.enabled = false')
+    (config := tmp_path / "st.toml").write_text(
+        '[[operations]]\ninclude-path = "/nif"\nphases.examples.enabled = false'
+    )
     command = ["run", f"{service.url}/openapi.json", "--checks", checks, "--seed", "0", "-n", str(examples)]
     command += ["--max-redirects", "0"]  # one route leads to an entity's own site
     done = subprocess.run(

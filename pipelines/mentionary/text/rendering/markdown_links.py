@@ -24,8 +24,9 @@ _PARAGRAPH_END = re.compile(r"[\r\n](?![^\W\d_])|\A\s|\s\Z")
 _BALANCED = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
 _ENTITY = re.compile(r"&(?=#?\w+;)")
 _EMPHASIS = "*_~"
+_MARK = re.compile(f"[{_EMPHASIS}]")
 # With only these beside it, a link of plain words can change nothing.
-_PLAIN_PLACE = re.compile(r"""\s(?:[^\W_]|[ .,'’&-])++[\s.,;:?]""")
+_PLAIN_PLACE = re.compile(r"""\s(?:[^\W_]|[ .,'’&-])++[\s.,:?]""")
 _MOST_MARKS, _READ_AROUND, _MOST_PROBES = 6, 500, 5000
 _PROBE = "probe:"
 
@@ -100,16 +101,14 @@ class MarkdownPage(TextAsMarkdown):
         first, last = max(block[0], start - _READ_AROUND), min(block[1], end + _READ_AROUND)
         before, words, after = self._text[first:start].lstrip(), self._text[start:end], self._text[end:last]
         # A bracket may end a reference that is defined elsewhere, and two links may make a pair of two stray marks.
-        has_stray_mark = any(self._is_stray_mark(at) for at in (start - 1, start, end - 1, end))
+        marks = _MARK.finditer(self._text, max(0, start - 1), end + 1)
+        has_stray_mark = any(_range_at(self._words, mark.start()) for mark in marks)
         if "]" in before[-1:] + words or has_stray_mark or not self._probes_left:
             return False
         self._probes_left -= 1
         old, new = (list(_reading(before + each + after)) for each in (words, f"[{words}]({_PROBE})"))
         others = [event for event in new if event[0] != _PROBE]
         return len(new) - len(others) == 1 and _joined(others) == _joined(old)
-
-    def _is_stray_mark(self, place: int) -> bool:
-        return bool(_range_at(self._words, place)) and self._text[place] in _EMPHASIS
 
 
 def _range_at(ranges: Sequence[tuple[int, int]], place: int) -> tuple[int, int] | None:
