@@ -1,6 +1,7 @@
 """What can be asked of an archive. The answers are plain rows, which each face shows in its own way."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import lru_cache
 from typing import Any, Literal, get_args
@@ -60,16 +61,11 @@ class Questions:
             limit=_checked_count("limit", limit),
             **values,
         )
-        return [
-            dict(
-                zip(
-                    FOUND,
-                    (given_id(id, is_number), _iso(day), count, salience, self._snippet(number, *span)),
-                    strict=True,
-                )
-            )
-            for number, id, is_number, day, count, salience, *span in found
-        ]
+        rows = (
+            (given_id(id, is_number), _iso(day), count, salience, self._snippet(number, start, end))
+            for number, id, is_number, day, count, salience, start, end in found
+        )
+        return [dict(zip(FOUND, row, strict=True)) for row in rows]
 
     def top(
         self,
@@ -91,19 +87,16 @@ class Questions:
         within, bounds = _within(first, last)
         if with_:
             query, more = self._mentioning(with_, False, None, None)
-            among, values = (
-                f"document IN (SELECT document FROM ({query})) AND entity NOT IN $entities AND",
-                values | more,
-            )
+            among = f"document IN (SELECT document FROM ({query})) AND entity NOT IN $entities AND"
+            values |= more
         if types := checked_types(self._kb, type):
             values["types"] = sorted(types)
-        counted = f"count(*) FILTER ({within}) AS documents, sum(count) FILTER ({within}) AS mentions"
-        if not rising:
-            counted = "count(*) AS documents, sum(count) AS mentions"
+        # What is rising is set against the mentions before the period, so those are read too.
+        read, counted = ("true", f"FILTER ({within})") if rising else (within, "")
         found = self._index.select(
             f"""SELECT key, {", ".join(_ENTITY)}, documents, mentions, expected FROM (
-                SELECT entity, {counted}, {expected} AS expected FROM mentions
-                WHERE {among} {"true" if rising else within} AND entity IN (
+                SELECT entity, count(*) {counted} AS documents, sum(count) {counted} AS mentions, {expected} AS expected
+                FROM mentions WHERE {among} {read} AND entity IN (
                     SELECT entity FROM entities WHERE (key < 0) = $unknown {"AND lower(type) IN $types" * bool(types)}
                 ) GROUP BY entity HAVING documents > coalesce(expected, 0)
                 ORDER BY {order} DESC, mentions DESC, entity LIMIT $top_k
@@ -142,7 +135,8 @@ class Questions:
         for period, is_unknown, kind, count in types:
             periods[period].count(None if is_unknown else kind or "untyped", count)
         for period, bin, count, total in scores:
-            periods[period].scores[bin], periods[period].total = count, periods[period].total + total
+            periods[period].scores[bin] = count
+            periods[period].total += total
         return [{"period": _iso(period)} | each.row() for period, each in periods.items()]
 
     def document(self, id: str, entity: str | None = None) -> Row | None:
@@ -172,15 +166,10 @@ class Questions:
             raise MentionaryError(
                 f"The archive has no unknown name with the id {id!r:.80}. `top --unknown` lists them."
             )
-        ((key, name, kind),) = self._index.select(
-            "SELECT key, name, type FROM entities WHERE entity IN $own", own=found
-        )
+        ((key, name, kind),) = self._index.select("SELECT key, name, type FROM entities WHERE entity IN $of", of=found)
         query = "SELECT name FROM spellings WHERE key = $key GROUP BY name ORDER BY sum(documents) DESC, name"
-        return (
-            unknown_id(-key),
-            kind,
-            list(dict.fromkeys([name, *(each for (each,) in self._index.select(query, key=key))])),
-        )
+        others = (each for (each,) in self._index.select(query, key=key) if each != name)
+        return unknown_id(-key), kind, [name, *others]
 
     def period(self, given: Period | None) -> Period:
         """Returns the period that a user asks for, or else one that makes a readable plot."""
@@ -200,10 +189,8 @@ class Questions:
                 arg_min("end", start) AS "end"
             FROM mentions WHERE entity IN $entities AND {within} GROUP BY document"""
         if len(groups) > 1:
-            query, values = (
-                f"{query} HAVING {' AND '.join(f'bool_or(entity IN ${name})' for name in groups)}",
-                values | groups,
-            )
+            query += f" HAVING {' AND '.join(f'bool_or(entity IN ${name})' for name in groups)}"
+            values |= groups
         return query, values | {"entities": sorted({number for own in groups.values() for number in own})}
 
     def _entity_numbers(self, name: str, exact: bool) -> list[int]:
@@ -261,15 +248,13 @@ class Questions:
         return in_context(text, start, end)
 
 
+@dataclass
 class _Quality:
-    def __init__(self, documents: int) -> None:
-        self.documents, self.nil_names, self.types, self.scores, self.total = (
-            documents,
-            0,
-            dict[str, int](),
-            [0] * SCORE_BINS,
-            0.0,
-        )
+    documents: int
+    nil_names: int = 0
+    types: dict[str, int] = field(default_factory=dict)
+    scores: list[int] = field(default_factory=lambda: [0] * SCORE_BINS)
+    total: float = 0  # of the scores
 
     def count(self, type: str | None, mentions: int) -> None:
         if type is None:
