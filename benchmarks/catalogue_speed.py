@@ -12,8 +12,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from benchmarks.catalogues import CATALOGUES, gold_documents
 from benchmarks.sample import DATA, WORK, Rows, built, run, snapshot, timed, watch
 from mentionary import Linker
-from mentionary.io.catalogue_files import Entry, read_catalogue_file
+from mentionary.io.catalogue_files import read_catalogue_file
 from mentionary.io.corpora import texts_in
+from mentionary.io.lists.listings import Entry
 from mentionary.kb.entities import ENTITIES
 
 _PLACES, _HOME = CATALOGUES / "places.csv.gz", WORK / "catalogue-timed"

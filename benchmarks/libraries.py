@@ -25,6 +25,7 @@ from mentionary.mention_models.training_data import choose_annotations
 from mentionary.paper import pruner
 from mentionary.paper.learning_model import PaperTrainer
 from mentionary.paper.pruning import likeness_of, with_pruner
+from mentionary.paper.sizes import TREES
 from mentionary.storage.integrity import MANIFEST
 from mentionary.storage.json_files import read_json
 from mentionary.storage.parquet import read_parquet
@@ -42,7 +43,7 @@ def _forests() -> dict[str, object]:
     build = snapshot("paper").build
     base, recipe = Base(build), replace(build.recipe, pruner="mention")
     trainer, cases = PaperTrainer(base), []
-    pages_of = partial(page_terms, Corpus(base.build.corpus), base[ENTITIES], limit=WHOLE_PAGE)
+    pages_of = partial(page_terms, build, Corpus(build.corpus), limit=WHOLE_PAGE)
     chosen = choose_annotations(read_parquet(annotations_path(build, 0)), trainer.caps, 2)
     for mention, data in islice(each_mention(Corpus(build.corpus), chosen), _MENTIONS):
         cases.append((trainer.prepare(data, pages_of)[1]().model, mention, data, likeness_of(data, base[ENTITIES])))
@@ -63,7 +64,7 @@ def _library_forest(cells: Array, counts: Array, seed: int) -> Array:
     uses = np.repeat(np.arange(counts.size), counts.ravel())
     if len(set(uses % 2)) < 2:
         return np.full(len(cells), float(not counts[:, 0].any()))
-    forest = RandomForestClassifier(pruner.TREES, random_state=seed).fit(cells[uses // 2], uses % 2)
+    forest = RandomForestClassifier(TREES, random_state=seed).fit(cells[uses // 2], uses % 2)
     return forest.predict_proba(cells)[:, 1]
 
 

@@ -14,7 +14,7 @@ from mentionary.arrays import offsets_of
 from mentionary.candidates import title_search
 from mentionary.kb.entities import EntityTable
 from mentionary.kb.title_tokens import TitleTokens
-from mentionary.ranking.rare_senses import AddRareSenses
+from mentionary.linking import methods
 from mentionary.tables import concatenate
 from mentionary.text.analyzer import analyzer_for
 from mentionary.text.term_tables import term_weights
@@ -34,9 +34,11 @@ def _senses() -> Rows:
     folder.mkdir(parents=True)
     write_hot_wiki(folder / "wiki.xml", _ARTICLES, anchors=1)
     run(folder / "home", "build", folder / "wiki.xml", "--until", "train-mentions")
-    linker, rows = Linker.open(folder / "home"), []
+    with mock.patch.object(methods, "add_rare_senses", lambda passages: None):
+        linkers = {"without": Linker.open(folder / "home")}
+    linkers["with"] = Linker.open(folder / "home")
 
-    def accuracy(senses: range) -> float:
+    def accuracy(linker: Linker, senses: range) -> float:
         chance = random.Random(1)
         asked = chance.choices(senses, [1 / sense for sense in senses], k=_TRIALS)
         links = (
@@ -44,10 +46,10 @@ def _senses() -> Rows:
         )
         return float(np.mean([link.title == f"Sense {sense}" for link, sense in zip(links, asked, strict=True)]))
 
-    for name, senses in _SENSES.items():
-        with mock.patch.object(AddRareSenses, "run"):
-            without = accuracy(senses)
-        rows.append({"what": name, "without": without, "with": accuracy(senses)})
+    rows: Rows = [
+        {"what": name} | {way: accuracy(linker, senses) for way, linker in linkers.items()}
+        for name, senses in _SENSES.items()
+    ]
     shutil.rmtree(folder)
     return rows
 

@@ -15,7 +15,6 @@ from benchmarks.per_mention import gold_uses
 from benchmarks.sample import Rows, snapshot
 from mentionary.arrays import Array
 from mentionary.corpus.partitions import Corpus
-from mentionary.kb.entities import ENTITIES
 from mentionary.mention_models.annotations import WHOLE_PAGE, annotations_path, each_mention, page_terms
 from mentionary.mention_models.training_data import TrainingData, choose_annotations
 from mentionary.paper import learning_model
@@ -36,9 +35,7 @@ def training_cases() -> list[tuple[TrainingData, list[Array]]]:
         annotations = read_parquet(annotations_path(build, bucket))
         chosen = choose_annotations(where(annotations, np.isin(annotations["mention"], wanted)), PaperTrainer.caps, 2)
         for _, uses in each_mention(Corpus(build.corpus), chosen):
-            if any(
-                map(len, pages := page_terms(Corpus(build.corpus), release.kb.base[ENTITIES], uses.senses, WHOLE_PAGE))
-            ):
+            if any(map(len, pages := page_terms(build, Corpus(build.corpus), uses.senses, WHOLE_PAGE))):
                 cases.append((uses, pages))
     return cases
 
