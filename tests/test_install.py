@@ -77,7 +77,7 @@ def test_a_fresh_install_links_without_the_extras_and_builds_with_them(example, 
 
 def test_the_image_has_every_extra_that_its_dags_and_commands_may_need():
     extras = re.search(r"\.whl\)\[(.*)\]", (ROOT / "docker" / "Dockerfile").read_text())[1].split(",")
-    assert {*extras, "build", "network"} == EXTRAS.keys() - {"dev", "spacy"}  # `airflow` brings those
+    assert {*extras, "archive", "build", "network"} == EXTRAS.keys() - {"dev", "spacy"}  # `airflow` brings those
 
 
 def test_uvicorn_is_bound_to_the_version_whose_internals_are_tested():

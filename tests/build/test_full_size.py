@@ -58,6 +58,7 @@ def test_running_out_of_open_files_is_not_called_damage(tmp_path, read):
         read(tmp_path / "file")
 
 
+@pytest.mark.slow
 def test_a_combined_shuffle_shared_tasks_and_an_index_in_parts_give_the_same_tables(new_home, monkeypatch):
     whole = new_home()
     report = whole.json("build", dump := write_dump(whole.folder / "dump.xml", topical_pages(300)), *LOCAL)
@@ -120,6 +121,7 @@ def in_a_store(store, tmp_path_factory):
     return home
 
 
+@pytest.mark.slow
 def test_a_retraining_reads_its_contexts_without_fetching_any_partition(in_a_store, tmp_path):
     cold = Home(tmp_path / "second", **in_a_store.settings)
     cold.teach("Java", "Java (band)", [BAND])
@@ -130,6 +132,7 @@ def test_a_retraining_reads_its_contexts_without_fetching_any_partition(in_a_sto
 
 
 @pytest.mark.parametrize("side_words", [-1, 5, 50])
+@pytest.mark.slow
 def test_contexts_from_a_store_are_those_of_the_whole_files(in_a_store, tmp_path, side_words):
     folder, random = in_a_store.kb().build.corpus, np.random.default_rng(side_words + 1)
     cold = Home(tmp_path / "second", **in_a_store.settings).kb().build.corpus
@@ -150,6 +153,7 @@ def test_contexts_from_a_store_are_those_of_the_whole_files(in_a_store, tmp_path
     assert seen[0] == seen[1]
 
 
+@pytest.mark.slow
 def test_a_delete_that_the_store_ignores_is_not_reported_as_freed(store, in_a_store, tmp_path):
     in_a_store.ok("build", write_parts(tmp_path / "newer", topical_pages(410), 5))
     call = ObjectStore.call

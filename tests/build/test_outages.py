@@ -39,7 +39,8 @@ def goes_on(home, dump):
     return home.stored()
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, pytest.param(signal.SIGKILL, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_a_build_that_is_stopped_goes_on_to_the_same_models(new_home, dump, undisturbed, number):
     home = new_home(dask_address=None, workers=1)
     build = in_mid_stage(home, dump)

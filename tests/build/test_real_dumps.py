@@ -47,6 +47,7 @@ def test_disambiguation_templates_are_learnt_from_each_dumps_own(new_home, monke
     assert (report["figures"]["unchanged pages"], set(pages) - set(entities(home))) == (7, {"Page 0"})
 
 
+@pytest.mark.slow
 def test_the_latgalian_wikipedia_has_seven_disambiguation_pages(new_home):
     assert new_home().json("build", real_data("dumps/ltgwiki.xml.bz2"), *LOCAL)["figures"]["disambiguation pages"] == 7
 

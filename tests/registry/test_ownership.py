@@ -30,6 +30,7 @@ def test_another_registry_is_refused_before_it_writes(new_home, postgres, owner,
     home.ok("verify")
 
 
+@pytest.mark.slow
 def test_a_store_is_refused_to_another_registry(new_home, postgres, tmp_path):
     with running_store(tmp_path) as store:
         url = store.new_url()

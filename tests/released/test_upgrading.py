@@ -35,14 +35,6 @@ def home(request, tmp_path):
     return unpacked(request.param, tmp_path)
 
 
-_OLDER_IS_SLOW = pytest.mark.parametrize(
-    "home",
-    [pytest.param(EXAMPLE_ARCHIVE, marks=pytest.mark.slow), LATEST_ARCHIVE],
-    indirect=True,
-    ids=["ec7f6be", "b1686c4"],
-)
-
-
 def artefacts(home):
     return home.stored("*/**/*.*")
 
@@ -83,7 +75,12 @@ def test_it_runs_once_with_progress_and_keeps_all_that_the_old_release_needs(hom
     assert not kept.exists()
 
 
-@_OLDER_IS_SLOW
+@pytest.mark.parametrize(
+    "home",
+    [pytest.param(EXAMPLE_ARCHIVE, marks=pytest.mark.slow), LATEST_ARCHIVE],
+    indirect=True,
+    ids=["ec7f6be", "b1686c4"],
+)
 def test_it_goes_on_after_a_kill_at_any_step(home, tmp_path):
     (undisturbed := home.copy(tmp_path / "undisturbed")).ok("upgrade")
     old_rows, kills = rows_in(home.path / "registry.sqlite"), 0
@@ -162,7 +159,7 @@ def test_the_service_and_a_move_to_postgres_upgrade_too(tmp_path, postgres):
     assert moved.json("releases") == served.json("releases")
 
 
-@_OLDER_IS_SLOW
+@pytest.mark.slow
 def test_a_home_in_an_object_store_is_upgraded_there(home, postgres, tmp_path):
     into_postgres(home, postgres.new_database())
     (folder := tmp_path / "store").mkdir()

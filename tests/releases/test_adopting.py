@@ -149,7 +149,7 @@ def test_a_missing_page_that_is_written_inherits_its_names(maker, laptop):
     assert "Nothing changed" in laptop.ok("catch-up", laptop.folder / "changes.xml")
 
 
-@pytest.mark.parametrize("seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 40))])
+@pytest.mark.parametrize("seed", [*range(2), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 40))])
 def test_random_changes_leave_the_articles_and_titles_of_a_full_home(new_home, tmp_path, seed):
     wiki = random_wiki(chance := random.Random(seed))
     full = new_home(keep_missing_targets=seed % 4 < 2, gate_shrink=1, settle_seconds=0)

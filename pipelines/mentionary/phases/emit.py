@@ -32,7 +32,7 @@ class Emit(Phase):
     name = "emit"
     reads = columns(
         batch="known",
-        tokens="plains origins analysis terms",
+        tokens="plains origins as_written analysis terms",
         mentions="documents spans characters roles offsets symbol_names forms alias_rows rules namesakes "
         "full_names antecedents own_shares inherited inherited_probabilities best scores is_linked dropped",
         candidates="offsets keys entities sources probabilities answers supporters",
