@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from collections import Counter
 from collections.abc import Callable
 from datetime import date, timedelta
 from pathlib import Path
@@ -39,7 +38,7 @@ def measure() -> Rows:
     small = {name: _warm(lambda ask=ask: ask(archive)) for name, ask in asked.items()}
     rows += [_row(name, {"seconds": seconds}, twenty) for name, seconds in small.items()]
 
-    phrases, name = _phrases_in(archive, len(texts) / 100), archive.top(unknown=True, type="person")["unknown_id"][0]
+    phrases, name = _phrases_in(archive, texts), archive.top(unknown=True, type="person")["unknown_id"][0]
     example = {
         "text": f"They spoke of {phrases[2]}.",
         "links": [{"start": 14, "end": 14 + len(phrases[2]), "title": common}],
@@ -49,6 +48,8 @@ def measure() -> Rows:
         "an example": lambda: editor.teach(example),
         "a promoted name": lambda: archive.promote(name),
     }
+    editor.add_rules(Rule("never", phrases[3]))
+    archive.relink()  # warms this process
     for change, make in changes.items():
         make()
         done = []
@@ -97,11 +98,11 @@ def _entity_in(archive: Archive, documents: float) -> str:
     return ranked["title"][(ranked["documents"] - documents).abs().idxmin()]
 
 
-def _phrases_in(archive: Archive, documents: float) -> list[str]:
-    """Returns the linked names that are in most nearly so many documents."""
-    names = (name for result in archive.links() for name in {link.mention for link in result if link.type == "place"})
-    counts = Counter(names)
-    return sorted(counts, key=lambda name: abs(counts[name] - documents))[:3]
+def _phrases_in(archive: Archive, texts: list[str]) -> list[str]:
+    """Returns the names of places that are in most nearly 1% of the texts."""
+    names = archive.top(type="place", top_k=100)["name"]
+    counts = {name: sum(name.lower() in text for text in map(str.lower, texts)) for name in names if len(name) > 4}
+    return sorted(counts, key=lambda name: abs(counts[name] - len(texts) / 100))[:4]
 
 
 def _megabytes(home: Path) -> int:

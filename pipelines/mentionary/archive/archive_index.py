@@ -16,14 +16,14 @@ from mentionary.storage.delta_table import DeltaFolder, TableVersion
 SCORE_BINS = 10
 # A document is numbered by its file and its row there.
 ROW_BITS = 32
-_OF_DOCUMENT = ["id", "id_is_number", "date", "sequence"]
+_OF_DOCUMENT = ["id", "date", "sequence"]
 _FIELDS = "title, page_id, qid, url, type, catalogue_id, catalogue"
 _SCORES = "links.list.element.score"
 
 # Each table gets these rows from a file's `rows`, and from `uses`, which has one for each of their entities.
 _FROM_A_FILE = {
     "documents": "SELECT * FROM rows",
-    "used": 'SELECT document, date, key, count, salience, start, "end" FROM uses',
+    "used": 'SELECT document, date, sequence, key, count, salience, start, "end" FROM uses',
     "spelt": f"SELECT key, name, {_FIELDS}, count(*) AS documents, min(sequence) AS first FROM uses GROUP BY ALL",
     "shortened": """
         SELECT -short AS short, key AS long, min(sequence) AS first
@@ -54,8 +54,8 @@ _FINISH = f"""
             ) GROUP BY key
         ) USING (key) ORDER BY key;
     CREATE TABLE mentions AS
-        SELECT entity, document, any_value(date) AS date, sum(count)::INTEGER AS count, max(salience) AS salience,
-            min(start) AS start, arg_min("end", start) AS "end"
+        SELECT entity, document, any_value(date) AS date, any_value(sequence) AS sequence,
+            sum(count)::INTEGER AS count, max(salience) AS salience, min(start) AS start, arg_min("end", start) AS "end"
         FROM used LEFT JOIN forms ON form = used.key JOIN entities e ON e.key = coalesce(leader, used.key)
         GROUP BY entity, document ORDER BY entity, document;
     DROP TABLE used; DROP TABLE spelt; DROP TABLE shortened;

@@ -1,6 +1,6 @@
 """What can be asked of an archive. The answers are plain rows, which each face shows in its own way."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import lru_cache
@@ -17,6 +17,7 @@ from mentionary.io.tabular.written_dates import bound_of
 from mentionary.linking.browsing import Browser
 from mentionary.linking.snapshot import Snapshot
 from mentionary.phases.document_entities import checked_types
+from mentionary.records import Markup
 from mentionary.text.plain.markup import without_markup
 from mentionary.updates.preview import in_context
 
@@ -30,7 +31,7 @@ TOP_K = 50
 _MAX_ENTITIES = 60
 _RISING_DAYS = 7
 _MOST_DAYS = {"day": 60, "week": 420, "month": 2200, "year": date.max.toordinal()}
-_FILES_HELD = 128
+_FILES_HELD, _GIVEN = 128, ["id", "id_is_number", "text", "markup"]
 
 
 class Questions:
@@ -38,9 +39,7 @@ class Questions:
 
     def __init__(self, index: ArchiveIndex, snapshot: Snapshot) -> None:
         self._index, self._kb, self._browser = index, snapshot.kb, Browser(snapshot.kb)
-        self._texts_of = lru_cache(_FILES_HELD)(
-            lambda file: index.table.read(index.version.files[file], ["text", "markup"])
-        )
+        self._given_in = lru_cache(_FILES_HELD)(lambda file: index.table.read(index.version.files[file], _GIVEN))
         ((self.documents, self.first_day, self.last_day),) = index.select(
             "SELECT count(*), min(date), max(date) FROM documents"
         )
@@ -56,16 +55,17 @@ class Questions:
         """Returns the documents that mention all of some entities, the newest first."""
         query, values = self._mentioning(entities, exact, since, until)
         found = self._index.select(
-            f"""SELECT document, id, id_is_number, date, count, salience, start, "end"
-            FROM ({query}) JOIN documents USING (document) ORDER BY date DESC NULLS LAST, sequence DESC LIMIT $limit""",
+            f"""SELECT document, date::TEXT, count, salience, start, "end" FROM ({query})
+            ORDER BY date DESC NULLS LAST, sequence DESC LIMIT $limit""",
             limit=_checked_count("limit", limit),
             **values,
         )
-        rows = (
-            (given_id(id, is_number), _iso(day), count, salience, self._snippet(number, start, end))
-            for number, id, is_number, day, count, salience, start, end in found
-        )
-        return [dict(zip(FOUND, row, strict=True)) for row in rows]
+        rows: list[Row] = [{}] * len(found)
+        for place, id, text, markup in self._given([row[0] for row in found]):
+            _, day, count, salience, start, end = found[place]
+            snippet = _snippet(text, markup, start, end)
+            rows[place] = {"id": id, "date": day, "count": count, "salience": salience, "snippet": snippet}
+        return rows
 
     def top(
         self,
@@ -110,7 +110,8 @@ class Questions:
         query, values = self._mentioning(entities, exact, None, None)
         found = self._index.select(
             f"""SELECT date_trunc($by, date)::DATE AS period, count(count), coalesce(sum(count), 0), count(*)
-            FROM documents LEFT JOIN ({query}) USING (document) WHERE date IS NOT NULL GROUP BY ALL ORDER BY period""",
+            FROM documents LEFT JOIN ({query}) USING (document, date)
+            WHERE date IS NOT NULL GROUP BY ALL ORDER BY period""",
             by=self.period(by),
             **values,
         )
@@ -141,23 +142,14 @@ class Questions:
 
     def document(self, id: str, entity: str | None = None) -> Row | None:
         """Returns a document's text, and where it first mentions an entity."""
-        for number, is_number, day in self._index.select(
-            "SELECT document, id_is_number, date FROM documents WHERE id = $id", id=id
-        ):
+        for number, day in self._index.select("SELECT document, date FROM documents WHERE id = $id", id=id):
             spans = self._index.select(
                 'SELECT start, "end" FROM mentions WHERE document = $number AND entity IN $entities ORDER BY start',
                 number=number,
                 entities=self._entity_numbers(entity, False) if entity else [0],
             )
-            (text, markup), (start, end) = self._text(number), spans[0] if spans else (None, None)
-            return {
-                "id": given_id(id, is_number),
-                "date": _iso(day),
-                "text": text,
-                "markup": markup,
-                "start": start,
-                "end": end,
-            }
+            ((_, given, text, markup),), (start, end) = self._given([number]), spans[0] if spans else (None, None)
+            return {"id": given, "date": _iso(day), "text": text, "markup": markup, "start": start, "end": end}
         return None
 
     def unknown_name(self, id: str) -> tuple[str, str | None, list[str]]:
@@ -185,9 +177,9 @@ class Questions:
         within, values = _within(*_bounds(since, until))
         groups = {f"of_{number}": self._entity_numbers(name, exact) for number, name in enumerate(entities)}
         query = f"""
-            SELECT document, sum(count) AS count, max(salience) AS salience, min(start) AS start,
+            SELECT document, date, sequence, sum(count) AS count, max(salience) AS salience, min(start) AS start,
                 arg_min("end", start) AS "end"
-            FROM mentions WHERE entity IN $entities AND {within} GROUP BY document"""
+            FROM mentions WHERE entity IN $entities AND {within} GROUP BY document, date, sequence"""
         if len(groups) > 1:
             query += f" HAVING {' AND '.join(f'bool_or(entity IN ${name})' for name in groups)}"
             values |= groups
@@ -235,17 +227,20 @@ class Questions:
         ranked = dict(zip(RANKED, (*fields, *more, documents, mentions), strict=True))
         return ranked if expected is None else ranked | {"expected": round(expected, 2)}
 
-    def _text(self, document: int) -> tuple[str, Any]:
-        file, row = divmod(document, 1 << ROW_BITS)
-        texts, markups = self._texts_of(file).columns
-        return texts[row].as_py(), markups[row].as_py()
+    def _given(self, documents: list[int]) -> Iterator[tuple[int, str | int, str, Any]]:
+        """Yields the place of each of some documents among them, with its id, text and markup; a file at a time."""
+        files, rows = np.divmod(np.array(documents, np.int64), 1 << ROW_BITS)
+        for file in np.unique(files).tolist():
+            places = np.flatnonzero(files == file)
+            ids, are_numbers, *rest = (each.to_pylist() for each in self._given_in(file).take(rows[places]).columns)
+            yield from zip(places.tolist(), map(given_id, ids, are_numbers), *rest, strict=True)
 
-    def _snippet(self, document: int, start: int, end: int) -> str:
-        text, markup = self._text(document)
-        if markup:
-            plain = without_markup(text, markup)
-            text, ((start,), (end,)) = plain.text, plain.from_given(np.array([start]), np.array([end]))
-        return in_context(text, start, end)
+
+def _snippet(text: str, markup: Markup | None, start: int, end: int) -> str:
+    if markup:
+        plain = without_markup(text, markup)
+        text, ((start,), (end,)) = plain.text, plain.from_given(np.array([start]), np.array([end]))
+    return in_context(text, start, end)
 
 
 @dataclass

@@ -1,9 +1,11 @@
 """A relink brings the archive to one release. It links only the documents that the changes since can reach."""
 
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,7 +27,7 @@ from mentionary.linking.snapshot import Snapshot
 from mentionary.settings import Settings
 from mentionary.storage.delta_table import TableVersion
 
-_FILES_AT_ONCE = 4  # Arrow reads and writes them without the interpreter
+_FILES_AT_ONCE = 3  # Arrow reads and writes them without the interpreter
 
 
 class Relinked(NamedTuple):
@@ -60,19 +62,11 @@ class _Relink:
         if not self._is_behind:
             return Relinked(documents, 0, [])
         reached = {name: np.flatnonzero(marks) for name, marks in reached.items() if marks.any()}
-        given = (
-            GivenDocument(**row)
-            for name, rows in reached.items()
-            for row in self._table.read(name, GIVEN_COLUMNS).take(rows).to_pylist()
-        )
-        take = _taker(self._writer.link(self._stamp, self._snapshot, self._options, given))
         with ThreadPoolExecutor(_FILES_AT_ONCE) as pool:
-            futures = list[Future[Any]]()
-            for name, rows in reached.items():
-                if len(futures) >= _FILES_AT_ONCE:  # so that the rows of only a few wait in memory
-                    futures[-_FILES_AT_ONCE].result()
-                futures.append(pool.submit(self._rewritten, name, rows, take(len(rows))))
-        done = dict(zip(reached, map(Future.result, futures), strict=True))
+            given = chain.from_iterable(_in_order(pool, self._given, reached.items()))
+            take = _taker(self._writer.link(self._stamp, self._snapshot, self._options, given))
+            linked = ((name, rows, take(len(rows))) for name, rows in reached.items())
+            done = dict(zip(reached, _in_order(pool, self._rewritten, linked), strict=True))
         files = {name: file for name, (file, _) in done.items() if file}
         self._writer.commit(
             list(files.values()), list(files), LastRelink(self._version.number + 1, *self._stamp).marks()
@@ -115,6 +109,9 @@ class _Relink:
         is_widened = options.under is not None and reach.has_other_merges
         return None if is_widened or self._remembered(name).applied_to(older) != options else reach
 
+    def _given(self, name: str, rows: Array) -> list[GivenDocument]:
+        return [GivenDocument(**row) for row in self._table.read(name, GIVEN_COLUMNS).take(rows).to_pylist()]
+
     def _rewritten(self, name: str, rows: Array, linked: pa.Table) -> tuple[AddAction | None, list[str | int]]:
         """Stores a file with some rows linked anew, unless all are as they were. Also returns the ids that changed."""
         whole = self._table.read(name)
@@ -139,6 +136,16 @@ def _since(settings: Settings, newer: Snapshot, stamp: ReleaseStamp) -> tuple[Sn
         if ReleaseStamp.of(number, older) == stamp and (reach := reach_between(older, newer)):
             return older, reach
     return None
+
+
+def _in_order(pool: ThreadPoolExecutor, task: Callable[..., Any], jobs: Iterable[tuple[Any, ...]]) -> Iterator[Any]:
+    """Works as `pool.map`, but starts only a few jobs ahead, so that only their files are in memory."""
+    running = deque[Future[Any]]()
+    for job in jobs:
+        running.append(pool.submit(task, *job))
+        if len(running) == _FILES_AT_ONCE:
+            yield running.popleft().result()
+    yield from map(Future.result, running)
 
 
 def _differ(old: pa.ChunkedArray, new: pa.ChunkedArray) -> Array:

@@ -95,8 +95,8 @@ class ArchiveWriter:
     def write(self, rows: pa.Table, in_place_of: str | None = None) -> AddAction:
         """Stores a file of rows. Footprints are hashes, which do not compress."""
         leaves = [name for name in _leaves() if name != "footprint"]
-        plain = {"id", "text", "context", "details", "digest"}
-        options = {"compression": dict.fromkeys(leaves, "zstd"), "use_dictionary": sorted(set(leaves) - plain)}
+        repeated = [name for name in leaves if name.rpartition(".")[2] in ("title", "url", "type", "options")]
+        options = {"compression": dict.fromkeys(leaves, "zstd"), "use_dictionary": repeated}
         return self.table.write(rows.select(SCHEMA.names), in_place_of, **options)
 
     def commit(self, added: Sequence[AddAction], removed: Sequence[str], marks: Mapping[str, int]) -> None:
