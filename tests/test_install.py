@@ -65,6 +65,9 @@ def test_a_fresh_install_links_without_the_extras_and_builds_with_them(example, 
     assert run(*load, home="alone").returncode == 0
     assert "C-003" in run("mentionary", "link", "Ask Ada Okonkwo.", home="alone").stdout
     assert "pip install 'mentionary[serve]'" in run("mentionary", "serve").stderr
+    assert "pip install 'mentionary[archive]'" in run("mentionary", "archive", "top", home="alone").stderr
+    assert "pip install 'mentionary[mcp]'" in run("mentionary", "mcp").stderr
+    assert list(tmp_path.glob("env/lib/*/*/mentionary/service/page/archive/archive.js"))
     assert "pip install 'mentionary[build]'" in run("mentionary", "build", "x", home="home").stderr
     assert run(*install, "mentionary[build]").returncode == run("mentionary", "deploy", ".").returncode == 0
     assert run("mentionary", "build", "example/wiki.xml", home="home").returncode == 0
@@ -72,6 +75,9 @@ def test_a_fresh_install_links_without_the_extras_and_builds_with_them(example, 
         path for name in ("torch*", "nvidia*", "numba*", "llvmlite*") for path in tmp_path.glob(f"env/lib/*/*/{name}")
     ]
     assert title("home") == "Mercury (element)"
+    assert run(*install, "mentionary[archive]").returncode == 0
+    assert run("mentionary", "archive", "add", ROOT / "README.md", home="alone").returncode == 0
+    assert "README.md" in run("mentionary", "archive", "find", "C-003", home="alone").stdout
     assert {dag.name for dag in tmp_path.glob("dags/*.py")} == {dag.name for dag in ROOT.glob("dags/*.py")}
 
 
