@@ -7,6 +7,7 @@ from unittest import mock
 
 from benchmarks.sample import WORK, Rows, built, snapshot
 from mentionary import Editor
+from mentionary.storage.layout import Folder
 from mentionary.storage.object_store import ObjectStore, local_sizes_in
 
 _EXAMPLE = "The [[SS United States|United States]] was the fastest liner to cross the Atlantic."
@@ -16,6 +17,8 @@ def measure() -> Rows:
     store, cache, fetched, call = built(), WORK / "cold", Counter[str](), ObjectStore.call
     shutil.rmtree(cache, ignore_errors=True)
     cache.mkdir()
+    for folder in Folder:  # a real store needs none
+        (store / folder).mkdir(exist_ok=True)
     shutil.copy(store / "registry.sqlite", cache)
 
     def counting(self: ObjectStore, method: str, *arguments: object, **options: object) -> object:

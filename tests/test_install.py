@@ -76,8 +76,9 @@ def test_a_fresh_install_links_without_the_extras_and_builds_with_them(example, 
     ]
     assert title("home") == "Mercury (element)"
     assert run(*install, "mentionary[archive]").returncode == 0
-    assert run("mentionary", "archive", "add", ROOT / "README.md", home="alone").returncode == 0
-    assert "README.md" in run("mentionary", "archive", "find", "C-003", home="alone").stdout
+    (tmp_path / "note.txt").write_text("Ask Ada Okonkwo.")
+    assert run("mentionary", "archive", "add", "note.txt", home="alone").returncode == 0
+    assert "note.txt" in run("mentionary", "archive", "find", "C-003", home="alone").stdout
     assert {dag.name for dag in tmp_path.glob("dags/*.py")} == {dag.name for dag in ROOT.glob("dags/*.py")}
 
 
