@@ -10,7 +10,7 @@ from benchmarks.hot_mention import words_about, write_hot_wiki
 from benchmarks.sample import WORK, Rows, run
 from benchmarks.synthetic import titles
 from mentionary import Linker
-from mentionary.arrays import offsets_of
+from mentionary.arrays import narrow, offsets_of
 from mentionary.candidates import title_search
 from mentionary.kb.entities import EntityTable
 from mentionary.kb.title_tokens import TitleTokens
@@ -63,7 +63,7 @@ def _titles() -> dict[str, object]:
     columns = concatenate(parts)
     entities = EntityTable(*[columns["name_length"]] * len(EntityTable._fields))._replace(
         words=columns["words"],
-        word_offsets=columns["words_offsets"],
+        word_offsets=narrow(columns["words_offsets"]),
         popularity=_TITLES // np.arange(1, _TITLES + 1, dtype=np.int32),
     )
     terms, counts = np.unique(entities.words, return_counts=True)

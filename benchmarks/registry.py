@@ -1,5 +1,6 @@
 """Publishing, look-up and rollback on Postgres: a small registry beside a large one. Medians of 60 rounds, in turn."""
 
+import shutil
 import sys
 import time
 from collections import defaultdict
@@ -60,7 +61,8 @@ def _operations(registry: Registry, number: int) -> dict[str, Callable[[], objec
 
 
 def _filled(url: str, versions: int, updates: int) -> Registry:
-    registry = Registry.open(Settings(home=WORK / "registry", database_url=url), create=True)
+    shutil.rmtree(home := WORK / f"registry-{versions}", ignore_errors=True)
+    registry = Registry.open(Settings(home=home, database_url=url), create=True)
     start_run(registry, Dump("dump", "madeupwiki", {}), {}, {})
     batches = ([_version(first + n, "built") for n in range(_BATCH)] for first in range(0, versions, _BATCH))
     register_base(registry, BaseRecord("base", "dump", {}, {}, 0.5), batches)

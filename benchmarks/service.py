@@ -19,7 +19,7 @@ from benchmarks.sample import DATA, MENTIONARY, WORK, Rows, built, process_optio
 from mentionary import Linker
 
 _STORIES, _TURN, _REQUESTS, _RELEASES = 500, 125, 20_000, 10
-_HEAD = "POST /link HTTP/1.1\r\nHost: x\r\nContent-Type: application/json\r\n"
+_HEAD = "POST /link HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Type: application/json\r\n"
 
 
 def measure() -> Rows:
