@@ -1,11 +1,12 @@
 """What retraining a common mention fetches from a store into an empty cache. A folder stands in for the store."""
 
 import shutil
+import subprocess
 from collections import Counter
 from pathlib import Path
 from unittest import mock
 
-from benchmarks.sample import WORK, Rows, built, snapshot
+from benchmarks.sample import MENTIONARY, SAMPLE, WORK, Rows, process_options
 from mentionary import Editor
 from mentionary.storage.layout import Folder
 from mentionary.storage.object_store import ObjectStore, local_sizes_in
@@ -14,12 +15,16 @@ _EXAMPLE = "The [[SS United States|United States]] was the fastest liner to cros
 
 
 def measure() -> Rows:
-    store, cache, fetched, call = built(), WORK / "cold", Counter[str](), ObjectStore.call
-    shutil.rmtree(cache, ignore_errors=True)
-    cache.mkdir()
-    for folder in Folder:  # a real store needs none
-        (store / folder).mkdir(exist_ok=True)
-    shutil.copy(store / "registry.sqlite", cache)
+    folder, fetched, call = WORK / "cold", Counter[str](), ObjectStore.call
+    store, builder, cache = (folder / name for name in ("store", "builder", "cache"))
+    shutil.rmtree(folder, ignore_errors=True)
+    for each in store, cache, *(store / name for name in Folder):
+        each.mkdir(parents=True)
+    # Only a build into a store writes the tokens so that a few can be fetched.
+    variables = {"MENTIONARY_STORAGE_URL": store.as_uri(), "FSSPEC_FILE": '{"auto_mkdir": true}'}
+    command = *MENTIONARY, "build", SAMPLE, "--until", "train-mentions"
+    subprocess.run(command, stdout=subprocess.DEVNULL, check=True, **process_options(builder, **variables))
+    shutil.copy(builder / "registry.sqlite", cache)
 
     def counting(self: ObjectStore, method: str, *arguments: object, **options: object) -> object:
         result = call(self, method, *arguments, **options)
@@ -34,7 +39,8 @@ def measure() -> Rows:
         mock.patch.object(ObjectStore, "call", counting),
     ):
         Editor.open(cache).teach(_EXAMPLE)
-    corpus = sum(local_sizes_in(snapshot().build.corpus).values())
+    corpus = sum(local_sizes_in(store / Folder.CORPUS).values())
+    shutil.rmtree(folder)
     return [{"fetched": kind, "MB": size / 1e6, "of the corpus": size / corpus} for kind, size in fetched.most_common()]
 
 
