@@ -6,12 +6,12 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from mentionary.archive import open_keeper
+from mentionary.archive import TOP_K, open_keeper
 from mentionary.editor import Edit
 from mentionary.errors import MentionaryError
 from mentionary.io.document_files import DocumentFile
 from mentionary.io.tabular.archived_texts import plain_documents
-from mentionary.linking.linker import Names
+from mentionary.linking.linker import Names, listed
 from mentionary.records import Document, Markup, Method, Result, Spot
 from mentionary.settings import load_settings
 
@@ -138,7 +138,7 @@ class Archive:
         rising: bool = False,
         since: Day = None,
         until: Day = None,
-        top_k: int | None = 50,
+        top_k: int | None = TOP_K,
     ) -> "DataFrame":
         """Returns the entities that most documents mention.
 
@@ -174,7 +174,7 @@ class Archive:
 
 
 def _listed(names: Names | None) -> list[str] | None:
-    return None if names is None else [names] if isinstance(names, str) else list(names)
+    return None if names is None else listed(names)
 
 
 def _frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> "DataFrame":

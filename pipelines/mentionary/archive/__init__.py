@@ -8,6 +8,8 @@ from mentionary.settings import Settings
 if TYPE_CHECKING:
     from mentionary.archive.keeper import Keeper
 
+TOP_K = 50  # the rows of `top`
+
 
 def open_keeper(settings: Settings, **reporting: Any) -> "Keeper":
     """Returns the keeper of the archive that some settings name. The other modules need the extra to be imported."""

@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
+from mentionary.archive import TOP_K
 from mentionary.archive.archive_index import ROW_BITS, SCORE_BINS, ArchiveIndex
 from mentionary.archive.name_forms import form_named, unknown_id
 from mentionary.errors import MentionaryError
@@ -27,7 +28,6 @@ Period = Literal["day", "week", "month", "year"]
 FOUND = "id", "date", "count", "salience", "snippet"
 _ENTITY = "title", "name", "page_id", "qid", "url", "type", "catalogue_id", "catalogue"
 RANKED = *_ENTITY, "description", "popularity", "unknown_id", "documents", "mentions"
-TOP_K = 50
 _MAX_ENTITIES = 60
 _RISING_DAYS = 7
 _MOST_DAYS = {"day": 60, "week": 420, "month": 2200, "year": date.max.toordinal()}

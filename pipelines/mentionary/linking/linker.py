@@ -240,7 +240,7 @@ class Linker:
             types=checked_types(self._snapshot.kb, types),
             only=self._watched(only),
             markup=checked_markup(markup),
-            under=None if under is None else frozenset(map(self._key_of, _listed(under))),
+            under=None if under is None else frozenset(map(self._key_of, listed(under))),
             render=checked_render(render, markup, every_mention),
             every_mention=every_mention,
         )
@@ -248,14 +248,15 @@ class Linker:
     def _watched(self, only: Names | None) -> frozenset[int] | Literal["catalogue"] | None:
         if only is None:
             return None
-        if (names := _listed(only)) != ["catalogue"]:
+        if (names := listed(only)) != ["catalogue"]:
             return frozenset(map(self._key_of, names))
         if not self._snapshot.kb.catalogue:
             raise MentionaryError("This release has no catalogue. Give it one with `mentionary catalogue load FILE`.")
         return "catalogue"
 
 
-def _listed(names: Names) -> list[str]:
+def listed(names: Names) -> list[str]:
+    """Returns one name, or several, as a list."""
     return [names] if isinstance(names, str) else list(map(str, names))
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from mentionary.archive import TOP_K
 from mentionary.cli import arguments as a
 from mentionary.cli.commands.link_command import expect_free
 from mentionary.cli.output import counted, note, print_json, print_records, say
@@ -142,7 +143,7 @@ def top(
     ] = False,
     since: Since = None,
     until: Until = None,
-    top_k: Annotated[int, typer.Option(metavar="K", help="How many to list.")] = 50,
+    top_k: Annotated[int, typer.Option(metavar="K", help="How many to list.")] = TOP_K,
     output: a.FormatOption = a.Format.table,
 ) -> None:
     """List the entities, or the unknown names, that most documents mention."""
