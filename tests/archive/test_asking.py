@@ -177,6 +177,13 @@ def test_one_step_makes_an_unknown_name_a_row(filled):
     assert "no unknown name" in filled.error("archive", "promote", institute)
 
 
+def test_a_never_rule_takes_a_name_off_the_unknown_ones(filled):
+    assert "Kelvor Quantum Institute" in (before := unknown(filled))
+    filled.ok("rule", "never", "Kelvor Quantum Institute")
+    filled.ok("archive", "relink")
+    assert set(unknown(filled)) == set(before) - {"Kelvor Quantum Institute"} | {"KQI"}  # which one story has alone
+
+
 def test_it_is_a_corpus_and_the_input_of_previews_and_suggestions(filled):
     path = filled.folder / "stories.jsonl"
     for source in "archive", filled.path / "archive":

@@ -91,8 +91,8 @@ def test_a_rule_goes_by_case_where_that_matters(home):
     phrases = {"Mercury": True, "Zorblat": True, "it": True, "Indonesia": False, "planet": False, "東京": False}
     assert {each: case_matters(home.kb(), each) for each in phrases} == phrases
     with home.active():
-        (note,) = Editor.open().add_rules(Rule("always", "IT", "Mars"), Rule("never", "Zorblat")).notes
-    assert "'IT' also takes 'it'" in note
+        (note,) = Editor.open().add_rules(Rule("always", "Mercury", "Mars"), Rule("never", "Zorblat")).notes
+    assert "'Mercury' also takes 'mercury'" in note
 
 
 def test_a_new_entity_needs_a_title_that_is_free(home):

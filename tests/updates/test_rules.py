@@ -62,6 +62,29 @@ def test_exact_case_holds_for_one_spelling_and_the_newer_rule_wins(home):
     assert answers(home, ORBIT, "Mercury") == {"Mars"}
 
 
+@pytest.mark.parametrize("phrase", ["US", "IT", "Who", "METAL"])
+def test_a_rule_with_capitals_takes_no_everyday_word(home, phrase):
+    text = f"They saw {phrase} there, and then {phrase.lower()} too."
+    with home.active():
+        (note,) = Editor.open().add_rules(Rule("always", phrase, "Venus")).notes
+    assert f"{phrase!r} has exact case" in note
+    assert [mention for mention, title in titles(home, text).items() if title == "Venus"] == [phrase]
+    home.ok("rule", "always", phrase.lower(), "Mars")
+    assert titles(home, text) == {phrase: "Mars", phrase.lower(): "Mars"}
+
+
+def test_never_takes_a_name_out_of_the_entities_but_no_longer_one(home):
+    text = "We met Charles Okafor there. Dr Okafor left Kelvor, for the Kelvor Quantum Institute."
+
+    def names():
+        return {each.name for each in home.linker().link(text, spot="names", entities=True).entities}
+
+    assert names() >= {"Charles Okafor", "Kelvor Quantum Institute"}
+    home.ok("rule", "never", "Charles Okafor")
+    home.ok("rule", "never", "Kelvor")
+    assert names() == {"Kelvor Quantum Institute"}
+
+
 def test_never_of_several_words_hides_its_parts(home):
     home.ok("rule", "never", "Sun Java Desktop")
     assert titles(home, "They sold Sun Java Desktop in Canada.") == {"Canada": "Canada"}

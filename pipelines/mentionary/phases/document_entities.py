@@ -19,11 +19,15 @@ _CONCEPT_WEIGHT, _SCALE = 0.5, 0.5
 _LINEAGES_HELD = 1 << 15
 
 
-def subjects_of(links: Sequence[Link], keys: Sequence[int]) -> list[Subject]:
-    """Returns the distinct entities and unknown names, the most salient first. Links with one key are about one."""
+def subjects_of(links: Sequence[Link], keys: Sequence[int | None]) -> list[Subject]:
+    """Returns the distinct entities and unknown names, the most salient first. Links with one key are about one.
+
+    A link with no key names nothing.
+    """
     groups = defaultdict[tuple[bool, int], list[Link]](list)
     for link, key in zip(links, keys, strict=True):
-        groups[link.title is None, key].append(link)
+        if key is not None:
+            groups[link.title is None, key].append(link)
     found = (Subject(_entity(own), NIL_KEY if is_unknown else key, own) for (is_unknown, key), own in groups.items())
     return sorted(found, key=lambda each: -each.entity.salience)
 

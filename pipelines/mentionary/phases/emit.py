@@ -14,7 +14,7 @@ from mentionary.kb.entities import NIL_KEY, EntityTable
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.phases.document_entities import Sieve, subjects_of
 from mentionary.phases.explanations import Explainer
-from mentionary.phases.unknown_names import group_names, types_of_unknown
+from mentionary.phases.unknown_names import are_ruled_out, group_names, types_of_unknown
 from mentionary.records import Candidate, Link
 
 _RECORDS_HELD = 1 << 15
@@ -67,7 +67,10 @@ class Emit(Phase):
         batch.subjects = []
         if options.entities:
             subjects[is_linked] = batch.known.entities.keys[subjects[is_linked]]
-            by_document = (subjects[first:end].tolist() for first, end in pairwise(bounds.tolist()))
+            keys = subjects.tolist()
+            for place in unknown[are_ruled_out(self._kb, batch, shown[unknown], subjects[unknown])].tolist():
+                keys[place] = None
+            by_document = (keys[first:end] for first, end in pairwise(bounds.tolist()))
             batch.subjects = list(map(subjects_of, batch.links, by_document))
         self._sieve.keep_wanted(batch)
         batch.entities = [tuple(each.entity for each in own) for own in batch.subjects] or [None] * len(batch.links)

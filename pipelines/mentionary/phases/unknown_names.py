@@ -16,6 +16,7 @@ from mentionary.entity_types.type_model import (
     type_model_of,
     use_features,
 )
+from mentionary.kb.entities import NIL_KEY
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.records import TYPES
 from mentionary.text.codes import LOWER, SECTION
@@ -29,6 +30,15 @@ def group_names(mentions: MentionTable, rows: Array) -> Array:
     while (goes_on := ((longer := mentions.full_names[rows]) >= 0) & ~mentions.is_linked[longer]).any():
         rows = np.where(goes_on, longer, rows)
     return mentions.namesakes[rows]
+
+
+def are_ruled_out(kb: KnowledgeBase, batch: Batch, rows: Array, groups: Array) -> Array:
+    """Marks the mentions that name nothing, by a `never` for their whole phrase or for their name in full."""
+    if not kb.rules:
+        return np.zeros(len(rows), bool)
+    numbers, answers = kb.rules.phrase_rules(batch.tokens.as_written, batch.mentions.spans)
+    has_never = (numbers >= 0) & (answers == NIL_KEY)
+    return has_never[rows] | has_never[groups]
 
 
 def types_of_unknown(

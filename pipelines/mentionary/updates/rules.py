@@ -21,7 +21,7 @@ from mentionary.registry.queries import Registry
 from mentionary.registry.rows import Release, RuleSet
 from mentionary.registry.rule_sets import active_rules, next_rule_id
 from mentionary.text.phrases import MAX_MENTION_WORDS
-from mentionary.updates.correcting.letter_case import case_matters
+from mentionary.updates.correcting.letter_case import case_matters, is_ordinary_in_lower_case
 from mentionary.updates.examples import printable
 from mentionary.updates.preview import Versions
 from mentionary.updates.rule_compiler import compile_rules, merge_cycle
@@ -156,7 +156,7 @@ def _change_rules(
     draft = plan.into(Draft("rules", current, current.base, (), 0, models, note))
     release = None if dry_run else publish(registry, draft)
     versions = Versions(partial(opening, current), partial(opening, replace(current, rules=plan.fingerprint)))
-    notes = [*namer.notes, *islice(_case_notes(kb, plan.added), _RULES_NAMED)]
+    notes = [*namer.notes, *islice(_case_notes(kb, plan.added, add), _RULES_NAMED)]
     return RulesChanged(release, plan.added, plan.removed, notes, versions)
 
 
@@ -169,14 +169,19 @@ def _lacking(rules: Iterable[Rule], others: Iterable[Rule]) -> list[Rule]:
     return [rule for rule in others if rule.id not in ids]
 
 
-def _case_notes(kb: KnowledgeBase, rules: Iterable[Rule]) -> Iterator[str]:
-    for phrase in (rule.phrase for rule in rules if rule.phrase and not rule.exact_case):
-        if phrase != phrase.lower() and case_matters(kb, phrase, if_unseen=False):
-            yield f"The rule for {phrase!r} also takes {phrase.lower()!r}. With exact case, it would not."
+def _case_notes(kb: KnowledgeBase, added: Iterable[Rule], given: Iterable[Rule]) -> Iterator[str]:
+    in_any_case = {rule.phrase.strip() for rule in given if rule.phrase and not rule.exact_case}
+    for rule in added:
+        if not (phrase := rule.phrase) or phrase == (lower := phrase.lower()):
+            continue
+        if rule.exact_case and phrase in in_any_case:
+            yield f"The rule for {phrase!r} has exact case, as {lower!r} is an everyday word. One for that takes both."
+        elif not rule.exact_case and case_matters(kb, phrase, if_unseen=False):
+            yield f"The rule for {phrase!r} also takes {lower!r}. With exact case, it would not."
 
 
 def _checked(kb: KnowledgeBase, namer: EntityNamer, rule: Rule) -> Rule:
-    """Returns a rule with its entities' own titles and pages."""
+    """Returns a rule with its entities' own titles and pages, and with exact case where any other would be wrong."""
     if rule.kind not in _PARTS:
         raise MentionaryError(f"There is no kind of rule {rule.kind!r:.40}. Use {', '.join(_PARTS)}.")
     parts = rule.phrase, rule.catalogue_id or rule.title, rule.into_catalogue_id or rule.into_title
@@ -188,7 +193,8 @@ def _checked(kb: KnowledgeBase, namer: EntityNamer, rule: Rule) -> Rule:
         raise MentionaryError(f"{phrase!r:.80} is no phrase of 1 to {MAX_MENTION_WORDS} words.")
     own, into = (namer.known(each) if each else Reference() for each in parts[1:])
     found = own.page_id, into.page_id, printable(rule.source), 0, own.catalogue_id, into.catalogue_id
-    return Rule(rule.kind, phrase, own.title, into.title, rule.exact_case, *found)
+    exact_case = rule.exact_case or bool(phrase and is_ordinary_in_lower_case(kb, phrase))
+    return Rule(rule.kind, phrase, own.title, into.title, exact_case, *found)
 
 
 class _RuleBook:

@@ -4,6 +4,7 @@ from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.spotting.word_columns import CAPITAL
 from mentionary.spotting.word_statistics import WORD_STATISTICS
 from mentionary.text.codes import ALL_CAPITALS, CAPITALISED, LOWER_CASE
+from mentionary.text.languages.frequencies import SMALL_WORD, zipf_in
 
 # Shares of a word's uses that have a capital.
 _ONLY_A_NAME, _OFTEN_A_NAME = 0.98, 0.4
@@ -23,3 +24,18 @@ def case_matters(kb: KnowledgeBase, phrase: str, if_unseen: bool = True) -> bool
     if not (is_lower := cases == LOWER_CASE).any():
         return False
     return phrase in kb.build.site.facts.function_words or bool((is_seen & (shares >= _OFTEN_A_NAME))[is_lower].all())
+
+
+def is_ordinary_in_lower_case(kb: KnowledgeBase, phrase: str) -> bool:
+    """Tells whether a rule that was typed with capitals would mostly take an everyday word, as one for `US` would.
+
+    That is one of the language's commonest words, or one in capitals that the wiki mostly writes without.
+    """
+    if phrase == phrase.lower() or not phrase.isalpha():
+        return False
+    return zipf_in(kb.build.site.language)(phrase) >= SMALL_WORD or (phrase.isupper() and _is_seldom_a_name(kb, phrase))
+
+
+def _is_seldom_a_name(kb: KnowledgeBase, word: str) -> bool:
+    words, statistics = kb.analyzer.vocabulary_of([word]), kb.base[WORD_STATISTICS]
+    return not statistics.are_unseen(words)[0] and statistics.of(words)[0, CAPITAL] < _OFTEN_A_NAME
