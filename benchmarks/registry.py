@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from statistics import median
+from unittest import mock
 
 import sqlalchemy as sa
 
@@ -62,7 +63,9 @@ def _operations(registry: Registry, number: int) -> dict[str, Callable[[], objec
 
 def _filled(url: str, versions: int, updates: int) -> Registry:
     shutil.rmtree(home := WORK / f"registry-{versions}", ignore_errors=True)
-    registry = Registry.open(Settings(home=home, database_url=url), create=True)
+    settings = Settings(home=home, database_url=url)
+    with mock.patch.object(sa, "NullPool", sa.QueuePool):  # or most of the filling is spent on connecting
+        registry = Registry.open(settings, create=True)
     start_run(registry, Dump("dump", "madeupwiki", {}), {}, {})
     batches = ([_version(first + n, "built") for n in range(_BATCH)] for first in range(0, versions, _BATCH))
     register_base(registry, BaseRecord("base", "dump", {}, {}, 0.5), batches)
@@ -72,7 +75,7 @@ def _filled(url: str, versions: int, updates: int) -> Registry:
     with registry.database.writing() as connection:  # as autovacuum soon would
         connection.execute(sa.text("ANALYZE"))
         assert connection.scalar(sa.select(sa.func.count()).select_from(t.model_versions)) == versions + updates
-    return registry
+    return Registry.open(settings)
 
 
 def _update(registry: Registry, current: Release, mention: int, number: int) -> Release:
