@@ -1,4 +1,4 @@
-"""Fits the weights of the catalogue's ranker, which `name_ranker.py` holds, rounded.
+"""Fits the weights of the catalogue's ranker, to be rounded into `name_ranker.py`.
 
 It learns from diseases-train, and from the sample's own articles linked to a catalogue of the sample's entities. The
 weight of examples comes from one half of diseases-train, after the other half is taught. A share of the mentions is

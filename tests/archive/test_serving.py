@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from support.archives import STORIES, ids, with_stories
 from support.browser import chromium
+from support.firefox import ENTER, firefox
 from support.service import AUTHORISED, TOKEN, serving
 
 HOSTILE = {"id": "<b>x</b>", "date": "2005-02-13", "text": "<img src=x onerror=alert(1)> 𝄞 went to Jakarta."}
@@ -94,6 +95,24 @@ def test_the_view_leads_from_an_entity_to_its_mark_in_the_workbench(served, widt
         page.go_back()
         expect(page.locator(".cards li").first).to_contain_text("<img src=x")
         assert (faults, page.locator("img").count()) == ([], 0)
+
+
+@pytest.mark.slow
+def test_firefox_goes_from_the_view_to_the_workbench_and_back(served, tmp_path):
+    with firefox() as page:
+        page.do("window/rect", width=500, height=850)
+        page.do("url", url=f"{served[1].url}/archive")
+        page.type("//input[@type='password']", TOKEN + ENTER)
+        page.click("//a[.='Quality']")
+        page.says("shown", "Links by score")
+        page.screenshot(tmp_path / "quality.png")
+        page.click("//a[.='Entities']")
+        page.click("//a[.='Jakarta']")
+        page.click(f"//button[.='{HOSTILE['id']}']")
+        page.says("heading", "Jakarta")
+        page.do("back")
+        page.says("shown", "<img src=x")
+        page.screenshot(tmp_path / "entity.png")
 
 
 def test_the_view_corrects_and_relinks(served):

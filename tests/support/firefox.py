@@ -20,6 +20,9 @@ class Firefox:
     def __init__(self, client):
         self._client = client
 
+    def get(self, command):
+        return self._client.get(command).json()["value"]
+
     def do(self, command, **body):
         reply = self._client.post(command, json=body)
         assert reply.is_success, reply.text[:500]
@@ -28,6 +31,10 @@ class Firefox:
     def element(self, path):
         (found,) = self.do("element", using="xpath", value=path).values()
         return found
+
+    def enter_frame(self):
+        self.do("frame", id=None)
+        self.do("frame", id=self.do("element", using="xpath", value="//iframe"))
 
     def click(self, path):
         self.do(f"element/{self.element(path)}/click")
@@ -47,7 +54,7 @@ class Firefox:
         self.do("actions", actions=[{"type": "pointer", "id": "mouse", "actions": steps}])
 
     def screenshot(self, path):
-        path.write_bytes(base64.b64decode(self._client.get("screenshot").json()["value"]))
+        path.write_bytes(base64.b64decode(self.get("screenshot")))
 
 
 @contextmanager
