@@ -1,6 +1,10 @@
 import json
 import shlex
+from collections import Counter
 
+from mentionary import Rule
+from mentionary.deciding.ordinary_words import OrdinaryWords
+from mentionary.updates.suggest import _suggestion, _Uses
 from support.catalogues import alone, ids_in
 from support.dumps import topical_pages
 from support.home import write_lines
@@ -52,6 +56,23 @@ def test_a_mention_that_is_always_right_is_not_suggested_however_frequent(exampl
     notes = example.run("suggest", write_lines(tmp_path / "texts.jsonl", texts)).err
     assert notes.startswith("Blip: unknown, 30 uses in 30 texts, now NIL (30)")
     assert "Mercury" not in notes
+
+
+def test_a_name_with_a_never_is_not_suggested_again(example, tmp_path):
+    home = example.copy(tmp_path)
+    corpus = write_lines(tmp_path / "texts.jsonl", [{"text": f"So Blip met Zork, on day {n}."} for n in range(9)])
+    home.ok("rule", "never", "Blip")
+    notes = home.run("suggest", corpus).err
+    assert ("Zork: unknown" in notes, "Blip" in notes) == (True, False)
+
+
+def test_no_always_is_offered_for_a_guess_that_hardly_any_use_gets(example):
+    def rule(linked):
+        answers, guesses = Counter({"Mars": linked, None: 100 - linked}), Counter(Mars=100)
+        uses = _Uses(100, spellings=Counter(Blip=100), answers=answers, guesses=guesses)
+        return _suggestion(example.kb(), uses, OrdinaryWords("en")).rule
+
+    assert (rule(3), rule(40)) == (None, Rule("always", "Blip", "Mars"))
 
 
 def first_suggestion(home, texts, *options):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mentionary.arrays import Array, array_digest, find, find_all, owners, pick, spread, text_key
-from mentionary.kb.entities import EntityTable
+from mentionary.kb.entities import NIL_KEY, EntityTable
 from mentionary.kb.lexicon import CERTAIN, lexicon_of
 from mentionary.kb.segments import Segment, rows_with
 from mentionary.storage.layout import override_path
@@ -83,6 +83,11 @@ class Rules(Segment):
             own = range(places[span], table.rule_offsets[rows[span] + 1])
             places[span] = next((place for place in own if table.spellings[place] in spellings), -1)
         return pick(table.phrase_rules, places, -1), pick(table.answers, places)
+
+    def are_never(self, analysis: Analysis, spans: Spans) -> Array:
+        """Marks the spans for which a `never` holds."""
+        numbers, answers = self.phrase_rules(analysis, spans)
+        return (numbers >= 0) & (answers == NIL_KEY)
 
     def entity_rule(self, key: int) -> int:
         """Returns the `block` or the `merge` of an entity, or -1."""

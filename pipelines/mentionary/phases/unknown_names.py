@@ -16,7 +16,6 @@ from mentionary.entity_types.type_model import (
     type_model_of,
     use_features,
 )
-from mentionary.kb.entities import NIL_KEY
 from mentionary.kb.knowledge_base import KnowledgeBase
 from mentionary.records import TYPES
 from mentionary.text.codes import LOWER, SECTION
@@ -36,8 +35,7 @@ def are_ruled_out(kb: KnowledgeBase, batch: Batch, rows: Array, groups: Array) -
     """Marks the mentions that name nothing, by a `never` for their whole phrase or for their name in full."""
     if not kb.rules:
         return np.zeros(len(rows), bool)
-    numbers, answers = kb.rules.phrase_rules(batch.tokens.as_written, batch.mentions.spans)
-    has_never = (numbers >= 0) & (answers == NIL_KEY)
+    has_never = kb.rules.are_never(batch.tokens.as_written, batch.mentions.spans)
     return has_never[rows] | has_never[groups]
 
 

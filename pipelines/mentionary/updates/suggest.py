@@ -17,6 +17,7 @@ from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Document, Entity, Link, Rule
 from mentionary.sources.wikipedia.site import without_qualifier
 from mentionary.text.phrases import MAX_MENTION_WORDS
+from mentionary.text.spans import token_spans
 
 TEXT_CHARACTERS = 100_000
 _CONTEXT = 200
@@ -27,7 +28,8 @@ _SETTLED_SHARE, _SETTLED_SCORE = 0.95, 0.6
 _UNKNOWN_WEIGHT = 0.5  # many unknown names are rightly NIL
 _ACRONYM_WEIGHT = 0.5  # other texts mean other things by one, so a correction carries less far
 _ORDINARY_SHARE = 0.5
-_STEADY_SHARE = 0.8
+# A rule is offered for a guess that most uses have, unless nearly all of them are under the threshold.
+_STEADY_SHARE, _LINKED_SHARE = 0.8, 0.1
 _MIN_SPLIT_USES, _SPLIT_SHARE = 2, 0.25
 _MIN_COSINE = 0.44  # of two entities' profiles
 
@@ -71,9 +73,18 @@ def suggest(
     ]
     distinct: dict[object, Suggestion] = {}
     for each in sorted(found, key=lambda each: -each.gain):
-        if each.gain > 0:
+        if each.gain > 0 and not _has_a_never(snapshot.kb, each.mention):
             distinct.setdefault(each.rule if each.kind == "split" else each.mention, each)
     return list(distinct.values())[:mentions]
+
+
+def _has_a_never(kb: KnowledgeBase, mention: str) -> bool:
+    """Its uses are NIL because the user says so."""
+    if not kb.rules:
+        return False
+    analysis = kb.analyzer.analyze(mention)
+    whole = token_spans(analysis.tokens, *analysis.covering(np.array([0]), np.array([len(mention)])))
+    return bool(kb.rules.are_never(analysis, whole)[0])
 
 
 def _gather(
@@ -125,9 +136,8 @@ def _suggestion(kb: KnowledgeBase, uses: _Uses, words: OrdinaryWords) -> Suggest
     errors = weight * (count - uses.answers[usual] + uses.doubts[usual])
     if (merge := _merge(kb, uses.guesses)) and uses.guesses[merge.title] >= _SPLIT_SHARE * doubt:
         return Suggestion("split", *facts, merge, [], errors)
-    rule = (
-        Rule("always", mention, guess) if uses.answers[guess] and guess and guessed >= _STEADY_SHARE * count else None
-    )
+    leans_one_way = guessed >= _STEADY_SHARE * count and uses.answers[guess] >= _LINKED_SHARE * count
+    rule = Rule("always", mention, guess) if guess and leans_one_way else None
     is_settled = uses.answers[usual] >= _SETTLED_SHARE * count and 1 - doubt / count >= _SETTLED_SCORE
     return Suggestion("doubtful", *facts, rule, examples, 0 if is_settled or not examples else errors)
 
