@@ -3,15 +3,15 @@
 from typing import TYPE_CHECKING, Any
 
 from mentionary.extras import need
-from mentionary.settings import Settings
 
 if TYPE_CHECKING:
     from mentionary.archive.keeper import Keeper
+    from mentionary.settings import Settings
 
 TOP_K = 50  # the rows of `top`
 
 
-def open_keeper(settings: Settings, **reporting: Any) -> "Keeper":
+def open_keeper(settings: "Settings", **reporting: Any) -> "Keeper":
     """Returns the keeper of the archive that some settings name. The other modules need the extra to be imported."""
     need("archive")
     from mentionary.archive.keeper import Keeper
