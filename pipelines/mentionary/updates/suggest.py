@@ -17,7 +17,7 @@ from mentionary.linking.snapshot import Snapshot
 from mentionary.records import Document, Entity, Link, Rule
 from mentionary.sources.wikipedia.site import without_qualifier
 from mentionary.text.phrases import MAX_MENTION_WORDS
-from mentionary.text.spans import token_spans
+from mentionary.text.spans import given_spans
 
 TEXT_CHARACTERS = 100_000
 _CONTEXT = 200
@@ -73,9 +73,11 @@ def suggest(
     ]
     distinct: dict[object, Suggestion] = {}
     for each in sorted(found, key=lambda each: -each.gain):
-        if each.gain > 0 and not _has_a_never(snapshot.kb, each.mention):
+        if each.gain <= 0 or len(distinct) == mentions:
+            break
+        if not _has_a_never(snapshot.kb, each.mention):
             distinct.setdefault(each.rule if each.kind == "split" else each.mention, each)
-    return list(distinct.values())[:mentions]
+    return list(distinct.values())
 
 
 def _has_a_never(kb: KnowledgeBase, mention: str) -> bool:
@@ -83,8 +85,7 @@ def _has_a_never(kb: KnowledgeBase, mention: str) -> bool:
     if not kb.rules:
         return False
     analysis = kb.analyzer.analyze(mention)
-    whole = token_spans(analysis.tokens, *analysis.covering(np.array([0]), np.array([len(mention)])))
-    return bool(kb.rules.are_never(analysis, whole)[0])
+    return bool(kb.rules.are_never(analysis, given_spans(kb.analyzer, analysis, [(0, len(mention))]))[0])
 
 
 def _gather(
